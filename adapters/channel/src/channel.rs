@@ -1,0 +1,120 @@
+//! What an adapter does for the host.
+
+use std::{sync::Arc, time::Duration};
+
+use async_trait::async_trait;
+
+use crate::{Address, Attachment, Content, Frame, Host, MessageId, Outbound, Part};
+
+/// One bot on one platform.
+///
+/// Each call has a deadline and makes no retry after a wait: the host retries. No error or log
+/// line holds a token or a message's text, and nothing that is sent pings anyone.
+#[async_trait]
+pub trait Channel: Send + Sync + 'static {
+    /// What the platform can do, and how fast.
+    fn abilities(&self) -> Abilities;
+
+    /// Hands events to `host` in order until the future is dropped. It reconnects by itself, and
+    /// returns only after reporting [`Health::Failed`](crate::Health::Failed).
+    async fn run(&self, host: Arc<dyn Host>);
+
+    /// Takes a request that the platform made to this account's webhook address.
+    async fn webhook(&self, _host: Arc<dyn Host>, _request: Webhook<'_>) -> WebhookStatus {
+        WebhookStatus::NotFound
+    }
+
+    /// The [`Address::chat`] that reaches the person `user` alone.
+    fn direct_chat(&self, user: &str) -> String;
+
+    /// Turns `content` into as many messages as it needs; none if it is blank.
+    fn render(&self, content: &Content) -> Vec<Part>;
+
+    /// Turns `frame` into one message that shows the end of it.
+    fn render_frame(&self, frame: &Frame) -> Part;
+
+    /// Sends a lasting message.
+    async fn send(&self, to: &Address, message: &Outbound) -> Result<MessageId, SendError>;
+
+    /// Replaces a message of the bot's.
+    async fn edit(&self, to: &Address, id: &MessageId, message: &Outbound)
+    -> Result<(), SendError>;
+
+    /// Removes a message of the bot's.
+    async fn delete(&self, to: &Address, id: &MessageId) -> Result<(), SendError>;
+
+    /// Shows `part` in the passing bubble `draft`, with a stop button. Empty text shows the
+    /// platform's own placeholder.
+    async fn draft(&self, _to: &Address, _draft: u64, _part: &Part) -> Result<(), SendError> {
+        Err(SendError::Unsupported)
+    }
+
+    /// Shows that the bot is writing.
+    async fn typing(&self, to: &Address) -> Result<(), SendError>;
+
+    /// Fetches a file, and gives up as soon as it proves longer than `limit` bytes.
+    async fn download(&self, file: &Attachment, limit: u64) -> Result<Vec<u8>, SendError>;
+}
+
+/// What a platform can do, and how fast.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Abilities {
+    /// How often a draft must be drawn again to stay up; `None` if direct chats have no drafts.
+    pub draft_refresh: Option<Duration>,
+    /// How often [`Channel::typing`] must be called to stay up.
+    pub typing_refresh: Duration,
+    /// The time between two frames in a direct chat.
+    pub direct_frame_gap: Duration,
+    /// The time between two frames in a group.
+    pub group_frame_gap: Duration,
+    /// How many calls a second the bot may make over all chats.
+    pub calls_per_second: u32,
+}
+
+/// Why a call failed, by what the host does next.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SendError {
+    /// Leave this chat alone for so long, then try again.
+    #[error("rate limited for {0:?}")]
+    Wait(Duration),
+    /// Try again soon: the network, the server or the token may recover.
+    #[error("{0}")]
+    Passing(String),
+    /// The chat has this new id; send there.
+    #[error("the chat has moved")]
+    Moved(String),
+    /// The message to edit or delete cannot be changed; send a new one.
+    #[error("the message is gone")]
+    Gone,
+    /// The server lacks the method; use another way.
+    #[error("the server lacks the method")]
+    Unsupported,
+    /// The bot is blocked, removed or unknown there; stop writing to this chat.
+    #[error("{0}")]
+    Unreachable(String),
+    /// This call will never succeed.
+    #[error("{0}")]
+    Rejected(String),
+}
+
+/// A request from a platform to the daemon.
+#[derive(Clone, Copy)]
+pub struct Webhook<'a> {
+    /// Its headers, with names in lower case.
+    pub headers: &'a [(&'a str, &'a [u8])],
+    /// Its body.
+    pub body: &'a [u8],
+}
+
+/// The answer to a [`Webhook`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WebhookStatus {
+    /// It is stored, or of no use; the platform need not send it again.
+    Taken,
+    /// It lacks the secret.
+    Unauthorized,
+    /// This account takes no webhooks.
+    NotFound,
+    /// It could not be stored; the platform should send it again.
+    Later,
+}

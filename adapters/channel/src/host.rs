@@ -1,0 +1,95 @@
+//! What the host does for an adapter.
+
+use async_trait::async_trait;
+
+use crate::{Inbound, Origin};
+
+/// The daemon, as one account's adapter sees it.
+#[async_trait]
+pub trait Host: Send + Sync + 'static {
+    /// Takes events, in order within each chat, and returns a receipt for each once all are on
+    /// disk. Confirm them to the platform only then. After an error, offer them again: repeats are
+    /// harmless. It never waits for a model or for a send.
+    async fn receive(&self, events: Vec<Inbound>) -> Result<Vec<Receipt>, Unavailable>;
+
+    /// The commands for the platform's menu.
+    fn commands(&self) -> Vec<CommandInfo>;
+
+    /// The values that `command` takes in the session of `origin`; none for a stranger.
+    async fn choices(&self, origin: &Origin, command: &str) -> Vec<Choice>;
+
+    /// Tells who the bot is, once the platform has accepted its token.
+    async fn connected(&self, identity: Identity);
+
+    /// Tells how the link to the platform is doing. The host logs each change.
+    fn report(&self, health: Health);
+
+    /// Keeps a small value of the adapter's across restarts; `None` forgets it.
+    async fn remember(&self, key: &str, value: Option<&str>) -> Result<(), Unavailable>;
+
+    /// Everything remembered, by key.
+    async fn recall(&self) -> Result<Vec<(String, String)>, Unavailable>;
+}
+
+/// The host cannot store anything at the moment.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Unavailable(pub String);
+
+/// What became of an event.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Receipt {
+    /// It is stored, and a reply will follow.
+    Accepted,
+    /// It is a repeat, or not meant for the bot. No reply follows.
+    Ignored,
+    /// Its sender has no right to it. No reply follows; where the platform wants an answer to a
+    /// press or a slash command, show this sentence to that person alone.
+    Refused(String),
+}
+
+/// An entry of the command menu.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CommandInfo {
+    /// The word after the slash.
+    pub name: &'static str,
+    /// What it does, in at most 100 characters.
+    pub description: &'static str,
+    /// The name of its one optional value, if it takes one.
+    pub value: Option<&'static str>,
+}
+
+/// A value that a command takes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Choice {
+    /// What a person reads.
+    pub label: String,
+    /// What they would type.
+    pub value: String,
+}
+
+/// Who a bot is on its platform.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Identity {
+    /// Its name, as people find it.
+    pub name: String,
+    /// A link that, with a code appended, opens a direct chat and sends `/start CODE`.
+    pub start_link: Option<String>,
+    /// A link that adds the bot to a server.
+    pub invite_link: Option<String>,
+}
+
+/// The state of the link to a platform. Each reason names the cause and, if there is one, the fix.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Health {
+    /// Not connected yet.
+    Starting,
+    /// Events arrive.
+    Up,
+    /// Events arrive, but not all that should.
+    Limited(String),
+    /// No events arrive; the adapter keeps trying.
+    Stalled(String),
+    /// The adapter has given up until the config changes.
+    Failed(String),
+}

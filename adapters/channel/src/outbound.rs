@@ -1,0 +1,104 @@
+//! What the bot says, before and after an adapter renders it.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::MessageId;
+
+/// Something to say, of any length.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Content {
+    /// Text that is shown as it is.
+    Plain(String),
+    /// A model's Markdown.
+    Markdown(String),
+    /// Text that is shown as it is but set apart under a title, collapsed where that is possible.
+    Aside {
+        /// The words that the first message starts with.
+        title: String,
+        /// The text under them.
+        body: String,
+    },
+}
+
+/// A reply in the making. Markup may be unfinished, and both texts may be of any length.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Frame {
+    /// Plain text about the work in progress, such as reasoning. Shown while `answer` is empty.
+    pub aside: String,
+    /// The Markdown answer so far.
+    pub answer: String,
+}
+
+/// Text that fits one message of the platform that rendered it. Parts wait in the store.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Part {
+    /// The text to send.
+    pub text: String,
+    /// Its formatting, on platforms that take that apart from the text.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub spans: Vec<Span>,
+}
+
+/// A formatted stretch of a [`Part`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Span {
+    /// The bytes of the text that it covers.
+    pub range: Range<usize>,
+    /// How they look.
+    pub style: Style,
+}
+
+/// The formatting that chat platforms have in common.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Style {
+    /// Bold.
+    Bold,
+    /// Italic.
+    Italic,
+    /// Struck through.
+    Strike,
+    /// Monospace inside a line.
+    Code,
+    /// A monospace block, with its language if it names one.
+    Block(Option<String>),
+    /// A link to this URL.
+    Link(String),
+    /// A quotation.
+    Quote,
+    /// A quotation that opens when tapped.
+    Collapsed,
+}
+
+/// A button under a message.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Button {
+    /// What it reads.
+    pub label: String,
+    /// What a press sends back; at most [`Button::MAX_DATA`] bytes.
+    pub data: String,
+}
+
+impl Button {
+    /// The most bytes of data that every platform carries.
+    pub const MAX_DATA: usize = 64;
+    /// The most buttons that every platform shows under one message.
+    pub const MAX_COUNT: usize = 25;
+}
+
+/// One message, ready to send.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Outbound {
+    /// Its text.
+    pub part: Part,
+    /// Its buttons, which the adapter lays out in rows. An edit without any removes the old ones.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub buttons: Vec<Button>,
+    /// The message or slash command that it answers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answers: Option<MessageId>,
+    /// The same on every try to send this message, for platforms that can drop a repeat.
+    pub nonce: u64,
+}

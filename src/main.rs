@@ -1,0 +1,3 @@
+//! The thinkd program.
+
+fn main() {}
