@@ -1,0 +1,94 @@
+//! What a turn starts from, and how it ends.
+
+use std::{path::PathBuf, sync::Arc};
+
+use tokio::time::Instant;
+
+use super::Abandoned;
+use crate::{
+    catalog::{Model, Models},
+    conversation::{Entry, History},
+    level::Level,
+    settings::Fast,
+};
+
+/// Everything that one turn needs.
+#[derive(Clone, Debug)]
+pub struct Turn {
+    /// The agent that answers.
+    pub persona: Persona,
+    /// The session's key, as an opaque name for the conversation.
+    pub conversation: String,
+    /// Who asks, as `telegram:123` or a linked identity.
+    pub person: String,
+    /// Whether only that person reads the answer.
+    pub private: bool,
+    /// Which tools they get.
+    pub privilege: Privilege,
+    /// Every usable model, for tools that name one.
+    pub models: Arc<Models>,
+    /// The model to ask.
+    pub model: Arc<Model>,
+    /// The models to ask next, if it fails.
+    pub fallbacks: Vec<Arc<Model>>,
+    /// A level that the model offers.
+    pub level: Level,
+    /// The highest level that this person may use, on any model.
+    pub ceiling: Option<Level>,
+    /// Fast mode, if it was ever set.
+    pub fast: Option<Fast>,
+    /// When the turn began.
+    pub began: Instant,
+    /// The size of the context in tokens after the turn before, or 0 if it is not known.
+    pub context_tokens: u64,
+    /// The earlier turns.
+    pub history: History,
+    /// This turn so far: the question alone or, after a restart, also the steps that were saved,
+    /// ending with tool results.
+    pub steps: Vec<Entry>,
+}
+
+/// An agent's identity.
+#[derive(Clone, Debug)]
+pub struct Persona {
+    /// Its id in the config.
+    pub id: String,
+    /// The folder of its standing instructions and of the files that its tools reach. It may not
+    /// exist yet.
+    pub workspace: PathBuf,
+}
+
+/// How far the asker is trusted with the machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Privilege {
+    /// An owner's direct chat, a heartbeat or an admin client: every tool.
+    Owner,
+    /// Anyone else: `memory`, `subagent` and what `tools.allow` grants.
+    Guest,
+}
+
+/// How a turn ended well.
+#[derive(Clone, Debug)]
+pub struct Answer {
+    /// The model that really answered.
+    pub model: Arc<Model>,
+    /// The level that it really ran at.
+    pub level: Level,
+    /// Why the first model did not answer, if a fallback did.
+    pub fell_back: Option<String>,
+    /// Whether the token limit cut the answer short.
+    pub cut: bool,
+    /// The size of the context in tokens, with the answer.
+    pub context_tokens: u64,
+}
+
+/// How a turn ended badly.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Failure {
+    /// No model answered. The text is one plain sentence that names the cause.
+    #[error("{0}")]
+    Model(String),
+    /// The host gave the turn up.
+    #[error(transparent)]
+    Abandoned(#[from] Abandoned),
+}

@@ -1,0 +1,154 @@
+//! What was said in a session, in no provider's terms. Entries are stored as they are.
+
+use std::ops::AddAssign;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+/// The part of a session's past that a model sees.
+#[derive(Clone, Debug, Default)]
+pub struct History {
+    /// Stands for everything before `entries`.
+    pub summary: Option<String>,
+    /// Whole turns, oldest first. Each starts with a question and ends with a reply.
+    pub entries: Vec<Entry>,
+}
+
+/// One step of a conversation.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Entry {
+    /// What a person, a heartbeat or a job asked.
+    Question(Question),
+    /// What one model call gave.
+    Reply(Reply),
+    /// What the tools gave, one result for each call of the reply before.
+    Results(Vec<ToolResult>),
+}
+
+/// The message that starts a turn.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Question {
+    /// What the model is told beside the text: the time, who speaks, quoted text, files, guidance.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub context: Vec<String>,
+    /// What was written, without its directives.
+    pub text: String,
+    /// Its photos.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub images: Vec<Image>,
+}
+
+impl Question {
+    /// All the text that the model gets.
+    pub fn prompt(&self) -> String {
+        let parts = self.context.iter().chain([&self.text]).filter(|part| !part.is_empty());
+        parts.map(String::as_str).collect::<Vec<_>>().join("\n\n")
+    }
+}
+
+/// A picture.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Image {
+    /// Its media type.
+    pub mime: String,
+    /// Its bytes, in standard base64.
+    pub base64: String,
+}
+
+/// What one model call gave.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Reply {
+    /// The visible text, without reasoning tags.
+    pub text: String,
+    /// The reasoning, from the provider's own field and from tags.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub reasoning: String,
+    /// The tools that it calls.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<ToolCall>,
+    /// The same in the provider's terms, where that holds more, such as signatures.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub raw: Option<Raw>,
+}
+
+/// A reply as its provider wants it back.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Raw {
+    /// The provider that sent it.
+    pub provider: String,
+    /// The model that wrote it.
+    pub model: String,
+    /// JSON that only that provider's wire format or runtime reads.
+    pub blocks: Box<RawValue>,
+}
+
+/// A model's wish to run a tool.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ToolCall {
+    /// Ties the result to the call.
+    pub id: String,
+    /// The tool's name.
+    pub name: String,
+    /// The arguments as the model wrote them, which may not be valid JSON.
+    pub arguments: String,
+}
+
+/// What a tool gave.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ToolResult {
+    /// The id of the call.
+    pub id: String,
+    /// The tool's name.
+    pub name: String,
+    /// Its output, or what went wrong.
+    pub output: String,
+    /// Whether it went wrong.
+    pub failed: bool,
+}
+
+/// Tokens spent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Usage {
+    /// The whole prompt, cached or not.
+    pub input: u64,
+    /// Everything generated, thinking included.
+    pub output: u64,
+    /// The part of `output` that was thinking, where the provider tells.
+    pub thinking: u64,
+}
+
+impl Usage {
+    /// Tokens in and out.
+    pub fn total(self) -> u64 {
+        self.input.saturating_add(self.output)
+    }
+}
+
+impl AddAssign for Usage {
+    fn add_assign(&mut self, more: Self) {
+        self.input = self.input.saturating_add(more.input);
+        self.output = self.output.saturating_add(more.output);
+        self.thinking = self.thinking.saturating_add(more.thinking);
+    }
+}
+
+/// Gives a result to calls that were cut short, so that `steps` can go on without running them
+/// again.
+pub fn settle_calls(steps: &mut Vec<Entry>) {
+    let Some(Entry::Reply(reply)) = steps.last() else { return };
+    let unknown = |call: &ToolCall| ToolResult {
+        id: call.id.clone(),
+        name: call.name.clone(),
+        output:
+            "Interrupted. The call may or may not have taken effect; check before repeating it."
+                .into(),
+        failed: true,
+    };
+    let results: Vec<_> = reply.calls.iter().map(unknown).collect();
+    if !results.is_empty() {
+        steps.push(Entry::Results(results));
+    }
+}

@@ -1,0 +1,97 @@
+//! Calls to model providers: one file for each wire format, all giving the same events.
+
+use std::{sync::Arc, time::Duration};
+
+use crate::{
+    catalog::Model,
+    config::{Environment, models::ModelsConfig},
+    conversation::{Entry, Reply, Usage},
+    level::Level,
+};
+
+/// Adds to `section` what only a running Ollama can tell: that it is there and which models it
+/// has, when no other provider is set up, and which of the `mentioned` models think.
+pub async fn discover(_section: &mut ModelsConfig, _mentioned: &[String], _env: &Environment) {}
+
+/// Makes model calls, over shared connections.
+#[derive(Default)]
+pub struct Providers {}
+
+impl Providers {
+    /// Makes one call, without retries, and hands each piece of text to `sink` as it arrives.
+    pub async fn call(
+        &self,
+        _request: &Request<'_>,
+        _sink: &(dyn Fn(Delta<'_>) + Sync),
+    ) -> Result<Completion, ProviderError> {
+        Err(ProviderError::Final("no wire format is built".into()))
+    }
+}
+
+/// One model call.
+#[derive(Clone, Debug)]
+pub struct Request<'a> {
+    /// The model.
+    pub model: Arc<Model>,
+    /// A level that its profile offers.
+    pub level: Level,
+    /// Fast mode, if it was ever set.
+    pub fast: Option<bool>,
+    /// The system prompt.
+    pub system: &'a str,
+    /// The conversation, ending with a question or with tool results.
+    pub entries: Vec<&'a Entry>,
+    /// The tools on offer.
+    pub tools: &'a [ToolSpec],
+    /// The same for every call of one conversation, for providers that cache by key.
+    pub cache_key: &'a str,
+}
+
+/// A tool, as a model is told about it.
+#[derive(Clone, Debug)]
+pub struct ToolSpec {
+    /// Its name: letters, digits, `_` and `-`, at most 64.
+    pub name: String,
+    /// When to use it.
+    pub description: String,
+    /// The JSON Schema of its arguments.
+    pub parameters: serde_json::Value,
+}
+
+/// A piece of a reply in the making.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Delta<'a> {
+    /// More reasoning, from the provider's own field.
+    Reasoning(&'a str),
+    /// More text, which may hold reasoning tags.
+    Text(&'a str),
+}
+
+/// A finished call.
+#[derive(Clone, Debug)]
+pub struct Completion {
+    /// What the model said. Its text may still hold reasoning tags.
+    pub reply: Reply,
+    /// What that cost.
+    pub usage: Usage,
+    /// Whether the token limit cut it short.
+    pub cut: bool,
+}
+
+/// Why a call failed, by what the caller does next. Each text is one plain sentence for the user,
+/// free of keys.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ProviderError {
+    /// Try again, after the wait if the provider names one.
+    #[error("{0}")]
+    Passing(String, Option<Duration>),
+    /// Shorten the history, then try again.
+    #[error("{0}")]
+    Overflow(String),
+    /// Drop the signed and encrypted reasoning, then try again.
+    #[error("{0}")]
+    Signature(String),
+    /// This model will not answer.
+    #[error("{0}")]
+    Final(String),
+}
