@@ -10,11 +10,11 @@ words! {
     /// How hard a model thinks.
     pub enum Level {
         /// No thinking.
-        Off = "off" | "none" | "false",
+        Off = "off" | "none",
         /// The least thinking.
         Minimal = "minimal" | "think" | "min",
         /// A little.
-        Low = "low" | "on" | "true" | "think hard" | "think-hard" | "think_hard",
+        Low = "low" | "on" | "think hard" | "think-hard" | "think_hard",
         /// A fair amount.
         Medium = "medium" | "med" | "mid" | "think harder" | "think-harder" | "think_harder",
         /// A lot.

@@ -5,6 +5,7 @@
 
 pub mod agent;
 pub mod catalog;
+pub mod code;
 pub mod config;
 pub mod conversation;
 pub mod level;
