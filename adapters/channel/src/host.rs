@@ -79,6 +79,15 @@ pub struct Identity {
     pub invite_link: Option<String>,
 }
 
+/// What an adapter's `examine` found out about a bot whose token the platform accepts.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Examined {
+    /// Who the bot is.
+    pub identity: Identity,
+    /// What will keep messages from arriving, each with how to mend it.
+    pub warnings: Vec<String>,
+}
+
 /// The state of the link to a platform. Each reason names the cause and, if there is one, the fix.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Health {

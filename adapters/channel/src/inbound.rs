@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Address, MessageId};
+use crate::{Address, MessageId, SendError};
 
 /// One thing that somebody did.
 #[derive(Clone, Debug, PartialEq)]
@@ -102,4 +102,11 @@ pub struct Attachment {
     /// What [`Channel::download`](crate::Channel::download) needs, or `None` if there is no file.
     /// It is stored, so it holds no token.
     pub handle: Option<String>,
+}
+
+impl Attachment {
+    /// The handle, or the refusal to download something that is no file.
+    pub fn file(&self) -> Result<&str, SendError> {
+        self.handle.as_deref().ok_or_else(|| SendError::Rejected("it is not a file".to_owned()))
+    }
 }

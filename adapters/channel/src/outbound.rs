@@ -41,6 +41,20 @@ pub struct Part {
     pub spans: Vec<Span>,
 }
 
+impl Part {
+    /// Text without formatting.
+    pub fn plain(text: impl Into<String>) -> Self {
+        Self { text: text.into(), spans: Vec::new() }
+    }
+
+    /// `title` on a line of its own, then `body` as a collapsed quotation.
+    pub fn aside(title: &str, body: &str) -> Self {
+        let text = format!("{title}\n{}", body.trim());
+        let range = title.len() + 1..text.len();
+        Self { text, spans: vec![Span { range, style: Style::Collapsed }] }
+    }
+}
+
 /// A formatted stretch of a [`Part`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Span {

@@ -1,1 +1,67 @@
 //! The Telegram adapter of thinkd.
+
+mod api;
+mod channel;
+mod config;
+mod fault;
+mod link;
+mod poll;
+mod render;
+mod update;
+
+use std::sync::Arc;
+
+pub use config::Config;
+use teloxide_core::payloads::{GetMe, GetWebhookInfo};
+use thinkd_channel::{Account, Channel, Examined};
+
+use crate::{api::Api, channel::Telegram, update::Me};
+
+/// The platform's key under `channels`.
+pub const NAME: &str = "telegram";
+/// The key of the token in [`Config`].
+pub const TOKEN_KEY: &str = "botToken";
+/// The environment variable that holds the token when the config does not.
+pub const TOKEN_VARIABLE: &str = "TELEGRAM_BOT_TOKEN";
+
+/// Checks `config` and makes the bot's channel, without using the network.
+pub fn open(account: Account, config: Config) -> Result<Arc<dyn Channel>, String> {
+    Ok(Arc::new(Telegram::new(account, Api::new(&config)?, config.intake()?)))
+}
+
+/// Asks Telegram who the bot is and what would keep messages from it. Changes nothing.
+pub async fn examine(config: Config) -> Result<Examined, String> {
+    #[derive(serde::Deserialize)]
+    struct WebhookInfo {
+        url: String,
+        last_error_message: Option<String>,
+    }
+
+    let (api, intake) = (Api::new(&config)?, config.intake()?);
+    let me: Me = api.call(GetMe::new()).await.map_err(|fault| fault.to_string())?;
+    let hook: WebhookInfo =
+        api.call(GetWebhookInfo::new()).await.map_err(|fault| fault.to_string())?;
+
+    let mut warnings = Vec::new();
+    if !me.can_read_all_group_messages {
+        warnings.push(
+            "Privacy mode is on, so in groups the bot sees replies and commands but no mentions. \
+             To change that, make it an admin, or send /setprivacy to @BotFather, choose Disable \
+             and add it to the group again."
+                .to_owned(),
+        );
+    }
+    match (intake, hook.last_error_message) {
+        (config::Intake::Poll { .. }, _) if !hook.url.is_empty() => warnings.push(
+            "The bot has a webhook, which thinkd removes in order to poll. If another program \
+             relies on it, give thinkd a bot of its own; if it is thinkd's, set webhookUrl."
+                .to_owned(),
+        ),
+        (config::Intake::Webhook { .. }, Some(error)) => warnings.push(format!(
+            "Telegram's last trouble with the webhook was: {error}. Check that webhookUrl reaches \
+             the daemon over HTTPS."
+        )),
+        _ => {}
+    }
+    Ok(Examined { identity: me.identity(), warnings })
+}

@@ -1,0 +1,96 @@
+//! What every adapter needs to talk to its platform.
+
+use std::{error::Error, time::Duration};
+
+use reqwest::{Client, Response, redirect::Policy};
+use url::Url;
+
+use crate::SendError;
+
+/// How long one call may take, unless it is a long poll or a download.
+pub const CALL_DEADLINE: Duration = Duration::from_secs(30);
+/// How long a download may take.
+pub const DOWNLOAD_DEADLINE: Duration = Duration::from_secs(120);
+
+/// An HTTP client that follows no redirect, since requests carry tokens. Build one per account.
+pub fn client(user_agent: &str) -> Result<Client, String> {
+    Client::builder()
+        .user_agent(user_agent)
+        .redirect(Policy::none())
+        .connect_timeout(Duration::from_secs(10))
+        .pool_max_idle_per_host(32)
+        .build()
+        .map_err(|error| format!("cannot set up HTTP: {}", cause(&error)))
+}
+
+/// Reads the `apiRoot` setting, without any slash at its end.
+pub fn api_root(configured: &str) -> Result<Url, String> {
+    Url::parse(configured.trim().trim_end_matches('/'))
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"))
+        .ok_or_else(|| "apiRoot must be an http:// or https:// address".to_owned())
+}
+
+/// Why a request failed, without its URL, which may hold a token.
+pub fn cause(error: &reqwest::Error) -> String {
+    match std::iter::successors(error.source(), |error| (*error).source()).last() {
+        _ if error.is_timeout() => "no answer in time".to_owned(),
+        Some(root) => root.to_string(),
+        None => error.status().map_or("the request failed".to_owned(), |s| format!("HTTP {s}")),
+    }
+}
+
+/// Reads a body, and gives up as soon as it proves longer than `limit` bytes.
+pub async fn body(mut response: Response, limit: u64) -> Result<Vec<u8>, SendError> {
+    within(response.content_length(), limit)?;
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await.map_err(|e| SendError::Passing(cause(&e)))? {
+        within(Some((body.len() + chunk.len()) as u64), limit)?;
+        body.extend_from_slice(&chunk);
+    }
+    Ok(body)
+}
+
+/// Downloads the file at `url`, of at most `limit` bytes.
+pub async fn download(client: &Client, url: Url, limit: u64) -> Result<Vec<u8>, SendError> {
+    let sent = client.get(url).timeout(DOWNLOAD_DEADLINE).send().await;
+    let response = sent.map_err(|error| SendError::Passing(cause(&error)))?;
+    let status = response.status();
+    let reason = format!("the download failed with HTTP {status}");
+    match status.as_u16() {
+        200 => body(response, limit).await,
+        429 | 500.. => Err(SendError::Passing(reason)),
+        _ => Err(SendError::Rejected(reason)),
+    }
+}
+
+/// Refuses a size that is known to be over `limit`.
+pub fn within(size: Option<u64>, limit: u64) -> Result<(), SendError> {
+    if size.is_some_and(|size| size > limit) {
+        return Err(SendError::Rejected(format!("it is larger than {limit} bytes")));
+    }
+    Ok(())
+}
+
+/// Waits that double, from a quarter of a second to half a minute.
+#[derive(Debug, Default)]
+pub struct Backoff {
+    failures: u32,
+}
+
+impl Backoff {
+    /// Counts a failure, and returns how long to wait after it.
+    pub fn failed(&mut self) -> Duration {
+        let wait = Duration::from_millis(250 << self.failures.min(7));
+        self.failures = self.failures.saturating_add(1);
+        wait
+    }
+
+    /// Counts a failed call. A wait that the platform asks for is never cut short.
+    pub fn after(&mut self, error: &SendError) -> Duration {
+        match error {
+            SendError::Wait(asked) => self.failed().max(*asked),
+            _ => self.failed(),
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! Turning a model's Markdown into messages that fit a platform.
+//!
+//! A platform that takes formatting apart from the text uses [`styled`]; one that reads Markdown
+//! itself uses [`unfenced`] and [`fenced`]. Both cut with [`split`] and [`tail`].
+
+mod fences;
+mod markdown;
+mod nesting;
+mod split;
+mod table;
+#[cfg(test)]
+mod tests;
+
+pub use fences::{fence_units, fenced, unfenced};
+pub use markdown::styled;
+pub use nesting::with_code;
+pub use split::{Limit, split, tail, units};

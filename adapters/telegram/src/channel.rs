@@ -1,0 +1,200 @@
+//! Writing to Telegram.
+
+use std::{
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
+
+use async_trait::async_trait;
+use serde::{Deserialize, de::IgnoredAny};
+use teloxide_core::{
+    payloads::{DeleteMessage, EditMessageText, SendChatAction, SendMessage},
+    types::{self, ChatAction, ChatId, LinkPreviewOptions, ReplyParameters, ThreadId},
+};
+use thinkd_channel::{
+    Abilities, Account, Address, Attachment, Channel, Content, Frame, Health, Host, MessageId,
+    Outbound, Part, SendError, Webhook, WebhookStatus, net,
+};
+
+use crate::{
+    api::{Api, SendMessageDraft},
+    config::Intake,
+    fault::Fault,
+    render,
+    update::Me,
+};
+
+/// Telegram would fetch any address that a model writes, with whatever it put in there.
+const NO_PREVIEW: LinkPreviewOptions = LinkPreviewOptions {
+    is_disabled: true,
+    url: None,
+    prefer_small_media: false,
+    prefer_large_media: false,
+    show_above_text: false,
+};
+
+/// One Telegram bot.
+pub(crate) struct Telegram {
+    pub(crate) account: Account,
+    pub(crate) api: Api,
+    pub(crate) intake: Intake,
+    /// Known once Telegram has accepted the token.
+    pub(crate) me: OnceLock<Me>,
+}
+
+#[async_trait]
+impl Channel for Telegram {
+    fn abilities(&self) -> Abilities {
+        Abilities {
+            draft_refresh: Some(Duration::from_secs(20)),
+            typing_refresh: Duration::from_millis(4500),
+            direct_frame_gap: Duration::from_secs(1),
+            group_frame_gap: Duration::from_millis(3500),
+            calls_per_second: 30,
+        }
+    }
+
+    async fn run(&self, host: Arc<dyn Host>) {
+        let Err(reason) = self.listen(&*host).await;
+        host.report(Health::Failed(reason.to_string()));
+    }
+
+    async fn webhook(&self, host: Arc<dyn Host>, request: Webhook<'_>) -> WebhookStatus {
+        self.take_webhook(&*host, request).await
+    }
+
+    fn direct_chat(&self, user: &str) -> String {
+        user.to_owned()
+    }
+
+    fn render(&self, content: &Content) -> Vec<Part> {
+        render::parts(content)
+    }
+
+    fn render_frame(&self, frame: &Frame) -> Part {
+        render::frame(frame)
+    }
+
+    async fn send(&self, to: &Address, message: &Outbound) -> Result<MessageId, SendError> {
+        let mut sent = self.send_part(to, message, &message.part).await;
+        if sent == Err(Fault::TooLong) {
+            for half in render::halves(&message.part) {
+                sent = Ok(self.send_part(to, message, &half).await?);
+            }
+        }
+        Ok(sent?)
+    }
+
+    async fn edit(
+        &self,
+        to: &Address,
+        id: &MessageId,
+        message: &Outbound,
+    ) -> Result<(), SendError> {
+        let (chat, id) = (chat(to)?, message_id(id).ok_or(SendError::Gone)?);
+        let edited = formatted_or_plain(&message.part, |part| {
+            let mut edit = EditMessageText::new(chat, id, &part.text);
+            edit.entities = render::entities(part);
+            edit.link_preview_options = Some(NO_PREVIEW);
+            edit.reply_markup = render::keyboard(&message.buttons);
+            self.api.call::<IgnoredAny>(edit)
+        });
+        match edited.await {
+            Ok(_) | Err(Fault::NotModified) => Ok(()),
+            Err(Fault::TooLong) => Err(SendError::Gone),
+            Err(fault) => Err(fault.into()),
+        }
+    }
+
+    async fn delete(&self, to: &Address, id: &MessageId) -> Result<(), SendError> {
+        let delete = DeleteMessage::new(chat(to)?, message_id(id).ok_or(SendError::Gone)?);
+        self.api.call::<IgnoredAny>(delete).await?;
+        Ok(())
+    }
+
+    async fn draft(&self, to: &Address, draft: u64, part: &Part) -> Result<(), SendError> {
+        let chat_id = chat(to)?.0;
+        let drawn = formatted_or_plain(part, |part| {
+            self.api.hint(SendMessageDraft {
+                chat_id,
+                message_thread_id: thread(to),
+                draft_id: draft.cast_signed(),
+                text: part.text.clone(),
+                entities: render::entities(part),
+                can_stop: true,
+            })
+        });
+        drawn.await.map_err(|fault| match fault {
+            Fault::Token => SendError::Unsupported,
+            fault => fault.into(),
+        })
+    }
+
+    async fn typing(&self, to: &Address) -> Result<(), SendError> {
+        let mut action = SendChatAction::new(chat(to)?, ChatAction::Typing);
+        action.message_thread_id = thread(to);
+        Ok(self.api.hint(action).await?)
+    }
+
+    async fn download(&self, file: &Attachment, limit: u64) -> Result<Vec<u8>, SendError> {
+        net::within(file.size, limit)?;
+        self.api.download(file.file()?, limit).await
+    }
+}
+
+impl Telegram {
+    pub(crate) fn new(account: Account, api: Api, intake: Intake) -> Self {
+        Self { account, api, intake, me: OnceLock::new() }
+    }
+
+    /// In a group, a message is a reply, so that people see whom it answers.
+    async fn send_part(
+        &self,
+        to: &Address,
+        message: &Outbound,
+        part: &Part,
+    ) -> Result<MessageId, Fault> {
+        #[derive(Deserialize)]
+        struct Sent {
+            message_id: i64,
+        }
+        let chat = chat(to)?;
+        let answers = message.answers.as_ref().filter(|_| chat.0 < 0).and_then(message_id);
+        let sent = formatted_or_plain(part, |part| {
+            let mut send = SendMessage::new(chat, &part.text);
+            send.message_thread_id = thread(to);
+            send.entities = render::entities(part);
+            send.link_preview_options = Some(NO_PREVIEW);
+            send.reply_parameters =
+                answers.map(|id| ReplyParameters::new(id).allow_sending_without_reply());
+            send.reply_markup = render::keyboard(&message.buttons).map(Into::into);
+            self.api.call::<Sent>(send)
+        });
+        Ok(MessageId(sent.await?.message_id.to_string()))
+    }
+}
+
+async fn formatted_or_plain<T, F>(part: &Part, call: impl Fn(&Part) -> F) -> Result<T, Fault>
+where
+    F: Future<Output = Result<T, Fault>>,
+{
+    match call(part).await {
+        Err(Fault::Formatting) => call(&render::unformatted(part)).await,
+        done => done,
+    }
+}
+
+fn chat(to: &Address) -> Result<ChatId, SendError> {
+    let id = to.chat.parse().map(ChatId);
+    id.map_err(|_| SendError::Unreachable("a Telegram chat id is a number".to_owned()))
+}
+
+/// A forum's General topic has the id 1, which Telegram refuses to be told.
+fn thread(to: &Address) -> Option<ThreadId> {
+    let id = to.topic.as_ref()?.parse().ok()?;
+    (id != 1 || !to.chat.starts_with('-')).then_some(ThreadId(types::MessageId(id)))
+}
+
+fn message_id(id: &MessageId) -> Option<types::MessageId> {
+    id.0.parse().ok().map(types::MessageId)
+}
