@@ -1,11 +1,23 @@
 //! Durable storage of opaque bytes: a versioned record and a few lists for each session, and a
 //! small key-value space.
 
+#[cfg(debug_assertions)]
+mod crash;
+mod cursor;
+mod lead;
+mod limits;
+pub mod sled;
+
 use std::ops::Range;
 
 use async_trait::async_trait;
 
+pub use self::lead::Lead;
+pub use self::limits::{MAX_COMMIT_BYTES, MAX_KEY_BYTES, MAX_PAGE, SEEN_IDS};
+
 /// A store backend. Every backend passes the same suite.
+///
+/// No call shows the effect of a commit before that commit is as safe as it asked to be.
 #[async_trait]
 pub trait Store: Send + Sync + 'static {
     /// A session's record.
@@ -42,7 +54,30 @@ pub trait Store: Send + Sync + 'static {
     fn next_holder(&self) -> String;
 
     /// Waits for the next thing that this replica should look at. Only one task calls it.
+    /// Dropping the future loses no hint.
     async fn hint(&self) -> Hint;
+
+    /// Waits until this replica alone has `role`.
+    async fn lead(&self, role: &str) -> Lead;
+
+    /// False as soon as others may take this replica for dead. It must then send nothing.
+    fn holds_lease(&self) -> bool;
+
+    /// Why commits fail just now, if they do.
+    fn health(&self) -> Result<(), StoreError>;
+
+    /// Makes all commits safe, refuses later ones, and hands this replica's work and roles over.
+    async fn close(&self);
+
+    /// The session whose key comes next after `after`, whole and as it was at one moment, in the
+    /// form of the change that would create it. `""` is before every key.
+    async fn session_after(&self, after: &str) -> Result<Option<SessionChange>, StoreError>;
+
+    /// The value whose key comes next after `after`.
+    async fn value_after(&self, after: &str) -> Result<Option<(String, Vec<u8>)>, StoreError>;
+
+    /// Up to [`MAX_PAGE`] remembered ids with their numbers, which are above `after` and rise.
+    async fn seen_after(&self, after: u64) -> Result<Vec<(u64, String)>, StoreError>;
 }
 
 /// A session's record as it is stored.
@@ -67,6 +102,11 @@ pub enum List {
     Outbox,
 }
 
+impl List {
+    /// Every list. Its place here is the number that it is stored under, so new ones go last.
+    pub const ALL: [Self; 4] = [Self::Log, Self::Summaries, Self::Queue, Self::Outbox];
+}
+
 /// Changes that are stored together or not at all.
 #[derive(Clone, Debug, Default)]
 pub struct Commit {
@@ -81,11 +121,8 @@ pub struct Commit {
     pub unsynced: bool,
 }
 
-/// How many ids of requests are remembered at least.
-pub const SEEN_IDS: u64 = 50_000;
-
 /// A change to one session.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SessionChange {
     /// The session's key.
     pub key: String,
@@ -134,7 +171,7 @@ pub struct Query {
     pub search: String,
     /// Where an earlier page ended.
     pub cursor: Option<String>,
-    /// The most sessions to give.
+    /// The most sessions to give; no more than [`MAX_PAGE`] are.
     pub limit: usize,
 }
 
@@ -164,6 +201,8 @@ pub enum Hint {
     Session(String),
     /// Another replica has changed this value.
     Value(String),
+    /// Hints may have been lost: load again whatever is kept in memory.
+    Missed,
 }
 
 /// The store cannot do its work. The text names the cause and holds no password.

@@ -1,0 +1,136 @@
+//! Format 1: what is stored under which key. Numbers are big-endian.
+//!
+//! | Key | Content |
+//! |---|---|
+//! | `s` session | its [`Head`] |
+//! | `i` length, session, list, index | an item |
+//! | `u` inverted time, session | nothing: the order of listings |
+//! | `w` session | the holder of its unfinished work |
+//! | `v` key | a value |
+//! | `n` id | nothing: the id was seen |
+//! | `r` slot | the id that is forgotten when this slot of the ring is next needed |
+//! | `#` name | a count |
+//! | `p` key, number | a further piece of any of these |
+
+use std::io::{Error, ErrorKind};
+use std::ops::Range;
+
+use crate::store::cursor::Cursor;
+use crate::store::{List, SEEN_IDS};
+
+pub(super) type Key = Vec<u8>;
+
+/// How many sessions are listed.
+pub(super) const LISTED: &[u8] = b"#listed";
+
+/// How many ids were ever seen.
+pub(super) const SEEN: &[u8] = b"#seen";
+
+pub(super) fn session(key: &str) -> Key {
+    [b"s", key.as_bytes()].concat()
+}
+
+pub(super) fn item(session: &str, list: List, index: u64) -> Key {
+    let length = u16::try_from(session.len()).unwrap_or(u16::MAX).to_be_bytes();
+    [&b"i"[..], &length, session.as_bytes(), &[list as u8], &index.to_be_bytes()].concat()
+}
+
+pub(super) fn items(session: &str, list: List, range: Range<u64>) -> Range<Key> {
+    item(session, list, range.start)..item(session, list, range.end.max(range.start))
+}
+
+pub(super) fn index_of(item: &[u8]) -> sled::Result<u64> {
+    item.last_chunk().map(|index| u64::from_be_bytes(*index)).ok_or_else(malformed)
+}
+
+pub(super) fn listed(updated_at: u64, session: &str) -> Key {
+    [&b"u"[..], &(!updated_at).to_be_bytes(), session.as_bytes()].concat()
+}
+
+/// The time and the session in a key made by [`listed`].
+pub(super) fn place_of(listed: &[u8]) -> sled::Result<Cursor> {
+    let (time, session) = listed[1..].split_first_chunk().ok_or_else(malformed)?;
+    Ok(Cursor { updated_at: !u64::from_be_bytes(*time), key: text(session)? })
+}
+
+pub(super) fn unfinished(session: &str) -> Key {
+    [b"w", session.as_bytes()].concat()
+}
+
+pub(super) fn value(key: &str) -> Key {
+    [b"v", key.as_bytes()].concat()
+}
+
+pub(super) fn seen(id: &str) -> Key {
+    [b"n", id.as_bytes()].concat()
+}
+
+/// The slot of the id with this number.
+pub(super) fn ring(number: u64) -> Key {
+    [&b"r"[..], &(number % SEEN_IDS).to_be_bytes()].concat()
+}
+
+pub(super) fn piece(key: &[u8], number: u32) -> Key {
+    [b"p", key, &number.to_be_bytes()].concat()
+}
+
+/// The keys that go on from `prefix` in UTF-8, which has no byte 0xff.
+pub(super) fn under(prefix: Key) -> Range<Key> {
+    let end = [&prefix[..], &[0xff]].concat();
+    prefix..end
+}
+
+/// The keys of the same kind that come after `key`.
+pub(super) fn after(mut key: Key) -> Range<Key> {
+    let end = vec![key[0] + 1];
+    key.push(0);
+    key..end
+}
+
+/// A session's record, with what its entries in the indexes were made from.
+pub(super) struct Head {
+    pub(super) version: u64,
+    pub(super) updated_at: Option<u64>,
+    pub(super) holder: Option<String>,
+    pub(super) record: Vec<u8>,
+}
+
+/// Stands for a time or a holder's length where there is none.
+const ABSENT: u64 = u64::MAX;
+
+impl Head {
+    pub(super) fn encode(&self) -> Vec<u8> {
+        let holder = self.holder.as_deref();
+        let length = holder.map_or(ABSENT, |holder| holder.len() as u64);
+        let numbers =
+            [self.version, self.updated_at.unwrap_or(ABSENT), length].map(u64::to_be_bytes);
+        [numbers.as_flattened(), holder.unwrap_or_default().as_bytes(), &self.record].concat()
+    }
+
+    pub(super) fn decode(mut bytes: &[u8]) -> sled::Result<Self> {
+        let mut take = |length: u64| bytes.split_off(..length as usize).ok_or_else(malformed);
+        let present = |number: u64| (number != ABSENT).then_some(number);
+        let version = number(take(8)?)?;
+        let updated_at = present(number(take(8)?)?);
+        let length = present(number(take(8)?)?);
+        let holder = length.map(|length| text(take(length)?)).transpose()?;
+        Ok(Self { version, updated_at, holder, record: bytes.to_vec() })
+    }
+}
+
+/// A count that starts at 0.
+pub(super) fn count(stored: Option<Vec<u8>>) -> sled::Result<u64> {
+    stored.map_or(Ok(0), |bytes| number(&bytes))
+}
+
+fn number(bytes: &[u8]) -> sled::Result<u64> {
+    bytes.try_into().map(u64::from_be_bytes).map_err(|_| malformed())
+}
+
+pub(super) fn text(bytes: &[u8]) -> sled::Result<String> {
+    str::from_utf8(bytes).map(str::to_owned).map_err(|_| malformed())
+}
+
+pub(super) fn malformed() -> sled::Error {
+    Error::new(ErrorKind::InvalidData, "an entry is malformed").into()
+}
