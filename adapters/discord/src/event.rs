@@ -1,0 +1,199 @@
+//! Messages and interactions as the host's events. They are read as plain JSON, field by field, so
+//! that nothing Discord adds can make one unreadable.
+
+#[cfg(test)]
+mod tests;
+
+use std::num::NonZeroU64;
+
+use serde_json::Value;
+use serenity::model::Permissions;
+use thinkd_channel::{
+    Account, Address, Attachment, Event, Identity, Inbound, Message, MessageId, Origin, Place,
+    Sender,
+};
+
+use crate::directory::{DIRECT, Directory};
+
+/// Any of Discord's ids. They grow with time.
+pub(crate) type Id = NonZeroU64;
+
+/// The kinds of interaction.
+pub(crate) const SLASH: u64 = 2;
+pub(crate) const PRESS: u64 = 3;
+pub(crate) const AUTOCOMPLETE: u64 = 4;
+
+pub(crate) fn id(value: &Value) -> Option<Id> {
+    value.as_str().map_or_else(|| Id::new(value.as_u64()?), |text| text.parse().ok())
+}
+
+pub(crate) fn list(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}
+
+/// The bot itself.
+#[derive(Clone, Debug)]
+pub(crate) struct Me {
+    pub(crate) id: Id,
+    pub(crate) application: Id,
+    name: String,
+}
+
+impl Me {
+    pub(crate) fn read(user: &Value, application: &Value) -> Option<Self> {
+        let name = user["username"].as_str()?.to_owned();
+        Some(Self { id: id(&user["id"])?, application: id(&application["id"])?, name })
+    }
+
+    pub(crate) fn identity(&self) -> Identity {
+        let rights = Permissions::VIEW_CHANNEL
+            | Permissions::SEND_MESSAGES
+            | Permissions::SEND_MESSAGES_IN_THREADS
+            | Permissions::READ_MESSAGE_HISTORY;
+        let (application, rights) = (self.application, rights.bits());
+        let invite = format!(
+            "https://discord.com/oauth2/authorize?client_id={application}&scope=bot+applications.commands&permissions={rights}"
+        );
+        Identity { name: self.name.clone(), start_link: None, invite_link: Some(invite) }
+    }
+}
+
+/// Whether a person wrote `message`, not a bot, a webhook or Discord.
+pub(crate) fn is_written(message: &Value) -> bool {
+    let author = &message["author"];
+    matches!(message["type"].as_u64(), None | Some(0 | 19))
+        && author["bot"] != true
+        && author["system"] != true
+        && message["webhook_id"].is_null()
+}
+
+/// What comes back as the `answers` of the reply to a slash command.
+pub(crate) fn slash_id(interaction: Id) -> MessageId {
+    MessageId(format!("slash:{interaction}"))
+}
+
+/// The value given, or typed so far, for a slash command's one option.
+pub(crate) fn slash_value(interaction: &Value) -> &str {
+    interaction["data"]["options"][0]["value"].as_str().unwrap_or_default()
+}
+
+/// Translates for one bot.
+pub(crate) struct Reader<'a> {
+    pub(crate) account: &'a Account,
+    pub(crate) me: &'a Me,
+    pub(crate) directory: &'a Directory,
+}
+
+impl Reader<'_> {
+    /// `None` also for a message that is empty, as most are without the content intent.
+    pub(crate) fn message(&self, raw: &Value) -> Option<Inbound> {
+        let forwarded = raw["message_snapshots"][0].get("message");
+        let body = forwarded.unwrap_or(raw);
+        let text = body["content"].as_str().unwrap_or_default().to_owned();
+        let attachments = attachments(body);
+        if !is_written(raw) || (text.is_empty() && attachments.is_empty()) {
+            return None;
+        }
+        let literal_from = if forwarded.is_some() { Some(0) } else { long_quote(&text) };
+        let role = id(&raw["guild_id"]).and_then(|guild| self.directory.role(guild));
+        let replied = &raw["referenced_message"];
+        let addressed = list(&raw["mentions"])
+            .chain([&replied["author"]])
+            .any(|user| id(&user["id"]) == Some(self.me.id))
+            || (role.is_some() && list(&raw["mention_roles"]).any(|named| id(named) == role));
+        let own = id(&raw["id"])?.to_string();
+        let message = Message {
+            id: Some(MessageId(own.clone())),
+            literal: literal_from.map(|start| start..text.len()).into_iter().collect(),
+            text,
+            handles: self.handles(role),
+            addressed,
+            quoted: replied["content"].as_str().filter(|text| !text.is_empty()).map(str::to_owned),
+            attachments,
+        };
+        Some(Inbound { id: own, origin: self.origin(raw)?, event: Event::Message(message) })
+    }
+
+    /// A slash command or the press of a button.
+    pub(crate) fn interaction(&self, raw: &Value) -> Option<Inbound> {
+        let own = id(&raw["id"])?;
+        let event = if raw["type"] == PRESS {
+            let menu = id(&raw["message"]["id"]).map(|id| MessageId(id.to_string()));
+            Event::Tap { data: raw["data"]["custom_id"].as_str()?.to_owned(), menu }
+        } else {
+            let typed = format!("/{} {}", raw["data"]["name"].as_str()?, slash_value(raw));
+            Event::Message(Message {
+                id: Some(slash_id(own)),
+                text: typed.trim_end().to_owned(),
+                handles: self.handles(None),
+                addressed: true,
+                ..Message::default()
+            })
+        };
+        Some(Inbound { id: own.to_string(), origin: self.origin(raw)?, event })
+    }
+
+    /// `None` also for a command run in a private chat between others, where the bot cannot write.
+    pub(crate) fn origin(&self, raw: &Value) -> Option<Origin> {
+        let channel = id(&raw["channel_id"]).filter(|_| raw["context"] != 2)?;
+        let user = [&raw["author"], &raw["member"]["user"], &raw["user"]]
+            .into_iter()
+            .find(|user| user.is_object())?;
+        let person = id(&user["id"])?;
+        let names = [&raw["member"]["nick"], &user["global_name"], &user["username"]];
+        let name = names.into_iter().find_map(Value::as_str).unwrap_or_default().to_owned();
+        let (chat, place) = if let Some(guild) = id(&raw["guild_id"]) {
+            let rooms = [Some(guild), self.directory.parent(channel), Some(channel)];
+            let rooms = rooms.iter().flatten().map(Id::to_string).collect();
+            (channel.to_string(), Place::Group { rooms })
+        } else {
+            self.directory.learn_direct(person, channel);
+            (format!("{DIRECT}{person}"), Place::Direct)
+        };
+        let address = Address { account: self.account.clone(), chat, topic: None };
+        Some(Origin { address, place, sender: Sender { id: Some(person.to_string()), name } })
+    }
+
+    fn handles(&self, role: Option<Id>) -> Vec<String> {
+        let Me { id, name, .. } = self.me;
+        let own = [format!("<@{id}>"), format!("<@!{id}>"), format!("@{name}")];
+        own.into_iter().chain(role.map(|role| format!("<@&{role}>"))).collect()
+    }
+}
+
+/// Where `>>> ` begins a quotation that, unlike in other Markdown, lasts to the end of the message.
+fn long_quote(text: &str) -> Option<usize> {
+    let mut read = 0;
+    let mut in_code = false;
+    for line in text.split_inclusive('\n') {
+        if !in_code && line.starts_with(">>> ") {
+            return Some(read);
+        }
+        in_code ^= line.matches("```").count() % 2 == 1;
+        read += line.len();
+    }
+    None
+}
+
+fn attachments(body: &Value) -> Vec<Attachment> {
+    let text = |value: &Value| value.as_str().map(str::to_owned);
+    let files = list(&body["attachments"]).map(|file| Attachment {
+        name: text(&file["filename"]).unwrap_or_else(|| "file".to_owned()),
+        mime: file["content_type"]
+            .as_str()
+            .and_then(|kind| kind.split(';').next())
+            .map(str::to_owned),
+        size: file["size"].as_u64(),
+        handle: text(&file["url"]),
+    });
+    let others = [("sticker", &body["sticker_items"][0]), ("poll", &body["poll"])];
+    let others = others.into_iter().filter(|(_, found)| found.is_object());
+    files
+        .chain(others.map(|(name, _)| Attachment {
+            name: name.to_owned(),
+            mime: None,
+            size: None,
+            handle: None,
+        }))
+        .collect()
+}

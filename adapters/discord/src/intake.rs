@@ -1,0 +1,267 @@
+//! Handing events to the host in order, together with those that no session delivered.
+
+use std::{collections::HashMap, time::Duration};
+
+use futures_util::future::join_all;
+use parking_lot::Mutex;
+use serde_json::Value;
+use thinkd_channel::{Health, Receipt, Unavailable, net::Backoff};
+use tokio::{
+    sync::{Notify, mpsc, oneshot},
+    time::{Instant, sleep, sleep_until, timeout},
+};
+
+use crate::{
+    chats::{Chat, Chats},
+    event::{self, Id},
+    fault::Fault,
+    gateway::Shard,
+    link::{Link, Source},
+};
+
+/// The most queued events that share one wait for the disk.
+const MAX_BATCH: usize = 256;
+const PAGE: usize = 100;
+/// The most pages of missed messages that are fetched for one chat.
+const MAX_PAGES: usize = 10;
+/// The time between two chats' catching up, which keeps it well under the rate limit.
+const CATCH_UP_GAP: Duration = Duration::from_millis(40);
+/// How long a chat's position may go unsaved. The host drops what is then fetched again.
+const SAVE_DELAY: Duration = Duration::from_secs(2);
+
+/// What the shards queue.
+pub(crate) enum Job {
+    Message(Value),
+    Interaction(Value, oneshot::Sender<Receipt>),
+    /// Discord does not replay what was said before this point.
+    NewSession(Shard),
+}
+
+/// An event, with the way back to its task if it is an interaction.
+struct Item {
+    raw: Value,
+    receipt: Option<oneshot::Sender<Receipt>>,
+}
+
+pub(crate) async fn run(link: &Link, jobs: mpsc::Receiver<Job>) {
+    let chats = Chats::restore(stored(link, || link.host.recall()).await);
+    let known = Known { chats: Mutex::new(chats), changed: Notify::new(), grown: Notify::new() };
+    let intake = Intake {
+        link,
+        known: &known,
+        jobs,
+        backoff: Backoff::default(),
+        next_fetch: Instant::now(),
+        fetched: Id::MAX,
+        new_session: None,
+    };
+    tokio::join!(intake.run(), known.keep(link));
+}
+
+struct Known {
+    chats: Mutex<Chats>,
+    changed: Notify,
+    /// A chat was added, which is saved at once.
+    grown: Notify,
+}
+
+impl Known {
+    async fn keep(&self, link: &Link) {
+        loop {
+            self.changed.notified().await;
+            timeout(SAVE_DELAY, self.grown.notified()).await.ok();
+            let changes = self.chats.lock().take_changes();
+            let mut saves = Vec::new();
+            for (key, value) in &changes {
+                saves.push(stored(link, || link.host.remember(key, value.as_deref())));
+            }
+            join_all(saves).await;
+        }
+    }
+}
+
+struct Intake<'a> {
+    link: &'a Link,
+    known: &'a Known,
+    jobs: mpsc::Receiver<Job>,
+    backoff: Backoff,
+    next_fetch: Instant,
+    /// The chat that was last asked for missed messages.
+    fetched: Id,
+    /// Taken from the queue, and heeded once the events before it are stored.
+    new_session: Option<Shard>,
+}
+
+impl Intake<'_> {
+    /// A chat that is behind catches up when it is next written in, or else in an idle moment.
+    async fn run(mut self) {
+        loop {
+            if let Some(shard) = self.new_session.take() {
+                self.known.chats.lock().fall_behind(shard);
+            }
+            let mut items = Vec::new();
+            let mut idle = self.known.chats.lock().next_behind(self.fetched);
+            tokio::select! {
+                biased;
+                Some(job) = self.jobs.recv() => {
+                    idle = None;
+                    self.take(job, &mut items);
+                }
+                () = sleep_until(self.next_fetch), if idle.is_some() => {}
+            }
+            self.take_queued(&mut items);
+
+            let caught_up = self.fill_gaps(idle, &mut items).await;
+            self.hand_over(items).await;
+            for (channel, last) in caught_up {
+                self.known.chats.lock().caught_up(channel, last);
+            }
+            self.known.changed.notify_one();
+        }
+    }
+
+    /// Sorts into `items` what their chats and `idle` missed, and returns how far each has read.
+    async fn fill_gaps(&mut self, mut idle: Option<Id>, items: &mut Vec<Item>) -> HashMap<Id, Id> {
+        let mut caught_up = HashMap::new();
+        let mut checked = 0;
+        while idle.is_some() || checked < items.len() {
+            let channel = idle.take().or_else(|| {
+                checked += 1;
+                event::id(&items[checked - 1].raw["channel_id"])
+            });
+            let Some(channel) = channel.filter(|channel| !caught_up.contains_key(channel)) else {
+                continue;
+            };
+            if let Some(last) = self.catch_up(channel, items).await {
+                caught_up.insert(channel, last);
+                // What was fetched may be newer than a slash command that has queued meanwhile.
+                self.take_queued(items);
+            }
+        }
+        if !caught_up.is_empty() {
+            items.sort_by_key(|item| event::id(&item.raw["id"]));
+            items.dedup_by(|a, b| a.raw["id"] == b.raw["id"]);
+        }
+        caught_up
+    }
+
+    /// Stops at a new session, which begins the next batch.
+    fn take_queued(&mut self, items: &mut Vec<Item>) {
+        while items.len() < MAX_BATCH && self.new_session.is_none() {
+            let Ok(job) = self.jobs.try_recv() else { return };
+            self.take(job, items);
+        }
+    }
+
+    fn take(&mut self, job: Job, items: &mut Vec<Item>) {
+        match job {
+            Job::Message(raw) => items.push(Item { raw, receipt: None }),
+            Job::Interaction(raw, receipt) => items.push(Item { raw, receipt: Some(receipt) }),
+            Job::NewSession(shard) => self.new_session = Some(shard),
+        }
+    }
+
+    /// If `channel` is behind, adds what it missed to `items` and returns the last id of that.
+    async fn catch_up(&mut self, channel: Id, items: &mut Vec<Item>) -> Option<Id> {
+        let chat = self.known.chats.lock().behind(channel)?;
+        if self.next_fetch > Instant::now() + CATCH_UP_GAP {
+            return None;
+        }
+        self.fetched = channel;
+        match self.missed(channel, chat).await {
+            Ok((messages, last)) => {
+                (self.backoff, self.next_fetch) =
+                    (Backoff::default(), Instant::now() + CATCH_UP_GAP);
+                items.extend(messages.into_iter().map(|raw| Item { raw, receipt: None }));
+                return Some(last);
+            }
+            Err(fault) => {
+                tracing::warn!(account = %self.link.bot.account, %channel, "cannot fetch missed messages: {fault}");
+                match fault.passing() {
+                    Some(error) => self.next_fetch = Instant::now() + self.backoff.after(error),
+                    None => self.known.chats.lock().forget(channel),
+                }
+            }
+        }
+        None
+    }
+
+    async fn missed(&self, channel: Id, chat: Chat) -> Result<(Vec<Value>, Id), Fault> {
+        let (mut messages, mut last) = (Vec::new(), chat.after);
+        for _ in 0..MAX_PAGES {
+            let path = format!("channels/{channel}/messages?after={last}&limit={PAGE}");
+            let page = self.link.bot.rest.get(&path).await?;
+            for message in event::list(&page).filter(|message| message.is_object()) {
+                last = last.max(event::id(&message["id"]).unwrap_or(last));
+                let mut message = message.clone();
+                message["guild_id"] = chat.guild.map(Id::get).into();
+                messages.push(message);
+            }
+            if event::list(&page).count() < PAGE {
+                return Ok((messages, last));
+            }
+        }
+        tracing::warn!(account = %self.link.bot.account, %channel, "only the first {} missed messages are read", messages.len());
+        Ok((messages, last))
+    }
+
+    async fn hand_over(&self, items: Vec<Item>) {
+        let (mut events, mut sources) = (Vec::new(), Vec::new());
+        for item in items {
+            self.link.locate(&item.raw).await;
+            let inbound = self.link.reader().and_then(|reader| match item.receipt {
+                Some(_) => reader.interaction(&item.raw),
+                None => reader.message(&item.raw),
+            });
+            match inbound {
+                Some(inbound) => {
+                    events.push(inbound);
+                    sources.push(item);
+                }
+                None => self.settle(item, Receipt::Ignored),
+            }
+        }
+        if !events.is_empty() {
+            let receipts = stored(self.link, || self.link.host.receive(events.clone())).await;
+            sources
+                .into_iter()
+                .zip(receipts)
+                .for_each(|(item, receipt)| self.settle(item, receipt));
+        }
+    }
+
+    fn settle(&self, Item { raw, receipt: task }: Item, receipt: Receipt) {
+        if let Some((channel, after)) = event::id(&raw["channel_id"]).zip(event::id(&raw["id"])) {
+            let mut chats = self.known.chats.lock();
+            if receipt == Receipt::Accepted
+                && chats.add(channel, Chat { guild: event::id(&raw["guild_id"]), after })
+            {
+                self.known.grown.notify_one();
+            } else if task.is_none() {
+                chats.heard(channel, after);
+            }
+        }
+        if let Some(task) = task {
+            task.send(receipt).ok();
+        }
+    }
+}
+
+/// Repeats a call to the host's store until it succeeds.
+async fn stored<T, F>(link: &Link, call: impl Fn() -> F) -> T
+where
+    F: Future<Output = Result<T, Unavailable>>,
+{
+    let mut backoff = Backoff::default();
+    loop {
+        match call().await {
+            Ok(value) => {
+                link.report(Source::Store, Health::Up);
+                return value;
+            }
+            Err(error) => link
+                .report(Source::Store, Health::Stalled(format!("cannot store messages: {error}"))),
+        }
+        sleep(backoff.failed()).await;
+    }
+}

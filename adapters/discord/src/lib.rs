@@ -1,0 +1,65 @@
+//! The Discord adapter of thinkd.
+//!
+//! serenity builds the request bodies. The gateway and the REST calls are our own: serenity's
+//! reorder events, hide rate limits and fall back to the real Discord.
+
+mod channel;
+mod chats;
+mod config;
+mod directory;
+mod event;
+mod fault;
+mod gateway;
+mod intake;
+mod interaction;
+mod link;
+mod payload;
+mod render;
+mod rest;
+
+use std::sync::Arc;
+
+pub use config::Config;
+use serenity::model::application::ApplicationFlags;
+use thinkd_channel::{Account, Channel, Examined};
+
+use crate::{channel::Discord, event::Me, rest::Rest};
+
+/// The platform's key under `channels`.
+pub const NAME: &str = "discord";
+/// The key of the token in [`Config`].
+pub const TOKEN_KEY: &str = "token";
+/// The environment variable that holds the token when the config does not.
+pub const TOKEN_VARIABLE: &str = "DISCORD_BOT_TOKEN";
+
+const NO_CONTENT: &str = "In servers the bot can read only messages that mention it. To change \
+    that, switch on Message Content Intent under Bot in the Discord Developer Portal and restart.";
+
+/// Checks `config` and makes the bot's channel, without using the network.
+pub fn open(account: Account, config: Config) -> Result<Arc<dyn Channel>, String> {
+    Ok(Arc::new(Discord::new(account, Rest::new(&config)?)))
+}
+
+/// Asks Discord who the bot is and what would keep messages from it. Changes nothing.
+pub async fn examine(config: Config) -> Result<Examined, String> {
+    let rest = Rest::new(&config)?;
+    let (user, application) = tokio::try_join!(rest.get("users/@me"), rest.get("applications/@me"))
+        .map_err(|fault| fault.to_string())?;
+    let me = Me::read(&user, &application).ok_or("Discord's answer names no bot")?;
+
+    let mut warnings = Vec::new();
+    let flags = application["flags"].as_u64().unwrap_or_default();
+    let content = ApplicationFlags::GATEWAY_MESSAGE_CONTENT
+        | ApplicationFlags::GATEWAY_MESSAGE_CONTENT_LIMITED;
+    if flags & u64::from(content.bits()) == 0 {
+        warnings.push(NO_CONTENT.to_owned());
+    }
+    if application["interactions_endpoint_url"].as_str().is_some_and(|url| !url.is_empty()) {
+        warnings.push(
+            "Slash commands and buttons go to another program. To change that, clear Interactions \
+             Endpoint URL under General Information in the Discord Developer Portal."
+                .to_owned(),
+        );
+    }
+    Ok(Examined { identity: me.identity(), warnings })
+}

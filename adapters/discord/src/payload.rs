@@ -1,0 +1,137 @@
+//! Request bodies. Each that holds text forbids every ping, since Discord's default allows them.
+
+use serenity::{
+    builder::{
+        AutocompleteChoice, CreateActionRow, CreateAllowedMentions, CreateAutocompleteResponse,
+        CreateButton, CreateCommand, CreateCommandOption, CreateInteractionResponse,
+        CreateInteractionResponseMessage, CreateMessage, EditMessage,
+    },
+    model::{
+        application::{ButtonStyle, CommandOptionType},
+        channel::{MessageFlags, MessageReference, MessageReferenceKind, Nonce},
+    },
+};
+use thinkd_channel::{Button, Choice, CommandInfo, Outbound};
+
+use crate::event::Id;
+
+const ROW: usize = 5;
+const MAX_LABEL: usize = 80;
+const MAX_CHOICES: usize = 25;
+const MAX_CHOICE: usize = 100;
+const MAX_NOTICE: usize = 1000;
+
+/// Embeds are off, as Discord would fetch any address that a model writes.
+pub(crate) fn create(message: &Outbound, channel: Id, reply_to: Option<Id>) -> CreateMessage {
+    let mut create = CreateMessage::new()
+        .content(&message.part.text)
+        .allowed_mentions(CreateAllowedMentions::new())
+        .flags(MessageFlags::SUPPRESS_EMBEDS)
+        .components(rows(&message.buttons));
+    if message.nonce != 0 {
+        create = create.nonce(Nonce::String(message.nonce.to_string())).enforce_nonce(true);
+    }
+    if let Some(id) = reply_to {
+        let reference = MessageReference::new(MessageReferenceKind::Default, channel.into());
+        create =
+            create.reference_message(reference.message_id(id.into()).fail_if_not_exists(false));
+    }
+    create
+}
+
+pub(crate) fn edit(message: &Outbound) -> EditMessage {
+    EditMessage::new()
+        .content(&message.part.text)
+        .allowed_mentions(CreateAllowedMentions::new())
+        .suppress_embeds(true)
+        .components(rows(&message.buttons))
+}
+
+/// A sentence that only the person who acted sees.
+pub(crate) fn notice(text: &str) -> CreateInteractionResponseMessage {
+    CreateInteractionResponseMessage::new()
+        .content(clipped(text, MAX_NOTICE))
+        .allowed_mentions(CreateAllowedMentions::new())
+        .ephemeral(true)
+}
+
+pub(crate) fn commands(commands: &[CommandInfo]) -> Vec<CreateCommand> {
+    let command = |info: &CommandInfo| {
+        let value = info.value.map(|name| {
+            CreateCommandOption::new(CommandOptionType::String, name, info.description)
+                .set_autocomplete(true)
+        });
+        CreateCommand::new(info.name)
+            .description(info.description)
+            .set_options(value.into_iter().collect())
+    };
+    commands.iter().map(command).collect()
+}
+
+/// Those of `choices` that hold what has been `typed`.
+pub(crate) fn autocomplete(choices: &[Choice], typed: &str) -> CreateInteractionResponse {
+    let typed = typed.trim().to_lowercase();
+    let fitting = choices
+        .iter()
+        .filter(|choice| choice.value.chars().count() <= MAX_CHOICE)
+        .filter(|choice| {
+            [&choice.value, &choice.label].iter().any(|text| text.to_lowercase().contains(&typed))
+        })
+        .map(|choice| {
+            AutocompleteChoice::new(clipped(&choice.label, MAX_CHOICE), choice.value.as_str())
+        });
+    let response =
+        CreateAutocompleteResponse::new().set_choices(fitting.take(MAX_CHOICES).collect());
+    CreateInteractionResponse::Autocomplete(response)
+}
+
+fn rows(buttons: &[Button]) -> Vec<CreateActionRow> {
+    let button = |button: &Button| {
+        CreateButton::new(&button.data)
+            .label(clipped(&button.label, MAX_LABEL))
+            .style(ButtonStyle::Secondary)
+    };
+    buttons
+        .chunks(ROW)
+        .map(|row| CreateActionRow::Buttons(row.iter().map(button).collect()))
+        .collect()
+}
+
+fn clipped(text: &str, most: usize) -> String {
+    text.chars().take(most).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use thinkd_channel::Part;
+
+    use super::*;
+
+    #[test]
+    fn neither_a_message_nor_an_edit_pings() {
+        let message =
+            Outbound { part: Part::plain("@everyone"), nonce: u64::MAX, ..Outbound::default() };
+        let (create, edit) = (json!(create(&message, Id::MIN, Id::new(9))), json!(edit(&message)));
+        for body in [&create, &edit, &json!(notice("@everyone"))] {
+            assert_eq!(body["allowed_mentions"], json!({"parse": [], "users": [], "roles": []}));
+        }
+        assert_eq!(
+            json!([create["nonce"], create["enforce_nonce"]]),
+            json!(["18446744073709551615", true])
+        );
+        assert_eq!(create["message_reference"]["fail_if_not_exists"], false);
+        assert_eq!(edit["components"], json!([]));
+    }
+
+    #[test]
+    fn autocomplete_narrows_to_what_was_typed() {
+        let choices: Vec<_> = (0..40)
+            .map(|n| Choice { label: format!("Model {n}"), value: format!("m{n}") })
+            .collect();
+        let count = |typed| {
+            json!(autocomplete(&choices, typed))["data"]["choices"].as_array().unwrap().len()
+        };
+        assert_eq!([count(""), count("M3"), count("x")], [25, 11, 0]);
+    }
+}
