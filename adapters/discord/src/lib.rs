@@ -51,7 +51,7 @@ pub async fn examine(config: Config) -> Result<Examined, String> {
     let flags = application["flags"].as_u64().unwrap_or_default();
     let content = ApplicationFlags::GATEWAY_MESSAGE_CONTENT
         | ApplicationFlags::GATEWAY_MESSAGE_CONTENT_LIMITED;
-    if flags & u64::from(content.bits()) == 0 {
+    if flags & content.bits() == 0 {
         warnings.push(NO_CONTENT.to_owned());
     }
     if application["interactions_endpoint_url"].as_str().is_some_and(|url| !url.is_empty()) {

@@ -9,8 +9,8 @@ use crate::{Part, Span, Style};
 
 /// Lists deeper than this are indented no further.
 const MAX_INDENT: usize = 8;
-/// The longest name of a code block's language.
-const MAX_LANGUAGE: usize = 32;
+/// The longest name of a code block's language, or of something like `__init__`.
+const MAX_NAME: usize = 32;
 
 /// Renders `source`, which may be unfinished. Only markup is removed: raw HTML, list numbers, line
 /// breaks and signs that are likelier arithmetic than emphasis all stay.
@@ -38,7 +38,7 @@ pub fn styled(source: &str) -> Part {
 
 /// The language that a code block's opening line names, if it holds nothing else.
 pub(super) fn language(info: &str) -> Option<String> {
-    let is_name = (1..=MAX_LANGUAGE).contains(&info.len())
+    let is_name = (1..=MAX_NAME).contains(&info.len())
         && info.chars().all(|c| c.is_ascii_alphanumeric() || "+#-_.".contains(c));
     is_name.then(|| info.to_owned())
 }
@@ -170,7 +170,9 @@ impl Writer<'_> {
         let single = style == Style::Italic || whole.as_bytes()[0] != whole.as_bytes()[1];
         let sign = &whole[..if single { 1 } else { 2 }];
         let is_operand = |c: char| c.is_ascii_alphanumeric() || c == ')';
-        let is_name = || whole.bytes().all(|b| b.is_ascii_lowercase() || b == b'_');
+        let is_name = || {
+            whole.len() <= MAX_NAME && whole.bytes().all(|b| b.is_ascii_lowercase() || b == b'_')
+        };
         let in_word = self.source[..range.start].ends_with(is_operand);
         if in_word || sign == "~" || (sign == "__" && is_name()) {
             self.write(sign);
