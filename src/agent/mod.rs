@@ -1,11 +1,24 @@
 //! Runs one turn: model calls, tools and plugins. It knows no session and no chat.
 
 mod host;
+mod mcp;
+mod memory;
+mod plugin;
+mod process;
+mod prompt;
+mod rights;
+mod steps;
+mod text;
+mod tool;
+mod toolbox;
+mod tools;
 mod turn;
 
-use std::sync::Arc;
+use std::sync::{Arc, atomic::AtomicUsize};
 
 pub use host::{Abandoned, Report, ToolUse, TurnHost, Verdict};
+pub use plugin::{Plugin, Scope};
+pub use tool::{Label, Tool, ToolError, read_arguments};
 pub use turn::{Answer, Failure, Persona, Privilege, Turn};
 
 use crate::{
@@ -23,23 +36,44 @@ use crate::{
 /// Runs turns under one config. Making one is cheap: connections and servers start when needed.
 pub struct Agent {
     providers: Providers,
+    store: Arc<dyn Store>,
+    plugins: Vec<Arc<dyn Plugin>>,
+    rights: rights::Rights,
+    prompts: prompt::Prompts,
+    max_steps: usize,
 }
 
 impl Agent {
     /// Sets up the tools and plugins. `store` keeps their values, such as notes.
     pub fn new(
-        _tools: &ToolsConfig,
-        _mcp: &McpConfig,
-        _store: Arc<dyn Store>,
+        tools: &ToolsConfig,
+        mcp: &McpConfig,
+        store: Arc<dyn Store>,
     ) -> Result<Self, ConfigError> {
-        Ok(Self { providers: Providers::default() })
+        let mut plugins: Vec<Arc<dyn Plugin>> =
+            vec![Arc::new(tools::BuiltIn::new(tools)), Arc::new(memory::ActiveMemory::new())];
+        plugins.extend(mcp::plugins(mcp)?);
+        Ok(Self {
+            providers: Providers::default(),
+            store,
+            plugins,
+            rights: rights::Rights::new(tools),
+            prompts: prompt::Prompts::default(),
+            max_steps: tools.max_steps.get(),
+        })
+    }
+
+    /// Adds `plugins` after the built-in ones.
+    pub fn with_plugins(mut self, plugins: Vec<Arc<dyn Plugin>>) -> Self {
+        self.plugins.extend(plugins);
+        self
     }
 
     /// Runs `turn` to its answer, which it leaves as the last of `turn.steps`. Dropping the future
     /// stops the turn and every process that it started.
-    pub async fn run(&self, _turn: &mut Turn, _host: &dyn TurnHost) -> Result<Answer, Failure> {
-        let _ = &self.providers;
-        Err(Failure::Model("no loop is built".into()))
+    pub async fn run(&self, turn: &mut Turn, host: &dyn TurnHost) -> Result<Answer, Failure> {
+        let subagents = &AtomicUsize::new(0);
+        steps::run(plugin::Run { agent: self, host, depth: 0, subagents }, turn).await
     }
 
     /// Sums up the whole of `history` in a text that can stand for it.

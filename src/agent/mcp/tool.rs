@@ -1,0 +1,112 @@
+//! One tool of a server.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, ResourceContents};
+use serde_json::{Value, json};
+
+use super::server::Server;
+use crate::{
+    agent::{Label, Scope, Tool, ToolError, read_arguments, text},
+    provider::ToolSpec,
+};
+
+/// The most characters that providers take in a tool's name.
+const NAME_LIMIT: usize = 64;
+/// The most bytes of a description that reach the model.
+const DESCRIPTION_LIMIT: usize = 4_000;
+
+pub(super) struct McpTool {
+    server: Arc<Server>,
+    /// The server's own name for it.
+    name: String,
+    spec: ToolSpec,
+}
+
+impl McpTool {
+    pub(super) fn new(server: &Arc<Server>, listed: rmcp::model::Tool) -> Self {
+        let mut schema = Arc::unwrap_or_clone(listed.input_schema);
+        schema.remove("$schema");
+        schema.entry("type").or_insert("object".into());
+        schema.entry("properties").or_insert(json!({}));
+        let spec = ToolSpec {
+            name: full_name(&server.prefix, &listed.name),
+            description: text::cut(
+                listed.description.unwrap_or_default().into(),
+                DESCRIPTION_LIMIT,
+            ),
+            parameters: schema.into(),
+        };
+        Self { server: server.clone(), name: listed.name.into(), spec }
+    }
+}
+
+#[async_trait]
+impl Tool for McpTool {
+    fn spec(&self) -> &ToolSpec {
+        &self.spec
+    }
+
+    fn label(&self, arguments: &Value) -> Label {
+        let raw =
+            arguments.as_object().filter(|all| !all.is_empty()).map(|_| arguments.to_string());
+        Label { raw, ..Label::new("🔌", &self.server.name, &self.name) }
+    }
+
+    async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
+        let _listener = self.server.log.listen(scope);
+        let call = CallToolRequestParams::new(self.name.clone());
+        let result = self.server.call(call.with_arguments(read_arguments(arguments)?)).await?;
+        match result.is_error {
+            Some(true) => Err(ToolError::new("the tool reported an error", output(result))),
+            _ => Ok(output(result)),
+        }
+    }
+}
+
+/// `name` in the characters that every provider takes.
+pub(super) fn safe_name(name: &str) -> String {
+    name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
+}
+
+/// A name that is too long ends in a checksum instead, which keeps it apart from its like.
+fn full_name(prefix: &str, name: &str) -> String {
+    let full = format!("{prefix}{}", safe_name(name));
+    if full.len() <= NAME_LIMIT && name.is_ascii() {
+        return full;
+    }
+    let sum = name.bytes().fold(0u32, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte.into()));
+    format!("{full:.0$}{sum:08x}", NAME_LIMIT - 8)
+}
+
+fn output(result: CallToolResult) -> String {
+    if result.content.is_empty() {
+        return result.structured_content.map(|value| value.to_string()).unwrap_or_default();
+    }
+    let in_words = |block| match block {
+        ContentBlock::Text(block) => block.text,
+        ContentBlock::ResourceLink(link) => format!("[{}]({})", link.name, link.uri),
+        ContentBlock::Resource(embedded) => match embedded.resource {
+            ResourceContents::TextResourceContents { text, .. } => text,
+            _ => "[A binary resource, which is not shown.]".into(),
+        },
+        _ => "[An image or a sound, which is not shown.]".into(),
+    };
+    result.content.into_iter().map(in_words).collect::<Vec<_>>().join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::full_name;
+
+    #[test]
+    fn names_fit_every_provider_and_stay_apart() {
+        assert_eq!(full_name("git__", "repo.get-log"), "git__repo_get-log");
+        let long = "x".repeat(80);
+        for (a, b) in [(format!("{long}a"), format!("{long}b")), ("读".into(), "写".into())] {
+            let (a, b) = (full_name("git__", &a), full_name("git__", &b));
+            assert!(a != b && a.len() <= 64 && a.is_ascii() && a.starts_with("git__"), "{a} {b}");
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! How code from outside the loop takes part in a turn.
+
+use std::sync::{Arc, atomic::AtomicUsize};
+
+use async_trait::async_trait;
+
+use super::{Agent, Tool, Turn, TurnHost};
+use crate::store::Store;
+
+/// Adds context and tools to turns. Every method is optional, and runs for every turn, so it should
+/// be quick.
+#[async_trait]
+pub trait Plugin: Send + Sync + 'static {
+    /// Text for the model to read beside the new message. It stays in the history.
+    async fn context(&self, _scope: &Scope<'_>) -> Option<String> {
+        None
+    }
+
+    /// The tools on offer. Only owners get them, unless `tools.allow` names them. Offer the same
+    /// ones throughout a conversation, or the provider's prompt cache is lost.
+    async fn tools(&self, _scope: &Scope<'_>) -> Vec<Arc<dyn Tool>> {
+        Vec::new()
+    }
+}
+
+/// The running turn, as plugins and tools see it.
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    /// Who asks, where, and with which rights and models.
+    pub turn: &'a Turn,
+    pub(super) run: Run<'a>,
+}
+
+impl Scope<'_> {
+    /// The store, for a plugin's values under a prefix of its own.
+    pub fn store(&self) -> &Arc<dyn Store> {
+        &self.run.agent.store
+    }
+
+    /// Adds a line to what `/trace` and `/status` show.
+    pub fn trace(&self, line: impl Into<String>) {
+        self.run.host.trace(line.into());
+    }
+}
+
+/// What one loop runs within: a turn's own, or a sub-agent's.
+#[derive(Clone, Copy)]
+pub(super) struct Run<'a> {
+    pub(super) agent: &'a Agent,
+    pub(super) host: &'a dyn TurnHost,
+    /// How many loops enclose this one.
+    pub(super) depth: usize,
+    /// How many sub-agents the whole turn has started.
+    pub(super) subagents: &'a AtomicUsize,
+}

@@ -1,0 +1,95 @@
+//! The loop: a model call, then its tools, until there is an answer.
+
+use futures_util::future::join_all;
+
+use super::{Answer, Failure, Report, Scope, Turn, plugin::Run, toolbox::Toolbox};
+use crate::{conversation::Entry, level::Level};
+
+const ULTRA: &str = "For this message only: wherever the work has independent parts, hand them to \
+sub-agents, with several `subagent` calls in one reply so that they run in parallel. Give each all \
+that it needs to know. Then check their results and write the answer yourself.";
+
+const LAST_STEP: &str = "\n\n[The step limit is reached. Call no more tools; answer with what you \
+have, and say what is left to do.]";
+
+/// Runs `turn` to its answer, which it leaves as the last of `turn.steps`.
+pub(super) async fn run(run: Run<'_>, turn: &mut Turn) -> Result<Answer, Failure> {
+    let Run { agent, host, .. } = run;
+    let toolbox = Toolbox::gather(&Scope { turn, run }).await;
+    if run.depth == 0 && turn.steps.len() == 1 {
+        add_context(run, turn, &toolbox).await;
+    }
+    let system = agent.prompts.get(&turn.persona.workspace);
+    let mut rounds = turn.steps.iter().filter(|step| matches!(step, Entry::Results(_))).count();
+    let mut fell_back = None;
+    loop {
+        let Called { mut reply, cut, fell_back: cause, .. } =
+            call(&agent.providers, turn, &system, &toolbox.specs, host).await?;
+        fell_back = fell_back.or(cause);
+        if rounds >= agent.max_steps && !reply.calls.is_empty() {
+            let notice = format!("I stopped at the limit of {rounds} tool steps for one message.");
+            reply.text = format!("{}\n\n{notice}", reply.text).trim_start().into();
+            (reply.calls, reply.raw) = (Vec::new(), None);
+        }
+        if reply.calls.is_empty() {
+            turn.steps.push(Entry::Reply(reply));
+            let (model, level, context_tokens) =
+                (turn.model.clone(), turn.level, turn.context_tokens);
+            return Ok(Answer { model, level, fell_back, cut, context_tokens });
+        }
+        let (remark, calls) = (reply.text.trim().to_owned(), reply.calls.clone());
+        turn.steps.push(Entry::Reply(reply));
+        host.save(&turn.steps).await?;
+        if !remark.is_empty() {
+            host.report(Report::Remark(remark)).await?;
+        }
+        let mut results = toolbox.run_all(&calls, &Scope { turn, run }).await?;
+        rounds += 1;
+        if let Some(last) = results.last_mut().filter(|_| rounds >= agent.max_steps) {
+            last.output.push_str(LAST_STEP);
+        }
+        turn.steps.push(Entry::Results(results));
+        host.save(&turn.steps).await?;
+    }
+}
+
+/// Puts the plugins' context and ultra's guidance in the question.
+async fn add_context(run: Run<'_>, turn: &mut Turn, toolbox: &Toolbox) {
+    let scope = Scope { turn, run };
+    let added = join_all(run.agent.plugins.iter().map(|plugin| plugin.context(&scope))).await;
+    let delegates = turn.level == Level::Ultra && toolbox.find("subagent").is_some();
+    if let Some(Entry::Question(question)) = turn.steps.first_mut() {
+        question.context.extend(added.into_iter().flatten().chain(delegates.then(|| ULTRA.into())));
+    }
+}
+
+/// One model step.
+pub(super) struct Called {
+    pub(super) reply: crate::conversation::Reply,
+    cut: bool,
+    fell_back: Option<String>,
+}
+
+/// Makes one model call for the turn so far.
+pub(super) async fn call(
+    providers: &crate::provider::Providers,
+    turn: &mut Turn,
+    system: &str,
+    tools: &[crate::provider::ToolSpec],
+    host: &dyn super::TurnHost,
+) -> Result<Called, Failure> {
+    let request = crate::provider::Request {
+        model: turn.model.clone(),
+        level: turn.level,
+        fast: None,
+        system,
+        entries: turn.history.entries.iter().chain(&turn.steps).collect(),
+        tools,
+        cache_key: &turn.conversation,
+    };
+    host.begin_call();
+    let done = providers.call(&request, &|delta| host.show(delta)).await;
+    let done = done.map_err(|error| Failure::Model(error.to_string()))?;
+    host.spend(done.usage);
+    Ok(Called { reply: done.reply, cut: done.cut, fell_back: None })
+}

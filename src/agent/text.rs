@@ -1,0 +1,93 @@
+//! Text from files and programs: read as it was saved, and cut to size.
+
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+
+/// The encoding of a text file, which may be cut short: what its byte order mark says, else UTF-8
+/// if it is that, else Windows-1252. A binary file has none.
+pub(super) fn encoding_of(bytes: &[u8]) -> Option<&'static Encoding> {
+    if let Some((encoding, _)) = Encoding::for_bom(bytes) {
+        return Some(encoding);
+    }
+    if bytes.contains(&0) {
+        return None;
+    }
+    let (mut wide, mut broken) = (0, 0);
+    for chunk in bytes.utf8_chunks() {
+        wide += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
+        broken += usize::from(!chunk.invalid().is_empty());
+    }
+    Some(if broken > wide { WINDOWS_1252 } else { UTF_8 })
+}
+
+/// The text in a file's bytes, unless it is binary.
+pub(super) fn decode(bytes: &[u8]) -> Option<String> {
+    Some(encoding_of(bytes)?.decode(bytes).0.into_owned())
+}
+
+/// Keeps the start and the end of `text`, `limit` bytes in all, with a note for what was between.
+pub(super) fn cut(text: String, limit: usize) -> String {
+    if text.len() <= limit {
+        return text;
+    }
+    let head = text.floor_char_boundary(limit - limit / 4);
+    let tail = text.ceil_char_boundary(text.len() - limit / 4);
+    format!("{}{}{}", &text[..head], gap(tail - head), &text[tail..])
+}
+
+/// The note that stands for `bytes` that were left out.
+pub(super) fn gap(bytes: usize) -> String {
+    format!("\n[… {bytes} bytes cut …]\n")
+}
+
+/// `text` on one line of at most `limit` characters.
+pub(super) fn one_line(text: &str, limit: usize) -> String {
+    let words = text.split_whitespace().flat_map(|word| [" ", word]).skip(1);
+    let mut characters = words.flat_map(str::chars);
+    let mut line: String = characters.by_ref().take(limit).collect();
+    if characters.next().is_some() {
+        line.pop();
+        line.push('…');
+    }
+    line
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn files_are_read_as_editors_save_them() {
+        let cases: [(&[u8], Option<&str>); 7] = [
+            ("café".as_bytes(), Some("café")),
+            (b"\xEF\xBB\xBFhi", Some("hi")),
+            (b"\xFF\xFEh\0\xE9\0", Some("hé")),
+            (b"\xFE\xFF\0h\0\xE9", Some("hé")),
+            (b"caf\xE9 \x93x\x94", Some("café “x”")),
+            (b"caf\xC3\xA9 \xE2\x82", Some("café \u{FFFD}")),
+            (b"\x7FELF\0\0", None),
+        ];
+        for (bytes, text) in cases {
+            assert_eq!(decode(bytes).as_deref(), text, "{bytes:?}");
+        }
+    }
+
+    #[test]
+    fn a_cut_keeps_whole_characters_from_both_ends_and_counts_the_rest() {
+        let text = "aé€🙂".repeat(10);
+        for limit in 0..text.len() {
+            let short = cut(text.clone(), limit);
+            let (head, rest) = short.split_once("\n[… ").unwrap();
+            let (count, tail) = rest.split_once(" bytes cut …]\n").unwrap();
+            assert!(text.starts_with(head) && text.ends_with(tail));
+            assert!(head.len() + tail.len() <= limit);
+            assert_eq!(head.len() + count.parse::<usize>().unwrap() + tail.len(), text.len());
+        }
+        assert_eq!(cut(text.clone(), text.len()), text);
+    }
+
+    #[test]
+    fn one_line_joins_lines_and_marks_a_cut() {
+        assert_eq!(one_line(" a\n\n b ", 3), "a b");
+        assert_eq!(one_line("ééé éé", 3), "éé…");
+    }
+}

@@ -1,0 +1,137 @@
+//! The tools of one turn, and how a reply's calls are run.
+
+use std::sync::Arc;
+
+use futures_util::{
+    FutureExt,
+    future::{join_all, try_join_all},
+};
+use serde_json::Value;
+use tokio::sync::Semaphore;
+
+use super::{Abandoned, Label, Report, Scope, Tool, ToolError, ToolUse, text};
+use crate::{
+    conversation::{ToolCall, ToolResult},
+    provider::ToolSpec,
+};
+
+/// The most bytes of one output that reach the model.
+pub(super) const OUTPUT_LIMIT: usize = 32_000;
+/// How many calls of one reply run at the same time.
+const AT_ONCE: usize = 8;
+/// How many calls of one reply run at all.
+const CALL_LIMIT: usize = 32;
+
+/// The tools that the asker may use.
+pub(super) struct Toolbox {
+    tools: Vec<Arc<dyn Tool>>,
+    /// What the model is told about them.
+    pub(super) specs: Vec<ToolSpec>,
+}
+
+impl Toolbox {
+    /// Asks every plugin for its tools. Of two with one name, the first is kept.
+    pub(super) async fn gather(scope: &Scope<'_>) -> Self {
+        let agent = scope.run.agent;
+        let offers = join_all(agent.plugins.iter().map(|plugin| plugin.tools(scope))).await;
+        let mut toolbox = Self { tools: Vec::new(), specs: Vec::new() };
+        for tool in offers.into_iter().flatten() {
+            let spec = tool.spec();
+            if agent.rights.permit(scope.turn.privilege, &spec.name)
+                && toolbox.find(&spec.name).is_none()
+            {
+                toolbox.specs.push(spec.clone());
+                toolbox.tools.push(tool);
+            }
+        }
+        toolbox
+    }
+
+    /// The tool called `name`.
+    pub(super) fn find(&self, name: &str) -> Option<&Arc<dyn Tool>> {
+        self.tools.iter().find(|tool| tool.spec().name == name)
+    }
+
+    /// Runs `calls` side by side, and gives one result for each, in their order.
+    pub(super) async fn run_all(
+        &self,
+        calls: &[ToolCall],
+        scope: &Scope<'_>,
+    ) -> Result<Vec<ToolResult>, Abandoned> {
+        let (calls, excess) = calls.split_at(calls.len().min(CALL_LIMIT));
+        let shares = |call: &ToolCall| !self.find(&call.name).is_some_and(|tool| tool.runs_alone());
+        let groups: Vec<_> = calls.chunk_by(|a, b| shares(a) && shares(b)).collect();
+        let places = &Semaphore::new(AT_ONCE);
+        let mut results = Vec::new();
+        for group in groups {
+            let runs = group.iter().map(|call| {
+                async move {
+                    let _place = places.acquire().await;
+                    self.run(call, scope).await
+                }
+                .boxed()
+            });
+            results.extend(try_join_all(runs).await?);
+        }
+        let refusal = || format!("Not run: one reply may make at most {CALL_LIMIT} calls.");
+        results.extend(excess.iter().map(|call| result(call, refusal(), true)));
+        Ok(results)
+    }
+
+    /// Runs one call, and reports its start and its end.
+    pub(super) async fn run(
+        &self,
+        call: &ToolCall,
+        scope: &Scope<'_>,
+    ) -> Result<ToolResult, Abandoned> {
+        let tool = self.find(&call.name);
+        let arguments = parse(&call.arguments);
+        let label = match tool {
+            Some(tool) => tool.label(arguments.as_ref().unwrap_or(&Value::Null)),
+            None => Label::new("🧩", "Tool", &call.name),
+        };
+        let used = label.into_use(&call.id);
+        scope.run.host.report(Report::ToolStarted(used.clone())).await?;
+        let outcome = match (tool, arguments) {
+            (Some(tool), Ok(arguments)) => tool.run(&arguments, scope).await,
+            (Some(_), Err(error)) => Err(error),
+            (None, _) => Err(ToolError::new("no such tool", "Use only the tools on offer.")),
+        };
+        let (output, failure) = match outcome {
+            Ok(output) if output.is_empty() => ("(no output)".into(), None),
+            Ok(output) => (output, None),
+            Err(ToolError::Failed { brief, detail }) => {
+                (format!("Error: {brief}\n{detail}").trim_end().into(), Some(brief))
+            }
+            Err(ToolError::Abandoned(abandoned)) => return Err(abandoned),
+        };
+        let output = text::cut(output, OUTPUT_LIMIT);
+        let result = result(call, output.clone(), failure.is_some());
+        scope.run.host.report(Report::ToolEnded { tool: used, output, failure }).await?;
+        Ok(result)
+    }
+}
+
+impl Label {
+    /// The label of the call `id`, cut to fit one line of a chat.
+    pub(super) fn into_use(self, id: &str) -> ToolUse {
+        ToolUse {
+            id: id.into(),
+            emoji: self.emoji,
+            title: text::one_line(&self.title, 80),
+            explanation: text::one_line(&self.explanation, 160),
+            raw: self.raw.map(|raw| text::one_line(&raw, 400)),
+        }
+    }
+}
+
+fn parse(arguments: &str) -> Result<Value, ToolError> {
+    let arguments = if arguments.trim().is_empty() { "{}" } else { arguments };
+    serde_json::from_str(arguments).map(Value::Object).map_err(|error| {
+        ToolError::bad_arguments(format!("They must be one JSON object: {error}."))
+    })
+}
+
+fn result(call: &ToolCall, output: String, failed: bool) -> ToolResult {
+    ToolResult { id: call.id.clone(), name: call.name.clone(), output, failed }
+}

@@ -1,0 +1,158 @@
+//! `exec`: a shell command, with a time-out and a cap on its output.
+
+use std::{
+    collections::VecDeque,
+    io,
+    path::Path,
+    process::{ExitStatus, Stdio},
+    time::Duration,
+};
+
+use async_trait::async_trait;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::{io::AsyncReadExt, net::unix::pipe::Receiver, time::timeout};
+
+use super::{approval, explain::explain, shown, spec};
+use crate::{
+    agent::{
+        Label, Scope, Tool, ToolError,
+        process::{self, Group},
+        read_arguments, text,
+        toolbox::OUTPUT_LIMIT,
+    },
+    config::tools::ExecConfig,
+    provider::ToolSpec,
+};
+
+/// Runs `$1` beside a watcher that ends the whole group when its input closes. The daemon holds the
+/// other end, so even a daemon that is killed leaves no command running.
+const WATCHED: &str = r#"exec 3<&0 </dev/null
+{ read -r _ <&3; kill -s KILL 0; } >/dev/null 2>&1 &
+/bin/sh -c -- "$1" 3<&-
+status=$?; { kill $!; wait; } 2>/dev/null; exit $status"#;
+
+/// How long output is awaited after the end, from a process that has left the group.
+const STRAGGLERS: Duration = Duration::from_millis(200);
+/// How many bytes are kept from each end of the output.
+const KEPT: usize = OUTPUT_LIMIT / 2 - 100;
+
+pub(super) struct Exec {
+    spec: ToolSpec,
+    config: ExecConfig,
+}
+
+#[derive(Deserialize)]
+struct Arguments<'a> {
+    command: &'a str,
+    timeout: Option<u32>,
+}
+
+impl Exec {
+    pub(super) fn new(config: ExecConfig) -> Self {
+        let seconds = format!("Seconds, at most {}", config.timeout_sec);
+        let properties = json!({
+            "command": { "type": "string" },
+            "timeout": { "type": "integer", "description": seconds },
+        });
+        let about = "Run a command with sh in the workspace. It gets no input, and background \
+            processes end with it. An owner may be asked first.";
+        Self { spec: spec("exec", about, &["command"], properties), config }
+    }
+
+    fn start(&self, script: &str, workspace: &Path) -> io::Result<(Group, Receiver)> {
+        let (reader, writer) = io::pipe()?;
+        let mut command = process::command("/bin/sh", &self.config.env);
+        command.args(["-c", WATCHED, "sh", script]).current_dir(workspace);
+        command.stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer);
+        Ok((Group::start(command)?, Receiver::from_owned_fd(reader.into())?))
+    }
+}
+
+#[async_trait]
+impl Tool for Exec {
+    fn spec(&self) -> &ToolSpec {
+        &self.spec
+    }
+
+    fn label(&self, arguments: &Value) -> Label {
+        let command = shown(arguments, "command");
+        Label { raw: Some(command.into()), ..Label::new("🛠️", "Exec", explain(command)) }
+    }
+
+    async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
+        let Arguments { command, timeout: asked } = read_arguments(arguments)?;
+        let most = self.config.timeout_sec.get();
+        let seconds = asked.filter(|asked| (1..most).contains(asked)).unwrap_or(most);
+        approval::obtain(&self.config, command, scope.run.host).await?;
+
+        let workspace = &scope.turn.persona.workspace;
+        tokio::fs::create_dir_all(workspace).await?;
+        let (group, mut pipe) = self.start(command, workspace)?;
+        let mut output = Output::default();
+        let limit = Duration::from_secs(seconds.into());
+        let ended = timeout(limit, finish(group, &mut pipe, &mut output)).await;
+        let _ = timeout(STRAGGLERS, output.read(&mut pipe)).await;
+        let output = output.into_text();
+        let Ok(status) = ended else {
+            return Err(ToolError::new(format!("timed out after {seconds} s"), output));
+        };
+        match status?.code() {
+            Some(0) => Ok(output),
+            Some(code) => Err(ToolError::new(format!("exit code {code}"), output)),
+            None => Err(ToolError::new("ended by a signal", output)),
+        }
+    }
+}
+
+/// Collects output until the shell exits, then ends whatever it left behind.
+async fn finish(
+    mut group: Group,
+    pipe: &mut Receiver,
+    output: &mut Output,
+) -> io::Result<ExitStatus> {
+    let _watched = group.leader.stdin.take();
+    tokio::select! {
+        status = group.leader.wait() => return status,
+        () = output.read(pipe) => {}
+    }
+    group.leader.wait().await
+}
+
+/// The start and the end of what a command printed.
+#[derive(Default)]
+struct Output {
+    head: Vec<u8>,
+    tail: VecDeque<u8>,
+    dropped: usize,
+}
+
+impl Output {
+    async fn read(&mut self, pipe: &mut Receiver) {
+        let mut buffer = vec![0; 16 << 10];
+        while let Ok(count @ 1..) = pipe.read(&mut buffer).await {
+            let (head, tail) = buffer[..count].split_at(count.min(KEPT - self.head.len()));
+            self.head.extend(head);
+            self.tail.extend(tail);
+            self.dropped += self.tail.drain(..self.tail.len().saturating_sub(KEPT)).len();
+        }
+    }
+
+    fn into_text(self) -> String {
+        let Self { mut head, tail, dropped } = self;
+        let tail = Vec::from(tail);
+        if dropped == 0 {
+            head.extend(tail);
+            return printable(&head);
+        }
+        let (head, tail) = (printable(&head), printable(&tail));
+        let broken = char::REPLACEMENT_CHARACTER;
+        [head.trim_end_matches(broken), &text::gap(dropped), tail.trim_start_matches(broken)]
+            .concat()
+    }
+}
+
+/// Some providers and databases refuse a NUL in text.
+fn printable(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).replace('\0', "␀")
+}

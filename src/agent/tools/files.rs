@@ -1,0 +1,198 @@
+//! `read`, `write` and `edit`.
+
+use std::path::PathBuf;
+
+use async_trait::async_trait;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{
+    shown, spec,
+    workspace::{CHANGING, FILE_LIMIT, Place},
+};
+use crate::{
+    agent::{Label, Scope, Tool, ToolError, read_arguments, text, toolbox::OUTPUT_LIMIT},
+    provider::ToolSpec,
+};
+
+/// The most bytes of a file in one output, which leaves room for the notes.
+const PAGE: usize = OUTPUT_LIMIT - 300;
+
+pub(super) struct Read(ToolSpec);
+
+#[derive(Deserialize)]
+struct ReadArguments {
+    path: PathBuf,
+    offset: Option<usize>,
+    limit: Option<usize>,
+}
+
+impl Read {
+    pub(super) fn new() -> Self {
+        let properties = json!({
+            "path": { "type": "string", "description": "Relative to the workspace" },
+            "offset": { "type": "integer", "description": "The first line, from 1" },
+            "limit": { "type": "integer", "description": "How many lines" },
+        });
+        Self(spec("read", "Read a text file or list a folder.", &["path"], properties))
+    }
+}
+
+#[async_trait]
+impl Tool for Read {
+    fn spec(&self) -> &ToolSpec {
+        &self.0
+    }
+
+    fn label(&self, arguments: &Value) -> Label {
+        Label::new("📖", "Read", shown(arguments, "path"))
+    }
+
+    async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
+        let ReadArguments { path, offset, limit } = read_arguments(arguments)?;
+        Place::visit(scope, path, move |place| {
+            if let Some(names) = place.names()? {
+                return Ok(names.join("\n"));
+            }
+            let (bytes, size) = place.read()?;
+            let Some(text) = text::decode(&bytes) else {
+                return Ok(format!("[A binary file of {size} bytes, which is not shown.]"));
+            };
+            let limit = limit.filter(|limit| *limit > 0).unwrap_or(usize::MAX);
+            let mut page = page(&text, offset.unwrap_or(1).max(1), limit)?;
+            if size > FILE_LIMIT as u64 {
+                page += &format!("\n[Only the first {FILE_LIMIT} of {size} bytes can be read.]");
+            }
+            Ok(page)
+        })
+        .await
+    }
+}
+
+/// At most `limit` lines from line `first` on, and a note if more follow.
+fn page(text: &str, first: usize, limit: usize) -> Result<String, ToolError> {
+    let total = text.split_inclusive('\n').count();
+    if first > total.max(1) {
+        return Err(ToolError::bad_arguments(format!("offset: the file has {total} lines")));
+    }
+    let (mut page, mut next) = (String::new(), first);
+    for line in text.split_inclusive('\n').skip(first - 1).take(limit) {
+        if next > first && page.len() + line.len() > PAGE {
+            break;
+        }
+        page += &text::cut(line.into(), PAGE);
+        next += 1;
+    }
+    if next <= total {
+        page += &format!("[Cut after line {} of {total}. Go on with offset {next}.]", next - 1);
+    }
+    Ok(page)
+}
+
+pub(super) struct Write(ToolSpec);
+
+#[derive(Deserialize)]
+struct WriteArguments {
+    path: PathBuf,
+    content: String,
+}
+
+impl Write {
+    pub(super) fn new() -> Self {
+        let properties = json!({ "path": { "type": "string" }, "content": { "type": "string" } });
+        let about = "Create or replace a file in the workspace, with any missing folders.";
+        Self(spec("write", about, &["path", "content"], properties))
+    }
+}
+
+#[async_trait]
+impl Tool for Write {
+    fn spec(&self) -> &ToolSpec {
+        &self.0
+    }
+
+    fn label(&self, arguments: &Value) -> Label {
+        Label::new("✍️", "Write", shown(arguments, "path"))
+    }
+
+    fn runs_alone(&self) -> bool {
+        true
+    }
+
+    async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
+        let WriteArguments { path, content } = read_arguments(arguments)?;
+        Place::visit(scope, path, move |place| {
+            let _changing = CHANGING.lock();
+            place.replace(content.as_bytes())?;
+            Ok(format!("Wrote {} bytes.", content.len()))
+        })
+        .await
+    }
+}
+
+pub(super) struct Edit(ToolSpec);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct EditArguments {
+    path: PathBuf,
+    #[serde(alias = "old_string", alias = "old_text")]
+    old_text: String,
+    #[serde(alias = "new_string", alias = "new_text")]
+    new_text: String,
+}
+
+impl Edit {
+    pub(super) fn new() -> Self {
+        let properties = json!({
+            "path": { "type": "string" },
+            "oldText": { "type": "string", "description": "Exact text that occurs once" },
+            "newText": { "type": "string" },
+        });
+        let about = "Replace one piece of text in a file in the workspace.";
+        Self(spec("edit", about, &["path", "oldText", "newText"], properties))
+    }
+}
+
+#[async_trait]
+impl Tool for Edit {
+    fn spec(&self) -> &ToolSpec {
+        &self.0
+    }
+
+    fn label(&self, arguments: &Value) -> Label {
+        Label::new("📝", "Edit", shown(arguments, "path"))
+    }
+
+    fn runs_alone(&self) -> bool {
+        true
+    }
+
+    async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
+        let EditArguments { path, old_text, new_text } = read_arguments(arguments)?;
+        Place::visit(scope, path, move |place| {
+            let _changing = CHANGING.lock();
+            let (bytes, size) = place.read()?;
+            let text = String::from_utf8(bytes).ok().filter(|_| size <= FILE_LIMIT as u64);
+            let text = text.ok_or_else(|| {
+                let rule = format!("Only UTF-8 text of up to {FILE_LIMIT} bytes can.");
+                ToolError::new("the file cannot be edited", rule)
+            })?;
+            place.replace(replace_once(&text, old_text, new_text)?.as_bytes())?;
+            Ok("Edited.".into())
+        })
+        .await
+    }
+}
+
+/// Models write `\n` whatever the file has, so a file whose lines all end in `\r\n` stays so.
+fn replace_once(text: &str, mut old: String, mut new: String) -> Result<String, ToolError> {
+    if text.contains("\r\n") && text.matches('\n').count() == text.matches("\r\n").count() {
+        [old, new] = [old, new].map(|piece| piece.replace("\r\n", "\n").replace('\n', "\r\n"));
+    }
+    match text.find(&old) {
+        None => Err(ToolError::new("the text is not in the file", "Read the file again.")),
+        first if first == text.rfind(&old) => Ok(text.replacen(&old, &new, 1)),
+        _ => Err(ToolError::new("the text occurs more than once", "Give more of it.")),
+    }
+}

@@ -1,0 +1,145 @@
+//! A turn inside a turn, as `subagent` and `llm-task` make them.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::{
+    agent::{Abandoned, Failure, Privilege, Report, ToolError, Turn, TurnHost, Verdict},
+    catalog::{Model, Offer, Reach},
+    conversation::{Entry, History, Question, Usage},
+    level::Level,
+    provider::Delta,
+};
+
+/// The model and the level that a call asks for.
+#[derive(Deserialize)]
+pub(super) struct Choice {
+    model: Option<String>,
+    thinking: Option<String>,
+}
+
+impl Choice {
+    /// Adds its arguments to a tool's `properties`.
+    pub(super) fn offer(mut properties: Value) -> Value {
+        let optional = |about| json!({ "type": "string", "description": about });
+        properties["model"] = optional("provider/model; yours by default");
+        properties["thinking"] = optional("A level such as off, low or high; yours by default");
+        properties
+    }
+
+    /// A turn that asks `question` with no history, and with the rights and ceiling of `parent`.
+    pub(super) fn turn(&self, parent: &Turn, question: Question) -> Result<Turn, ToolError> {
+        let (model, fallbacks) = match given(&self.model) {
+            Some(name) => (model(parent, name)?, Vec::new()),
+            None => (parent.model.clone(), parent.fallbacks.clone()),
+        };
+        let level = match given(&self.thinking) {
+            Some(word) => level(&model, parent.ceiling, word)?,
+            None => model.profile.remap(parent.level).level,
+        };
+        Ok(Turn {
+            persona: parent.persona.clone(),
+            conversation: parent.conversation.clone(),
+            person: parent.person.clone(),
+            models: parent.models.clone(),
+            model,
+            fallbacks,
+            level,
+            context_tokens: 0,
+            history: History::default(),
+            steps: vec![Entry::Question(question)],
+            ..*parent
+        })
+    }
+}
+
+/// Models often fill an argument that they do not want with an empty text.
+fn given(argument: &Option<String>) -> Option<&str> {
+    argument.as_deref().map(str::trim).filter(|text| !text.is_empty())
+}
+
+fn model(parent: &Turn, name: &str) -> Result<Arc<Model>, ToolError> {
+    let reach = if parent.privilege == Privilege::Owner { Reach::Any } else { Reach::Offered };
+    parent.models.find(name, reach).map_err(|_| {
+        let names: Vec<_> = parent.models.offered().iter().map(|m| m.id.to_string()).collect();
+        ToolError::new("no such model", format!("Use one of: {}.", names.join(", ")))
+    })
+}
+
+fn level(model: &Model, ceiling: Option<Level>, word: &str) -> Result<Level, ToolError> {
+    let within = |offer: &&Offer| ceiling.is_none_or(|top| offer.level.rank() <= top.rank());
+    let offers = || model.profile.offers().iter().filter(within);
+    let labelled = offers().find(|offer| offer.label().eq_ignore_ascii_case(word));
+    let offer = labelled.or_else(|| model.profile.accept(Level::parse(word)?).filter(within));
+    offer.map(|offer| offer.level).ok_or_else(|| {
+        let labels: Vec<_> = offers().map(Offer::label).collect();
+        let options = format!("For {}, use one of: {}.", model.id, labels.join(", "));
+        ToolError::new("that thinking level is not available", options)
+    })
+}
+
+impl From<Failure> for ToolError {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Model(cause) => Self::new("the model did not answer", cause),
+            Failure::Abandoned(abandoned) => abandoned.into(),
+        }
+    }
+}
+
+/// The host of a nested turn. Tokens, tool reports, trace lines and approvals go to the parent's.
+///
+/// Nothing is stored: the parent has saved the call that started this turn, and after a restart
+/// that call counts as interrupted, so none of this turn's tools runs again.
+pub(super) struct Nested<'a> {
+    pub(super) parent: &'a dyn TurnHost,
+    /// Tells its tool reports from those of its siblings.
+    pub(super) number: usize,
+}
+
+#[async_trait]
+impl TurnHost for Nested<'_> {
+    fn begin_call(&self) {}
+
+    fn show(&self, _: Delta<'_>) {}
+
+    fn spend(&self, usage: Usage) {
+        self.parent.spend(usage);
+    }
+
+    fn trace(&self, line: String) {
+        self.parent.trace(line);
+    }
+
+    async fn report(&self, mut report: Report) -> Result<(), Abandoned> {
+        let (Report::ToolStarted(tool) | Report::ToolEnded { tool, .. }) = &mut report else {
+            return Ok(());
+        };
+        tool.id = format!("{}/{}", self.number, tool.id);
+        tool.title = format!("{} (sub-agent {})", tool.title, self.number);
+        self.parent.report(report).await
+    }
+
+    async fn save(&self, _: &[Entry]) -> Result<(), Abandoned> {
+        Ok(())
+    }
+
+    async fn forbid_rerun(&self) -> Result<(), Abandoned> {
+        Ok(())
+    }
+
+    async fn summarised(&self, _: &str, _: usize) -> Result<(), Abandoned> {
+        Ok(())
+    }
+
+    async fn repaired(&self) -> Result<(), Abandoned> {
+        Ok(())
+    }
+
+    async fn approve(&self, command: &str) -> Result<Verdict, Abandoned> {
+        self.parent.approve(command).await
+    }
+}

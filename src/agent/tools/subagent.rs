@@ -1,0 +1,66 @@
+//! `subagent`: a nested loop on one task.
+
+use std::sync::atomic::Ordering;
+
+use async_trait::async_trait;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{
+    nested::{Choice, Nested},
+    shown, spec,
+};
+use crate::{
+    agent::{Label, Scope, Tool, ToolError, plugin::Run, read_arguments, steps},
+    conversation::{Entry, Question},
+    provider::ToolSpec,
+};
+
+const ROLE: &str = "You are a sub-agent. Do the task below by yourself and reply with the result, \
+which goes to the agent that sent you and not to a person.";
+
+pub(super) struct Subagent {
+    spec: ToolSpec,
+    max_per_turn: usize,
+}
+
+#[derive(Deserialize)]
+struct Arguments {
+    task: String,
+}
+
+impl Subagent {
+    pub(super) fn new(max_per_turn: usize) -> Self {
+        let about = "Hand a large, self-contained task to a sub-agent and get its result. It has \
+            your tools but sees nothing of this chat. Calls in one reply run in parallel.";
+        let properties = Choice::offer(json!({ "task": { "type": "string" } }));
+        Self { spec: spec("subagent", about, &["task"], properties), max_per_turn }
+    }
+}
+
+#[async_trait]
+impl Tool for Subagent {
+    fn spec(&self) -> &ToolSpec {
+        &self.spec
+    }
+
+    fn label(&self, arguments: &Value) -> Label {
+        Label::new("🤖", "Subagent", shown(arguments, "task"))
+    }
+
+    async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
+        let Arguments { task } = read_arguments(arguments)?;
+        let question = Question { context: vec![ROLE.into()], text: task, images: Vec::new() };
+        let mut turn = read_arguments::<Choice>(arguments)?.turn(scope.turn, question)?;
+        let number = scope.run.subagents.fetch_add(1, Ordering::Relaxed) + 1;
+        if number > self.max_per_turn {
+            let rule = format!("One turn may start {}. Do the rest yourself.", self.max_per_turn);
+            return Err(ToolError::new("too many sub-agents", rule));
+        }
+        let host = Nested { parent: scope.run.host, number };
+        let run = Run { host: &host, depth: scope.run.depth + 1, ..scope.run };
+        let answer = steps::run(run, &mut turn).await?;
+        let Some(Entry::Reply(reply)) = turn.steps.pop() else { return Ok(String::new()) };
+        Ok(reply.text + if answer.cut { "\n[Cut by the token limit.]" } else { "" })
+    }
+}

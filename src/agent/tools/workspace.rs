@@ -1,0 +1,114 @@
+//! Files in the workspace. No path leads out of it, not even through a symlink.
+
+use std::{
+    io::{self, ErrorKind, Read, Write},
+    path::{Path, PathBuf},
+};
+
+use cap_std::{ambient_authority, fs::Dir};
+use parking_lot::Mutex;
+
+use crate::agent::{Scope, ToolError};
+
+/// The most bytes of a file that are read.
+pub(super) const FILE_LIMIT: usize = 8 << 20;
+/// The most names of a folder that are listed.
+const NAME_LIMIT: usize = 1_000;
+
+/// Held while a file is changed, so that two turns' edits of one file both last.
+pub(super) static CHANGING: Mutex<()> = Mutex::new(());
+
+/// A path that is resolved inside the workspace.
+pub(super) struct Place {
+    workspace: Dir,
+    path: PathBuf,
+}
+
+impl Place {
+    /// Does `work` at `path`, on a thread that may block.
+    pub(super) async fn visit(
+        scope: &Scope<'_>,
+        path: PathBuf,
+        work: impl FnOnce(Self) -> Result<String, ToolError> + Send + 'static,
+    ) -> Result<String, ToolError> {
+        let root = scope.turn.persona.workspace.clone();
+        let done = tokio::task::spawn_blocking(move || work(Self::new(&root, &path)?)).await;
+        done.map_err(io::Error::other)?
+    }
+
+    fn new(root: &Path, path: &Path) -> io::Result<Self> {
+        std::fs::create_dir_all(root)?;
+        let real = root.canonicalize()?;
+        let inside = path.strip_prefix(root).or_else(|_| path.strip_prefix(real)).unwrap_or(path);
+        let workspace = Dir::open_ambient_dir(root, ambient_authority())?;
+        Ok(Self { workspace, path: Path::new(".").join(inside) })
+    }
+
+    /// The names in it, if it is a folder.
+    pub(super) fn names(&self) -> io::Result<Option<Vec<String>>> {
+        if !self.workspace.metadata(&self.path)?.is_dir() {
+            return Ok(None);
+        }
+        let mut names = Vec::new();
+        for entry in self.workspace.read_dir(&self.path)?.take(NAME_LIMIT + 1) {
+            let entry = entry?;
+            let slash = if entry.file_type()?.is_dir() { "/" } else { "" };
+            names.push(format!("{}{slash}", entry.file_name().display()));
+        }
+        names.sort();
+        if let Some(extra) = names.get_mut(NAME_LIMIT) {
+            *extra = format!("[Only {NAME_LIMIT} names are listed.]");
+        }
+        Ok(Some(names))
+    }
+
+    /// The file's first [`FILE_LIMIT`] bytes, and its whole size.
+    pub(super) fn read(&self) -> io::Result<(Vec<u8>, u64)> {
+        let size = self.regular_file()?.len();
+        let mut bytes = Vec::new();
+        self.workspace.open(&self.path)?.take(FILE_LIMIT as u64).read_to_end(&mut bytes)?;
+        Ok((bytes, size))
+    }
+
+    /// Makes `bytes` the file's content: all of them, or nothing changes.
+    pub(super) fn replace(&self, bytes: &[u8]) -> io::Result<()> {
+        let (target, permissions) = match self.regular_file() {
+            Ok(old) if old.permissions().readonly() => {
+                return Err(io::Error::other("the file is read-only"));
+            }
+            Ok(old) => (self.workspace.canonicalize(&self.path)?, Some(old.permissions())),
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                self.workspace.create_dir_all(self.path.parent().unwrap_or(&self.path))?;
+                (self.path.clone(), None)
+            }
+            Err(error) => return Err(error),
+        };
+        let draft = target.with_file_name(format!(".thinkd-{:016x}", rand::random::<u64>()));
+        let mut file = self.workspace.create(&draft)?;
+        permissions
+            .map_or(Ok(()), |permissions| file.set_permissions(permissions))
+            .and_then(|()| file.write_all(bytes))
+            .and_then(|()| file.sync_all())
+            .and_then(|()| self.workspace.rename(&draft, &self.workspace, &target))
+            .inspect_err(|_| drop(self.workspace.remove_file(&draft)))
+    }
+
+    /// Opening anything else, such as a named pipe, could block for ever.
+    fn regular_file(&self) -> io::Result<cap_std::fs::Metadata> {
+        let metadata = self.workspace.metadata(&self.path)?;
+        if metadata.is_file() { Ok(metadata) } else { Err(io::Error::other("not a regular file")) }
+    }
+}
+
+impl From<io::Error> for ToolError {
+    fn from(error: io::Error) -> Self {
+        let brief = match (error.kind(), error.raw_os_error()) {
+            // cap-std refuses by itself, so there is no code from the system.
+            (ErrorKind::PermissionDenied, None) => "the path is outside the workspace",
+            (ErrorKind::PermissionDenied, _) => "permission denied",
+            (ErrorKind::NotFound, _) => "no such file",
+            _ => "input or output failed",
+        };
+        Self::new(brief, error)
+    }
+}
