@@ -6,11 +6,14 @@ mod crash;
 mod cursor;
 mod lead;
 mod limits;
+pub mod postgres;
 pub mod sled;
+pub mod transfer;
 
 use std::ops::Range;
 
 use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
 
 pub use self::lead::Lead;
 pub use self::limits::{MAX_COMMIT_BYTES, MAX_KEY_BYTES, MAX_PAGE, SEEN_IDS};
@@ -90,7 +93,8 @@ pub struct Record {
 }
 
 /// The lists that a session has beside its record.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum List {
     /// The conversation.
     Log,
@@ -187,10 +191,10 @@ pub struct Page {
 }
 
 /// Something that a replica should look at.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Hint {
     /// A session has unfinished work, and its holder is gone. After opening a store, each session
-    /// that an earlier process left unfinished is given once.
+    /// that an earlier process left unfinished is given; among replicas, until one takes it.
     Abandoned {
         /// The session's key.
         session: String,
@@ -209,3 +213,13 @@ pub enum Hint {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct StoreError(pub String);
+
+impl StoreError {
+    fn closed() -> Self {
+        Self("the store is closed".into())
+    }
+}
+
+fn new_replica_name() -> String {
+    format!("{:016x}", rand::random::<u64>())
+}

@@ -89,7 +89,7 @@ impl Store for SledStore {
         commit.check()?;
         let (reply, outcome) = oneshot::channel();
         let _ = self.jobs.send(Job::Commit(Box::new(commit), reply)).await;
-        outcome.await.unwrap_or_else(|_| Err(shared::closed()))
+        outcome.await.unwrap_or_else(|_| Err(StoreError::closed()))
     }
 
     async fn seen(&self, id: &str) -> Result<bool, StoreError> {

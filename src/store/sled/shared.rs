@@ -36,7 +36,7 @@ pub(super) enum Scope<'a> {
 
 impl Shared {
     pub(super) fn new(folder: Folder, db: Db) -> Self {
-        let replica = format!("{:016x}", rand::random::<u64>());
+        let replica = crate::store::new_replica_name();
         Self { folder, db, replica, latest: RwLock::default(), safe: watch::Sender::new(Ok(0)) }
     }
 
@@ -58,7 +58,8 @@ impl Shared {
     ) -> Result<T, StoreError> {
         let shared = self.clone();
         let look = move || shared.look(key.as_ref().map_or(Scope::All, Scope::Key), read);
-        let (found, group) = tokio::task::spawn_blocking(look).await.map_err(|_| closed())??;
+        let (found, group) =
+            tokio::task::spawn_blocking(look).await.map_err(|_| StoreError::closed())??;
         self.wait_for(group).await.map(|()| found)
     }
 
@@ -77,7 +78,7 @@ impl Shared {
     async fn wait_for(&self, group: u64) -> Result<(), StoreError> {
         let mut safe = self.safe.subscribe();
         let settled = safe.wait_for(|safe| !matches!(safe, Ok(number) if *number < group)).await;
-        settled.map_err(|_| closed())?.clone().map(drop)
+        settled.map_err(|_| StoreError::closed())?.clone().map(drop)
     }
 
     /// Changes the tree. Readers of `keys` then wait for [`Self::settle`].
@@ -96,8 +97,4 @@ impl Shared {
     pub(super) fn health(&self) -> Result<(), StoreError> {
         self.safe.borrow().clone().map(drop)
     }
-}
-
-pub(super) fn closed() -> StoreError {
-    StoreError("the store is closed".into())
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tokio::sync::{mpsc, oneshot};
 
 use super::draft::Draft;
-use super::shared::{self, Shared};
+use super::shared::Shared;
 use crate::store::{Commit, Committed, Hint, StoreError};
 
 /// A group takes no further commit once it has this many, or this much content.
@@ -66,7 +66,7 @@ impl Writer {
         if let Err(error) = self.sync() {
             tracing::error!("{}", self.shared.folder.explain(&error));
         }
-        self.shared.settle(Err(shared::closed()));
+        self.shared.settle(Err(StoreError::closed()));
         drop(closers);
     }
 

@@ -1,0 +1,91 @@
+//! A commit: one round trip, and then word to the other replicas.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Replica;
+use super::connection::{DEADLINE, Params, only};
+use super::hints::Notice;
+use super::pool::Pool;
+use super::read::signed;
+use crate::store::{Commit, Committed, SEEN_IDS, SessionChange, StoreError, ValueChange};
+
+const SQL: &str = "SELECT thinkd_commit(
+    $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)";
+
+pub(super) async fn run(replica: Arc<Replica>, commit: Commit) -> Result<Committed, StoreError> {
+    #[cfg(debug_assertions)]
+    let crash_after = commit.session.is_some() && crate::store::crash::before_write();
+    let outcome = write(&replica.pool, &commit).await;
+    #[cfg(debug_assertions)]
+    if crash_after {
+        std::process::abort();
+    }
+    match outcome {
+        Ok(Committed::Done) => replica.hints.announce(notices(commit)),
+        Ok(Committed::Conflict | Committed::Repeat) => {}
+        // It may have been stored all the same.
+        Err(_) => replica.hints.announce([Notice::Missed]),
+    }
+    outcome
+}
+
+async fn write(pool: &Pool, commit: &Commit) -> Result<Committed, StoreError> {
+    let none = SessionChange::default();
+    let change = commit.session.as_ref().unwrap_or(&none);
+    let key = commit.session.as_ref().map(|change| change.key.as_bytes());
+    let removed = change.remove.iter();
+    let (remove_lists, starts, ends): (Vec<_>, Vec<_>, Vec<_>) = removed
+        .map(|(list, range)| (*list as i16, signed(range.start), signed(range.end)))
+        .collect();
+    // One statement may write a row only once, so the last item for an index is picked here.
+    let put: BTreeMap<_, _> =
+        change.put.iter().map(|(list, index, item)| ((*list, *index), item)).collect();
+    let (put_lists, indexes, items): (Vec<_>, Vec<_>, Vec<_>) =
+        put.into_iter().map(|((list, index), item)| (list as i16, signed(index), item)).collect();
+    let (kinds, keys, values): (Vec<_>, Vec<_>, Vec<_>) =
+        commit.values.iter().map(columns).collect();
+    let params: Params = &[
+        &key,
+        &key.map(<[u8]>::to_ascii_lowercase),
+        &signed(change.version),
+        &change.record,
+        &change.updated_at.map(signed),
+        &change.holder,
+        &remove_lists,
+        &starts,
+        &ends,
+        &put_lists,
+        &indexes,
+        &items,
+        &kinds,
+        &keys,
+        &values,
+        &commit.seen.as_deref().map(str::as_bytes),
+        &signed(SEEN_IDS),
+    ];
+    let a_second_a_megabyte = Duration::from_micros(commit.bytes() as u64);
+    let rows = pool.query(DEADLINE + a_second_a_megabyte, SQL, params).await?;
+    Ok(match only(&rows)?.try_get(0)? {
+        "done" => Committed::Done,
+        "repeat" => Committed::Repeat,
+        _ => Committed::Conflict,
+    })
+}
+
+fn columns(change: &ValueChange) -> (&'static str, &[u8], Option<Vec<u8>>) {
+    let (kind, value) = match change {
+        ValueChange::Put(_, value) => ("set", Some(value.clone())),
+        ValueChange::Remove(_) => ("set", None),
+        ValueChange::Add(_, amount) => ("add", Some(amount.to_string().into_bytes())),
+        ValueChange::Expect(_, value) => ("expect", value.clone()),
+    };
+    (kind, change.key().as_bytes(), value)
+}
+
+fn notices(commit: Commit) -> impl Iterator<Item = Notice> {
+    let changed = commit.values.into_iter().filter(|it| !matches!(it, ValueChange::Expect(..)));
+    let values = changed.map(|change| Notice::Value(change.key().to_owned()));
+    commit.session.map(|change| Notice::Session(change.key)).into_iter().chain(values)
+}

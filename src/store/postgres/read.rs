@@ -1,0 +1,153 @@
+//! The reads, each one statement and so one moment's view.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use tokio_postgres::Row;
+
+use super::connection::{DEADLINE, only};
+use super::pool::Pool;
+use crate::store::cursor::Cursor;
+use crate::store::limits::NUMBER_END;
+use crate::store::{List, MAX_PAGE, Page, Query, Record, SessionChange, StoreError};
+
+/// The deadline for a whole session, which may hold many photos.
+const WHOLE_DEADLINE: Duration = Duration::from_secs(120);
+
+type Found<T> = Result<T, StoreError>;
+
+impl Pool {
+    pub(super) async fn load(&self, session: &str) -> Found<Option<Record>> {
+        let sql = "SELECT version, record FROM thinkd_sessions WHERE key = $1";
+        self.query(DEADLINE, sql, &[&session.as_bytes()]).await?.first().map(record).transpose()
+    }
+
+    pub(super) async fn items(
+        &self,
+        key: &str,
+        list: List,
+        range: Range<u64>,
+    ) -> Found<Vec<Vec<u8>>> {
+        let sql = "SELECT item FROM thinkd_items
+            WHERE session = $1 AND list = $2 AND index >= $3 AND index < $4 ORDER BY index";
+        let (list, start, end) = (list as i16, signed(range.start), signed(range.end));
+        let rows = self.query(DEADLINE, sql, &[&key.as_bytes(), &list, &start, &end]).await?;
+        rows.iter().map(|row| Ok(row.try_get("item")?)).collect()
+    }
+
+    pub(super) async fn seen(&self, id: &str) -> Found<bool> {
+        let sql = "SELECT FROM thinkd_seen WHERE id = $1";
+        Ok(!self.query(DEADLINE, sql, &[&id.as_bytes()]).await?.is_empty())
+    }
+
+    pub(super) async fn list(&self, query: &Query) -> Found<Page> {
+        let sql = "SELECT total, page.*
+            FROM (SELECT coalesce(sum(sessions), 0)::bigint AS total FROM thinkd_listed) AS listed
+            LEFT JOIN (
+                SELECT key, version, record, updated_at FROM thinkd_sessions
+                WHERE updated_at IS NOT NULL AND (-updated_at, key) > ($1, $2)
+                    AND position($3 IN folded) > 0
+                ORDER BY -updated_at, key LIMIT $4
+            ) AS page ON true
+            ORDER BY -updated_at, key";
+        let (after, search) = (query.after()?, query.search.to_ascii_lowercase());
+        let (time, size) = (-signed(after.updated_at), query.size() as i64);
+        let rows = self
+            .query(DEADLINE, sql, &[&time, &after.key.as_bytes(), &search.as_bytes(), &size])
+            .await?;
+        let mut page = Page { total: unsigned(only(&rows)?, "total")?, ..Page::default() };
+        for row in &rows {
+            let Some(updated_at) = updated_at(row)? else { break };
+            page.sessions.push((key(row)?, record(row)?));
+            if page.sessions.len() == query.size() {
+                page.cursor = Some(Cursor { updated_at, key: key(row)? }.to_string());
+            }
+        }
+        Ok(page)
+    }
+
+    pub(super) async fn get(&self, key: &str) -> Found<Option<Vec<u8>>> {
+        let sql = "SELECT value FROM thinkd_values WHERE key = $1";
+        let rows = self.query(DEADLINE, sql, &[&key.as_bytes()]).await?;
+        Ok(rows.first().map(|row| row.try_get("value")).transpose()?)
+    }
+
+    pub(super) async fn scan(&self, prefix: &str) -> Found<Vec<(String, Vec<u8>)>> {
+        let sql = "SELECT * FROM thinkd_values WHERE key >= $1 AND key < $2 ORDER BY key";
+        // UTF-8 has no byte 0xff.
+        let end = [prefix.as_bytes(), &[0xff]].concat();
+        self.query(DEADLINE, sql, &[&prefix.as_bytes(), &end]).await?.iter().map(value).collect()
+    }
+
+    pub(super) async fn session_after(&self, after: &str) -> Found<Option<SessionChange>> {
+        let sql = "SELECT key, record, updated_at, holder, lists, indexes, items
+            FROM (SELECT * FROM thinkd_sessions WHERE key > $1 ORDER BY key LIMIT 1) AS next,
+            LATERAL (
+                SELECT coalesce(array_agg(list ORDER BY list, index), '{}') AS lists,
+                    coalesce(array_agg(index ORDER BY list, index), '{}') AS indexes,
+                    coalesce(array_agg(item ORDER BY list, index), '{}') AS items
+                FROM thinkd_items WHERE session = next.key
+            ) AS whole";
+        let rows = self.query(WHOLE_DEADLINE, sql, &[&after.as_bytes()]).await?;
+        rows.first().map(whole_session).transpose()
+    }
+
+    pub(super) async fn value_after(&self, after: &str) -> Found<Option<(String, Vec<u8>)>> {
+        let sql = "SELECT * FROM thinkd_values WHERE key > $1 ORDER BY key LIMIT 1";
+        self.query(DEADLINE, sql, &[&after.as_bytes()]).await?.first().map(value).transpose()
+    }
+
+    pub(super) async fn seen_after(&self, after: u64) -> Found<Vec<(u64, String)>> {
+        let sql = "SELECT number, id AS key FROM thinkd_seen
+            WHERE number > $1 ORDER BY number LIMIT $2";
+        let rows = self.query(DEADLINE, sql, &[&signed(after), &(MAX_PAGE as i64)]).await?;
+        rows.iter().map(|row| Ok((unsigned(row, "number")?, key(row)?))).collect()
+    }
+}
+
+/// A number as PostgreSQL takes it. Nothing is stored at or above the cap.
+pub(super) fn signed(number: u64) -> i64 {
+    number.min(NUMBER_END).cast_signed()
+}
+
+pub(super) fn key(row: &Row) -> Found<String> {
+    String::from_utf8(row.try_get("key")?).map_err(|_| malformed())
+}
+
+fn unsigned(row: &Row, column: &str) -> Found<u64> {
+    Ok(row.try_get::<_, i64>(column)?.cast_unsigned())
+}
+
+fn updated_at(row: &Row) -> Found<Option<u64>> {
+    Ok(row.try_get::<_, Option<i64>>("updated_at")?.map(i64::cast_unsigned))
+}
+
+fn record(row: &Row) -> Found<Record> {
+    Ok(Record { version: unsigned(row, "version")?, bytes: row.try_get("record")? })
+}
+
+fn value(row: &Row) -> Found<(String, Vec<u8>)> {
+    Ok((key(row)?, row.try_get("value")?))
+}
+
+fn whole_session(row: &Row) -> Found<SessionChange> {
+    let lists: Vec<i16> = row.try_get("lists")?;
+    let indexes: Vec<i64> = row.try_get("indexes")?;
+    let items: Vec<Vec<u8>> = row.try_get("items")?;
+    let put = lists.into_iter().zip(indexes).zip(items).map(|((list, index), item)| {
+        let list = List::ALL.get(list as usize).ok_or_else(malformed)?;
+        Ok((*list, index.cast_unsigned(), item))
+    });
+    Ok(SessionChange {
+        key: key(row)?,
+        record: row.try_get("record")?,
+        put: put.collect::<Found<_>>()?,
+        updated_at: updated_at(row)?,
+        holder: row.try_get("holder")?,
+        ..SessionChange::default()
+    })
+}
+
+fn malformed() -> StoreError {
+    StoreError("the database has a row that thinkd did not write".into())
+}

@@ -1,0 +1,70 @@
+//! The lines of an export.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::Counts;
+use crate::store::List;
+
+/// The version of this format.
+pub(super) const FORMAT: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase", deny_unknown_fields)]
+pub(super) enum Line {
+    /// The first line, with the format.
+    ThinkdExport(u32),
+    Value {
+        key: String,
+        content: Content,
+    },
+    Seen(String),
+    /// Exactly `items` lines of items follow.
+    Session {
+        key: String,
+        updated_at: Option<u64>,
+        holder: Option<String>,
+        items: usize,
+        content: Content,
+    },
+    Item {
+        list: List,
+        index: u64,
+        content: Content,
+    },
+    /// The last line, by which a whole export is told from a cut one.
+    End(Counts),
+}
+
+/// Bytes, in the most readable form that gives them back exactly.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Content {
+    Json(Box<RawValue>),
+    Text(String),
+    Base64(String),
+}
+
+impl From<Vec<u8>> for Content {
+    fn from(bytes: Vec<u8>) -> Self {
+        let text = match String::from_utf8(bytes) {
+            Ok(text) => text,
+            Err(error) => return Self::Base64(BASE64_STANDARD.encode(error.as_bytes())),
+        };
+        match serde_json::from_str::<Box<RawValue>>(&text) {
+            Ok(json) if json.get() == text && !text.contains(['\n', '\r']) => Self::Json(json),
+            _ => Self::Text(text),
+        }
+    }
+}
+
+impl Content {
+    pub(super) fn into_bytes(self) -> Result<Vec<u8>, &'static str> {
+        match self {
+            Self::Json(json) => Ok(json.get().into()),
+            Self::Text(text) => Ok(text.into_bytes()),
+            Self::Base64(text) => BASE64_STANDARD.decode(text).map_err(|_| "its base64 is bad"),
+        }
+    }
+}
