@@ -1,0 +1,81 @@
+//! sled's folder: who may open it, and what happens when it is damaged.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+use thinkd::store::List::Log;
+use thinkd::store::sled::SledStore;
+use thinkd::store::SessionChange;
+
+use crate::kit::*;
+
+fn refusal(folder: &Path) -> String {
+    SledStore::open(folder).err().expect("it is refused").0
+}
+
+fn files(folder: &Path) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    paths.map(|path| (path.clone(), fs::read(path).ok())).collect()
+}
+
+#[test]
+fn only_the_owner_and_one_process_get_in() {
+    let parent = TempDir::new().unwrap();
+    let folder = parent.path().join("state/store");
+    let store = SledStore::open(&folder).unwrap();
+    assert_eq!(folder.metadata().unwrap().permissions().mode() & 0o777, 0o700);
+    assert!(refusal(&folder).contains("another thinkd is running"));
+    drop(store);
+    SledStore::open(&folder).unwrap();
+}
+
+#[test]
+fn a_file_in_the_folders_place_is_named() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let error = refusal(file.path());
+    assert!(error.contains("cannot be read") && error.contains(file.path().to_str().unwrap()));
+}
+
+#[tokio::test]
+async fn a_damaged_or_newer_store_is_refused_and_left_as_it_is() {
+    type Harm = fn(Vec<u8>) -> Option<Vec<u8>>;
+    let cases: [(&str, Harm, &str); 6] = [
+        ("format", |_| Some("2\n".into()), "format 2, from a newer thinkd"),
+        ("format", |_| Some("?".into()), "damaged"),
+        ("db", |_| None, "damaged"),
+        ("db", |_| Some(vec![]), "damaged"),
+        ("db", |log| Some(noise(log.len())), "damaged"),
+        ("db", |log| Some(vec![0; log.len()]), "damaged"),
+    ];
+    for (case, (file, harm, fault)) in cases.into_iter().enumerate() {
+        let folder = TempDir::new().unwrap();
+        let store = SledStore::open(folder.path()).unwrap();
+        for number in 0..20 {
+            done(&store, session(change(&format!("s{number}"), 0, noise(900)))).await;
+        }
+        drop(store);
+        let path = folder.path().join(file);
+        match harm(fs::read(&path).unwrap()) {
+            Some(content) => fs::write(path, content).unwrap(),
+            None => fs::remove_file(path).unwrap(),
+        }
+        let before = files(folder.path());
+        let error = refusal(folder.path());
+        assert!(error.contains(fault), "case {case}: {error}");
+        assert!(files(folder.path()) == before, "case {case}");
+    }
+}
+
+#[tokio::test]
+async fn nothing_lands_in_the_files_that_sled_never_syncs() {
+    let folder = TempDir::new().unwrap();
+    let store = SledStore::open(folder.path()).unwrap();
+    let key = "k".repeat(thinkd::store::MAX_KEY_BYTES);
+    let mut put: Vec<_> = (0..100).map(|index| (Log, index, noise(5000))).collect();
+    put.push((Log, 100, noise(2_000_000)));
+    done(&store, session(SessionChange { put, ..change(&key, 0, noise(500_000)) })).await;
+    assert_eq!(fs::read_dir(folder.path().join("blobs")).unwrap().count(), 0);
+}

@@ -1,0 +1,113 @@
+//! Stores to test, and short ways to write commits.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::{StreamExt, stream};
+use tempfile::TempDir;
+use thinkd::store::postgres::PostgresStore;
+use thinkd::store::sled::SledStore;
+use thinkd::store::{Commit, Committed, Hint, List, SessionChange, Store, ValueChange};
+
+use crate::postgres::Postgres;
+
+/// Where a store lives.
+pub(crate) enum Place {
+    Folder(TempDir),
+    Database(Postgres),
+}
+
+impl Place {
+    pub(crate) fn folder() -> Self {
+        Self::Folder(TempDir::new().unwrap())
+    }
+
+    pub(crate) fn database() -> Self {
+        Self::Database(Postgres::start())
+    }
+
+    pub(crate) async fn open(&self) -> Arc<dyn Store> {
+        match self {
+            Self::Folder(folder) => Arc::new(SledStore::open(folder.path()).unwrap()),
+            Self::Database(server) => Arc::new(PostgresStore::open(&server.url()).await.unwrap()),
+        }
+    }
+}
+
+pub(crate) fn change(key: &str, version: u64, record: impl Into<Vec<u8>>) -> SessionChange {
+    SessionChange { key: key.into(), version, record: Some(record.into()), ..<_>::default() }
+}
+
+pub(crate) fn listed(key: &str, version: u64, updated_at: u64) -> SessionChange {
+    SessionChange { updated_at: Some(updated_at), ..change(key, version, key) }
+}
+
+pub(crate) fn held(key: &str, version: u64, holder: &str) -> SessionChange {
+    SessionChange { holder: Some(holder.into()), ..change(key, version, key) }
+}
+
+pub(crate) fn removal(key: &str, version: u64) -> SessionChange {
+    SessionChange { record: None, ..change(key, version, "") }
+}
+
+pub(crate) fn session(change: SessionChange) -> Commit {
+    Commit { session: Some(change), ..Commit::default() }
+}
+
+pub(crate) fn values(changes: impl Into<Vec<ValueChange>>) -> Commit {
+    Commit { values: changes.into(), ..Commit::default() }
+}
+
+pub(crate) fn put(key: &str, value: impl Into<Vec<u8>>) -> ValueChange {
+    ValueChange::Put(key.into(), value.into())
+}
+
+pub(crate) fn once(id: &str, commit: Commit) -> Commit {
+    Commit { seen: Some(id.into()), ..commit }
+}
+
+pub(crate) fn abandoned(session: &str, holder: &str) -> Hint {
+    Hint::Abandoned { session: session.into(), holder: holder.into() }
+}
+
+/// Makes a commit that must be stored.
+pub(crate) async fn done(store: &dyn Store, commit: Commit) {
+    assert_eq!(store.commit(commit).await, Ok(Committed::Done));
+}
+
+/// The same for many, in about their order.
+pub(crate) async fn all_done(store: &dyn Store, commits: impl Iterator<Item = Commit>) {
+    stream::iter(commits).for_each_concurrent(100, |commit| done(store, commit)).await;
+}
+
+pub(crate) async fn texts(store: &dyn Store, session: &str, list: List) -> Vec<String> {
+    let items = store.items(session, list, 0..u64::MAX).await.unwrap();
+    items.into_iter().map(|item| String::from_utf8(item).unwrap()).collect()
+}
+
+/// Bytes that do not repeat within a piece, and do not compress.
+pub(crate) fn noise(length: usize) -> Vec<u8> {
+    let next = |state: &u32| Some(state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223));
+    let states = std::iter::successors(Some(length as u32), next).skip(1);
+    states.map(|state| (state >> 24) as u8).take(length).collect()
+}
+
+/// Fails instead of waiting for ever.
+pub(crate) async fn soon<T>(future: impl Future<Output = T>) -> T {
+    tokio::time::timeout(Duration::from_secs(90), future).await.expect("it happens in time")
+}
+
+pub(crate) async fn until(condition: impl Fn() -> bool) {
+    soon(async {
+        while !condition() {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+    })
+    .await;
+}
+
+/// Waits for `wanted`, and returns the hints that came before it.
+pub(crate) async fn hinted(store: &dyn Store, wanted: &Hint) -> Vec<Hint> {
+    let hints = stream::repeat(()).then(|()| store.hint());
+    soon(hints.take_while(|hint| std::future::ready(hint != wanted)).collect()).await
+}

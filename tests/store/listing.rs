@@ -1,0 +1,80 @@
+//! Pages of sessions.
+
+use thinkd::store::{MAX_PAGE, Query, Store};
+
+use crate::kit::*;
+
+/// The keys on all pages, and the total.
+async fn walk(store: &dyn Store, search: &str, limit: usize) -> (Vec<String>, u64) {
+    let mut query = Query { search: search.into(), cursor: None, limit };
+    let mut keys = Vec::new();
+    loop {
+        let page = store.list(&query).await.unwrap();
+        assert!(page.sessions.len() <= limit.min(MAX_PAGE));
+        assert!(page.sessions.iter().all(|(key, record)| key.as_bytes() == record.bytes));
+        keys.extend(page.sessions.into_iter().map(|(key, _)| key));
+        query.cursor = page.cursor;
+        if query.cursor.is_none() {
+            return (keys, page.total);
+        }
+    }
+}
+
+pub(crate) async fn pages_give_each_session_once_and_the_latest_first(place: &Place) {
+    let store = &*place.open().await;
+    let sessions = [("z", 1 << 50), ("a", 256), ("a:1", 256), ("b", 256), ("c", 255), ("0", 0)];
+    all_done(store, sessions.iter().map(|(key, time)| session(listed(key, 0, *time)))).await;
+    for limit in [1, 2, 4, 6, usize::MAX] {
+        assert_eq!(walk(store, "", limit).await, (sessions.map(|it| it.0.into()).into(), 6));
+    }
+    assert_eq!(walk(store, "", 0).await, (vec![], 6));
+    let foreign = Query { cursor: Some("page 2".into()), ..Query::default() };
+    assert!(store.list(&foreign).await.unwrap_err().0.contains("cursor"));
+}
+
+pub(crate) async fn the_listing_follows_changes(place: &Place) {
+    let store = &*place.open().await;
+    for (step, expected) in [
+        (listed("a", 0, 1), "a"),
+        (listed("b", 0, 2), "ba"),
+        (change("c", 0, "c"), "ba"),
+        (listed("a", 1, 3), "ab"),
+        (listed("a", 2, 3), "ab"),
+        (listed("c", 1, 1), "abc"),
+        (change("b", 1, "b"), "ac"),
+        (removal("a", 3), "c"),
+        (removal("never", 0), "c"),
+    ] {
+        done(store, session(step)).await;
+        let (keys, total) = walk(store, "", 9).await;
+        assert_eq!((keys.concat(), total), (expected.into(), expected.len() as u64));
+    }
+}
+
+pub(crate) async fn a_search_is_plain_text_in_any_ascii_case(place: &Place) {
+    let store = &*place.open().await;
+    let keys = ["Telegram:1", "telegram:2", "web:100%", "web:Ä"];
+    all_done(store, keys.iter().map(|key| session(listed(key, 0, 1)))).await;
+    for (search, expected) in [
+        ("TELEG", &keys[..2]),
+        ("%", &keys[2..3]),
+        ("B:Ä", &keys[3..]),
+        ("ä", &[]),
+        ("_", &[]),
+        ("' OR true", &[]),
+    ] {
+        let (found, total) = walk(store, search, 1).await;
+        assert_eq!(found, expected, "{search}");
+        assert_eq!(total, 4);
+    }
+}
+
+pub(crate) async fn a_search_reaches_the_oldest_of_many(place: &Place) {
+    let store = &*place.open().await;
+    let key = |number| format!("chat:{number}.");
+    all_done(store, (0..4500).map(|number| session(listed(&key(number), 0, number)))).await;
+    assert_eq!(walk(store, ":0.", 5).await, (vec![key(0)], 4500));
+    assert!(walk(store, "", usize::MAX).await.0.into_iter().eq((0..4500).rev().map(key)));
+    let ninth = (0..450).rev().map(|tens| key(tens * 10 + 9));
+    assert!(walk(store, "9.", 300).await.0.into_iter().eq(ninth));
+}

@@ -1,0 +1,70 @@
+//! The suite that every store backend passes, and what is particular to each.
+#![allow(clippy::unwrap_used, reason = "a failed step fails its test")]
+
+mod commits;
+mod folder;
+mod kit;
+mod listing;
+mod load;
+#[path = "../support/postgres.rs"]
+mod postgres;
+mod replicas;
+mod server;
+mod transfer;
+
+/// Runs each case on a fresh store of each backend.
+macro_rules! suite {
+    ($($module:ident: [$($case:ident),* $(,)?])*) => {
+        mod on_sled {
+            $($(
+                #[tokio::test(flavor = "multi_thread")]
+                async fn $case() {
+                    crate::$module::$case(&crate::kit::Place::folder()).await;
+                }
+            )*)*
+        }
+
+        mod on_postgres {
+            $($(
+                #[tokio::test(flavor = "multi_thread")]
+                #[ignore = "needs PostgreSQL"]
+                async fn $case() {
+                    crate::$module::$case(&crate::kit::Place::database()).await;
+                }
+            )*)*
+        }
+    };
+}
+
+suite! {
+    commits: [
+        a_commit_builds_on_one_version,
+        a_refused_commit_changes_nothing,
+        a_repeat_outranks_a_conflict,
+        items_are_removed_and_then_put,
+        removing_a_session_removes_only_its_own_lists,
+        values_change_in_order,
+        content_of_any_size_comes_back_exactly,
+        a_commit_past_a_limit_is_refused,
+        everything_is_there_after_reopening,
+        unfinished_work_is_hinted_after_reopening,
+        a_role_can_be_taken_again,
+    ]
+    listing: [
+        pages_give_each_session_once_and_the_latest_first,
+        the_listing_follows_changes,
+        a_search_is_plain_text_in_any_ascii_case,
+        a_search_reaches_the_oldest_of_many,
+    ]
+    load: [
+        racing_writers_lose_no_update,
+        one_of_many_copies_of_a_request_is_stored,
+        readers_never_see_half_a_commit,
+        only_the_latest_ids_are_remembered,
+    ]
+    transfer: [
+        an_export_comes_back_the_same,
+        an_import_keeps_what_is_there_and_says_so,
+        imported_work_is_hinted,
+    ]
+}
