@@ -1,7 +1,119 @@
 //! The config file: its keys, and how it is read and checked.
 
+mod agents;
+mod bindings;
+mod channels;
+mod decode;
+mod file;
+pub mod gateway;
+pub mod heartbeat;
 pub mod models;
+mod people;
+#[cfg(test)]
+pub(crate) mod testing;
+#[cfg(test)]
+mod tests;
 pub mod tools;
+
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
+
+pub use agents::{Agent, AgentConfig, DailyTokens, Defaults, ToolProgressDetail};
+pub use channels::{Bot, ChannelConfig, DmPolicy, GroupPolicy, Platform, Room, Streaming};
+pub use decode::decode;
+pub use file::{ConfigFile, StoreConfig};
+pub use people::{DmScope, Id, Ids, People, Person};
+pub use bindings::{Binding, Match, PeerKind};
+use thinkd_channel::Account;
+
+use self::{
+    gateway::GatewayConfig,
+    tools::{McpConfig, ToolsConfig},
+};
+use crate::catalog::Models;
+
+/// A checked config, joined with the environment.
+pub struct Config {
+    /// The agents, the default one first; never empty.
+    pub agents: Vec<Agent>,
+    /// The usable models.
+    pub models: Arc<Models>,
+    /// The bots to run.
+    pub bots: Vec<Bot>,
+    /// Which agent answers where.
+    pub bindings: Vec<Binding>,
+    /// Owners, and who shares a session with whom.
+    pub people: People,
+    /// The `gateway` section.
+    pub gateway: GatewayConfig,
+    /// The `store` section.
+    pub store: StoreConfig,
+    /// The `tools` section.
+    pub tools: ToolsConfig,
+    /// The `mcp` section.
+    pub mcp: McpConfig,
+}
+
+impl Config {
+    /// Checks `file` and fills its gaps from `surroundings`.
+    pub fn new(file: ConfigFile, surroundings: &Surroundings) -> Result<Self, ConfigError> {
+        let named = file.agents.defaults.models.clone();
+        let models = Models::new(&file.models, &named, &file.mentioned_models(), &surroundings.environment)?;
+        let agents = file.agents.check(&models, surroundings)?;
+        for (index, binding) in file.bindings.iter().enumerate() {
+            binding.check(index, &agents, &surroundings.platforms)?;
+        }
+        file.gateway.check()?;
+        Ok(Self {
+            bots: channels::bots(&file.channels, surroundings)?,
+            people: People::new(file.commands, file.session, &surroundings.platforms)?,
+            models: Arc::new(models),
+            agents,
+            bindings: file.bindings,
+            gateway: file.gateway,
+            store: file.store,
+            tools: file.tools,
+            mcp: file.mcp,
+        })
+    }
+
+    /// The agent that answers where no binding says otherwise.
+    pub fn default_agent(&self) -> &Agent {
+        &self.agents[0]
+    }
+
+    /// The agent with this id.
+    pub fn agent(&self, id: &str) -> Option<&Agent> {
+        self.agents.iter().find(|agent| agent.id == id)
+    }
+
+    /// The bot of this account.
+    pub fn bot(&self, account: &Account) -> Option<&Bot> {
+        self.bots.iter().find(|bot| bot.account == *account)
+    }
+}
+
+/// What a config is read in the light of.
+#[derive(Clone, Default)]
+pub struct Surroundings {
+    /// The config file, if there is one.
+    pub file: Option<PathBuf>,
+    /// The state folder.
+    pub state: PathBuf,
+    /// The environment variables.
+    pub environment: Environment,
+    /// The chat platforms that there are adapters for.
+    pub platforms: Vec<Platform>,
+}
+
+impl Surroundings {
+    /// The folder of the built-in store.
+    pub fn store_folder(&self) -> PathBuf {
+        self.state.join("store")
+    }
+}
+
+/// The process's environment variables, read once.
+pub type Environment = BTreeMap<String, String>;
 
 /// A fault in the config. It never holds a value, since any value may be a secret.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -19,6 +131,3 @@ impl ConfigError {
         Self { path: path.into(), problem: problem.to_string() }
     }
 }
-
-/// The process's environment variables, read once.
-pub type Environment = std::collections::BTreeMap<String, String>;

@@ -1,0 +1,100 @@
+//! Who may talk to a bot, with which rights, and in which session.
+
+mod rooms;
+mod routing;
+#[cfg(test)]
+mod tests;
+
+pub use rooms::Rooms;
+pub use routing::{Route, route};
+use thinkd_channel::{Origin, Place};
+
+use crate::{
+    config::{Bot, Config, DmPolicy, GroupPolicy},
+    settings::Storing,
+};
+
+/// What is known about a sender beyond the bot's own lists.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Standing {
+    /// Whether they are an owner.
+    pub owner: bool,
+    /// Whether an owner has approved their pairing code for this bot.
+    pub paired: bool,
+}
+
+/// Whether somebody may talk to the bot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Admission {
+    /// They may.
+    Admitted {
+        /// Whether only what is addressed to the bot counts here.
+        needs_mention: bool,
+    },
+    /// Not yet: they get a pairing code.
+    Unpaired,
+    /// They may not, because of this key.
+    Shut(&'static str),
+}
+
+/// What a request may do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rights {
+    /// Whether it comes from an owner or an admin client.
+    pub owner: bool,
+    /// Whether its turn gets every tool.
+    pub all_tools: bool,
+    /// Which settings it may store. With none, it may not clear the history either.
+    pub storing: Storing,
+}
+
+impl Rights {
+    /// An admin client's, and a heartbeat's.
+    pub const ALL: Self = Self { owner: true, all_tools: true, storing: Storing::Everything };
+    /// Those of a client that may chat.
+    pub const WRITE: Self = Self { owner: false, all_tools: false, storing: Storing::Steering };
+
+    /// The rights of an admitted sender on `route`.
+    pub fn of(config: &Config, origin: &Origin, standing: Standing, route: &Route) -> Self {
+        let listed = config.people.may_change_shared(&origin.address.account.channel, origin.sender.id.as_deref());
+        let may_store = standing.owner || !route.shared || listed;
+        Self {
+            owner: standing.owner,
+            all_tools: standing.owner && origin.place == Place::Direct,
+            storing: if may_store { Storing::Everything } else { Storing::Nothing },
+        }
+    }
+}
+
+/// Applies a bot's policies to a sender.
+pub fn admit(bot: &Bot, origin: &Origin, standing: Standing) -> Admission {
+    let (channel, sender) = (bot.account.channel.as_str(), origin.sender.id.as_deref());
+    let rules = &bot.config;
+    let dm_policy = rules.dm_policy.unwrap_or(DmPolicy::Pairing);
+    let known = standing.owner || rules.allow_from.cover(channel, sender) || (standing.paired && dm_policy == DmPolicy::Pairing);
+    let Place::Group { rooms } = &origin.place else {
+        return match dm_policy {
+            _ if sender.is_none() => Admission::Shut("dmPolicy"),
+            DmPolicy::Disabled => Admission::Shut("dmPolicy"),
+            DmPolicy::Allowlist if !known => Admission::Shut("allowFrom"),
+            DmPolicy::Pairing if !known => Admission::Unpaired,
+            _ => Admission::Admitted { needs_mention: false },
+        };
+    };
+    let rooms = Rooms::new(rules, rooms);
+    let senders = rooms.innermost(|room| room.allow_from.as_ref()).or(rules.group_allow_from.as_ref());
+    let place_allowed = match rules.group_policy.unwrap_or(GroupPolicy::Allowlist) {
+        GroupPolicy::Disabled => false,
+        GroupPolicy::Open => true,
+        GroupPolicy::Allowlist if rules.groups.is_empty() && rules.guilds.is_empty() => senders.is_some(),
+        // Anyone can add a bot to a group of their own, so `*` alone admits no strangers.
+        GroupPolicy::Allowlist => rooms.listed && (rooms.named || senders.is_some() || known),
+    };
+    if !place_allowed || rooms.innermost(|room| room.enabled) == Some(false) {
+        return Admission::Shut("groupPolicy");
+    }
+    if !standing.owner && senders.is_some_and(|ids| !ids.cover(channel, sender)) {
+        return Admission::Shut("groupAllowFrom");
+    }
+    Admission::Admitted { needs_mention: rooms.innermost(|room| room.require_mention).unwrap_or(true) }
+}

@@ -1,0 +1,48 @@
+//! The rules of the rooms around a message.
+
+use std::collections::BTreeMap;
+
+use crate::config::{ChannelConfig, Defaults, Room};
+
+/// The config's tables for a chat, from the outermost to the innermost. At each depth `*` comes
+/// before the room's own table.
+pub struct Rooms<'a> {
+    channel: &'a ChannelConfig,
+    tables: Vec<&'a Room>,
+    /// Whether every list of groups, servers or channels on the way holds the chat.
+    pub(super) listed: bool,
+    /// Whether any table names the chat or a room around it by id.
+    pub(super) named: bool,
+}
+
+impl<'a> Rooms<'a> {
+    /// Looks up `ids`, outermost first; none for a direct chat.
+    pub fn new(channel: &'a ChannelConfig, ids: &[String]) -> Self {
+        let mut rooms = Self { channel, tables: Vec::new(), listed: true, named: false };
+        let mut allow_lists = vec![&channel.groups, &channel.guilds];
+        let mut topics: Vec<&BTreeMap<String, Room>> = Vec::new();
+        for id in ids {
+            let under = |key: &str| -> Vec<&'a Room> {
+                allow_lists.iter().chain(&topics).filter_map(|list| list.get(key)).collect()
+            };
+            let (any, own) = (under("*"), under(id));
+            rooms.named |= !own.is_empty();
+            let found = [any, own].concat();
+            rooms.listed &= !found.is_empty() || allow_lists.iter().all(|list| list.is_empty());
+            allow_lists = found.iter().map(|room| &room.channels).collect();
+            topics = found.iter().map(|room| &room.topics).collect();
+            rooms.tables.extend(found);
+        }
+        rooms
+    }
+
+    /// The innermost value of a key.
+    pub(super) fn innermost<T>(&self, key: impl Fn(&'a Room) -> Option<T>) -> Option<T> {
+        self.tables.iter().rev().find_map(|room| key(room))
+    }
+
+    /// The chat's defaults.
+    pub fn defaults(&self) -> Defaults {
+        self.tables.iter().fold(self.channel.defaults(), |outer, room| room.defaults().over(outer))
+    }
+}

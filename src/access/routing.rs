@@ -1,0 +1,75 @@
+//! Which agent answers a message, and in which session.
+
+use thinkd_channel::{Address, Origin, Place};
+
+use crate::{
+    config::{Config, DmScope, Match, PeerKind, Person},
+    session::SessionKey,
+};
+
+/// Where a message belongs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Route {
+    /// Its session, which names the agent.
+    pub session: SessionKey,
+    /// Whose notes and budget it uses: `telegram:123`, or the name of a linked identity.
+    pub person: String,
+    /// Whether other people share the session.
+    pub shared: bool,
+}
+
+/// Routes a message from `origin`, whose chat may have had the id `former` when its session began.
+pub fn route(config: &Config, origin: &Origin, former: Option<&str>) -> Route {
+    let bound = config.bindings.iter().rev().filter_map(|binding| Some((specificity(&binding.matches, origin)?, binding)));
+    let agent = match bound.max_by_key(|(specificity, _)| *specificity) {
+        Some((_, binding)) => binding.agent_id.to_ascii_lowercase(),
+        None => config.default_agent().id.clone(),
+    };
+    let Address { account, chat, topic } = &origin.address;
+    let sender = Person::new(&account.channel, origin.sender.id.as_ref().unwrap_or(chat));
+    let link = config.people.links.get(&sender);
+    let person = link.cloned().unwrap_or_else(|| sender.to_string());
+    let (name, shared) = match (&origin.place, config.people.dm_scope) {
+        (Place::Group { .. }, _) => {
+            (format!("{}:group:{}", account.channel, with_topic(former.unwrap_or(chat), topic)), true)
+        }
+        (Place::Direct, DmScope::Main) => ("main".into(), true),
+        (Place::Direct, DmScope::PerChannelPeer) if link.is_none() => {
+            (format!("{}:direct:{}", account.channel, with_topic(&sender.id, topic)), false)
+        }
+        (Place::Direct, _) => (format!("direct:{}", with_topic(&person, topic)), false),
+    };
+    Route { session: SessionKey::new(&agent, &name), person, shared }
+}
+
+fn with_topic(chat: &str, topic: &Option<String>) -> String {
+    topic.as_ref().map_or_else(|| chat.into(), |topic| format!("{chat}:topic:{topic}"))
+}
+
+/// How closely `wanted` describes `origin`, or `None` if it does not. A peer outranks a server, a
+/// server an account, and an account a channel.
+fn specificity(wanted: &Match, origin: &Origin) -> Option<[usize; 4]> {
+    let Address { account, chat, topic } = &origin.address;
+    let (kind, rooms, peers) = match &origin.place {
+        Place::Direct => (PeerKind::Direct, [].as_slice(), origin.sender.id.iter().cloned().collect()),
+        Place::Group { rooms } => {
+            // A topic's own id is unique only inside its group.
+            let chats = rooms.iter().filter(|room| Some(*room) != topic.as_ref()).cloned();
+            (PeerKind::Group, rooms.as_slice(), chats.chain([with_topic(chat, topic)]).collect::<Vec<_>>())
+        }
+    };
+    let peer = match &wanted.peer {
+        None => 0,
+        Some(peer) if peer.kind != kind => return None,
+        Some(peer) if peer.id == "*" => 1,
+        Some(peer) => 2 + peers.iter().rposition(|id| *id == peer.id)?,
+    };
+    let score = |matches: Option<bool>| matches.map_or(Some(0), |matches| matches.then_some(1));
+    let outermost = rooms.first().map(String::as_str);
+    Some([
+        peer,
+        score(wanted.guild_id.as_ref().map(|guild| outermost.is_some() && guild.covers(&account.channel, outermost)))?,
+        score(wanted.account_id.as_ref().filter(|id| *id != "*").map(|id| id.eq_ignore_ascii_case(&account.id)))?,
+        score(wanted.channel.as_ref().map(|channel| channel.eq_ignore_ascii_case(&account.channel)))?,
+    ])
+}

@@ -1,0 +1,173 @@
+//! Checks the `agents` section, and fills each agent's gaps from the defaults.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::{Agent, AgentConfig, AgentsConfig, DailyTokens, Defaults, ToolProgressDetail};
+use crate::{
+    catalog::{Models, Reach},
+    config::{ConfigError, Surroundings},
+    settings::{Source, Sourced},
+};
+
+const MAIN: &str = "main";
+const DEFAULTS: &str = "agents.defaults";
+
+/// An agent's table, in either spelling of the section.
+struct Entry<'a> {
+    id: &'a str,
+    path: String,
+    table: &'a AgentConfig,
+}
+
+impl AgentsConfig {
+    fn written(&self) -> Vec<Entry<'_>> {
+        let entries = self.entries.iter().map(|(id, table)| Entry { id, path: format!("agents.entries.{id}"), table });
+        let list = self.list.iter().enumerate().map(|(index, table)| Entry {
+            id: table.id.as_deref().unwrap_or_default(),
+            path: format!("agents.list[{index}]"),
+            table,
+        });
+        entries.chain(list).collect()
+    }
+
+    pub(in crate::config) fn mentioned_models(&self) -> Vec<(String, String)> {
+        let defaults = Entry { id: "", path: DEFAULTS.into(), table: &self.defaults };
+        let mut mentioned = Vec::new();
+        for Entry { path, table, .. } in [defaults].into_iter().chain(self.written()) {
+            let keys = [
+                ("model", table.primary().into_iter().collect()),
+                ("model.fallbacks", table.fallbacks().into_iter().flatten().collect()),
+                ("autoThinking.model", table.auto_thinking.model.iter().collect()),
+                ("heartbeat.model", table.heartbeat.iter().flat_map(|beat| &beat.model).collect::<Vec<_>>()),
+            ];
+            for (key, names) in keys {
+                mentioned.extend(names.into_iter().map(|name| (format!("{path}.{key}"), name.clone())));
+            }
+        }
+        mentioned
+    }
+
+    /// The agents, the default one first.
+    pub(in crate::config) fn check(
+        &self,
+        models: &Models,
+        surroundings: &Surroundings,
+    ) -> Result<Vec<Agent>, ConfigError> {
+        let bare = AgentConfig::default();
+        let mut entries = self.written();
+        for (index, entry) in entries.iter().enumerate() {
+            entry.check(&entries[..index])?;
+        }
+        if entries.is_empty() {
+            entries.push(Entry { id: MAIN, path: DEFAULTS.into(), table: &bare });
+        }
+        entries.sort_by_key(|entry| (!entry.table.default, !entry.id.eq_ignore_ascii_case(MAIN)));
+        entries.iter().map(|entry| entry.agent(&self.defaults, models, surroundings)).collect()
+    }
+}
+
+impl AgentConfig {
+    fn primary(&self) -> Option<&String> {
+        self.model.as_ref()?.0.primary.as_ref()
+    }
+
+    fn fallbacks(&self) -> Option<&Vec<String>> {
+        self.model.as_ref()?.0.fallbacks.as_ref()
+    }
+
+    fn all_defaults(&self) -> Defaults {
+        Defaults { trace: self.trace_default, ..self.defaults() }
+    }
+}
+
+impl Entry<'_> {
+    fn check(&self, earlier: &[Self]) -> Result<(), ConfigError> {
+        let legal = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+        let problem = if !(1..=64).contains(&self.id.len()) || !self.id.chars().all(legal) {
+            "an agent needs an id of 1 to 64 letters, digits, `_` and `-`"
+        } else if earlier.iter().any(|other| other.id.eq_ignore_ascii_case(self.id)) {
+            "another agent has the same id"
+        } else if self.table.default && earlier.iter().any(|other| other.table.default) {
+            "only one agent can have `default: true`"
+        } else if !self.table.models.is_empty() {
+            "`models` belongs in agents.defaults"
+        } else {
+            return Ok(());
+        };
+        Err(ConfigError::new(&self.path, problem))
+    }
+
+    fn agent(
+        &self,
+        global: &AgentConfig,
+        models: &Models,
+        surroundings: &Surroundings,
+    ) -> Result<Agent, ConfigError> {
+        let own = self.table;
+        let find = |name: &String| {
+            let unknown = |_| ConfigError::new(&self.path, "it names a model that no provider has");
+            models.find(name, Reach::Any).map_err(unknown)
+        };
+        let model = match (own.primary(), global.primary()) {
+            (Some(name), _) => Sourced { value: Some(find(name)?), source: Source::Agent },
+            (None, Some(name)) => Sourced { value: Some(find(name)?), source: Source::Global },
+            (None, None) => Sourced { value: models.default_model(), source: Source::BuiltIn },
+        };
+        let fallbacks = own.fallbacks().or(global.fallbacks()).into_iter().flatten();
+        let grader = own.auto_thinking.model.as_ref().or(global.auto_thinking.model.as_ref());
+        let (own_tokens, global_tokens) = (own.budget.daily_tokens, global.budget.daily_tokens);
+        let id = self.id.to_ascii_lowercase();
+        let workspace = match (&own.workspace, &global.workspace) {
+            (Some(folder), _) => workspace(folder, &self.path, surroundings)?,
+            (None, Some(folder)) => workspace(folder, DEFAULTS, surroundings)?,
+            (None, None) => surroundings.state.join("workspaces").join(&id),
+        };
+        Ok(Agent {
+            id,
+            model,
+            fallbacks: fallbacks.map(find).collect::<Result<_, _>>()?,
+            grader: grader.map(find).transpose()?,
+            workspace,
+            own: own.all_defaults(),
+            global: global.all_defaults(),
+            tool_progress_detail: own.tool_progress_detail.or(global.tool_progress_detail).unwrap_or(ToolProgressDetail::Explain),
+            daily_tokens: DailyTokens {
+                per_sender: own_tokens.per_sender.or(global_tokens.per_sender),
+                total: own_tokens.total.or(global_tokens.total),
+            },
+        })
+    }
+}
+
+/// A configured workspace, which may start with `~` or be relative to the config file. Tools reach
+/// all of it, so it must not hold the config or the store.
+fn workspace(written: &str, table: &str, surroundings: &Surroundings) -> Result<PathBuf, ConfigError> {
+    let fault = |problem: &str| ConfigError::new(format!("{table}.workspace"), problem);
+    let folder = match Path::new(written).strip_prefix("~") {
+        Ok(rest) => {
+            let home = surroundings.environment.get("HOME");
+            Path::new(home.ok_or_else(|| fault("it starts with ~, but HOME is not set"))?).join(rest)
+        }
+        Err(_) => surroundings.file.as_deref().and_then(Path::parent).unwrap_or(&surroundings.state).join(written),
+    };
+    let (folder, store) = (real(&folder), real(&surroundings.store_folder()));
+    if surroundings.file.as_deref().is_some_and(|file| real(file).starts_with(&folder)) {
+        return Err(fault("it holds the config file, which tools could then read; give the agent a folder of its own"));
+    }
+    if store.starts_with(&folder) || folder.starts_with(&store) {
+        return Err(fault("it overlaps the store, which tools could then read; give the agent a folder of its own"));
+    }
+    Ok(folder)
+}
+
+/// An absolute `path` without `..` or symlinks, whether or not all of it exists yet.
+fn real(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut real, part| {
+        if part == Component::ParentDir {
+            real.pop();
+        } else {
+            real.push(part);
+        }
+        real.canonicalize().unwrap_or(real)
+    })
+}

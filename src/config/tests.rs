@@ -1,0 +1,108 @@
+use serde_json::{Value, json};
+
+use super::{
+    testing::{check, surroundings},
+    *,
+};
+use crate::level::{Level, Thinking};
+
+fn fault(tree: Value) -> String {
+    check(tree, &surroundings()).err().expect("the config was accepted").to_string()
+}
+
+fn read(name: &str, text: &str) -> Result<Config, ConfigError> {
+    let folder = tempfile::tempdir().unwrap();
+    let surroundings = Surroundings { file: Some(folder.path().join(name)), ..surroundings() };
+    std::fs::write(folder.path().join(name), text).unwrap();
+    Config::new(ConfigFile::read(&surroundings)?, &surroundings)
+}
+
+#[test]
+fn every_format_reads_the_same_as_people_save_it() {
+    for (name, text) in [
+        ("a.toml", "\u{feff}[agents.defaults]\r\nthinkingDefault = \"HIGH\"\r\n"),
+        ("a.JSON", "\u{feff}// mine\r\n{agents: {defaults: {thinkingDefault: 'High',},},}"),
+        ("a.yml", "\u{feff}agents:\r\n  defaults:\r\n    thinkingDefault: high \r\nchannels:\r\n"),
+    ] {
+        let thinking = read(name, text).unwrap().default_agent().global.thinking;
+        assert_eq!(thinking, Some(Thinking::Level(Level::High)), "{name}");
+    }
+    assert_eq!(read("empty.json", "\n").unwrap().default_agent().id, "main");
+}
+
+#[test]
+fn a_syntax_error_gives_its_line_and_not_the_secret_on_it() {
+    for (name, text) in [
+        ("a.toml", "[channels.telegram]\nbotToken = \"1:canary\nx = 1"),
+        ("a.toml", "[channels.telegram]\nbotToken = canary"),
+        ("a.json5", "{channels: {telegram:\n{botToken: \"1:canary\" x}}}"),
+        ("a.yaml", "channels:\n  telegram: a: canary"),
+    ] {
+        let message = read(name, text).err().unwrap().to_string();
+        assert!(message.contains("line 2") && !message.contains("canary"), "{message}");
+    }
+}
+
+#[test]
+fn a_bad_key_or_value_is_named_with_what_would_do() {
+    let bot = |extra: Value| {
+        let mut table = json!({ "botToken": "1:a" });
+        table.as_object_mut().unwrap().extend(extra.as_object().unwrap().clone());
+        json!({ "channels": { "telegram": table } })
+    };
+    for (tree, expected) in [
+        (json!({"agents": {"defaults": {"thinkngDefault": "low"}}}), "agents.defaults.thinkngDefault: unknown key; did you mean thinkingDefault?"),
+        (json!({"agents": {"list": [{"id": "a", "verboseDefault": "ful"}]}}), "agents.list[0].verboseDefault: must be one of on, full, off; did you mean full?"),
+        (json!({"agents": {"defaults": {"model": {"primry": "a/b"}}}}), "agents.defaults.model: unknown key; did you mean primary?"),
+        (json!({"agents": "canary"}), "agents: must be a table of keys"),
+        (json!({"channels": {"telegrm": {}}}), "channels.telegrm: unknown channel; did you mean telegram?"),
+        (json!({"channels": {"telegram": {"token": "canary"}}}), "channels.telegram.token: unknown key; did you mean botToken?"),
+        (bot(json!({"allowFrom": "canary"})), "channels.telegram.allowFrom: must be a list"),
+        (bot(json!({"accounts": {"b": {"botToken": "1:a"}}})), "channels.telegram.accounts.b.botToken: channels.telegram has the same token"),
+        (bot(json!({"botToken": "${NOPE}"})), "channels.telegram.botToken: the environment variable NOPE is not set"),
+        (json!({"bindings": [{"agentId": "mainn", "match": {}}]}), "bindings[0].agentId: unknown agent; did you mean main?"),
+    ] {
+        assert_eq!(fault(tree), expected);
+    }
+    assert!(fault(bot(json!({"allowFrom": ["@ann"]}))).starts_with("channels.telegram.allowFrom[0]: must be an id in digits"));
+    assert!(fault(json!({"commands": {"ownerAllowFrom": ["*"]}})).contains("not allowed here"));
+}
+
+#[test]
+fn a_workspace_may_not_hold_the_config_or_the_store() {
+    for folder in [".", "/", "/etc/thinkd/work/..", "/var/thinkd", "/var/thinkd/store/x"] {
+        let message = fault(json!({ "agents": { "defaults": { "workspace": folder } } }));
+        assert!(message.starts_with("agents.defaults.workspace: it "), "{folder}: {message}");
+    }
+    let config = check(json!({ "agents": { "entries": { "a": { "workspace": "work" }, "b": {} } } }), &surroundings()).unwrap();
+    let folders: Vec<_> = config.agents.iter().map(|agent| agent.workspace.to_str().unwrap()).collect();
+    assert!(folders[0].ends_with("/etc/thinkd/work"));
+    assert_eq!(folders[1], "/var/thinkd/workspaces/b");
+}
+
+#[test]
+fn the_default_agent_is_the_marked_one_then_main_then_the_first() {
+    for (list, expected) in [
+        (json!([{"id": "z"}, {"id": "main"}, {"id": "b", "default": true}]), "b"),
+        (json!([{"id": "z"}, {"id": "Main"}]), "main"),
+        (json!([{"id": "z"}, {"id": "a"}]), "z"),
+    ] {
+        let config = check(json!({ "agents": { "list": list } }), &surroundings()).unwrap();
+        assert_eq!(config.default_agent().id, expected);
+    }
+}
+
+#[test]
+fn accounts_inherit_the_rules_and_variables_fill_in_tokens() {
+    let mut surroundings = surroundings();
+    let variables = [("TELEGRAM_BOT_TOKEN", "1:a"), ("DISCORD_BOT_TOKEN", "d"), ("SECOND", "b")];
+    surroundings.environment.extend(variables.map(|(name, value)| (name.into(), value.into())));
+    let telegram = json!({ "dmPolicy": "Open", "accounts": { "two": { "botToken": "2:${SECOND}$${x}" } } });
+    let config = check(json!({ "channels": { "telegram": telegram } }), &surroundings).unwrap();
+    let found: Vec<_> = config.bots.iter().map(|bot| (bot.account.to_string(), bot.config.dm_policy, json!(bot.config.adapter))).collect();
+    assert_eq!(found, [
+        ("telegram".into(), Some(DmPolicy::Open), json!({ "botToken": "1:a" })),
+        ("telegram:two".into(), Some(DmPolicy::Open), json!({ "botToken": "2:b${x}" })),
+        ("discord".into(), None, json!({ "token": "d" })),
+    ]);
+}

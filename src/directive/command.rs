@@ -1,0 +1,75 @@
+//! The commands, and the menu that platforms show.
+
+use thinkd_channel::CommandInfo;
+
+use super::{
+    Reading,
+    word::{Head, Word, plain},
+};
+use crate::words::words;
+
+words! {
+    /// A slash word that does something other than change a setting.
+    pub enum Command {
+        /// Greets, or makes the first owner.
+        Start = "start",
+        /// Lists the directives and commands.
+        Help = "help",
+        /// Tells the sender's id.
+        Whoami = "whoami",
+        /// Shows the settings in force.
+        Status = "status",
+        /// Clears the history.
+        New = "new" | "reset",
+        /// Ends the running reply.
+        Stop = "stop",
+        /// Summarises the history.
+        Compact = "compact",
+        /// Answers the last question again.
+        Retry = "retry",
+    }
+}
+
+impl Command {
+    /// Reads a message that starts with `head`. A command that only informs is an ordinary word
+    /// when more follows, as in `/help me with this`.
+    pub(super) fn read(head: &Head, rest: &[&Word<'_>], has_more: bool) -> Option<Reading> {
+        let command = Self::parse(&head.name)?;
+        let words = head.attached.iter().cloned().chain(rest.iter().take(8).map(|word| plain(word.text)));
+        let argument = words.collect::<Vec<_>>().join(" ");
+        let is_text = match command {
+            Self::Help | Self::Whoami | Self::Status => !argument.is_empty(),
+            Self::Start => rest.len() > 1,
+            Self::New | Self::Stop | Self::Compact | Self::Retry => false,
+        };
+        (!is_text && !has_more).then_some(Reading::Command(command, argument))
+    }
+}
+
+const fn entry(
+    name: &'static str,
+    value: Option<&'static str>,
+    description: &'static str,
+) -> CommandInfo {
+    CommandInfo { name, description, value }
+}
+
+/// Every directive and command, in the order of the menu and of `/help`.
+pub const MENU: [CommandInfo; 16] = [
+    entry("think", Some("level"), "Set how hard the model thinks"),
+    entry("t", Some("level"), "Short for /think"),
+    entry("reasoning", Some("mode"), "Show the model's reasoning: on, off or stream"),
+    entry("model", Some("model"), "Choose the model"),
+    entry("fast", Some("mode"), "Use the provider's fast tier: auto, on or off"),
+    entry("verbose", Some("mode"), "Show tool calls: on, full or off"),
+    entry("trace", Some("mode"), "Show what plugins did: on or off"),
+    entry("usage", Some("mode"), "Add model, level and tokens to each reply: on or off"),
+    entry("retry", Some("level"), "Answer the last question again, at another level if you name one"),
+    entry("stop", Some("what"), "Stop the current reply; /stop all also drops waiting messages"),
+    entry("new", None, "Clear the history and keep the settings"),
+    entry("compact", None, "Summarise the history to free context"),
+    entry("status", None, "Show the settings in force and where they come from"),
+    entry("whoami", None, "Show your id and this chat's"),
+    entry("help", None, "List directives and commands"),
+    entry("start", Some("code"), "Say hello"),
+];

@@ -1,0 +1,137 @@
+use proptest::{prelude::*, test_runner::RngSeed};
+
+use super::*;
+use crate::settings::is_word_of;
+
+fn reading(text: &str) -> Reading {
+    read(source(text, &["@bot".into()]))
+}
+
+fn source<'a>(text: &'a str, handles: &'a [String]) -> Source<'a> {
+    let is_value = &|setting, value: &str| is_word_of(setting, value) || (setting == Setting::Model && value == "a/b:1");
+    Source { text, literal: &[], handles, has_more: false, is_value }
+}
+
+fn written(directives: &[Directive]) -> String {
+    let one = |d: &Directive| format!("{}={}", d.setting, d.value.as_deref().unwrap_or("?"));
+    directives.iter().map(one).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_message_of_directives_is_read_however_it_is_typed() {
+    for (text, expected) in [
+        ("/t high", "think=high"),
+        ("  /THINKING:\u{a0}Low. \n", "think=Low"),
+        ("／ｔ：ｈｉｇｈ！", "think=high"),
+        ("\u{feff}/t\nhigh", "think=high"),
+        ("@bot, /think@BOT:extra high", "think=extra high"),
+        ("/t think hard /v on", "think=think hard verbose=on"),
+        ("/t on /reason", "think=on reasoning=?"),
+        ("/think:", "think=?"),
+        ("/t /v", "think=? verbose=?"),
+        ("/t big @bot", "think=big"),
+        ("/model a/b:1", "model=a/b:1"),
+        ("/model:a/b:1", "model=a/b:1"),
+        ("/usage on", "usage=on"),
+    ] {
+        let Reading::Directives(found) = reading(text) else { panic!("{text:?} was not directives") };
+        assert_eq!(written(&found), expected, "{text:?}");
+    }
+}
+
+#[test]
+fn an_inline_directive_is_cut_with_one_separator() {
+    for (text, left, expected) in [
+        ("/t high  why", " why", "think=high"),
+        ("a  b /t high c", "a  b c", "think=high"),
+        ("a /t high\nb", "a\nb", "think=high"),
+        ("a\r\n/t high\r\nb", "a\r\nb", "think=high"),
+        ("a\n/t high", "a", "think=high"),
+        ("a /t high /v full", "a", "think=high verbose=full"),
+        ("/t high, why?", "why?", "think=high"),
+        ("/t extra high why", "why", "think=extra high"),
+        ("/t on\nwhy", "why", "think=on"),
+        ("/t low fix:\n```\n  /t high\n```", "fix:\n```\n  /t high\n```", "think=low"),
+        ("/t default /think about it", "/think about it", "think=default"),
+    ] {
+        let Reading::Text { text: found, inline, .. } = reading(text) else { panic!("{text:?} was not text") };
+        assert_eq!((found.as_str(), written(&inline).as_str()), (left, expected), "{text:?}");
+    }
+}
+
+#[test]
+fn what_only_looks_like_a_directive_is_untouched() {
+    for text in [
+        "/think about this",
+        "/think on this",
+        "hello /think world",
+        "/thinker high now",
+        "/verbose list three rivers",
+        "a/t high",
+        "ls /t high/low",
+        "`/t high`",
+        "```\n/t high",
+        "> /t high\nquoted",
+        ">>> said\n/t high",
+        "code:\n\n    /t high",
+        "why /t\nhigh is it",
+        "say /think@other high",
+        "/help me with this",
+        "my /usage on disk",
+        "/",
+    ] {
+        let untouched = Reading::Text { text: text.into(), inline: Vec::new(), leading: false };
+        assert_eq!(reading(text), untouched);
+    }
+}
+
+#[test]
+fn text_that_the_platform_marks_is_no_directive() {
+    let marked = [4..11, 0..1];
+    let found = read(Source { literal: &marked, ..source("see /t high", &[]) });
+    assert_eq!(found, Reading::Text { text: "see /t high".into(), inline: Vec::new(), leading: false });
+}
+
+#[test]
+fn a_directive_under_a_photo_is_inline() {
+    let Reading::Text { text, inline, leading } = read(Source { has_more: true, ..source("/t high", &[]) }) else {
+        panic!("the photo would be dropped")
+    };
+    assert_eq!((text.as_str(), written(&inline).as_str(), leading), ("", "think=high", true));
+}
+
+#[test]
+fn commands_take_their_argument_and_other_bots_keep_theirs() {
+    assert_eq!(reading("/Reset@bot"), Reading::Command(Command::New, String::new()));
+    assert_eq!(reading("@bot /retry: extra high!"), Reading::Command(Command::Retry, "extra high".into()));
+    assert_eq!(reading("/start Ab_9"), Reading::Command(Command::Start, "Ab_9".into()));
+    assert_eq!(reading("/think@other high"), Reading::Foreign);
+    assert_eq!(reading("/weather@other"), Reading::Foreign);
+}
+
+#[test]
+fn every_menu_entry_is_understood() {
+    for entry in MENU {
+        assert!(reading(&format!("/{}", entry.name)).addresses_bot(), "{}", entry.name);
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn text_loses_only_what_its_directives_cover(text in "(/t|/v|／|high|on|:|@bot|`|```|>| |\u{a0}|\r\n|\n|é|x){0,24}") {
+        if let Reading::Text { text: left, inline, .. } = reading(&text) {
+            let mut original = text.chars();
+            prop_assert!(left.chars().all(|c| original.any(|o| o == c)));
+            prop_assert_eq!(left.matches('é').count(), text.matches('é').count());
+            prop_assert_eq!(left == text, inline.is_empty());
+        }
+    }
+
+    #[test]
+    fn a_leading_directive_leaves_the_rest_as_it_was(rest in "[a-z][a-z `>\t\né]{0,40}") {
+        let Reading::Text { text, .. } = reading(&format!("/t high {rest}")) else { panic!("not text") };
+        prop_assert_eq!(text, rest);
+    }
+}

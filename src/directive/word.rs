@@ -1,0 +1,147 @@
+//! Splits a message into words, and reads those that start with a slash.
+
+use std::ops::Range;
+
+use super::Source;
+use crate::{code::code_ranges, settings::Setting};
+
+/// No directive, command or value is longer than this many bytes.
+const LONGEST_WORD: usize = 300;
+
+/// The words of a message.
+pub(super) struct Words<'a> {
+    pub(super) all: Vec<Word<'a>>,
+}
+
+/// A stretch of text between white space.
+pub(super) struct Word<'a> {
+    pub(super) text: &'a str,
+    pub(super) bytes: Range<usize>,
+    pub(super) starts_line: bool,
+    /// Whether it touches code or a quotation.
+    pub(super) literal: bool,
+    pub(super) mentions_bot: bool,
+    pub(super) head: Option<Head>,
+}
+
+/// A word of the form `/name@bot:value`, where only the name is needed.
+pub(super) struct Head {
+    /// In lower case.
+    pub(super) name: String,
+    /// Whether it names a bot other than this one.
+    pub(super) foreign: bool,
+    /// What follows the colon, if anything.
+    pub(super) attached: Option<String>,
+}
+
+impl<'a> Words<'a> {
+    pub(super) fn new(source: Source<'a>) -> Self {
+        let text = source.text;
+        let mut literal = [code_ranges(text), set_off_lines(text), source.literal.to_vec()].concat();
+        literal.sort_unstable_by_key(|range| range.start);
+        let mut literal = literal.into_iter().peekable();
+        let mut all = Vec::new();
+        let mut from = 0;
+        while let Some(gap) = text[from..].find(|c| !is_space(c)) {
+            let start = from + gap;
+            let end = text[start..].find(is_space).map_or(text.len(), |length| start + length);
+            while literal.next_if(|range| range.end <= start).is_some() {}
+            let literal = literal.peek().is_some_and(|range| range.start < end);
+            let word = &text[start..end];
+            let bare = word.trim_end_matches([',', ':']);
+            all.push(Word {
+                text: word,
+                bytes: start..end,
+                starts_line: text[from..start].contains(['\n', '\r']),
+                literal,
+                mentions_bot: source.handles.iter().any(|handle| handle.eq_ignore_ascii_case(bare)),
+                head: if literal { None } else { Head::read(word, source.handles) },
+            });
+            from = end;
+        }
+        Self { all }
+    }
+}
+
+impl Word<'_> {
+    /// The setting that it names, if it is a directive word.
+    pub(super) fn setting(&self) -> Option<Setting> {
+        self.head.as_ref()?.setting()
+    }
+}
+
+impl Head {
+    fn read(word: &str, handles: &[String]) -> Option<Self> {
+        let word = word.strip_prefix(['/', '／']).filter(|word| word.len() <= LONGEST_WORD)?;
+        let word = plain(word);
+        let (word, attached) = word.split_once(':').unwrap_or((&word, ""));
+        let (name, bot) = word.split_at(word.find('@').unwrap_or(word.len()));
+        let is_name = |name: &str| !name.is_empty() && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_');
+        (is_name(name) && bot.get(1..).is_none_or(is_name)).then(|| Self {
+            name: name.to_ascii_lowercase(),
+            foreign: !bot.is_empty() && !handles.iter().any(|ours| ours.eq_ignore_ascii_case(bot)),
+            attached: (!attached.is_empty()).then(|| attached.into()),
+        })
+    }
+
+    /// The setting that it names for this bot.
+    pub(super) fn setting(&self) -> Option<Setting> {
+        Setting::parse(&self.name).filter(|_| !self.foreign)
+    }
+
+    /// What its value may be, each with the number of `following` words that it takes: first the
+    /// reading in two words, then the one in a single word.
+    pub(super) fn values<'a>(
+        &self,
+        mut following: impl Iterator<Item = &'a Word<'a>>,
+    ) -> Vec<(String, usize)> {
+        let mut next = || following.next().map(|word| plain(word.text));
+        let single = match &self.attached {
+            Some(value) => (value.clone(), 0),
+            None => match next() {
+                Some(value) => (value, 1),
+                None => return Vec::new(),
+            },
+        };
+        let double = next().map(|second| (format!("{} {second}", single.0), single.1 + 1));
+        double.into_iter().chain([single]).collect()
+    }
+}
+
+/// White space, and the invisible characters that come with copied text.
+pub(super) fn is_space(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}')
+}
+
+/// A word in ASCII forms, without the punctuation that phones add.
+pub(super) fn plain(word: &str) -> String {
+    let narrow = |c: char| match c {
+        '！'..='～' => char::from_u32(u32::from(c) - 0xfee0).unwrap_or(c),
+        '。' => '.',
+        _ => c,
+    };
+    let mut word: String = word.chars().take(LONGEST_WORD).map(narrow).collect();
+    word.truncate(word.trim_end_matches(['.', '!', ',']).len());
+    word
+}
+
+/// The ranges of quoted lines and of indented code. `>>>` quotes all that follows it.
+fn set_off_lines(text: &str) -> Vec<Range<usize>> {
+    let mut ranges = Vec::new();
+    let (mut start, mut after_text, mut may_indent) = (0, false, false);
+    for line in text.split_inclusive('\n') {
+        let content = line.trim_start();
+        if content.starts_with(">>> ") {
+            ranges.push(start..text.len());
+            break;
+        }
+        let indented = may_indent && (line.starts_with("    ") || line.starts_with('\t'));
+        if indented || content.starts_with('>') {
+            ranges.push(start..start + line.len());
+        }
+        may_indent = indented || (after_text && content.is_empty());
+        after_text |= !content.is_empty();
+        start += line.len();
+    }
+    ranges
+}
