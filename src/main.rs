@@ -1,3 +1,5 @@
-//! The thinkd program.
+//! The `thinkd` program.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    thinkd::cli::main(Vec::new())
+}

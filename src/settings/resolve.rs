@@ -194,6 +194,11 @@ impl Resolved {
         self.profile.remap(self.effort.level)
     }
 
+    /// Fast mode, if anything sets it. When nothing does, providers are told nothing.
+    pub fn fast_mode(&self) -> Option<Fast> {
+        (self.fast.source != Source::BuiltIn).then_some(self.fast.value)
+    }
+
     /// The level that was asked for, if another is in force.
     pub fn replaced_level(&self) -> Option<Level> {
         let Thinking::Level(asked) = self.effort.asked.value else { return None };

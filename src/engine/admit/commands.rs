@@ -1,0 +1,65 @@
+//! Admits a command.
+
+use super::Admission;
+use crate::{
+    directive::Command,
+    engine::{Outcome, Request, lane::draft_id},
+    present::{self, commands as words},
+    session::Task,
+    settings::{Directive, Setting, Storing},
+};
+
+impl Admission<'_> {
+    pub(super) fn command(&mut self, command: Command, argument: &str) -> Outcome {
+        let Request { session: key, asker, sender, chat, rights, .. } = self.request;
+        match command {
+            Command::Start => self.answer(words::START),
+            Command::Help => self.answer(words::help()),
+            Command::Whoami => self.answer(words::whoami(asker, sender, chat.as_ref(), key, rights.owner)),
+            Command::Status => {
+                let session = &self.change.session;
+                let now = self.scope.resolve(&session.overrides);
+                self.answer(present::status(key, session, self.scope, &now, self.spent))
+            }
+            Command::Stop => self.stop(None, argument.eq_ignore_ascii_case("all")),
+            Command::Retry => {
+                let level = (!argument.is_empty()).then(|| Directive::set(Setting::Thinking, argument));
+                self.enqueue(Task::Retry, level.as_slice())
+            }
+            Command::New | Command::Compact if rights.storing == Storing::Nothing => self.forbid(words::NOT_ALLOWED.into()),
+            Command::New | Command::Compact if !argument.is_empty() => self.refuse(words::takes_nothing(command)),
+            Command::Compact => self.enqueue(Task::Compact, &[]),
+            Command::New => {
+                self.change.reset();
+                self.touch();
+                self.answer(if self.change.session.queue.is_empty() { words::CLEARED } else { words::CLEARED_SOON })
+            }
+        }
+    }
+
+    /// Marks the running turn as stopped. The turn itself says so, after its last frame.
+    pub(super) fn stop(&mut self, draft: Option<u64>, all: bool) -> Outcome {
+        let session = &self.change.session;
+        if draft.is_some_and(|draft| session.queue.is_empty() || draft != draft_id(session.queue.start)) {
+            return Outcome::Ignored;
+        }
+        if session.queue.is_empty() {
+            return self.answer(words::NOTHING_TO_STOP);
+        }
+        if all && self.request.rights.storing == Storing::Nothing {
+            return self.forbid(words::NOT_ALLOWED.into());
+        }
+        if all {
+            self.change.drop_waiting();
+        }
+        let head = &mut self.change.session.head;
+        let first = !std::mem::replace(&mut head.stopped, true);
+        if first {
+            head.stopped_by = self.request.chat.clone();
+        } else if draft.is_none() {
+            self.say(words::stopped(self.change.session.waiting()).into());
+        }
+        self.touch();
+        Outcome::Stopping
+    }
+}

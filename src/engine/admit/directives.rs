@@ -1,0 +1,62 @@
+//! Admits a message of nothing but directives.
+
+use super::Admission;
+use crate::{
+    config::Streaming,
+    engine::Outcome,
+    present::{Notice, commands, directives as words},
+    settings::{Directive, Reasoning, Resolved, Setting, Storing},
+};
+
+impl Admission<'_> {
+    /// Stores all of `directives` or none, and confirms each or shows its menu.
+    pub(super) fn directives(&mut self, directives: &[Directive]) -> Outcome {
+        let storing = self.request.rights.storing;
+        if let Some(denied) = directives.iter().find(|one| one.new_value().is_some() && !storing.covers(one.setting)) {
+            return self.forbid(match storing {
+                Storing::Nothing => commands::NOT_ALLOWED.into(),
+                _ => commands::needs_admin(denied.setting),
+            });
+        }
+        let changed = match self.scope.apply(&self.change.session.overrides, directives) {
+            Ok(changed) => changed,
+            Err(refusal) => return self.refuse(words::not_changed(&refusal)),
+        };
+        let now = self.scope.resolve(&changed.overrides);
+        let mut lines = self.confirmations(&changed.settings, &now);
+        if !changed.settings.is_empty() {
+            self.change.session.overrides = changed.overrides;
+            self.touch();
+        }
+        let asked_about = |setting: &&Setting| {
+            !changed.settings.contains(setting) && directives.iter().any(|one| one.setting == **setting)
+        };
+        let mut buttons = Vec::new();
+        for &setting in Setting::ALL.iter().filter(asked_about) {
+            let menu = words::menu(setting, &now, &self.scope.choices(setting, &now));
+            lines.push(menu.text);
+            buttons = menu.buttons;
+        }
+        self.answer(Notice { text: lines.join("\n"), buttons })
+    }
+
+    fn confirmations(&mut self, settings: &[Setting], now: &Resolved) -> Vec<String> {
+        let mut lines: Vec<_> = settings.iter().map(|setting| words::confirmation(*setting, now)).collect();
+        if self.request.asker.shared && !settings.is_empty() {
+            lines.push(words::SHARED.into());
+        }
+        let has = |setting| settings.contains(&setting);
+        if has(Setting::Model) || has(Setting::Thinking) {
+            lines.extend(words::replaced_level(now));
+            self.change.session.latest.told_level = now.replaced_level().map(|asked| (asked, now.effort.level));
+        }
+        let affected = [Setting::Thinking, Setting::Fast].into_iter().filter(|setting| has(*setting) || has(Setting::Model));
+        lines.extend(affected.filter_map(|setting| words::caveat(setting, now)));
+        let bot = self.link.and_then(|link| self.scope.config.bot(&link.account));
+        let no_preview = bot.is_some_and(|bot| bot.config.streaming == Some(Streaming::Off));
+        if has(Setting::Reasoning) && now.reasoning.value == Reasoning::Stream && no_preview {
+            lines.push(words::NO_PREVIEW.into());
+        }
+        lines
+    }
+}

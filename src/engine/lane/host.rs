@@ -1,0 +1,180 @@
+//! The engine as a running turn's host.
+
+use async_trait::async_trait;
+use thinkd_channel::Content;
+
+use super::Run;
+use crate::{
+    agent::{Abandoned, Report, ToolUse, TurnHost, Verdict},
+    config::ToolProgressDetail,
+    conversation::{Entry, Usage},
+    engine::{Approval, Happening, approval, budget, change::Change},
+    present::{self, turn as words},
+    provider::Delta,
+    settings::Verbose,
+    store::StoreError,
+};
+
+/// How many trace lines a turn keeps, the latest ones.
+const TRACE_LINES: usize = 20;
+/// The most characters in each.
+const TRACE_LINE: usize = 300;
+
+#[async_trait]
+impl TurnHost for Run<'_> {
+    fn begin_call(&self) {
+        self.feed.modify(|raw| raw.clear());
+    }
+
+    fn show(&self, delta: Delta<'_>) {
+        self.feed.modify(|raw| raw.push(delta));
+    }
+
+    fn spend(&self, usage: Usage) {
+        self.tally.lock().usage += usage;
+    }
+
+    fn trace(&self, line: String) {
+        let trace = &mut self.tally.lock().trace;
+        if trace.len() == TRACE_LINES {
+            trace.remove(0);
+        }
+        trace.push(present::in_line(&line, TRACE_LINE));
+    }
+
+    async fn report(&self, report: Report) -> Result<(), Abandoned> {
+        let verbose = self.settings().verbose.value;
+        match report {
+            Report::Remark(text) => {
+                self.begin_call();
+                self.emit(|| Happening::Remark(text.clone()));
+                self.send(Content::Markdown(text)).await
+            }
+            Report::ToolStarted(tool) => {
+                let line = self.tool_line(&tool);
+                if verbose == Verbose::Off {
+                    self.feed.modify(|raw| raw.activity.clone_from(&line));
+                }
+                self.tool_event(&tool, false, line, verbose != Verbose::Off).await
+            }
+            Report::ToolEnded { tool, output, failure } => {
+                let full = verbose == Verbose::Full;
+                let text = match &failure {
+                    Some(brief) => words::tool_failure(&tool.title, brief, full.then_some(&output)),
+                    None if full => words::tool_output(tool.emoji, &tool.title, &output),
+                    None => String::new(),
+                };
+                self.tool_event(&tool, true, text, full || failure.is_some()).await
+            }
+        }
+    }
+
+    async fn save(&self, steps: &[Entry]) -> Result<(), Abandoned> {
+        let (context, spent) = {
+            let tally = self.tally.lock();
+            (tally.context, tally.usage.total())
+        };
+        self.commit(|change| {
+            change.save(steps, context);
+            self.count(change, spent);
+        })
+        .await?;
+        self.tally.lock().counted = spent;
+        Ok(())
+    }
+
+    async fn forbid_rerun(&self) -> Result<(), Abandoned> {
+        self.commit(|change| change.session.head.no_rerun = true).await
+    }
+
+    async fn summarised(&self, summary: &str, covered: usize) -> Result<(), Abandoned> {
+        let kept = self.live.latest().log.context_from + covered as u64;
+        self.commit(|change| change.summarise(summary, kept)).await
+    }
+
+    async fn repaired(&self) -> Result<(), Abandoned> {
+        self.commit(|change| change.session.log.plain_before = change.session.log.end).await
+    }
+
+    async fn approve(&self, command: &str) -> Result<Verdict, Abandoned> {
+        let engine = &self.live.engine;
+        let unasked = |fault: StoreError| {
+            tracing::error!("no owner could be asked about a command: {fault}");
+            Ok(Verdict::Expired)
+        };
+        let approval = match engine.open_approval(&self.live.key, &self.queued.asker.person, command).await {
+            Ok(approval) => approval,
+            Err(fault) => return unasked(fault),
+        };
+        let _closed_however_it_ends = Closing { run: self, id: &approval.id };
+        match self.ask_owners(&approval).await? {
+            Ok(()) => Ok(engine.verdict(&approval.id).await),
+            Err(fault) => unasked(fault),
+        }
+    }
+}
+
+struct Closing<'a> {
+    run: &'a Run<'a>,
+    id: &'a str,
+}
+
+impl Drop for Closing<'_> {
+    fn drop(&mut self) {
+        let (engine, id) = (self.run.live.engine.clone(), self.id.to_owned());
+        self.run.live.engine.tasks.spawn(async move { engine.close_approval(&id).await });
+    }
+}
+
+impl Run<'_> {
+    /// Says something in the bot's own words while the turn goes on.
+    pub(super) async fn tell(&self, text: String) -> Result<(), Abandoned> {
+        self.emit(|| Happening::Notice(text.clone()));
+        self.send(Content::Plain(text)).await
+    }
+
+    async fn send(&self, content: Content) -> Result<(), Abandoned> {
+        let _screen = self.screen.lock().await;
+        self.commit(|change| self.post(change, &content)).await
+    }
+
+    /// Puts the turn's tokens up to `spent` on the counters.
+    pub(super) fn count(&self, change: &mut Change, spent: u64) {
+        let tally = self.tally.lock();
+        let level = tally.level.unwrap_or_else(|| self.settings().effort.level);
+        let tokens = spent.saturating_sub(tally.counted);
+        change.values.extend(budget::spend(self.scope().agent, &self.queued.asker.person, level, tokens));
+    }
+
+    fn tool_line(&self, tool: &ToolUse) -> String {
+        let raw = tool.raw.as_deref().filter(|_| self.scope().agent.tool_progress_detail == ToolProgressDetail::Raw);
+        words::tool_line(tool.emoji, &tool.title, &tool.explanation, raw)
+    }
+
+    async fn tool_event(&self, tool: &ToolUse, ended: bool, text: String, lasting: bool) -> Result<(), Abandoned> {
+        self.emit(|| Happening::Tool { id: tool.id.clone(), ended, text: text.clone(), lasting });
+        if lasting { self.send(Content::Plain(text)).await } else { Ok(()) }
+    }
+
+    /// Shows the buttons in the turn's chat where an owner can be there, and else in the owners'
+    /// own chats. An admin client sees every approval anyway.
+    async fn ask_owners(&self, approval: &Approval) -> Result<Result<(), StoreError>, Abandoned> {
+        let engine = &self.live.engine;
+        let notice = present::access::approval_request(&approval.id, &approval.person, &approval.command, approval::LIFE.as_secs() / 60);
+        if let Some((link, chat)) = self.chat().filter(|(_, chat)| self.queued.owner || !chat.is_direct()) {
+            let _screen = self.screen.lock().await;
+            let post = |change: &mut Change| {
+                change.replacing = change.session.head.preview.take();
+                change.post_notice(link, chat, notice.clone());
+            };
+            return self.commit(post).await.map(Ok);
+        }
+        let ask_each = async {
+            for chat in engine.owner_chats(self.link.as_ref().map(|link| &link.account)).await? {
+                engine.notify(&chat, notice.clone(), None, Vec::new()).await?;
+            }
+            Ok(())
+        };
+        Ok(ask_each.await)
+    }
+}

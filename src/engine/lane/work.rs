@@ -1,0 +1,160 @@
+//! Gathers what a turn needs, and hands it to the agent.
+
+use std::sync::Arc;
+
+use super::{Ending, Interruption, Run};
+use crate::{
+    agent::{Failure, Persona, Privilege, Turn, TurnHost},
+    catalog::Model,
+    conversation::{Entry, History, Question, settle_calls},
+    level::{Level, Thinking},
+    present::{commands, turn as words},
+    session::Task,
+    settings::Resolved,
+    store::{List, StoreError},
+};
+
+/// A turn during which this many processes have died may be what kills them.
+const MAX_TAKEOVERS: u32 = 25;
+
+/// How far a turn has come. It outlives the work, which a stop drops at any point.
+pub(super) struct Progress {
+    /// The steps, until the agent has them.
+    steps: Vec<Entry>,
+    turn: Option<Turn>,
+}
+
+impl Progress {
+    pub(super) fn new(saved: Vec<Entry>) -> Self {
+        Self { steps: saved, turn: None }
+    }
+
+    pub(super) fn into_steps(self) -> Vec<Entry> {
+        self.turn.map_or(self.steps, |turn| turn.steps)
+    }
+}
+
+/// The key that marks a model whose text is reasoning until a closing tag comes.
+pub(super) fn orphan_tag_key(model: &Model) -> String {
+    format!("orphan-tags/{}", model.id)
+}
+
+impl Run<'_> {
+    pub(super) async fn work(&self, progress: &mut Progress) -> Result<Ending, Interruption> {
+        let (engine, now) = (&self.live.engine, self.settings());
+        let head = self.live.latest().head.clone();
+        if head.no_rerun || head.takeovers >= MAX_TAKEOVERS {
+            return Ok(Ending::Failed(words::INTERRUPTED.into()));
+        }
+        let Some(model) = now.model.value.clone() else { return Ok(Ending::Failed(words::NO_MODEL.into())) };
+        if let Some(refusal) = engine.over_budget(self.scope().agent, &self.queued.asker.person).await? {
+            return Ok(Ending::Failed(refusal));
+        }
+        let steps = &mut progress.steps;
+        if steps.is_empty() {
+            let question = match &self.queued.task {
+                Task::Ask { text, quoted, attachments } => self.question(text, quoted.as_deref(), attachments, &model).await?,
+                Task::Retry => self.last_question().await?,
+                Task::Compact => return self.compact(&model).await,
+            };
+            match question {
+                Ok(question) => {
+                    self.tally.lock().context = question.context.len();
+                    steps.push(Entry::Question(question));
+                }
+                Err(why) => return Ok(Ending::Failed(why)),
+            }
+        }
+        settle_calls(steps);
+        let level = self.level(&now, &model, steps).await;
+        self.tally.lock().level = Some(level);
+        if engine.store.get(&orphan_tag_key(&model)).await?.is_some() {
+            self.feed.modify(|raw| raw.awaits_closing_tag = true);
+        }
+        let turn = self.turn(&now, model, level, self.history().await?);
+        let turn = progress.turn.insert(Turn { steps: std::mem::take(steps), ..turn });
+        ending(self.setup.agent.run(turn, self).await.map(Ending::Answered))
+    }
+
+    fn turn(&self, now: &Resolved, model: Arc<Model>, level: Level, history: History) -> Turn {
+        let (agent, asker) = (self.scope().agent, &self.queued.asker);
+        let in_group = self.queued.chat.as_ref().is_some_and(|chat| !chat.is_direct());
+        Turn {
+            persona: Persona { id: agent.id.clone(), workspace: agent.workspace.clone() },
+            conversation: self.live.key.to_string(),
+            person: asker.person.clone(),
+            private: !asker.shared && !in_group,
+            privilege: if self.queued.all_tools { Privilege::Owner } else { Privilege::Guest },
+            models: self.setup.config.models.clone(),
+            fallbacks: agent.fallbacks.iter().filter(|other| other.id != model.id).cloned().collect(),
+            model,
+            level,
+            ceiling: now.effort.ceiling,
+            fast: now.fast_mode(),
+            began: self.began,
+            context_tokens: self.live.latest().latest.context_tokens,
+            history,
+            steps: Vec::new(),
+        }
+    }
+
+    /// The earlier turns.
+    async fn history(&self) -> Result<History, StoreError> {
+        let session = self.live.latest();
+        let log = &session.log;
+        Ok(History {
+            summary: if log.summarised { self.live.item(List::Summaries, 0).await? } else { None },
+            entries: self.entries(&session, log.context_from..log.end - session.head.saved).await?,
+        })
+    }
+
+    /// The level in force or, under auto, the one that suits the question.
+    async fn level(&self, now: &Resolved, model: &Arc<Model>, steps: &[Entry]) -> Level {
+        let (Thinking::Auto, Some(Entry::Question(question))) = (now.effort.asked.value, steps.first()) else {
+            return now.effort.level;
+        };
+        let levels: Vec<_> = now.offers().iter().map(|offer| offer.level).filter(|level| *level != Level::Ultra).collect();
+        if levels.contains(&Level::Adaptive) {
+            return Level::Adaptive;
+        }
+        if levels.len() < 2 {
+            return now.effort.level;
+        }
+        let grader = self.scope().agent.grader.as_ref().unwrap_or(model);
+        let (pick, usage) = self.setup.agent.grade(grader, question, &levels).await;
+        self.spend(usage);
+        pick.unwrap_or(now.effort.level)
+    }
+
+    /// Takes back the last turn, and gives its question or why there is none.
+    async fn last_question(&self) -> Result<Result<Question, String>, Interruption> {
+        let nothing = Ok(Err(commands::NOTHING_TO_RETRY.into()));
+        let Some(asked) = self.live.latest().log.question else { return nothing };
+        let Some(Entry::Question(mut question)) = self.live.item(List::Log, asked.index).await? else { return nothing };
+        self.commit(|change| change.rewind(asked)).await?;
+        question.context.truncate(asked.context);
+        Ok(Ok(question))
+    }
+
+    async fn compact(&self, model: &Arc<Model>) -> Result<Ending, Interruption> {
+        let history = self.history().await?;
+        if history.entries.is_empty() {
+            return Ok(Ending::Done(commands::NOTHING_TO_COMPACT.into()));
+        }
+        let summed_up = async {
+            let (summary, usage) = self.setup.agent.summarise(model, &history).await?;
+            self.spend(usage);
+            self.summarised(&summary, history.entries.len()).await?;
+            Ok(Ending::Done(commands::compacted(history.entries.len())))
+        };
+        ending(summed_up.await)
+    }
+}
+
+fn ending(outcome: Result<Ending, Failure>) -> Result<Ending, Interruption> {
+    match outcome {
+        Ok(ending) => Ok(ending),
+        Err(Failure::Model(cause)) => Ok(Ending::Failed(cause)),
+        Err(Failure::Abandoned(abandoned)) => Err(abandoned.into()),
+    }
+}
