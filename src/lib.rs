@@ -3,13 +3,26 @@
 //! `ARCHITECTURE.md` maps the modules to layers. Plugins start at [`agent`], and look models and
 //! levels up in [`catalog`] and [`level`].
 
+pub mod access;
+pub mod acp;
 pub mod agent;
 pub mod catalog;
+pub mod cli;
+pub mod client;
 pub mod code;
 pub mod config;
 pub mod conversation;
+pub mod daemon;
+pub mod directive;
+pub mod engine;
+pub mod frames;
+pub mod gateway;
 pub mod level;
+pub mod present;
 pub mod provider;
+pub mod scheduler;
+pub mod session;
 pub mod settings;
 pub mod store;
+pub mod tags;
 mod words;

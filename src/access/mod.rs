@@ -56,7 +56,9 @@ impl Rights {
 
     /// The rights of an admitted sender on `route`.
     pub fn of(config: &Config, origin: &Origin, standing: Standing, route: &Route) -> Self {
-        let listed = config.people.may_change_shared(&origin.address.account.channel, origin.sender.id.as_deref());
+        let listed = config
+            .people
+            .may_change_shared(&origin.address.account.channel, origin.sender.id.as_deref());
         let may_store = standing.owner || !route.shared || listed;
         Self {
             owner: standing.owner,
@@ -71,7 +73,9 @@ pub fn admit(bot: &Bot, origin: &Origin, standing: Standing) -> Admission {
     let (channel, sender) = (bot.account.channel.as_str(), origin.sender.id.as_deref());
     let rules = &bot.config;
     let dm_policy = rules.dm_policy.unwrap_or(DmPolicy::Pairing);
-    let known = standing.owner || rules.allow_from.cover(channel, sender) || (standing.paired && dm_policy == DmPolicy::Pairing);
+    let known = standing.owner
+        || rules.allow_from.cover(channel, sender)
+        || (standing.paired && dm_policy == DmPolicy::Pairing);
     let Place::Group { rooms } = &origin.place else {
         return match dm_policy {
             _ if sender.is_none() => Admission::Shut("dmPolicy"),
@@ -82,11 +86,14 @@ pub fn admit(bot: &Bot, origin: &Origin, standing: Standing) -> Admission {
         };
     };
     let rooms = Rooms::new(rules, rooms);
-    let senders = rooms.innermost(|room| room.allow_from.as_ref()).or(rules.group_allow_from.as_ref());
+    let senders =
+        rooms.innermost(|room| room.allow_from.as_ref()).or(rules.group_allow_from.as_ref());
     let place_allowed = match rules.group_policy.unwrap_or(GroupPolicy::Allowlist) {
         GroupPolicy::Disabled => false,
         GroupPolicy::Open => true,
-        GroupPolicy::Allowlist if rules.groups.is_empty() && rules.guilds.is_empty() => senders.is_some(),
+        GroupPolicy::Allowlist if rules.groups.is_empty() && rules.guilds.is_empty() => {
+            senders.is_some()
+        }
         // Anyone can add a bot to a group of their own, so `*` alone admits no strangers.
         GroupPolicy::Allowlist => rooms.listed && (rooms.named || senders.is_some() || known),
     };
@@ -96,5 +103,7 @@ pub fn admit(bot: &Bot, origin: &Origin, standing: Standing) -> Admission {
     if !standing.owner && senders.is_some_and(|ids| !ids.cover(channel, sender)) {
         return Admission::Shut("groupAllowFrom");
     }
-    Admission::Admitted { needs_mention: rooms.innermost(|room| room.require_mention).unwrap_or(true) }
+    Admission::Admitted {
+        needs_mention: rooms.innermost(|room| room.require_mention).unwrap_or(true),
+    }
 }

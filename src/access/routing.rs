@@ -20,7 +20,11 @@ pub struct Route {
 
 /// Routes a message from `origin`, whose chat may have had the id `former` when its session began.
 pub fn route(config: &Config, origin: &Origin, former: Option<&str>) -> Route {
-    let bound = config.bindings.iter().rev().filter_map(|binding| Some((specificity(&binding.matches, origin)?, binding)));
+    let bound = config
+        .bindings
+        .iter()
+        .rev()
+        .filter_map(|binding| Some((specificity(&binding.matches, origin)?, binding)));
     let agent = match bound.max_by_key(|(specificity, _)| *specificity) {
         Some((_, binding)) => binding.agent_id.to_ascii_lowercase(),
         None => config.default_agent().id.clone(),
@@ -30,9 +34,10 @@ pub fn route(config: &Config, origin: &Origin, former: Option<&str>) -> Route {
     let link = config.people.links.get(&sender);
     let person = link.cloned().unwrap_or_else(|| sender.to_string());
     let (name, shared) = match (&origin.place, config.people.dm_scope) {
-        (Place::Group { .. }, _) => {
-            (format!("{}:group:{}", account.channel, with_topic(former.unwrap_or(chat), topic)), true)
-        }
+        (Place::Group { .. }, _) => (
+            format!("{}:group:{}", account.channel, with_topic(former.unwrap_or(chat), topic)),
+            true,
+        ),
         (Place::Direct, DmScope::Main) => ("main".into(), true),
         (Place::Direct, DmScope::PerChannelPeer) if link.is_none() => {
             (format!("{}:direct:{}", account.channel, with_topic(&sender.id, topic)), false)
@@ -51,11 +56,17 @@ fn with_topic(chat: &str, topic: &Option<String>) -> String {
 fn specificity(wanted: &Match, origin: &Origin) -> Option<[usize; 4]> {
     let Address { account, chat, topic } = &origin.address;
     let (kind, rooms, peers) = match &origin.place {
-        Place::Direct => (PeerKind::Direct, [].as_slice(), origin.sender.id.iter().cloned().collect()),
+        Place::Direct => {
+            (PeerKind::Direct, [].as_slice(), origin.sender.id.iter().cloned().collect())
+        }
         Place::Group { rooms } => {
             // A topic's own id is unique only inside its group.
             let chats = rooms.iter().filter(|room| Some(*room) != topic.as_ref()).cloned();
-            (PeerKind::Group, rooms.as_slice(), chats.chain([with_topic(chat, topic)]).collect::<Vec<_>>())
+            (
+                PeerKind::Group,
+                rooms.as_slice(),
+                chats.chain([with_topic(chat, topic)]).collect::<Vec<_>>(),
+            )
         }
     };
     let peer = match &wanted.peer {
@@ -68,8 +79,21 @@ fn specificity(wanted: &Match, origin: &Origin) -> Option<[usize; 4]> {
     let outermost = rooms.first().map(String::as_str);
     Some([
         peer,
-        score(wanted.guild_id.as_ref().map(|guild| outermost.is_some() && guild.covers(&account.channel, outermost)))?,
-        score(wanted.account_id.as_ref().filter(|id| *id != "*").map(|id| id.eq_ignore_ascii_case(&account.id)))?,
-        score(wanted.channel.as_ref().map(|channel| channel.eq_ignore_ascii_case(&account.channel)))?,
+        score(
+            wanted
+                .guild_id
+                .as_ref()
+                .map(|guild| outermost.is_some() && guild.covers(&account.channel, outermost)),
+        )?,
+        score(
+            wanted
+                .account_id
+                .as_ref()
+                .filter(|id| *id != "*")
+                .map(|id| id.eq_ignore_ascii_case(&account.id)),
+        )?,
+        score(
+            wanted.channel.as_ref().map(|channel| channel.eq_ignore_ascii_case(&account.channel)),
+        )?,
     ])
 }

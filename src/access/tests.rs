@@ -42,15 +42,24 @@ fn each_policy_admits_whom_it_says() {
         (json!({ "groupAllowFrom": ["7"] }), &["-2"], MENTIONED),
         (json!({ "groups": { "*": {} } }), &["-2"], Shut("groupPolicy")),
         (json!({ "groups": { "*": { "requireMention": false }, "-2": {} } }), &["-2"], YES),
-        (json!({ "groups": { "-1": { "topics": { "5": { "requireMention": false } } } } }), &["-1", "6"], MENTIONED),
+        (
+            json!({ "groups": { "-1": { "topics": { "5": { "requireMention": false } } } } }),
+            &["-1", "6"],
+            MENTIONED,
+        ),
         (json!({ "groupPolicy": "open" }), &["-2"], MENTIONED),
-        (json!({ "groupPolicy": "disabled", "groups": { "-1": {} } }), &["-1"], Shut("groupPolicy")),
+        (
+            json!({ "groupPolicy": "disabled", "groups": { "-1": {} } }),
+            &["-1"],
+            Shut("groupPolicy"),
+        ),
         (server.clone(), &["1", "2", "9"], YES),
         (server.clone(), &["1", "3"], Shut("groupPolicy")),
         (server, &["1", "4"], Shut("groupPolicy")),
     ];
     for (rules, rooms, expected) in cases {
-        let found = admit(&bot(rules.clone()), &origin("telegram", "7", rooms), Standing::default());
+        let found =
+            admit(&bot(rules.clone()), &origin("telegram", "7", rooms), Standing::default());
         assert_eq!(found, expected, "{rules} in {rooms:?}");
     }
 }
@@ -65,9 +74,18 @@ fn pairing_counts_only_under_the_pairing_policy() {
 #[test]
 fn a_chat_takes_each_default_from_its_innermost_room() {
     let topics = json!({ "5": { "thinkingMax": "high" } });
-    let bot = bot(json!({ "thinkingMax": "off", "groups": { "*": { "thinkingMax": "low" }, "-1": { "topics": topics } } }));
-    let cap = |rooms: &[&str]| Rooms::new(&bot.config, &rooms.iter().map(|room| room.to_string()).collect::<Vec<_>>()).defaults().max;
-    assert_eq!([cap(&[]), cap(&["-1"]), cap(&["-1", "5"])], [Level::Off, Level::Low, Level::High].map(Some));
+    let bot = bot(
+        json!({ "thinkingMax": "off", "groups": { "*": { "thinkingMax": "low" }, "-1": { "topics": topics } } }),
+    );
+    let cap = |rooms: &[&str]| {
+        Rooms::new(&bot.config, &rooms.iter().map(|room| room.to_string()).collect::<Vec<_>>())
+            .defaults()
+            .max
+    };
+    assert_eq!(
+        [cap(&[]), cap(&["-1"]), cap(&["-1", "5"])],
+        [Level::Off, Level::Low, Level::High].map(Some)
+    );
 }
 
 #[test]
@@ -101,9 +119,16 @@ fn the_most_specific_binding_wins() {
 fn only_linked_ids_or_the_main_scope_share_a_direct_session() {
     let keys = |session: Value| {
         let config = testing::config(json!({ "session": session }));
-        ["telegram", "discord"].map(|channel| route(&config, &origin(channel, "7", &[]), None).session.to_string())
+        ["telegram", "discord"]
+            .map(|channel| route(&config, &origin(channel, "7", &[]), None).session.to_string())
     };
-    assert_eq!(keys(json!({ "dmScope": "per-peer" })), ["agent:main:direct:telegram:7", "agent:main:direct:discord:7"]);
-    assert_eq!(keys(json!({ "identityLinks": { "ann": ["telegram:7", "discord:7"] } })), ["agent:main:direct:ann"; 2]);
+    assert_eq!(
+        keys(json!({ "dmScope": "per-peer" })),
+        ["agent:main:direct:telegram:7", "agent:main:direct:discord:7"]
+    );
+    assert_eq!(
+        keys(json!({ "identityLinks": { "ann": ["telegram:7", "discord:7"] } })),
+        ["agent:main:direct:ann"; 2]
+    );
     assert_eq!(keys(json!({ "dmScope": "main" })), ["agent:main:main"; 2]);
 }

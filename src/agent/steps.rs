@@ -35,7 +35,14 @@ pub(super) async fn run(run: Run<'_>, turn: &mut Turn) -> Result<Answer, Failure
             turn.steps.push(Entry::Reply(reply));
             let (model, level, context_tokens) =
                 (turn.model.clone(), turn.level, turn.context_tokens);
-            return Ok(Answer { model, level, fell_back, cut, context_tokens });
+            return Ok(Answer {
+                model,
+                level,
+                fell_back,
+                cut,
+                orphan_close: false,
+                context_tokens,
+            });
         }
         let (remark, calls) = (reply.text.trim().to_owned(), reply.calls.clone());
         turn.steps.push(Entry::Reply(reply));

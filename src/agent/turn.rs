@@ -78,6 +78,8 @@ pub struct Answer {
     pub fell_back: Option<String>,
     /// Whether the token limit cut the answer short.
     pub cut: bool,
+    /// Whether the model closed a reasoning tag that it had not opened.
+    pub orphan_close: bool,
     /// The size of the context in tokens, with the answer.
     pub context_tokens: u64,
 }

@@ -62,16 +62,31 @@ words! {
 }
 
 impl Binding {
-    pub(super) fn check(&self, index: usize, agents: &[Agent], platforms: &[Platform]) -> Result<(), ConfigError> {
+    pub(super) fn check(
+        &self,
+        index: usize,
+        agents: &[Agent],
+        platforms: &[Platform],
+    ) -> Result<(), ConfigError> {
         let known = |key: &str, kind: &str, name: &str, valid: Vec<&str>| {
             if valid.iter().any(|valid| valid.eq_ignore_ascii_case(name)) {
                 return Ok(());
             }
             Err(ConfigError::new(format!("bindings[{index}].{key}"), unknown(kind, name, &valid)))
         };
-        known("agentId", "agent", &self.agent_id, agents.iter().map(|agent| agent.id.as_str()).collect())?;
+        known(
+            "agentId",
+            "agent",
+            &self.agent_id,
+            agents.iter().map(|agent| agent.id.as_str()).collect(),
+        )?;
         self.matches.channel.iter().try_for_each(|channel| {
-            known("match.channel", "channel", channel, platforms.iter().map(|platform| platform.name).collect())
+            known(
+                "match.channel",
+                "channel",
+                channel,
+                platforms.iter().map(|platform| platform.name).collect(),
+            )
         })
     }
 }

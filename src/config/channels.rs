@@ -145,7 +145,10 @@ pub(super) fn bots(
     }
     let mut bots = Vec::new();
     for platform in &surroundings.platforms {
-        let variable = surroundings.environment.get(platform.token_variable).filter(|token| !token.trim().is_empty());
+        let variable = surroundings
+            .environment
+            .get(platform.token_variable)
+            .filter(|token| !token.trim().is_empty());
         if section.contains_key(platform.name) || variable.is_some() {
             let mut table = section.get(platform.name).cloned().unwrap_or_default();
             if let Some(token) = variable {
@@ -168,11 +171,18 @@ impl Platform {
         let mut bots = Vec::new();
         for (id, own) in &first.config.accounts {
             let path = format!("{}.accounts.{id}", first.path);
-            if id.is_empty() || !id.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-') {
-                return Err(ConfigError::new(path, "an account's name takes letters, digits, `_` and `-`"));
+            if id.is_empty()
+                || !id.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-')
+            {
+                return Err(ConfigError::new(
+                    path,
+                    "an account's name takes letters, digits, `_` and `-`",
+                ));
             }
             let mut table = base.clone();
-            table.retain(|key, _| id == Account::DEFAULT || (key != self.token_key && !key.starts_with("webhook")));
+            table.retain(|key, _| {
+                id == Account::DEFAULT || (key != self.token_key && !key.starts_with("webhook"))
+            });
             table.extend(own.clone());
             bots.push(bot(id, path, table)?);
         }
@@ -190,13 +200,19 @@ impl Platform {
 
     fn check_token(&self, bot: &Bot, earlier: &[Bot]) -> Result<(), ConfigError> {
         let keys = &bot.config.adapter;
-        let fault = |key: &str, problem: String| Err(ConfigError::new(format!("{}.{key}", bot.path), problem));
+        let fault = |key: &str, problem: String| {
+            Err(ConfigError::new(format!("{}.{key}", bot.path), problem))
+        };
         let Some(token) = keys.get(self.token_key) else {
             if let Some(key) = keys.keys().find(|key| key.to_lowercase().contains("tok")) {
                 return fault(key, format!("unknown key; did you mean {}?", self.token_key));
             }
-            let variable = (bot.account.id == Account::DEFAULT).then(|| format!(" or in {}", self.token_variable));
-            return fault(self.token_key, format!("the bot's token is missing; give it here{}", variable.unwrap_or_default()));
+            let variable = (bot.account.id == Account::DEFAULT)
+                .then(|| format!(" or in {}", self.token_variable));
+            return fault(
+                self.token_key,
+                format!("the bot's token is missing; give it here{}", variable.unwrap_or_default()),
+            );
         };
         match earlier.iter().find(|other| other.config.adapter.get(self.token_key) == Some(token)) {
             Some(other) => fault(self.token_key, format!("{} has the same token", other.path)),

@@ -35,7 +35,9 @@ fn problem(message: &str, siblings: impl FnOnce() -> Vec<String>) -> String {
         "a boolean" => "must be true or false".into(),
         "u16" => "must be a whole number from 0 to 65535".into(),
         "u32" | "u64" | "usize" => "must be a whole number that is not negative".into(),
-        _ if expected == "a map" || expected.starts_with("struct ") => "must be a table of keys".into(),
+        _ if expected == "a map" || expected.starts_with("struct ") => {
+            "must be a table of keys".into()
+        }
         _ => format!("must be {expected}"),
     }
 }

@@ -109,7 +109,9 @@ impl ConfigFile {
 
 /// Parsers quote the line at fault beside a gutter, and that line may hold a secret.
 fn without_source_lines(message: &str) -> String {
-    let in_gutter = |line: &&str| line.trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit()).starts_with('|');
+    let in_gutter = |line: &&str| {
+        line.trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit()).starts_with('|')
+    };
     let lines = message.lines().filter(|line| !in_gutter(line) && !line.trim().is_empty());
     let message = lines.map(str::trim).collect::<Vec<_>>().join(": ");
     match message.strip_suffix(" at line 1 column 1") {
@@ -131,7 +133,9 @@ fn prepare(value: &mut Value, path: &str, environment: &Environment) -> Result<(
             }
         }
         Value::Object(table) => {
-            table.retain(|key, value| !value.is_null() || !key.chars().all(|c| c.is_ascii_alphabetic() || c == '_'));
+            table.retain(|key, value| {
+                !value.is_null() || !key.chars().all(|c| c.is_ascii_alphabetic() || c == '_')
+            });
             for (key, value) in table {
                 if value.is_null() {
                     *value = Value::Object(Map::new());
@@ -154,12 +158,15 @@ fn expand(mut text: &str, environment: &Environment) -> Result<String, String> {
             text = after;
             continue;
         }
-        let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        let is_name = |name: &str| {
+            !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        };
         let (name, rest) = after.split_once('}').filter(|(name, _)| is_name(name)).ok_or(
             "`${` must be followed by a variable's name and `}`; write `$${` for the characters themselves",
         )?;
         let value = environment.get(name).filter(|value| !value.is_empty());
-        expanded.push_str(value.ok_or_else(|| format!("the environment variable {name} is not set"))?);
+        expanded
+            .push_str(value.ok_or_else(|| format!("the environment variable {name} is not set"))?);
         text = rest;
     }
     Ok(expanded + text)

@@ -18,11 +18,11 @@ pub mod tools;
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 pub use agents::{Agent, AgentConfig, DailyTokens, Defaults, ToolProgressDetail};
+pub use bindings::{Binding, Match, PeerKind};
 pub use channels::{Bot, ChannelConfig, DmPolicy, GroupPolicy, Platform, Room, Streaming};
 pub use decode::decode;
 pub use file::{ConfigFile, StoreConfig};
 pub use people::{DmScope, Id, Ids, People, Person};
-pub use bindings::{Binding, Match, PeerKind};
 use thinkd_channel::Account;
 
 use self::{
@@ -57,7 +57,8 @@ impl Config {
     /// Checks `file` and fills its gaps from `surroundings`.
     pub fn new(file: ConfigFile, surroundings: &Surroundings) -> Result<Self, ConfigError> {
         let named = file.agents.defaults.models.clone();
-        let models = Models::new(&file.models, &named, &file.mentioned_models(), &surroundings.environment)?;
+        let models =
+            Models::new(&file.models, &named, &file.mentioned_models(), &surroundings.environment)?;
         let agents = file.agents.check(&models, surroundings)?;
         for (index, binding) in file.bindings.iter().enumerate() {
             binding.check(index, &agents, &surroundings.platforms)?;

@@ -22,7 +22,8 @@ impl Id {
 
     /// Whether it stands for `id` on `channel`. Only `*` stands for somebody unknown.
     pub fn covers(&self, channel: &str, id: Option<&str>) -> bool {
-        self.channel.as_deref().is_none_or(|own| own == channel) && (self.is_any() || Some(self.id.as_str()) == id)
+        self.channel.as_deref().is_none_or(|own| own == channel)
+            && (self.is_any() || Some(self.id.as_str()) == id)
     }
 
     /// Whether it is `*`.
@@ -34,7 +35,10 @@ impl Id {
     fn people(&self, path: &str, platforms: &[Platform]) -> Result<Vec<Person>, ConfigError> {
         let mut names: Vec<_> = platforms.iter().map(|platform| platform.name).collect();
         if self.is_any() {
-            return Err(ConfigError::new(path, "`*` is not allowed here; name each person, as in telegram:123"));
+            return Err(ConfigError::new(
+                path,
+                "`*` is not allowed here; name each person, as in telegram:123",
+            ));
         }
         if let Some(channel) = &self.channel {
             if !names.contains(&channel.as_str()) {
@@ -55,10 +59,16 @@ impl TryFrom<Value> for Id {
             Value::Number(number) if !number.is_f64() => number.to_string(),
             _ => String::new(),
         };
-        let (channel, id) = text.split_once(':').map_or((None, text.as_str()), |(channel, id)| (Some(channel), id.trim()));
+        let (channel, id) = text
+            .split_once(':')
+            .map_or((None, text.as_str()), |(channel, id)| (Some(channel), id.trim()));
         let digits = id.strip_prefix('-').unwrap_or(id);
-        if id != Self::ANY && (digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit())) {
-            return Err("must be an id in digits, which /whoami tells, or \"*\"; names can change hands, so they do not count");
+        if id != Self::ANY
+            && (digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()))
+        {
+            return Err(
+                "must be an id in digits, which /whoami tells, or \"*\"; names can change hands, so they do not count",
+            );
         }
         Ok(Self { channel: channel.map(String::from), id: id.into() })
     }
@@ -168,16 +178,25 @@ impl People {
         for (name, ids) in session.identity_links {
             let path = format!("session.identityLinks.{name}");
             if !name.chars().all(|c| c.is_alphanumeric() || "_-. ".contains(c)) || name.is_empty() {
-                return Err(ConfigError::new(path, "the name takes letters, digits, spaces, `_`, `-` and `.`"));
+                return Err(ConfigError::new(
+                    path,
+                    "the name takes letters, digits, spaces, `_`, `-` and `.`",
+                ));
             }
             for person in ids.people(&path, platforms)? {
-                if let Some(other) = links.insert(person, name.clone()).filter(|other| *other != name) {
-                    return Err(ConfigError::new(path, format!("one of its ids is also linked to {other}")));
+                if let Some(other) =
+                    links.insert(person, name.clone()).filter(|other| *other != name)
+                {
+                    return Err(ConfigError::new(
+                        path,
+                        format!("one of its ids is also linked to {other}"),
+                    ));
                 }
             }
         }
         let stewards = commands.allow_from.map(|lists| {
-            let lists = if lists.is_array() { serde_json::json!({ Id::ANY: lists }) } else { lists };
+            let lists =
+                if lists.is_array() { serde_json::json!({ Id::ANY: lists }) } else { lists };
             super::decode(lists, "commands.allowFrom", Vec::new)
         });
         Ok(Self {
@@ -194,4 +213,3 @@ impl People {
         lists.get(channel).or(lists.get(Id::ANY)).is_some_and(|ids| ids.cover(channel, id))
     }
 }
-

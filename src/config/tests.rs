@@ -51,20 +51,47 @@ fn a_bad_key_or_value_is_named_with_what_would_do() {
         json!({ "channels": { "telegram": table } })
     };
     for (tree, expected) in [
-        (json!({"agents": {"defaults": {"thinkngDefault": "low"}}}), "agents.defaults.thinkngDefault: unknown key; did you mean thinkingDefault?"),
-        (json!({"agents": {"list": [{"id": "a", "verboseDefault": "ful"}]}}), "agents.list[0].verboseDefault: must be one of on, full, off; did you mean full?"),
-        (json!({"agents": {"defaults": {"model": {"primry": "a/b"}}}}), "agents.defaults.model: unknown key; did you mean primary?"),
+        (
+            json!({"agents": {"defaults": {"thinkngDefault": "low"}}}),
+            "agents.defaults.thinkngDefault: unknown key; did you mean thinkingDefault?",
+        ),
+        (
+            json!({"agents": {"list": [{"id": "a", "verboseDefault": "ful"}]}}),
+            "agents.list[0].verboseDefault: must be one of on, full, off; did you mean full?",
+        ),
+        (
+            json!({"agents": {"defaults": {"model": {"primry": "a/b"}}}}),
+            "agents.defaults.model: unknown key; did you mean primary?",
+        ),
         (json!({"agents": "canary"}), "agents: must be a table of keys"),
-        (json!({"channels": {"telegrm": {}}}), "channels.telegrm: unknown channel; did you mean telegram?"),
-        (json!({"channels": {"telegram": {"token": "canary"}}}), "channels.telegram.token: unknown key; did you mean botToken?"),
+        (
+            json!({"channels": {"telegrm": {}}}),
+            "channels.telegrm: unknown channel; did you mean telegram?",
+        ),
+        (
+            json!({"channels": {"telegram": {"token": "canary"}}}),
+            "channels.telegram.token: unknown key; did you mean botToken?",
+        ),
         (bot(json!({"allowFrom": "canary"})), "channels.telegram.allowFrom: must be a list"),
-        (bot(json!({"accounts": {"b": {"botToken": "1:a"}}})), "channels.telegram.accounts.b.botToken: channels.telegram has the same token"),
-        (bot(json!({"botToken": "${NOPE}"})), "channels.telegram.botToken: the environment variable NOPE is not set"),
-        (json!({"bindings": [{"agentId": "mainn", "match": {}}]}), "bindings[0].agentId: unknown agent; did you mean main?"),
+        (
+            bot(json!({"accounts": {"b": {"botToken": "1:a"}}})),
+            "channels.telegram.accounts.b.botToken: channels.telegram has the same token",
+        ),
+        (
+            bot(json!({"botToken": "${NOPE}"})),
+            "channels.telegram.botToken: the environment variable NOPE is not set",
+        ),
+        (
+            json!({"bindings": [{"agentId": "mainn", "match": {}}]}),
+            "bindings[0].agentId: unknown agent; did you mean main?",
+        ),
     ] {
         assert_eq!(fault(tree), expected);
     }
-    assert!(fault(bot(json!({"allowFrom": ["@ann"]}))).starts_with("channels.telegram.allowFrom[0]: must be an id in digits"));
+    assert!(
+        fault(bot(json!({"allowFrom": ["@ann"]})))
+            .starts_with("channels.telegram.allowFrom[0]: must be an id in digits")
+    );
     assert!(fault(json!({"commands": {"ownerAllowFrom": ["*"]}})).contains("not allowed here"));
 }
 
@@ -74,8 +101,13 @@ fn a_workspace_may_not_hold_the_config_or_the_store() {
         let message = fault(json!({ "agents": { "defaults": { "workspace": folder } } }));
         assert!(message.starts_with("agents.defaults.workspace: it "), "{folder}: {message}");
     }
-    let config = check(json!({ "agents": { "entries": { "a": { "workspace": "work" }, "b": {} } } }), &surroundings()).unwrap();
-    let folders: Vec<_> = config.agents.iter().map(|agent| agent.workspace.to_str().unwrap()).collect();
+    let config = check(
+        json!({ "agents": { "entries": { "a": { "workspace": "work" }, "b": {} } } }),
+        &surroundings(),
+    )
+    .unwrap();
+    let folders: Vec<_> =
+        config.agents.iter().map(|agent| agent.workspace.to_str().unwrap()).collect();
     assert!(folders[0].ends_with("/etc/thinkd/work"));
     assert_eq!(folders[1], "/var/thinkd/workspaces/b");
 }
@@ -97,12 +129,20 @@ fn accounts_inherit_the_rules_and_variables_fill_in_tokens() {
     let mut surroundings = surroundings();
     let variables = [("TELEGRAM_BOT_TOKEN", "1:a"), ("DISCORD_BOT_TOKEN", "d"), ("SECOND", "b")];
     surroundings.environment.extend(variables.map(|(name, value)| (name.into(), value.into())));
-    let telegram = json!({ "dmPolicy": "Open", "accounts": { "two": { "botToken": "2:${SECOND}$${x}" } } });
+    let telegram =
+        json!({ "dmPolicy": "Open", "accounts": { "two": { "botToken": "2:${SECOND}$${x}" } } });
     let config = check(json!({ "channels": { "telegram": telegram } }), &surroundings).unwrap();
-    let found: Vec<_> = config.bots.iter().map(|bot| (bot.account.to_string(), bot.config.dm_policy, json!(bot.config.adapter))).collect();
-    assert_eq!(found, [
-        ("telegram".into(), Some(DmPolicy::Open), json!({ "botToken": "1:a" })),
-        ("telegram:two".into(), Some(DmPolicy::Open), json!({ "botToken": "2:b${x}" })),
-        ("discord".into(), None, json!({ "token": "d" })),
-    ]);
+    let found: Vec<_> = config
+        .bots
+        .iter()
+        .map(|bot| (bot.account.to_string(), bot.config.dm_policy, json!(bot.config.adapter)))
+        .collect();
+    assert_eq!(
+        found,
+        [
+            ("telegram".into(), Some(DmPolicy::Open), json!({ "botToken": "1:a" })),
+            ("telegram:two".into(), Some(DmPolicy::Open), json!({ "botToken": "2:b${x}" })),
+            ("discord".into(), None, json!({ "token": "d" })),
+        ]
+    );
 }

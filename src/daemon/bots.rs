@@ -28,8 +28,15 @@ impl Bots {
     /// it has given up.
     pub(super) fn open(&self, config: &Config) -> Result<Vec<Arc<Link>>, ConfigError> {
         let links = config.bots.iter().map(|bot| {
-            let same = |running: &&Running| running.link.account == bot.account && running.keys == bot.config.adapter;
-            match self.0.iter().find(same).filter(|running| !matches!(running.link.health(), Health::Failed(_))) {
+            let same = |running: &&Running| {
+                running.link.account == bot.account && running.keys == bot.config.adapter
+            };
+            match self
+                .0
+                .iter()
+                .find(same)
+                .filter(|running| !matches!(running.link.health(), Health::Failed(_)))
+            {
                 Some(running) => Ok(running.link.clone()),
                 None => Ok(Link::new(bot.account.clone(), (platforms::of(bot).open)(bot)?)),
             }
@@ -43,8 +50,13 @@ impl Bots {
         self.0.retain(|running| setup.links.iter().any(|link| Arc::ptr_eq(link, &running.link)));
         for (link, bot) in setup.links.iter().zip(&setup.config.bots) {
             if !self.0.iter().any(|running| Arc::ptr_eq(link, &running.link)) {
-                let task = AbortOnDropHandle::new(tokio::spawn(listen(engine.clone(), link.clone())));
-                self.0.push(Running { link: link.clone(), keys: bot.config.adapter.clone(), _task: task });
+                let task =
+                    AbortOnDropHandle::new(tokio::spawn(listen(engine.clone(), link.clone())));
+                self.0.push(Running {
+                    link: link.clone(),
+                    keys: bot.config.adapter.clone(),
+                    _task: task,
+                });
             }
         }
     }

@@ -12,6 +12,7 @@ use std::{
 };
 
 use anyhow::Context;
+use secrecy::ExposeSecret;
 use tokio::signal::unix::{SignalKind, signal};
 
 use self::bots::Bots;
@@ -20,12 +21,13 @@ use crate::{
     config::{Config, ConfigError, ConfigFile, Environment, StoreConfig, Surroundings},
     engine::{Engine, Setup},
     provider,
-    store::{Store, sled::SledStore},
+    store::{Store, postgres::PostgresStore, sled::SledStore},
 };
 
 /// Runs the daemon until SIGTERM or SIGINT. `named` is the config file, if one was named.
 pub async fn run(named: Option<PathBuf>, plugins: Vec<Arc<dyn Plugin>>) -> anyhow::Result<()> {
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     raise_file_limit();
     let surroundings = surroundings(named.as_deref())?;
     let mut file = reload::Watch::new(&surroundings)?;
@@ -34,7 +36,8 @@ pub async fn run(named: Option<PathBuf>, plugins: Vec<Arc<dyn Plugin>>) -> anyho
     let links = bots.open(&config)?;
     let store = open_store(&config.store, &surroundings).await?;
     let setup = |config: Config, links| {
-        let agent = Agent::new(&config.tools, &config.mcp, store.clone())?.with_plugins(plugins.clone());
+        let agent =
+            Agent::new(&config.tools, &config.mcp, store.clone())?.with_plugins(plugins.clone());
         Ok::<_, ConfigError>(Setup { config: Arc::new(config), agent: Arc::new(agent), links })
     };
     let engine = Engine::start(store.clone(), setup(config, links)?);
@@ -64,14 +67,23 @@ pub async fn run(named: Option<PathBuf>, plugins: Vec<Arc<dyn Plugin>>) -> anyho
 
 /// Finds the config file and the state folder.
 pub fn surroundings(named: Option<&Path>) -> anyhow::Result<Surroundings> {
-    let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| name.into_string().ok().zip(value.into_string().ok());
+    let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
+        name.into_string().ok().zip(value.into_string().ok())
+    };
     let environment: Environment = std::env::vars_os().filter_map(text).collect();
     let state = match environment.get("THINKD_STATE_DIR").filter(|folder| !folder.is_empty()) {
         Some(folder) => std::path::absolute(folder)?,
-        None => dirs::data_dir().context("there is no home folder; set THINKD_STATE_DIR")?.join("thinkd"),
+        None => dirs::data_dir()
+            .context("there is no home folder; set THINKD_STATE_DIR")?
+            .join("thinkd"),
     };
     let file = named.map(std::path::absolute).transpose()?.or_else(usual_config_file);
-    Ok(Surroundings { file, state, environment, platforms: platforms::ALL.map(|adapter| adapter.platform).into() })
+    Ok(Surroundings {
+        file,
+        state,
+        environment,
+        platforms: platforms::ALL.map(|adapter| adapter.platform).into(),
+    })
 }
 
 /// The folder that a config file is looked for in.
@@ -82,7 +94,10 @@ pub fn config_folder() -> Option<PathBuf> {
 /// `thinkd.*` in thinkd's own config folder, or directly in the user's.
 fn usual_config_file() -> Option<PathBuf> {
     let folders = [config_folder()?, dirs::config_dir()?];
-    let files = folders.iter().flat_map(|folder| ["toml", "json", "json5", "yaml", "yml"].map(|ending| folder.join("thinkd").with_extension(ending)));
+    let files = folders.iter().flat_map(|folder| {
+        ["toml", "json", "json5", "yaml", "yml"]
+            .map(|ending| folder.join("thinkd").with_extension(ending))
+    });
     files.into_iter().find(|file| file.is_file())
 }
 
@@ -95,12 +110,15 @@ pub async fn load(surroundings: &Surroundings) -> Result<Config, ConfigError> {
 }
 
 /// Opens the store that the config names, and makes the state folder if there is none.
-pub async fn open_store(config: &StoreConfig, surroundings: &Surroundings) -> anyhow::Result<Arc<dyn Store>> {
+pub async fn open_store(
+    config: &StoreConfig,
+    surroundings: &Surroundings,
+) -> anyhow::Result<Arc<dyn Store>> {
     let state = &surroundings.state;
     let made = DirBuilder::new().recursive(true).mode(0o700).create(state);
     made.with_context(|| format!("the state folder {} cannot be made", state.display()))?;
     Ok(match &config.url {
-        Some(_) => anyhow::bail!("store.url: this build has no PostgreSQL backend"),
+        Some(url) => Arc::new(PostgresStore::open(url.expose_secret()).await?),
         None => Arc::new(SledStore::open(&surroundings.store_folder())?),
     })
 }

@@ -23,12 +23,19 @@ pub struct Adapter {
 macro_rules! adapter {
     ($name:ident) => {
         Adapter {
-            platform: Platform { name: $name::NAME, token_key: $name::TOKEN_KEY, token_variable: $name::TOKEN_VARIABLE },
+            platform: Platform {
+                name: $name::NAME,
+                token_key: $name::TOKEN_KEY,
+                token_variable: $name::TOKEN_VARIABLE,
+            },
             open: |bot| {
-                $name::open(bot.account.clone(), bot.adapter_config()?).map_err(|problem| ConfigError::new(&bot.path, problem))
+                $name::open(bot.account.clone(), bot.adapter_config()?)
+                    .map_err(|problem| ConfigError::new(&bot.path, problem))
             },
             examine: |bot| {
-                Box::pin(async { $name::examine(bot.adapter_config().map_err(|fault| fault.to_string())?).await })
+                Box::pin(async {
+                    $name::examine(bot.adapter_config().map_err(|fault| fault.to_string())?).await
+                })
             },
             schema: || schemars::schema_for!($name::Config),
         }
@@ -36,7 +43,7 @@ macro_rules! adapter {
 }
 
 /// Every adapter.
-pub const ALL: [Adapter; 1] = [adapter!(thinkd_telegram)];
+pub const ALL: [Adapter; 2] = [adapter!(thinkd_telegram), adapter!(thinkd_discord)];
 
 /// The adapter of a bot.
 pub fn of(bot: &Bot) -> Adapter {

@@ -31,7 +31,11 @@ type Stamp = (PathBuf, SystemTime, u64);
 
 impl Watch {
     pub(super) fn new(surroundings: &Surroundings) -> io::Result<Self> {
-        let mut watch = Self { surroundings: surroundings.clone(), read: None, hangup: signal(SignalKind::hangup())? };
+        let mut watch = Self {
+            surroundings: surroundings.clone(),
+            read: None,
+            hangup: signal(SignalKind::hangup())?,
+        };
         watch.read = watch.stamp();
         Ok(watch)
     }

@@ -35,7 +35,8 @@ impl Command {
     /// when more follows, as in `/help me with this`.
     pub(super) fn read(head: &Head, rest: &[&Word<'_>], has_more: bool) -> Option<Reading> {
         let command = Self::parse(&head.name)?;
-        let words = head.attached.iter().cloned().chain(rest.iter().take(8).map(|word| plain(word.text)));
+        let words =
+            head.attached.iter().cloned().chain(rest.iter().take(8).map(|word| plain(word.text)));
         let argument = words.collect::<Vec<_>>().join(" ");
         let is_text = match command {
             Self::Help | Self::Whoami | Self::Status => !argument.is_empty(),
@@ -64,7 +65,11 @@ pub const MENU: [CommandInfo; 16] = [
     entry("verbose", Some("mode"), "Show tool calls: on, full or off"),
     entry("trace", Some("mode"), "Show what plugins did: on or off"),
     entry("usage", Some("mode"), "Add model, level and tokens to each reply: on or off"),
-    entry("retry", Some("level"), "Answer the last question again, at another level if you name one"),
+    entry(
+        "retry",
+        Some("level"),
+        "Answer the last question again, at another level if you name one",
+    ),
     entry("stop", Some("what"), "Stop the current reply; /stop all also drops waiting messages"),
     entry("new", None, "Clear the history and keep the settings"),
     entry("compact", None, "Summarise the history to free context"),

@@ -89,7 +89,8 @@ fn only_directives(mut words: &[&Word<'_>], source: Source<'_>) -> Option<Vec<Di
         let following = rest.iter().copied().take_while(|word| word.setting().is_none());
         let values = head.values(following);
         let good = values.iter().find(|(value, _)| (source.is_value)(setting, value));
-        let (value, used) = good.or(values.last()).map_or((None, 0), |(value, used)| (Some(value.clone()), *used));
+        let (value, used) =
+            good.or(values.last()).map_or((None, 0), |(value, used)| (Some(value.clone()), *used));
         directives.push(Directive { setting, value });
         words = &rest[used..];
     }
@@ -104,7 +105,9 @@ fn inline(words: &[Word<'_>], source: Source<'_>) -> Reading {
         if let Some((directive, used)) = inline_at(&words[at..], source) {
             let bytes = words[at].bytes.start..words[at + used].bytes.end;
             match cuts.last_mut() {
-                Some(last) if source.text[last.end..bytes.start].chars().count() == 1 => last.end = bytes.end,
+                Some(last) if source.text[last.end..bytes.start].chars().count() == 1 => {
+                    last.end = bytes.end
+                }
                 _ => cuts.push(bytes),
             }
             directives.push(directive);
@@ -144,7 +147,8 @@ fn without(text: &str, cuts: &[Range<usize>]) -> String {
             before = rest;
         } else if let Some(rest) = after.strip_prefix("\r\n").or(after.strip_prefix(['\n', '\r'])) {
             after = rest;
-        } else if let Some(rest) = before.strip_suffix("\r\n").or(before.strip_suffix(['\n', '\r'])) {
+        } else if let Some(rest) = before.strip_suffix("\r\n").or(before.strip_suffix(['\n', '\r']))
+        {
             before = rest;
         }
         kept.push_str(before);

@@ -8,7 +8,9 @@ fn reading(text: &str) -> Reading {
 }
 
 fn source<'a>(text: &'a str, handles: &'a [String]) -> Source<'a> {
-    let is_value = &|setting, value: &str| is_word_of(setting, value) || (setting == Setting::Model && value == "a/b:1");
+    let is_value = &|setting, value: &str| {
+        is_word_of(setting, value) || (setting == Setting::Model && value == "a/b:1")
+    };
     Source { text, literal: &[], handles, has_more: false, is_value }
 }
 
@@ -34,7 +36,9 @@ fn a_message_of_directives_is_read_however_it_is_typed() {
         ("/model:a/b:1", "model=a/b:1"),
         ("/usage on", "usage=on"),
     ] {
-        let Reading::Directives(found) = reading(text) else { panic!("{text:?} was not directives") };
+        let Reading::Directives(found) = reading(text) else {
+            panic!("{text:?} was not directives")
+        };
         assert_eq!(written(&found), expected, "{text:?}");
     }
 }
@@ -54,7 +58,9 @@ fn an_inline_directive_is_cut_with_one_separator() {
         ("/t low fix:\n```\n  /t high\n```", "fix:\n```\n  /t high\n```", "think=low"),
         ("/t default /think about it", "/think about it", "think=default"),
     ] {
-        let Reading::Text { text: found, inline, .. } = reading(text) else { panic!("{text:?} was not text") };
+        let Reading::Text { text: found, inline, .. } = reading(text) else {
+            panic!("{text:?} was not text")
+        };
         assert_eq!((found.as_str(), written(&inline).as_str()), (left, expected), "{text:?}");
     }
 }
@@ -89,12 +95,17 @@ fn what_only_looks_like_a_directive_is_untouched() {
 fn text_that_the_platform_marks_is_no_directive() {
     let marked = [4..11, 0..1];
     let found = read(Source { literal: &marked, ..source("see /t high", &[]) });
-    assert_eq!(found, Reading::Text { text: "see /t high".into(), inline: Vec::new(), leading: false });
+    assert_eq!(
+        found,
+        Reading::Text { text: "see /t high".into(), inline: Vec::new(), leading: false }
+    );
 }
 
 #[test]
 fn a_directive_under_a_photo_is_inline() {
-    let Reading::Text { text, inline, leading } = read(Source { has_more: true, ..source("/t high", &[]) }) else {
+    let Reading::Text { text, inline, leading } =
+        read(Source { has_more: true, ..source("/t high", &[]) })
+    else {
         panic!("the photo would be dropped")
     };
     assert_eq!((text.as_str(), written(&inline).as_str(), leading), ("", "think=high", true));
@@ -103,7 +114,10 @@ fn a_directive_under_a_photo_is_inline() {
 #[test]
 fn commands_take_their_argument_and_other_bots_keep_theirs() {
     assert_eq!(reading("/Reset@bot"), Reading::Command(Command::New, String::new()));
-    assert_eq!(reading("@bot /retry: extra high!"), Reading::Command(Command::Retry, "extra high".into()));
+    assert_eq!(
+        reading("@bot /retry: extra high!"),
+        Reading::Command(Command::Retry, "extra high".into())
+    );
     assert_eq!(reading("/start Ab_9"), Reading::Command(Command::Start, "Ab_9".into()));
     assert_eq!(reading("/think@other high"), Reading::Foreign);
     assert_eq!(reading("/weather@other"), Reading::Foreign);

@@ -37,7 +37,8 @@ pub(super) struct Head {
 impl<'a> Words<'a> {
     pub(super) fn new(source: Source<'a>) -> Self {
         let text = source.text;
-        let mut literal = [code_ranges(text), set_off_lines(text), source.literal.to_vec()].concat();
+        let mut literal =
+            [code_ranges(text), set_off_lines(text), source.literal.to_vec()].concat();
         literal.sort_unstable_by_key(|range| range.start);
         let mut literal = literal.into_iter().peekable();
         let mut all = Vec::new();
@@ -76,7 +77,9 @@ impl Head {
         let word = plain(word);
         let (word, attached) = word.split_once(':').unwrap_or((&word, ""));
         let (name, bot) = word.split_at(word.find('@').unwrap_or(word.len()));
-        let is_name = |name: &str| !name.is_empty() && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_');
+        let is_name = |name: &str| {
+            !name.is_empty() && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
+        };
         (is_name(name) && bot.get(1..).is_none_or(is_name)).then(|| Self {
             name: name.to_ascii_lowercase(),
             foreign: !bot.is_empty() && !handles.iter().any(|ours| ours.eq_ignore_ascii_case(bot)),

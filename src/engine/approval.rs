@@ -51,19 +51,30 @@ fn key(id: &str) -> String {
 impl Engine {
     /// The commands that wait.
     pub async fn approvals(&self) -> Result<Vec<Approval>, StoreError> {
-        let all = self.values::<Approval>(APPROVALS).await?.into_iter().map(|(_, approval)| approval);
+        let all =
+            self.values::<Approval>(APPROVALS).await?.into_iter().map(|(_, approval)| approval);
         Ok(all.filter(Approval::is_open).collect())
     }
 
     /// Gives an owner's verdict; `None` if the command no longer waits for one.
     pub async fn decide(&self, id: &str, allowed: bool) -> Result<Option<Approval>, StoreError> {
-        let Some(open) = self.value::<Approval>(&key(id)).await?.filter(Approval::is_open) else { return Ok(None) };
+        let Some(open) = self.value::<Approval>(&key(id)).await?.filter(Approval::is_open) else {
+            return Ok(None);
+        };
         let decided = Approval { allowed: Some(allowed), ..open.clone() };
-        Ok(self.write(vec![expect(key(id), Some(&open)), put(key(id), &decided)]).await?.then_some(decided))
+        Ok(self
+            .write(vec![expect(key(id), Some(&open)), put(key(id), &decided)])
+            .await?
+            .then_some(decided))
     }
 
     /// Stores a command to be decided, and removes those that a crash has left behind.
-    pub(super) async fn open_approval(&self, session: &SessionKey, person: &str, command: &str) -> Result<Approval, StoreError> {
+    pub(super) async fn open_approval(
+        &self,
+        session: &SessionKey,
+        person: &str,
+        command: &str,
+    ) -> Result<Approval, StoreError> {
         let approval = Approval {
             id: pairing::code(12),
             session_key: session.clone(),
@@ -72,7 +83,11 @@ impl Engine {
             expires_at: now_ms() + LIFE.as_secs() * 1000,
             allowed: None,
         };
-        let expired = self.values::<Approval>(APPROVALS).await?.into_iter().filter(|(_, old)| old.expires_at < now_ms());
+        let expired = self
+            .values::<Approval>(APPROVALS)
+            .await?
+            .into_iter()
+            .filter(|(_, old)| old.expires_at < now_ms());
         let removals = expired.map(|(id, _)| ValueChange::Remove(key(&id)));
         self.write(removals.chain([put(key(&approval.id), &approval)]).collect()).await?;
         Ok(approval)

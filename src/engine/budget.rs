@@ -43,13 +43,18 @@ fn until_tomorrow() -> Duration {
 pub(super) fn spend(agent: &Agent, person: &str, level: Level, tokens: u64) -> Vec<ValueChange> {
     let (day, id) = (today(), &agent.id);
     let own = agent.daily_tokens.per_sender.map(|_| format!("{SPENT}{day}/{id}/{person}"));
-    let keys = [format!("{USAGE}{day}/{level}"), format!("{SPENT}{day}/{id}")].into_iter().chain(own);
+    let keys =
+        [format!("{USAGE}{day}/{level}"), format!("{SPENT}{day}/{id}")].into_iter().chain(own);
     keys.filter(|_| tokens > 0).map(|key| ValueChange::Add(key, tokens)).collect()
 }
 
 impl Engine {
     /// What `person` and what everyone have spent today, where `agent` has a budget for it.
-    pub(super) async fn spent_today(&self, agent: &Agent, person: &str) -> Result<(u64, u64), StoreError> {
+    pub(super) async fn spent_today(
+        &self,
+        agent: &Agent,
+        person: &str,
+    ) -> Result<(u64, u64), StoreError> {
         let counter = async |limit: Option<u64>, whose: &str| match limit {
             Some(_) => self.value(&format!("{SPENT}{}/{}{whose}", today(), agent.id)).await,
             None => Ok(None),
@@ -59,11 +64,18 @@ impl Engine {
     }
 
     /// The refusal for `person`, if a budget of `agent` is used up.
-    pub(super) async fn over_budget(&self, agent: &Agent, person: &str) -> Result<Option<String>, StoreError> {
+    pub(super) async fn over_budget(
+        &self,
+        agent: &Agent,
+        person: &str,
+    ) -> Result<Option<String>, StoreError> {
         let (own, all) = self.spent_today(agent, person).await?;
-        let budgets = [(true, own, agent.daily_tokens.per_sender), (false, all, agent.daily_tokens.total)];
+        let budgets =
+            [(true, own, agent.daily_tokens.per_sender), (false, all, agent.daily_tokens.total)];
         Ok(budgets.into_iter().find_map(|(is_own, spent, limit)| {
-            limit.filter(|limit| spent >= *limit).map(|limit| present::turn::over_budget(is_own, limit, until_tomorrow()))
+            limit
+                .filter(|limit| spent >= *limit)
+                .map(|limit| present::turn::over_budget(is_own, limit, until_tomorrow()))
         }))
     }
 
@@ -71,7 +83,11 @@ impl Engine {
     pub async fn usage(&self) -> Result<Vec<DayUsage>, StoreError> {
         let counters = self.values::<u64>(USAGE).await?.into_iter();
         let usage = counters.filter_map(|(key, tokens)| {
-            key.split_once('/').map(|(day, level)| DayUsage { day: day.into(), level: level.into(), tokens })
+            key.split_once('/').map(|(day, level)| DayUsage {
+                day: day.into(),
+                level: level.into(),
+                tokens,
+            })
         });
         Ok(usage.collect())
     }
@@ -79,7 +95,8 @@ impl Engine {
     async fn forget_before(&self, prefix: &str, day: Date) -> Result<(), StoreError> {
         let first_kept = format!("{prefix}{day}");
         let keys = self.store.scan(prefix).await?.into_iter().map(|(key, _)| key);
-        let old: Vec<_> = keys.take_while(|key| *key < first_kept).map(ValueChange::Remove).collect();
+        let old: Vec<_> =
+            keys.take_while(|key| *key < first_kept).map(ValueChange::Remove).collect();
         for some in old.chunks(1000) {
             self.write(some.to_vec()).await?;
         }
@@ -92,7 +109,8 @@ pub(super) async fn forget_old_days(engine: Arc<Engine>) {
     let minute = Duration::from_secs(60);
     tokio::time::sleep(minute).await;
     loop {
-        for (prefix, day) in [(SPENT, today()), (USAGE, today().saturating_sub(USAGE_DAYS.days()))] {
+        for (prefix, day) in [(SPENT, today()), (USAGE, today().saturating_sub(USAGE_DAYS.days()))]
+        {
             if let Err(fault) = engine.forget_before(prefix, day).await {
                 tracing::warn!("old token counters were not removed: {fault}");
             }

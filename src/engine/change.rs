@@ -32,7 +32,14 @@ pub(super) fn encode(value: &impl Serialize) -> Vec<u8> {
 
 impl Change {
     pub(super) fn new(session: Session) -> Self {
-        Self { session, values: Vec::new(), unsynced: false, replacing: None, remove: Vec::new(), put: Vec::new() }
+        Self {
+            session,
+            values: Vec::new(),
+            unsynced: false,
+            replacing: None,
+            remove: Vec::new(),
+            put: Vec::new(),
+        }
     }
 
     /// Whether it leaves `before` as it is.
@@ -55,7 +62,13 @@ impl Change {
     }
 
     /// Puts `content` in the outbox, in as many letters as it takes, with `buttons` under the last.
-    pub(super) fn post(&mut self, link: &Link, chat: &Chat, content: &Content, mut buttons: Vec<Button>) {
+    pub(super) fn post(
+        &mut self,
+        link: &Link,
+        chat: &Chat,
+        content: &Content,
+        mut buttons: Vec<Button>,
+    ) {
         let parts = link.channel.render(content);
         let count = parts.len();
         for (index, part) in parts.into_iter().enumerate() {
@@ -65,7 +78,8 @@ impl Change {
                 answers: chat.message.clone().filter(|_| index == 0),
                 nonce: rand::random(),
             };
-            let letter = Letter { to: chat.address.clone(), message, replaces: self.replacing.take() };
+            let letter =
+                Letter { to: chat.address.clone(), message, replaces: self.replacing.take() };
             self.put.push((List::Outbox, self.session.outbox.end, encode(&letter)));
             self.session.outbox.end += 1;
         }
@@ -124,7 +138,8 @@ impl Change {
         self.put.retain(|(list, ..)| !matches!(list, List::Log | List::Summaries));
         self.remove.extend([(List::Log, 0..self.session.log.end + 1), (List::Summaries, 0..1)]);
         self.session.log = Log::default();
-        self.session.latest = Latest { told_level: self.session.latest.told_level, ..Latest::default() };
+        self.session.latest =
+            Latest { told_level: self.session.latest.told_level, ..Latest::default() };
     }
 
     /// Appends those of the running turn's `steps` that are not in the log yet. The first

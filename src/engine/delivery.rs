@@ -24,7 +24,11 @@ pub(super) async fn send_outbox(live: Arc<Live>) {
     }
 }
 
-async fn send_letter(live: &Arc<Live>, index: u64, delivered: &mut Option<u64>) -> Result<(), StoreError> {
+async fn send_letter(
+    live: &Arc<Live>,
+    index: u64,
+    delivered: &mut Option<u64>,
+) -> Result<(), StoreError> {
     if *delivered != Some(index) {
         if let Some(letter) = live.item(List::Outbox, index).await?
             && !deliver(live, letter).await
@@ -54,7 +58,8 @@ async fn deliver(live: &Live, mut letter: Letter) -> bool {
     let mut failures = 0;
     loop {
         let Some((_, link)) = engine.await_link(&letter.to.account).await else { return false };
-        let ready = engine.closed.run_until_cancelled(link.pace.before_message(&letter.to.chat)).await;
+        let ready =
+            engine.closed.run_until_cancelled(link.pace.before_message(&letter.to.chat)).await;
         if ready.is_none() || !engine.store.holds_lease() || !live.holds(&live.latest()) {
             return false;
         }

@@ -101,9 +101,18 @@ impl Engine {
         self.events.receiver_count() > 0
     }
 
-    pub(super) fn emit(&self, session: &SessionKey, run: Option<&str>, what: impl FnOnce() -> Happening) {
+    pub(super) fn emit(
+        &self,
+        session: &SessionKey,
+        run: Option<&str>,
+        what: impl FnOnce() -> Happening,
+    ) {
         if self.has_listeners() && session.agent().is_some() {
-            let _ = self.events.send(Arc::new(Event { session: session.clone(), run: run.map(String::from), what: what() }));
+            let _ = self.events.send(Arc::new(Event {
+                session: session.clone(),
+                run: run.map(String::from),
+                what: what(),
+            }));
         }
     }
 }
@@ -157,7 +166,11 @@ impl Raw {
 
 impl Feed {
     pub(super) fn new(session: SessionKey, run: String) -> Arc<Self> {
-        Arc::new(Self { session, raw: watch::Sender::default(), told: Mutex::new(Progress { run, ..Progress::default() }) })
+        Arc::new(Self {
+            session,
+            raw: watch::Sender::default(),
+            told: Mutex::new(Progress { run, ..Progress::default() }),
+        })
     }
 
     pub(super) fn modify(&self, change: impl FnOnce(&mut Raw)) {
@@ -176,11 +189,18 @@ impl Feed {
             reasoning.clear();
         }
         let Progress { run, step, reasoning: told_reasoning, answer: told_answer } = &mut *told;
-        for (strand, before, now) in [(Strand::Reasoning, told_reasoning, reasoning), (Strand::Answer, told_answer, answer)] {
+        for (strand, before, now) in
+            [(Strand::Reasoning, told_reasoning, reasoning), (Strand::Answer, told_answer, answer)]
+        {
             if *before != now {
                 *step += 1;
                 let more = now.strip_prefix(before.as_str());
-                let grew = || Happening::Grew { strand, step: *step, text: more.unwrap_or(&now).into(), replace: more.is_none() };
+                let grew = || Happening::Grew {
+                    strand,
+                    step: *step,
+                    text: more.unwrap_or(&now).into(),
+                    replace: more.is_none(),
+                };
                 engine.emit(&self.session, Some(run), grew);
                 *before = now;
             }

@@ -1,6 +1,9 @@
 //! One bot, as the engine knows it.
 
-use std::sync::{Arc, atomic::{AtomicBool, Ordering}};
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
 
 use parking_lot::Mutex;
 use thinkd_channel::{Account, Address, Channel, Health, Identity};

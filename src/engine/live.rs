@@ -93,7 +93,11 @@ impl Live {
     }
 
     /// One item of one of its lists.
-    pub(super) async fn item<T: DeserializeOwned>(&self, list: List, index: u64) -> Result<Option<T>, StoreError> {
+    pub(super) async fn item<T: DeserializeOwned>(
+        &self,
+        list: List,
+        index: u64,
+    ) -> Result<Option<T>, StoreError> {
         Ok(self.engine.items(&self.key, list, index..index + 1).await?.pop())
     }
 
@@ -123,7 +127,12 @@ impl Live {
             change.session.holder = change.session.has_work().then_some(holder);
             let writes = change.take_writes(&self.key, version);
             let next = if writes.record.is_some() { version + 1 } else { 0 };
-            let commit = Commit { session: Some(writes), seen: seen.map(String::from), values: change.values, unsynced: change.unsynced };
+            let commit = Commit {
+                session: Some(writes),
+                seen: seen.map(String::from),
+                values: change.values,
+                unsynced: change.unsynced,
+            };
             match store.commit(commit).await? {
                 Committed::Done => {
                     *known = Some(next);

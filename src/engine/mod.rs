@@ -94,8 +94,15 @@ impl Setup {
     pub fn scope(&self, key: &SessionKey, chat: Option<&Chat>, owner: bool) -> Scope<'_> {
         let config = &*self.config;
         let agent = key.agent().and_then(|id| config.agent(id)).unwrap_or(config.default_agent());
-        let rooms = chat.and_then(|chat| Some(Rooms::new(&config.bot(&chat.address.account)?.config, &chat.rooms)));
-        Scope { config, agent, chat: rooms.map_or_else(Defaults::default, |rooms| rooms.defaults()), owner }
+        let rooms = chat.and_then(|chat| {
+            Some(Rooms::new(&config.bot(&chat.address.account)?.config, &chat.rooms))
+        });
+        Scope {
+            config,
+            agent,
+            chat: rooms.map_or_else(Defaults::default, |rooms| rooms.defaults()),
+            owner,
+        }
     }
 }
 
@@ -113,8 +120,15 @@ impl Engine {
             closing: CancellationToken::new(),
             closed: CancellationToken::new(),
         });
-        tokio::spawn(engine.closing.clone().run_until_cancelled_owned(wake::follow_hints(engine.clone())));
-        tokio::spawn(engine.closing.clone().run_until_cancelled_owned(budget::forget_old_days(engine.clone())));
+        tokio::spawn(
+            engine.closing.clone().run_until_cancelled_owned(wake::follow_hints(engine.clone())),
+        );
+        tokio::spawn(
+            engine
+                .closing
+                .clone()
+                .run_until_cancelled_owned(budget::forget_old_days(engine.clone())),
+        );
         engine
     }
 

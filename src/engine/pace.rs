@@ -33,7 +33,8 @@ struct State {
 impl Pace {
     pub(super) fn new(calls_per_second: u32) -> Self {
         let now = Instant::now();
-        let state = State { held: HashMap::new(), frames: HashMap::new(), all_frames: now, next_send: now };
+        let state =
+            State { held: HashMap::new(), frames: HashMap::new(), all_frames: now, next_send: now };
         Self { gap: Duration::from_secs(1) / calls_per_second.max(1), state: Mutex::new(state) }
     }
 
@@ -73,7 +74,9 @@ impl Pace {
     pub(super) fn take_frame(&self, chat: &str, gap: Duration) -> Result<(), Instant> {
         let now = Instant::now();
         let mut state = self.state.lock();
-        let busy = state.flooded() || state.next_send > now || state.all_frames > now + Duration::from_secs(1);
+        let busy = state.flooded()
+            || state.next_send > now
+            || state.all_frames > now + Duration::from_secs(1);
         if let Some(until) = state.held.get(chat) {
             return Err(*until);
         }
@@ -135,7 +138,10 @@ mod tests {
     async fn frames_are_limited_for_each_chat_and_for_the_bot() {
         let pace = Pace::new(30);
         assert_eq!((0..10).filter(|_| pace.take_frame("a", SECOND).is_ok()).count(), 3);
-        assert_eq!((0..100).filter(|chat| pace.take_frame(&chat.to_string(), SECOND).is_ok()).count(), 13);
+        assert_eq!(
+            (0..100).filter(|chat| pace.take_frame(&chat.to_string(), SECOND).is_ok()).count(),
+            13
+        );
         assert_eq!(wait_of(&pace, "a").await, Duration::ZERO);
     }
 }

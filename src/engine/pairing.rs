@@ -63,7 +63,11 @@ pub struct Grant {
 
 impl Grant {
     fn key(&self) -> String {
-        if self.owner { format!("{OWNERS}{}", self.person) } else { format!("{PAIRED}{}/{}", self.account, self.person.id) }
+        if self.owner {
+            format!("{OWNERS}{}", self.person)
+        } else {
+            format!("{PAIRED}{}/{}", self.account, self.person.id)
+        }
     }
 }
 
@@ -80,11 +84,20 @@ pub(super) fn code(length: usize) -> String {
 }
 
 impl Engine {
-    pub(super) async fn standing(&self, setup: &Setup, account: &Account, id: Option<&str>) -> Result<Standing, StoreError> {
+    pub(super) async fn standing(
+        &self,
+        setup: &Setup,
+        account: &Account,
+        id: Option<&str>,
+    ) -> Result<Standing, StoreError> {
         let Some(id) = id else { return Ok(Standing::default()) };
         let person = Person::new(&account.channel, id);
-        let owner = setup.config.people.owners.contains(&person) || self.store.get(&format!("{OWNERS}{person}")).await?.is_some();
-        Ok(Standing { owner, paired: !owner && self.store.get(&format!("{PAIRED}{account}/{id}")).await?.is_some() })
+        let owner = setup.config.people.owners.contains(&person)
+            || self.store.get(&format!("{OWNERS}{person}")).await?.is_some();
+        Ok(Standing {
+            owner,
+            paired: !owner && self.store.get(&format!("{PAIRED}{account}/{id}")).await?.is_some(),
+        })
     }
 
     /// The owners: those of the config, then the one who used the owner link.
@@ -119,17 +132,28 @@ impl Engine {
     }
 
     /// Makes `grant` an owner if `text` ends in the owner code, which is then used up.
-    pub(super) async fn claim(&self, text: &str, grant: impl FnOnce() -> Grant) -> Result<bool, StoreError> {
+    pub(super) async fn claim(
+        &self,
+        text: &str,
+        grant: impl FnOnce() -> Grant,
+    ) -> Result<bool, StoreError> {
         let typed = text.split_whitespace().next_back().unwrap_or_default();
         if typed.len() != CLAIM_LENGTH {
             return Ok(false);
         }
         let Some(code) = self.value::<String>(CLAIM).await? else { return Ok(false) };
-        if !bool::from(typed.to_ascii_uppercase().as_bytes().ct_eq(code.as_bytes())) || !self.owners().await?.is_empty() {
+        if !bool::from(typed.to_ascii_uppercase().as_bytes().ct_eq(code.as_bytes()))
+            || !self.owners().await?.is_empty()
+        {
             return Ok(false);
         }
         let grant = grant();
-        self.write(vec![expect(CLAIM, Some(&code)), ValueChange::Remove(CLAIM.into()), put(grant.key(), &grant)]).await
+        self.write(vec![
+            expect(CLAIM, Some(&code)),
+            ValueChange::Remove(CLAIM.into()),
+            put(grant.key(), &grant),
+        ])
+        .await
     }
 
     /// The open pairing codes.
@@ -139,11 +163,17 @@ impl Engine {
     }
 
     /// Gives a stranger a code and tells the owners; `false` if they have one, or too many are open.
-    pub(super) async fn offer_pairing(self: &Arc<Self>, person: Person, name: &str, chat: &Chat) -> Result<bool, StoreError> {
+    pub(super) async fn offer_pairing(
+        self: &Arc<Self>,
+        person: Person,
+        name: &str,
+        chat: &Chat,
+    ) -> Result<bool, StoreError> {
         let (address, expires_at) = (chat.address.clone(), now_ms() + CODE_LIFE_MS);
         let new = Pairing { code: code(8), person, name: name.into(), address, expires_at };
         let all = self.values::<Pairing>(PAIRING).await?.into_iter().map(|(_, pairing)| pairing);
-        let (open, expired): (Vec<_>, Vec<_>) = all.partition(|pairing| pairing.expires_at > now_ms());
+        let (open, expired): (Vec<_>, Vec<_>) =
+            all.partition(|pairing| pairing.expires_at > now_ms());
         if open.len() >= MAX_CODES || open.iter().any(|pairing| pairing.key() == new.key()) {
             return Ok(false);
         }
@@ -153,15 +183,27 @@ impl Engine {
         let _ = self.values.send(new.key());
         tracing::info!(person = %new.person, "asks for access; see `thinkd pairing list`");
         for owner in self.owner_chats(Some(&new.address.account)).await? {
-            self.notify(&owner, words::pairing_request(&new.person, name, &new.code), None, Vec::new()).await?;
+            self.notify(
+                &owner,
+                words::pairing_request(&new.person, name, &new.code),
+                None,
+                Vec::new(),
+            )
+            .await?;
         }
         Ok(true)
     }
 
     /// Lets in the stranger who holds `code`, and tells them; `None` if it is unknown or expired.
-    pub async fn approve_pairing(self: &Arc<Self>, code: &str) -> Result<Option<Pairing>, StoreError> {
+    pub async fn approve_pairing(
+        self: &Arc<Self>,
+        code: &str,
+    ) -> Result<Option<Pairing>, StoreError> {
         let mut open = self.pairings().await?.into_iter();
-        let Some(pairing) = open.find(|pairing| pairing.code.eq_ignore_ascii_case(code.trim())) else { return Ok(None) };
+        let Some(pairing) = open.find(|pairing| pairing.code.eq_ignore_ascii_case(code.trim()))
+        else {
+            return Ok(None);
+        };
         let Pairing { person, name, address, .. } = pairing.clone();
         let grant = Grant { person, name, account: address.account.clone(), owner: false };
         self.write(vec![ValueChange::Remove(pairing.key()), put(grant.key(), &grant)]).await?;
@@ -177,7 +219,11 @@ impl Engine {
 
     /// Takes back all that codes gave `person`, written `telegram:123`; `false` if that is nothing.
     pub async fn revoke(&self, person: &str) -> Result<bool, StoreError> {
-        let theirs = self.grants().await?.into_iter().filter(|grant| grant.person.to_string().eq_ignore_ascii_case(person.trim()));
+        let theirs = self
+            .grants()
+            .await?
+            .into_iter()
+            .filter(|grant| grant.person.to_string().eq_ignore_ascii_case(person.trim()));
         let removals: Vec<_> = theirs.map(|grant| ValueChange::Remove(grant.key())).collect();
         Ok(!removals.is_empty() && self.write(removals).await?)
     }

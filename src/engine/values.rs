@@ -23,7 +23,10 @@ impl Engine {
     }
 
     /// The values under `prefix`, each after the rest of its key.
-    pub async fn values<T: DeserializeOwned>(&self, prefix: &str) -> Result<Vec<(String, T)>, StoreError> {
+    pub async fn values<T: DeserializeOwned>(
+        &self,
+        prefix: &str,
+    ) -> Result<Vec<(String, T)>, StoreError> {
         let found = self.store.scan(prefix).await?.into_iter();
         found.map(|(key, bytes)| Ok((key[prefix.len()..].into(), decode(&bytes, &key)?))).collect()
     }
@@ -36,7 +39,8 @@ impl Engine {
             ValueChange::Add(..) | ValueChange::Expect(..) => None,
         });
         let keys: Vec<_> = changed.collect();
-        let done = self.store.commit(Commit { values, ..Commit::default() }).await? == Committed::Done;
+        let done =
+            self.store.commit(Commit { values, ..Commit::default() }).await? == Committed::Done;
         for key in keys.into_iter().filter(|_| done) {
             let _ = self.values.send(key);
         }

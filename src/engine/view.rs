@@ -66,11 +66,20 @@ impl Engine {
         let views = page.sessions.into_iter().map(|(key, record)| {
             Ok(View { session: decode(&record.bytes, &key)?, key: SessionKey::stored(key) })
         });
-        Ok(Views { views: views.collect::<Result<_, StoreError>>()?, cursor: page.cursor, total: page.total })
+        Ok(Views {
+            views: views.collect::<Result<_, StoreError>>()?,
+            cursor: page.cursor,
+            total: page.total,
+        })
     }
 
     /// Up to `limit` entries before the index `before`, or before the end.
-    pub async fn transcript(&self, key: &SessionKey, before: Option<u64>, limit: u64) -> Result<Transcript, StoreError> {
+    pub async fn transcript(
+        &self,
+        key: &SessionKey,
+        before: Option<u64>,
+        limit: u64,
+    ) -> Result<Transcript, StoreError> {
         let view = self.view(key).await?;
         let finished = view.session.log.end - view.session.head.saved;
         let end = before.map_or(finished, |before| before.min(finished));

@@ -11,7 +11,9 @@ use crate::{
 pub(super) async fn follow_hints(engine: Arc<Engine>) {
     loop {
         match engine.store.hint().await {
-            Hint::Abandoned { session, holder } => wake(&engine, SessionKey::stored(session), Some(holder)),
+            Hint::Abandoned { session, holder } => {
+                wake(&engine, SessionKey::stored(session), Some(holder))
+            }
             Hint::Session(session) => wake(&engine, SessionKey::stored(session), None),
             Hint::Value(key) => drop(engine.values.send(key)),
             Hint::Missed => {
@@ -37,7 +39,11 @@ fn wake(engine: &Arc<Engine>, key: SessionKey, gone: Option<String>) {
     });
 }
 
-async fn look_at(engine: &Arc<Engine>, key: &SessionKey, gone: Option<&str>) -> Result<(), StoreError> {
+async fn look_at(
+    engine: &Arc<Engine>,
+    key: &SessionKey,
+    gone: Option<&str>,
+) -> Result<(), StoreError> {
     let live = engine.session(key);
     live.refresh().await?;
     let take_over = |change: &mut Change| {

@@ -23,7 +23,10 @@ pub fn pairing_code(person: &Person, code: &str) -> String {
 /// Asks an owner to approve a pairing code.
 pub fn pairing_request(person: &Person, name: &str, code: &str) -> Notice {
     Notice {
-        text: format!("{person}, who goes by \"{}\", asks to use this bot. Code: {code}", in_line(name, 64)),
+        text: format!(
+            "{person}, who goes by \"{}\", asks to use this bot. Code: {code}",
+            in_line(name, 64)
+        ),
         buttons: Press::Pair(code.into()).button("Approve").into_iter().collect(),
     }
 }
@@ -37,7 +40,9 @@ pub fn approved(person: &Person) -> String {
 pub fn approval_request(id: &str, person: &str, command: &str, minutes: u64) -> Notice {
     let button = |allow, label| Press::Verdict(id.into(), allow).button(label);
     Notice {
-        text: format!("Run this command for {person}? An owner can decide within {minutes} minutes.\n\n{command}"),
+        text: format!(
+            "Run this command for {person}? An owner can decide within {minutes} minutes.\n\n{command}"
+        ),
         buttons: [button(true, "Allow"), button(false, "Deny")].into_iter().flatten().collect(),
     }
 }

@@ -30,7 +30,8 @@ pub const STALE_BUTTON: &str = "That button has expired.";
 
 /// The reply to `/help`.
 pub fn help() -> String {
-    let entries: Vec<_> = MENU.iter().map(|entry| format!("/{} – {}", entry.name, entry.description)).collect();
+    let entries: Vec<_> =
+        MENU.iter().map(|entry| format!("/{} – {}", entry.name, entry.description)).collect();
     format!(
         "{}\n\nAlone, as in \"/t high\", a setting holds for this chat. Inside a message, it holds \
          for that message only. Without a value it shows the options, and \"default\" clears it.",
@@ -39,7 +40,13 @@ pub fn help() -> String {
 }
 
 /// The reply to `/whoami`.
-pub fn whoami(asker: &Asker, id: &str, chat: Option<&Chat>, key: &SessionKey, owner: bool) -> String {
+pub fn whoami(
+    asker: &Asker,
+    id: &str,
+    chat: Option<&Chat>,
+    key: &SessionKey,
+    owner: bool,
+) -> String {
     let mut lines = vec![format!("You are {id}{}.", if owner { ", an owner" } else { "" })];
     if asker.person != id {
         lines.push(format!("Linked as: {}", asker.person));
@@ -58,7 +65,9 @@ pub fn takes_nothing(command: Command) -> String {
 
 /// Refuses a message because the queue is full.
 pub fn busy() -> String {
-    format!("I am busy: {MAX_WAITING} messages are already waiting, so this one was not taken. Send it again later, or use /stop all.")
+    format!(
+        "I am busy: {MAX_WAITING} messages are already waiting, so this one was not taken. Send it again later, or use /stop all."
+    )
 }
 
 /// Says that the reply was stopped.

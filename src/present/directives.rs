@@ -12,7 +12,8 @@ use crate::{
 /// Said under a confirmation in a session that several people share.
 pub const SHARED: &str = "This applies to everyone in this chat.";
 /// Said under `/reasoning stream` where previews are switched off.
-pub const NO_PREVIEW: &str = "Previews are off in this chat, so it will not be seen; /reasoning on shows it.";
+pub const NO_PREVIEW: &str =
+    "Previews are off in this chat, so it will not be seen; /reasoning on shows it.";
 
 /// What a setting is called at the start of a sentence.
 pub fn title(setting: Setting) -> &'static str {
@@ -31,7 +32,9 @@ pub fn title(setting: Setting) -> &'static str {
 fn in_force(setting: Setting, now: &Resolved) -> (String, Source) {
     match setting {
         Setting::Model => (model_name(now), now.model.source),
-        Setting::Thinking if now.effort.asked.value == Thinking::Auto => (Thinking::Auto.to_string(), now.effort.asked.source),
+        Setting::Thinking if now.effort.asked.value == Thinking::Auto => {
+            (Thinking::Auto.to_string(), now.effort.asked.source)
+        }
         Setting::Thinking => (now.offer().label().into(), now.effort.asked.source),
         Setting::Fast => (now.fast.value.to_string(), now.fast.source),
         Setting::Reasoning => (now.reasoning.value.to_string(), now.reasoning.source),
@@ -72,15 +75,23 @@ pub fn confirmation(setting: Setting, now: &Resolved) -> String {
     }
     let switched = |on: bool| format!("{title} {}.", if on { "enabled" } else { "disabled" });
     match setting {
-        Setting::Thinking if now.effort.asked.value == Thinking::Level(Level::Off) => "Thinking disabled.".into(),
+        Setting::Thinking if now.effort.asked.value == Thinking::Level(Level::Off) => {
+            "Thinking disabled.".into()
+        }
         Setting::Fast if now.fast.value != Fast::Auto => switched(now.fast.value == Fast::On),
-        Setting::Verbose if now.verbose.value == Verbose::Full => "Verbose logging set to full: tool output is shown too.".into(),
+        Setting::Verbose if now.verbose.value == Verbose::Full => {
+            "Verbose logging set to full: tool output is shown too.".into()
+        }
         Setting::Verbose => switched(now.verbose.value == Verbose::On),
         Setting::Trace => switched(now.trace.value == Switch::On),
         Setting::Usage => switched(now.usage.value == Switch::On),
         Setting::Reasoning => match now.reasoning.value {
-            Reasoning::On => "Reasoning will be shown in its own message before each answer.".into(),
-            Reasoning::Stream => "Reasoning will stream live in the preview; only the answer stays.".into(),
+            Reasoning::On => {
+                "Reasoning will be shown in its own message before each answer.".into()
+            }
+            Reasoning::Stream => {
+                "Reasoning will stream live in the preview; only the answer stays.".into()
+            }
             Reasoning::Off => "Reasoning will be hidden.".into(),
         },
         Setting::Model | Setting::Thinking | Setting::Fast => format!("{title} set to {value}."),
@@ -92,7 +103,12 @@ pub fn caveat(setting: Setting, now: &Resolved) -> Option<String> {
     let model = now.model.value.as_ref()?;
     let name = &model.id;
     match setting {
-        Setting::Thinking if now.effort.asked.value == Thinking::Auto && now.offer().caveat != Some(Caveat::NotSent) => None,
+        Setting::Thinking
+            if now.effort.asked.value == Thinking::Auto
+                && now.offer().caveat != Some(Caveat::NotSent) =>
+        {
+            None
+        }
         Setting::Thinking => now.offer().caveat.map(|caveat| match caveat {
             Caveat::StillReasons => format!("{name} cannot stop thinking, so it still reasons."),
             Caveat::NotSent => format!("This has no effect on {name}, which is sent no level."),
@@ -108,7 +124,9 @@ pub fn caveat(setting: Setting, now: &Resolved) -> Option<String> {
 pub fn replaced_level(now: &Resolved) -> Option<String> {
     let (asked, used) = (now.replaced_level()?, now.offer().label());
     Some(match now.effort.ceiling.filter(|_| now.effort.capped) {
-        Some(cap) => format!("Thinking is capped at {cap} here, so {used} is used instead of {asked}."),
+        Some(cap) => {
+            format!("Thinking is capped at {cap} here, so {used} is used instead of {asked}.")
+        }
         None => format!("{} has no thinking level {asked}, so {used} is used.", model_name(now)),
     })
 }
@@ -117,7 +135,12 @@ pub fn replaced_level(now: &Resolved) -> Option<String> {
 pub fn menu(setting: Setting, now: &Resolved, choices: &[Choice]) -> Notice {
     let labels: Vec<_> = choices.iter().map(|choice| choice.label.clone()).collect();
     let replaced = replaced_level(now).filter(|_| setting == Setting::Thinking);
-    let lines = [Some(format!("{}.", line(setting, now))), replaced, caveat(setting, now), Some(options(&labels))];
+    let lines = [
+        Some(format!("{}.", line(setting, now))),
+        replaced,
+        caveat(setting, now),
+        Some(options(&labels)),
+    ];
     let button = |label: &str, value: &str| Press::Set(setting, value.into()).button(label);
     let each = choices.iter().filter_map(|choice| button(&choice.label, &choice.value));
     let buttons = each.take(Button::MAX_COUNT - 1).chain(button("default", "default")).collect();
@@ -137,7 +160,9 @@ fn options(labels: &[String]) -> String {
 pub fn refusal(refusal: &Refusal) -> String {
     let value = in_line(&refusal.value, 60);
     let fault = match &refusal.fault {
-        Fault::Unknown if refusal.setting == Setting::Model => format!("There is no model \"{value}\" here."),
+        Fault::Unknown if refusal.setting == Setting::Model => {
+            format!("There is no model \"{value}\" here.")
+        }
         Fault::Unknown => format!("\"{value}\" is not a value of /{}.", refusal.setting),
         Fault::Ambiguous => format!("Several models are called \"{value}\"."),
         Fault::Lacking(Some(model)) => format!("{model} has no thinking level {value}."),

@@ -18,7 +18,11 @@ pub fn status(
     now: &Resolved,
     spent: (u64, u64),
 ) -> String {
-    let mut lines = vec![format!("Agent: {}", scope.agent.id), format!("Session: {key}"), line(Setting::Model, now)];
+    let mut lines = vec![
+        format!("Agent: {}", scope.agent.id),
+        format!("Session: {key}"),
+        line(Setting::Model, now),
+    ];
     lines.extend(thinking(session, now));
     lines.push(match now.fast.value {
         Fast::On => format!("Fast ({})", origin(now.fast.source)),
@@ -26,16 +30,28 @@ pub fn status(
         Fast::Off => format!("Speed: standard ({})", origin(now.fast.source)),
     });
     lines.extend(caveat(Setting::Fast, now));
-    lines.extend([Setting::Reasoning, Setting::Verbose, Setting::Trace, Setting::Usage].map(|setting| line(setting, now)));
+    lines.extend(
+        [Setting::Reasoning, Setting::Verbose, Setting::Trace, Setting::Usage]
+            .map(|setting| line(setting, now)),
+    );
     if let Some(model) = &now.model.value {
         let fast = now.fast_mode().map(|fast| fast != Fast::Off);
         lines.push(format!("On the wire: {}", model.on_the_wire(now.effort.level, fast)));
         let (used, window) = (session.latest.context_tokens, model.context_window.max(1));
-        lines.push(format!("Context: {} of {} tokens ({}%)", count(used), count(window), used.saturating_mul(100) / window));
+        lines.push(format!(
+            "Context: {} of {} tokens ({}%)",
+            count(used),
+            count(window),
+            used.saturating_mul(100) / window
+        ));
     }
     let limits = scope.agent.daily_tokens;
-    for (whose, spent, limit) in [("Your", spent.0, limits.per_sender), ("Everyone's", spent.1, limits.total)] {
-        lines.extend(limit.map(|limit| format!("{whose} budget today: {} of {} tokens used", count(spent), count(limit))));
+    for (whose, spent, limit) in
+        [("Your", spent.0, limits.per_sender), ("Everyone's", spent.1, limits.total)]
+    {
+        lines.extend(limit.map(|limit| {
+            format!("{whose} budget today: {} of {} tokens used", count(spent), count(limit))
+        }));
     }
     if !session.queue.is_empty() {
         lines.push(format!("Replying now, with {} waiting", session.waiting()));
@@ -51,6 +67,18 @@ fn thinking(session: &Session, now: &Resolved) -> impl Iterator<Item = String> {
         Some(level) => format!("Latest pick: {level}"),
         None => format!("No level picked yet; {} holds until one is", now.offer().label()),
     });
-    let cap = now.effort.ceiling.filter(|_| !now.effort.capped).map(|cap| format!("Thinking is capped at {cap} here."));
-    [Some(line(Setting::Thinking, now)), pick, replaced_level(now), cap, caveat(Setting::Thinking, now)].into_iter().flatten()
+    let cap = now
+        .effort
+        .ceiling
+        .filter(|_| !now.effort.capped)
+        .map(|cap| format!("Thinking is capped at {cap} here."));
+    [
+        Some(line(Setting::Thinking, now)),
+        pick,
+        replaced_level(now),
+        cap,
+        caveat(Setting::Thinking, now),
+    ]
+    .into_iter()
+    .flatten()
 }

@@ -8,7 +8,8 @@ use crate::{catalog::ModelId, conversation::Usage};
 /// The title of the message that holds the reasoning.
 pub const THINKING: &str = "Thinking";
 /// Follows an answer that the token limit cut.
-pub const CUT: &str = "The reply was cut short by the token limit. Ask me to continue, or lower the thinking level.";
+pub const CUT: &str =
+    "The reply was cut short by the token limit. Ask me to continue, or lower the thinking level.";
 /// Ends a turn that cannot safely run again after a restart.
 pub const INTERRUPTED: &str = "A restart interrupted this reply, and its tools may already have \
     run, so it was not repeated. Use /retry to run it again.";

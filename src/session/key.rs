@@ -24,7 +24,10 @@ impl SessionKey {
     pub fn parse(text: &str, config: &Config) -> Result<Self, String> {
         let text = text.trim();
         if text.is_empty() || text.len() > Self::MAX_BYTES || text.contains(char::is_control) {
-            return Err(format!("a session key has 1 to {} bytes and no control characters", Self::MAX_BYTES));
+            return Err(format!(
+                "a session key has 1 to {} bytes and no control characters",
+                Self::MAX_BYTES
+            ));
         }
         let Some(rest) = text.strip_prefix("agent:") else {
             return Ok(Self::new(&config.default_agent().id, text));

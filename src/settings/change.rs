@@ -50,7 +50,9 @@ impl Storing {
     pub fn covers(self, setting: Setting) -> bool {
         match self {
             Self::Nothing => false,
-            Self::Steering => !matches!(setting, Setting::Verbose | Setting::Reasoning | Setting::Trace),
+            Self::Steering => {
+                !matches!(setting, Setting::Verbose | Setting::Reasoning | Setting::Trace)
+            }
             Self::Everything => true,
         }
     }
@@ -115,9 +117,12 @@ impl Scope<'_> {
         let models = &self.config.models;
         is_word_of(setting, value)
             || match setting {
-                Setting::Model => !matches!(models.find(value, self.reach()), Err(NoSuchModel::Unknown)),
+                Setting::Model => {
+                    !matches!(models.find(value, self.reach()), Err(NoSuchModel::Unknown))
+                }
                 Setting::Thinking => {
-                    let mut offers = models.offered().iter().flat_map(|model| model.profile.offers());
+                    let mut offers =
+                        models.offered().iter().flat_map(|model| model.profile.offers());
                     offers.any(|offer| offer.label().eq_ignore_ascii_case(value))
                 }
                 _ => false,
@@ -126,7 +131,11 @@ impl Scope<'_> {
 
     /// Lays all of `directives` over `overrides`, or none. The model goes first, so that levels are
     /// checked against it, and the last of a repeat wins.
-    pub fn apply(&self, overrides: &Overrides, directives: &[Directive]) -> Result<Changed, Refusal> {
+    pub fn apply(
+        &self,
+        overrides: &Overrides,
+        directives: &[Directive],
+    ) -> Result<Changed, Refusal> {
         let mut changed = Changed { overrides: overrides.clone(), settings: Vec::new() };
         for &setting in Setting::ALL {
             let ours = directives.iter().filter(|directive| directive.setting == setting);
@@ -142,7 +151,10 @@ impl Scope<'_> {
     }
 
     fn set(&self, overrides: &mut Overrides, setting: Setting, value: &str) -> Result<(), Refusal> {
-        fn read<T>(value: &str, parse: impl FnOnce(&str) -> Result<T, Fault>) -> Result<Option<T>, Fault> {
+        fn read<T>(
+            value: &str,
+            parse: impl FnOnce(&str) -> Result<T, Fault>,
+        ) -> Result<Option<T>, Fault> {
             (!clears(value)).then(|| parse(value)).transpose()
         }
         fn word<T>(value: &str, parse: fn(&str) -> Option<T>) -> Result<Option<T>, Fault> {
@@ -150,41 +162,55 @@ impl Scope<'_> {
         }
         let mut candidates = None;
         let outcome = match setting {
-            Setting::Model => read(value, |name| match self.config.models.find(name, self.reach()) {
-                Ok(model) => Ok(model.id.to_string()),
-                Err(NoSuchModel::Unknown) => Err(Fault::Unknown),
-                Err(NoSuchModel::Ambiguous(models)) => {
-                    candidates = Some(models.iter().map(ModelId::to_string).collect());
-                    Err(Fault::Ambiguous)
-                }
-            })
-            .map(|model| overrides.model = model),
-            Setting::Thinking => read(value, |value| self.thinking(overrides, value)).map(|thinking| overrides.thinking = thinking),
+            Setting::Model => {
+                read(value, |name| match self.config.models.find(name, self.reach()) {
+                    Ok(model) => Ok(model.id.to_string()),
+                    Err(NoSuchModel::Unknown) => Err(Fault::Unknown),
+                    Err(NoSuchModel::Ambiguous(models)) => {
+                        candidates = Some(models.iter().map(ModelId::to_string).collect());
+                        Err(Fault::Ambiguous)
+                    }
+                })
+                .map(|model| overrides.model = model)
+            }
+            Setting::Thinking => read(value, |value| self.thinking(overrides, value))
+                .map(|thinking| overrides.thinking = thinking),
             Setting::Fast => word(value, Fast::parse).map(|fast| overrides.fast = fast),
-            Setting::Reasoning => word(value, Reasoning::parse).map(|mode| overrides.reasoning = mode),
+            Setting::Reasoning => {
+                word(value, Reasoning::parse).map(|mode| overrides.reasoning = mode)
+            }
             Setting::Verbose => word(value, Verbose::parse).map(|mode| overrides.verbose = mode),
             Setting::Trace => word(value, Switch::parse).map(|trace| overrides.trace = trace),
             Setting::Usage => word(value, Switch::parse).map(|usage| overrides.usage = usage),
         };
         outcome.map_err(|fault| {
             let choices = self.choices(setting, &self.resolve(overrides));
-            let options = candidates.unwrap_or_else(|| choices.into_iter().map(|choice| choice.label).collect());
+            let options = candidates
+                .unwrap_or_else(|| choices.into_iter().map(|choice| choice.label).collect());
             Refusal { setting, value: value.into(), fault, options }
         })
     }
 
     fn thinking(&self, overrides: &Overrides, value: &str) -> Result<Thinking, Fault> {
         let resolved = self.resolve(overrides);
-        let lacking = || Fault::Lacking(resolved.model.value.as_ref().map(|model| model.id.clone()));
-        let labelled = resolved.profile.offers().iter().find(|offer| offer.label().eq_ignore_ascii_case(value));
-        let asked = labelled.map(|offer| Thinking::Level(offer.level)).or_else(|| Thinking::parse(value));
+        let lacking =
+            || Fault::Lacking(resolved.model.value.as_ref().map(|model| model.id.clone()));
+        let labelled = resolved
+            .profile
+            .offers()
+            .iter()
+            .find(|offer| offer.label().eq_ignore_ascii_case(value));
+        let asked =
+            labelled.map(|offer| Thinking::Level(offer.level)).or_else(|| Thinking::parse(value));
         let level = match asked.ok_or(Fault::Unknown)? {
             Thinking::Auto if resolved.offers().len() > 1 => return Ok(Thinking::Auto),
             Thinking::Auto => return Err(lacking()),
             Thinking::Level(level) => resolved.profile.accept(level).ok_or_else(lacking)?.level,
         };
         match resolved.effort.ceiling {
-            Some(cap) if resolved.offers().iter().all(|offer| offer.level != level) => Err(Fault::Capped(cap)),
+            Some(cap) if resolved.offers().iter().all(|offer| offer.level != level) => {
+                Err(Fault::Capped(cap))
+            }
             _ => Ok(Thinking::Level(level)),
         }
     }

@@ -107,8 +107,18 @@ impl Scope<'_> {
             (Source::Model, params.and_then(|model| model.fast_default)),
             (Global, global.fast),
         ];
-        let reasoning = [(Session, overrides.reasoning), (Chat, chat.reasoning), (Agent, agent.reasoning), (Global, global.reasoning)];
-        let verbose = [(Session, overrides.verbose), (Chat, chat.verbose), (Agent, agent.verbose), (Global, global.verbose)];
+        let reasoning = [
+            (Session, overrides.reasoning),
+            (Chat, chat.reasoning),
+            (Agent, agent.reasoning),
+            (Global, global.reasoning),
+        ];
+        let verbose = [
+            (Session, overrides.verbose),
+            (Chat, chat.verbose),
+            (Agent, agent.verbose),
+            (Global, global.verbose),
+        ];
         let trace = [(Session, overrides.trace), (Agent, agent.trace), (Global, global.trace)];
         Resolved {
             effort: self.effort(&thinking, &profile),
@@ -124,7 +134,10 @@ impl Scope<'_> {
 
     /// A stored model that the config no longer has gives way to the agent's.
     fn model(&self, overrides: &Overrides) -> Sourced<Option<Arc<Model>>> {
-        let stored = overrides.model.as_ref().and_then(|name| self.config.models.find(name, Reach::Any).ok());
+        let stored = overrides
+            .model
+            .as_ref()
+            .and_then(|name| self.config.models.find(name, Reach::Any).ok());
         match stored {
             Some(model) => Sourced { value: Some(model), source: Source::Session },
             None => self.agent.model.clone(),
@@ -157,7 +170,10 @@ impl Scope<'_> {
     /// The values of `setting` that the asker may choose while `resolved` is in force.
     pub fn choices(&self, setting: Setting, resolved: &Resolved) -> Vec<Choice> {
         fn of<T: ToString>(values: &[T]) -> Vec<Choice> {
-            values.iter().map(|value| Choice { label: value.to_string(), value: value.to_string() }).collect()
+            values
+                .iter()
+                .map(|value| Choice { label: value.to_string(), value: value.to_string() })
+                .collect()
         }
         match setting {
             Setting::Model => {
@@ -168,7 +184,10 @@ impl Scope<'_> {
                 self.config.models.offered().iter().map(choice).collect()
             }
             Setting::Thinking => {
-                let choice = |offer: &Offer| Choice { label: offer.label().into(), value: offer.level.to_string() };
+                let choice = |offer: &Offer| Choice {
+                    label: offer.label().into(),
+                    value: offer.level.to_string(),
+                };
                 let mut choices: Vec<_> = resolved.offers().into_iter().map(choice).collect();
                 if choices.len() > 1 {
                     choices.extend(of(&[Thinking::Auto]));
@@ -210,11 +229,14 @@ impl Resolved {
 /// The offers within `ceiling`, or the lowest alone if the model has none so low.
 fn allowed(profile: &Profile, ceiling: Option<Level>) -> Vec<&Offer> {
     let lowest = profile.remap(Level::Off).level;
-    let within = |level: Level| level == lowest || ceiling.is_none_or(|cap| level.rank() <= cap.rank());
+    let within =
+        |level: Level| level == lowest || ceiling.is_none_or(|cap| level.rank() <= cap.rank());
     profile.offers().iter().filter(|offer| within(offer.level)).collect()
 }
 
 fn first<T: Copy>(layers: &[(Source, Option<T>)], otherwise: T) -> Sourced<T> {
-    let set = layers.iter().find_map(|(source, value)| value.map(|value| Sourced { value, source: *source }));
+    let set = layers
+        .iter()
+        .find_map(|(source, value)| value.map(|value| Sourced { value, source: *source }));
     set.unwrap_or(Sourced { value: otherwise, source: Source::BuiltIn })
 }

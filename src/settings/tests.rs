@@ -15,7 +15,8 @@ fn scope(config: &Config) -> Scope<'_> {
 }
 
 fn apply(scope: Scope<'_>, directives: &[(Setting, &str)]) -> Result<Overrides, Refusal> {
-    let directives: Vec<_> = directives.iter().map(|(setting, value)| Directive::set(*setting, *value)).collect();
+    let directives: Vec<_> =
+        directives.iter().map(|(setting, value)| Directive::set(*setting, *value)).collect();
     scope.apply(&Overrides::default(), &directives).map(|changed| changed.overrides)
 }
 
@@ -27,11 +28,20 @@ fn each_source_gives_way_to_the_one_before() {
     };
     let none = Overrides::default();
     let mut defaults = json!({});
-    assert_eq!(effort(scope(&config(defaults.clone(), json!({}))), &none), (Level::Medium, Source::BuiltIn));
+    assert_eq!(
+        effort(scope(&config(defaults.clone(), json!({}))), &none),
+        (Level::Medium, Source::BuiltIn)
+    );
     defaults["thinkingDefault"] = json!("low");
-    assert_eq!(effort(scope(&config(defaults.clone(), json!({}))), &none), (Level::Low, Source::Global));
+    assert_eq!(
+        effort(scope(&config(defaults.clone(), json!({}))), &none),
+        (Level::Low, Source::Global)
+    );
     defaults["models"] = json!({ "test/base": { "params": { "thinking": "minimal" } } });
-    assert_eq!(effort(scope(&config(defaults.clone(), json!({}))), &none), (Level::Minimal, Source::Model));
+    assert_eq!(
+        effort(scope(&config(defaults.clone(), json!({}))), &none),
+        (Level::Minimal, Source::Model)
+    );
     let config = config(defaults, json!({ "thinkingDefault": "high" }));
     let mut scope = scope(&config);
     assert_eq!(effort(scope, &none), (Level::High, Source::Agent));
@@ -47,7 +57,8 @@ fn a_level_is_checked_against_the_model_named_beside_it() {
     let refusal = apply(scope(&config), &[(Setting::Thinking, "xhigh")]).unwrap_err();
     assert!(matches!(refusal.fault, Fault::Lacking(Some(_))));
     assert_eq!(refusal.options, ["off", "minimal", "low", "medium", "high", "auto"]);
-    let both = apply(scope(&config), &[(Setting::Thinking, "xhigh"), (Setting::Model, "wide")]).unwrap();
+    let both =
+        apply(scope(&config), &[(Setting::Thinking, "xhigh"), (Setting::Model, "wide")]).unwrap();
     assert_eq!(scope(&config).resolve(&both).effort.level, Level::Xhigh);
 
     let back = scope(&config).resolve(&Overrides { model: None, ..both });
@@ -58,8 +69,12 @@ fn a_level_is_checked_against_the_model_named_beside_it() {
 fn a_cap_binds_all_but_owners() {
     let config = config(json!({ "thinkingMax": "low" }), json!({}));
     let refusal = apply(scope(&config), &[(Setting::Thinking, "high")]).unwrap_err();
-    assert_eq!((refusal.fault, refusal.options.join(" ")), (Fault::Capped(Level::Low), "off minimal low auto".into()));
-    let stored = apply(Scope { owner: true, ..scope(&config) }, &[(Setting::Thinking, "high")]).unwrap();
+    assert_eq!(
+        (refusal.fault, refusal.options.join(" ")),
+        (Fault::Capped(Level::Low), "off minimal low auto".into())
+    );
+    let stored =
+        apply(Scope { owner: true, ..scope(&config) }, &[(Setting::Thinking, "high")]).unwrap();
     let effort = scope(&config).resolve(&stored).effort;
     assert_eq!((effort.level, effort.capped), (Level::Low, true));
 }
@@ -67,9 +82,13 @@ fn a_cap_binds_all_but_owners() {
 #[test]
 fn auto_falls_back_to_the_inherited_level() {
     let config = config(json!({ "thinkingDefault": "low" }), json!({}));
-    let effort = scope(&config).resolve(&apply(scope(&config), &[(Setting::Thinking, "auto")]).unwrap()).effort;
+    let effort = scope(&config)
+        .resolve(&apply(scope(&config), &[(Setting::Thinking, "auto")]).unwrap())
+        .effort;
     assert_eq!((effort.asked.value, effort.level), (Thinking::Auto, Level::Low));
-    assert!(apply(scope(&config), &[(Setting::Model, "plain"), (Setting::Thinking, "auto")]).is_err());
+    assert!(
+        apply(scope(&config), &[(Setting::Model, "plain"), (Setting::Thinking, "auto")]).is_err()
+    );
 }
 
 #[test]

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 use thinkd::store::List::Log;
-use thinkd::store::sled::SledStore;
 use thinkd::store::SessionChange;
+use thinkd::store::sled::SledStore;
 
 use crate::kit::*;
 

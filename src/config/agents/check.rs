@@ -21,7 +21,11 @@ struct Entry<'a> {
 
 impl AgentsConfig {
     fn written(&self) -> Vec<Entry<'_>> {
-        let entries = self.entries.iter().map(|(id, table)| Entry { id, path: format!("agents.entries.{id}"), table });
+        let entries = self.entries.iter().map(|(id, table)| Entry {
+            id,
+            path: format!("agents.entries.{id}"),
+            table,
+        });
         let list = self.list.iter().enumerate().map(|(index, table)| Entry {
             id: table.id.as_deref().unwrap_or_default(),
             path: format!("agents.list[{index}]"),
@@ -38,10 +42,14 @@ impl AgentsConfig {
                 ("model", table.primary().into_iter().collect()),
                 ("model.fallbacks", table.fallbacks().into_iter().flatten().collect()),
                 ("autoThinking.model", table.auto_thinking.model.iter().collect()),
-                ("heartbeat.model", table.heartbeat.iter().flat_map(|beat| &beat.model).collect::<Vec<_>>()),
+                (
+                    "heartbeat.model",
+                    table.heartbeat.iter().flat_map(|beat| &beat.model).collect::<Vec<_>>(),
+                ),
             ];
             for (key, names) in keys {
-                mentioned.extend(names.into_iter().map(|name| (format!("{path}.{key}"), name.clone())));
+                mentioned
+                    .extend(names.into_iter().map(|name| (format!("{path}.{key}"), name.clone())));
             }
         }
         mentioned
@@ -130,7 +138,10 @@ impl Entry<'_> {
             workspace,
             own: own.all_defaults(),
             global: global.all_defaults(),
-            tool_progress_detail: own.tool_progress_detail.or(global.tool_progress_detail).unwrap_or(ToolProgressDetail::Explain),
+            tool_progress_detail: own
+                .tool_progress_detail
+                .or(global.tool_progress_detail)
+                .unwrap_or(ToolProgressDetail::Explain),
             daily_tokens: DailyTokens {
                 per_sender: own_tokens.per_sender.or(global_tokens.per_sender),
                 total: own_tokens.total.or(global_tokens.total),
@@ -141,21 +152,35 @@ impl Entry<'_> {
 
 /// A configured workspace, which may start with `~` or be relative to the config file. Tools reach
 /// all of it, so it must not hold the config or the store.
-fn workspace(written: &str, table: &str, surroundings: &Surroundings) -> Result<PathBuf, ConfigError> {
+fn workspace(
+    written: &str,
+    table: &str,
+    surroundings: &Surroundings,
+) -> Result<PathBuf, ConfigError> {
     let fault = |problem: &str| ConfigError::new(format!("{table}.workspace"), problem);
     let folder = match Path::new(written).strip_prefix("~") {
         Ok(rest) => {
             let home = surroundings.environment.get("HOME");
-            Path::new(home.ok_or_else(|| fault("it starts with ~, but HOME is not set"))?).join(rest)
+            Path::new(home.ok_or_else(|| fault("it starts with ~, but HOME is not set"))?)
+                .join(rest)
         }
-        Err(_) => surroundings.file.as_deref().and_then(Path::parent).unwrap_or(&surroundings.state).join(written),
+        Err(_) => surroundings
+            .file
+            .as_deref()
+            .and_then(Path::parent)
+            .unwrap_or(&surroundings.state)
+            .join(written),
     };
     let (folder, store) = (real(&folder), real(&surroundings.store_folder()));
     if surroundings.file.as_deref().is_some_and(|file| real(file).starts_with(&folder)) {
-        return Err(fault("it holds the config file, which tools could then read; give the agent a folder of its own"));
+        return Err(fault(
+            "it holds the config file, which tools could then read; give the agent a folder of its own",
+        ));
     }
     if store.starts_with(&folder) || folder.starts_with(&store) {
-        return Err(fault("it overlaps the store, which tools could then read; give the agent a folder of its own"));
+        return Err(fault(
+            "it overlaps the store, which tools could then read; give the agent a folder of its own",
+        ));
     }
     Ok(folder)
 }

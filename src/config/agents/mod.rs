@@ -17,7 +17,6 @@ use crate::{
     words::words,
 };
 
-
 /// One agent, with the defaults filled in.
 #[derive(Clone, Debug)]
 pub struct Agent {

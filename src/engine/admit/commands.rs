@@ -15,7 +15,9 @@ impl Admission<'_> {
         match command {
             Command::Start => self.answer(words::START),
             Command::Help => self.answer(words::help()),
-            Command::Whoami => self.answer(words::whoami(asker, sender, chat.as_ref(), key, rights.owner)),
+            Command::Whoami => {
+                self.answer(words::whoami(asker, sender, chat.as_ref(), key, rights.owner))
+            }
             Command::Status => {
                 let session = &self.change.session;
                 let now = self.scope.resolve(&session.overrides);
@@ -23,16 +25,25 @@ impl Admission<'_> {
             }
             Command::Stop => self.stop(None, argument.eq_ignore_ascii_case("all")),
             Command::Retry => {
-                let level = (!argument.is_empty()).then(|| Directive::set(Setting::Thinking, argument));
+                let level =
+                    (!argument.is_empty()).then(|| Directive::set(Setting::Thinking, argument));
                 self.enqueue(Task::Retry, level.as_slice())
             }
-            Command::New | Command::Compact if rights.storing == Storing::Nothing => self.forbid(words::NOT_ALLOWED.into()),
-            Command::New | Command::Compact if !argument.is_empty() => self.refuse(words::takes_nothing(command)),
+            Command::New | Command::Compact if rights.storing == Storing::Nothing => {
+                self.forbid(words::NOT_ALLOWED.into())
+            }
+            Command::New | Command::Compact if !argument.is_empty() => {
+                self.refuse(words::takes_nothing(command))
+            }
             Command::Compact => self.enqueue(Task::Compact, &[]),
             Command::New => {
                 self.change.reset();
                 self.touch();
-                self.answer(if self.change.session.queue.is_empty() { words::CLEARED } else { words::CLEARED_SOON })
+                self.answer(if self.change.session.queue.is_empty() {
+                    words::CLEARED
+                } else {
+                    words::CLEARED_SOON
+                })
             }
         }
     }
@@ -40,7 +51,9 @@ impl Admission<'_> {
     /// Marks the running turn as stopped. The turn itself says so, after its last frame.
     pub(super) fn stop(&mut self, draft: Option<u64>, all: bool) -> Outcome {
         let session = &self.change.session;
-        if draft.is_some_and(|draft| session.queue.is_empty() || draft != draft_id(session.queue.start)) {
+        if draft
+            .is_some_and(|draft| session.queue.is_empty() || draft != draft_id(session.queue.start))
+        {
             return Outcome::Ignored;
         }
         if session.queue.is_empty() {

@@ -12,7 +12,9 @@ impl Admission<'_> {
     /// Stores all of `directives` or none, and confirms each or shows its menu.
     pub(super) fn directives(&mut self, directives: &[Directive]) -> Outcome {
         let storing = self.request.rights.storing;
-        if let Some(denied) = directives.iter().find(|one| one.new_value().is_some() && !storing.covers(one.setting)) {
+        if let Some(denied) =
+            directives.iter().find(|one| one.new_value().is_some() && !storing.covers(one.setting))
+        {
             return self.forbid(match storing {
                 Storing::Nothing => commands::NOT_ALLOWED.into(),
                 _ => commands::needs_admin(denied.setting),
@@ -29,7 +31,8 @@ impl Admission<'_> {
             self.touch();
         }
         let asked_about = |setting: &&Setting| {
-            !changed.settings.contains(setting) && directives.iter().any(|one| one.setting == **setting)
+            !changed.settings.contains(setting)
+                && directives.iter().any(|one| one.setting == **setting)
         };
         let mut buttons = Vec::new();
         for &setting in Setting::ALL.iter().filter(asked_about) {
@@ -41,16 +44,20 @@ impl Admission<'_> {
     }
 
     fn confirmations(&mut self, settings: &[Setting], now: &Resolved) -> Vec<String> {
-        let mut lines: Vec<_> = settings.iter().map(|setting| words::confirmation(*setting, now)).collect();
+        let mut lines: Vec<_> =
+            settings.iter().map(|setting| words::confirmation(*setting, now)).collect();
         if self.request.asker.shared && !settings.is_empty() {
             lines.push(words::SHARED.into());
         }
         let has = |setting| settings.contains(&setting);
         if has(Setting::Model) || has(Setting::Thinking) {
             lines.extend(words::replaced_level(now));
-            self.change.session.latest.told_level = now.replaced_level().map(|asked| (asked, now.effort.level));
+            self.change.session.latest.told_level =
+                now.replaced_level().map(|asked| (asked, now.effort.level));
         }
-        let affected = [Setting::Thinking, Setting::Fast].into_iter().filter(|setting| has(*setting) || has(Setting::Model));
+        let affected = [Setting::Thinking, Setting::Fast]
+            .into_iter()
+            .filter(|setting| has(*setting) || has(Setting::Model));
         lines.extend(affected.filter_map(|setting| words::caveat(setting, now)));
         let bot = self.link.and_then(|link| self.scope.config.bot(&link.account));
         let no_preview = bot.is_some_and(|bot| bot.config.streaming == Some(Streaming::Off));

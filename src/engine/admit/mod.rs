@@ -36,15 +36,22 @@ impl Engine {
             Body::Patch { .. } | Body::Stop { .. } => None,
         };
         let spent = match &reading {
-            Some(Reading::Command(Command::Status, _)) => self.spent_today(scope.agent, &request.asker.person).await?,
+            Some(Reading::Command(Command::Status, _)) => {
+                self.spent_today(scope.agent, &request.asker.person).await?
+            }
             _ => (0, 0),
         };
-        let link = request.chat.as_ref().and_then(|chat| setup.link(&chat.address.account)).map(Arc::as_ref);
+        let link = request
+            .chat
+            .as_ref()
+            .and_then(|chat| setup.link(&chat.address.account))
+            .map(Arc::as_ref);
         let live = self.session(&request.session);
         let admit = |change: &mut Change| {
             let chat = request.chat.as_ref().or(change.session.chat.as_ref());
             let scope = setup.scope(&request.session, chat, request.rights.owner);
-            Admission { engine: self, request: &request, scope, link, spent, change }.take(reading.as_ref())
+            Admission { engine: self, request: &request, scope, link, spent, change }
+                .take(reading.as_ref())
         };
         let outcome = live.update(Some(&request.id), admit).await?.unwrap_or(Outcome::Repeat);
         if matches!(outcome, Outcome::Queued | Outcome::Answered(_) | Outcome::Stopping) {
@@ -90,12 +97,18 @@ impl Admission<'_> {
             (Body::Stop { draft }, _) => self.stop(*draft, false),
             (_, Some(Reading::Directives(directives))) => self.directives(directives),
             (_, Some(Reading::Command(command, argument))) => self.command(*command, argument),
-            (Body::Message { message, inline }, Some(Reading::Text { text, inline: typed, .. })) => {
+            (
+                Body::Message { message, inline },
+                Some(Reading::Text { text, inline: typed, .. }),
+            ) => {
                 if text.trim().is_empty() && message.attachments.is_empty() {
                     return self.refuse(present::commands::EMPTY);
                 }
                 let (quoted, attachments) = (message.quoted.clone(), message.attachments.clone());
-                self.enqueue(Task::Ask { text: text.clone(), quoted, attachments }, &[inline.as_slice(), typed].concat())
+                self.enqueue(
+                    Task::Ask { text: text.clone(), quoted, attachments },
+                    &[inline.as_slice(), typed].concat(),
+                )
             }
             (_, Some(Reading::Foreign) | None) => Outcome::Ignored,
         }

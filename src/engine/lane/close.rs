@@ -13,7 +13,11 @@ use crate::{
 };
 
 impl Run<'_> {
-    pub(super) async fn close(&self, ending: Ending, mut steps: Vec<Entry>) -> Result<(), Abandoned> {
+    pub(super) async fn close(
+        &self,
+        ending: Ending,
+        mut steps: Vec<Entry>,
+    ) -> Result<(), Abandoned> {
         let (engine, took) = (&self.live.engine, self.began.elapsed());
         let unanswered = match &ending {
             Ending::Answered(answer) => {
@@ -36,7 +40,9 @@ impl Run<'_> {
             engine.emit(&self.live.key, None, || Happening::Changed);
         }
         match ending {
-            Ending::Failed(cause) => tracing::warn!(session = %self.live.key, "a turn failed: {cause}"),
+            Ending::Failed(cause) => {
+                tracing::warn!(session = %self.live.key, "a turn failed: {cause}")
+            }
             _ => tracing::debug!(session = %self.live.key, ?took, "a turn ended"),
         }
         Ok(())
@@ -51,7 +57,9 @@ impl Run<'_> {
         self.count(change, spent);
         match (ending, steps.first()) {
             // What a model refused or never saw must not be sent again with every later message.
-            (Ending::Failed(_), Some(question)) if change.session.head.saved == 0 => change.set_aside(question, context),
+            (Ending::Failed(_), Some(question)) if change.session.head.saved == 0 => {
+                change.set_aside(question, context)
+            }
             _ => change.save(steps, context),
         }
         let happenings = match ending {
@@ -61,7 +69,9 @@ impl Run<'_> {
             Ending::Stopped => vec![Happening::Stopped],
         };
         match ending {
-            Ending::Done(text) | Ending::Failed(text) => self.post(change, &Content::Plain(text.clone())),
+            Ending::Done(text) | Ending::Failed(text) => {
+                self.post(change, &Content::Plain(text.clone()))
+            }
             Ending::Answered(_) | Ending::Stopped => {}
         }
         self.answer_stop(change, matches!(ending, Ending::Stopped));
@@ -71,9 +81,15 @@ impl Run<'_> {
 
     /// Tells the turn's chat that it was stopped, and whoever stopped it what came of that.
     fn answer_stop(&self, change: &mut Change, in_time: bool) {
-        let text = if in_time { commands::stopped(change.session.waiting()) } else { commands::NOTHING_TO_STOP.into() };
-        let (own, stopper) = (self.queued.chat.as_ref().filter(|_| in_time), change.session.head.stopped_by.take());
-        let own = own.filter(|own| stopper.as_ref().is_none_or(|stopper| stopper.address != own.address));
+        let text = if in_time {
+            commands::stopped(change.session.waiting())
+        } else {
+            commands::NOTHING_TO_STOP.into()
+        };
+        let (own, stopper) =
+            (self.queued.chat.as_ref().filter(|_| in_time), change.session.head.stopped_by.take());
+        let own =
+            own.filter(|own| stopper.as_ref().is_none_or(|stopper| stopper.address != own.address));
         for chat in own.into_iter().chain(&stopper) {
             if self.queued.chat.as_ref().is_some_and(|own| own.address == chat.address) {
                 change.replacing = change.session.head.preview.take();
@@ -86,20 +102,33 @@ impl Run<'_> {
 
     fn answered(&self, change: &mut Change, answer: &Answer, steps: &[Entry]) -> Vec<Happening> {
         let (now, tally) = (self.settings(), self.tally.lock());
-        let replies = steps.iter().filter_map(|step| if let Entry::Reply(reply) = step { Some(reply) } else { None });
-        let thoughts: Vec<_> = replies.clone().map(|reply| reply.reasoning.trim()).filter(|text| !text.is_empty()).collect();
-        let reasoning = (now.reasoning.value == Reasoning::On && !thoughts.is_empty()).then(|| thoughts.join("\n\n"));
-        let mut text = replies.map(|reply| reply.text.as_str()).next_back().unwrap_or_default().to_owned();
+        let replies = steps
+            .iter()
+            .filter_map(|step| if let Entry::Reply(reply) = step { Some(reply) } else { None });
+        let thoughts: Vec<_> = replies
+            .clone()
+            .map(|reply| reply.reasoning.trim())
+            .filter(|text| !text.is_empty())
+            .collect();
+        let reasoning = (now.reasoning.value == Reasoning::On && !thoughts.is_empty())
+            .then(|| thoughts.join("\n\n"));
+        let mut text =
+            replies.map(|reply| reply.text.as_str()).next_back().unwrap_or_default().to_owned();
         let level = answer.model.profile.remap(answer.level).label();
         if now.usage.value == Switch::On {
-            text = format!("{text}\n\n{}", words::footer(&answer.model.id, level, tally.usage, self.began.elapsed()));
+            text = format!(
+                "{text}\n\n{}",
+                words::footer(&answer.model.id, level, tally.usage, self.began.elapsed())
+            );
         }
 
         let latest = &mut change.session.latest;
         let replaced = now.replaced_level().map(|asked| (asked, now.effort.level));
-        let new_level = replaced.is_some() && std::mem::replace(&mut latest.told_level, replaced) != replaced;
+        let new_level =
+            replaced.is_some() && std::mem::replace(&mut latest.told_level, replaced) != replaced;
         let fallback = answer.fell_back.as_ref().map(|_| answer.model.id.to_string());
-        let new_fallback = std::mem::replace(&mut latest.told_fallback, fallback.clone()) != fallback;
+        let new_fallback =
+            std::mem::replace(&mut latest.told_fallback, fallback.clone()) != fallback;
         latest.pick = (now.effort.asked.value == Thinking::Auto).then_some(answer.level);
         latest.context_tokens = answer.context_tokens;
         latest.trace.clone_from(&tally.trace);
@@ -109,13 +138,26 @@ impl Run<'_> {
 
         let before = [
             directives::replaced_level(&now).filter(|_| new_level),
-            answer.fell_back.as_ref().filter(|_| new_fallback).map(|cause| words::fallback(cause, &answer.model.id, level)),
+            answer
+                .fell_back
+                .as_ref()
+                .filter(|_| new_fallback)
+                .map(|cause| words::fallback(cause, &answer.model.id, level)),
         ];
         let traced = now.trace.value == Switch::On && !tally.trace.is_empty();
-        let after = [answer.cut.then(|| words::CUT.to_owned()), traced.then(|| tally.trace.join("\n"))];
-        let plain = |notices: &[Option<String>]| notices.iter().flatten().cloned().map(Content::Plain).collect::<Vec<_>>();
-        let aside = reasoning.clone().map(|body| Content::Aside { title: words::THINKING.into(), body });
-        for content in plain(&before).into_iter().chain(aside).chain([Content::Markdown(text.clone())]).chain(plain(&after)) {
+        let after =
+            [answer.cut.then(|| words::CUT.to_owned()), traced.then(|| tally.trace.join("\n"))];
+        let plain = |notices: &[Option<String>]| {
+            notices.iter().flatten().cloned().map(Content::Plain).collect::<Vec<_>>()
+        };
+        let aside =
+            reasoning.clone().map(|body| Content::Aside { title: words::THINKING.into(), body });
+        for content in plain(&before)
+            .into_iter()
+            .chain(aside)
+            .chain([Content::Markdown(text.clone())])
+            .chain(plain(&after))
+        {
             self.post(change, &content);
         }
         let notices = before.into_iter().chain(after).flatten().map(Happening::Notice);

@@ -102,10 +102,11 @@ impl TurnHost for Run<'_> {
             tracing::error!("no owner could be asked about a command: {fault}");
             Ok(Verdict::Expired)
         };
-        let approval = match engine.open_approval(&self.live.key, &self.queued.asker.person, command).await {
-            Ok(approval) => approval,
-            Err(fault) => return unasked(fault),
-        };
+        let approval =
+            match engine.open_approval(&self.live.key, &self.queued.asker.person, command).await {
+                Ok(approval) => approval,
+                Err(fault) => return unasked(fault),
+            };
         let _closed_however_it_ends = Closing { run: self, id: &approval.id };
         match self.ask_owners(&approval).await? {
             Ok(()) => Ok(engine.verdict(&approval.id).await),
@@ -143,15 +144,29 @@ impl Run<'_> {
         let tally = self.tally.lock();
         let level = tally.level.unwrap_or_else(|| self.settings().effort.level);
         let tokens = spent.saturating_sub(tally.counted);
-        change.values.extend(budget::spend(self.scope().agent, &self.queued.asker.person, level, tokens));
+        change.values.extend(budget::spend(
+            self.scope().agent,
+            &self.queued.asker.person,
+            level,
+            tokens,
+        ));
     }
 
     fn tool_line(&self, tool: &ToolUse) -> String {
-        let raw = tool.raw.as_deref().filter(|_| self.scope().agent.tool_progress_detail == ToolProgressDetail::Raw);
+        let raw = tool
+            .raw
+            .as_deref()
+            .filter(|_| self.scope().agent.tool_progress_detail == ToolProgressDetail::Raw);
         words::tool_line(tool.emoji, &tool.title, &tool.explanation, raw)
     }
 
-    async fn tool_event(&self, tool: &ToolUse, ended: bool, text: String, lasting: bool) -> Result<(), Abandoned> {
+    async fn tool_event(
+        &self,
+        tool: &ToolUse,
+        ended: bool,
+        text: String,
+        lasting: bool,
+    ) -> Result<(), Abandoned> {
         self.emit(|| Happening::Tool { id: tool.id.clone(), ended, text: text.clone(), lasting });
         if lasting { self.send(Content::Plain(text)).await } else { Ok(()) }
     }
@@ -160,8 +175,15 @@ impl Run<'_> {
     /// own chats. An admin client sees every approval anyway.
     async fn ask_owners(&self, approval: &Approval) -> Result<Result<(), StoreError>, Abandoned> {
         let engine = &self.live.engine;
-        let notice = present::access::approval_request(&approval.id, &approval.person, &approval.command, approval::LIFE.as_secs() / 60);
-        if let Some((link, chat)) = self.chat().filter(|(_, chat)| self.queued.owner || !chat.is_direct()) {
+        let notice = present::access::approval_request(
+            &approval.id,
+            &approval.person,
+            &approval.command,
+            approval::LIFE.as_secs() / 60,
+        );
+        if let Some((link, chat)) =
+            self.chat().filter(|(_, chat)| self.queued.owner || !chat.is_direct())
+        {
             let _screen = self.screen.lock().await;
             let post = |change: &mut Change| {
                 change.replacing = change.session.head.preview.take();

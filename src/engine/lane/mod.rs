@@ -57,7 +57,17 @@ async fn answer(live: &Arc<Live>, index: u64) -> Result<(), StoreError> {
     let _turn = engine.turns.acquire().await;
     let feed = Feed::new(live.key.clone(), queued.run.clone());
     *live.feed.lock() = Arc::downgrade(&feed);
-    let run = Run { live, index, setup, link, queued, feed, began: Instant::now(), screen: tokio::sync::Mutex::default(), tally: Mutex::default() };
+    let run = Run {
+        live,
+        index,
+        setup,
+        link,
+        queued,
+        feed,
+        began: Instant::now(),
+        screen: tokio::sync::Mutex::default(),
+        tally: Mutex::default(),
+    };
     run.run().await
 }
 
@@ -137,7 +147,8 @@ impl Run<'_> {
             }
         };
         // The preview ends between two frames, so none can follow the answer.
-        let (ending, (), _) = tokio::join!(biased; work, self.preview(&over), over.run_until_cancelled(self.relay()));
+        let (ending, (), _) =
+            tokio::join!(biased; work, self.preview(&over), over.run_until_cancelled(self.relay()));
         match ending {
             Ok(ending) => {
                 let _ = self.close(ending, progress.into_steps()).await;
@@ -155,7 +166,11 @@ impl Run<'_> {
     }
 
     /// Entries of the log, as a model may see them.
-    async fn entries(&self, session: &Session, range: std::ops::Range<u64>) -> Result<Vec<Entry>, StoreError> {
+    async fn entries(
+        &self,
+        session: &Session,
+        range: std::ops::Range<u64>,
+    ) -> Result<Vec<Entry>, StoreError> {
         let plain = session.log.plain_before.saturating_sub(range.start);
         let mut entries = self.live.engine.items(&self.live.key, List::Log, range).await?;
         for entry in entries.iter_mut().take(plain as usize) {
@@ -169,7 +184,8 @@ impl Run<'_> {
     /// Resolves when the turn is stopped or has passed to another replica.
     async fn stopped(&self) -> Result<Ending, Interruption> {
         let mut sessions = self.live.watch();
-        let ended = sessions.wait_for(|session| session.head.stopped || !self.is_running(session)).await;
+        let ended =
+            sessions.wait_for(|session| session.head.stopped || !self.is_running(session)).await;
         match ended.is_ok_and(|session| self.is_running(&session)) {
             true => Ok(Ending::Stopped),
             false => Err(Interruption::Abandoned),
@@ -181,10 +197,14 @@ impl Run<'_> {
     }
 
     /// Commits a change as long as the turn is this replica's, through any fault of the store.
-    async fn commit<T>(&self, mut transition: impl FnMut(&mut Change) -> T) -> Result<T, Abandoned> {
+    async fn commit<T>(
+        &self,
+        mut transition: impl FnMut(&mut Change) -> T,
+    ) -> Result<T, Abandoned> {
         let mut failures = 0;
         while !self.live.engine.closed.is_cancelled() {
-            let guarded = |change: &mut Change| self.is_running(&change.session).then(|| transition(change));
+            let guarded =
+                |change: &mut Change| self.is_running(&change.session).then(|| transition(change));
             match self.live.update(None, guarded).await {
                 Ok(result) => return result.flatten().ok_or(Abandoned),
                 Err(fault) => self.live.recover(&fault, &mut failures).await,
@@ -212,7 +232,11 @@ impl Run<'_> {
 
     fn scope(&self) -> Scope<'_> {
         let session = self.live.latest();
-        self.setup.scope(&self.live.key, self.queued.chat.as_ref().or(session.chat.as_ref()), self.queued.owner)
+        self.setup.scope(
+            &self.live.key,
+            self.queued.chat.as_ref().or(session.chat.as_ref()),
+            self.queued.owner,
+        )
     }
 
     /// The settings of this turn at this moment.

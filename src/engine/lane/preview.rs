@@ -75,13 +75,25 @@ impl<'a> Preview<'a> {
     fn new(run: &'a Run<'a>, link: &'a Link, chat: &'a Chat) -> Self {
         let abilities = link.channel.abilities();
         let wanted = run.setup.config.bot(&link.account).and_then(|bot| bot.config.streaming);
-        let has_drafts = chat.is_direct() && abilities.draft_refresh.is_some() && !link.lacks_drafts.load(Ordering::Relaxed);
+        let has_drafts = chat.is_direct()
+            && abilities.draft_refresh.is_some()
+            && !link.lacks_drafts.load(Ordering::Relaxed);
         let mode = match wanted.unwrap_or(Streaming::Draft) {
             Streaming::Draft if !has_drafts => Streaming::Edit,
             mode => mode,
         };
-        let gap = if chat.is_direct() { abilities.direct_frame_gap } else { abilities.group_frame_gap };
-        Self { run, link, chat, mode, gap, shown: None, glanced: false, renew_at: run.began + SILENCE }
+        let gap =
+            if chat.is_direct() { abilities.direct_frame_gap } else { abilities.group_frame_gap };
+        Self {
+            run,
+            link,
+            chat,
+            mode,
+            gap,
+            shown: None,
+            glanced: false,
+            renew_at: run.began + SILENCE,
+        }
     }
 
     fn frame(&self) -> Frame {
@@ -93,7 +105,8 @@ impl<'a> Preview<'a> {
         let (reasoning, answer) = raw.borrow().parts();
         let activity = raw.borrow().activity.clone();
         let lines = [if streams { reasoning.trim() } else { "" }, &activity];
-        let aside = lines.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n");
+        let aside =
+            lines.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n");
         Frame { aside, answer: if answer.trim().is_empty() { String::new() } else { answer } }
     }
 
@@ -102,10 +115,15 @@ impl<'a> Preview<'a> {
         let _screen = self.run.screen.lock().await;
         let (now, session, frame) = (Instant::now(), self.run.live.latest(), self.frame());
         let first_glimpse = !frame.answer.is_empty() && !std::mem::replace(&mut self.glanced, true);
-        if first_glimpse || !session.outbox.is_empty() || !self.run.live.engine.store.holds_lease() {
+        if first_glimpse || !session.outbox.is_empty() || !self.run.live.engine.store.holds_lease()
+        {
             return Some(Next::At(now + GLANCE));
         }
-        let part = if frame == Frame::default() { Part::default() } else { self.link.channel.render_frame(&frame) };
+        let part = if frame == Frame::default() {
+            Part::default()
+        } else {
+            self.link.channel.render_frame(&frame)
+        };
         let blank = part.text.trim().is_empty();
         let drawn = (part, session.outbox.end);
         let changed = !blank && self.shown.as_ref() != Some(&drawn);
@@ -135,7 +153,12 @@ impl<'a> Preview<'a> {
         if !changed {
             return channel.typing(to).await;
         }
-        let message = Outbound { part: part.clone(), buttons: Vec::new(), answers: self.chat.message.clone(), nonce: rand::random() };
+        let message = Outbound {
+            part: part.clone(),
+            buttons: Vec::new(),
+            answers: self.chat.message.clone(),
+            nonce: rand::random(),
+        };
         let preview = match &self.run.live.latest().head.preview {
             Some(id) => match channel.edit(to, id, &message).await {
                 Err(SendError::Gone) => None,
@@ -143,7 +166,12 @@ impl<'a> Preview<'a> {
             },
             None => Some(channel.send(to, &message).await?),
         };
-        let _ = self.run.commit(|change| (change.session.head.preview, change.unsynced) = (preview.clone(), true)).await;
+        let _ = self
+            .run
+            .commit(|change| {
+                (change.session.head.preview, change.unsynced) = (preview.clone(), true)
+            })
+            .await;
         Ok(())
     }
 

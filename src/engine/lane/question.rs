@@ -36,15 +36,26 @@ impl Run<'_> {
         attachments: &[Attachment],
         model: &Model,
     ) -> Result<Result<Question, String>, Abandoned> {
-        let mut question = Question { context: vec![self.heading()], text: text.into(), images: Vec::new() };
+        let mut question =
+            Question { context: vec![self.heading()], text: text.into(), images: Vec::new() };
         if let Some(quoted) = quoted {
-            question.context.push(format!("[In reply to:]\n> {}", clip(quoted, MAX_QUOTED).replace('\n', "\n> ")));
+            question.context.push(format!(
+                "[In reply to:]\n> {}",
+                clip(quoted, MAX_QUOTED).replace('\n', "\n> ")
+            ));
         }
         let mut complaints = Vec::new();
         for (index, file) in attachments.iter().enumerate() {
-            let read = if index < MAX_FILES { self.attach(file, model, &mut question).await } else { Err(Unreadable::Count(MAX_FILES)) };
+            let read = if index < MAX_FILES {
+                self.attach(file, model, &mut question).await
+            } else {
+                Err(Unreadable::Count(MAX_FILES))
+            };
             if let Err(why) = read {
-                question.context.push(format!("[An attachment could not be read: {}]", in_line(&file.name, 80)));
+                question.context.push(format!(
+                    "[An attachment could not be read: {}]",
+                    in_line(&file.name, 80)
+                ));
                 complaints.push(cannot_read(&file.name, &why));
             }
         }
@@ -62,12 +73,19 @@ impl Run<'_> {
         let at = Timestamp::from_millisecond(self.queued.at as i64).unwrap_or_default();
         let time = at.to_zoned(TimeZone::system()).strftime("%a %Y-%m-%d %H:%M %Z").to_string();
         match &self.queued.asker {
-            asker if asker.shared => format!("[{time}, from {:?} ({})]", in_line(&asker.name, 64), asker.person),
+            asker if asker.shared => {
+                format!("[{time}, from {:?} ({})]", in_line(&asker.name, 64), asker.person)
+            }
             _ => format!("[{time}]"),
         }
     }
 
-    async fn attach(&self, file: &Attachment, model: &Model, question: &mut Question) -> Result<(), Unreadable> {
+    async fn attach(
+        &self,
+        file: &Attachment,
+        model: &Model,
+        question: &mut Question,
+    ) -> Result<(), Unreadable> {
         let mime = file.mime.as_deref().and_then(|mime| mime.split(';').next()).unwrap_or_default();
         if IMAGE_TYPES.contains(&mime) {
             if !model.sees_images {
@@ -84,7 +102,9 @@ impl Run<'_> {
         let text = String::from_utf8(self.download(file, MAX_TEXT).await?).ok();
         let text = text.filter(|text| !text.contains('\0')).ok_or(Unreadable::Kind)?;
         let text = text.trim_start_matches('\u{feff}');
-        question.context.push(format!("<file name={:?}>\n{text}\n</file>", in_line(&file.name, 200)));
+        question
+            .context
+            .push(format!("<file name={:?}>\n{text}\n</file>", in_line(&file.name, 200)));
         Ok(())
     }
 
@@ -97,7 +117,9 @@ impl Run<'_> {
         loop {
             failures += 1;
             match link.channel.download(file, limit).await {
-                Err(SendError::Passing(_) | SendError::Wait(_)) if failures < DOWNLOAD_TRIES => tokio::time::sleep(back_off(failures)).await,
+                Err(SendError::Passing(_) | SendError::Wait(_)) if failures < DOWNLOAD_TRIES => {
+                    tokio::time::sleep(back_off(failures)).await
+                }
                 outcome => return outcome.map_err(|error| Unreadable::Download(error.to_string())),
             }
         }

@@ -46,14 +46,20 @@ impl Run<'_> {
         if head.no_rerun || head.takeovers >= MAX_TAKEOVERS {
             return Ok(Ending::Failed(words::INTERRUPTED.into()));
         }
-        let Some(model) = now.model.value.clone() else { return Ok(Ending::Failed(words::NO_MODEL.into())) };
-        if let Some(refusal) = engine.over_budget(self.scope().agent, &self.queued.asker.person).await? {
+        let Some(model) = now.model.value.clone() else {
+            return Ok(Ending::Failed(words::NO_MODEL.into()));
+        };
+        if let Some(refusal) =
+            engine.over_budget(self.scope().agent, &self.queued.asker.person).await?
+        {
             return Ok(Ending::Failed(refusal));
         }
         let steps = &mut progress.steps;
         if steps.is_empty() {
             let question = match &self.queued.task {
-                Task::Ask { text, quoted, attachments } => self.question(text, quoted.as_deref(), attachments, &model).await?,
+                Task::Ask { text, quoted, attachments } => {
+                    self.question(text, quoted.as_deref(), attachments, &model).await?
+                }
                 Task::Retry => self.last_question().await?,
                 Task::Compact => return self.compact(&model).await,
             };
@@ -86,7 +92,12 @@ impl Run<'_> {
             private: !asker.shared && !in_group,
             privilege: if self.queued.all_tools { Privilege::Owner } else { Privilege::Guest },
             models: self.setup.config.models.clone(),
-            fallbacks: agent.fallbacks.iter().filter(|other| other.id != model.id).cloned().collect(),
+            fallbacks: agent
+                .fallbacks
+                .iter()
+                .filter(|other| other.id != model.id)
+                .cloned()
+                .collect(),
             model,
             level,
             ceiling: now.effort.ceiling,
@@ -110,10 +121,17 @@ impl Run<'_> {
 
     /// The level in force or, under auto, the one that suits the question.
     async fn level(&self, now: &Resolved, model: &Arc<Model>, steps: &[Entry]) -> Level {
-        let (Thinking::Auto, Some(Entry::Question(question))) = (now.effort.asked.value, steps.first()) else {
+        let (Thinking::Auto, Some(Entry::Question(question))) =
+            (now.effort.asked.value, steps.first())
+        else {
             return now.effort.level;
         };
-        let levels: Vec<_> = now.offers().iter().map(|offer| offer.level).filter(|level| *level != Level::Ultra).collect();
+        let levels: Vec<_> = now
+            .offers()
+            .iter()
+            .map(|offer| offer.level)
+            .filter(|level| *level != Level::Ultra)
+            .collect();
         if levels.contains(&Level::Adaptive) {
             return Level::Adaptive;
         }
@@ -130,7 +148,10 @@ impl Run<'_> {
     async fn last_question(&self) -> Result<Result<Question, String>, Interruption> {
         let nothing = Ok(Err(commands::NOTHING_TO_RETRY.into()));
         let Some(asked) = self.live.latest().log.question else { return nothing };
-        let Some(Entry::Question(mut question)) = self.live.item(List::Log, asked.index).await? else { return nothing };
+        let Some(Entry::Question(mut question)) = self.live.item(List::Log, asked.index).await?
+        else {
+            return nothing;
+        };
         self.commit(|change| change.rewind(asked)).await?;
         question.context.truncate(asked.context);
         Ok(Ok(question))

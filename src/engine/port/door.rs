@@ -35,7 +35,11 @@ fn former_id_key(address: &Address, chat: &str) -> String {
 
 impl Engine {
     /// Notes that the chat at `old` has the id `new`. It keeps its session and its rules.
-    pub(in crate::engine) async fn note_move(&self, old: &Address, new: &str) -> Result<(), StoreError> {
+    pub(in crate::engine) async fn note_move(
+        &self,
+        old: &Address,
+        new: &str,
+    ) -> Result<(), StoreError> {
         tracing::info!(bot = %old.account, "the chat {} has the new id {new}", old.chat);
         self.write(vec![put(former_id_key(old, new), &old.chat)]).await.map(drop)
     }
@@ -43,13 +47,21 @@ impl Engine {
 
 impl Port {
     /// `None` if the config no longer has this bot.
-    pub(super) async fn visitor(&self, setup: &Setup, mut origin: Origin) -> Result<Option<Visitor>, StoreError> {
+    pub(super) async fn visitor(
+        &self,
+        setup: &Setup,
+        mut origin: Origin,
+    ) -> Result<Option<Visitor>, StoreError> {
         let Some(bot) = setup.config.bot(&self.link.account) else { return Ok(None) };
-        let standing = self.engine.standing(setup, &bot.account, origin.sender.id.as_deref()).await?;
+        let standing =
+            self.engine.standing(setup, &bot.account, origin.sender.id.as_deref()).await?;
         let mut chat = Chat::direct(origin.address.clone());
         let mut former = None;
         if let Place::Group { rooms } = &mut origin.place {
-            former = self.engine.value::<String>(&former_id_key(&chat.address, &chat.address.chat)).await?;
+            former = self
+                .engine
+                .value::<String>(&former_id_key(&chat.address, &chat.address.chat))
+                .await?;
             if let Some((former, outermost)) = former.as_ref().zip(rooms.first_mut())
                 && !bot.config.groups.contains_key(outermost)
             {
@@ -64,7 +76,9 @@ impl Port {
 
     pub(super) async fn take(&self, inbound: Inbound) -> Result<Receipt, StoreError> {
         let setup = self.engine.setup();
-        let Some(mut visitor) = self.visitor(&setup, inbound.origin).await? else { return Ok(Receipt::Ignored) };
+        let Some(mut visitor) = self.visitor(&setup, inbound.origin).await? else {
+            return Ok(Receipt::Ignored);
+        };
         let admitted = matches!(visitor.admission, Admission::Admitted { .. });
         let body = match inbound.event {
             Event::Message(message) => {
@@ -76,7 +90,9 @@ impl Port {
             }
             _ if !admitted => return Ok(Receipt::Refused(words::NO_ACCESS.into())),
             Event::Tap { data, menu } => match Press::parse(&data) {
-                Some(Press::Set(setting, value)) => Body::Patch { directives: vec![Directive::set(setting, value)], menu },
+                Some(Press::Set(setting, value)) => {
+                    Body::Patch { directives: vec![Directive::set(setting, value)], menu }
+                }
                 press => return self.owners_press(&visitor, press, menu).await,
             },
             Event::StopDraft(draft) => Body::Stop { draft: Some(draft) },
@@ -88,7 +104,11 @@ impl Port {
             rights: Rights::of(&setup.config, &visitor.origin, visitor.standing, &visitor.route),
             sender: visitor.person().to_string(),
             session: visitor.route.session,
-            asker: Asker { person: visitor.route.person, name: visitor.origin.sender.name, shared: visitor.route.shared },
+            asker: Asker {
+                person: visitor.route.person,
+                name: visitor.origin.sender.name,
+                shared: visitor.route.shared,
+            },
             chat: Some(visitor.chat),
             body,
         };
@@ -100,19 +120,37 @@ impl Port {
     }
 
     /// The receipt for a message that goes no further than the door.
-    async fn screen(&self, setup: &Setup, visitor: &Visitor, message: &Message) -> Result<Option<Receipt>, StoreError> {
+    async fn screen(
+        &self,
+        setup: &Setup,
+        visitor: &Visitor,
+        message: &Message,
+    ) -> Result<Option<Receipt>, StoreError> {
         let (engine, chat, name) = (&self.engine, &visitor.chat, &visitor.origin.sender.name);
-        let owner = || Grant { person: visitor.person(), name: name.clone(), account: self.link.account.clone(), owner: true };
-        if chat.is_direct() && visitor.origin.sender.id.is_some() && engine.claim(&message.text, owner).await? {
+        let owner = || Grant {
+            person: visitor.person(),
+            name: name.clone(),
+            account: self.link.account.clone(),
+            owner: true,
+        };
+        if chat.is_direct()
+            && visitor.origin.sender.id.is_some()
+            && engine.claim(&message.text, owner).await?
+        {
             tracing::info!(person = %visitor.person(), "is now the owner");
             engine.notify(chat, words::OWNER.into(), None, Vec::new()).await?;
             return Ok(Some(Receipt::Accepted));
         }
         let scope = setup.scope(&visitor.route.session, Some(chat), visitor.standing.owner);
-        let addressed = || chat.is_direct() || message.addressed || read(scope, message).addresses_bot();
+        let addressed =
+            || chat.is_direct() || message.addressed || read(scope, message).addresses_bot();
         Ok(match visitor.admission {
-            Admission::Admitted { needs_mention } => (needs_mention && !addressed()).then_some(Receipt::Ignored),
-            Admission::Unpaired if engine.offer_pairing(visitor.person(), name, chat).await? => Some(Receipt::Accepted),
+            Admission::Admitted { needs_mention } => {
+                (needs_mention && !addressed()).then_some(Receipt::Ignored)
+            }
+            Admission::Unpaired if engine.offer_pairing(visitor.person(), name, chat).await? => {
+                Some(Receipt::Accepted)
+            }
             Admission::Shut(key) if addressed() => {
                 let (bot, rooms) = (&self.link.account, chat.rooms.join(" > "));
                 tracing::info!(%bot, person = %visitor.person(), rooms, "a message was turned away by {key}");
@@ -124,11 +162,26 @@ impl Port {
     }
 
     /// Takes a press that approves somebody or something.
-    async fn owners_press(&self, visitor: &Visitor, press: Option<Press>, menu: Option<MessageId>) -> Result<Receipt, StoreError> {
+    async fn owners_press(
+        &self,
+        visitor: &Visitor,
+        press: Option<Press>,
+        menu: Option<MessageId>,
+    ) -> Result<Receipt, StoreError> {
         let done = match press {
-            Some(_) if !visitor.standing.owner => return Ok(Receipt::Refused(words::OWNERS_ONLY.into())),
-            Some(Press::Pair(code)) => self.engine.approve_pairing(&code).await?.map(|pairing| words::approved(&pairing.person)),
-            Some(Press::Verdict(id, allowed)) => self.engine.decide(&id, allowed).await?.map(|approval| words::verdict(&approval.command, allowed)),
+            Some(_) if !visitor.standing.owner => {
+                return Ok(Receipt::Refused(words::OWNERS_ONLY.into()));
+            }
+            Some(Press::Pair(code)) => self
+                .engine
+                .approve_pairing(&code)
+                .await?
+                .map(|pairing| words::approved(&pairing.person)),
+            Some(Press::Verdict(id, allowed)) => self
+                .engine
+                .decide(&id, allowed)
+                .await?
+                .map(|approval| words::verdict(&approval.command, allowed)),
             Some(Press::Set(..)) | None => None,
         };
         let Some(text) = done else { return Ok(Receipt::Refused(STALE_BUTTON.into())) };

@@ -5,7 +5,9 @@ mod door;
 use std::{collections::HashMap, sync::Arc};
 
 use async_trait::async_trait;
-use thinkd_channel::{Choice, CommandInfo, Event, Health, Host, Identity, Inbound, Origin, Receipt, Unavailable};
+use thinkd_channel::{
+    Choice, CommandInfo, Event, Health, Host, Identity, Inbound, Origin, Receipt, Unavailable,
+};
 
 use super::{Engine, Link, values::put};
 use crate::{
@@ -38,7 +40,10 @@ impl Port {
         format!("adapters/{}/{key}", self.link.account)
     }
 
-    async fn take_in_order(self, events: Vec<(usize, Inbound)>) -> Result<Vec<(usize, Receipt)>, StoreError> {
+    async fn take_in_order(
+        self,
+        events: Vec<(usize, Inbound)>,
+    ) -> Result<Vec<(usize, Receipt)>, StoreError> {
         let mut receipts = Vec::new();
         for (index, event) in events {
             receipts.push((index, self.take(event).await?));
@@ -58,13 +63,17 @@ impl Host for Port {
             match event.event {
                 // A move goes first: what follows it comes under another chat id.
                 Event::Moved { chat } => moves.push((event.origin.address, chat)),
-                _ => chats.entry(event.origin.address.chat.clone()).or_default().push((index, event)),
+                _ => {
+                    chats.entry(event.origin.address.chat.clone()).or_default().push((index, event))
+                }
             }
         }
         for (old, new) in moves {
             self.engine.note_move(&old, &new).await.map_err(unavailable)?;
         }
-        let tasks = chats.into_values().map(|events| self.engine.tasks.spawn(self.clone().take_in_order(events)));
+        let tasks = chats
+            .into_values()
+            .map(|events| self.engine.tasks.spawn(self.clone().take_in_order(events)));
         for taken in futures_util::future::join_all(tasks).await {
             for (index, receipt) in taken.map_err(unavailable)?.map_err(unavailable)? {
                 receipts[index] = receipt;
@@ -79,8 +88,12 @@ impl Host for Port {
 
     async fn choices(&self, origin: &Origin, command: &str) -> Vec<Choice> {
         let setup = self.engine.setup();
-        let Ok(Some(visitor)) = self.visitor(&setup, origin.clone()).await else { return Vec::new() };
-        let (Admission::Admitted { .. }, Ok(view)) = (visitor.admission, self.engine.view(&visitor.route.session).await) else {
+        let Ok(Some(visitor)) = self.visitor(&setup, origin.clone()).await else {
+            return Vec::new();
+        };
+        let (Admission::Admitted { .. }, Ok(view)) =
+            (visitor.admission, self.engine.view(&visitor.route.session).await)
+        else {
             return Vec::new();
         };
         let scope = setup.scope(&view.key, Some(&visitor.chat), visitor.standing.owner);

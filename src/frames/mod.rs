@@ -1,0 +1,1 @@
+//! The gateway's protocol, as both of its ends know it.

@@ -1,0 +1,1 @@
+//! One port for the web page, the WebSocket, health, metrics and webhooks.
