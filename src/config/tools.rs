@@ -47,6 +47,8 @@ pub struct ExecConfig {
     /// Commands that run without asking, word for word, such as `git status`. A last word `*`
     /// stands for any further arguments, as in `ls *`.
     pub allowlist: Vec<String>,
+    /// How many seconds an owner has to decide. The default is 300.
+    pub ask_timeout_sec: NonZero<u32>,
     /// After how many seconds a command is ended. The default is 120.
     pub timeout_sec: NonZero<u32>,
     /// Variables for commands, which inherit only a few harmless ones such as `PATH` and `HOME`.
@@ -59,6 +61,7 @@ impl Default for ExecConfig {
         Self {
             ask: Ask::OnMiss,
             allowlist: Vec::new(),
+            ask_timeout_sec: const { NonZero::new(300).unwrap() },
             timeout_sec: const { NonZero::new(120).unwrap() },
             env: IndexMap::new(),
         }
