@@ -23,6 +23,7 @@ pub mod provider;
 pub mod scheduler;
 pub mod session;
 pub mod settings;
+pub mod setup;
 pub mod store;
 pub mod tags;
 mod words;

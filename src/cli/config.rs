@@ -1,0 +1,50 @@
+//! `thinkd config`.
+
+use serde_json::json;
+
+use super::output::{self, Format, say};
+use crate::{config::Surroundings, daemon, setup};
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Check the config as start-up would
+    Check(Format),
+    /// Print the config's JSON Schema
+    Schema,
+}
+
+pub(super) async fn run(command: Command, surroundings: &Surroundings) -> anyhow::Result<()> {
+    match command {
+        Command::Check(format) => check(format, surroundings).await,
+        Command::Schema => Ok(output::json(&setup::schema())?),
+    }
+}
+
+async fn check(format: Format, surroundings: &Surroundings) -> anyhow::Result<()> {
+    let checked = daemon::load(surroundings).await.and_then(setup::startable);
+    let file = &surroundings.file;
+    if let (Err(fault), true) = (&checked, format.json) {
+        let error = json!({ "path": fault.path, "problem": fault.problem });
+        output::json(&json!({ "ok": false, "file": file, "error": error }))?;
+    }
+    let config = checked?;
+    let agents = config
+        .agents
+        .iter()
+        .map(|agent| (&agent.id, agent.model.value.as_ref().map(|model| model.id.to_string())));
+    let bots: Vec<_> = config.bots.iter().map(|bot| bot.account.to_string()).collect();
+    if format.json {
+        let agents: Vec<_> =
+            agents.map(|(id, model)| json!({ "id": id, "model": model })).collect();
+        let summary = json!({ "ok": true, "file": file, "agents": agents, "bots": bots });
+        return Ok(output::json(&summary)?);
+    }
+    match file {
+        Some(file) => say(format_args!("{} is valid.", file.display()))?,
+        None => say("There is no config file, and none is needed. `thinkd init` writes one.")?,
+    }
+    for (id, model) in agents {
+        say(format_args!("Agent {id}: {}", model.as_deref().unwrap_or("no model")))?;
+    }
+    Ok(bots.iter().try_for_each(|bot| say(format_args!("Bot {bot}")))?)
+}
