@@ -1,0 +1,233 @@
+//! Discord's gateway: sessions that can be resumed, and ways for a socket to end.
+
+use std::sync::Arc;
+
+use axum::{
+    extract::{
+        State, WebSocketUpgrade,
+        ws::{CloseFrame, Message, WebSocket},
+    },
+    http::Uri,
+    response::Response,
+};
+use serde_json::{Value, json};
+
+use super::{super::items, BOT, Bot, Discord, GUILD, me};
+
+const MESSAGE_CONTENT: u64 = 1 << 15;
+
+/// How the gateway ends a connection.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Hangup {
+    /// Without a word.
+    Drop,
+    Close(u16),
+    /// By asking for a new connection.
+    Reconnect,
+    /// By declaring the session invalid.
+    Invalid,
+}
+
+pub(crate) struct Gateway {
+    /// Every identify (op 2) and resume (op 6), with the `path` that it came to.
+    pub(crate) greetings: Vec<Value>,
+    /// The number of shards that the bot is told to run.
+    pub(crate) shards: u64,
+    pub(crate) grants_content: bool,
+    pub(crate) heartbeat_milliseconds: u64,
+    pub(crate) answers_heartbeats: bool,
+    /// What a resume gets in place of its session.
+    pub(crate) on_resume: Option<Hangup>,
+    sessions: Vec<Session>,
+    latest: Option<(&'static str, Value)>,
+}
+
+struct Session {
+    shard: u64,
+    reads_content: bool,
+    events: Vec<String>,
+    /// The number of the greeting whose socket carries it now.
+    socket: Option<usize>,
+    hangup: Option<Hangup>,
+}
+
+impl Default for Gateway {
+    fn default() -> Self {
+        Self {
+            greetings: Vec::new(),
+            shards: 1,
+            grants_content: true,
+            heartbeat_milliseconds: 41_250,
+            answers_heartbeats: true,
+            on_resume: None,
+            sessions: Vec::new(),
+            latest: None,
+        }
+    }
+}
+
+impl Gateway {
+    /// The op of each greeting.
+    pub(crate) fn ops(&self) -> Vec<u64> {
+        self.greetings.iter().filter_map(|greeting| greeting["op"].as_u64()).collect()
+    }
+
+    /// Ends every open connection. What is dispatched from now on waits for a resume.
+    pub(crate) fn hang_up(&mut self, how: Hangup) {
+        for session in &mut self.sessions {
+            (session.socket, session.hangup) = (None, Some(how));
+        }
+    }
+
+    /// Adds an event to the newest session of the shard that it belongs to.
+    pub(crate) fn dispatch(&mut self, name: &'static str, mut data: Value) {
+        self.latest = Some((name, data.clone()));
+        let in_guild = data["guild_id"].is_string();
+        let shard = if in_guild { (GUILD >> 22) % self.shards } else { 0 };
+        let Some(session) = self.sessions.iter_mut().rfind(|it| it.shard == shard) else { return };
+        if name == "MESSAGE_CREATE"
+            && in_guild
+            && !session.reads_content
+            && items(&data["mentions"]).is_empty()
+        {
+            data["content"] = "".into();
+        }
+        session.add(name, &data);
+    }
+
+    pub(super) fn repeat(&mut self) {
+        if let Some((name, data)) = self.latest.take() {
+            self.dispatch(name, data);
+        }
+    }
+
+    pub(super) fn is_connected(&self) -> bool {
+        let newest = |shard| self.sessions.iter().rfind(|session| session.shard == shard);
+        (0..self.shards).all(|shard| newest(shard).is_some_and(|session| session.socket.is_some()))
+    }
+
+    fn greet(&mut self, greeting: Value, resume_url: &str) -> Result<Carrying, Hangup> {
+        let socket = self.greetings.len();
+        self.greetings.push(greeting.clone());
+        let data = &greeting["d"];
+        if data["token"] != Discord::TOKEN {
+            return Err(Hangup::Close(4004));
+        }
+        if greeting["op"] == 6 {
+            self.on_resume.map_or(Ok(()), Err)?;
+            let index = data["session_id"]
+                .as_str()
+                .and_then(|id| id.parse().ok())
+                .ok_or(Hangup::Invalid)?;
+            let session: &mut Session = &mut self.sessions[index];
+            (session.socket, session.hangup) = (Some(socket), None);
+            session.add("RESUMED", &json!({}));
+            return Ok(Carrying {
+                session: index,
+                socket,
+                sent: data["seq"].as_u64().unwrap() as usize,
+            });
+        }
+        let reads_content = data["intents"].as_u64().unwrap() & MESSAGE_CONTENT != 0;
+        if reads_content && !self.grants_content {
+            return Err(Hangup::Close(4014));
+        }
+        if data["shard"][1] != self.shards {
+            return Err(Hangup::Close(4011));
+        }
+        let (index, shard) = (self.sessions.len(), data["shard"][0].as_u64().unwrap());
+        let mut session = Session {
+            shard,
+            reads_content,
+            events: Vec::new(),
+            socket: Some(socket),
+            hangup: None,
+        };
+        let ready = json!({
+            "v": 10, "user": me(), "application": {"id": BOT.to_string()}, "guilds": [],
+            "session_id": index.to_string(), "resume_gateway_url": resume_url,
+        });
+        session.add("READY", &ready);
+        self.sessions.push(session);
+        Ok(Carrying { session: index, socket, sent: 0 })
+    }
+}
+
+impl Session {
+    fn add(&mut self, name: &str, data: &Value) {
+        let event = json!({"op": 0, "t": name, "s": self.events.len() + 1, "d": data});
+        self.events.push(event.to_string());
+    }
+}
+
+/// A socket's place in its session.
+#[derive(Clone, Copy)]
+struct Carrying {
+    session: usize,
+    socket: usize,
+    sent: usize,
+}
+
+impl Carrying {
+    fn next(self, gateway: &Gateway) -> Option<Result<String, Hangup>> {
+        let session = &gateway.sessions[self.session];
+        if session.socket != Some(self.socket) {
+            return Some(Err(session.hangup.unwrap_or(Hangup::Drop)));
+        }
+        session.events.get(self.sent).cloned().map(Ok)
+    }
+}
+
+pub(super) async fn open(
+    State(bot): State<Arc<Bot>>,
+    uri: Uri,
+    upgrade: WebSocketUpgrade,
+) -> Response {
+    upgrade.on_upgrade(async move |mut socket| {
+        let mut carrying = None;
+        let Err(hangup) = converse(&bot, uri.path(), &mut socket, &mut carrying).await;
+        if let Some(Carrying { session, socket, .. }) = carrying {
+            bot.gateway.change(|it| it.sessions[session].socket.take_if(|own| *own == socket));
+        }
+        let last = match hangup {
+            Hangup::Drop => return,
+            Hangup::Close(code) => Message::Close(Some(CloseFrame { code, reason: "".into() })),
+            Hangup::Reconnect => Message::text(json!({"op": 7, "d": null}).to_string()),
+            Hangup::Invalid => Message::text(json!({"op": 9, "d": false}).to_string()),
+        };
+        socket.send(last).await.ok();
+        socket.recv().await;
+    })
+}
+
+async fn converse(
+    bot: &Bot,
+    path: &str,
+    socket: &mut WebSocket,
+    carrying: &mut Option<Carrying>,
+) -> Result<std::convert::Infallible, Hangup> {
+    let interval = bot.gateway.read(|gateway| gateway.heartbeat_milliseconds);
+    let mut reply = Some(json!({"op": 10, "d": {"heartbeat_interval": interval}}).to_string());
+    loop {
+        if let Some(frame) = reply.take() {
+            socket.send(Message::text(frame)).await.map_err(|_| Hangup::Drop)?;
+        }
+        let place = *carrying;
+        tokio::select! {
+            event = bot.gateway.until(|gateway| place?.next(gateway)) => {
+                reply = Some(event?);
+                carrying.iter_mut().for_each(|carrying| carrying.sent += 1);
+            }
+            received = socket.recv() => {
+                let Some(Ok(Message::Text(text))) = received else { return Err(Hangup::Drop) };
+                let mut frame: Value = text.parse().map_err(|_| Hangup::Close(4002))?;
+                if frame["op"] == 1 {
+                    reply = bot.gateway.read(|it| it.answers_heartbeats).then(|| json!({"op": 11}).to_string());
+                } else {
+                    frame["path"] = path.into();
+                    *carrying = Some(bot.gateway.change(|it| it.greet(frame, &bot.socket_url("/resume")))?);
+                }
+            }
+        }
+    }
+}

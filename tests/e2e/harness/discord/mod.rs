@@ -1,0 +1,271 @@
+//! A fake Discord for one bot in one server. A call that the real one would find malformed, or
+//! that could ping somebody, fails the test.
+
+mod gateway;
+mod rest;
+
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicU64, Ordering},
+    },
+};
+
+use axum::{Router, routing::get};
+use serde_json::{Value, json};
+
+pub(crate) use self::gateway::{Gateway, Hangup};
+use super::{
+    Call, Chat, Platform, Post, Server, Shown, Trouble, Watched,
+    chat::Seat,
+    screen::{Screen, audit},
+};
+
+/// The server that every group is a channel of. Of two shards, it belongs to the second.
+pub(crate) const GUILD: u64 = 1 << 22;
+/// The id of both the bot and its application.
+pub(crate) const BOT: u64 = 4343;
+/// A person's direct channel has their id plus this.
+const DIRECT: u64 = 1_000_000_000;
+
+/// A refusal in Discord's form.
+pub(crate) fn refusal(status: u16, code: u32, message: &str) -> Trouble {
+    Trouble::Refuse(status, json!({"code": code, "message": message}))
+}
+
+pub(crate) struct Discord {
+    bot: Arc<Bot>,
+    server: Server,
+}
+
+#[derive(Default)]
+struct Bot {
+    url: OnceLock<String>,
+    screen: Watched<Screen>,
+    gateway: Watched<Gateway>,
+    records: Watched<Records>,
+    ids: AtomicU64,
+}
+
+#[derive(Default)]
+struct Records {
+    /// What people have written in each channel.
+    history: HashMap<String, Vec<Value>>,
+    /// The parent of each thread.
+    threads: HashMap<String, String>,
+    files: HashMap<String, Vec<u8>>,
+    /// The message that each nonce has made.
+    nonces: HashMap<String, u64>,
+    /// By id, which their tokens end with.
+    interactions: HashMap<u64, Interaction>,
+}
+
+struct Interaction {
+    chat: String,
+    acknowledged: bool,
+    original: Option<u64>,
+}
+
+impl Discord {
+    pub(crate) const TOKEN: &str = "NDM0Mw.canary.discord";
+
+    pub(crate) fn new() -> Self {
+        let bot = Arc::<Bot>::default();
+        let router = Router::new()
+            .route("/gateway", get(gateway::open))
+            .route("/resume", get(gateway::open));
+        let server = Server::new(router.merge(rest::router()).with_state(bot.clone()));
+        bot.url.set(server.url.clone()).unwrap();
+        Self { bot, server }
+    }
+
+    pub(crate) fn url(&self) -> &str {
+        &self.server.url
+    }
+
+    /// How the gateway behaves, and what it has heard.
+    pub(crate) fn gateway(&self) -> &Watched<Gateway> {
+        &self.bot.gateway
+    }
+
+    /// Waits until the bot has a session on an open socket.
+    #[track_caller]
+    pub(crate) fn connected(&self) {
+        self.gateway().wait("the bot to connect", |gateway| gateway.is_connected().then_some(()));
+    }
+
+    /// Waits until the bot has no open socket.
+    #[track_caller]
+    pub(crate) fn disconnected(&self) {
+        self.gateway().wait("the bot to leave", |gateway| (!gateway.is_connected()).then_some(()));
+    }
+
+    /// Writes without waiting for the bot to be connected, as [`Chat::say`] does.
+    pub(crate) fn say_at_once(&self, chat: &Chat<'_>, text: &str) -> u64 {
+        self.write(chat.seat, &Post::new(text))
+    }
+
+    /// Runs a slash command, and returns the first response to it.
+    #[track_caller]
+    pub(crate) fn slash(&self, chat: &Chat<'_>, name: &str, value: Option<&str>) -> Call {
+        self.response(self.interact(chat.seat, 2, command(name, value), Value::Null))
+    }
+
+    /// The values that a slash command offers for what has been `typed`.
+    #[track_caller]
+    pub(crate) fn autocomplete(&self, chat: &Chat<'_>, name: &str, typed: &str) -> Vec<String> {
+        let call =
+            self.response(self.interact(chat.seat, 4, command(name, Some(typed)), Value::Null));
+        let choices = super::items(&call.body["data"]["choices"]).iter();
+        choices.map(|choice| choice["value"].as_str().unwrap().to_owned()).collect()
+    }
+
+    #[track_caller]
+    fn response(&self, interaction: u64) -> Call {
+        self.called(&|call| call.method.starts_with(&format!("POST interactions/{interaction}/")))
+    }
+
+    fn interact(&self, seat: Seat, kind: u8, data: Value, message: Value) -> u64 {
+        self.connected();
+        let (id, mut event) = self.event(seat);
+        let user = person(seat.user);
+        let who = if seat.group.is_some() {
+            json!({"member": {"user": user}})
+        } else {
+            json!({"user": user})
+        };
+        json_patch::merge(&mut event, &who);
+        let token = format!("canary{id}");
+        let own = json!({"application_id": BOT.to_string(), "type": kind, "token": token, "data": data, "message": message});
+        json_patch::merge(&mut event, &own);
+        let interaction =
+            Interaction { chat: self.chat_id(seat), acknowledged: false, original: None };
+        self.bot.records.change(|records| records.interactions.insert(id, interaction));
+        self.gateway().change(|gateway| gateway.dispatch("INTERACTION_CREATE", event));
+        id
+    }
+
+    /// What messages and interactions have in common.
+    fn event(&self, seat: Seat) -> (u64, Value) {
+        let (id, channel) = (self.bot.id(), self.chat_id(seat));
+        let mut event = json!({"id": id.to_string(), "channel_id": channel});
+        if let Some(group) = seat.group {
+            event["guild_id"] = GUILD.to_string().into();
+            if seat.topic.is_some() {
+                self.bot
+                    .records
+                    .change(|records| records.threads.insert(channel, group.to_string()));
+            }
+        }
+        (id, event)
+    }
+
+    fn write(&self, seat: Seat, post: &Post) -> u64 {
+        let (id, mut message) = self.event(seat);
+        let mut content = json!({"content": post.text, "attachments": []});
+        if let Some((name, kind, bytes)) = &post.file {
+            self.bot.records.change(|records| records.files.insert(id.to_string(), bytes.clone()));
+            let url = format!("{}/files/{id}", self.url());
+            content["attachments"] =
+                json!([{"filename": name, "content_type": kind, "size": bytes.len(), "url": url}]);
+        }
+        if post.forwarded {
+            content = json!({"content": "", "message_snapshots": [{"message": content}]});
+        }
+        let mentions: Vec<_> = post.text.contains(&self.mention()).then(me).into_iter().collect();
+        let replied = post
+            .reply_to
+            .as_ref()
+            .map(|it| json!({"id": it.id.to_string(), "author": me(), "content": it.text}));
+        let rest = json!({
+            "type": if replied.is_some() { 19 } else { 0 }, "author": person(seat.user),
+            "mentions": mentions, "mention_roles": [], "referenced_message": replied,
+        });
+        [&content, &rest]
+            .into_iter()
+            .chain(&post.fields)
+            .for_each(|it| json_patch::merge(&mut message, it));
+        self.bot
+            .records
+            .change(|it| it.history.entry(self.chat_id(seat)).or_default().push(message.clone()));
+        self.gateway().change(|gateway| gateway.dispatch("MESSAGE_CREATE", message));
+        id
+    }
+}
+
+impl Platform for Discord {
+    fn name(&self) -> &'static str {
+        "discord"
+    }
+
+    fn mention(&self) -> String {
+        format!("<@{BOT}>")
+    }
+
+    fn limit(&self) -> usize {
+        2000
+    }
+
+    fn screen(&self) -> &Watched<Screen> {
+        &self.bot.screen
+    }
+
+    fn chat_id(&self, seat: Seat) -> String {
+        seat.topic.or(seat.group).unwrap_or(DIRECT + seat.user).to_string()
+    }
+
+    fn deliver(&self, seat: Seat, post: &Post) -> u64 {
+        self.connected();
+        self.write(seat, post)
+    }
+
+    fn redeliver(&self) {
+        self.connected();
+        self.gateway().change(Gateway::repeat);
+    }
+
+    fn press(&self, seat: Seat, menu: &Shown, data: &str) {
+        self.interact(
+            seat,
+            3,
+            json!({"custom_id": data, "component_type": 2}),
+            json!({"id": menu.id.to_string()}),
+        );
+    }
+
+    fn direct(&self, user: u64) -> Chat<'_> {
+        Chat::direct(self, user)
+    }
+}
+
+impl Drop for Discord {
+    fn drop(&mut self) {
+        audit("Discord", &self.bot.screen);
+    }
+}
+
+impl Bot {
+    /// Ids grow with time.
+    fn id(&self) -> u64 {
+        self.ids.fetch_add(1, Ordering::Relaxed) + (1 << 60)
+    }
+
+    fn socket_url(&self, path: &str) -> String {
+        self.url.wait().replacen("http", "ws", 1) + path
+    }
+}
+
+fn me() -> Value {
+    json!({"id": BOT.to_string(), "username": "demo", "bot": true})
+}
+
+fn person(user: u64) -> Value {
+    json!({"id": user.to_string(), "username": format!("user{user}"), "global_name": format!("User{user}")})
+}
+
+fn command(name: &str, value: Option<&str>) -> Value {
+    let options: Vec<_> =
+        value.iter().map(|it| json!({"name": "value", "type": 3, "value": it})).collect();
+    json!({"name": name, "type": 1, "options": options})
+}

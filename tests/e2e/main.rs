@@ -1,0 +1,6 @@
+//! The real `thinkd` program between fake platforms and a fake model server. [`harness`] says how
+//! to write a test.
+#![allow(clippy::unwrap_used, reason = "a failed step fails its test")]
+
+mod first_reply;
+mod harness;
