@@ -26,6 +26,13 @@ pub enum Entry {
     Results(Vec<ToolResult>),
 }
 
+impl Entry {
+    /// Takes the provider's own blocks out of a reply.
+    pub fn take_raw(&mut self) -> Option<Raw> {
+        if let Self::Reply(reply) = self { reply.raw.take() } else { None }
+    }
+}
+
 /// The message that starts a turn.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

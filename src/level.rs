@@ -25,7 +25,7 @@ words! {
         /// As much as the model sees fit.
         Adaptive = "adaptive",
         /// The provider's highest effort.
-        Max = "max",
+        Max = "max" | "maximum",
         /// The highest effort, with the work split among sub-agents.
         Ultra = "ultra",
     }

@@ -1,5 +1,8 @@
 //! Runs one turn: model calls, tools and plugins. It knows no session and no chat.
 
+mod call;
+mod context;
+mod grade;
 mod host;
 mod mcp;
 mod memory;
@@ -27,7 +30,7 @@ use crate::{
         ConfigError,
         tools::{McpConfig, ToolsConfig},
     },
-    conversation::{Entry, History, Question, Usage},
+    conversation::{History, Question, Usage},
     level::Level,
     provider::Providers,
     store::Store,
@@ -63,6 +66,11 @@ impl Agent {
         })
     }
 
+    /// Refuses what [`Agent::new`] would, without a store.
+    pub fn check(mcp: &McpConfig) -> Result<(), ConfigError> {
+        mcp::plugins(mcp).map(drop)
+    }
+
     /// Adds `plugins` after the built-in ones.
     pub fn with_plugins(mut self, plugins: Vec<Arc<dyn Plugin>>) -> Self {
         self.plugins.extend(plugins);
@@ -79,21 +87,21 @@ impl Agent {
     /// Sums up the whole of `history` in a text that can stand for it.
     pub async fn summarise(
         &self,
-        _model: &Arc<Model>,
-        _history: &History,
+        model: &Arc<Model>,
+        history: &History,
     ) -> Result<(String, Usage), Failure> {
-        Err(Failure::Model("no loop is built".into()))
+        context::summarise(&self.providers, model, history.summary.as_deref(), &history.entries)
+            .await
     }
 
     /// Asks `grader`, in one short call at its lowest level, which of `levels` suits `question`.
     /// There is no level if the reply is late or makes no sense.
     pub async fn grade(
         &self,
-        _grader: &Arc<Model>,
-        _question: &Question,
-        _levels: &[Level],
+        grader: &Arc<Model>,
+        question: &Question,
+        levels: &[Level],
     ) -> (Option<Level>, Usage) {
-        let _: Option<Entry> = None;
-        (None, Usage::default())
+        grade::grade(&self.providers, grader, question, levels).await
     }
 }

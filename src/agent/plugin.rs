@@ -5,7 +5,11 @@ use std::sync::{Arc, atomic::AtomicUsize};
 use async_trait::async_trait;
 
 use super::{Agent, Tool, Turn, TurnHost};
-use crate::store::Store;
+use crate::{
+    catalog::ModelId,
+    config::models::{ModelEntry, ProfileConfig},
+    store::Store,
+};
 
 /// Adds context and tools to turns. Every method is optional, and runs for every turn, so it should
 /// be quick.
@@ -20,6 +24,12 @@ pub trait Plugin: Send + Sync + 'static {
     /// ones throughout a conversation, or the provider's prompt cache is lost.
     async fn tools(&self, _scope: &Scope<'_>) -> Vec<Arc<dyn Tool>> {
         Vec::new()
+    }
+
+    /// The thinking profile of a model, ahead of the catalog's. It is asked once for each model,
+    /// unless the config names a profile for it.
+    fn profile(&self, _model: &ModelId, _entry: &ModelEntry) -> Option<ProfileConfig> {
+        None
     }
 }
 

@@ -2,7 +2,12 @@
 
 use futures_util::future::join_all;
 
-use super::{Answer, Failure, Report, Scope, Turn, plugin::Run, toolbox::Toolbox};
+use super::{
+    Answer, Failure, Report, Scope, Turn,
+    call::{Called, call},
+    plugin::Run,
+    toolbox::Toolbox,
+};
 use crate::{conversation::Entry, level::Level};
 
 const ULTRA: &str = "For this message only: wherever the work has independent parts, hand them to \
@@ -23,7 +28,7 @@ pub(super) async fn run(run: Run<'_>, turn: &mut Turn) -> Result<Answer, Failure
     let mut rounds = turn.steps.iter().filter(|step| matches!(step, Entry::Results(_))).count();
     let mut fell_back = None;
     loop {
-        let Called { mut reply, cut, fell_back: cause, .. } =
+        let Called { mut reply, cut, fell_back: cause, orphan_close } =
             call(&agent.providers, turn, &system, &toolbox.specs, host).await?;
         fell_back = fell_back.or(cause);
         if rounds >= agent.max_steps && !reply.calls.is_empty() {
@@ -35,14 +40,7 @@ pub(super) async fn run(run: Run<'_>, turn: &mut Turn) -> Result<Answer, Failure
             turn.steps.push(Entry::Reply(reply));
             let (model, level, context_tokens) =
                 (turn.model.clone(), turn.level, turn.context_tokens);
-            return Ok(Answer {
-                model,
-                level,
-                fell_back,
-                cut,
-                orphan_close: false,
-                context_tokens,
-            });
+            return Ok(Answer { model, level, fell_back, cut, orphan_close, context_tokens });
         }
         let (remark, calls) = (reply.text.trim().to_owned(), reply.calls.clone());
         turn.steps.push(Entry::Reply(reply));
@@ -68,35 +66,4 @@ async fn add_context(run: Run<'_>, turn: &mut Turn, toolbox: &Toolbox) {
     if let Some(Entry::Question(question)) = turn.steps.first_mut() {
         question.context.extend(added.into_iter().flatten().chain(delegates.then(|| ULTRA.into())));
     }
-}
-
-/// One model step.
-pub(super) struct Called {
-    pub(super) reply: crate::conversation::Reply,
-    cut: bool,
-    fell_back: Option<String>,
-}
-
-/// Makes one model call for the turn so far.
-pub(super) async fn call(
-    providers: &crate::provider::Providers,
-    turn: &mut Turn,
-    system: &str,
-    tools: &[crate::provider::ToolSpec],
-    host: &dyn super::TurnHost,
-) -> Result<Called, Failure> {
-    let request = crate::provider::Request {
-        model: turn.model.clone(),
-        level: turn.level,
-        fast: None,
-        system,
-        entries: turn.history.entries.iter().chain(&turn.steps).collect(),
-        tools,
-        cache_key: &turn.conversation,
-    };
-    host.begin_call();
-    let done = providers.call(&request, &|delta| host.show(delta)).await;
-    let done = done.map_err(|error| Failure::Model(error.to_string()))?;
-    host.spend(done.usage);
-    Ok(Called { reply: done.reply, cut: done.cut, fell_back: None })
 }

@@ -1,51 +1,50 @@
 //! Which models there are, which levels each offers, and what a level becomes on the wire.
+//!
+//! No code outside this module looks at a model's name.
 
-use std::{fmt, sync::Arc, time::Duration};
+mod choose;
+mod endpoint;
+mod join;
+mod model;
+mod profile;
+#[cfg(test)]
+mod tests;
+mod vendors;
 
+use std::{collections::HashMap, fmt, sync::Arc};
+
+pub use endpoint::{Credential, Endpoint};
 use indexmap::IndexMap;
+pub use model::{Model, ModelId, Program, Runtime, Wire, describe};
+use parking_lot::Mutex;
+pub use profile::{Caveat, Offer, Profile};
+pub use vendors::Vendor;
 
-use crate::{
-    config::{
-        ConfigError, Environment,
-        models::{ModelsConfig, NamedModel},
-    },
-    level::{Level, Thinking},
-    settings::Fast,
+use self::{
+    choose::Profiles,
+    join::{Provider, Sources},
+};
+use crate::config::{
+    ConfigError, Environment, Surroundings,
+    models::{ModelEntry, ModelsConfig, NamedModel, ProfileConfig, ProviderConfig},
+    unknown,
 };
 
+/// The most bytes in a model's name.
+const MAX_NAME: usize = 256;
+/// How many models that the config does not name are kept ready.
+const MAX_OTHERS: usize = 256;
+
+/// Supplies the profile of a model, ahead of the catalog.
+pub type ProfileHook = Arc<dyn Fn(&ModelId, &ModelEntry) -> Option<ProfileConfig> + Send + Sync>;
+
 /// The models that the config and the environment make usable.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Models {
+    sources: Sources,
     offered: Vec<Arc<Model>>,
-}
-
-impl Models {
-    /// Joins the catalog with the `models` section, `agents.defaults.models` and the key variables.
-    /// `mentioned` holds every other model name in the config, each after the path of its key; they
-    /// are checked and offered too.
-    pub fn new(
-        _section: &ModelsConfig,
-        _named: &IndexMap<String, NamedModel>,
-        _mentioned: &[(String, String)],
-        _environment: &Environment,
-    ) -> Result<Self, ConfigError> {
-        Ok(Self::default())
-    }
-
-    /// Looks up `provider/model`, an alias or an unambiguous model id, in any letter case.
-    pub fn find(&self, _name: &str, _reach: Reach) -> Result<Arc<Model>, NoSuchModel> {
-        Err(NoSuchModel::Unknown)
-    }
-
-    /// The models in the `/model` menu.
-    pub fn offered(&self) -> &[Arc<Model>] {
-        &self.offered
-    }
-
-    /// The model of an agent that names none.
-    pub fn default_model(&self) -> Option<Arc<Model>> {
-        self.offered.first().cloned()
-    }
+    default: Option<Arc<Model>>,
+    others: Mutex<HashMap<ModelId, Arc<Model>>>,
 }
 
 /// Which models a name may stand for.
@@ -66,114 +65,196 @@ pub enum NoSuchModel {
     Ambiguous(Vec<ModelId>),
 }
 
-/// A model's full name, written `provider/model`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct ModelId {
-    /// The key under `models.providers`.
-    pub provider: String,
-    /// The provider's name for the model.
-    pub name: String,
+impl Models {
+    /// Joins the catalog with the `models` section, `agents.defaults.models` and the key variables.
+    /// `mentioned` holds every other model name in the config, each after the path of its key; they
+    /// are checked and offered too.
+    pub fn new(
+        section: &ModelsConfig,
+        named: &IndexMap<String, NamedModel>,
+        mentioned: &[(String, String)],
+        surroundings: &Surroundings,
+    ) -> Result<Self, ConfigError> {
+        let env = &surroundings.environment;
+        let mut models = Self { sources: sources(section, surroundings)?, ..Self::default() };
+        for (name, table) in named {
+            let path = format!("agents.defaults.models.{name}");
+            if table.alias.as_ref().is_some_and(|alias| models.aliased(alias).is_some()) {
+                return Err(ConfigError::new(path, "another model has the same alias"));
+            }
+            models.offer(name, table, &path, env)?;
+        }
+        let bare = NamedModel::default();
+        for (provider, config) in &section.providers {
+            for (index, entry) in
+                config.models.iter().enumerate().filter(|(_, entry)| !entry.unlisted)
+            {
+                let path = format!("models.providers.{provider}.models[{index}]");
+                let model = models.offer(&format!("{provider}/{}", entry.id), &bare, &path, env)?;
+                models.default.get_or_insert(model);
+            }
+        }
+        if models.default.is_none()
+            && !mentioned.iter().any(|(path, _)| path == "agents.defaults.model")
+        {
+            let defaults = models.sources.providers.keys().filter_map(|provider| {
+                Some(format!("{provider}/{}", Vendor::named(provider)?.default.as_ref()?))
+            });
+            for name in defaults.collect::<Vec<_>>() {
+                let model = models.offer(&name, &bare, "models", env)?;
+                models.default.get_or_insert(model);
+            }
+        }
+        for (path, name) in mentioned {
+            if models.find(name, Reach::Offered).is_err() {
+                models.offer(name, &bare, path, env)?;
+            }
+        }
+        Ok(models)
+    }
+
+    /// Every built-in provider at its own address, offering a model of each of its profiles.
+    pub fn built_in() -> Self {
+        let provider = |(name, vendor): (&str, &Vendor)| {
+            let reasoning = vendor.keyless.then_some(true);
+            let entry =
+                |id: &String| ModelEntry { id: id.clone(), reasoning, ..ModelEntry::default() };
+            let models = vendor.models.iter().map(entry).collect();
+            (name.to_owned(), ProviderConfig { models, ..ProviderConfig::default() })
+        };
+        let section = ModelsConfig {
+            providers: Vendor::all().map(provider).collect(),
+            ..ModelsConfig::default()
+        };
+        Self::new(&section, &IndexMap::new(), &[], &Surroundings::default())
+            .expect("the catalog is tested")
+    }
+
+    /// Adds the model `name`, which the config has at `path`, unless it is there already.
+    fn offer(
+        &mut self,
+        name: &str,
+        named: &NamedModel,
+        path: &str,
+        env: &Environment,
+    ) -> Result<Arc<Model>, ConfigError> {
+        let fault = |problem: String| ConfigError::new(path, problem);
+        let form = "a model is written provider/model, or as an alias from agents.defaults.models";
+        let id = parse(name).ok_or_else(|| fault(form.into()))?;
+        if let Some(model) = self.offered.iter().find(|model| model.id == id) {
+            return Ok(model.clone());
+        }
+        let providers = &mut self.sources.providers;
+        if !providers.contains_key(&id.provider) {
+            if Vendor::named(&id.provider).is_none() {
+                let built_in = Vendor::all().map(|(name, _)| name);
+                let names: Vec<_> = providers.keys().map(String::as_str).chain(built_in).collect();
+                return Err(fault(unknown("provider", &id.provider, &names)));
+            }
+            let provider = Provider::new(&id.provider, ProviderConfig::default(), env)?;
+            providers.insert(id.provider.clone(), provider);
+        }
+        let model = Arc::new(self.sources.model(id, named).map_err(fault)?);
+        self.offered.push(model.clone());
+        Ok(model)
+    }
+
+    fn aliased(&self, alias: &str) -> Option<&Arc<Model>> {
+        let alias = alias.to_lowercase();
+        self.offered
+            .iter()
+            .find(|model| model.alias.as_ref().is_some_and(|own| own.to_lowercase() == alias))
+    }
+
+    /// Looks up `provider/model`, an alias or an unambiguous model id, in any letter case.
+    pub fn find(&self, name: &str, reach: Reach) -> Result<Arc<Model>, NoSuchModel> {
+        let (name, id) = (name.trim(), parse(name));
+        let has_id = |model: &&Arc<Model>| {
+            id.as_ref().is_some_and(|id| {
+                id.provider == model.id.provider && id.name.eq_ignore_ascii_case(&model.id.name)
+            })
+        };
+        if let Some(model) = self.offered.iter().find(has_id).or_else(|| self.aliased(name)) {
+            return Ok(model.clone());
+        }
+        let other = id
+            .filter(|id| reach == Reach::Any && self.sources.providers.contains_key(&id.provider));
+        if let Some(id) = other {
+            return self.other(id).ok_or(NoSuchModel::Unknown);
+        }
+        let alike = self.offered.iter().filter(|model| model.id.name.eq_ignore_ascii_case(name));
+        match alike.collect::<Vec<_>>().as_slice() {
+            [] => Err(NoSuchModel::Unknown),
+            [model] => Ok(Arc::clone(model)),
+            several => {
+                Err(NoSuchModel::Ambiguous(several.iter().map(|model| model.id.clone()).collect()))
+            }
+        }
+    }
+
+    fn other(&self, id: ModelId) -> Option<Arc<Model>> {
+        let mut others = self.others.lock();
+        if let Some(model) = others.get(&id) {
+            return Some(model.clone());
+        }
+        if others.len() == MAX_OTHERS {
+            others.clear();
+        }
+        let model = Arc::new(self.sources.model(id.clone(), &NamedModel::default()).ok()?);
+        others.insert(id, model.clone());
+        Some(model)
+    }
+
+    /// The models in the `/model` menu.
+    pub fn offered(&self) -> &[Arc<Model>] {
+        &self.offered
+    }
+
+    /// The model of an agent that names none.
+    pub fn default_model(&self) -> Option<Arc<Model>> {
+        self.default.as_ref().or(self.offered.first()).cloned()
+    }
 }
 
-impl fmt::Display for ModelId {
+impl fmt::Debug for Models {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.provider, self.name)
+        f.debug_list().entries(self.offered.iter().map(|model| &model.id)).finish()
     }
 }
 
-/// One model, with all that a request to it needs.
-#[derive(Debug)]
-pub struct Model {
-    /// Its name.
-    pub id: ModelId,
-    /// Its short name from the config.
-    pub alias: Option<String>,
-    /// Its levels.
-    pub profile: Arc<Profile>,
-    /// `params.thinking`.
-    pub thinking_default: Option<Thinking>,
-    /// `params.fastMode`.
-    pub fast_default: Option<Fast>,
-    /// How long `/fast auto` stays on in a turn.
-    pub fast_auto_window: Duration,
-    /// The most tokens that it reads.
-    pub context_window: u64,
-    /// Whether it takes images.
-    pub sees_images: bool,
+/// The configured providers, then the built-in ones whose key is in the environment.
+fn sources(section: &ModelsConfig, surroundings: &Surroundings) -> Result<Sources, ConfigError> {
+    for name in section.profiles.keys() {
+        let checked =
+            Profiles(&section.profiles).named(name).and_then(|profile| Profile::new(&profile));
+        checked.map_err(|problem| ConfigError::new(format!("models.profiles.{name}"), problem))?;
+    }
+    let env = &surroundings.environment;
+    let configured =
+        section.providers.iter().map(|(name, config)| (name.to_lowercase(), config.clone()));
+    let mut configs: IndexMap<_, _> = configured.collect();
+    for name in keyed_vendors(env) {
+        configs.entry(name.into()).or_default();
+    }
+    let provider =
+        |(name, config): (String, _)| Ok((name.clone(), Provider::new(&name, config, env)?));
+    Ok(Sources {
+        providers: configs.into_iter().map(provider).collect::<Result<_, ConfigError>>()?,
+        profiles: section.profiles.clone(),
+        hook: surroundings.profile_hook.clone(),
+    })
 }
 
-impl Model {
-    /// Whether fast mode changes a request to this model.
-    pub fn has_fast_tier(&self) -> bool {
-        false
-    }
-
-    /// What `level` and fast mode put in a request, as short text for a person.
-    pub fn on_the_wire(&self, _level: Level, _fast: Option<bool>) -> String {
-        String::new()
-    }
+/// The built-in providers that a key in the environment switches on.
+pub fn keyed_vendors(env: &Environment) -> impl Iterator<Item = &'static str> {
+    let has_key = |vendor| endpoint::key(&ProviderConfig::default(), Some(vendor), env).is_some();
+    Vendor::all()
+        .filter(move |(_, vendor)| !vendor.keyless && has_key(vendor))
+        .map(|(name, _)| name)
 }
 
-/// The levels that a model offers.
-#[derive(Debug)]
-pub struct Profile {
-    offers: Vec<Offer>,
-    default: Level,
-}
-
-impl Profile {
-    /// The profile of a reasoning model that the catalog knows nothing about.
-    pub fn generic() -> Arc<Self> {
-        let offer = |level| Offer { level, label: None, caveat: None };
-        Arc::new(Self { offers: Level::BASE.map(offer).into(), default: Level::Medium })
-    }
-
-    /// Its levels, in the order of a menu; never empty.
-    pub fn offers(&self) -> &[Offer] {
-        &self.offers
-    }
-
-    /// The offered level that holds when nothing is set.
-    pub fn default_level(&self) -> Level {
-        self.default
-    }
-
-    /// The offer that a typed `level` selects, or `None` if the level must be refused. On a binary
-    /// profile any base level but off selects `on`.
-    pub fn accept(&self, level: Level) -> Option<&Offer> {
-        self.offers.iter().find(|offer| offer.level == level)
-    }
-
-    /// The offer that stands in for a stored or configured `level`.
-    pub fn remap(&self, level: Level) -> &Offer {
-        let level = level.remap(self.offers.iter().map(|offer| offer.level));
-        self.accept(level).unwrap_or(&self.offers[0])
-    }
-}
-
-/// One level of a profile.
-#[derive(Debug)]
-pub struct Offer {
-    /// The level.
-    pub level: Level,
-    /// What it is called here, if not by its own name.
-    pub label: Option<String>,
-    /// Why choosing it does not do what its name says.
-    pub caveat: Option<Caveat>,
-}
-
-impl Offer {
-    /// What people read and may type.
-    pub fn label(&self) -> &str {
-        self.label.as_deref().unwrap_or(self.level.word())
-    }
-}
-
-/// Why a level does not do what its name says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Caveat {
-    /// The model reasons although the level is off.
-    StillReasons,
-    /// The provider is told nothing about the level.
-    NotSent,
+fn parse(name: &str) -> Option<ModelId> {
+    let (provider, model) = name.trim().split_once('/')?;
+    let legal = name.len() <= MAX_NAME && !model.is_empty() && !model.contains(char::is_control);
+    legal.then(|| ModelId { provider: provider.to_lowercase(), name: model.into() })
 }

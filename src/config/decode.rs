@@ -33,6 +33,7 @@ fn problem(message: &str, siblings: impl FnOnce() -> Vec<String>) -> String {
         "" => message.into(),
         "a sequence" => "must be a list".into(),
         "a boolean" => "must be true or false".into(),
+        "a nonzero u64" => "must be a whole number above 0".into(),
         "u16" => "must be a whole number from 0 to 65535".into(),
         "u32" | "u64" | "usize" => "must be a whole number that is not negative".into(),
         _ if expected == "a map" || expected.starts_with("struct ") => {
@@ -43,7 +44,7 @@ fn problem(message: &str, siblings: impl FnOnce() -> Vec<String>) -> String {
 }
 
 /// Says that `typed` is no known `kind`, and what may have been meant.
-pub(super) fn unknown(kind: &str, typed: &str, valid: &[&str]) -> String {
+pub(crate) fn unknown(kind: &str, typed: &str, valid: &[&str]) -> String {
     match nearest(typed, valid.iter().copied()) {
         Some(meant) => format!("unknown {kind}; did you mean {meant}?"),
         None => format!("unknown {kind}; the valid ones are {}", valid.join(", ")),

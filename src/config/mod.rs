@@ -9,6 +9,7 @@ pub mod gateway;
 pub mod heartbeat;
 pub mod models;
 mod people;
+mod profiles;
 #[cfg(test)]
 pub(crate) mod testing;
 #[cfg(test)]
@@ -21,6 +22,7 @@ pub use agents::{Agent, AgentConfig, DailyTokens, Defaults, ToolProgressDetail};
 pub use bindings::{Binding, Match, PeerKind};
 pub use channels::{Bot, ChannelConfig, DmPolicy, GroupPolicy, Platform, Room, Streaming};
 pub use decode::decode;
+pub(crate) use decode::unknown;
 pub use file::{ConfigFile, StoreConfig};
 pub use people::{DmScope, Id, Ids, People, Person};
 use thinkd_channel::Account;
@@ -29,7 +31,7 @@ use self::{
     gateway::GatewayConfig,
     tools::{McpConfig, ToolsConfig},
 };
-use crate::catalog::Models;
+use crate::catalog::{Models, ProfileHook};
 
 /// A checked config, joined with the environment.
 pub struct Config {
@@ -57,8 +59,7 @@ impl Config {
     /// Checks `file` and fills its gaps from `surroundings`.
     pub fn new(file: ConfigFile, surroundings: &Surroundings) -> Result<Self, ConfigError> {
         let named = file.agents.defaults.models.clone();
-        let models =
-            Models::new(&file.models, &named, &file.mentioned_models(), &surroundings.environment)?;
+        let models = Models::new(&file.models, &named, &file.mentioned_models(), surroundings)?;
         let agents = file.agents.check(&models, surroundings)?;
         for (index, binding) in file.bindings.iter().enumerate() {
             binding.check(index, &agents, &surroundings.platforms)?;
@@ -104,6 +105,8 @@ pub struct Surroundings {
     pub environment: Environment,
     /// The chat platforms that there are adapters for.
     pub platforms: Vec<Platform>,
+    /// The profiles that plugins supply.
+    pub profile_hook: Option<ProfileHook>,
 }
 
 impl Surroundings {

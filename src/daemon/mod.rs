@@ -83,6 +83,7 @@ pub fn surroundings(named: Option<&Path>) -> anyhow::Result<Surroundings> {
         state,
         environment,
         platforms: platforms::ALL.map(|adapter| adapter.platform).into(),
+        profile_hook: None,
     })
 }
 

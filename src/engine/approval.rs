@@ -17,8 +17,6 @@ use crate::{
 
 /// `approvals/<id>`: an [`Approval`].
 const APPROVALS: &str = "approvals/";
-/// How long an owner has to decide.
-pub(super) const LIFE: Duration = Duration::from_secs(300);
 
 /// A command that waits for an owner's word.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -74,13 +72,14 @@ impl Engine {
         session: &SessionKey,
         person: &str,
         command: &str,
+        life: Duration,
     ) -> Result<Approval, StoreError> {
         let approval = Approval {
             id: pairing::code(12),
             session_key: session.clone(),
             person: person.into(),
             command: command.into(),
-            expires_at: now_ms() + LIFE.as_secs() * 1000,
+            expires_at: now_ms() + life.as_secs() * 1000,
             allowed: None,
         };
         let expired = self
@@ -94,7 +93,7 @@ impl Engine {
     }
 
     /// Waits for the verdict on `id`, or for its expiry.
-    pub(super) async fn verdict(&self, id: &str) -> Verdict {
+    pub(super) async fn verdict(&self, id: &str, life: Duration) -> Verdict {
         let (key, mut changes) = (key(id), self.changed_values());
         let decided = async {
             loop {
@@ -108,7 +107,7 @@ impl Engine {
                 } {}
             }
         };
-        tokio::time::timeout(LIFE, decided).await.unwrap_or(Verdict::Expired)
+        tokio::time::timeout(life, decided).await.unwrap_or(Verdict::Expired)
     }
 
     /// Makes the buttons of `id` stop working.

@@ -1,5 +1,7 @@
 //! What strangers and owners read about pairing and approvals.
 
+use std::time::Duration;
+
 use super::{Notice, Press, in_line};
 use crate::config::Person;
 
@@ -37,11 +39,15 @@ pub fn approved(person: &Person) -> String {
 }
 
 /// Asks an owner whether a command may run. The command is shown whole.
-pub fn approval_request(id: &str, person: &str, command: &str, minutes: u64) -> Notice {
+pub fn approval_request(id: &str, person: &str, command: &str, life: Duration) -> Notice {
+    let time = match life.as_secs() {
+        seconds @ 120.. => format!("{} minutes", seconds / 60),
+        seconds => format!("{seconds} s"),
+    };
     let button = |allow, label| Press::Verdict(id.into(), allow).button(label);
     Notice {
         text: format!(
-            "Run this command for {person}? An owner can decide within {minutes} minutes.\n\n{command}"
+            "Run this command for {person}? An owner can decide within {time}.\n\n{command}"
         ),
         buttons: [button(true, "Allow"), button(false, "Deny")].into_iter().flatten().collect(),
     }

@@ -1,30 +1,62 @@
 //! Calls to model providers: one file for each wire format, all giving the same events.
 
-use std::{sync::Arc, time::Duration};
+mod discover;
+mod draft;
+mod fault;
+mod formats;
+mod frames;
+mod http;
+#[cfg(test)]
+mod tests;
 
+use std::{
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
+
+pub use discover::discover;
+
+use self::fault::Fault;
 use crate::{
-    catalog::Model,
-    config::{Environment, models::ModelsConfig},
+    catalog::{Endpoint, Model},
     conversation::{Entry, Reply, Usage},
     level::Level,
 };
 
-/// Adds to `section` what only a running Ollama can tell: that it is there and which models it
-/// has, when no other provider is set up, and which of the `mentioned` models think.
-pub async fn discover(_section: &mut ModelsConfig, _mentioned: &[String], _env: &Environment) {}
+/// The longest that one call may take, however steadily it streams.
+const DEADLINE: Duration = Duration::from_secs(3600);
 
 /// Makes model calls, over shared connections.
 #[derive(Default)]
-pub struct Providers {}
+pub struct Providers {
+    client: OnceLock<reqwest::Client>,
+}
 
 impl Providers {
     /// Makes one call, without retries, and hands each piece of text to `sink` as it arrives.
     pub async fn call(
         &self,
-        _request: &Request<'_>,
-        _sink: &(dyn Fn(Delta<'_>) + Sync),
+        request: &Request<'_>,
+        sink: &(dyn Fn(Delta<'_>) + Sync),
     ) -> Result<Completion, ProviderError> {
-        Err(ProviderError::Final("no wire format is built".into()))
+        let model = &request.model;
+        let Some(endpoint) = &model.endpoint else {
+            return Err(ProviderError::Final(format!("{} is run by a program.", model.id)));
+        };
+        let called = tokio::time::timeout(DEADLINE, self.exchange(request, endpoint, sink)).await;
+        called.unwrap_or(Err(Fault::Endless)).map_err(|fault| fault.worded(model, endpoint))
+    }
+
+    async fn exchange(
+        &self,
+        request: &Request<'_>,
+        endpoint: &Endpoint,
+        sink: &(dyn Fn(Delta<'_>) + Sync),
+    ) -> Result<Completion, Fault> {
+        let format = formats::of(endpoint.api);
+        let client = self.client.get_or_init(http::client);
+        let bytes = http::send(client, request, endpoint, format).await?;
+        draft::read(bytes, format, &request.model, sink).await
     }
 }
 

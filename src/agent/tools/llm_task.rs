@@ -9,7 +9,7 @@ use super::{
     shown, spec,
 };
 use crate::{
-    agent::{Label, Scope, Tool, ToolError, read_arguments, steps::call},
+    agent::{Label, Scope, Tool, ToolError, call::call, read_arguments},
     conversation::Question,
     provider::ToolSpec,
 };

@@ -1,5 +1,7 @@
 //! The engine as a running turn's host.
 
+use std::time::Duration;
+
 use async_trait::async_trait;
 use thinkd_channel::Content;
 
@@ -8,7 +10,7 @@ use crate::{
     agent::{Abandoned, Report, ToolUse, TurnHost, Verdict},
     config::ToolProgressDetail,
     conversation::{Entry, Usage},
-    engine::{Approval, Happening, approval, budget, change::Change},
+    engine::{Approval, Happening, budget, change::Change},
     present::{self, turn as words},
     provider::Delta,
     settings::Verbose,
@@ -102,14 +104,17 @@ impl TurnHost for Run<'_> {
             tracing::error!("no owner could be asked about a command: {fault}");
             Ok(Verdict::Expired)
         };
-        let approval =
-            match engine.open_approval(&self.live.key, &self.queued.asker.person, command).await {
-                Ok(approval) => approval,
-                Err(fault) => return unasked(fault),
-            };
+        let life = self.approval_life();
+        let approval = match engine
+            .open_approval(&self.live.key, &self.queued.asker.person, command, life)
+            .await
+        {
+            Ok(approval) => approval,
+            Err(fault) => return unasked(fault),
+        };
         let _closed_however_it_ends = Closing { run: self, id: &approval.id };
         match self.ask_owners(&approval).await? {
-            Ok(()) => Ok(engine.verdict(&approval.id).await),
+            Ok(()) => Ok(engine.verdict(&approval.id, life).await),
             Err(fault) => unasked(fault),
         }
     }
@@ -171,6 +176,10 @@ impl Run<'_> {
         if lasting { self.send(Content::Plain(text)).await } else { Ok(()) }
     }
 
+    fn approval_life(&self) -> Duration {
+        Duration::from_secs(self.setup.config.tools.exec.ask_timeout_sec.get().into())
+    }
+
     /// Shows the buttons in the turn's chat where an owner can be there, and else in the owners'
     /// own chats. An admin client sees every approval anyway.
     async fn ask_owners(&self, approval: &Approval) -> Result<Result<(), StoreError>, Abandoned> {
@@ -179,7 +188,7 @@ impl Run<'_> {
             &approval.id,
             &approval.person,
             &approval.command,
-            approval::LIFE.as_secs() / 60,
+            self.approval_life(),
         );
         if let Some((link, chat)) =
             self.chat().filter(|(_, chat)| self.queued.owner || !chat.is_direct())

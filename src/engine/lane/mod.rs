@@ -172,11 +172,10 @@ impl Run<'_> {
         range: std::ops::Range<u64>,
     ) -> Result<Vec<Entry>, StoreError> {
         let plain = session.log.plain_before.saturating_sub(range.start);
-        let mut entries = self.live.engine.items(&self.live.key, List::Log, range).await?;
+        let mut entries: Vec<Entry> =
+            self.live.engine.items(&self.live.key, List::Log, range).await?;
         for entry in entries.iter_mut().take(plain as usize) {
-            if let Entry::Reply(reply) = entry {
-                reply.raw = None;
-            }
+            entry.take_raw();
         }
         Ok(entries)
     }

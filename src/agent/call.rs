@@ -1,0 +1,192 @@
+//! One step of a model, through whatever gets in its way: passing faults, a full context, rejected
+//! signatures, and at last another model.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep};
+
+use super::{Failure, Turn, TurnHost, context};
+use crate::{
+    conversation::{Entry, Question, Reply, Usage},
+    level::Level,
+    provider::{Completion, Delta, ProviderError, Providers, Request, ToolSpec},
+    settings::Fast,
+    tags,
+};
+
+/// How often one model is asked while its faults pass.
+const TRIES: u32 = 4;
+/// The longest wait for a provider, and the time after which a second try is the last.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// One model step.
+pub(super) struct Called {
+    /// What the model said, with tagged reasoning moved out of the text.
+    pub(super) reply: Reply,
+    pub(super) cut: bool,
+    pub(super) orphan_close: bool,
+    /// Why the turn's model did not answer, if a fallback did.
+    pub(super) fell_back: Option<String>,
+}
+
+/// Gets the next reply of `turn`. A fallback that answers stays the turn's model.
+pub(super) async fn call(
+    providers: &Providers,
+    turn: &mut Turn,
+    system: &str,
+    tools: &[ToolSpec],
+    host: &dyn TurnHost,
+) -> Result<Called, Failure> {
+    let (asked, mut first_cause) = (turn.level, None::<String>);
+    loop {
+        match (call_one(providers, turn, system, tools, host).await, first_cause) {
+            (Ok(called), fell_back) => return Ok(Called { fell_back, ..called }),
+            (Err(Failure::Model(cause)), earlier) if !turn.fallbacks.is_empty() => {
+                tracing::warn!(model = %turn.model.id, "trying a fallback: {cause}");
+                first_cause = earlier.or(Some(cause));
+                turn.model = turn.fallbacks.remove(0);
+                turn.level = turn.model.profile.remap(asked).level;
+            }
+            (Err(Failure::Model(cause)), Some(first)) if cause != first => {
+                return Err(Failure::Model(format!(
+                    "{first} No fallback answered either. {cause}"
+                )));
+            }
+            (Err(failure), _) => return Err(failure),
+        }
+    }
+}
+
+async fn call_one(
+    providers: &Providers,
+    turn: &mut Turn,
+    system: &str,
+    tools: &[ToolSpec],
+    host: &dyn TurnHost,
+) -> Result<Called, Failure> {
+    context::make_room(providers, turn, system, host).await?;
+    let (mut retries, mut shortened) = (Retries::new(), false);
+    loop {
+        let summary = context::opening(&turn.history);
+        let request = Request {
+            model: turn.model.clone(),
+            level: turn.level,
+            fast: fast(turn),
+            system,
+            entries: summary
+                .iter()
+                .flatten()
+                .chain(&turn.history.entries)
+                .chain(&turn.steps)
+                .collect(),
+            tools,
+            cache_key: &turn.conversation,
+        };
+        host.begin_call();
+        match attempt(providers, &request, &|delta| host.show(delta)).await {
+            Ok(done) => {
+                host.spend(done.usage);
+                turn.context_tokens = done.usage.total().saturating_sub(done.usage.thinking);
+                return usable(done, turn);
+            }
+            Err(ProviderError::Overflow(_)) if !shortened && context::can_shorten(turn) => {
+                shortened = true;
+                context::shorten(providers, turn, turn.history.entries.len(), host).await?;
+            }
+            Err(ProviderError::Signature(_)) if drop_raw(turn) => host.repaired().await?,
+            Err(error) => {
+                host.begin_call();
+                retries.wait(error).await?;
+            }
+        }
+    }
+}
+
+/// One attempt. Its usage is estimated where the provider gives none, so that budgets hold.
+async fn attempt(
+    providers: &Providers,
+    request: &Request<'_>,
+    sink: &(dyn Fn(Delta<'_>) + Sync),
+) -> Result<Completion, ProviderError> {
+    let mut done = providers.call(request, sink).await?;
+    if done.usage.total() == 0 {
+        done.usage = context::estimated_usage(request, &done.reply);
+    }
+    Ok(done)
+}
+
+/// Asks one question of the model of `request`, with nothing shown, and gives the visible text.
+pub(super) async fn ask(
+    providers: &Providers,
+    request: Request<'_>,
+    text: String,
+) -> Result<(String, Usage), ProviderError> {
+    let question = Entry::Question(Question { text, ..Question::default() });
+    let level = request.model.profile.remap(Level::Off).level;
+    let done = attempt(providers, &Request { entries: vec![&question], level, ..request }, &|_| {})
+        .await?;
+    Ok((tags::split(&done.reply.text, true).answer, done.usage))
+}
+
+fn fast(turn: &Turn) -> Option<bool> {
+    turn.fast.map(|fast| match fast {
+        Fast::Auto => turn.began.elapsed() < turn.model.fast_auto_window,
+        fixed => fixed == Fast::On,
+    })
+}
+
+/// Takes the signed reasoning out of the conversation; `false` if there is none.
+fn drop_raw(turn: &mut Turn) -> bool {
+    let entries = turn.history.entries.iter_mut().chain(&mut turn.steps);
+    entries.filter_map(Entry::take_raw).count() > 0
+}
+
+fn usable(Completion { mut reply, cut, .. }: Completion, turn: &Turn) -> Result<Called, Failure> {
+    let tags::Split { answer, reasoning, orphan_close } = tags::split(&reply.text, true);
+    reply.text = answer;
+    if !reasoning.is_empty() {
+        reply.reasoning = format!("{}\n\n{reasoning}", reply.reasoning).trim_start().into();
+    }
+    if reply.text.trim().is_empty() && reply.calls.is_empty() {
+        let id = &turn.model.id;
+        return Err(Failure::Model(match cut {
+            true => format!(
+                "{id} reached its token limit before it answered; try a lower thinking level."
+            ),
+            false => format!("{id} gave an empty reply."),
+        }));
+    }
+    Ok(Called { reply, cut, orphan_close, fell_back: None })
+}
+
+/// Counts the failed attempts at one call.
+pub(super) struct Retries {
+    failures: u32,
+    began: Instant,
+}
+
+impl Retries {
+    pub(super) fn new() -> Self {
+        Self { failures: 0, began: Instant::now() }
+    }
+
+    /// Waits until the next attempt, or fails if there is to be none.
+    pub(super) async fn wait(&mut self, error: ProviderError) -> Result<(), Failure> {
+        self.failures += 1;
+        let has_time = self.failures == 1 || self.began.elapsed() < PATIENCE;
+        match &error {
+            ProviderError::Passing(cause, asked)
+                if self.failures < TRIES
+                    && has_time
+                    && asked.is_none_or(|wait| wait <= PATIENCE) =>
+            {
+                tracing::debug!("trying again: {cause}");
+                let usual = Duration::from_millis(250 << self.failures)
+                    .mul_f32(rand::random_range(0.75..1.0));
+                sleep(asked.unwrap_or(usual)).await;
+                Ok(())
+            }
+            _ => Err(Failure::Model(error.to_string())),
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Where a provider's requests go, and how they are authorised.
+
+use std::collections::BTreeMap;
+
+use secrecy::{ExposeSecret, SecretString};
+use url::Url;
+
+use super::Vendor;
+use crate::config::{
+    ConfigError, Environment,
+    models::{Api, ProviderConfig},
+};
+
+/// A provider's server.
+#[derive(Debug)]
+pub struct Endpoint {
+    /// Its wire format.
+    pub api: Api,
+    /// Its address, without a slash at the end.
+    pub base: String,
+    /// Whether that is the vendor's own address.
+    pub at_home: bool,
+    /// What authorises a request.
+    pub credential: Credential,
+    /// The configured headers.
+    pub headers: BTreeMap<String, SecretString>,
+}
+
+/// What authorises a request.
+#[derive(Debug)]
+pub enum Credential {
+    /// Nothing has to.
+    None,
+    /// The vendor needs a key, which this variable would hold.
+    Missing(&'static str),
+    /// A key, in the format's own header.
+    Key(SecretString),
+    /// A token, in `Authorization`.
+    Bearer(SecretString),
+    /// An AWS access key, which signs each request.
+    Aws {
+        /// The key's id.
+        id: String,
+        /// Its secret.
+        secret: SecretString,
+        /// The token of a temporary key.
+        session: Option<SecretString>,
+        /// The region.
+        region: String,
+    },
+}
+
+impl Endpoint {
+    /// The server of the provider `name`, from its config, its vendor and the environment.
+    pub fn new(
+        name: &str,
+        config: &ProviderConfig,
+        env: &Environment,
+    ) -> Result<Self, ConfigError> {
+        let vendor = Vendor::named(name);
+        let fault = |problem| ConfigError::new(format!("models.providers.{name}.baseUrl"), problem);
+        let api = config.api.or(vendor.and_then(|vendor| vendor.api)).unwrap_or(Api::Completions);
+        let region = region(config, env);
+        let home = vendor.and_then(|vendor| vendor.base_url.as_ref());
+        let home = home.map(|url| url.replace("{region}", &region));
+        let moved = vendor.and_then(|vendor| variable(env, vendor.url_variable.as_ref()?));
+        let moved =
+            moved.map(|host| if api == Api::Ollama { ollama_url(host) } else { host.into() });
+        let base = config.base_url.clone().or(moved).or(home.clone());
+        let base = base.ok_or_else(|| fault("a provider that is not built in needs one"))?;
+        let url =
+            Url::parse(base.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = url.ok_or_else(|| fault("must be an http:// or https:// address"))?;
+        let at_home = home.and_then(|home| Url::parse(&home).ok());
+        let at_home = at_home.is_some_and(|home| home.origin() == url.origin());
+        let needs_key =
+            vendor.filter(|vendor| at_home && !vendor.keyless && config.headers.is_empty());
+        let credential = key(config, vendor, env)
+            .or_else(|| aws(env, region).filter(|_| api == Api::Bedrock))
+            .or_else(|| Some(Credential::Missing(needs_key?.keys.first()?)));
+        Ok(Self {
+            api,
+            base: url.as_str().trim_end_matches('/').into(),
+            at_home,
+            credential: credential.unwrap_or(Credential::None),
+            headers: config.headers.clone(),
+        })
+    }
+
+    /// `text` without any of this endpoint's secrets, which servers like to quote.
+    pub fn scrub(&self, text: &str) -> String {
+        let own = match &self.credential {
+            Credential::None | Credential::Missing(_) => [None, None],
+            Credential::Key(key) | Credential::Bearer(key) => [Some(key), None],
+            Credential::Aws { secret, session, .. } => [Some(secret), session.as_ref()],
+        };
+        let secrets = own.into_iter().flatten().chain(self.headers.values());
+        let words = secrets.flat_map(|secret| secret.expose_secret().split_whitespace());
+        // A placeholder such as `x` or `ollama` is no secret, and is part of other words.
+        words.filter(|word| word.len() > 6).fold(text.into(), |text, word| text.replace(word, "…"))
+    }
+}
+
+fn variable<'a>(env: &'a Environment, name: &str) -> Option<&'a str> {
+    env.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
+}
+
+/// The key in the config, or in one of the vendor's variables.
+pub(super) fn key(
+    config: &ProviderConfig,
+    vendor: Option<&Vendor>,
+    env: &Environment,
+) -> Option<Credential> {
+    let first = |names: &[String]| names.iter().find_map(|name| variable(env, name));
+    let configured = config.api_key.as_ref().map(|key| key.expose_secret().trim());
+    match configured.filter(|key| !key.is_empty()).or_else(|| first(&vendor?.keys)) {
+        Some(key) if config.auth_header || key.starts_with("sk-ant-oat") => {
+            Some(Credential::Bearer(key.into()))
+        }
+        Some(key) => Some(Credential::Key(key.into())),
+        None => first(&vendor?.tokens).map(|token| Credential::Bearer(token.into())),
+    }
+}
+
+fn aws(env: &Environment, region: String) -> Option<Credential> {
+    Some(Credential::Aws {
+        id: variable(env, "AWS_ACCESS_KEY_ID")?.into(),
+        secret: variable(env, "AWS_SECRET_ACCESS_KEY")?.into(),
+        session: variable(env, "AWS_SESSION_TOKEN").map(Into::into),
+        region,
+    })
+}
+
+fn region(config: &ProviderConfig, env: &Environment) -> String {
+    let in_url = || config.base_url.as_ref()?.split_once("bedrock-runtime.")?.1.split('.').next();
+    let region = config.region.as_deref().or_else(in_url);
+    let region = region.or(variable(env, "AWS_REGION")).or(variable(env, "AWS_DEFAULT_REGION"));
+    region.unwrap_or("us-east-1").into()
+}
+
+/// `OLLAMA_HOST` may lack the scheme, and then also the host or the port.
+fn ollama_url(host: &str) -> String {
+    match host.rsplit_once(':') {
+        _ if host.contains("://") => host.into(),
+        Some(("", port)) => format!("http://127.0.0.1:{port}"),
+        Some((_, port)) if !port.ends_with(']') => format!("http://{host}"),
+        _ => format!("http://{}:11434", host.trim_end_matches('/')),
+    }
+}

@@ -1,0 +1,160 @@
+//! Makes a model from what the config, the catalog and plugins say about it.
+
+use std::{num::NonZeroU64, sync::Arc, time::Duration};
+
+use indexmap::IndexMap;
+
+use super::{
+    Endpoint, Model, ModelId, Profile, ProfileHook, Program, Runtime, Vendor, Wire,
+    choose::Profiles,
+    profile::at_path,
+    vendors::{CATALOG, Known},
+};
+use crate::config::{
+    ConfigError, Environment,
+    models::{Input, ModelEntry, NamedModel, ProfileConfig, ProviderConfig, RuntimeId},
+};
+
+/// The context window of a model that nobody gives one.
+const CONTEXT: u64 = 128_000;
+
+/// A provider that can be used.
+pub(super) struct Provider {
+    pub(super) config: ProviderConfig,
+    vendor: Option<&'static Vendor>,
+    endpoint: Option<Arc<Endpoint>>,
+}
+
+/// What every model is made with.
+#[derive(Default)]
+pub(super) struct Sources {
+    pub(super) providers: IndexMap<String, Provider>,
+    pub(super) profiles: IndexMap<String, ProfileConfig>,
+    pub(super) hook: Option<ProfileHook>,
+}
+
+impl Provider {
+    pub(super) fn new(
+        name: &str,
+        config: ProviderConfig,
+        env: &Environment,
+    ) -> Result<Self, ConfigError> {
+        let vendor = Vendor::named(name);
+        let runs_itself = vendor.is_some_and(|vendor| vendor.program.is_some())
+            || config.agent_runtime.is_some_and(|runtime| runtime.id != RuntimeId::Own);
+        let endpoint = (!runs_itself).then(|| Endpoint::new(name, &config, env)).transpose()?;
+        Ok(Self { config, vendor, endpoint: endpoint.map(Arc::new) })
+    }
+
+    /// The row of `model`: the vendor's, or that of the vendor whose format a proxy speaks.
+    fn row(&self, endpoint: &Endpoint, model: &str) -> Option<Known> {
+        let own = self.vendor.filter(|vendor| vendor.api == Some(endpoint.api));
+        let proxied = || Vendor::named(CATALOG.apis[&endpoint.api].like.as_ref()?)?.knows(model);
+        match own {
+            Some(vendor) => vendor.knows(model),
+            None => proxied().map(|known| Known { fast: None, ..known }),
+        }
+    }
+}
+
+impl Sources {
+    /// The model `id`, whose provider is one of these.
+    pub(super) fn model(&self, id: ModelId, named: &NamedModel) -> Result<Model, String> {
+        let provider = &self.providers[&id.provider];
+        let (config, params) = (&provider.config, &named.params);
+        let unlisted = ModelEntry { id: id.name.clone(), ..ModelEntry::default() };
+        let entry = config.models.iter().find(|entry| entry.id == id.name).unwrap_or(&unlisted);
+        let runtime = self.runtime(provider, named, entry);
+        let endpoint = provider.endpoint.clone().filter(|_| runtime.is_none());
+        let vendor = runtime.as_ref().map(|(vendor, _)| *vendor).or(provider.vendor);
+        let known = match &endpoint {
+            Some(endpoint) => provider.row(endpoint, &id.name),
+            None => vendor.and_then(|vendor| vendor.knows(&id.name)),
+        };
+        let api = endpoint.as_ref().map(|endpoint| endpoint.api);
+        let profiles = Profiles(&self.profiles);
+        let supplied = self.hook.as_ref().filter(|_| entry.profile.is_none());
+        let profile = match (supplied.and_then(|hook| hook(&id, entry)), known) {
+            (Some(profile), _) => profiles.complete(profile)?,
+            // A vendor's model, reached in another format than its row is written in.
+            (None, None) if vendor.is_some_and(|vendor| vendor.knows(&id.name).is_some()) => {
+                let has_dialect =
+                    entry.compat.thinking_format.is_some() || entry.reasoning == Some(false);
+                let like = (!has_dialect).then(|| id.to_string());
+                let entry = ModelEntry { profile: entry.profile.clone().or(like), ..entry.clone() };
+                profiles.choose(&entry, api, None)?
+            }
+            (None, known) => profiles.choose(entry, api, known)?,
+        };
+
+        let tier_field = api.map_or(Some("serviceTier"), |api| CATALOG.apis[&api].tier.as_deref());
+        let tier = tier_field.zip(params.service_tier.clone());
+        let at_home = endpoint.as_ref().is_none_or(|endpoint| endpoint.at_home);
+        let vendors_fast = vendor
+            .filter(|vendor| at_home || !vendor.fast_at_own_url)
+            .and_then(|vendor| known.and_then(|known| known.fast).or(vendor.fast.as_ref()));
+        let context = entry.context_window.map(NonZeroU64::get);
+        let context = context.or(known.and_then(|known| known.context));
+        let images = entry.input.as_ref().map(|input| input.contains(&Input::Image));
+        let idle = config.idle_timeout_seconds.map_or(300, NonZeroU64::get);
+        Ok(Model {
+            alias: named.alias.clone(),
+            profile: Arc::new(Profile::new(&profile)?),
+            thinking_default: params.thinking,
+            fast_default: params.fast_mode,
+            fast_auto_window: Duration::from_secs(params.fast_auto_on_seconds.unwrap_or(60)),
+            context_window: context.or(vendor.and_then(|vendor| vendor.context)).unwrap_or(CONTEXT),
+            sees_images: images.or(known.map(|known| known.images)).unwrap_or(false),
+            calls_tools: entry.compat.supports_tools.unwrap_or(true),
+            idle_timeout: Duration::from_secs(idle.min(86_400)),
+            endpoint,
+            runtime: runtime.map(|(_, runtime)| runtime),
+            wire: Wire {
+                name: known.and_then(|known| known.sent_as).unwrap_or(&id.name).into(),
+                max_tokens: params.max_tokens.or(entry.max_tokens).map(NonZeroU64::get),
+                most_tokens: known.and_then(|known| known.output),
+                max_tokens_field: max_tokens_field(entry, &id),
+                asks_for_cache: known.is_some_and(|known| known.cache),
+                cache_key_field: vendor.and_then(|vendor| vendor.cache_key.as_deref()),
+                temperature: params.temperature,
+                fast: profile.fast.or(vendors_fast.cloned()).filter(|_| tier.is_none()),
+                extra: params.extra_body.clone(),
+                tier: tier.map(|(field, tier)| at_path(field, tier.into())),
+            },
+            id,
+        })
+    }
+
+    /// The program that runs a model, after the vendor that has its rows.
+    fn runtime(
+        &self,
+        provider: &Provider,
+        named: &NamedModel,
+        entry: &ModelEntry,
+    ) -> Option<(&'static Vendor, Runtime)> {
+        let asked = named.agent_runtime.or(entry.agent_runtime).or(provider.config.agent_runtime);
+        let (program, command) = match (
+            asked.map(|runtime| runtime.id),
+            provider.vendor.and_then(|vendor| vendor.program),
+        ) {
+            (Some(RuntimeId::Codex), _) | (_, Some(Program::Codex)) => (Program::Codex, "codex"),
+            (Some(RuntimeId::Claude), _) | (_, Some(Program::Claude)) => {
+                (Program::Claude, "claude")
+            }
+            _ => return None,
+        };
+        let (name, vendor) = Vendor::all().find(|(_, vendor)| vendor.program == Some(program))?;
+        let shared = self.providers.get(name).filter(|_| provider.config.command.is_none());
+        let config = &shared.unwrap_or(provider).config;
+        let command = config.command.as_deref().unwrap_or(command).into();
+        Some((
+            vendor,
+            Runtime { program, command, args: config.args.clone(), env: config.env.clone() },
+        ))
+    }
+}
+
+fn max_tokens_field(entry: &ModelEntry, id: &ModelId) -> String {
+    let usual = if id.provider == "openai" { "max_completion_tokens" } else { "max_tokens" };
+    entry.compat.max_tokens_field.as_deref().unwrap_or(usual).into()
+}

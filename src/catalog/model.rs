@@ -1,0 +1,192 @@
+//! One model, with all that a request to it needs.
+
+use std::{collections::BTreeMap, fmt, sync::Arc, time::Duration};
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::{Endpoint, Profile};
+use crate::{
+    config::models::{FastConfig, Sampling},
+    level::{Level, Thinking},
+    settings::Fast,
+};
+
+/// A model's full name, written `provider/model`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ModelId {
+    /// The key under `models.providers`.
+    pub provider: String,
+    /// The provider's name for the model.
+    pub name: String,
+}
+
+impl fmt::Display for ModelId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.provider, self.name)
+    }
+}
+
+/// One model, with all that a request to it needs.
+#[derive(Debug)]
+pub struct Model {
+    /// Its name.
+    pub id: ModelId,
+    /// Its short name from the config.
+    pub alias: Option<String>,
+    /// Its levels.
+    pub profile: Arc<Profile>,
+    /// `params.thinking`.
+    pub thinking_default: Option<Thinking>,
+    /// `params.fastMode`.
+    pub fast_default: Option<Fast>,
+    /// How long `/fast auto` stays on in a turn.
+    pub fast_auto_window: Duration,
+    /// The most tokens that it reads.
+    pub context_window: u64,
+    /// Whether it takes images.
+    pub sees_images: bool,
+    /// Whether it can call tools.
+    pub calls_tools: bool,
+    /// How long it may send nothing.
+    pub idle_timeout: Duration,
+    /// Its server, unless a program runs it.
+    pub endpoint: Option<Arc<Endpoint>>,
+    /// The program that runs it.
+    pub runtime: Option<Runtime>,
+    /// What goes in each request.
+    pub wire: Wire,
+}
+
+/// What goes in each request to a model, beside the level.
+#[derive(Debug)]
+pub struct Wire {
+    /// The model's name there.
+    pub name: String,
+    /// The configured output limit.
+    pub max_tokens: Option<u64>,
+    /// The highest output limit that it takes, where the catalog knows that.
+    pub most_tokens: Option<u64>,
+    /// What Chat Completions calls the output limit.
+    pub max_tokens_field: String,
+    /// Whether prompt caching must be asked for.
+    pub asks_for_cache: bool,
+    /// The field that ties a conversation's requests to one cache.
+    pub cache_key_field: Option<&'static str>,
+    pub(super) temperature: Option<f64>,
+    pub(super) fast: Option<FastConfig>,
+    /// `params.extraBody`, with an explicit service tier.
+    pub(super) extra: Map<String, Value>,
+    /// The explicit service tier alone.
+    pub(super) tier: Option<Value>,
+}
+
+/// A program that runs a model in its own loop.
+#[derive(Clone)]
+pub struct Runtime {
+    /// Which one.
+    pub program: Program,
+    /// Its path or name.
+    pub command: String,
+    /// Its configured arguments.
+    pub args: Vec<String>,
+    /// Its configured environment.
+    pub env: BTreeMap<String, String>,
+}
+
+impl fmt::Debug for Runtime {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Runtime").field("program", &self.program).finish_non_exhaustive()
+    }
+}
+
+/// A program that runs models.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Program {
+    /// `claude`.
+    Claude,
+    /// `codex app-server`.
+    Codex,
+}
+
+impl Model {
+    /// Whether fast mode changes a request to this model.
+    pub fn has_fast_tier(&self) -> bool {
+        self.wire.fast.is_some()
+    }
+
+    /// The fields that fast mode puts in a request while it is on.
+    pub fn fast_fields(&self) -> Option<Value> {
+        self.wire.fast.as_ref().map(|fast| fast.on.clone().into())
+    }
+
+    /// The fields that `level` and fast mode put in a request, as a JSON merge patch.
+    pub fn patch(&self, level: Level, fast: Option<bool>) -> Value {
+        let mut patch = self.profile.remap(level).fields.clone();
+        let speed = self.wire.fast.as_ref().zip(fast).map(|(speed, on)| {
+            Value::Object(if on { speed.on.clone() } else { speed.off.clone() })
+        });
+        for more in speed.iter().chain(&self.wire.tier) {
+            json_patch::merge(&mut patch, more);
+        }
+        patch
+    }
+
+    /// The headers that fast mode adds.
+    pub fn fast_headers(&self, fast: Option<bool>) -> impl Iterator<Item = (&String, &String)> {
+        self.wire.fast.iter().filter(move |_| fast == Some(true)).flat_map(|speed| &speed.headers)
+    }
+
+    /// The configured temperature, if the model takes one at `level`.
+    pub fn temperature(&self, level: Level) -> Option<f64> {
+        self.wire.temperature.filter(|_| self.takes_sampling(level))
+    }
+
+    /// `params.extraBody`, without what the model would refuse at `level`.
+    pub fn extra_fields(&self, level: Level, has_tools: bool) -> Value {
+        let mut extra = self.wire.extra.clone();
+        if !self.takes_sampling(level) {
+            let sampling =
+                ["temperature", "top_p", "top_k", "presence_penalty", "frequency_penalty"];
+            extra.retain(|key, _| !sampling.contains(&key.as_str()));
+        }
+        extra.retain(|key, _| has_tools || key != "tool_choice");
+        if let Some(choice) = extra.get_mut("tool_choice").filter(|choice| *choice != "none")
+            && level != Level::Off
+            && !self.profile.forced_tools
+        {
+            *choice = "auto".into();
+        }
+        extra.into()
+    }
+
+    fn takes_sampling(&self, level: Level) -> bool {
+        match self.profile.sampling {
+            Sampling::Always => true,
+            Sampling::Off => level == Level::Off,
+            Sampling::Never => false,
+        }
+    }
+
+    /// What `level` and fast mode put in a request, as short text for a person.
+    pub fn on_the_wire(&self, level: Level, fast: Option<bool>) -> String {
+        describe(&self.patch(level, fast))
+    }
+}
+
+/// A patch as text, such as `thinking.type=adaptive, output_config.effort=high`.
+pub fn describe(patch: &Value) -> String {
+    fn leaves(path: &str, value: &Value) -> Vec<String> {
+        match value {
+            Value::Object(table) => table
+                .iter()
+                .flat_map(|(key, value)| leaves(&format!("{path}.{key}"), value))
+                .collect(),
+            Value::String(text) => vec![format!("{}={text}", &path[1..])],
+            other => vec![format!("{}={other}", &path[1..])],
+        }
+    }
+    let fields = leaves("", patch);
+    if fields.is_empty() { "nothing".into() } else { fields.join(", ") }
+}

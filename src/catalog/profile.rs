@@ -1,0 +1,129 @@
+//! The levels that a model offers, each with what it puts in a request.
+
+use std::sync::{Arc, LazyLock};
+
+use serde_json::{Map, Value, json};
+
+use super::vendors::CATALOG;
+use crate::{
+    config::models::{ProfileConfig, Sampling},
+    level::Level,
+};
+
+/// The levels that a model offers.
+#[derive(Debug)]
+pub struct Profile {
+    offers: Vec<Offer>,
+    default: Level,
+    pub(super) sampling: Sampling,
+    pub(super) forced_tools: bool,
+    /// Whether every earlier reply must come with its reasoning.
+    pub replays_reasoning: bool,
+}
+
+/// One level of a profile.
+#[derive(Debug)]
+pub struct Offer {
+    /// The level.
+    pub level: Level,
+    /// What it is called here, if not by its own name.
+    pub label: Option<String>,
+    /// Why choosing it does not do what its name says.
+    pub caveat: Option<Caveat>,
+    /// The fields that it puts in a request, as a JSON merge patch.
+    pub fields: Value,
+}
+
+/// Why a level does not do what its name says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Caveat {
+    /// The model reasons although the level is off.
+    StillReasons,
+    /// The provider is told nothing about the level.
+    NotSent,
+}
+
+impl Profile {
+    /// Checks `config`, which extends nothing more.
+    pub(super) fn new(config: &ProfileConfig) -> Result<Self, String> {
+        let levels = config.offered();
+        if levels.is_empty() {
+            return Err("a profile needs at least one level in `levels`".into());
+        }
+        let offers = levels.iter().map(|level| Offer::new(*level, config));
+        let mut offers = offers.collect::<Result<Vec<_>, _>>()?;
+        if offers.len() > 1 && offers.iter().all(|offer| offer.fields == json!({})) {
+            offers.iter_mut().for_each(|offer| offer.caveat = Some(Caveat::NotSent));
+        }
+        Ok(Self {
+            offers,
+            default: config.default.unwrap_or(Level::Medium).remap(levels),
+            sampling: config.sampling.unwrap_or(Sampling::Always),
+            forced_tools: config.forced_tools.unwrap_or(true),
+            replays_reasoning: config.replay_reasoning.unwrap_or(false),
+        })
+    }
+
+    /// The profile of a reasoning model that the catalog knows nothing about.
+    pub fn generic() -> Arc<Self> {
+        static GENERIC: LazyLock<Arc<Profile>> = LazyLock::new(|| {
+            Arc::new(Profile::new(&CATALOG.profiles["generic"]).expect("the catalog is tested"))
+        });
+        GENERIC.clone()
+    }
+
+    /// Its levels, in the order of a menu; never empty.
+    pub fn offers(&self) -> &[Offer] {
+        &self.offers
+    }
+
+    /// The offered level that holds when nothing is set.
+    pub fn default_level(&self) -> Level {
+        self.default
+    }
+
+    /// The offer that a typed `level` selects, or `None` if the level must be refused. On a binary
+    /// profile any base level but off selects `on`.
+    pub fn accept(&self, level: Level) -> Option<&Offer> {
+        let means_on = level != Level::Off && Level::BASE.contains(&level);
+        let on = || self.offers.iter().find(|offer| means_on && offer.label() == "on");
+        self.offers.iter().find(|offer| offer.level == level).or_else(on)
+    }
+
+    /// The offer that stands in for a stored or configured `level`.
+    pub fn remap(&self, level: Level) -> &Offer {
+        let level = level.remap(self.offers.iter().map(|offer| offer.level));
+        self.accept(level).unwrap_or(&self.offers[0])
+    }
+}
+
+impl Offer {
+    fn new(level: Level, config: &ProfileConfig) -> Result<Self, String> {
+        let shared = config.thinking.clone().filter(|_| level != Level::Off);
+        let mut fields = Value::Object(shared.unwrap_or_default());
+        let own = match (config.levels.get(&level), &config.field) {
+            (None, _) => return Err(format!("{level} is on offer, but is not in `levels`")),
+            (Some(table @ Value::Object(_)), _) => table.clone(),
+            (Some(value), Some(field)) => at_path(field, value.clone()),
+            (Some(_), None) => return Err(format!("the value of {level} needs a `field`")),
+        };
+        json_patch::merge(&mut fields, &own);
+        let still_reasons = level == Level::Off && config.still_reasons == Some(true);
+        Ok(Self {
+            level,
+            label: config.labels.get(&level).cloned(),
+            caveat: still_reasons.then_some(Caveat::StillReasons),
+            fields,
+        })
+    }
+
+    /// What people read and may type.
+    pub fn label(&self) -> &str {
+        self.label.as_deref().unwrap_or(self.level.word())
+    }
+}
+
+/// A table that holds `value` at the dotted `path`.
+pub(super) fn at_path(path: &str, value: Value) -> Value {
+    path.rsplit('.').fold(value, |inner, key| Map::from_iter([(key.into(), inner)]).into())
+}

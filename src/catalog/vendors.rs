@@ -1,0 +1,134 @@
+//! The built-in catalog, `config/models.toml`.
+
+use std::sync::LazyLock;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+use wildmatch::WildMatch;
+
+use super::Program;
+use crate::config::models::{Api, FastConfig, ProfileConfig};
+
+pub(super) static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
+    toml::from_str(include_str!("../../config/models.toml")).expect("the catalog is tested")
+});
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Catalog {
+    pub(super) apis: IndexMap<Api, Format>,
+    pub(super) profiles: IndexMap<String, ProfileConfig>,
+    pub(super) vendors: IndexMap<String, Vendor>,
+}
+
+/// What a wire format gives a model that has no row.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Format {
+    /// The profile of one that reasons.
+    pub(super) generic: String,
+    /// The profile of one that does not, if that must be said.
+    pub(super) plain: Option<String>,
+    /// The vendor whose rows a proxy in this format shares.
+    pub(super) like: Option<String>,
+    /// The field that names a service tier.
+    pub(super) tier: Option<String>,
+}
+
+/// A built-in provider.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Vendor {
+    /// Its wire format, unless it is a program.
+    pub api: Option<Api>,
+    /// Its program.
+    pub program: Option<Program>,
+    /// Its own address.
+    pub base_url: Option<String>,
+    /// The variable that moves it.
+    pub url_variable: Option<String>,
+    /// The variables that may hold its key, the one that wins first.
+    pub keys: Vec<String>,
+    /// Those that may hold a bearer token instead.
+    pub tokens: Vec<String>,
+    /// Whether it answers without a key.
+    pub keyless: bool,
+    /// The model that its key alone gives.
+    pub default: Option<String>,
+    /// A model of each of its profiles, to show people.
+    pub models: Vec<String>,
+    /// The field that ties a conversation's requests to one cache.
+    pub(super) cache_key: Option<String>,
+    pub(super) fast: Option<FastConfig>,
+    /// Whether fast mode exists only at its own address.
+    pub(super) fast_at_own_url: bool,
+    pub(super) context: Option<u64>,
+    pub(super) images: bool,
+    rows: Vec<Row>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+struct Row {
+    ids: Vec<String>,
+    profile: Option<String>,
+    /// The vendor whose row for the same model gives the levels and limits. With `profile` as
+    /// well, that gives the wire values.
+    like: Option<String>,
+    context: Option<u64>,
+    output: Option<u64>,
+    images: Option<bool>,
+    /// Whether prompt caching must be asked for.
+    cache: bool,
+    sent_as: Option<String>,
+    fast: Option<FastConfig>,
+}
+
+/// What the catalog knows about one model.
+#[derive(Clone, Copy)]
+pub(super) struct Known {
+    /// The profile that gives its levels.
+    pub(super) levels: &'static str,
+    /// The profile that gives their wire values, if that is another.
+    pub(super) wire: Option<&'static str>,
+    pub(super) context: Option<u64>,
+    pub(super) output: Option<u64>,
+    pub(super) images: bool,
+    pub(super) cache: bool,
+    pub(super) sent_as: Option<&'static str>,
+    pub(super) fast: Option<&'static FastConfig>,
+}
+
+impl Vendor {
+    /// The built-in providers, in the order in which one is picked when several have a key.
+    pub fn all() -> impl Iterator<Item = (&'static str, &'static Self)> {
+        CATALOG.vendors.iter().map(|(name, vendor)| (name.as_str(), vendor))
+    }
+
+    /// The built-in provider with this name.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        CATALOG.vendors.get(name)
+    }
+
+    /// The name of the profile that gives `model` its levels.
+    pub fn profile_of(&'static self, model: &str) -> Option<&'static str> {
+        self.knows(model).map(|known| known.levels)
+    }
+
+    pub(super) fn knows(&'static self, model: &str) -> Option<Known> {
+        let id = model.to_lowercase().replace('.', "-");
+        let fits = |pattern: &String| WildMatch::new(pattern).matches(&id);
+        let row = self.rows.iter().find(|row| row.ids.iter().any(fits))?;
+        let like = row.like.as_deref().and_then(|vendor| Self::named(vendor)?.knows(model));
+        Some(Known {
+            levels: like.map(|like| like.levels).or(row.profile.as_deref())?,
+            wire: like.and(row.profile.as_deref()),
+            context: row.context.or(like.and_then(|like| like.context)).or(self.context),
+            output: row.output.or(like.and_then(|like| like.output)),
+            images: row.images.unwrap_or(self.images),
+            cache: row.cache || like.is_some_and(|like| like.cache),
+            sent_as: row.sent_as.as_deref(),
+            fast: row.fast.as_ref(),
+        })
+    }
+}

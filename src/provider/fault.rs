@@ -1,0 +1,204 @@
+//! What can go wrong in a call, what to do about it, and how to say it.
+
+use std::time::Duration;
+
+use reqwest::header::HeaderMap;
+use serde_json::Value;
+use thinkd_channel::net;
+
+use super::ProviderError;
+use crate::catalog::{Endpoint, Model};
+
+/// The most characters of a provider's own words that a person is shown.
+const MAX_QUOTED: usize = 300;
+
+const OVERFLOW: [&str; 10] = [
+    "prompt is too long",
+    "input is too long",
+    "context_length_exceeded",
+    "maximum context length",
+    "exceeds the maximum number of tokens",
+    "model token limit",
+    "exceed_context_size_error",
+    "exceeds the context length",
+    "prompt exceeds max length",
+    "exceed context limit",
+];
+const SIGNATURE: [&str; 5] = [
+    "signature",
+    "bound to a different conversation",
+    "encrypted_content",
+    "encrypted content",
+    "blocks in the latest assistant message cannot be modified",
+];
+const QUOTA: [&str; 4] = [
+    "insufficient_quota",
+    "exceeded_current_quota_error",
+    "insufficient balance",
+    "credit balance is too low",
+];
+const BAD_KEY: [&str; 4] =
+    ["api key not valid", "invalid_api_key", "authentication_error", "security token"];
+/// What marks an error inside a stream, which has no status, as the request's own fault.
+const INVALID: [&str; 3] = ["invalid", "validation", "permission"];
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{self:?}")]
+pub(super) enum Fault {
+    /// The provider reported an error, with a status or inside the stream.
+    Reported {
+        status: Option<u16>,
+        wait: Option<Duration>,
+        body: String,
+    },
+    /// The model declined, for this reason.
+    Declined(String),
+    /// The model's tool call or reply came out unusable.
+    Botched(String),
+    Unreachable(String),
+    Silent(Duration),
+    Cut,
+    Garbled,
+    Endless,
+    NoKey(&'static str),
+    Unsendable,
+}
+
+impl From<reqwest::Error> for Fault {
+    fn from(error: reqwest::Error) -> Self {
+        if error.is_builder() { Self::Unsendable } else { Self::Unreachable(net::cause(&error)) }
+    }
+}
+
+impl From<serde_json::Error> for Fault {
+    fn from(_: serde_json::Error) -> Self {
+        Self::Garbled
+    }
+}
+
+impl Fault {
+    pub(super) fn answered(status: u16, headers: &HeaderMap, body: &str) -> Self {
+        let header = |name| headers.get(name)?.to_str().ok().map(str::trim);
+        let seconds = |text: &str| Duration::try_from_secs_f64(text.parse().ok()?).ok();
+        let until = |date| {
+            let time = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(date).ok()?;
+            time.duration_since(jiff::Timestamp::now()).try_into().ok()
+        };
+        let in_body = || {
+            let body: Value = serde_json::from_str(body).ok()?;
+            let details = body["error"]["details"].as_array()?;
+            details
+                .iter()
+                .find_map(|detail| seconds(detail["retryDelay"].as_str()?.strip_suffix('s')?))
+        };
+        let wait = header("retry-after-ms").and_then(seconds).map(|time| time / 1000);
+        let wait = wait.or_else(|| {
+            header("retry-after").and_then(|text| seconds(text).or_else(|| until(text)))
+        });
+        Self::Reported { status: Some(status), wait: wait.or_else(in_body), body: body.into() }
+    }
+
+    /// An error that came inside a stream.
+    pub(super) fn in_stream(error: &Value) -> Self {
+        let code = error["code"].as_u64().or(error["error"]["code"].as_u64());
+        let status = code.filter(|code| (400..600).contains(code)).map(|code| code as u16);
+        Self::Reported { status, wait: None, body: error.to_string() }
+    }
+
+    pub(super) fn worded(self, model: &Model, endpoint: &Endpoint) -> ProviderError {
+        use ProviderError::{Final, Passing};
+        let (id, provider) = (&model.id, &model.id.provider);
+        let passing = |text| Passing(text, None);
+        match self {
+            Self::Reported { status, wait, body } => {
+                reported(status, wait, &endpoint.scrub(&body), model)
+            }
+            Self::Declined(why) => Final(format!("{id} declined to answer ({}).", quoted(&why))),
+            Self::Botched(why) => {
+                passing(format!("{id} did not finish its reply ({}).", quoted(&why)))
+            }
+            Self::Unreachable(why) => {
+                passing(format!("The provider {provider} cannot be reached ({why})."))
+            }
+            Self::Silent(time) => passing(format!("{id} sent nothing for {} s.", time.as_secs())),
+            Self::Cut => {
+                passing(format!("The connection to {provider} broke off during the reply."))
+            }
+            Self::Garbled => passing(format!(
+                "The provider {provider} sent something that is not {}; check its baseUrl and api.",
+                endpoint.api
+            )),
+            Self::Endless => {
+                Final(format!("{id} went past the limit of 4 MB or one hour for a reply."))
+            }
+            Self::NoKey(variable) => Final(format!(
+                "There is no key for {provider}; set {variable} or models.providers.{provider}.apiKey."
+            )),
+            Self::Unsendable => Final(format!(
+                "The key or a header of {provider} has characters that a request cannot carry."
+            )),
+        }
+    }
+}
+
+fn reported(
+    status: Option<u16>,
+    wait: Option<Duration>,
+    body: &str,
+    model: &Model,
+) -> ProviderError {
+    use ProviderError::{Final, Overflow, Passing, Signature};
+    let (id, provider, lower) = (&model.id, &model.id.provider, body.to_lowercase());
+    let has = |signs: &[&str]| signs.iter().any(|sign| lower.contains(sign));
+    let http = status.map(|status| format!("HTTP {status}"));
+    let cause: Vec<_> = http.clone().into_iter().chain(message(body)).collect();
+    let cause = cause.join(": ");
+    match status {
+        // What a provider says about a wrong key quotes a part of it.
+        _ if status == Some(401) || has(&BAD_KEY) => Final(format!(
+            "The provider {provider} rejected the API key ({}).",
+            http.as_deref().unwrap_or("authentication error")
+        )),
+        _ if status == Some(402) || has(&QUOTA) => {
+            Final(format!("The quota or credit at {provider} is used up ({cause})."))
+        }
+        Some(403) => Final(format!("The provider {provider} denied access to {id} ({cause}).")),
+        Some(404) => Final(format!(
+            "The provider {provider} has no model {} at its address ({cause}).",
+            id.name
+        )),
+        Some(429) => Passing(
+            format!("The provider {provider} is limiting the rate of requests ({cause})."),
+            wait,
+        ),
+        _ if status == Some(413) || has(&OVERFLOW) => {
+            Overflow(format!("This is more than fits in the context of {id} ({cause})."))
+        }
+        None | Some(400) if has(&SIGNATURE) => {
+            Signature(format!("The provider {provider} rejected the earlier reasoning ({cause})."))
+        }
+        Some(408 | 409 | 424 | 500..) => {
+            Passing(format!("The provider {provider} has a fault ({cause})."), wait)
+        }
+        None if !has(&INVALID) => {
+            Passing(format!("The provider {provider} has a fault ({cause})."), wait)
+        }
+        _ => Final(format!("The provider {provider} refused the request ({cause}).")),
+    }
+}
+
+/// The provider's own words in an error's body.
+fn message(body: &str) -> Option<String> {
+    let Ok(json) = serde_json::from_str::<Value>(body) else {
+        let is_text = !body.trim().is_empty() && !body.trim_start().starts_with('<');
+        return is_text.then(|| quoted(body));
+    };
+    let places =
+        ["/error/message", "/0/error/message", "/message", "/Message", "/error", "/detail", ""];
+    places.iter().find_map(|place| json.pointer(place)?.as_str()).map(quoted)
+}
+
+fn quoted(text: &str) -> String {
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    line.trim_end_matches('.').chars().take(MAX_QUOTED).collect()
+}

@@ -1,0 +1,153 @@
+//! Anthropic's Messages, which MiniMax and Kimi Code speak too.
+
+use serde_json::{Value, json};
+
+use super::{Format, arguments, count, object, output_limit, plain, said, text};
+use crate::{
+    catalog::Model,
+    conversation::{Entry, Image, Reply, ToolCall, ToolResult},
+    provider::{
+        Delta, Fault, Request,
+        draft::{Draft, Stage},
+        frames::Event,
+    },
+};
+
+pub(super) struct Messages;
+
+impl Format for Messages {
+    fn url(&self, base: &str, _: &str) -> String {
+        format!("{}/v1/messages", base.trim_end_matches("/v1"))
+    }
+
+    fn key_header(&self) -> Option<&'static str> {
+        Some("x-api-key")
+    }
+
+    fn headers(&self) -> &'static [(&'static str, &'static str)] {
+        &[("anthropic-version", "2023-06-01")]
+    }
+
+    fn encode(&self, request: &Request<'_>, patch: &mut Value) -> Value {
+        let model = &request.model;
+        let message = |entry: &&Entry| {
+            let (role, content): (_, Value) = match entry {
+                Entry::Question(question) => {
+                    let images = request.images(question).iter().map(image);
+                    ("user", images.chain([text_block(question.prompt())]).collect())
+                }
+                Entry::Reply(reply) => {
+                    ("assistant", request.own_blocks(reply).unwrap_or_else(|| blocks(reply)).into())
+                }
+                Entry::Results(results) => ("user", results.iter().map(result).collect()),
+            };
+            object([("role", role.into()), ("content", content)])
+        };
+        let tools = request.tools(|tool| {
+            json!({ "name": tool.name, "description": tool.description, "input_schema": tool.parameters })
+        });
+        object([
+            ("model", model.wire.name.as_str().into()),
+            ("max_tokens", output_limit(model, patch).into()),
+            ("system", request.system.into()),
+            ("messages", request.entries.iter().map(message).collect()),
+            ("tools", tools.into()),
+            ("stream", true.into()),
+            ("temperature", model.temperature(request.level).into()),
+            (
+                "cache_control",
+                model.wire.asks_for_cache.then(|| json!({ "type": "ephemeral" })).into(),
+            ),
+        ])
+    }
+
+    fn decode(&self, event: &Event, draft: &mut Draft<'_>) -> Result<(), Fault> {
+        let event: Value = serde_json::from_str(&event.data)?;
+        let (index, delta) = (count(&event["index"]), &event["delta"]);
+        match text(&event["type"]) {
+            "message_start" => count_usage(&event["message"]["usage"], draft),
+            "content_block_start" if event["content_block"].is_object() => {
+                let block = &event["content_block"];
+                if block["type"] == "thinking" {
+                    draft.next_thought();
+                }
+                draft.write(Delta::Reasoning(text(&block["thinking"])));
+                draft.write(Delta::Text(text(&block["text"])));
+                draft.blocks.insert(index, block.clone());
+            }
+            "content_block_delta" => {
+                draft.write(Delta::Reasoning(text(&delta["thinking"])));
+                draft.write(Delta::Text(text(&delta["text"])));
+                for key in ["thinking", "text", "signature", "partial_json"] {
+                    if let Some(more) = delta[key].as_str() {
+                        draft.extend(index, key, more);
+                    }
+                }
+            }
+            "message_delta" => {
+                count_usage(&event["usage"], draft);
+                match text(&delta["stop_reason"]) {
+                    "" => {}
+                    "refusal" => return Err(Fault::Declined("refusal".into())),
+                    why => {
+                        draft.cut = matches!(why, "max_tokens" | "model_context_window_exceeded");
+                        draft.stage = Stage::Whole;
+                    }
+                }
+            }
+            "message_stop" => draft.stage = Stage::Over,
+            "error" => return Err(Fault::in_stream(&event)),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn finish(&self, draft: &mut Draft<'_>, _: &Model) {
+        for (index, mut block) in std::mem::take(&mut draft.blocks) {
+            match text(&block["type"]) {
+                "tool_use" => {
+                    let streamed =
+                        Some(text(&block["partial_json"])).filter(|json| !json.is_empty());
+                    let json = streamed.map_or_else(|| block["input"].to_string(), String::from);
+                    draft.call(text(&block["id"]), text(&block["name"]), json);
+                    block = draft.reply.calls.last().map(tool_use).unwrap_or_default();
+                }
+                "thinking" | "redacted_thinking" => draft.signed = true,
+                "text" if !text(&block["text"]).trim().is_empty() => {}
+                _ => continue,
+            }
+            draft.blocks.insert(index, block);
+        }
+    }
+}
+
+fn text_block(text: String) -> Value {
+    object([("type", "text".into()), ("text", text.into())])
+}
+
+fn image(image: &Image) -> Value {
+    json!({ "type": "image", "source": { "type": "base64", "media_type": image.mime, "data": image.base64 } })
+}
+
+fn tool_use(call: &ToolCall) -> Value {
+    json!({ "type": "tool_use", "id": plain(&call.id), "name": plain(&call.name), "input": arguments(&call.arguments) })
+}
+
+fn blocks(reply: &Reply) -> Vec<Value> {
+    let said = said(reply).map(|text| text_block(text.into()));
+    said.into_iter().chain(reply.calls.iter().map(tool_use)).collect()
+}
+
+fn result(result: &ToolResult) -> Value {
+    json!({ "type": "tool_result", "tool_use_id": plain(&result.id), "content": result.output, "is_error": result.failed })
+}
+
+/// Counts are cumulative, and each event may leave any of them out.
+fn count_usage(usage: &Value, draft: &mut Draft<'_>) {
+    let parts = ["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
+    let input = parts.iter().map(|part| count(&usage[part])).fold(0, u64::saturating_add);
+    let total = &mut draft.usage;
+    total.input = total.input.max(input);
+    total.output = total.output.max(count(&usage["output_tokens"]));
+    total.thinking = total.thinking.max(count(&usage["output_tokens_details"]["thinking_tokens"]));
+}

@@ -1,0 +1,158 @@
+//! The wire formats. Each is a thin encoder and decoder; what a level sends is the catalog's.
+
+mod bedrock;
+mod completions;
+mod gemini;
+mod messages;
+mod ollama;
+mod responses;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Map, Value, json};
+
+pub(super) use self::ollama::root as ollama_root;
+use super::{
+    Fault, Request, ToolSpec,
+    draft::Draft,
+    frames::{Event, Framing},
+};
+use crate::{
+    catalog::Model,
+    config::models::Api,
+    conversation::{Image, Question, Reply, ToolCall},
+};
+
+pub(super) trait Format: Sync {
+    /// Where a request to `model` goes.
+    fn url(&self, base: &str, model: &str) -> String;
+
+    /// The header that takes a key, if not `Authorization`.
+    fn key_header(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn headers(&self) -> &'static [(&'static str, &'static str)] {
+        &[]
+    }
+
+    /// The body, before `patch` is laid over it.
+    fn encode(&self, request: &Request<'_>, patch: &mut Value) -> Value;
+
+    fn framing(&self) -> Framing {
+        Framing::Sse
+    }
+
+    fn decode(&self, event: &Event, draft: &mut Draft<'_>) -> Result<(), Fault>;
+
+    /// Makes calls of the blocks, and blocks that can be sent back.
+    fn finish(&self, _: &mut Draft<'_>, _: &Model) {}
+}
+
+pub(super) fn of(api: Api) -> &'static dyn Format {
+    match api {
+        Api::Completions => &completions::Completions,
+        Api::Responses => &responses::Responses,
+        Api::Messages => &messages::Messages,
+        Api::Gemini => &gemini::Gemini,
+        Api::Ollama => &ollama::Ollama,
+        Api::Bedrock => &bedrock::Bedrock,
+    }
+}
+
+impl Request<'_> {
+    /// The whole body: the format's fields, then the configured ones, then the level's.
+    pub(super) fn body(&self, format: &dyn Format) -> Value {
+        let mut patch = self.model.extra_fields(self.level, self.tools(|_| Value::Null).is_some());
+        json_patch::merge(&mut patch, &self.model.patch(self.level, self.fast));
+        let mut body = format.encode(self, &mut patch);
+        if let Some(field) = self.model.wire.cache_key_field {
+            // A session's key holds a person's id, which the provider has no need of.
+            body[field] =
+                format!("thinkd-{:08x}", crc32fast::hash(self.cache_key.as_bytes())).into();
+        }
+        json_patch::merge(&mut body, &patch);
+        body
+    }
+
+    fn tools(&self, encode: impl Fn(&ToolSpec) -> Value) -> Option<Value> {
+        (self.model.calls_tools && !self.tools.is_empty())
+            .then(|| self.tools.iter().map(encode).collect())
+    }
+
+    /// The pictures of `question`, unless the conversation has moved to a model that takes none.
+    fn images<'q>(&self, question: &'q Question) -> &'q [Image] {
+        if self.model.sees_images { &question.images } else { &[] }
+    }
+
+    /// The blocks of `reply`, if this very model wrote them.
+    fn own_blocks(&self, reply: &Reply) -> Option<Vec<Value>> {
+        let id = &self.model.id;
+        let raw =
+            reply.raw.as_ref().filter(|raw| raw.provider == id.provider && raw.model == id.name)?;
+        serde_json::from_str(raw.blocks.get()).ok()
+    }
+}
+
+/// An object of the `fields` that are not null. Unlike `json!`, it moves its values.
+fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
+    let set = fields.into_iter().filter(|(_, value)| !value.is_null());
+    Value::Object(set.map(|(key, value)| (key.into(), value)).collect())
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+fn count(value: &Value) -> u64 {
+    value.as_u64().unwrap_or_default()
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// JSON text as an object, which is all that most formats take as arguments.
+fn arguments(json: &str) -> Value {
+    serde_json::from_str::<Map<_, _>>(json).unwrap_or_default().into()
+}
+
+/// The text of a reply, if it has any: blank blocks are refused.
+fn said(reply: &Reply) -> Option<&str> {
+    Some(reply.text.as_str()).filter(|text| !text.trim().is_empty())
+}
+
+/// A call's id or name with only the characters that every provider takes.
+fn plain(id: &str) -> String {
+    id.chars()
+        .map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' })
+        .take(64)
+        .collect()
+}
+
+fn data_url(image: &Image) -> String {
+    format!("data:{};base64,{}", image.mime, image.base64)
+}
+
+fn function(tool: &ToolSpec) -> Value {
+    let ToolSpec { name, description, parameters } = tool;
+    json!({ "type": "function", "function": { "name": name, "description": description, "parameters": parameters } })
+}
+
+/// A call's arguments as JSON text, since some servers refuse a history in which they are not.
+fn valid_arguments(call: &ToolCall) -> &str {
+    let valid = serde_json::from_str::<serde::de::IgnoredAny>(&call.arguments).is_ok();
+    if valid { &call.arguments } else { "{}" }
+}
+
+/// A model's name as one segment of a path.
+fn segment(name: &str) -> impl std::fmt::Display {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
+    utf8_percent_encode(name, RESERVED)
+}
+
+/// The output limit of a format that needs one, above any thinking budget in `patch`.
+fn output_limit(model: &Model, patch: &Value) -> u64 {
+    let limit = model.wire.max_tokens.or(model.wire.most_tokens).unwrap_or(32_000);
+    let budget = count(&patch["thinking"]["budget_tokens"]);
+    if limit > budget { limit } else { budget.saturating_add(limit) }
+}

@@ -1,0 +1,112 @@
+//! Sends a request with its credentials, and gives the bytes of the answer.
+
+use std::time::{Duration, SystemTime};
+
+use aws_credential_types::Credentials;
+use aws_sigv4::{
+    http_request::{SignableBody, SignableRequest, SigningSettings, sign},
+    sign::v4::SigningParams,
+};
+use bytes::Bytes;
+use futures_util::{Stream, stream};
+use reqwest::{Client, RequestBuilder, Response, redirect::Policy};
+use secrecy::ExposeSecret;
+use thinkd_channel::net;
+use tokio::time::timeout;
+
+use super::{Fault, Request, formats::Format};
+use crate::catalog::{Credential, Endpoint};
+
+/// The most bytes that are read of an error.
+const MAX_ERROR: u64 = 256 << 10;
+const BETA: &str = "anthropic-beta";
+
+/// A client that follows no redirect, since requests carry keys.
+pub(super) fn client() -> Client {
+    Client::builder()
+        .user_agent(concat!("thinkd/", env!("CARGO_PKG_VERSION")))
+        .redirect(Policy::none())
+        .connect_timeout(Duration::from_secs(10))
+        .pool_max_idle_per_host(256)
+        .build()
+        .expect("the TLS roots are built in")
+}
+
+pub(super) async fn send(
+    client: &Client,
+    request: &Request<'_>,
+    endpoint: &Endpoint,
+    format: &dyn Format,
+) -> Result<impl Stream<Item = Result<Bytes, Fault>> + Send + use<>, Fault> {
+    let (model, idle) = (&request.model, request.model.idle_timeout);
+    let url = format.url(&endpoint.base, &model.wire.name);
+    let body = serde_json::to_vec(&request.body(format))?;
+    let mut builder = authorised(client.post(&url), endpoint, format.key_header())?;
+    builder = signed(builder, endpoint, &url, &body)?.header("content-type", "application/json");
+    let own = format.headers().iter().copied();
+    let fast = model.fast_headers(request.fast).map(|(name, value)| (&**name, &**value));
+    for (name, value) in own.chain(fast) {
+        if name == BETA || !endpoint.headers.keys().any(|set| set.eq_ignore_ascii_case(name)) {
+            builder = builder.header(name, value);
+        }
+    }
+    let answered = async {
+        let response = builder.body(body).send().await?;
+        if response.status().is_success() { Ok(response) } else { Err(refusal(response).await) }
+    };
+    let response = timeout(idle, answered).await.map_err(|_| Fault::Silent(idle))??;
+    Ok(stream::try_unfold(response, move |mut response| async move {
+        let chunk = timeout(idle, response.chunk()).await.map_err(|_| Fault::Silent(idle))?;
+        Ok(chunk.map_err(|_| Fault::Cut)?.map(|chunk| (chunk, response)))
+    }))
+}
+
+async fn refusal(response: Response) -> Fault {
+    let (status, headers) = (response.status().as_u16(), response.headers().clone());
+    let body = net::body(response, MAX_ERROR).await.unwrap_or_default();
+    Fault::answered(status, &headers, &String::from_utf8_lossy(&body))
+}
+
+/// Adds the key and the configured headers.
+pub(super) fn authorised(
+    builder: RequestBuilder,
+    endpoint: &Endpoint,
+    key_header: Option<&str>,
+) -> Result<RequestBuilder, Fault> {
+    let builder = match (&endpoint.credential, key_header) {
+        (Credential::Missing(variable), _) => return Err(Fault::NoKey(variable)),
+        (Credential::Key(key), Some(header)) => builder.header(header, key.expose_secret()),
+        (Credential::Key(key) | Credential::Bearer(key), _) => {
+            builder.bearer_auth(key.expose_secret())
+        }
+        (Credential::None | Credential::Aws { .. }, _) => builder,
+    };
+    let headers = endpoint.headers.iter();
+    Ok(headers.fold(builder, |builder, (name, value)| builder.header(name, value.expose_secret())))
+}
+
+/// Adds a SigV4 signature, where the credential is an AWS key.
+fn signed(
+    builder: RequestBuilder,
+    endpoint: &Endpoint,
+    url: &str,
+    body: &[u8],
+) -> Result<RequestBuilder, Fault> {
+    let Credential::Aws { id, secret, session, region } = &endpoint.credential else {
+        return Ok(builder);
+    };
+    let session = session.as_ref().map(|token| token.expose_secret().into());
+    let identity = Credentials::new(id, secret.expose_secret(), session, None, "thinkd").into();
+    let params = SigningParams::builder()
+        .identity(&identity)
+        .region(region)
+        .name("bedrock")
+        .time(SystemTime::now())
+        .settings(SigningSettings::default())
+        .build()
+        .map_err(|_| Fault::Unsendable)?;
+    let signable = SignableRequest::new("POST", url, std::iter::empty(), SignableBody::Bytes(body));
+    let signed = signable.and_then(|signable| sign(signable, &params.into()));
+    let (instructions, _) = signed.map_err(|_| Fault::Unsendable)?.into_parts();
+    Ok(instructions.headers().fold(builder, |builder, (name, value)| builder.header(name, value)))
+}
