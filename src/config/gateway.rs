@@ -1,9 +1,20 @@
 //! The keys of the gateway.
 
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+
 use schemars::JsonSchema;
+use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
+use url::Url;
 
 use super::ConfigError;
+use crate::{frames::Scope, words::words};
+
+const USUAL_PORT: u16 = 18789;
+/// The least length of a token that other machines can try.
+const STRONG_LENGTH: usize = 24;
+/// How many different characters it needs.
+const STRONG_VARIETY: usize = 8;
 
 /// The web page, the WebSocket and webhooks.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -11,12 +22,142 @@ use super::ConfigError;
 pub struct GatewayConfig {
     /// The port; 18789 unless set, and 0 picks a free one.
     pub port: Option<u16>,
+    /// Where to listen: `loopback` (the default), `lan` for every IPv4 address, or one IP address.
+    #[schemars(with = "Option<String>")]
+    pub bind: Option<Bind>,
     /// The tokens that clients show.
-    pub auth: serde_json::Value,
+    pub auth: AuthConfig,
+    /// The web page.
+    pub control_ui: ControlUiConfig,
+}
+
+/// An address to listen on.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Bind(IpAddr);
+
+impl TryFrom<String> for Bind {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        match text.trim().to_ascii_lowercase().as_str() {
+            "loopback" | "localhost" => Ok(Ipv4Addr::LOCALHOST.into()),
+            "lan" => Ok(Ipv4Addr::UNSPECIFIED.into()),
+            address => address.trim_matches(['[', ']']).parse(),
+        }
+        .map(Self)
+        .map_err(|_| "must be loopback, lan or an IP address, without a port")
+    }
+}
+
+/// The tokens that clients show.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct AuthConfig {
+    /// How clients prove their right.
+    pub mode: Option<AuthMode>,
+    /// The token that has every scope. Without one, the daemon keeps its own in the state folder.
+    #[schemars(with = "Option<String>")]
+    pub token: Option<SecretString>,
+    /// More tokens, each with its own scopes.
+    pub tokens: Vec<ScopedToken>,
+}
+
+words! {
+    /// How clients prove their right.
+    pub enum AuthMode {
+        /// With a token. There is no way in without one.
+        Token = "token",
+    }
+}
+
+/// A token with its own scopes.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ScopedToken {
+    /// The token.
+    #[schemars(with = "String")]
+    pub token: SecretString,
+    /// What it allows.
+    pub scopes: Vec<Scope>,
+}
+
+/// The web page.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct ControlUiConfig {
+    /// The pages that may open a socket beside the gateway's own, as `https://bot.example.org`.
+    #[schemars(with = "Vec<String>")]
+    pub allowed_origins: Vec<Origin>,
+}
+
+/// A web page's origin, spelt as a browser sends it.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Origin(pub String);
+
+impl TryFrom<String> for Origin {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let url = Url::parse(&text).ok().filter(|url| url.origin().is_tuple());
+        let url = url.filter(|_| !text.contains('*'));
+        url.map(|url| Self(url.origin().ascii_serialization()))
+            .ok_or("must be one origin, as in https://bot.example.org")
+    }
 }
 
 impl GatewayConfig {
+    /// Where to listen.
+    pub fn address(&self) -> SocketAddr {
+        let ip = self.bind.map_or(Ipv4Addr::LOCALHOST.into(), |bind| bind.0);
+        SocketAddr::new(ip, self.port.unwrap_or(USUAL_PORT))
+    }
+
+    /// The token that has every scope, if the config names one.
+    pub fn token(&self) -> Option<&str> {
+        self.auth.token.as_ref().map(|token| token.expose_secret().trim())
+    }
+
     pub(super) fn check(&self) -> Result<(), ConfigError> {
+        self.check_tokens(self.address().ip())
+    }
+
+    /// Refuses tokens that do not suit a gateway that listens on `ip`.
+    pub fn check_tokens(&self, ip: IpAddr) -> Result<(), ConfigError> {
+        let mut earlier = Vec::from_iter(self.token());
+        if let Some(token) = self.token() {
+            check_token("gateway.auth.token", token, ip)?;
+        }
+        for (index, scoped) in self.auth.tokens.iter().enumerate() {
+            let path = |key: &str| format!("gateway.auth.tokens[{index}].{key}");
+            let token = scoped.token.expose_secret().trim();
+            check_token(&path("token"), token, ip)?;
+            if earlier.contains(&token) {
+                return Err(ConfigError::new(path("token"), "is the same as an earlier token"));
+            }
+            if scoped.scopes.is_empty() {
+                return Err(ConfigError::new(path("scopes"), "is empty; try operator.read"));
+            }
+            earlier.push(token);
+        }
         Ok(())
     }
+}
+
+/// Refuses the token at `path` if it does not suit a gateway that listens on `ip`.
+pub fn check_token(path: &str, token: &str, ip: IpAddr) -> Result<(), ConfigError> {
+    let variety = token.chars().collect::<std::collections::BTreeSet<_>>().len();
+    let weak = token.chars().count() < STRONG_LENGTH || variety < STRONG_VARIETY;
+    let problem = if token.is_empty() {
+        "is empty".into()
+    } else if weak && !ip.is_loopback() {
+        format!(
+            "is too weak for a gateway that other machines can reach; it needs {STRONG_LENGTH} \
+             characters or more, {STRONG_VARIETY} of them different, as from `openssl rand -hex 24`"
+        )
+    } else {
+        return Ok(());
+    };
+    Err(ConfigError::new(path, problem))
 }

@@ -1,0 +1,208 @@
+//! Sessions and their settings.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Deserializer, Serialize};
+
+/// Asks for a page of sessions, the latest first.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ListSessions {
+    /// The most to give.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limit: Option<usize>,
+    /// Text that the key must hold.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub search: Option<String>,
+    /// Where the page before ended.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cursor: Option<String>,
+}
+
+/// A page of sessions.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sessions {
+    /// How many this page has.
+    pub count: usize,
+    /// How many there are in all, whatever the search.
+    pub total: u64,
+    /// Where the next page starts, if there may be one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cursor: Option<String>,
+    /// What a new session of the default agent has.
+    pub defaults: Offering,
+    /// The sessions.
+    pub sessions: Vec<Row>,
+}
+
+/// One session.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Row {
+    /// Its full key.
+    pub key: String,
+    /// When it was last used; 0 if never.
+    pub updated_at: u64,
+    /// Whether a message is being answered.
+    pub running: bool,
+    /// Its model, and what that offers.
+    #[serde(flatten)]
+    pub offering: Offering,
+    /// The stored model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model_override: Option<String>,
+    /// The stored level.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub thinking_level: Option<String>,
+    /// The stored fast mode.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fast_mode: Option<Word>,
+    /// The stored `/verbose`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verbose_level: Option<String>,
+    /// The stored `/reasoning`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reasoning_level: Option<String>,
+    /// The stored `/trace`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trace_level: Option<String>,
+    /// The stored `/usage`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub response_usage: Option<String>,
+    /// Each setting, by the name of its directive.
+    pub settings: IndexMap<String, InForce>,
+}
+
+/// The model in force, and what it offers.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Offering {
+    /// Its provider, unless no model is set up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model_provider: Option<String>,
+    /// Its name there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    /// The levels that the client may choose.
+    pub thinking_levels: Vec<Choice>,
+    /// Their labels.
+    pub thinking_options: Vec<String>,
+    /// The level that holds without an override.
+    pub thinking_default: String,
+    /// Whether `auto` may be chosen too.
+    pub thinking_auto: bool,
+    /// Whether fast mode has an effect.
+    pub fast_tier: bool,
+}
+
+/// One setting of a session. The values are ids; a model that is not set up is empty.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct InForce {
+    /// What is in force.
+    pub value: String,
+    /// Where that comes from.
+    pub source: String,
+    /// The override.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stored: Option<String>,
+    /// What holds without the override.
+    pub inherited: String,
+}
+
+/// A value that may be chosen.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Choice {
+    /// What a patch names.
+    pub id: String,
+    /// What a person reads.
+    pub label: String,
+}
+
+/// A setting's value. A switch may be a boolean.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a string, a boolean or null")]
+pub enum Word {
+    /// On or off.
+    Switch(bool),
+    /// As it would be typed.
+    Text(String),
+}
+
+/// Asks for one session, which need not be in use.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DescribeSession {
+    /// Its key.
+    pub key: String,
+}
+
+/// One session, and what may be chosen there.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Description {
+    /// The session.
+    pub session: Row,
+    /// The values of each setting.
+    pub choices: IndexMap<String, Vec<Choice>>,
+}
+
+/// Stores all of these overrides, or none. `Some(None)` clears one.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PatchSession {
+    /// The session's key.
+    pub key: String,
+    /// As `/model`.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub model: Option<Option<Word>>,
+    /// As `/think`.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub thinking_level: Option<Option<Word>>,
+    /// As `/fast`.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub fast_mode: Option<Option<Word>>,
+    /// As `/verbose`.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub verbose_level: Option<Option<Word>>,
+    /// As `/reasoning`.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub reasoning_level: Option<Option<Word>>,
+    /// As `/trace`.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub trace_level: Option<Option<Word>>,
+    /// As `/usage`.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub response_usage: Option<Option<Word>>,
+}
+
+/// Tells a null from an absent field.
+fn present<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Option<Word>>, D::Error> {
+    Option::deserialize(from).map(Some)
+}
+
+/// A session after a patch.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Patched {
+    /// Always true.
+    pub ok: bool,
+    /// Its full key.
+    pub key: String,
+    /// The confirmation that the same directives would get in a chat.
+    pub text: String,
+    /// The session.
+    pub entry: Row,
+    /// What is now in force.
+    pub resolved: Resolved,
+}
+
+/// The model and level in force.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Resolved {
+    /// The provider, unless no model is set up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model_provider: Option<String>,
+    /// The model's name there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    /// The level.
+    pub thinking_level: String,
+    /// The levels that the client may choose.
+    pub thinking_levels: Vec<Choice>,
+}
