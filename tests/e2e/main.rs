@@ -2,5 +2,8 @@
 //! to write a test.
 #![allow(clippy::unwrap_used, reason = "a failed step fails its test")]
 
-mod first_reply;
+mod chat;
+mod discord;
 mod harness;
+mod lifecycle;
+mod telegram;

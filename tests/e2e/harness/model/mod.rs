@@ -74,6 +74,11 @@ impl Model {
         self.stand.read(|stand| stand.requests.clone())
     }
 
+    /// The [`Request::effort`] of each.
+    pub(crate) fn efforts(&self) -> Vec<String> {
+        self.stand.read(|stand| stand.requests.iter().map(|it| it.effort().to_owned()).collect())
+    }
+
     pub(crate) fn count(&self) -> usize {
         self.stand.read(|stand| stand.requests.len())
     }

@@ -36,6 +36,11 @@ impl Request {
         self.messages().last().map(strings).unwrap_or_default()
     }
 
+    /// The last line of the question, which is what somebody typed if they typed one line.
+    pub(crate) fn last_line(&self) -> String {
+        self.question().lines().last().unwrap_or_default().to_owned()
+    }
+
     /// Every string in the body, a line each and unescaped.
     pub(crate) fn text(&self) -> String {
         strings(&self.body)

@@ -21,6 +21,16 @@ use super::{
 
 const DATE: u64 = 1_800_000_000;
 
+pub(crate) const WEBHOOK_SECRET: &str = "canary-webhook";
+
+/// Posts `update` to the daemon's webhook, and returns the status if there is an answer.
+pub(crate) fn post(daemon: &super::Daemon, secret: &str, update: &Value) -> Option<u16> {
+    let url = daemon.url("/webhooks/telegram/default");
+    let headers =
+        [("x-telegram-bot-api-secret-token", secret), ("content-type", "application/json")];
+    super::http("POST", &url, &headers, &update.to_string()).ok().map(|answer| answer.status)
+}
+
 /// A refusal in Telegram's form.
 pub(crate) fn refusal(code: u16, description: &str) -> Trouble {
     Trouble::Refuse(code, json!({"ok": false, "error_code": code, "description": description}))
@@ -58,6 +68,11 @@ impl Telegram {
     pub(crate) fn new(id: u64) -> Self {
         let bot = Arc::new(Bot { id, ..Bot::default() });
         Self { server: Server::new(api::router(bot.clone())), bot }
+    }
+
+    /// The keys that make the bot use a webhook. Nothing is posted until a test calls [`post`].
+    pub(crate) fn webhook_config() -> Value {
+        json!({"webhookUrl": "https://bot.example/hook", "webhookSecret": WEBHOOK_SECRET})
     }
 
     pub(crate) fn url(&self) -> &str {

@@ -1,0 +1,73 @@
+//! What bounds the cost of a turn: the automatic level, caps and budgets.
+
+use super::*;
+
+on_each_platform! {
+    auto_grades_each_message_with_one_short_call,
+    auto_keeps_the_default_when_the_grade_is_late_or_useless,
+    a_cap_binds_everyone_but_owners,
+    a_senders_budget_survives_a_restart_and_binds_nobody_else,
+    the_total_budget_binds_everyone,
+}
+
+fn with_defaults(on: On, defaults: Value) -> Bot {
+    on.start_with(json!({}), json!({"agents": {"defaults": defaults}}))
+}
+
+fn auto_grades_each_message_with_one_short_call(on: On) {
+    let bot = with_defaults(on, json!({"autoThinking": {"model": "fake/plain"}}));
+    let chat = bot.direct(7);
+    assert_eq!(chat.ask("/t auto"), "Thinking level set to auto.");
+    bot.model().next(say("high")).next(say("A proof.")).next(say("Low.")).next(say("Gern."));
+    assert_eq!(chat.ask("Prove that there is no largest prime"), "A proof.");
+    assert_has(chat.ask("/status"), "Latest pick: high");
+    assert_eq!(chat.ask("Danke"), "Gern.");
+    assert_eq!(bot.model().efforts(), ["", "high", "", "low"]);
+    let grading = bot.model().request(2);
+    assert_eq!((grading.body["model"].as_str(), grading.tools()), (Some("plain"), vec![]));
+    assert_has(grading.text(), "Danke");
+}
+
+fn auto_keeps_the_default_when_the_grade_is_late_or_useless(on: On) {
+    let bot = with_defaults(on, json!({"thinkingDefault": "low"}));
+    let chat = bot.direct(7);
+    chat.ask("/t auto");
+    for grade in [think("Hm.").hold(&Gate::new()), say("Bananas."), refuse(400, json!({}))] {
+        bot.model().next(grade);
+        assert_eq!(chat.ask("hi"), "ok");
+    }
+    assert_eq!(bot.model().efforts(), ["none", "low", "none", "low", "none", "low"]);
+}
+
+fn a_cap_binds_everyone_but_owners(on: On) {
+    let bot = with_defaults(on, json!({"thinkingMax": "low", "thinkingDefault": "high"}));
+    let (guest, owner) = (bot.direct(7), bot.direct(OWNER));
+    assert_has(guest.ask("/t high"), "capped at low");
+    assert_has(guest.ask("/t high hi"), "not run");
+    guest.say("/t");
+    assert_eq!(guest.next().labels(), ["off", "minimal", "low", "auto", "default"]);
+    guest.say("hi");
+    guest.expect("ok");
+    assert_eq!(owner.ask("hi"), "ok");
+    assert_eq!(bot.model().efforts(), ["low", "high"]);
+}
+
+fn a_senders_budget_survives_a_restart_and_binds_nobody_else(on: On) {
+    let mut bot = with_defaults(on, json!({"budget": {"dailyTokens": {"perSender": 100}}}));
+    bot.model().next(say("Long.").usage(60, 20, 20));
+    bot.direct(7).ask("hi");
+    bot.restart();
+    let refusal = bot.direct(7).ask("more");
+    assert_has(&refusal, "Your daily budget of 100 tokens");
+    assert_has(refusal, "resets at");
+    assert_has(bot.group(100, 7).ask_bot("more"), "Your daily budget");
+    assert_eq!(bot.direct(7).ask("/t low"), "Thinking level set to low.");
+    assert_eq!(bot.direct(8).ask("hi"), "ok");
+    assert_eq!(bot.model().count(), 2);
+}
+
+fn the_total_budget_binds_everyone(on: On) {
+    let bot = with_defaults(on, json!({"budget": {"dailyTokens": {"total": 30}}}));
+    assert_eq!([7, 8].map(|user| bot.direct(user).ask("hi")), ["ok", "ok"]);
+    assert_has(bot.direct(9).ask("hi"), "This bot's daily budget");
+}

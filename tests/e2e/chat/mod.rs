@@ -1,0 +1,111 @@
+//! The behaviour that every adapter must show. Each case runs once on each platform.
+
+use std::ops::Deref;
+
+use crate::harness::{discord::GUILD, *};
+
+/// Makes a test on each platform of each function.
+macro_rules! on_each_platform {
+    ($($case:ident),* $(,)?) => {
+        $(mod $case {
+            #[test]
+            fn on_telegram() {
+                super::$case(super::On::Telegram);
+            }
+
+            #[test]
+            fn on_discord() {
+                super::$case(super::On::Discord);
+            }
+        })*
+    };
+}
+
+mod access;
+mod attachments;
+mod delivery;
+mod directives;
+mod groups;
+mod limits;
+mod menus;
+mod previews;
+mod queue;
+mod replies;
+mod routing;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum On {
+    Telegram,
+    Discord,
+}
+
+impl On {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Telegram => "telegram",
+            Self::Discord => "discord",
+        }
+    }
+
+    /// A bot without previews, so that every message that appears is final.
+    fn start(self) -> Bot {
+        self.start_with(json!({}), json!({}))
+    }
+
+    /// The same, with more keys for the platform and for the rest of the config.
+    fn start_with(self, channel: Value, rest: Value) -> Bot {
+        let stage = Stage::new(json!({"channels": {self.name(): {"streaming": "off"}}}));
+        stage.configure(json!({"channels": {self.name(): channel}}));
+        stage.configure(rest);
+        Bot { daemon: stage.start(), stage, on: self }
+    }
+
+    /// The platform's keys that give `rules` to the group 100.
+    fn group_rules(self, rules: Value) -> Value {
+        match self {
+            Self::Telegram => json!({"groups": {"-100": rules}}),
+            Self::Discord => json!({"guilds": {GUILD.to_string(): {"channels": {"100": rules}}}}),
+        }
+    }
+}
+
+/// A daemon, seen from one platform.
+struct Bot {
+    daemon: Daemon,
+    stage: Stage,
+    on: On,
+}
+
+impl Bot {
+    fn model(&self) -> &Model {
+        &self.stage.model
+    }
+
+    /// Returns once everything written so far has been taken, and its replies have had their turn.
+    #[track_caller]
+    fn settle(&self) {
+        for _ in 0..2 {
+            self.direct(OWNER).say("/whoami");
+            self.direct(OWNER).expect("an owner");
+        }
+    }
+
+    /// SIGTERM and a new start, which repeats nothing.
+    #[track_caller]
+    fn restart(&mut self) {
+        assert!(self.daemon.terminate().success());
+        self.stage.discord.disconnected();
+        self.daemon.restart();
+    }
+}
+
+impl Deref for Bot {
+    type Target = dyn Platform;
+
+    fn deref(&self) -> &Self::Target {
+        match self.on {
+            On::Telegram => &self.stage.telegram,
+            On::Discord => &self.stage.discord,
+        }
+    }
+}
