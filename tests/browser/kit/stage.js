@@ -1,0 +1,99 @@
+import assert from "node:assert/strict";
+import { after } from "node:test";
+
+import { chromium } from "playwright-core";
+
+import { daemon } from "./daemon.js";
+import { fakeModel } from "./model.js";
+import { tab } from "./tab.js";
+import { fakeTelegram } from "./telegram.js";
+import { PATIENCE_MS } from "./until.js";
+
+export const TOKENS = { admin: "admin+token/with=signs", write: "write-token", read: "read-token" };
+/** The one person whom the Telegram bot knows, and their session. */
+export const FRIEND = 7;
+export const FRIEND_KEY = `agent:main:telegram:direct:${FRIEND}`;
+
+const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM,
+  args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+});
+after(() => browser.close());
+
+const configFor = (model, telegram) => ({
+  gateway: {
+    port: 0,
+    auth: {
+      token: TOKENS.admin,
+      tokens: ["write", "read"].map((name) => ({
+        token: TOKENS[name],
+        scopes: [`operator.${name}`],
+      })),
+    },
+  },
+  agents: {
+    defaults: { model: "demo/sage", thinkingDefault: "high", heartbeat: { every: "0m" } },
+  },
+  models: {
+    providers: {
+      demo: {
+        baseUrl: `${model.url}/v1`,
+        apiKey: "dummy",
+        api: "openai-completions",
+        models: [
+          { id: "sage", reasoning: true, compat: { supportsReasoningEffort: true } },
+          {
+            id: "deep",
+            reasoning: true,
+            thinking: { levels: ["off", "low", "max"], labels: { max: "maximum" } },
+          },
+          { id: "plain", reasoning: false },
+        ],
+      },
+    },
+  },
+  channels: { telegram: { botToken: "1:dummy", apiRoot: telegram.url, allowFrom: [FRIEND] } },
+});
+
+/**
+ * A daemon with a fake model and a fake Telegram, and a browser profile, all for one test. The test
+ * fails if a page throws, breaks its content security policy, or asks another host for anything.
+ */
+export async function stage(t, { configure, prepare, profile } = {}) {
+  const context = await browser.newContext(profile);
+  context.setDefaultTimeout(PATIENCE_MS);
+  t.after(() => context.close());
+  const [model, telegram] = await Promise.all([fakeModel(t), fakeTelegram(t)]);
+  const config = configFor(model, telegram);
+  configure?.(config);
+  const thinkd = await daemon(t, config);
+  await prepare?.(thinkd);
+  await thinkd.start();
+
+  const faults = [];
+  context.on("weberror", (fault) => faults.push(fault.error().stack));
+  context.on(
+    "request",
+    (request) => request.url().startsWith(thinkd.url) || faults.push(request.url()),
+  );
+  context.on(
+    "console",
+    (line) => /Content Security|Trusted/.test(line.text()) && faults.push(line.text()),
+  );
+  t.after(() => assert.deepEqual(faults, []));
+
+  /** Opens a tab at the address with this fragment. */
+  const visit = async (fragment) => {
+    const it = await tab(await context.newPage());
+    await it.page.goto(thinkd.url + fragment);
+    return it;
+  };
+  /** Signs in, and opens a view. */
+  const open = async (view = "chat", token = TOKENS.admin) => {
+    const it = await visit(`#token=${encodeURIComponent(token)}`);
+    await it.ready();
+    if (view !== "chat") await it.go(view);
+    return it;
+  };
+  return { thinkd, model, telegram, visit, open };
+}

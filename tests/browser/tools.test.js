@@ -1,0 +1,60 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { toolCall } from "./kit/model.js";
+import { stage } from "./kit/stage.js";
+import { shows, until } from "./kit/until.js";
+
+/** A chat in which the model asks to make a file. */
+async function asking(t, suffix = "") {
+  const { open, model, thinkd } = await stage(t);
+  const tab = await open();
+  const file = join(thinkd.folder, "made");
+  const command = `touch ${file}${suffix}`;
+  model.reply(toolCall("exec", { command }));
+  await tab.send("make the file");
+  await tab.button("Allow").waitFor();
+  return { tab, open, file, command };
+}
+
+test("a command runs only once it is allowed", async (t) => {
+  const { tab, file, command } = await asking(t);
+  await tab.page.reload();
+  await shows(tab.page.locator(".approval pre"), command);
+  assert.equal(existsSync(file), false);
+  await tab.button("Allow").click();
+  await shows(tab.answers, "Done.");
+  assert.equal(existsSync(file), true);
+  await shows(tab.page.locator(".approval"));
+});
+
+test("a command denied in the overview does not run, and its buttons go everywhere", async (t) => {
+  const { tab, open, file } = await asking(t);
+  const overview = await open("overview");
+  await shows(overview.page.locator("#waiting"), "1");
+  await overview.button("Deny").click();
+  await shows(tab.answers, "Done.");
+  await shows(tab.page.locator(".approval"));
+  assert.equal(existsSync(file), false);
+});
+
+test("characters that would disguise a command are spelled out", async (t) => {
+  const { tab, file } = await asking(t, " #\u202e<b>");
+  await shows(tab.page.locator(".approval pre"), `touch ${file} #U+202E<b>`);
+});
+
+test("verbose shows a bubble for each tool, live and in the history", async (t) => {
+  const { open, model } = await stage(t);
+  const tab = await open();
+  await tab.send("/verbose on");
+  model.reply("Let me note that.", toolCall("write", { path: "note.txt", content: "hi" }));
+  await tab.send("note it");
+  const order = /note it\s+Let me note that\.\s+\S+ Write: .*note\.txt\s+Done\.\s*$/;
+  const conversation = tab.page.getByRole("region", { name: "Conversation" });
+  await until(async () => assert.match(await conversation.innerText(), order));
+  await tab.page.reload();
+  await until(async () => assert.match(await conversation.innerText(), order));
+  assert.equal(await tab.page.locator(".tool").count(), 1);
+});

@@ -1,0 +1,120 @@
+// The chat view: one session's conversation, the box to write in, and its pickers.
+
+import { approvals } from "./approvals.js";
+import { Composer, randomId } from "./composer.js";
+import { Conversation } from "./conversation.js";
+import { h, icon } from "./dom.js";
+import { keyParts } from "./format.js";
+import { Lost } from "./gateway.js";
+import { Overrides, SETTINGS } from "./overrides.js";
+import { keepFresh } from "./pace.js";
+import { chatAddress } from "./route.js";
+import { Transcript } from "./transcript.js";
+
+/** @import { Context } from "./pace.js" */
+/** @import { Row, Setting } from "./protocol.js" */
+
+/** @type {Setting[]} The settings that have a picker here. */
+const PICKERS = ["think", "model", "fast", "reasoning"];
+const STARTERS = ["/think ", "/reasoning stream", "/status", "/help"];
+
+/**
+ * @param {Context} context
+ * @param {string} name A key, or a bare name in the default agent.
+ * @param {(key: string) => void} opened Is told the full key.
+ */
+export function chatView(context, name, opened) {
+  const { gateway, signal } = context;
+  let key = name;
+  /** @type {Conversation | undefined} */
+  let conversation;
+
+  const problem = h("p", { className: "problem", role: "alert" });
+  const remark = h("small", "remark");
+  const overrides = new Overrides(gateway, problem, (inherited) => `Inherited: ${inherited}`);
+  const pickers = PICKERS.map((setting) => {
+    const { title } = SETTINGS[setting];
+    return overrides.picker(setting, title, h("span", {}, icon(setting), title));
+  });
+  const composer = new Composer(
+    name,
+    {
+      ready: () => overrides.settled(),
+      send: async (message, id) => {
+        if (!conversation) throw new Lost("the session has not been opened yet");
+        await conversation.send(message, id);
+      },
+      stop: () => gateway.call("chat.abort", { sessionKey: key }),
+    },
+    problem,
+    h("div", "pickers", ...pickers),
+    remark,
+  );
+  const welcome = welcomeScreen((text) => composer.begin(text));
+  const transcript = new Transcript(signal, welcome);
+  const agent = h("span", { className: "badge", hidden: true });
+
+  const describe = keepFresh(context, ["config.changed"], async () => {
+    const { session, choices } = await gateway.call("sessions.describe", { key });
+    if (signal.aborted) return;
+    key = session.key;
+    overrides.show(session, choices);
+    composer.completion.choices = choices;
+    composer.writable = gateway.may("operator.write");
+    remark.textContent = remarkOn(session);
+    if (conversation) return;
+
+    opened(key);
+    Object.assign(agent, { textContent: `agent ${keyParts(key).agent}`, hidden: false });
+    welcome.after(approvals(context, key));
+    conversation = new Conversation(context, key, transcript, ({ running, empty }) => {
+      composer.running = running;
+      welcome.hidden = !empty;
+    });
+  });
+  gateway.on("sessions.changed", ({ sessionKey }) => sessionKey === key && describe(), signal);
+  keepFresh(context, [], async () => {
+    composer.completion.commands = (await gateway.call("commands.list", {})).commands;
+  });
+
+  const startAnother = () => {
+    const { agent } = keyParts(key);
+    location.hash = chatAddress(`${agent && `agent:${agent}:`}web:${randomId().slice(-6)}`);
+  };
+  return h(
+    "section",
+    "chat",
+    h(
+      "header",
+      {},
+      h("h1", "clip", keyParts(name).name),
+      agent,
+      h("button", { onclick: startAnother }, icon("plus"), "New chat"),
+    ),
+    transcript.element,
+    composer.element,
+  );
+}
+
+/** @param {Row} session */
+function remarkOn({ settings, fastTier }) {
+  if (!settings.model.value) return "No model is set up yet. Run “thinkd init” to add one.";
+  return settings.fast.value === "off" || fastTier ? "" : "Fast mode has no effect on this model.";
+}
+
+/** @param {(text: string) => void} begin */
+function welcomeScreen(begin) {
+  const starters = STARTERS.map((text) => h("button", { onclick: () => begin(text) }, text));
+  return h(
+    "div",
+    { className: "welcome", hidden: true },
+    h("img", { src: "icon.svg", alt: "", width: 44, height: 44 }),
+    h("h2", {}, "How hard should I think?"),
+    h(
+      "p",
+      {},
+      "A directive on its own holds for this chat. Beside a question, it holds for that one answer.",
+    ),
+    h("div", {}, ...starters),
+  );
+}

@@ -1,0 +1,117 @@
+// The box in which a message is written. The message leaves it only once it has been accepted.
+
+import { Completion } from "./completion.js";
+import { h, icon } from "./dom.js";
+import { reason } from "./format.js";
+import { Lost } from "./gateway.js";
+
+/**
+ * @typedef {object} Actions
+ * @property {() => Promise<boolean>} ready Waits for the pickers; false if one of them failed.
+ * @property {(message: string, idempotencyKey: string) => Promise<void>} send
+ * @property {() => Promise<unknown>} stop
+ */
+
+/** Unlike `crypto.randomUUID`, this also works over plain HTTP on a network. */
+export const randomId = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
+
+export class Composer {
+  box = h("textarea", { name: "message", rows: 1, dir: "auto", ariaLabel: "Message" });
+  completion = new Completion(this.box);
+  #send = h("button", { className: "primary", title: "Send" }, icon("up"));
+  #stop = h("button", { type: "button", title: "Stop", hidden: true }, icon("stop"));
+  /** @type {{text: string, id: string} | undefined} A message that may or may not have arrived. */
+  #unsure;
+  #problem;
+  #draft;
+  #actions;
+
+  /**
+   * @param {string} key The session, under which the draft is kept.
+   * @param {Actions} actions
+   * @param {HTMLElement} problem
+   * @param {Node[]} below
+   */
+  constructor(key, actions, problem, ...below) {
+    this.#actions = actions;
+    this.#problem = problem;
+    this.#draft = `thinkd.draft.${key}`;
+    this.box.value = sessionStorage.getItem(this.#draft) ?? "";
+    this.box.oninput = () => sessionStorage.setItem(this.#draft, this.box.value);
+    this.box.onkeydown = (event) => this.#press(event);
+    this.#stop.onclick = () => {
+      this.box.focus();
+      actions.stop().catch((error) => (problem.textContent = reason(error)));
+    };
+    this.element = h(
+      "form",
+      "composer card",
+      this.completion.element,
+      problem,
+      h("div", "entry", this.box, this.#stop, this.#send),
+      ...below,
+    );
+    this.element.onsubmit = (event) => {
+      event.preventDefault();
+      this.#submit();
+    };
+  }
+
+  /** @param {boolean} writable */
+  set writable(writable) {
+    this.box.readOnly = this.#send.disabled = this.#stop.disabled = !writable;
+    this.box.placeholder = writable ? "Message, or / for directives" : "This token may only read";
+  }
+
+  /** @param {boolean} running */
+  set running(running) {
+    this.#stop.hidden = !running;
+  }
+
+  /** @param {string} text Put before the draft. */
+  begin(text) {
+    this.box.focus();
+    this.box.setRangeText(text, 0, 0, "end");
+    this.box.dispatchEvent(new Event("input"));
+  }
+
+  /** @param {KeyboardEvent} event */
+  #press(event) {
+    // Safari ends a composition before the Enter that confirms it, and marks that with 229.
+    if (event.isComposing || event.keyCode === 229) return;
+    if (this.completion.press(event)) event.preventDefault();
+    else if (event.key === "Escape" && !this.#stop.hidden) this.#stop.click();
+    else if (event.key === "Enter" && !event.shiftKey) {
+      event.preventDefault();
+      this.#send.click();
+    }
+  }
+
+  async #submit() {
+    const text = this.box.value;
+    if (!text.trim() || this.#send.ariaBusy) return;
+    const id = this.#unsure?.text === text ? this.#unsure.id : randomId();
+    this.completion.close();
+    this.#problem.textContent = "";
+    this.#send.ariaBusy = "true";
+    try {
+      if (!(await this.#actions.ready())) {
+        return this.#problem.append(h("b", {}, "Your message was not sent."));
+      }
+      await this.#actions.send(text, id);
+      this.#unsure = undefined;
+      // What was typed meanwhile stays.
+      if (this.box.value.startsWith(text)) this.box.value = this.box.value.slice(text.length);
+      this.box.dispatchEvent(new Event("input"));
+    } catch (error) {
+      const lost = error instanceof Lost;
+      if (lost) this.#unsure = { text, id };
+      const advice = lost
+        ? "Send it again; it will not be answered twice."
+        : "Your message was not sent.";
+      this.#problem.append(reason(error), h("b", {}, advice));
+    } finally {
+      this.#send.ariaBusy = null;
+    }
+  }
+}

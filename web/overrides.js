@@ -1,0 +1,153 @@
+// A session's settings as pickers. A choice is written at once.
+
+import { arrange, h } from "./dom.js";
+import { capital, reason } from "./format.js";
+
+/** @import { Gateway } from "./gateway.js" */
+/** @import { Choice, Choices, Row, Scope, Setting } from "./protocol.js" */
+
+/** @type {Record<Setting, {title: string, field: string, scope: Scope}>} */
+export const SETTINGS = {
+  model: { title: "Model", field: "model", scope: "operator.write" },
+  think: { title: "Thinking", field: "thinkingLevel", scope: "operator.write" },
+  fast: { title: "Fast", field: "fastMode", scope: "operator.write" },
+  reasoning: { title: "Reasoning", field: "reasoningLevel", scope: "operator.admin" },
+  verbose: { title: "Verbose", field: "verboseLevel", scope: "operator.admin" },
+  trace: { title: "Trace", field: "traceLevel", scope: "operator.admin" },
+  usage: { title: "Usage", field: "responseUsage", scope: "operator.write" },
+};
+
+/** The value of the option that clears an override. */
+const INHERIT = "";
+
+export class Overrides {
+  /** @type {Map<Setting, HTMLSelectElement>} */
+  #selects = new Map();
+  /** @type {Map<Promise<boolean>, Setting>} Each patch under way says whether it was stored. */
+  #pending = new Map();
+  /** @type {{row: Row, choices: Choices} | undefined} */
+  #known;
+  #gateway;
+  #problem;
+  #wordInherit;
+
+  /**
+   * @param {Gateway} gateway
+   * @param {HTMLElement} problem Where a failed patch is told.
+   * @param {(inherited: string) => string} wordInherit Words the first option.
+   */
+  constructor(gateway, problem, wordInherit) {
+    this.#gateway = gateway;
+    this.#problem = problem;
+    this.#wordInherit = wordInherit;
+  }
+
+  /**
+   * The picker of one setting. It is empty until `show`.
+   * @param {Setting} setting
+   * @param {string} name Its accessible name.
+   * @param {Node[]} caption
+   */
+  picker(setting, name, ...caption) {
+    const select = h("select", { name: setting, ariaLabel: name, disabled: true });
+    select.onchange = () => this.#choose(setting, select.value);
+    this.#selects.set(setting, select);
+    return h("label", "picker", ...caption, select);
+  }
+
+  /**
+   * @param {Row} row
+   * @param {Choices} choices
+   */
+  show(row, choices) {
+    this.#known = { row, choices };
+    for (const [setting, select] of this.#selects) {
+      const busy = [...this.#pending.values()].includes(setting);
+      const picker = /** @type {HTMLElement} */ (select.parentElement);
+      picker.ariaBusy = String(busy);
+      if (busy) continue;
+      const { stored, inherited } = row.settings[setting];
+      const { scope } = SETTINGS[setting];
+      const offered = options(setting, row, choices);
+      const inheritedLabel = label(setting, offered, inherited);
+      const all = [{ id: INHERIT, label: this.#wordInherit(inheritedLabel) }, ...offered];
+      // Options that stay are kept, so that an open list does not close.
+      const kept = (/** @type {Choice} */ { id, label }) =>
+        [...select.options].find((option) => option.value === id && option.label === label) ??
+        new Option(label, id);
+      arrange(select, all.map(kept));
+      select.value = stored ?? INHERIT;
+      select.disabled = !this.#gateway.may(scope);
+      picker.title = select.disabled
+        ? `Changing this takes the scope ${scope}`
+        : `Inherited: ${inheritedLabel}`;
+      picker.classList.toggle("set", stored !== undefined);
+    }
+  }
+
+  /** Waits until no patch is under way, and says whether all that it waited for were stored. */
+  async settled() {
+    while (this.#pending.size > 0) {
+      if ((await Promise.all(this.#pending.keys())).includes(false)) return false;
+    }
+    return true;
+  }
+
+  /**
+   * @param {Setting} setting
+   * @param {string} value
+   */
+  #choose(setting, value) {
+    const known = this.#known;
+    if (!known) return;
+    const { field, title } = SETTINGS[setting];
+    const redraw = (/** @type {Row} */ row) => this.show(row, (this.#known ?? known).choices);
+    const patch = this.#gateway
+      .call("sessions.patch", { key: known.row.key, [field]: value === INHERIT ? null : value })
+      .then(
+        ({ entry }) => {
+          this.#pending.delete(patch);
+          redraw(entry);
+          return true;
+        },
+        (error) => {
+          this.#pending.delete(patch);
+          this.#problem.textContent = `${title} was not changed. ${reason(error)}`;
+          redraw((this.#known ?? known).row);
+          return false;
+        },
+      );
+    this.#pending.set(patch, setting);
+    this.#problem.textContent = "";
+    redraw(known.row);
+  }
+}
+
+/**
+ * What may be chosen, and the stored value even if it is no longer among those.
+ * @param {Setting} setting
+ * @param {Row} row
+ * @param {Choices} choices
+ */
+function options(setting, row, choices) {
+  const levels = [
+    ...row.thinkingLevels,
+    ...(row.thinkingAuto ? [{ id: "auto", label: "auto" }] : []),
+  ];
+  const raw = setting === "think" ? levels : choices[setting];
+  const offered = raw.map(({ id }) => ({ id, label: label(setting, raw, id) }));
+  const { stored, value } = row.settings[setting];
+  if (stored === undefined || offered.some(({ id }) => id === stored)) return offered;
+  const remap = value === stored ? "" : ` (runs as ${label(setting, raw, value)})`;
+  return [...offered, { id: stored, label: label(setting, raw, stored) + remap }];
+}
+
+/**
+ * @param {Setting} setting
+ * @param {Choice[]} choices
+ * @param {string} id
+ */
+function label(setting, choices, id) {
+  const text = choices.find((choice) => choice.id === id)?.label ?? id;
+  return setting === "model" ? text || "None" : capital(text);
+}

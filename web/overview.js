@@ -1,0 +1,109 @@
+// The overview: what needs an owner, how the bots are doing, and where the tokens go.
+
+import { approvals } from "./approvals.js";
+import { DAYS, byDay, chart, total } from "./chart.js";
+import { h, list } from "./dom.js";
+import { capital, compact, duration, relative, whole } from "./format.js";
+import { keepFresh } from "./pace.js";
+import { panel } from "./panel.js";
+
+/** @import { Context } from "./pace.js" */
+/** @import { Channel, DayUsage } from "./protocol.js" */
+
+/** Health has no event, so it is asked for this often while the view is in sight. */
+const POLL_MS = 5000;
+const ADMIN_ONLY = "This takes a token with the scope operator.admin.";
+/** @type {Partial<Record<Channel["state"], string>>} */
+const TONES = { up: "good", limited: "bad", stalled: "bad", failed: "bad" };
+
+/** @param {Context} context */
+export function overviewView(context) {
+  const { gateway, signal } = context;
+  const health = h("span");
+  const about = h("span", "dim");
+  const storeProblem = h("p", "problem");
+  const figures = h("dl", "figures");
+  const showFigures = list(figures, (/** @type {string[]} */ [name, value]) =>
+    h("div", "card", h("dt", {}, name), h("dd", {}, value)),
+  );
+  const plot = h("div");
+  const showChart = list(plot, (/** @type {DayUsage[]} */ usage) => chart(usage));
+  const channels = panel(
+    "Channels",
+    "No bot is set up. Run “thinkd init” to add Telegram or Discord.",
+  );
+
+  const load = async () => {
+    const [status, { usage }] = await Promise.all([
+      gateway.call("status", {}),
+      gateway.call("usage.list", {}),
+    ]);
+    health.className = `badge ${status.ok ? "good" : "bad"}`;
+    health.textContent = status.ok ? "Healthy" : "Needs attention";
+    about.textContent = `thinkd ${status.version} · ${status.store.kind} store · ${status.model ?? "no model"}`;
+    storeProblem.textContent = status.store.problem ?? "";
+    showFigures([
+      ["Tokens today", compact(total(byDay(usage)[DAYS - 1].parts))],
+      ["Sessions", whole(status.sessions)],
+      ["Answering now", whole(status.running)],
+      ["Up for", duration(status.uptimeMs)],
+    ]);
+    showChart([usage]);
+    channels.show(
+      status.channels.map(({ channel, account, name, state, problem }) => ({
+        title: [capital(channel), name].filter(Boolean).join(" · "),
+        detail: problem ?? `Account ${account}`,
+        badge: { text: capital(state), tone: TONES[state] },
+      })),
+    );
+  };
+
+  const pairing = pairingPanel(context);
+  const refreshes = [
+    keepFresh(context, ["config.changed", "sessions.changed"], load, 1000),
+    pairing.refresh,
+  ];
+  const timer = setInterval(() => document.hidden || refreshes.forEach((run) => run()), POLL_MS);
+  signal.addEventListener("abort", () => clearInterval(timer));
+
+  return h(
+    "section",
+    "page",
+    h("header", {}, h("h1", {}, "Overview"), health, about),
+    storeProblem,
+    approvals(context),
+    figures,
+    h("section", "panel card", h("h2", {}, "Tokens by day and level"), plot),
+    h("div", "panels", channels.element, pairing.element),
+  );
+}
+
+/** @param {Context} context */
+function pairingPanel(context) {
+  const { gateway } = context;
+  const { element, show } = panel("Pairing", "Nobody is asking to be let in.");
+  const refresh = keepFresh(context, ["pairing.changed"], async () => {
+    if (!gateway.may("operator.admin")) return show([], ADMIN_ONLY);
+    const { requests, paired } = await gateway.call("pairing.list", {});
+    show([
+      ...requests.map(({ code, person, name, expiresAt }) => ({
+        title: name || person,
+        detail: `${person} · code ${code} · expires ${relative(expiresAt)}`,
+        actions: [{ label: "Approve", run: () => gateway.call("pairing.approve", { code }) }],
+      })),
+      ...paired.map(({ person, name, owner }) => ({
+        title: name || person,
+        detail: person,
+        badge: { text: owner ? "Owner" : "Paired" },
+        actions: [
+          {
+            label: "Revoke",
+            confirm: `Shut out ${person}?`,
+            run: () => gateway.call("pairing.revoke", { person }),
+          },
+        ],
+      })),
+    ]);
+  });
+  return { element, refresh };
+}
