@@ -1,17 +1,25 @@
 //! Programs that the agent starts: each without the daemon's secrets, and in a group of its own.
 
-use std::{ffi::OsStr, io, process::Stdio};
+use std::{ffi::OsStr, io, process::Stdio, time::Duration};
 
 use indexmap::IndexMap;
 use rustix::process::{Pid, Signal, kill_process_group};
 use secrecy::{ExposeSecret, SecretString};
-use tokio::process::{Child, ChildStdin, ChildStdout, Command};
+use tokio::{
+    io::AsyncReadExt,
+    process::{Child, ChildStdin, ChildStdout, Command},
+    task::JoinHandle,
+    time::timeout,
+};
 
 /// The only variables that a program inherits.
 const INHERITED: [&str; 11] = [
     "PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "TMPDIR",
     "TERM",
 ];
+
+/// How many bytes of error output are kept.
+const LAST_WORDS: usize = 1_000;
 
 /// A command for `program` with the harmless variables and those in `env`.
 pub(super) fn command(program: impl AsRef<OsStr>, env: &IndexMap<String, SecretString>) -> Command {
@@ -44,6 +52,31 @@ impl Group {
         let pipes = group.leader.stdin.take().zip(group.leader.stdout.take());
         let (input, output) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
         Ok((group, input, output))
+    }
+
+    /// Starts to read the program's error output, which must have been piped.
+    pub(super) fn last_words(&mut self) -> LastWords {
+        let mut errors = self.leader.stderr.take();
+        LastWords(tokio::spawn(async move {
+            let mut tail = Vec::new();
+            while let Some(errors) = &mut errors
+                && let Ok(1..) = errors.read_buf(&mut tail).await
+            {
+                tail.drain(..tail.len().saturating_sub(LAST_WORDS));
+            }
+            tail
+        }))
+    }
+}
+
+/// The end of a program's error output, which tells why it has ended. It may hold secrets.
+pub(super) struct LastWords(JoinHandle<Vec<u8>>);
+
+impl LastWords {
+    /// Waits a moment for the output to end.
+    pub(super) async fn get(self) -> String {
+        let tail = timeout(Duration::from_secs(1), self.0).await;
+        String::from_utf8_lossy(&tail.ok().and_then(Result::ok).unwrap_or_default()).trim().into()
     }
 }
 

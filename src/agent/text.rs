@@ -51,6 +51,17 @@ pub(super) fn one_line(text: &str, limit: usize) -> String {
     line
 }
 
+/// `name` in the characters that every provider takes.
+pub(super) fn safe_name(name: &str) -> String {
+    name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
+}
+
+/// `text` with each of `secrets` blanked out. Values too short to be keys stay.
+pub(super) fn without(secrets: &[impl AsRef<str>], text: &str) -> String {
+    let secrets = secrets.iter().map(AsRef::as_ref).filter(|secret| secret.len() >= 8);
+    secrets.fold(text.into(), |text, secret| text.replace(secret, "[hidden]"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

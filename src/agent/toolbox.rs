@@ -100,13 +100,16 @@ impl Toolbox {
         let (output, failure) = match outcome {
             Ok(output) if output.is_empty() => ("(no output)".into(), None),
             Ok(output) => (output, None),
-            Err(ToolError::Failed { brief, detail }) => {
-                (format!("Error: {brief}\n{detail}").trim_end().into(), Some(brief))
-            }
+            Err(ToolError::Failed { brief, detail }) => (detail, Some(brief)),
             Err(ToolError::Abandoned(abandoned)) => return Err(abandoned),
         };
         let output = text::cut(output, OUTPUT_LIMIT);
-        let result = result(call, output.clone(), failure.is_some());
+        let result = match &failure {
+            Some(brief) => {
+                result(call, format!("Error: {brief}\n{output}").trim_end().into(), true)
+            }
+            None => result(call, output.clone(), false),
+        };
         scope.run.host.report(Report::ToolEnded { tool: used, output, failure }).await?;
         Ok(result)
     }

@@ -20,7 +20,10 @@ use url::Url;
 
 use super::{http::Http, log::Log};
 use crate::{
-    agent::process::{self, Group},
+    agent::{
+        process::{self, Group},
+        text,
+    },
     config::tools::{self, McpServer},
 };
 
@@ -73,13 +76,23 @@ impl Connection {
             Route::Program(program) => {
                 let mut command = process::command(program, &config.env);
                 command.args(&config.args);
-                command.stderr(Stdio::null());
+                command.stderr(Stdio::piped());
                 if let Some(folder) = &config.cwd {
                     command.current_dir(folder);
                 }
-                let (group, input, output) = Group::converse(command)
+                let (mut group, input, output) = Group::converse(command)
                     .map_err(|error| format!("its command cannot be started: {error}"))?;
-                Self::greet(AsyncRwTransport::new_client(output, input), log, Some(group)).await
+                let last_words = group.last_words();
+                let transport = AsyncRwTransport::new_client(output, input);
+                let greeted = Self::greet(transport, log, Some(group)).await;
+                if greeted.is_err() {
+                    let env = config.env.values().map(ExposeSecret::expose_secret);
+                    let secrets: Vec<_> =
+                        env.chain(config.args.iter().map(String::as_str)).collect();
+                    let said = text::without(&secrets, &last_words.get().await);
+                    tracing::warn!("the MCP program {program} did not start: {said}");
+                }
+                greeted
             }
             Route::Address(url, headers) => {
                 // The client keeps the address, so that rmcp cannot log a key that is part of it.

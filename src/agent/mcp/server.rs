@@ -15,9 +15,11 @@ use tokio::{runtime::Handle, sync::Mutex, time::timeout};
 use super::{
     connection::{Connection, Route},
     log::Log,
-    tool::safe_name,
 };
-use crate::{agent::ToolError, config::tools::McpServer};
+use crate::{
+    agent::{ToolError, text::safe_name},
+    config::tools::McpServer,
+};
 
 /// The most tools of one server, and the most pages that their list may take.
 const TOOL_LIMIT: usize = 120;
@@ -54,28 +56,45 @@ impl Server {
         Ok(tools)
     }
 
-    /// Makes one call. It is never repeated, since it may have taken effect.
+    /// Makes one call. It is repeated only if it could not be written to a program that had just
+    /// died; any other may have taken effect.
     pub(super) async fn call(
         &self,
         call: CallToolRequestParams,
     ) -> Result<CallToolResult, ToolError> {
+        let mut outcome = self.attempt(call.clone()).await?;
+        if let (Err(ServiceError::TransportSend(_)), Route::Program(_)) = (&outcome, &self.route) {
+            outcome = self.attempt(call).await?;
+        }
+        match outcome {
+            Ok(ServerResult::CallToolResult(result)) => Ok(result),
+            Ok(_) => Err(ToolError::new("the server gave no result", "")),
+            Err(ServiceError::McpError(error)) => {
+                Err(ToolError::new("the server refused the call", error.message))
+            }
+            Err(error) => {
+                let detail = format!("{}. The call may have taken effect.", cause(error));
+                Err(ToolError::new("the server was lost", detail))
+            }
+        }
+    }
+
+    /// Sends `call`, and lets go of a connection that fails.
+    async fn attempt(
+        &self,
+        call: CallToolRequestParams,
+    ) -> Result<Result<ServerResult, ServiceError>, ToolError> {
         let connection = self.in_time(self.connect()).await;
         let connection =
             connection.map_err(|cause| ToolError::new("the server is not available", cause))?;
         let limit = Duration::from_millis(self.config.request_timeout_ms.get().into());
-        match timeout(limit, send(connection.session.peer(), call)).await {
-            Ok(Ok(ServerResult::CallToolResult(result))) => Ok(result),
-            Ok(Ok(_)) => Err(ToolError::new("the server gave no result", "")),
-            Ok(Err(ServiceError::McpError(error))) => {
-                Err(ToolError::new("the server refused the call", error.message))
-            }
-            Ok(Err(error)) => {
-                self.connection.lock().await.take_if(|open| Arc::ptr_eq(open, &connection));
-                let detail = format!("{}. The call may have taken effect.", cause(error));
-                Err(ToolError::new("the server was lost", detail))
-            }
-            Err(_) => Err(ToolError::new("the server did not answer in time", "")),
+        let outcome = timeout(limit, send(connection.session.peer(), call)).await;
+        let outcome =
+            outcome.map_err(|_| ToolError::new("the server did not answer in time", ""))?;
+        if !matches!(outcome, Ok(_) | Err(ServiceError::McpError(_))) {
+            self.connection.lock().await.take_if(|open| Arc::ptr_eq(open, &connection));
         }
+        Ok(outcome)
     }
 
     async fn connect(&self) -> Result<Arc<Connection>, String> {

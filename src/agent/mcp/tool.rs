@@ -8,7 +8,10 @@ use serde_json::{Value, json};
 
 use super::server::Server;
 use crate::{
-    agent::{Label, Scope, Tool, ToolError, read_arguments, text},
+    agent::{
+        Label, Scope, Tool, ToolError, read_arguments,
+        text::{self, safe_name},
+    },
     provider::ToolSpec,
 };
 
@@ -63,11 +66,6 @@ impl Tool for McpTool {
             _ => Ok(output(result)),
         }
     }
-}
-
-/// `name` in the characters that every provider takes.
-pub(super) fn safe_name(name: &str) -> String {
-    name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
 }
 
 /// A name that is too long ends in a checksum instead, which keeps it apart from its like.
