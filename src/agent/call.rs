@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
 
-use super::{Failure, Turn, TurnHost, context};
+use super::{Failure, Turn, TurnHost, context, runtime::Waiting};
 use crate::{
     conversation::{Entry, Question, Reply, Usage},
     level::Level,
@@ -32,6 +32,7 @@ pub(super) struct Called {
 /// Gets the next reply of `turn`. A fallback that answers stays the turn's model.
 pub(super) async fn call(
     providers: &Providers,
+    waiting: &mut Waiting,
     turn: &mut Turn,
     system: &str,
     tools: &[ToolSpec],
@@ -39,7 +40,7 @@ pub(super) async fn call(
 ) -> Result<Called, Failure> {
     let (asked, mut first_cause) = (turn.level, None::<String>);
     loop {
-        match (call_one(providers, turn, system, tools, host).await, first_cause) {
+        match (call_one(providers, waiting, turn, system, tools, host).await, first_cause) {
             (Ok(called), fell_back) => return Ok(Called { fell_back, ..called }),
             (Err(Failure::Model(cause)), earlier) if !turn.fallbacks.is_empty() => {
                 tracing::warn!(model = %turn.model.id, "trying a fallback: {cause}");
@@ -59,6 +60,7 @@ pub(super) async fn call(
 
 async fn call_one(
     providers: &Providers,
+    waiting: &mut Waiting,
     turn: &mut Turn,
     system: &str,
     tools: &[ToolSpec],
@@ -83,7 +85,7 @@ async fn call_one(
             cache_key: &turn.conversation,
         };
         host.begin_call();
-        match attempt(providers, &request, &|delta| host.show(delta)).await {
+        match attempt(providers, waiting, &request, Some(host)).await {
             Ok(done) => {
                 host.spend(done.usage);
                 turn.context_tokens = done.usage.total().saturating_sub(done.usage.thinking);
@@ -102,13 +104,19 @@ async fn call_one(
     }
 }
 
-/// One attempt. Its usage is estimated where the provider gives none, so that budgets hold.
+/// One attempt, which shows nothing without a `host`. Its usage is estimated where the provider
+/// gives none, so that budgets hold.
 async fn attempt(
     providers: &Providers,
+    waiting: &mut Waiting,
     request: &Request<'_>,
-    sink: &(dyn Fn(Delta<'_>) + Sync),
+    host: Option<&dyn TurnHost>,
 ) -> Result<Completion, ProviderError> {
-    let mut done = providers.call(request, sink).await?;
+    if let Some(runtime) = &request.model.runtime {
+        return waiting.call(runtime, request, host).await;
+    }
+    let show = |delta: Delta<'_>| host.iter().for_each(|host| host.show(delta));
+    let mut done = providers.call(request, &show).await?;
     if done.usage.total() == 0 {
         done.usage = context::estimated_usage(request, &done.reply);
     }
@@ -123,8 +131,8 @@ pub(super) async fn ask(
 ) -> Result<(String, Usage), ProviderError> {
     let question = Entry::Question(Question { text, ..Question::default() });
     let level = request.model.profile.remap(Level::Off).level;
-    let done = attempt(providers, &Request { entries: vec![&question], level, ..request }, &|_| {})
-        .await?;
+    let request = Request { entries: vec![&question], level, ..request };
+    let done = attempt(providers, &mut Waiting::default(), &request, None).await?;
     Ok((tags::split(&done.reply.text, true).answer, done.usage))
 }
 

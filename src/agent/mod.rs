@@ -10,6 +10,7 @@ mod plugin;
 mod process;
 mod prompt;
 mod rights;
+mod runtime;
 mod steps;
 mod text;
 mod tool;

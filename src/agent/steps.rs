@@ -6,6 +6,7 @@ use super::{
     Answer, Failure, Report, Scope, Turn,
     call::{Called, call},
     plugin::Run,
+    runtime::{Waiting, delegates_natively},
     toolbox::Toolbox,
 };
 use crate::{conversation::Entry, level::Level};
@@ -26,10 +27,10 @@ pub(super) async fn run(run: Run<'_>, turn: &mut Turn) -> Result<Answer, Failure
     }
     let system = agent.prompts.get(&turn.persona.workspace);
     let mut rounds = turn.steps.iter().filter(|step| matches!(step, Entry::Results(_))).count();
-    let mut fell_back = None;
+    let (mut waiting, mut fell_back) = (Waiting::default(), None);
     loop {
         let Called { mut reply, cut, fell_back: cause, orphan_close } =
-            call(&agent.providers, turn, &system, &toolbox.specs, host).await?;
+            call(&agent.providers, &mut waiting, turn, &system, &toolbox.specs, host).await?;
         fell_back = fell_back.or(cause);
         if rounds >= agent.max_steps && !reply.calls.is_empty() {
             let notice = format!("I stopped at the limit of {rounds} tool steps for one message.");
@@ -62,7 +63,9 @@ pub(super) async fn run(run: Run<'_>, turn: &mut Turn) -> Result<Answer, Failure
 async fn add_context(run: Run<'_>, turn: &mut Turn, toolbox: &Toolbox) {
     let scope = Scope { turn, run };
     let added = join_all(run.agent.plugins.iter().map(|plugin| plugin.context(&scope))).await;
-    let delegates = turn.level == Level::Ultra && toolbox.find("subagent").is_some();
+    let delegates = turn.level == Level::Ultra
+        && !delegates_natively(&turn.model, turn.level)
+        && toolbox.find("subagent").is_some();
     if let Some(Entry::Question(question)) = turn.steps.first_mut() {
         question.context.extend(added.into_iter().flatten().chain(delegates.then(|| ULTRA.into())));
     }

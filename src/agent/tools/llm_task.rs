@@ -9,7 +9,7 @@ use super::{
     shown, spec,
 };
 use crate::{
-    agent::{Label, Scope, Tool, ToolError, call::call, read_arguments},
+    agent::{Label, Scope, Tool, ToolError, call::call, read_arguments, runtime::Waiting},
     conversation::Question,
     provider::ToolSpec,
 };
@@ -55,8 +55,8 @@ impl Tool for LlmTask {
         let question = Question { text, ..Question::default() };
         let mut turn = read_arguments::<Choice>(arguments)?.turn(scope.turn, question)?;
         let host = Nested { parent: scope.run.host, number: 0 };
-        let text =
-            call(&scope.run.agent.providers, &mut turn, SYSTEM, &[], &host).await?.reply.text;
+        let (providers, waiting) = (&scope.run.agent.providers, &mut Waiting::default());
+        let text = call(providers, waiting, &mut turn, SYSTEM, &[], &host).await?.reply.text;
         let json = unfenced(&text);
         match serde_json::from_str(json) {
             Ok(IgnoredAny) => Ok(json.into()),

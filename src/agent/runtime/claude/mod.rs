@@ -1,0 +1,195 @@
+//! The `claude` program, in the JSON lines of its Agent SDK. We are its one MCP server.
+
+mod launch;
+mod transcript;
+
+use std::{collections::HashMap, mem::take};
+
+use serde_json::{Value, json, value::to_raw_value};
+use tempfile::NamedTempFile;
+
+use super::{Child, Heard, Protocol, count, text};
+use crate::{
+    catalog::{ModelId, Runtime},
+    conversation::{Raw, Reply, ToolCall, ToolResult, Usage},
+    provider::{Completion, Delta, ProviderError, Request, ToolSpec},
+};
+
+/// Our name as an MCP server.
+const SERVER: &str = "thinkd";
+
+pub(super) struct Claude {
+    model: ModelId,
+    tools: Vec<Value>,
+    /// The history, until the program has read it.
+    transcript: Option<NamedTempFile>,
+    /// The finished blocks of the message in the making.
+    blocks: Vec<Value>,
+    usage: Usage,
+    stop_reason: String,
+    /// The program asks for a tool while the message still streams, and for the next only after
+    /// the answer. So either a request or its result may come first; both are kept by call id.
+    requests: HashMap<String, Value>,
+    results: HashMap<String, Value>,
+}
+
+impl Claude {
+    pub(super) fn start(
+        runtime: &Runtime,
+        request: &Request<'_>,
+        patch: &Value,
+    ) -> Result<(Child, Box<dyn Protocol>), ProviderError> {
+        let (transcript, question) = transcript::write(request).map_err(|error| {
+            let kind = error.kind();
+            ProviderError::Final(format!("The history cannot be handed to claude: {kind}."))
+        })?;
+        let history = transcript.as_ref().map(NamedTempFile::path);
+        let child = launch::launch(runtime, &request.model.wire.name, patch, history).start()?;
+        let setup = json!({
+            "subtype": "initialize", "sdkMcpServers": [SERVER], "systemPrompt": [request.system],
+        });
+        child.send(&json!({ "type": "control_request", "request_id": "setup", "request": setup }));
+        // `client_composed` has it take the text as it is: no `/command` and no `@file`.
+        let message = json!({ "role": "user", "content": question });
+        child.send(&json!({ "type": "user", "message": message, "client_composed": true }));
+        let claude = Self {
+            model: request.model.id.clone(),
+            tools: request.tools.iter().map(tool).collect(),
+            transcript,
+            blocks: Vec::new(),
+            usage: Usage::default(),
+            stop_reason: String::new(),
+            requests: HashMap::new(),
+            results: HashMap::new(),
+        };
+        Ok((child, Box::new(claude)))
+    }
+
+    /// Answers the program's request, or keeps it until there is a result.
+    fn serve(&mut self, request: &Value, child: &Child) {
+        let rpc = &request["request"]["message"];
+        let result = match text(&rpc["method"]) {
+            "initialize" => json!({
+                "protocolVersion": rpc["params"]["protocolVersion"],
+                "capabilities": { "tools": {} },
+                "serverInfo": { "name": SERVER, "version": env!("CARGO_PKG_VERSION") },
+            }),
+            "tools/list" => json!({ "tools": self.tools }),
+            "tools/call" => {
+                let id = text(&rpc["params"]["_meta"]["claudecode/toolUseId"]);
+                let Some(result) = self.results.remove(id) else {
+                    self.requests.insert(id.into(), request.clone());
+                    return;
+                };
+                result
+            }
+            _ => json!({}),
+        };
+        let id = &request["request_id"];
+        let response = if rpc.is_object() {
+            let answer = json!({ "jsonrpc": "2.0", "id": count(&rpc["id"]), "result": result });
+            json!({ "subtype": "success", "request_id": id, "response": { "mcp_response": answer } })
+        } else {
+            json!({ "subtype": "error", "request_id": id, "error": "not supported" })
+        };
+        child.send(&json!({ "type": "control_response", "response": response }));
+    }
+
+    /// Follows an event of the Messages API.
+    fn follow<'a>(&mut self, event: &'a Value, child: &Child) -> Option<Heard<'a>> {
+        let delta = &event["delta"];
+        Some(match (text(&event["type"]), text(&delta["type"])) {
+            ("message_start", _) => {
+                (self.transcript, self.blocks, self.usage) = Default::default();
+                self.count(&event["message"]["usage"]);
+                Heard::Begun
+            }
+            (_, "text_delta") => Heard::Shown(Delta::Text(text(&delta["text"]))),
+            (_, "thinking_delta") => Heard::Shown(Delta::Reasoning(text(&delta["thinking"]))),
+            ("message_delta", _) => {
+                self.stop_reason = text(&delta["stop_reason"]).into();
+                self.count(&event["usage"]);
+                return None;
+            }
+            ("message_stop", _) if self.stop_reason == "refusal" => {
+                Heard::Failed(ProviderError::Final(child.blame("the model refused to answer")))
+            }
+            ("message_stop", _) => Heard::Completed(self.complete()),
+            _ => return None,
+        })
+    }
+
+    /// Each report holds totals so far, and may leave some out.
+    fn count(&mut self, usage: &Value) {
+        let inputs = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
+        self.usage = Usage {
+            input: self.usage.input.max(inputs.iter().map(|name| count(&usage[name])).sum()),
+            output: count(&usage["output_tokens"]),
+            thinking: count(&usage["output_tokens_details"]["thinking_tokens"]),
+        };
+    }
+
+    fn complete(&mut self) -> Completion {
+        let cut = matches!(&*self.stop_reason, "max_tokens" | "model_context_window_exceeded");
+        let mut blocks = take(&mut self.blocks);
+        blocks.retain(|block| !cut || block["type"] != "tool_use");
+        let of = |kind: &'static str| blocks.iter().filter(move |block| block["type"] == kind);
+        let all = |kind| of(kind).map(|block| text(&block[kind])).collect::<Vec<_>>().join("\n\n");
+        let call = |block: &Value| ToolCall {
+            id: text(&block["id"]).into(),
+            name: text(&block["name"]).into(),
+            arguments: block["input"].to_string(),
+        };
+        let ModelId { provider, name: model } = self.model.clone();
+        let raw = to_raw_value(&blocks).ok().filter(|_| !cut);
+        let reply = Reply {
+            text: all("text"),
+            reasoning: all("thinking"),
+            calls: of("tool_use").map(call).collect(),
+            raw: raw.map(|blocks| Raw { provider, model, blocks }),
+        };
+        Completion { reply, usage: self.usage, cut }
+    }
+}
+
+impl Protocol for Claude {
+    fn answer(&mut self, results: &[ToolResult], child: &Child) {
+        for ToolResult { id, output, failed, .. } in results {
+            let content = json!([{ "type": "text", "text": output }]);
+            self.results.insert(id.clone(), json!({ "content": content, "isError": failed }));
+            if let Some(request) = self.requests.remove(id) {
+                self.serve(&request, child);
+            }
+        }
+    }
+
+    fn hear<'a>(&mut self, message: &'a Value, child: &Child) -> Option<Heard<'a>> {
+        match text(&message["type"]) {
+            "control_request" => self.serve(message, child),
+            "stream_event" => return self.follow(&message["event"], child),
+            "assistant" => {
+                self.blocks.extend(message["message"]["content"].as_array()?.iter().cloned());
+            }
+            // A whole message would have ended the call before this.
+            "result" => return Some(Heard::Failed(failure(message, child))),
+            _ => {}
+        }
+        None
+    }
+}
+
+fn tool(spec: &ToolSpec) -> Value {
+    json!({ "name": spec.name, "description": spec.description, "inputSchema": spec.parameters })
+}
+
+fn failure(result: &Value, child: &Child) -> ProviderError {
+    let said = result["result"].as_str().filter(|_| result["is_error"] == true);
+    let said = said.or(result["errors"][0].as_str()).unwrap_or("the reply broke off");
+    let sentence = child.blame(said);
+    match (text(&result["terminal_reason"]), result["api_error_status"].as_u64()) {
+        ("prompt_too_long" | "blocking_limit", _) => ProviderError::Overflow(sentence),
+        (_, status) if status == Some(401) || said.contains("/login") => child.stranger(),
+        (_, None | Some(408 | 429 | 500..)) => ProviderError::Passing(sentence, None),
+        _ => ProviderError::Final(sentence),
+    }
+}
