@@ -6,4 +6,6 @@ mod chat;
 mod discord;
 mod harness;
 mod lifecycle;
+mod runtimes;
 mod telegram;
+mod tools;

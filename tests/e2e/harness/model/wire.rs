@@ -226,9 +226,15 @@ fn responses(moment: Moment<'_>) -> Vec<Value> {
                 "type": "message", "id": id, "role": "assistant",
                 "content": [{"type": "output_text", "text": content}],
             }),
-            Kind::Tool(name) => json!({
-                "type": "function_call", "id": format!("fc_{id}"), "call_id": id, "name": name, "arguments": content,
-            }),
+            Kind::Tool(name) => {
+                let mut call = json!({
+                    "type": "function_call", "id": format!("fc_{id}"), "call_id": id, "name": name, "arguments": content,
+                });
+                if let Some((namespace, name)) = name.split_once('.') {
+                    json_patch::merge(&mut call, &json!({"namespace": namespace, "name": name}));
+                }
+                call
+            }
         };
         json!({"type": format!("response.output_item.{stage}"), "output_index": index, "item": item})
     };
