@@ -10,6 +10,8 @@ pub mod heartbeat;
 pub mod models;
 mod people;
 mod profiles;
+mod target;
+mod time;
 #[cfg(test)]
 pub(crate) mod testing;
 #[cfg(test)]
@@ -25,7 +27,9 @@ pub use decode::decode;
 pub(crate) use decode::unknown;
 pub use file::{ConfigFile, StoreConfig};
 pub use people::{DmScope, Id, Ids, People, Person};
+pub use target::{Target, To};
 use thinkd_channel::Account;
+pub use time::{ActiveHours, Interval, Zone};
 
 use self::{
     gateway::GatewayConfig,
@@ -60,13 +64,14 @@ impl Config {
     pub fn new(file: ConfigFile, surroundings: &Surroundings) -> Result<Self, ConfigError> {
         let named = file.agents.defaults.models.clone();
         let models = Models::new(&file.models, &named, &file.mentioned_models(), surroundings)?;
-        let agents = file.agents.check(&models, surroundings)?;
+        let bots = channels::bots(&file.channels, surroundings)?;
+        let agents = file.agents.check(&models, &bots, surroundings)?;
         for (index, binding) in file.bindings.iter().enumerate() {
             binding.check(index, &agents, &surroundings.platforms)?;
         }
         file.gateway.check()?;
         Ok(Self {
-            bots: channels::bots(&file.channels, surroundings)?,
+            bots,
             people: People::new(file.commands, file.session, &surroundings.platforms)?,
             models: Arc::new(models),
             agents,

@@ -106,7 +106,8 @@ impl Head {
                 None => return Vec::new(),
             },
         };
-        let double = next().map(|second| (format!("{} {second}", single.0), single.1 + 1));
+        let second = next().filter(|_| self.setting() == Some(Setting::Thinking));
+        let double = second.map(|second| (format!("{} {second}", single.0), single.1 + 1));
         double.into_iter().chain([single]).collect()
     }
 }

@@ -110,6 +110,14 @@ impl Engine {
         tokio::time::timeout(life, decided).await.unwrap_or(Verdict::Expired)
     }
 
+    /// Closes what a process left open for `session` when it died.
+    pub(super) async fn close_approvals_of(&self, session: &SessionKey) -> Result<(), StoreError> {
+        for open in self.approvals().await?.iter().filter(|open| open.session_key == *session) {
+            self.close_approval(&open.id).await;
+        }
+        Ok(())
+    }
+
     /// Makes the buttons of `id` stop working.
     pub(super) async fn close_approval(&self, id: &str) {
         if let Err(fault) = self.write(vec![ValueChange::Remove(key(id))]).await {

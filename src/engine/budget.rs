@@ -2,9 +2,9 @@
 
 use std::{sync::Arc, time::Duration};
 
-use jiff::{Timestamp, ToSpan, civil::Date, tz::Offset};
+use jiff::{ToSpan, civil::Date, tz::Offset};
 
-use super::{Engine, now_ms};
+use super::{Engine, now_ms, timestamp};
 use crate::{
     config::Agent,
     level::Level,
@@ -32,7 +32,7 @@ pub struct DayUsage {
 }
 
 fn today() -> Date {
-    Offset::UTC.to_datetime(Timestamp::now()).date()
+    Offset::UTC.to_datetime(timestamp(now_ms())).date()
 }
 
 fn until_tomorrow() -> Duration {

@@ -49,7 +49,7 @@ impl Change {
 
     /// Takes out what the store writes for the session, which was at `version`.
     pub(super) fn take_writes(&mut self, key: &SessionKey, version: u64) -> SessionChange {
-        let listed = key.agent().is_some();
+        let listed = key.is_listed();
         SessionChange {
             key: key.to_string(),
             version,

@@ -45,6 +45,8 @@ pub enum Happening {
     Tool {
         /// The id of the call.
         id: String,
+        /// The tool's name for people.
+        title: String,
         /// Whether it ended.
         ended: bool,
         /// Its line, output or failure.
@@ -107,7 +109,7 @@ impl Engine {
         run: Option<&str>,
         what: impl FnOnce() -> Happening,
     ) {
-        if self.has_listeners() && session.agent().is_some() {
+        if self.has_listeners() && session.is_listed() {
             let _ = self.events.send(Arc::new(Event {
                 session: session.clone(),
                 run: run.map(String::from),

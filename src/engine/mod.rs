@@ -9,8 +9,10 @@ mod admit;
 mod approval;
 mod budget;
 mod change;
+mod clock;
 mod delivery;
 mod events;
+mod history;
 mod lane;
 mod link;
 mod live;
@@ -24,12 +26,14 @@ mod wake;
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Weak},
+    sync::{Arc, Weak, atomic::{AtomicU64, Ordering}},
     time::Duration,
 };
 
+pub use admit::read;
 pub use approval::Approval;
 pub use budget::DayUsage;
+pub use clock::{now_ms, sleep_towards, timestamp};
 pub use events::{Event, Happening, Progress, Strand};
 pub use link::Link;
 pub use pairing::{Grant, Pairing};
@@ -66,6 +70,8 @@ pub struct Engine {
     /// The keys of changed values.
     values: broadcast::Sender<String>,
     turns: Semaphore,
+    /// How many turns were answered, failed and were stopped.
+    ended: [AtomicU64; 3],
     tasks: TaskTracker,
     /// No more turns start.
     closing: CancellationToken,
@@ -116,6 +122,7 @@ impl Engine {
             events: broadcast::Sender::new(events::BACKLOG),
             values: broadcast::Sender::new(256),
             turns: Semaphore::new(MAX_TURNS),
+            ended: Default::default(),
             tasks: TaskTracker::new(),
             closing: CancellationToken::new(),
             closed: CancellationToken::new(),
@@ -153,6 +160,12 @@ impl Engine {
         &self.store
     }
 
+    /// How many turns have ended here in each way.
+    pub fn turns_ended(&self) -> [(&'static str, u64); 3] {
+        let [answered, failed, stopped] = self.ended.each_ref().map(|count| count.load(Ordering::Relaxed));
+        [("answered", answered), ("failed", failed), ("stopped", stopped)]
+    }
+
     /// Lets running turns and sends finish for a few seconds. The rest is already stored, and the
     /// next start takes it up.
     pub async fn shut_down(&self) {
@@ -181,11 +194,6 @@ impl Engine {
             self.closing.run_until_cancelled(setups.changed()).await?.ok()?;
         }
     }
-}
-
-/// The time in milliseconds since 1970.
-pub fn now_ms() -> u64 {
-    jiff::Timestamp::now().as_millisecond().try_into().unwrap_or_default()
 }
 
 /// The wait before the next try after so many failures: from 250 ms up to 30 s.

@@ -4,8 +4,8 @@ use thinkd_channel::{Message, MessageId};
 
 use crate::{
     access::Rights,
-    session::{Asker, Chat, SessionKey},
-    settings::Directive,
+    session::{Asker, Chat, Errand, Relay, SessionKey},
+    settings::{Directive, Overrides},
 };
 
 /// Something that a person, a client or a schedule wants of a session.
@@ -49,6 +49,16 @@ pub enum Body {
         /// If set, only the reply that is shown in this draft.
         draft: Option<u64>,
     },
+    /// Runs a turn that leaves a report, unless the session has one running. Directives in its text
+    /// count as inline ones.
+    Errand {
+        /// The turn.
+        errand: Errand,
+        /// Its model and level.
+        overrides: Overrides,
+    },
+    /// Passes words on, once the turns before them are over. It does not count as a use.
+    Relay(Relay),
 }
 
 /// What became of a request. Each text is also sent to the request's chat, if it has one.

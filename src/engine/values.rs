@@ -47,6 +47,25 @@ impl Engine {
         Ok(done)
     }
 
+    /// Stores what `revise` makes of the value at `key`, along with `more`; `None` removes it. If
+    /// the value changes meanwhile, `revise` runs again.
+    pub async fn revise<T: Serialize + DeserializeOwned>(
+        &self,
+        key: &str,
+        more: &[ValueChange],
+        mut revise: impl FnMut(Option<T>) -> Option<T>,
+    ) -> Result<Option<T>, StoreError> {
+        loop {
+            let stored = self.store.get(key).await?;
+            let revised = revise(stored.as_ref().map(|bytes| decode(bytes, key)).transpose()?);
+            let change = revised.as_ref().map_or(ValueChange::Remove(key.into()), |new| put(key, new));
+            let changes = [ValueChange::Expect(key.into(), stored), change];
+            if self.write([&changes, more].concat()).await? {
+                return Ok(revised);
+            }
+        }
+    }
+
     /// Follows the keys that [`Engine::write`] or another replica changes. An empty key, like a
     /// lag, means that any may have changed.
     pub fn changed_values(&self) -> broadcast::Receiver<String> {

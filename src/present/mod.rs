@@ -4,6 +4,7 @@ pub mod access;
 pub mod commands;
 pub mod directives;
 mod press;
+pub mod schedule;
 mod status;
 pub mod turn;
 

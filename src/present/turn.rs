@@ -37,7 +37,8 @@ pub fn tool_output(emoji: &str, title: &str, output: &str) -> String {
 
 /// Says that a tool failed, with `detail` under `/verbose full`.
 pub fn tool_failure(title: &str, brief: &str, detail: Option<&str>) -> String {
-    let detail = detail.map(|detail| format!("\n{}", clip(detail.trim_end(), TOOL_OUTPUT)));
+    let detail = detail.map(str::trim_end).filter(|detail| !detail.is_empty());
+    let detail = detail.map(|detail| format!("\n{}", clip(detail, TOOL_OUTPUT)));
     format!("⚠️ {title} failed: {}{}", in_line(brief, 200), detail.unwrap_or_default())
 }
 

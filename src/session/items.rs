@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use thinkd_channel::{Address, Attachment, MessageId, Outbound};
 
+use super::{Errand, Relay};
 use crate::settings::{Overrides, Setting};
 
 /// A message that waits for a model.
@@ -61,6 +62,10 @@ pub enum Task {
     Retry,
     /// A summary in place of the history.
     Compact,
+    /// A [`Report`](super::Report).
+    Errand(Errand),
+    /// That words are passed on, in their place between turns.
+    Relay(Relay),
 }
 
 /// Who makes a request.

@@ -54,9 +54,20 @@ impl SessionKey {
         Self(format!("notices:{}:{}", address.account, address.chat).into())
     }
 
+    /// The session in which the errands `name` of `agent` run. It is never listed, and is removed
+    /// when it has nothing to do.
+    pub fn errands(agent: &str, name: &str) -> Self {
+        Self(format!("errands:{agent}:{name}").into())
+    }
+
+    /// Whether it is a conversation, which people see and which is kept.
+    pub fn is_listed(&self) -> bool {
+        self.0.starts_with("agent:")
+    }
+
     /// The id of its agent; `None` for [`SessionKey::notices`].
     pub fn agent(&self) -> Option<&str> {
-        self.0.strip_prefix("agent:")?.split(':').next()
+        self.0.strip_prefix("agent:").or(self.0.strip_prefix("errands:"))?.split(':').next()
     }
 
     /// The key as text.

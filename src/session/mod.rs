@@ -1,10 +1,12 @@
 //! A session as it is stored: one small record, and the items of its lists.
 
+mod errand;
 mod items;
 mod key;
 
 use std::ops::Range;
 
+pub use errand::{Errand, Recipient, Relay, Report};
 pub use items::{Asker, Chat, Letter, Queued, Task};
 pub use key::SessionKey;
 use serde::{Deserialize, Serialize};

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use super::{Agent, AgentConfig, AgentsConfig, DailyTokens, Defaults, ToolProgressDetail};
 use crate::{
     catalog::{Models, Reach},
-    config::{ConfigError, Surroundings},
+    config::{Bot, ConfigError, Surroundings},
     settings::{Source, Sourced},
 };
 
@@ -59,6 +59,7 @@ impl AgentsConfig {
     pub(in crate::config) fn check(
         &self,
         models: &Models,
+        bots: &[Bot],
         surroundings: &Surroundings,
     ) -> Result<Vec<Agent>, ConfigError> {
         let bare = AgentConfig::default();
@@ -70,7 +71,17 @@ impl AgentsConfig {
             entries.push(Entry { id: MAIN, path: DEFAULTS.into(), table: &bare });
         }
         entries.sort_by_key(|entry| (!entry.table.default, !entry.id.eq_ignore_ascii_case(MAIN)));
-        entries.iter().map(|entry| entry.agent(&self.defaults, models, surroundings)).collect()
+        let global = self.defaults.heartbeat.clone().unwrap_or_default();
+        let all_beat = entries.iter().all(|entry| entry.table.heartbeat.is_none());
+        let agent = |entry: &Entry<'_>| {
+            let heartbeat = match &entry.table.heartbeat {
+                Some(own) => own.check(&global, &entry.path, bots)?,
+                None if all_beat => global.check(&global, DEFAULTS, bots)?,
+                None => None,
+            };
+            Ok(Agent { heartbeat, ..entry.agent(&self.defaults, models, surroundings)? })
+        };
+        entries.iter().map(agent).collect()
     }
 }
 
@@ -136,6 +147,7 @@ impl Entry<'_> {
             fallbacks: fallbacks.map(find).collect::<Result<_, _>>()?,
             grader: grader.map(find).transpose()?,
             workspace,
+            heartbeat: None,
             own: own.all_defaults(),
             global: global.all_defaults(),
             tool_progress_detail: own

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{heartbeat::HeartbeatConfig, models::NamedModel};
+use super::{heartbeat::{Heartbeat, HeartbeatConfig}, models::NamedModel};
 use crate::{
     catalog::Model,
     level::{Level, Thinking},
@@ -38,6 +38,8 @@ pub struct Agent {
     pub tool_progress_detail: ToolProgressDetail,
     /// What it may spend in a day.
     pub daily_tokens: DailyTokens,
+    /// Its heartbeat, unless it has none.
+    pub heartbeat: Option<Heartbeat>,
 }
 
 /// The defaults that one place in the config sets.

@@ -2,6 +2,7 @@
 
 mod commands;
 mod directives;
+mod errands;
 
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ use crate::{
     directive::{self, Command, Reading, Source},
     present::{self, Notice},
     session::{Chat, MAX_WAITING, Queued, Task},
-    settings::{Directive, Scope},
+    settings::{Changed, Directive, Scope},
     store::StoreError,
 };
 
@@ -33,13 +34,19 @@ impl Engine {
         let scope = setup.scope(&request.session, request.chat.as_ref(), request.rights.owner);
         let reading = match &request.body {
             Body::Message { message, .. } => Some(read(scope, message)),
-            Body::Patch { .. } | Body::Stop { .. } => None,
+            _ => None,
         };
         let spent = match &reading {
             Some(Reading::Command(Command::Status, _)) => {
                 self.spent_today(scope.agent, &request.asker.person).await?
             }
             _ => (0, 0),
+        };
+        let waiting = match &reading {
+            Some(Reading::Command(Command::Stop, all)) if all.eq_ignore_ascii_case("all") => {
+                self.transcript(&request.session, None, 0).await?.queue
+            }
+            _ => Vec::new(),
         };
         let link = request
             .chat
@@ -57,12 +64,15 @@ impl Engine {
         if matches!(outcome, Outcome::Queued | Outcome::Answered(_) | Outcome::Stopping) {
             self.emit(&request.session, None, || Happening::Changed);
         }
+        for dropped in waiting.iter().skip(1).filter(|_| outcome == Outcome::Stopping) {
+            self.emit(&request.session, Some(&dropped.run), || Happening::Stopped);
+        }
         Ok(outcome)
     }
 }
 
 /// Reads a message for the directives that `scope` knows.
-pub(super) fn read(scope: Scope<'_>, message: &Message) -> Reading {
+pub fn read(scope: Scope<'_>, message: &Message) -> Reading {
     directive::read(Source {
         text: &message.text,
         literal: &message.literal,
@@ -95,6 +105,8 @@ impl Admission<'_> {
                 self.directives(directives)
             }
             (Body::Stop { draft }, _) => self.stop(*draft, false),
+            (Body::Errand { errand, overrides }, _) => self.errand(errand, overrides),
+            (Body::Relay(relay), _) => self.relay(relay),
             (_, Some(Reading::Directives(directives))) => self.directives(directives),
             (_, Some(Reading::Command(command, argument))) => self.command(*command, argument),
             (
@@ -122,15 +134,19 @@ impl Admission<'_> {
         if self.change.session.waiting() >= MAX_WAITING {
             return self.refuse(present::commands::busy());
         }
-        let Request { id, asker, rights, chat, .. } = self.request;
         self.touch();
+        self.queue(task, changed)
+    }
+
+    fn queue(&mut self, task: Task, changed: Changed) -> Outcome {
+        let Request { id, asker, rights, chat, .. } = self.request;
         // A client's turn stays here, where the client can watch it.
         if chat.is_some() {
             self.change.session.holder.get_or_insert_with(|| self.engine.store.next_holder());
         }
         self.change.enqueue(&Queued {
             run: id.clone(),
-            at: self.change.session.updated_at,
+            at: now_ms(),
             asker: asker.clone(),
             owner: rights.owner,
             all_tools: rights.all_tools,
@@ -149,6 +165,7 @@ impl Admission<'_> {
         if let Some(chat) = &self.request.chat {
             session.chat = Some(Chat { message: None, ..chat.clone() });
         }
+        self.note_owner();
     }
 
     fn say(&mut self, notice: Notice) -> String {

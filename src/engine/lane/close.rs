@@ -1,5 +1,7 @@
 //! Ends a turn in one commit: its steps, its last words and its place in the queue.
 
+use std::sync::atomic::Ordering;
+
 use thinkd_channel::Content;
 
 use super::{Ending, Run, work::orphan_tag_key};
@@ -24,6 +26,7 @@ impl Run<'_> {
                 self.tally.lock().level = Some(answer.level);
                 None
             }
+            Ending::Relayed(..) => None,
             Ending::Stopped => Some("[The user stopped this reply.]"),
             Ending::Failed(_) | Ending::Done(_) => Some("[This reply failed.]"),
         };
@@ -32,6 +35,9 @@ impl Run<'_> {
             steps.push(Entry::Reply(Reply { text: note.into(), ..Reply::default() }));
         }
         let happenings = self.commit(|change| self.closing(change, &ending, &steps)).await?;
+        if self.errand().is_some() {
+            let _ = engine.values.send(self.report_key());
+        }
         if engine.has_listeners() {
             if matches!(ending, Ending::Answered(_)) {
                 self.feed.publish(engine);
@@ -39,12 +45,17 @@ impl Run<'_> {
             happenings.into_iter().for_each(|what| self.emit(|| what));
             engine.emit(&self.live.key, None, || Happening::Changed);
         }
-        match ending {
+        let [answered, failed, stopped] = &engine.ended;
+        let counter = match ending {
             Ending::Failed(cause) => {
-                tracing::warn!(session = %self.live.key, "a turn failed: {cause}")
+                tracing::warn!(session = %self.live.key, "a turn failed: {cause}");
+                failed
             }
-            _ => tracing::debug!(session = %self.live.key, ?took, "a turn ended"),
-        }
+            Ending::Stopped => stopped,
+            _ => answered,
+        };
+        counter.fetch_add(1, Ordering::Relaxed);
+        tracing::debug!(session = %self.live.key, ?took, "a turn ended");
         Ok(())
     }
 
@@ -55,6 +66,11 @@ impl Run<'_> {
             (tally.context, tally.usage.total())
         };
         self.count(change, spent);
+        if let Some(errand) = self.errand() {
+            change.values.push(put(self.report_key(), &self.report_on(errand, ending, steps)));
+            change.dequeue();
+            return Vec::new();
+        }
         match (ending, steps.first()) {
             // What a model refused or never saw must not be sent again with every later message.
             (Ending::Failed(_), Some(question)) if change.session.head.saved == 0 => {
@@ -64,6 +80,11 @@ impl Run<'_> {
         }
         let happenings = match ending {
             Ending::Answered(answer) => self.answered(change, answer, steps),
+            Ending::Relayed(text, reasoning) => {
+                change.session.log.question = None;
+                self.post_answer(change, text, reasoning.as_deref());
+                vec![Happening::Answered { text: text.clone(), reasoning: reasoning.clone() }]
+            }
             Ending::Done(text) => vec![Happening::Answered { text: text.clone(), reasoning: None }],
             Ending::Failed(cause) => vec![Happening::Failed(cause.clone())],
             Ending::Stopped => vec![Happening::Stopped],
@@ -72,7 +93,7 @@ impl Run<'_> {
             Ending::Done(text) | Ending::Failed(text) => {
                 self.post(change, &Content::Plain(text.clone()))
             }
-            Ending::Answered(_) | Ending::Stopped => {}
+            Ending::Answered(_) | Ending::Relayed(..) | Ending::Stopped => {}
         }
         self.answer_stop(change, matches!(ending, Ending::Stopped));
         change.dequeue();
@@ -102,18 +123,8 @@ impl Run<'_> {
 
     fn answered(&self, change: &mut Change, answer: &Answer, steps: &[Entry]) -> Vec<Happening> {
         let (now, tally) = (self.settings(), self.tally.lock());
-        let replies = steps
-            .iter()
-            .filter_map(|step| if let Entry::Reply(reply) = step { Some(reply) } else { None });
-        let thoughts: Vec<_> = replies
-            .clone()
-            .map(|reply| reply.reasoning.trim())
-            .filter(|text| !text.is_empty())
-            .collect();
-        let reasoning = (now.reasoning.value == Reasoning::On && !thoughts.is_empty())
-            .then(|| thoughts.join("\n\n"));
-        let mut text =
-            replies.map(|reply| reply.text.as_str()).next_back().unwrap_or_default().to_owned();
+        let (mut text, reasoning) = said(steps);
+        let reasoning = reasoning.filter(|_| now.reasoning.value == Reasoning::On);
         let level = answer.model.profile.remap(answer.level).label();
         if now.usage.value == Switch::On {
             text = format!(
@@ -147,20 +158,29 @@ impl Run<'_> {
         let traced = now.trace.value == Switch::On && !tally.trace.is_empty();
         let after =
             [answer.cut.then(|| words::CUT.to_owned()), traced.then(|| tally.trace.join("\n"))];
-        let plain = |notices: &[Option<String>]| {
-            notices.iter().flatten().cloned().map(Content::Plain).collect::<Vec<_>>()
-        };
-        let aside =
-            reasoning.clone().map(|body| Content::Aside { title: words::THINKING.into(), body });
-        for content in plain(&before)
-            .into_iter()
-            .chain(aside)
-            .chain([Content::Markdown(text.clone())])
-            .chain(plain(&after))
-        {
-            self.post(change, &content);
+        for notice in before.iter().flatten() {
+            self.post(change, &Content::Plain(notice.clone()));
+        }
+        self.post_answer(change, &text, reasoning.as_deref());
+        for notice in after.iter().flatten() {
+            self.post(change, &Content::Plain(notice.clone()));
         }
         let notices = before.into_iter().chain(after).flatten().map(Happening::Notice);
         notices.chain([Happening::Answered { text, reasoning }]).collect()
     }
+
+    fn post_answer(&self, change: &mut Change, text: &str, reasoning: Option<&str>) {
+        if let Some(body) = reasoning {
+            self.post(change, &Content::Aside { title: words::THINKING.into(), body: body.into() });
+        }
+        self.post(change, &Content::Markdown(text.into()));
+    }
+}
+
+/// The answer that `steps` end in, and all their reasoning.
+pub(super) fn said(steps: &[Entry]) -> (String, Option<String>) {
+    let mut replies = steps.iter().filter_map(|step| if let Entry::Reply(reply) = step { Some(reply) } else { None });
+    let thoughts = replies.clone().map(|reply| reply.reasoning.trim()).filter(|text| !text.is_empty());
+    let reasoning = Some(thoughts.collect::<Vec<_>>().join("\n\n")).filter(|text| !text.is_empty());
+    (replies.next_back().map(|reply| reply.text.clone()).unwrap_or_default(), reasoning)
 }

@@ -90,6 +90,10 @@ impl TurnHost for Run<'_> {
     }
 
     async fn summarised(&self, summary: &str, covered: usize) -> Result<(), Abandoned> {
+        if self.errand().is_some() {
+            // The history is somebody else's.
+            return Ok(());
+        }
         let kept = self.live.latest().log.context_from + covered as u64;
         self.commit(|change| change.summarise(summary, kept)).await
     }
@@ -172,7 +176,7 @@ impl Run<'_> {
         text: String,
         lasting: bool,
     ) -> Result<(), Abandoned> {
-        self.emit(|| Happening::Tool { id: tool.id.clone(), ended, text: text.clone(), lasting });
+        self.emit(|| Happening::Tool { id: tool.id.clone(), title: tool.title.clone(), ended, text: text.clone(), lasting });
         if lasting { self.send(Content::Plain(text)).await } else { Ok(()) }
     }
 

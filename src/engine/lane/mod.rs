@@ -1,6 +1,7 @@
 //! Answers a session's queue, one turn at a time.
 
 mod close;
+mod errand;
 mod host;
 mod preview;
 mod question;
@@ -103,8 +104,10 @@ struct Tally {
 /// How a turn ends.
 enum Ending {
     Answered(Answer),
-    /// `/compact` is done, with this reply.
+    /// `/compact` or a notice is done, with these words.
     Done(String),
+    /// What an errand said is passed on, perhaps after its reasoning.
+    Relayed(String, Option<String>),
     /// There is no answer, for this reason.
     Failed(String),
     Stopped,
@@ -162,22 +165,8 @@ impl Run<'_> {
     /// The steps that an earlier process saved for this turn.
     async fn saved_steps(&self) -> Result<Vec<Entry>, StoreError> {
         let session = self.live.latest();
-        self.entries(&session, session.log.end - session.head.saved..session.log.end).await
-    }
-
-    /// Entries of the log, as a model may see them.
-    async fn entries(
-        &self,
-        session: &Session,
-        range: std::ops::Range<u64>,
-    ) -> Result<Vec<Entry>, StoreError> {
-        let plain = session.log.plain_before.saturating_sub(range.start);
-        let mut entries: Vec<Entry> =
-            self.live.engine.items(&self.live.key, List::Log, range).await?;
-        for entry in entries.iter_mut().take(plain as usize) {
-            entry.take_raw();
-        }
-        Ok(entries)
+        let saved = session.log.end - session.head.saved..session.log.end;
+        self.live.engine.entries(&self.live.key, &session, saved).await
     }
 
     /// Resolves when the turn is stopped or has passed to another replica.

@@ -1,7 +1,7 @@
 //! Makes a message into the question that a model gets, with its files and its context.
 
 use base64::{Engine as _, prelude::BASE64_STANDARD};
-use jiff::{Timestamp, tz::TimeZone};
+use jiff::tz::TimeZone;
 use thinkd_channel::{Attachment, SendError};
 
 use super::Run;
@@ -9,7 +9,7 @@ use crate::{
     agent::Abandoned,
     catalog::Model,
     conversation::{Image, Question},
-    engine::back_off,
+    engine::{back_off, timestamp},
     present::{
         clip, in_line,
         turn::{Unreadable, cannot_read},
@@ -69,9 +69,8 @@ impl Run<'_> {
     }
 
     /// When the message came and, where several people write, from whom.
-    fn heading(&self) -> String {
-        let at = Timestamp::from_millisecond(self.queued.at as i64).unwrap_or_default();
-        let time = at.to_zoned(TimeZone::system()).strftime("%a %Y-%m-%d %H:%M %Z").to_string();
+    pub(super) fn heading(&self) -> String {
+        let time = timestamp(self.queued.at).to_zoned_datetime(TimeZone::system()).strftime("%a %Y-%m-%d %H:%M %Z").to_string();
         match &self.queued.asker {
             asker if asker.shared => {
                 format!("[{time}, from {:?} ({})]", in_line(&asker.name, 64), asker.person)

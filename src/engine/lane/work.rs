@@ -42,7 +42,13 @@ pub(super) fn orphan_tag_key(model: &Model) -> String {
 impl Run<'_> {
     pub(super) async fn work(&self, progress: &mut Progress) -> Result<Ending, Interruption> {
         let (engine, now) = (&self.live.engine, self.settings());
+        if let Task::Relay(relay) = &self.queued.task {
+            return Ok(self.pass_on(relay, &mut progress.steps));
+        }
         let head = self.live.latest().head.clone();
+        if head.takeovers > 0 {
+            engine.close_approvals_of(&self.live.key).await?;
+        }
         if head.no_rerun || head.takeovers >= MAX_TAKEOVERS {
             return Ok(Ending::Failed(words::INTERRUPTED.into()));
         }
@@ -61,7 +67,8 @@ impl Run<'_> {
                     self.question(text, quoted.as_deref(), attachments, &model).await?
                 }
                 Task::Retry => self.last_question().await?,
-                Task::Compact => return self.compact(&model).await,
+                Task::Errand(errand) => Ok(self.errand_question(errand)),
+                Task::Compact | Task::Relay(_) => return self.compact(&model).await,
             };
             match question {
                 Ok(question) => {
@@ -111,12 +118,10 @@ impl Run<'_> {
 
     /// The earlier turns.
     async fn history(&self) -> Result<History, StoreError> {
-        let session = self.live.latest();
-        let log = &session.log;
-        Ok(History {
-            summary: if log.summarised { self.live.item(List::Summaries, 0).await? } else { None },
-            entries: self.entries(&session, log.context_from..log.end - session.head.saved).await?,
-        })
+        match self.errand() {
+            Some(errand) => self.errand_history(errand).await,
+            None => self.live.engine.history(&self.live.key, &self.live.latest()).await,
+        }
     }
 
     /// The level in force or, under auto, the one that suits the question.

@@ -1,0 +1,57 @@
+//! Admits what a schedule asks for, and keeps track of where owners can be reached.
+
+use thinkd_channel::Message;
+
+use super::{Admission, read};
+use crate::{
+    directive::Reading,
+    engine::{Engine, Outcome, values::put},
+    present::{directives, schedule as words},
+    session::{Errand, Recipient, Relay, Task},
+    settings::{Changed, Overrides},
+    store::StoreError,
+};
+
+/// The [`Recipient`] that is the direct chat in which an owner last wrote.
+const LAST_OWNER: &str = "last-owner";
+
+impl Engine {
+    /// The direct chat in which an owner last wrote.
+    pub async fn last_owner(&self) -> Result<Option<Recipient>, StoreError> {
+        self.value(LAST_OWNER).await
+    }
+}
+
+impl Admission<'_> {
+    pub(super) fn errand(&mut self, errand: &Errand, overrides: &Overrides) -> Outcome {
+        if !self.change.session.queue.is_empty() {
+            return Outcome::Ignored;
+        }
+        let message = Message { text: errand.text.clone(), ..Message::default() };
+        let (text, inline) = match read(self.scope, &message) {
+            Reading::Text { text, inline, .. } => (text, inline),
+            _ => return Outcome::Refused(words::NO_QUESTION.into()),
+        };
+        match self.scope.apply(overrides, &inline) {
+            Ok(changed) => self.queue(Task::Errand(Errand { text, ..errand.clone() }), changed),
+            Err(refusal) => Outcome::Refused(directives::refusal(&refusal)),
+        }
+    }
+
+    pub(super) fn relay(&mut self, relay: &Relay) -> Outcome {
+        let session = &mut self.change.session;
+        if session.updated_at == 0 {
+            session.updated_at = crate::engine::now_ms();
+        }
+        let unchanged = Changed { overrides: session.overrides.clone(), settings: Vec::new() };
+        self.queue(Task::Relay(relay.clone()), unchanged)
+    }
+
+    pub(super) fn note_owner(&mut self) {
+        let (request, chat) = (self.request, self.change.session.chat.clone());
+        if request.rights.owner && request.chat.as_ref().is_some_and(|chat| chat.is_direct()) {
+            let owner = Recipient { session: request.session.clone(), chat, asker: request.asker.clone() };
+            self.change.values.push(put(LAST_OWNER, &owner));
+        }
+    }
+}

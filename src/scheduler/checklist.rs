@@ -1,0 +1,81 @@
+//! What a heartbeat is to look at.
+
+use std::{io, path::Path};
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use tokio::{fs::File, io::AsyncReadExt};
+
+/// The most bytes of the file, and of the scratch text.
+pub(super) const MAX_BYTES: usize = 32_000;
+const FILE: &str = "HEARTBEAT.md";
+
+/// The parts of the checklist that say something, each as the model gets it; or what is wrong.
+pub(super) async fn read(workspace: &Path, scratch: &str) -> Result<Vec<String>, String> {
+    let mut bytes = Vec::new();
+    let read = async { File::open(workspace.join(FILE)).await?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).await };
+    match read.await {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(format!("{FILE} cannot be read: {error}.")),
+        Ok(length) if length > MAX_BYTES => return Err(format!("{FILE} is larger than {MAX_BYTES} bytes.")),
+        _ => {}
+    }
+    let (text, _, garbled) = encoding_rs::UTF_8.decode(&bytes);
+    if garbled || text.contains('\0') {
+        return Err(format!("{FILE} is not UTF-8 text; save it as UTF-8."));
+    }
+    let parts = [(FILE, &*text), ("scratch", scratch)].map(|(name, text)| (name, without_comments(text)));
+    let said = parts.into_iter().filter(|(_, text)| says_something(text));
+    Ok(said.map(|(name, text)| format!("<checklist from=\"{name}\">\n{text}\n</checklist>")).collect())
+}
+
+fn without_comments(text: &str) -> String {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let (mut kept, mut rest) = (String::new(), text.as_str());
+    while let Some((before, (_, after))) =
+        rest.split_once("<!--").and_then(|(before, comment)| Some((before, comment.split_once("-->")?)))
+    {
+        kept += before;
+        rest = after;
+    }
+    (kept + rest).trim().into()
+}
+
+/// Whether there is more than headings, rules and empty items.
+fn says_something(markdown: &str) -> bool {
+    let mut in_heading = false;
+    Parser::new_ext(markdown, Options::ENABLE_TASKLISTS).any(|event| match event {
+        Event::Start(Tag::Heading { .. }) | Event::End(TagEnd::Heading(_)) => {
+            in_heading = !in_heading;
+            false
+        }
+        Event::Text(text) | Event::Code(text) | Event::Html(text) => {
+            !in_heading && text.contains(|c: char| !c.is_whitespace() && !"[]".contains(c))
+        }
+        _ => false,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    async fn checklist(bytes: &[u8]) -> Result<Vec<String>, String> {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join(FILE), bytes).unwrap();
+        read(folder.path(), "").await
+    }
+
+    #[tokio::test]
+    async fn a_file_reads_the_same_however_it_was_saved() {
+        for (text, parts) in [("# Checks\n\n<!-- one\ntwo -->\n- [ ]\n-\n\n---\n", 0), ("# Checks\n<!-- a --> - café\n", 1)] {
+            let clean = checklist(text.as_bytes()).await.unwrap();
+            assert_eq!(clean.len(), parts, "{text:?}");
+            let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+            let utf16: Vec<_> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+            for saved in [windows.as_bytes(), &utf16, text.replace('\n', "\r").as_bytes()] {
+                assert_eq!(checklist(saved).await.unwrap(), clean);
+            }
+        }
+        assert!(checklist(b"- caf\xe9").await.unwrap_err().contains("not UTF-8"));
+        assert!(checklist(&[b'a'; 40_000]).await.unwrap_err().contains("larger than"));
+    }
+}

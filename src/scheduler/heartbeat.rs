@@ -1,0 +1,240 @@
+//! An agent's heartbeat: when it beats, and which of its words are passed on.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Run, ScheduleError, Scheduler, Status,
+    all_clear::{self, TOKEN},
+    checklist,
+    recipient::nobody,
+    run::{Order, by_hand},
+};
+use crate::{
+    access::Rights,
+    config::{Agent, heartbeat::Heartbeat},
+    engine::{now_ms, timestamp, values::put},
+    present::{schedule as words, turn::NO_MODEL},
+    session::{Errand, Recipient, Relay, Report, SessionKey},
+    settings::Overrides,
+    store::{StoreError, ValueChange},
+};
+
+/// `heartbeats/<agent>`: a [`State`].
+pub(super) const PREFIX: &str = "heartbeats/";
+const DAY: u64 = 86_400_000;
+/// How soon a beat looks again at a recipient who is getting a reply.
+const WHILE_BUSY: u64 = 500;
+/// The failure in a row at which beats slow down, and their recipient is told.
+const FAILING: u32 = 2;
+/// How many alerts are remembered, to hold back their repeats.
+const MAX_ALERTS: usize = 1000;
+const OCCASION: &str = "[Nobody wrote. Your heartbeat found something, and you sent this:]";
+
+pub(super) fn key(agent: &str) -> String {
+    format!("{PREFIX}{agent}")
+}
+
+fn scratch_key(agent: &str) -> String {
+    format!("scratch/{agent}")
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct State {
+    /// When it was first switched on.
+    since: u64,
+    /// When it last beat or was skipped; at first, `since`.
+    ticked: u64,
+    /// How many beats in a row have failed.
+    failures: u32,
+    last: Option<Run>,
+    /// The checksum and the time of each alert of the last day.
+    alerts: Vec<(u32, u64)>,
+}
+
+/// An agent's heartbeat, as it stands.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Pulse {
+    /// The agent.
+    pub agent: String,
+    /// The time between two beats, unless it is off.
+    pub every: Option<String>,
+    /// When the next is due.
+    pub next: Option<u64>,
+    /// What the latest did.
+    pub last: Option<Run>,
+}
+
+impl State {
+    fn due(&self, beat: &Heartbeat) -> u64 {
+        let (every, doublings) = (beat.every.ms(), (self.failures + 1).saturating_sub(FAILING).min(20));
+        let usual = self.ticked + (every << doublings).min(every.max(DAY));
+        // A tick outside the hours is made up for as they begin, or a daily beat might never run.
+        let opening = beat.active_hours.as_ref().and_then(|hours| hours.closed_until(timestamp(self.ticked)));
+        let opening = opening.filter(|_| self.ticked != self.since && doublings == 0);
+        opening.map_or(usual, |opening| usual.min(opening.as_millisecond().unsigned_abs().max(self.ticked + 1000)))
+    }
+
+    /// Its report may have been seen to before its start is noted.
+    fn note(&mut self, run: &Run) {
+        if self.last.as_ref().is_none_or(|last| last.id != run.id) {
+            self.last = Some(run.clone());
+        }
+    }
+}
+
+impl Scheduler {
+    /// The heartbeat of `agent`, or of the default agent.
+    pub async fn pulse(&self, agent: Option<&str>) -> Result<Pulse, ScheduleError> {
+        let (agent, setup) = (self.agent_id(agent)?, self.engine.setup());
+        let beat = setup.config.agent(&agent).and_then(|agent| agent.heartbeat.as_ref());
+        let state = self.engine.value::<State>(&key(&agent)).await?;
+        let next = state.as_ref().zip(beat).map(|(state, beat)| state.due(beat));
+        Ok(Pulse { agent, every: beat.map(|beat| beat.every.into()), next, last: state.and_then(|state| state.last) })
+    }
+
+    /// The scratch text of an agent's checklist, after replacing it with `new` if that is given.
+    pub async fn scratch(&self, agent: Option<&str>, new: Option<&str>) -> Result<String, ScheduleError> {
+        let key = scratch_key(&self.agent_id(agent)?);
+        if new.is_some_and(|text| text.len() > checklist::MAX_BYTES) {
+            return Err(ScheduleError::Invalid(format!("the scratch text may have {} bytes", checklist::MAX_BYTES)));
+        }
+        if let Some(text) = new {
+            self.engine.write(vec![put(&key, &text)]).await?;
+        }
+        Ok(self.engine.value(&key).await?.unwrap_or_default())
+    }
+
+    /// Beats now, whatever the hour, and waits a while for what comes of it.
+    pub async fn beat_now(&self, agent: Option<&str>) -> Result<Run, ScheduleError> {
+        let (id, setup) = (self.agent_id(agent)?, self.engine.setup());
+        let off = || ScheduleError::Invalid(format!("the heartbeat of {id} is off; set heartbeat.every"));
+        let agent = setup.config.agent(&id).ok_or_else(off)?;
+        let beat = agent.heartbeat.as_ref().ok_or_else(off)?;
+        let (key, found) = (key(&id), self.recipient(&id, &beat.target).await?);
+        let run = self.beat(agent, beat, &by_hand(&key), found).await?;
+        self.update_state(&id, &[], |state| state.note(&run)).await?;
+        let last = async || Ok(self.engine.value::<State>(&key).await?.and_then(|state| state.last).into_iter().collect());
+        Ok(self.awaited(run, || last()).await?)
+    }
+
+    pub(super) async fn tend_heartbeat(&self, id: &str) -> Result<Option<u64>, StoreError> {
+        let setup = self.engine.setup();
+        let Some((agent, beat)) = setup.config.agent(id).and_then(|agent| Some((agent, agent.heartbeat.as_ref()?))) else {
+            return Ok(None);
+        };
+        let state = match self.engine.value::<State>(&key(id)).await? {
+            Some(state) => state,
+            None => self.update_state(id, &[], |_| {}).await?,
+        };
+        let (due, now) = (state.due(beat), now_ms());
+        if now < due {
+            return Ok(Some(due));
+        }
+        let mut found = self.recipient(id, &beat.target).await?;
+        if beat.active_hours.as_ref().is_some_and(|hours| hours.closed_until(timestamp(now)).is_some()) {
+            found = Err(words::OUTSIDE_HOURS);
+        }
+        if let Ok(recipient) = &found {
+            let last_owner = if recipient.is_none() { self.engine.last_owner().await? } else { None };
+            let session = match recipient.as_ref().or(last_owner.as_ref()) {
+                Some(reader) => self.engine.view(&reader.session).await?.session,
+                None => Default::default(),
+            };
+            if recipient.is_some() && !session.queue.is_empty() {
+                return Ok(Some(now + WHILE_BUSY));
+            }
+            if beat.pause_after_idle.is_some_and(|idle| session.updated_at.max(state.since) + idle.ms() < now) {
+                found = Err(words::IDLE);
+            }
+        }
+        let run = self.beat(agent, beat, &format!("{}/{}", key(id), state.ticked), found).await?;
+        let ticked = |state: &mut State| {
+            state.ticked = now;
+            state.note(&run);
+        };
+        Ok(Some(self.update_state(id, &[], ticked).await?.due(beat)))
+    }
+
+    async fn beat(
+        &self,
+        agent: &Agent,
+        beat: &Heartbeat,
+        id: &str,
+        found: Result<Option<Recipient>, &str>,
+    ) -> Result<Run, StoreError> {
+        let skipped = |why: &str| Ok(Run::new(id, Status::Skipped, why));
+        let scratch: String = self.engine.value(&scratch_key(&agent.id)).await?.unwrap_or_default();
+        let (context, recipient) = match (checklist::read(&agent.workspace, &scratch).await, found) {
+            (Err(why), _) => {
+                tracing::warn!(agent = agent.id, "a heartbeat was skipped: {why}");
+                return skipped(&why);
+            }
+            (Ok(parts), _) if parts.is_empty() && beat.prompt.is_none() => return skipped(words::EMPTY_CHECKLIST),
+            (_, Err(why)) => return skipped(why),
+            _ if agent.model.value.is_none() => return skipped(NO_MODEL),
+            (Ok(parts), Ok(recipient)) => (parts, recipient),
+        };
+        let text = beat.prompt.clone().unwrap_or_else(|| {
+            format!(
+                "This is your heartbeat; nobody wrote. Follow the checklist above. Recurring work \
+                belongs in cron jobs, not in the checklist. Do not infer or revive old tasks from \
+                earlier chats. If nothing needs attention, reply {TOKEN} and nothing else. \
+                Otherwise reply with the message to send."
+            )
+        });
+        let order = Order {
+            session: SessionKey::errands(&agent.id, "heartbeat"),
+            asker: recipient.as_ref().map_or_else(nobody, |recipient| recipient.asker.clone()),
+            rights: Rights::ALL,
+            overrides: Overrides { model: beat.model.clone(), ..Overrides::default() },
+            errand: Errand { text, context, recipient, reads_history: !beat.isolated },
+        };
+        self.start(id, order).await
+    }
+
+    pub(super) async fn beat_ended(&self, agent: &str, id: &str, report: Report, seen_to: ValueChange) -> Result<(), StoreError> {
+        let (setup, now) = (self.engine.setup(), now_ms());
+        let Some(beat) = setup.config.agent(agent).and_then(|agent| agent.heartbeat.as_ref()) else {
+            return self.engine.write(vec![seen_to]).await.map(drop);
+        };
+        let state = self.engine.value::<State>(&key(agent)).await?.unwrap_or_default();
+        let alert = report.answer.as_ref().ok().and_then(|reply| all_clear::alert(reply, beat.ack_max_chars));
+        let sum = alert.as_ref().map(|text| crc32fast::hash(text.as_bytes()));
+        let repeated = state.alerts.iter().any(|(sent, at)| Some(*sent) == sum && at + DAY > now);
+        let (status, relay) = match (&report.answer, alert) {
+            (Err(cause), _) => {
+                (Status::Failed, (state.failures + 1 == FAILING).then(|| Relay::Notice(words::heartbeat_failing(cause))))
+            }
+            (_, None) => (Status::Quiet, None),
+            _ if report.recipient.is_none() => (Status::Unsent, None),
+            _ if repeated => (Status::Repeated, None),
+            (_, Some(text)) => {
+                let reasoning = report.reasoning.clone().filter(|_| beat.include_reasoning);
+                (Status::Sent, Some(Relay::Said { occasion: OCCASION.into(), text, reasoning }))
+            }
+        };
+        if let Some((recipient, relay)) = report.recipient.as_ref().zip(relay) {
+            self.relay(id, recipient, relay).await?;
+        }
+        let ended = |state: &mut State| {
+            state.failures = if status == Status::Failed { state.failures + 1 } else { 0 };
+            state.last = Some(Run::reported(id, status, &report));
+            state.alerts.retain(|(_, at)| at + DAY > now);
+            state.alerts.extend(sum.filter(|_| status == Status::Sent).map(|sum| (sum, now)));
+            state.alerts.drain(..state.alerts.len().saturating_sub(MAX_ALERTS));
+        };
+        self.update_state(agent, &[seen_to], ended).await.map(drop)
+    }
+
+    async fn update_state(&self, agent: &str, more: &[ValueChange], change: impl Fn(&mut State)) -> Result<State, StoreError> {
+        let (key, now) = (key(agent), now_ms());
+        let revise = |state: Option<State>| {
+            let mut state = state.unwrap_or(State { since: now, ticked: now, ..State::default() });
+            change(&mut state);
+            Some(state)
+        };
+        Ok(self.engine.revise(&key, more, revise).await?.unwrap_or_default())
+    }
+}
