@@ -3,6 +3,8 @@
 mod bots;
 pub mod platforms;
 mod reload;
+mod running;
+mod welcome;
 
 use std::{
     fs::DirBuilder,
@@ -15,11 +17,10 @@ use anyhow::Context;
 use secrecy::ExposeSecret;
 use tokio::signal::unix::{SignalKind, signal};
 
-use self::bots::Bots;
+use self::running::Running;
 use crate::{
-    agent::{Agent, Plugin},
+    agent::Plugin,
     config::{Config, ConfigError, ConfigFile, Environment, StoreConfig, Surroundings},
-    engine::{Engine, Setup},
     provider,
     store::{Store, postgres::PostgresStore, sled::SledStore},
 };
@@ -29,39 +30,25 @@ pub async fn run(named: Option<PathBuf>, plugins: Vec<Arc<dyn Plugin>>) -> anyho
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     raise_file_limit();
-    let surroundings = surroundings(named.as_deref())?;
-    let mut file = reload::Watch::new(&surroundings)?;
-    let config = load(&surroundings).await?;
-    let mut bots = Bots::default();
-    let links = bots.open(&config)?;
-    let store = open_store(&config.store, &surroundings).await?;
-    let setup = |config: Config, links| {
-        let agent =
-            Agent::new(&config.tools, &config.mcp, store.clone())?.with_plugins(plugins.clone());
-        Ok::<_, ConfigError>(Setup { config: Arc::new(config), agent: Arc::new(agent), links })
-    };
-    let engine = Engine::start(store.clone(), setup(config, links)?);
-    bots.run(&engine);
+    let mut surroundings = surroundings(named.as_deref())?;
+    let hooked = plugins.clone();
+    surroundings.profile_hook =
+        Some(Arc::new(move |id, entry| hooked.iter().find_map(|plugin| plugin.profile(id, entry))));
+    let (mut configs, config) = reload::Watch::start(surroundings).await?;
+    let mut running = Running::start(config, configs.surroundings(), plugins).await?;
     loop {
-        tokio::select! {
+        let loaded = tokio::select! {
             _ = terminate.recv() => break,
             _ = interrupt.recv() => break,
-            surroundings = file.changed() => {
-                let loaded = load(&surroundings).await;
-                match loaded.and_then(|config| Ok((bots.open(&config)?, config))).and_then(|(links, config)| setup(config, links)) {
-                    Ok(setup) => {
-                        reload::apply(&engine, setup);
-                        bots.run(&engine);
-                    }
-                    Err(fault) => tracing::error!("the config was not reloaded, and the old one stays: {fault}"),
-                }
-            }
+            loaded = configs.next() => loaded,
+        };
+        if let Err(fault) = loaded.and_then(|new| running.reconfigure(new, configs.surroundings()))
+        {
+            tracing::error!("the config was not reloaded, and the old one stays: {fault}");
         }
     }
     tracing::info!("shutting down");
-    drop(bots);
-    engine.shut_down().await;
-    store.close().await;
+    running.shut_down().await;
     Ok(())
 }
 
@@ -104,10 +91,16 @@ fn usual_config_file() -> Option<PathBuf> {
 
 /// Reads and checks the config, with what a running Ollama adds to it.
 pub async fn load(surroundings: &Surroundings) -> Result<Config, ConfigError> {
+    Ok(discover(surroundings).await?.0)
+}
+
+/// The config, and whether every server that it needs has answered.
+async fn discover(surroundings: &Surroundings) -> Result<(Config, bool), ConfigError> {
     let mut file = ConfigFile::read(surroundings)?;
-    let mentioned: Vec<_> = file.mentioned_models().into_iter().map(|(_, name)| name).collect();
-    provider::discover(&mut file.models, &mentioned, &surroundings.environment).await;
-    Config::new(file, surroundings)
+    let mentioned = file.mentioned_models().into_iter().map(|(_, name)| name);
+    let names: Vec<_> = mentioned.chain(file.agents.defaults.models.keys().cloned()).collect();
+    let complete = provider::discover(&mut file.models, &names, &surroundings.environment).await;
+    Ok((Config::new(file, surroundings)?, complete))
 }
 
 /// Opens the store that the config names, and makes the state folder if there is none.

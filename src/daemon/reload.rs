@@ -1,47 +1,72 @@
-//! Notices that the config file has been saved.
+//! Notices that the config file has been saved, or that a model server has come up.
 
 use std::{
-    io,
     path::PathBuf,
     time::{Duration, SystemTime},
 };
 
-use secrecy::ExposeSecret;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
-use crate::{
-    config::{Config, Surroundings},
-    engine::{Engine, Setup},
-};
+use super::discover;
+use crate::config::{Config, ConfigError, Surroundings};
 
 /// The time between two looks at the file. Looking follows editors that replace the file, swapped
 /// symlinks and network mounts alike.
 const LOOK: Duration = Duration::from_millis(500);
 /// How long a change must stand before it is read, so that a half-written file never is.
 const SETTLE: Duration = Duration::from_millis(100);
+/// The first and the longest wait before a model server that did not answer is asked again.
+const ASK_AGAIN: (Duration, Duration) = (Duration::from_secs(2), Duration::from_secs(60));
 
 pub(super) struct Watch {
     surroundings: Surroundings,
     read: Option<Stamp>,
     hangup: Signal,
+    /// The wait before the next try, while a server that the config needs has not answered.
+    ask_again: Option<Duration>,
 }
 
 /// What changes when a file is saved.
 type Stamp = (PathBuf, SystemTime, u64);
 
 impl Watch {
-    pub(super) fn new(surroundings: &Surroundings) -> io::Result<Self> {
-        let mut watch = Self {
-            surroundings: surroundings.clone(),
-            read: None,
-            hangup: signal(SignalKind::hangup())?,
-        };
+    /// Loads the first config.
+    pub(super) async fn start(surroundings: Surroundings) -> anyhow::Result<(Self, Config)> {
+        let hangup = signal(SignalKind::hangup())?;
+        let mut watch = Self { surroundings, read: None, hangup, ask_again: None };
         watch.read = watch.stamp();
-        Ok(watch)
+        let config = watch.load().await?;
+        Ok((watch, config))
+    }
+
+    pub(super) fn surroundings(&self) -> &Surroundings {
+        &self.surroundings
+    }
+
+    /// Waits for a reason to load the config again, and loads it.
+    pub(super) async fn next(&mut self) -> Result<Config, ConfigError> {
+        while let Some(wait) = self.ask_again {
+            if tokio::time::timeout(wait, self.changed()).await.is_ok() {
+                return self.load().await;
+            }
+            if let Ok((config, true)) = discover(&self.surroundings).await {
+                self.ask_again = None;
+                return Ok(config);
+            }
+            self.ask_again = Some((wait * 2).min(ASK_AGAIN.1));
+        }
+        self.changed().await;
+        self.load().await
+    }
+
+    async fn load(&mut self) -> Result<Config, ConfigError> {
+        let (config, complete) = discover(&self.surroundings).await?;
+        self.ask_again = (!complete).then_some(ASK_AGAIN.0);
+        Ok(config)
     }
 
     /// Resolves when the file has changed, or on SIGHUP.
-    pub(super) async fn changed(&mut self) -> Surroundings {
+    async fn changed(&mut self) {
         while tokio::time::timeout(LOOK, self.hangup.recv()).await.is_err() {
             let seen = self.stamp();
             if seen.is_some() && seen != self.read {
@@ -52,7 +77,6 @@ impl Watch {
                 }
             }
         }
-        self.surroundings.clone()
     }
 
     /// A daemon that started without a file takes up the first one that appears.
@@ -64,13 +88,4 @@ impl Watch {
         let metadata = file.metadata().ok()?;
         Some((file, metadata.modified().ok()?, metadata.len()))
     }
-}
-
-pub(super) fn apply(engine: &Engine, setup: Setup) {
-    let url = |config: &Config| config.store.url.as_ref().map(|url| url.expose_secret().to_owned());
-    if url(&engine.setup().config) != url(&setup.config) {
-        tracing::warn!("store.url has changed, which takes a restart");
-    }
-    engine.reconfigure(setup);
-    tracing::info!("the config was reloaded");
 }

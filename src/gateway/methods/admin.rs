@@ -1,0 +1,79 @@
+//! Letting people in, and allowing commands.
+
+use std::sync::Arc;
+
+use crate::{
+    engine::{Engine, Pairing},
+    frames::{
+        Approval, Approvals, BotLinks, DONE, DecideApproval, Done, Fault, Links, Paired,
+        PairingRequest, Pairings,
+    },
+};
+
+/// How to become the owner, and how to add each bot to a server.
+pub async fn links(engine: &Engine) -> Result<Links, Fault> {
+    let owner_code = engine.owner_code().await?;
+    let setup = engine.setup();
+    let bots = setup.links.iter().map(|link| {
+        let identity = link.identity().borrow().clone();
+        let name = identity.as_ref().map(|identity| identity.name.clone());
+        let identity = identity.unwrap_or_default();
+        BotLinks {
+            channel: link.account.channel.clone(),
+            account: link.account.id.clone(),
+            name,
+            owner_link: identity.start_link.zip(owner_code.as_ref()).map(|(to, code)| to + code),
+            invite_link: identity.invite_link,
+        }
+    });
+    Ok(Links { bots: bots.collect(), owner_code })
+}
+
+pub(super) async fn pairings(engine: &Engine) -> Result<Pairings, Fault> {
+    let paired = engine.grants().await?.into_iter().map(|grant| Paired {
+        person: grant.person.to_string(),
+        name: grant.name,
+        account: grant.account.to_string(),
+        owner: grant.owner,
+    });
+    let requests = engine.pairings().await?.into_iter().map(request).collect();
+    Ok(Pairings { requests, paired: paired.collect() })
+}
+
+pub(super) async fn approve(engine: &Arc<Engine>, code: &str) -> Result<PairingRequest, Fault> {
+    let approved = engine.approve_pairing(code).await?;
+    approved.map(request).ok_or_else(|| Fault::invalid("that code is unknown or has expired"))
+}
+
+pub(super) async fn revoke(engine: &Engine, person: &str) -> Result<Done, Fault> {
+    let unknown = "no code let that person in; write them as in telegram:123";
+    engine.revoke(person).await?.then_some(DONE).ok_or_else(|| Fault::invalid(unknown))
+}
+
+fn request(pairing: Pairing) -> PairingRequest {
+    PairingRequest {
+        code: pairing.code,
+        person: pairing.person.to_string(),
+        name: pairing.name,
+        account: pairing.address.account.to_string(),
+        expires_at: pairing.expires_at,
+    }
+}
+
+pub(super) async fn approvals(engine: &Engine) -> Result<Approvals, Fault> {
+    let approvals = engine.approvals().await?.into_iter().map(|approval| Approval {
+        id: approval.id,
+        session_key: approval.session_key.to_string(),
+        person: approval.person,
+        command: approval.command,
+        expires_at: approval.expires_at,
+    });
+    Ok(Approvals { approvals: approvals.collect() })
+}
+
+pub(super) async fn decide(engine: &Engine, verdict: DecideApproval) -> Result<Done, Fault> {
+    let decided = engine.decide(&verdict.id, verdict.allow).await?;
+    decided
+        .map(|_| DONE)
+        .ok_or_else(|| Fault::invalid("that command no longer waits for a verdict"))
+}

@@ -1,0 +1,128 @@
+//! What each method does.
+
+mod admin;
+mod chat;
+mod history;
+mod row;
+mod sessions;
+mod status;
+mod transfer;
+
+use std::collections::{HashMap, HashSet};
+
+pub use admin::links;
+use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
+
+use super::Gateway;
+use crate::{
+    access::Rights,
+    engine::{Body, Outcome, Request},
+    frames::{Call, Event, Fault, Scope},
+    session::{Asker, SessionKey},
+    store::transfer::{Export, Import},
+};
+
+/// A client that has logged in, and what its socket remembers.
+pub(super) struct Client<'a> {
+    gateway: &'a Gateway,
+    /// The widest scope that it holds.
+    pub(super) scope: Option<Scope>,
+    /// Events for this client alone, which go before the answer to the request at hand.
+    pub(super) before_answer: Vec<Event>,
+    /// Those that go after it.
+    pub(super) after_answer: Vec<Event>,
+    /// The sessions whose runs it follows, unless that is all.
+    subscribed: Option<HashSet<SessionKey>>,
+    /// The `agent` requests that wait for their second answer, by the engine's id of the run.
+    awaited: HashMap<String, String>,
+    export: Option<Export>,
+    import: Option<Import>,
+}
+
+impl<'a> Client<'a> {
+    pub(super) fn new(gateway: &'a Gateway, scope: Option<Scope>) -> Self {
+        Self {
+            gateway,
+            scope,
+            before_answer: Vec::new(),
+            after_answer: Vec::new(),
+            subscribed: None,
+            awaited: HashMap::new(),
+            export: None,
+            import: None,
+        }
+    }
+
+    /// Carries out the request `id`, whose scope has been checked.
+    pub(super) async fn call(&mut self, id: &str, call: Call) -> Result<Box<RawValue>, Fault> {
+        let (gateway, engine) = (self.gateway, &self.gateway.engine);
+        gateway.counters.requests.inc();
+        Ok(match call {
+            Call::ListSessions(params) => json(self.list(params).await?),
+            Call::DescribeSession(params) => json(self.describe(&params.key).await?),
+            Call::PatchSession(params) => json(self.patch(params).await?),
+            Call::SendChat(params) => json(self.send(params).await?),
+            Call::RunAgent(params) => json(self.run(id, params.0).await?),
+            Call::GetHistory(params) => json(self.history(params).await?),
+            Call::AbortChat(params) => json(self.abort(&params.session_key).await?),
+            Call::Subscribe(params) => json(self.subscribe(&params.session_keys)?),
+            Call::ListCommands(_) => json(chat::commands()),
+            Call::ListModels(_) => json(status::models(&engine.setup().config)),
+            Call::GetHealth(_) => json(gateway.health()),
+            Call::GetStatus(_) => json(gateway.status().await),
+            Call::ListUsage(_) => json(status::usage(engine).await?),
+            Call::GetLinks(_) => json(links(engine).await?),
+            Call::ListPairings(_) => json(admin::pairings(engine).await?),
+            Call::ApprovePairing(params) => json(admin::approve(engine, &params.code).await?),
+            Call::RevokePairing(params) => json(admin::revoke(engine, &params.person).await?),
+            Call::ListApprovals(_) => json(admin::approvals(engine).await?),
+            Call::DecideApproval(params) => json(admin::decide(engine, params).await?),
+            Call::ExportSessions(params) => json(self.export(params).await?),
+            Call::ImportSessions(params) => json(self.import(params).await?),
+        })
+    }
+
+    fn is_admin(&self) -> bool {
+        self.scope == Some(Scope::Admin)
+    }
+
+    fn key(&self, text: &str) -> Result<SessionKey, Fault> {
+        SessionKey::parse(text, &self.gateway.engine.setup().config).map_err(Fault::invalid)
+    }
+
+    /// Hands a request to the engine, and turns a refusal into a fault.
+    async fn submit(&self, id: String, session: &SessionKey, body: Body) -> Result<Outcome, Fault> {
+        let engine = &self.gateway.engine;
+        let (person, name, rights) = match self.is_admin() {
+            true => ("gateway:admin", "Admin", Rights::ALL),
+            false => ("gateway:client", "Client", Rights::WRITE),
+        };
+        // In a chat's session the client is a guest, whose notes must stay out of that history.
+        let shared = engine.view(session).await?.session.chat.is_some();
+        let request = Request {
+            id,
+            session: session.clone(),
+            asker: Asker { person: person.into(), name: name.into(), shared },
+            sender: person.into(),
+            rights,
+            chat: None,
+            body,
+        };
+        match engine.submit(request).await? {
+            Outcome::Refused(why) => Err(Fault::invalid(why)),
+            Outcome::Forbidden(_) => Err(Fault::missing(Scope::Admin)),
+            Outcome::Ignored => Err(Fault::invalid("that is for another bot")),
+            outcome => Ok(outcome),
+        }
+    }
+}
+
+/// An id for a request that is never repeated.
+fn fresh_id() -> String {
+    format!("{:032x}", rand::random::<u128>())
+}
+
+fn json(result: impl Serialize) -> Box<RawValue> {
+    to_raw_value(&result).expect("results have only strings as keys")
+}

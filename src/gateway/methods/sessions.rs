@@ -1,0 +1,95 @@
+//! Listing sessions, and changing their settings.
+
+use super::{
+    Client, fresh_id,
+    row::{offering, row},
+};
+use crate::{
+    engine::{Body, Outcome},
+    frames::{
+        Choice, Description, Fault, ListSessions, PatchSession, Patched, Resolved, Sessions, Word,
+    },
+    session::SessionKey,
+    settings::{Directive, Overrides, Setting},
+    store::Query,
+};
+
+const USUAL_PAGE: usize = 50;
+
+impl Client<'_> {
+    pub(super) async fn list(&self, params: ListSessions) -> Result<Sessions, Fault> {
+        let query = Query {
+            search: params.search.unwrap_or_default().trim().into(),
+            cursor: params.cursor,
+            limit: params.limit.unwrap_or(USUAL_PAGE),
+        };
+        let page = self.gateway.engine.views(&query).await?;
+        let (setup, admin) = (self.gateway.engine.setup(), self.is_admin());
+        let new = SessionKey::new(&setup.config.default_agent().id, "");
+        Ok(Sessions {
+            count: page.views.len(),
+            total: page.total,
+            cursor: page.cursor,
+            defaults: offering(setup.scope(&new, None, admin), &Overrides::default()),
+            sessions: page.views.iter().map(|view| row(view, view.scope(&setup, admin))).collect(),
+        })
+    }
+
+    pub(super) async fn describe(&self, key: &str) -> Result<Description, Fault> {
+        let view = self.gateway.engine.view(&self.key(key)?).await?;
+        let setup = self.gateway.engine.setup();
+        let scope = view.scope(&setup, self.is_admin());
+        let now = scope.resolve(&view.session.overrides);
+        let choices = Setting::ALL.iter().map(|&setting| {
+            let choices = scope.choices(setting, &now).into_iter();
+            let choices = choices.map(|choice| Choice { id: choice.value, label: choice.label });
+            (setting.to_string(), choices.collect())
+        });
+        Ok(Description { session: row(&view, scope), choices: choices.collect() })
+    }
+
+    pub(super) async fn patch(&self, params: PatchSession) -> Result<Patched, Fault> {
+        let key = self.key(&params.key)?;
+        let body = Body::Patch { directives: directives(params)?, menu: None };
+        let text = match self.submit(fresh_id(), &key, body).await? {
+            Outcome::Answered(text) => text,
+            _ => String::new(),
+        };
+        let entry = self.describe(key.as_str()).await?.session;
+        let resolved = Resolved {
+            model_provider: entry.offering.model_provider.clone(),
+            model: entry.offering.model.clone(),
+            thinking_level: entry.settings[Setting::Thinking.word()].value.clone(),
+            thinking_levels: entry.offering.thinking_levels.clone(),
+        };
+        Ok(Patched { ok: true, key: key.to_string(), text, entry, resolved })
+    }
+}
+
+/// The directives that a person would type for `patch`.
+fn directives(patch: PatchSession) -> Result<Vec<Directive>, Fault> {
+    let fields = [
+        (Setting::Model, patch.model),
+        (Setting::Thinking, patch.thinking_level),
+        (Setting::Fast, patch.fast_mode),
+        (Setting::Verbose, patch.verbose_level),
+        (Setting::Reasoning, patch.reasoning_level),
+        (Setting::Trace, patch.trace_level),
+        (Setting::Usage, patch.response_usage),
+    ];
+    let given = fields.into_iter().filter_map(|(setting, value)| {
+        Some(match value? {
+            None => Directive::clear(setting),
+            Some(Word::Switch(on)) => Directive::set(setting, if on { "on" } else { "off" }),
+            Some(Word::Text(text)) => Directive::set(setting, text.trim()),
+        })
+    });
+    let directives: Vec<_> = given.collect();
+    if directives.is_empty() || directives.iter().any(|one| one.new_value().is_none()) {
+        return Err(Fault::invalid(
+            "a patch needs a value or null for model, thinkingLevel, fastMode, verboseLevel, \
+             reasoningLevel, traceLevel or responseUsage",
+        ));
+    }
+    Ok(directives)
+}

@@ -1,0 +1,87 @@
+//! How the daemon is doing, and what it has.
+
+use thinkd_channel::Health as LinkHealth;
+
+use super::row::levels;
+use crate::{
+    config::Config,
+    engine::{Engine, Link},
+    frames::{
+        ChannelHealth, ChannelState, DayUsage, Health, Model, Models, Status, StoreHealth, Usage,
+    },
+    gateway::{Gateway, VERSION},
+    store::{Query, StoreError},
+};
+
+impl Gateway {
+    /// It waits for nothing, so it answers while the store hangs.
+    pub(in crate::gateway) fn health(&self) -> Health {
+        let problem = self.engine.store().health().err().map(|fault| fault.0);
+        let channels: Vec<_> = self.engine.setup().links.iter().map(|link| channel(link)).collect();
+        let down =
+            |bot: &ChannelHealth| matches!(bot.state, ChannelState::Stalled | ChannelState::Failed);
+        Health {
+            ok: problem.is_none() && !channels.iter().any(down),
+            store: StoreHealth { kind: self.store_kind.into(), problem },
+            channels,
+        }
+    }
+
+    /// A store that is down counts as empty here, since the status must tell that it is down.
+    pub(super) async fn status(&self) -> Status {
+        let setup = self.engine.setup();
+        let model = setup.config.default_agent().model.value.as_ref();
+        Status {
+            sessions: self.session_count().await.unwrap_or_default(),
+            health: self.health(),
+            version: VERSION.into(),
+            uptime_ms: self.started.elapsed().as_millis() as u64,
+            agents: setup.config.agents.iter().map(|agent| agent.id.clone()).collect(),
+            model: model.map(|model| model.id.to_string()),
+            running: self.engine.running_turns(),
+            clients: self.clients(),
+        }
+    }
+
+    pub(in crate::gateway) async fn session_count(&self) -> Option<u64> {
+        self.engine.store().health().ok()?;
+        self.engine.views(&Query::default()).await.ok().map(|page| page.total)
+    }
+}
+
+fn channel(link: &Link) -> ChannelHealth {
+    let (state, problem) = match link.health() {
+        LinkHealth::Starting if link.is_standing_by() => (ChannelState::Standby, None),
+        LinkHealth::Starting => (ChannelState::Starting, None),
+        LinkHealth::Up => (ChannelState::Up, None),
+        LinkHealth::Limited(why) => (ChannelState::Limited, Some(why)),
+        LinkHealth::Stalled(why) => (ChannelState::Stalled, Some(why)),
+        LinkHealth::Failed(why) => (ChannelState::Failed, Some(why)),
+    };
+    ChannelHealth {
+        channel: link.account.channel.clone(),
+        account: link.account.id.clone(),
+        name: link.identity().borrow().as_ref().map(|identity| identity.name.clone()),
+        state,
+        problem,
+    }
+}
+
+pub(super) fn models(config: &Config) -> Models {
+    let models = config.models.offered().iter().map(|model| Model {
+        key: model.id.to_string(),
+        provider: model.id.provider.clone(),
+        id: model.id.name.clone(),
+        alias: model.alias.clone(),
+        context_window: model.context_window,
+        thinking_levels: levels(model.profile.offers()),
+        fast_tier: model.has_fast_tier(),
+    });
+    Models { models: models.collect() }
+}
+
+pub(super) async fn usage(engine: &Engine) -> Result<Usage, StoreError> {
+    let days = engine.usage().await?.into_iter();
+    let usage = days.map(|one| DayUsage { day: one.day, level: one.level, tokens: one.tokens });
+    Ok(Usage { usage: usage.collect() })
+}

@@ -1,0 +1,53 @@
+//! Exports and imports, a page for each request, so that neither side holds a whole store.
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+
+use super::Client;
+use crate::{
+    frames::{Counts, ExportPage, ExportSessions, Fault, ImportPage, ImportSessions, Imported},
+    store::transfer::{self, TransferError},
+};
+
+impl Client<'_> {
+    pub(super) async fn export(&mut self, params: ExportSessions) -> Result<ExportPage, Fault> {
+        if params.start {
+            self.export = Some(transfer::Export::default());
+        }
+        let export = self.export.as_mut().ok_or_else(not_started)?;
+        let text = export.page(&**self.gateway.engine.store()).await?;
+        let ended = self.export.take_if(|_| text.is_none());
+        Ok(ExportPage { text, counts: ended.map(|export| counts(export.counts())) })
+    }
+
+    pub(super) async fn import(&mut self, params: ImportSessions) -> Result<ImportPage, Fault> {
+        let store = &**self.gateway.engine.store();
+        let begun = params.start.then(transfer::Import::default).or(self.import.take());
+        let mut import = begun.ok_or_else(not_started)?;
+        let data = BASE64_STANDARD.decode(params.data);
+        import.page(store, &data.map_err(|_| Fault::invalid("data is not base64"))?).await?;
+        if !params.end {
+            self.import = Some(import);
+            return Ok(ImportPage { imported: None });
+        }
+        let transfer::Imported { added, differing, differing_keys } = import.finish(store).await?;
+        let imported = Imported { added: counts(added), differing, differing_keys };
+        Ok(ImportPage { imported: Some(imported) })
+    }
+}
+
+fn not_started() -> Fault {
+    Fault::invalid("no transfer is under way on this socket; begin with start: true")
+}
+
+fn counts(transfer::Counts { sessions, values, seen }: transfer::Counts) -> Counts {
+    Counts { sessions, values, seen }
+}
+
+impl From<TransferError> for Fault {
+    fn from(fault: TransferError) -> Self {
+        match fault {
+            TransferError::Store(fault) => fault.into(),
+            fault => Self::invalid(fault),
+        }
+    }
+}

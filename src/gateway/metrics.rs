@@ -1,0 +1,78 @@
+//! Prometheus metrics. All but the counters are gathered when they are asked for.
+
+use prometheus_client::{
+    encoding::text::encode,
+    metrics::{
+        counter::Counter,
+        family::Family,
+        gauge::{ConstGauge, Gauge},
+    },
+    registry::Registry,
+};
+
+use super::{Gateway, VERSION};
+use crate::frames::ChannelState;
+
+pub(super) const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+type Labels = Vec<(&'static str, String)>;
+
+#[derive(Default)]
+pub(super) struct Counters {
+    pub(super) requests: Counter,
+    pub(super) failed_log_ins: Counter,
+    pub(super) slow_clients: Counter,
+}
+
+impl Gateway {
+    /// What needs the store is left out while that cannot be read.
+    pub(super) async fn metrics(&self) -> String {
+        let mut registry = Registry::with_prefix("thinkd");
+        let health = self.health();
+        let plain = [
+            ("uptime_seconds", "How long the daemon has run", self.started.elapsed().as_secs()),
+            ("store_up", "Whether the store takes changes", health.store.problem.is_none().into()),
+            ("turns_running", "Turns that are running", self.engine.running_turns() as u64),
+            ("gateway_clients", "Open sockets", self.clients() as u64),
+        ];
+        let sessions = self.session_count().await.map(|count| ("sessions", "Sessions", count));
+        for (name, help, value) in plain.into_iter().chain(sessions) {
+            registry.register(name, help, ConstGauge::new(value));
+        }
+
+        let version = [(vec![("version", VERSION.into())], 1)];
+        registry.register("build", "The daemon's version", gauges(version));
+        let channels = health.channels.into_iter().map(|bot| {
+            use ChannelState::{Limited, Standby, Up};
+            let up = matches!(bot.state, Up | Limited | Standby);
+            (vec![("channel", bot.channel), ("account", bot.account)], up.into())
+        });
+        registry.register("channel_up", "Whether a bot's messages arrive", gauges(channels));
+        let today = jiff::Timestamp::now().strftime("%F").to_string();
+        let usage = self.engine.usage().await.into_iter().flatten();
+        let tokens = usage
+            .filter(|usage| usage.day == today)
+            .map(|usage| (vec![("level", usage.level)], usage.tokens));
+        registry.register("tokens_today", "Tokens spent since 00:00 UTC", gauges(tokens));
+
+        let Counters { requests, failed_log_ins, slow_clients } = &self.counters;
+        for (name, help, counter) in [
+            ("gateway_requests", "Requests on sockets", requests),
+            ("gateway_failed_logins", "Missing or wrong tokens", failed_log_ins),
+            ("gateway_slow_clients", "Sockets that were closed for not reading", slow_clients),
+        ] {
+            registry.register(name, help, counter.clone());
+        }
+        let mut text = String::new();
+        encode(&mut text, &registry).expect("a string takes any text");
+        text
+    }
+}
+
+fn gauges(values: impl IntoIterator<Item = (Labels, u64)>) -> Family<Labels, Gauge> {
+    let family = Family::<Labels, Gauge>::default();
+    for (labels, value) in values {
+        family.get_or_create(&labels).set(value.try_into().unwrap_or(i64::MAX));
+    }
+    family
+}

@@ -1,0 +1,133 @@
+//! What each path answers.
+
+use std::{net::IpAddr, sync::Arc};
+
+use axum::{
+    Extension, Json, Router,
+    body::Bytes,
+    extract::{
+        DefaultBodyLimit, FromRequest, Path, Request, State, WebSocketUpgrade,
+        ws::rejection::WebSocketUpgradeRejection,
+    },
+    http::{HeaderMap, HeaderName, StatusCode, Uri, header},
+    response::{IntoResponse, Response},
+    routing::{get, post},
+};
+use thinkd_channel::{Account, Webhook, WebhookStatus};
+
+use super::{Gateway, PATIENCE, gate::Page, metrics, page, socket};
+use crate::frames::{Code, Done, Fault, MAX_PAYLOAD};
+
+/// A socket's first buffer; the library's own is 128 KiB.
+const READ_BUFFER: usize = 4 << 10;
+
+type Shared = State<Arc<Gateway>>;
+type Peer = Extension<IpAddr>;
+
+pub(super) fn router(gateway: Arc<Gateway>) -> Router {
+    Router::new()
+        .route("/", get(root))
+        .route("/{file}", get(async |uri: Uri, headers| page::file(&uri.path()[1..], &headers)))
+        .route("/healthz", get(health))
+        .route("/metrics", get(measure))
+        .route("/webhooks/{channel}/{account}", post(webhook))
+        .layer(DefaultBodyLimit::max(MAX_PAYLOAD))
+        .with_state(gateway)
+}
+
+async fn root(
+    State(gateway): Shared,
+    Extension(peer): Peer,
+    headers: HeaderMap,
+    upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
+) -> Response {
+    let upgrade = match upgrade {
+        Ok(upgrade) => upgrade,
+        Err(rejection) if headers.contains_key(header::SEC_WEBSOCKET_KEY) => {
+            return rejection.into_response();
+        }
+        Err(_) => return page::file("index.html", &headers),
+    };
+    let host = text(&headers, header::HOST).unwrap_or_default();
+    let page = text(&headers, header::ORIGIN).map(|origin| Page { origin, host });
+    if page.as_ref().is_some_and(|page| !gateway.gate.borrow().allows(page)) {
+        let why = "this page's origin is not listed in gateway.controlUi.allowedOrigins\n";
+        return (StatusCode::FORBIDDEN, why).into_response();
+    }
+    let Ok(seat) = gateway.seats.clone().try_acquire_owned() else {
+        return (StatusCode::SERVICE_UNAVAILABLE, "too many sockets are open\n").into_response();
+    };
+    let limited = upgrade.max_message_size(MAX_PAYLOAD).max_frame_size(MAX_PAYLOAD);
+    limited.read_buffer_size(READ_BUFFER).on_upgrade(async move |socket| {
+        gateway.sockets.track_future(socket::attend(&gateway, socket, peer, page)).await;
+        drop(seat);
+    })
+}
+
+async fn health(
+    State(gateway): Shared,
+    Extension(peer): Peer,
+    headers: HeaderMap,
+) -> Result<Response, Fault> {
+    let health = gateway.health();
+    let status = if health.ok { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
+    let Some(token) = bearer(&headers) else {
+        return Ok((status, Json(Done { ok: health.ok })).into_response());
+    };
+    gateway.log_in(peer, &token)?;
+    Ok((status, Json(health)).into_response())
+}
+
+async fn measure(
+    State(gateway): Shared,
+    Extension(peer): Peer,
+    headers: HeaderMap,
+) -> Result<Response, Fault> {
+    gateway.log_in(peer, &bearer(&headers).unwrap_or_default())?;
+    Ok(([(header::CONTENT_TYPE, metrics::MEDIA_TYPE)], gateway.metrics().await).into_response())
+}
+
+/// The adapter checks the platform's secret.
+async fn webhook(
+    State(gateway): Shared,
+    Path((channel, id)): Path<(String, String)>,
+    headers: HeaderMap,
+    request: Request,
+) -> Result<StatusCode, StatusCode> {
+    let link = gateway.engine.setup().link(&Account::new(channel, id)).cloned();
+    let link = link.ok_or(StatusCode::NOT_FOUND)?;
+    let body = tokio::time::timeout(PATIENCE, Bytes::from_request(request, &())).await;
+    let body = body.map_err(|_| StatusCode::REQUEST_TIMEOUT)?.map_err(|fault| fault.status())?;
+    let headers: Vec<_> =
+        headers.iter().map(|(name, value)| (name.as_str(), value.as_bytes())).collect();
+    let request = Webhook { headers: &headers, body: &body };
+    Ok(match link.channel.webhook(gateway.engine.host(&link), request).await {
+        WebhookStatus::Taken => StatusCode::OK,
+        WebhookStatus::Unauthorized => StatusCode::UNAUTHORIZED,
+        WebhookStatus::NotFound => StatusCode::NOT_FOUND,
+        WebhookStatus::Later => StatusCode::SERVICE_UNAVAILABLE,
+    })
+}
+
+fn text(headers: &HeaderMap, name: HeaderName) -> Option<String> {
+    headers.get(name).map(|value| String::from_utf8_lossy(value.as_bytes()).into())
+}
+
+fn bearer(headers: &HeaderMap) -> Option<String> {
+    let value = text(headers, header::AUTHORIZATION)?;
+    let (scheme, token) = value.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.into())
+}
+
+impl IntoResponse for Fault {
+    fn into_response(self) -> Response {
+        let status = match self.code {
+            Code::InvalidRequest => StatusCode::BAD_REQUEST,
+            Code::Unauthorized => StatusCode::UNAUTHORIZED,
+            Code::RateLimited => StatusCode::TOO_MANY_REQUESTS,
+            Code::Forbidden => StatusCode::FORBIDDEN,
+            Code::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+        };
+        (status, [(header::WWW_AUTHENTICATE, "Bearer")], Json(self)).into_response()
+    }
+}

@@ -1,0 +1,116 @@
+//! One client's socket, from the challenge to the close.
+
+mod handshake;
+mod wire;
+
+use std::{net::IpAddr, sync::Arc, time::Duration};
+
+use axum::extract::ws::{WebSocket, close_code};
+use tokio::{
+    sync::broadcast::{Receiver, error::RecvError},
+    time::{Instant, MissedTickBehavior},
+};
+
+use self::wire::{End, Request, Wire};
+use super::{Gateway, PATIENCE, gate::Page, methods::Client, relay};
+use crate::{
+    engine::{self, now_ms},
+    frames::{Call, Event, Scope},
+};
+
+const TICK: Duration = Duration::from_secs(15);
+
+/// Serves `socket` until either side ends it.
+pub(super) async fn attend(gateway: &Gateway, socket: WebSocket, peer: IpAddr, page: Option<Page>) {
+    let mut wire = Wire::new(socket);
+    let Err(end) = converse(gateway, &mut wire, peer, page).await;
+    if end == End::SLOW {
+        gateway.counters.slow_clients.inc();
+    }
+    wire.close(end).await;
+}
+
+async fn converse(
+    gateway: &Gateway,
+    wire: &mut Wire,
+    peer: IpAddr,
+    page: Option<Page>,
+) -> Result<std::convert::Infallible, End> {
+    let mut gates = gateway.gate.subscribe();
+    let login = tokio::time::timeout(PATIENCE, handshake::log_in(gateway, wire, peer)).await;
+    let login = login.map_err(|_| End(close_code::POLICY, "no connect request came"))??;
+    // Before the welcome, so that the client misses nothing that happens after it.
+    let (events, mut values) = (gateway.engine.events(), gateway.engine.changed_values());
+    wire.answer(login.request, Ok(handshake::hello(login.scope))).await?;
+
+    let mut socket = Socket { wire, events, client: Client::new(gateway, login.scope) };
+    let mut ticks = tokio::time::interval_at(Instant::now() + TICK, TICK);
+    ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    loop {
+        tokio::select! {
+            request = socket.wire.request() => socket.answer(request?).await?,
+            event = socket.events.recv() => socket.relay(event).await?,
+            key = values.recv(), if login.scope == Some(Scope::Admin) => {
+                socket.wire.tell_all(relay::of_value(&key.unwrap_or_default())).await?;
+            }
+            _ = gates.changed() => {
+                let allowed = {
+                    let gate = gates.borrow_and_update();
+                    gate.scope_of(&login.token) >= login.scope.max(Some(Scope::Read))
+                        && page.as_ref().is_none_or(|page| gate.allows(page))
+                };
+                if !allowed {
+                    return Err(End(close_code::POLICY, "the config no longer allows this client"));
+                }
+                socket.wire.tell(Event::ConfigChanged {}).await?;
+            }
+            _ = ticks.tick() => socket.wire.tell(Event::Tick { ts: now_ms() }).await?,
+            () = gateway.closed.cancelled() => {
+                socket.catch_up().await?;
+                return Err(End(close_code::AWAY, "the daemon is shutting down"));
+            }
+        }
+    }
+}
+
+/// A socket past its handshake.
+struct Socket<'a> {
+    wire: &'a mut Wire,
+    events: Receiver<Arc<engine::Event>>,
+    client: Client<'a>,
+}
+
+impl Socket<'_> {
+    async fn answer(&mut self, Request { id, method, params }: Request) -> Result<(), End> {
+        // What an answer shows must not be followed by the older events that led to it.
+        self.catch_up().await?;
+        let result = match Call::read(&method, params, self.client.scope) {
+            // Boxed, so that an idle socket stays small.
+            Ok(call) => Box::pin(self.client.call(&id, call)).await,
+            Err(fault) => Err(fault),
+        };
+        let before = std::mem::take(&mut self.client.before_answer);
+        self.wire.tell_all(before).await?;
+        self.wire.answer(id, result).await?;
+        self.wire.tell_all(std::mem::take(&mut self.client.after_answer)).await
+    }
+
+    async fn catch_up(&mut self) -> Result<(), End> {
+        for _ in 0..self.events.len() {
+            let event = self.events.recv().await;
+            self.relay(event).await?;
+        }
+        Ok(())
+    }
+
+    async fn relay(&mut self, event: Result<Arc<engine::Event>, RecvError>) -> Result<(), End> {
+        let event = event.map_err(|_| End::SLOW)?;
+        if self.client.follows(&event) {
+            self.wire.tell_all(relay::of_session(&event)).await?;
+        }
+        match self.client.ending(&event) {
+            Some((id, result)) => self.wire.answer(id, result).await,
+            None => Ok(()),
+        }
+    }
+}
