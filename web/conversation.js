@@ -105,7 +105,7 @@ export class Conversation {
     const queued = new Set(history.queue.map(({ runId }) => this.#turns.get(runId)));
     const finished = [...this.#uncounted].filter((turn) => !queued.has(turn));
     const end = endOf(history);
-    if (end !== this.#end && (end === 0 || finished.length === 0)) return this.#load();
+    if (end < this.#end || (end > this.#end && finished.length === 0)) return this.#load();
     for (const turn of finished) this.#uncounted.delete(turn);
     this.#adopt(history);
     const unheard = () => finished.some((turn) => turn.state !== "ended");

@@ -42,7 +42,7 @@ export function sessionsView(context) {
   );
   const next = h(
     "button",
-    { disabled: true, onclick: () => turnTo([...cursors, nextCursor]) },
+    { disabled: true, onclick: () => nextCursor && turnTo([...cursors, nextCursor]) },
     "Older",
   );
 
@@ -80,6 +80,7 @@ export function sessionsView(context) {
   /** @param {typeof cursors} to */
   function turnTo(to) {
     cursors = to.length > 0 ? to : [undefined];
+    nextCursor = undefined;
     element.scrollTop = 0;
     load();
   }

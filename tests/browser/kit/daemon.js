@@ -1,9 +1,8 @@
-import { execFile, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { promisify } from "node:util";
 
 import { until } from "./until.js";
 
@@ -20,7 +19,6 @@ export async function daemon(t, config) {
     folder,
     config,
     save: () => writeFile(file, JSON.stringify(config)),
-    command: (...words) => promisify(execFile)(BINARY, words, { env }),
 
     /** After a stop, it comes back on the same port. */
     async start() {

@@ -6,7 +6,7 @@ import { chromium } from "playwright-core";
 import { daemon } from "./daemon.js";
 import { fakeModel } from "./model.js";
 import { tab } from "./tab.js";
-import { fakeTelegram } from "./telegram.js";
+import { BOT_TOKEN, fakeTelegram } from "./telegram.js";
 import { PATIENCE_MS } from "./until.js";
 
 export const TOKENS = { admin: "admin+token/with=signs", write: "write-token", read: "read-token" };
@@ -35,6 +35,9 @@ const configFor = (model, telegram) => ({
     defaults: { model: "demo/sage", thinkingDefault: "high", heartbeat: { every: "0m" } },
   },
   models: {
+    profiles: {
+      deep: { extends: "generic", offers: ["off", "low", "max"], labels: { max: "maximum" } },
+    },
     providers: {
       demo: {
         baseUrl: `${model.url}/v1`,
@@ -42,24 +45,20 @@ const configFor = (model, telegram) => ({
         api: "openai-completions",
         models: [
           { id: "sage", reasoning: true, compat: { supportsReasoningEffort: true } },
-          {
-            id: "deep",
-            reasoning: true,
-            thinking: { levels: ["off", "low", "max"], labels: { max: "maximum" } },
-          },
+          { id: "deep", reasoning: true, profile: "deep" },
           { id: "plain", reasoning: false },
         ],
       },
     },
   },
-  channels: { telegram: { botToken: "1:dummy", apiRoot: telegram.url, allowFrom: [FRIEND] } },
+  channels: { telegram: { botToken: BOT_TOKEN, apiRoot: telegram.url, allowFrom: [FRIEND] } },
 });
 
 /**
  * A daemon with a fake model and a fake Telegram, and a browser profile, all for one test. The test
  * fails if a page throws, breaks its content security policy, or asks another host for anything.
  */
-export async function stage(t, { configure, prepare, profile } = {}) {
+export async function stage(t, { configure, profile } = {}) {
   const context = await browser.newContext(profile);
   context.setDefaultTimeout(PATIENCE_MS);
   t.after(() => context.close());
@@ -67,7 +66,6 @@ export async function stage(t, { configure, prepare, profile } = {}) {
   const config = configFor(model, telegram);
   configure?.(config);
   const thinkd = await daemon(t, config);
-  await prepare?.(thinkd);
   await thinkd.start();
 
   const faults = [];

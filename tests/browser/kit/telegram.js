@@ -2,6 +2,7 @@ import { EventEmitter, once } from "node:events";
 
 import { serve } from "./serve.js";
 
+export const BOT_TOKEN = "1:dummy";
 const BOT = {
   id: 1,
   is_bot: true,
@@ -39,6 +40,11 @@ export async function fakeTelegram(t) {
     },
   };
   const url = await serve(t, async (path, body, response) => {
+    if (!path.startsWith(`/bot${BOT_TOKEN}/`)) {
+      return response
+        .writeHead(401)
+        .end(JSON.stringify({ ok: false, error_code: 401, description: "Unauthorized" }));
+    }
     const result = (await methods[path.split("/").at(-1).toLowerCase()]?.(body)) ?? true;
     response.setHeader("content-type", "application/json");
     response.end(JSON.stringify({ ok: true, result }));
