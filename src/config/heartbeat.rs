@@ -58,20 +58,32 @@ pub struct Heartbeat {
 
 impl HeartbeatConfig {
     /// This block, which is at `path`, over that of `agents.defaults`; `None` if it is off.
-    pub(super) fn check(&self, global: &Self, path: &str, bots: &[Bot]) -> Result<Option<Heartbeat>, ConfigError> {
-        let fault = |(key, problem): (&str, String)| ConfigError::new(format!("{path}.heartbeat.{key}"), problem);
+    pub(super) fn check(
+        &self,
+        global: &Self,
+        path: &str,
+        bots: &[Bot],
+    ) -> Result<Option<Heartbeat>, ConfigError> {
+        let fault = |(key, problem): (&str, String)| {
+            ConfigError::new(format!("{path}.heartbeat.{key}"), problem)
+        };
         // A chat's id means nothing on another channel than the one it was written for.
         let same_target = self.target.is_none() || self.target == global.target;
         let inherited = Some(global).filter(|_| same_target);
         let target = Target::new(
             self.target.as_deref().or(global.target.as_deref()),
             self.to.as_ref().or(inherited.and_then(|global| global.to.as_ref())),
-            self.account_id.as_deref().or(inherited.and_then(|global| global.account_id.as_deref())),
+            self.account_id
+                .as_deref()
+                .or(inherited.and_then(|global| global.account_id.as_deref())),
             bots,
         );
         let active_hours = self.active_hours.clone().or(global.active_hours.clone());
         if active_hours.as_ref().is_some_and(|hours| hours.start == hours.end) {
-            return Err(fault(("activeHours", "start and end are the same; the whole day is 00:00 to 24:00".into())));
+            return Err(fault((
+                "activeHours",
+                "start and end are the same; the whole day is 00:00 to 24:00".into(),
+            )));
         }
         let every = self.every.or(global.every).unwrap_or(Interval::minutes(30));
         if every.ms() == 0 {
@@ -79,14 +91,21 @@ impl HeartbeatConfig {
         }
         Ok(Some(Heartbeat {
             every,
-            prompt: self.prompt.clone().or(global.prompt.clone()).filter(|text| !text.trim().is_empty()),
+            prompt: self
+                .prompt
+                .clone()
+                .or(global.prompt.clone())
+                .filter(|text| !text.trim().is_empty()),
             model: self.model.clone().or(global.model.clone()),
             target: target.map_err(fault)?,
             active_hours,
             include_reasoning: self.include_reasoning.or(global.include_reasoning).unwrap_or(false),
             ack_max_chars: self.ack_max_chars.or(global.ack_max_chars).unwrap_or(300),
             isolated: self.isolated_session.or(global.isolated_session).unwrap_or(true),
-            pause_after_idle: self.pause_after_idle.or(global.pause_after_idle).filter(|idle| idle.ms() > 0),
+            pause_after_idle: self
+                .pause_after_idle
+                .or(global.pause_after_idle)
+                .filter(|idle| idle.ms() > 0),
         }))
     }
 }

@@ -11,11 +11,11 @@ pub mod models;
 mod people;
 mod profiles;
 mod target;
-mod time;
 #[cfg(test)]
 pub(crate) mod testing;
 #[cfg(test)]
 mod tests;
+mod time;
 pub mod tools;
 
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};

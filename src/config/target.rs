@@ -52,28 +52,37 @@ impl Target {
         account: Option<&str>,
         bots: &[Bot],
     ) -> Result<Self, (&'static str, String)> {
-        let (target, to) = (target.unwrap_or("owner").trim().to_lowercase(), to.map(|to| to.0.as_str()));
+        let (target, to) =
+            (target.unwrap_or("owner").trim().to_lowercase(), to.map(|to| to.0.as_str()));
         let named = |bot: &&Bot| account.is_none_or(|id| bot.account.id.eq_ignore_ascii_case(id));
         let bot = |channel: Option<&str>| {
-            let ours = bots.iter().filter(|bot| channel.is_none_or(|name| name == bot.account.channel));
+            let ours =
+                bots.iter().filter(|bot| channel.is_none_or(|name| name == bot.account.channel));
             let first = ours.filter(named).min_by_key(|bot| bot.account.id != Account::DEFAULT);
-            first.map(|bot| bot.account.clone()).ok_or(("accountId", "no such bot is set up".to_owned()))
+            first
+                .map(|bot| bot.account.clone())
+                .ok_or(("accountId", "no such bot is set up".to_owned()))
         };
         match (target.as_str(), to) {
             ("web" | "webchat", name) => Ok(Self::Web(name.unwrap_or("main").into())),
             ("none", _) => Ok(Self::Nobody),
-            ("owner" | "last", Some(_)) => Err(("to", "it needs a channel as the target, such as telegram".into())),
+            ("owner" | "last", Some(_)) => {
+                Err(("to", "it needs a channel as the target, such as telegram".into()))
+            }
             ("owner", None) => Ok(Self::Owner(account.map(|_| bot(None)).transpose()?)),
             ("last", None) => Ok(Self::Last),
             (channel, _) if bots.iter().all(|bot| bot.account.channel != channel) => {
                 let channels = bots.iter().map(|bot| bot.account.channel.as_str());
-                let mut valid: Vec<_> = ["owner", "last", "none", "web"].into_iter().chain(channels).collect();
+                let mut valid: Vec<_> =
+                    ["owner", "last", "none", "web"].into_iter().chain(channels).collect();
                 valid.dedup();
                 Err(("target", unknown("target or a channel without a bot", channel, &valid)))
             }
             (channel, None) => Ok(Self::Owner(Some(bot(Some(channel))?))),
-            (channel, Some(to)) => Self::chat(bot(Some(channel))?, &to.to_lowercase())
-                .ok_or(("to", "must be a chat's id, such as 7, -100123:topic:42, user:7 or channel:900".into())),
+            (channel, Some(to)) => Self::chat(bot(Some(channel))?, &to.to_lowercase()).ok_or((
+                "to",
+                "must be a chat's id, such as 7, -100123:topic:42, user:7 or channel:900".into(),
+            )),
         }
     }
 
@@ -84,8 +93,10 @@ impl Target {
             Some(("channel" | "group", id)) => (Some(false), id),
             _ => (to.starts_with('-').then_some(false), to),
         };
-        let (id, topic) = to.split_once(":topic:").map_or((to, None), |(id, topic)| (id, Some(topic)));
-        let valid = id.parse::<i128>().is_ok() && topic.is_none_or(|topic| topic.parse::<u64>().is_ok());
+        let (id, topic) =
+            to.split_once(":topic:").map_or((to, None), |(id, topic)| (id, Some(topic)));
+        let valid =
+            id.parse::<i128>().is_ok() && topic.is_none_or(|topic| topic.parse::<u64>().is_ok());
         valid.then(|| Self::Chat { account, id: id.into(), topic: topic.map(String::from), person })
     }
 }

@@ -29,15 +29,20 @@ impl TryFrom<Value> for Interval {
     type Error = &'static str;
 
     fn try_from(value: Value) -> Result<Self, Self::Error> {
-        let mut text = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_lowercase());
+        let mut text =
+            value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_lowercase());
         if text.ends_with(|c: char| c.is_ascii_digit()) && !text.contains(':') {
             text.push('m');
         }
-        let length = text.parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
+        let length = text
+            .parse::<Span>()
+            .and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
         let whole = length.ok().filter(|length| length.subsec_nanos() == 0);
         let seconds = whole.and_then(|length| length.as_secs().try_into().ok());
         let seconds = seconds.filter(|seconds| *seconds <= 366 * 86_400);
-        seconds.map(|seconds| Self { seconds }).ok_or("must be whole seconds up to a year, such as 90s, 30m, 2h or 7d")
+        seconds
+            .map(|seconds| Self { seconds })
+            .ok_or("must be whole seconds up to a year, such as 90s, 30m, 2h or 7d")
     }
 }
 
@@ -91,7 +96,8 @@ impl TryFrom<String> for TimeOfDay {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        let time = Time::strptime("%H:%M", text.trim()).or_else(|_| Time::strptime("%H:%M:%S", text.trim()));
+        let time = Time::strptime("%H:%M", text.trim())
+            .or_else(|_| Time::strptime("%H:%M:%S", text.trim()));
         match time {
             Ok(time) => Ok(Self { minutes: time.hour() as u16 * 60 + time.minute() as u16 }),
             Err(_) if text.trim() == "24:00" => Ok(Self { minutes: 24 * 60 }),
@@ -119,7 +125,11 @@ impl ActiveHours {
         let now = now.to_zoned_datetime(self.timezone.rules());
         let minute = now.hour() as u16 * 60 + now.minute() as u16;
         let (start, end) = (self.start.minutes, self.end.minutes);
-        if if start < end { (start..end).contains(&minute) } else { !(end..start).contains(&minute) } {
+        if if start < end {
+            (start..end).contains(&minute)
+        } else {
+            !(end..start).contains(&minute)
+        } {
             return None;
         }
         let day = if minute < start { now.date() } else { now.date().tomorrow().ok()? };
@@ -136,13 +146,30 @@ mod tests {
 
     #[test]
     fn lengths_are_read_as_people_write_them() {
-        let good = [("2s", 2), ("30M", 1800), (" 1h30m", 5400), ("1.5h", 5400), ("7d", 604_800), ("0", 0), ("15", 900), ("2 hours", 7200)];
+        let good = [
+            ("2s", 2),
+            ("30M", 1800),
+            (" 1h30m", 5400),
+            ("1.5h", 5400),
+            ("7d", 604_800),
+            ("0", 0),
+            ("15", 900),
+            ("2 hours", 7200),
+        ];
         for (text, seconds) in good {
             let interval = Interval::try_from(json!(text)).unwrap();
             assert_eq!(interval.ms(), seconds * 1000, "{text}");
             assert_eq!(from_value::<Interval>(json!(interval)).unwrap(), interval);
         }
-        for bad in [json!("soon"), json!("-5m"), json!("500ms"), json!("1mo"), json!("400d"), json!(true), json!("")] {
+        for bad in [
+            json!("soon"),
+            json!("-5m"),
+            json!("500ms"),
+            json!("1mo"),
+            json!("400d"),
+            json!(true),
+            json!(""),
+        ] {
             assert!(Interval::try_from(bad.clone()).is_err(), "{bad}");
         }
     }
@@ -159,8 +186,13 @@ mod tests {
             ("08:00", "20:00", "Europe/Lisbon", "2027-03-27T21:00Z", Some("2027-03-28T07:00Z")),
         ];
         for (start, end, zone, now, opens) in cases {
-            let hours: ActiveHours = from_value(json!({ "start": start, "end": end, "timezone": zone })).unwrap();
-            assert_eq!(hours.closed_until(now.parse().unwrap()), opens.map(|time| time.parse().unwrap()), "{now}");
+            let hours: ActiveHours =
+                from_value(json!({ "start": start, "end": end, "timezone": zone })).unwrap();
+            assert_eq!(
+                hours.closed_until(now.parse().unwrap()),
+                opens.map(|time| time.parse().unwrap()),
+                "{now}"
+            );
         }
     }
 }

@@ -1,9 +1,8 @@
 //! The parts of a running daemon: how they start, take a new config, and stop.
 
-use std::sync::Arc;
+use std::{net::SocketAddr, sync::Arc};
 
 use secrecy::ExposeSecret;
-use std::net::SocketAddr;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{bots::Bots, open_store, welcome};
@@ -12,6 +11,7 @@ use crate::{
     config::{Config, ConfigError, Surroundings},
     engine::{Engine, Link, Setup},
     gateway::{Gate, Gateway, Listener},
+    scheduler::{CronPlugin, Scheduler},
     store::Store,
 };
 
@@ -22,6 +22,7 @@ pub(super) struct Running {
     gateway: Arc<Gateway>,
     /// The config that it started with, some of whose keys no reload changes.
     first: Fixed,
+    schedules: AbortOnDropHandle<()>,
     _welcome: AbortOnDropHandle<()>,
 }
 
@@ -43,8 +44,10 @@ impl Running {
     pub(super) async fn start(
         config: Config,
         surroundings: &Surroundings,
-        plugins: Vec<Arc<dyn Plugin>>,
+        mut plugins: Vec<Arc<dyn Plugin>>,
     ) -> anyhow::Result<Self> {
+        let cron = CronPlugin::default();
+        plugins.push(cron.plugin());
         let (first, mut bots) = (Fixed::of(&config), Bots::default());
         let links = bots.open(&config)?;
         let store = open_store(&config.store, surroundings).await?;
@@ -52,11 +55,13 @@ impl Running {
         let setup = setup(config, links, &store, &plugins)?;
         let listener = Listener::bind(first.address, &surroundings.state).await?;
         let engine = Engine::start(store, setup);
+        let scheduler = Scheduler::new(&engine, &cron);
+        let schedules = AbortOnDropHandle::new(tokio::spawn(scheduler.run()));
         bots.run(&engine);
         welcome::page(listener.reachable(), gate.token());
         let gateway = Gateway::start(listener, gate, engine.clone());
         let _welcome = AbortOnDropHandle::new(tokio::spawn(welcome::bots(engine.clone())));
-        Ok(Self { plugins, engine, bots, gateway, first, _welcome })
+        Ok(Self { plugins, engine, bots, gateway, first, schedules, _welcome })
     }
 
     /// Puts all of `config` in force, or none of it.
@@ -83,7 +88,7 @@ impl Running {
 
     pub(super) async fn shut_down(self) {
         self.gateway.stop_listening();
-        drop(self.bots);
+        drop((self.bots, self.schedules));
         self.engine.shut_down().await;
         self.gateway.shut_down().await;
         self.engine.store().close().await;

@@ -11,11 +11,17 @@ use crate::{
 
 impl Engine {
     /// The finished turns of `session`.
-    pub(super) async fn history(&self, key: &SessionKey, session: &Session) -> Result<History, StoreError> {
+    pub(super) async fn history(
+        &self,
+        key: &SessionKey,
+        session: &Session,
+    ) -> Result<History, StoreError> {
         let log = &session.log;
         Ok(History {
             summary: self.items(key, List::Summaries, 0..log.summarised.into()).await?.pop(),
-            entries: self.entries(key, session, log.context_from..log.end - session.head.saved).await?,
+            entries: self
+                .entries(key, session, log.context_from..log.end - session.head.saved)
+                .await?,
         })
     }
 

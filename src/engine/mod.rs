@@ -26,7 +26,10 @@ mod wake;
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Weak, atomic::{AtomicU64, Ordering}},
+    sync::{
+        Arc, Weak,
+        atomic::{AtomicU64, Ordering},
+    },
     time::Duration,
 };
 
@@ -162,7 +165,8 @@ impl Engine {
 
     /// How many turns have ended here in each way.
     pub fn turns_ended(&self) -> [(&'static str, u64); 3] {
-        let [answered, failed, stopped] = self.ended.each_ref().map(|count| count.load(Ordering::Relaxed));
+        let [answered, failed, stopped] =
+            self.ended.each_ref().map(|count| count.load(Ordering::Relaxed));
         [("answered", answered), ("failed", failed), ("stopped", stopped)]
     }
 

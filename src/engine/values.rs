@@ -58,7 +58,8 @@ impl Engine {
         loop {
             let stored = self.store.get(key).await?;
             let revised = revise(stored.as_ref().map(|bytes| decode(bytes, key)).transpose()?);
-            let change = revised.as_ref().map_or(ValueChange::Remove(key.into()), |new| put(key, new));
+            let change =
+                revised.as_ref().map_or(ValueChange::Remove(key.into()), |new| put(key, new));
             let changes = [ValueChange::Expect(key.into(), stored), change];
             if self.write([&changes, more].concat()).await? {
                 return Ok(revised);

@@ -3,7 +3,8 @@
 use super::in_line;
 
 /// Refuses a prompt of nothing but directives, or a command.
-pub const NO_QUESTION: &str = "The prompt needs words for the model, not only directives or a command.";
+pub const NO_QUESTION: &str =
+    "The prompt needs words for the model, not only directives or a command.";
 /// Why a beat or a run was skipped.
 pub const STILL_RUNNING: &str = "The run before it had not ended.";
 /// Why a beat was skipped.
@@ -13,7 +14,8 @@ pub const OUTSIDE_HOURS: &str = "It was outside the active hours.";
 /// Why a beat was skipped.
 pub const IDLE: &str = "Its recipient has not written for longer than pauseAfterIdle.";
 /// Why a beat or a run was skipped.
-pub const NO_OWNER: &str = "There is no owner to tell yet. Use the owner link from `thinkd open`, or set a target.";
+pub const NO_OWNER: &str =
+    "There is no owner to tell yet. Use the owner link from `thinkd open`, or set a target.";
 /// Why a beat or a run was skipped.
 pub const NO_BOT: &str = "The bot of its target is no longer set up.";
 /// Why a run was skipped.

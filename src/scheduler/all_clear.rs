@@ -25,7 +25,9 @@ fn is_decoration(text: &str) -> bool {
     let outside_tags = lines.flat_map(|line| {
         let mut parts = line.split('<');
         let first = parts.next();
-        first.into_iter().chain(parts.map(|part| part.split_once('>').map_or(part, |(_, after)| after)))
+        first
+            .into_iter()
+            .chain(parts.map(|part| part.split_once('>').map_or(part, |(_, after)| after)))
     });
     !outside_tags.flat_map(str::chars).any(char::is_alphanumeric)
 }

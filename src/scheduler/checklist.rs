@@ -12,26 +12,40 @@ const FILE: &str = "HEARTBEAT.md";
 /// The parts of the checklist that say something, each as the model gets it; or what is wrong.
 pub(super) async fn read(workspace: &Path, scratch: &str) -> Result<Vec<String>, String> {
     let mut bytes = Vec::new();
-    let read = async { File::open(workspace.join(FILE)).await?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).await };
+    let read = async {
+        File::open(workspace.join(FILE))
+            .await?
+            .take(MAX_BYTES as u64 + 1)
+            .read_to_end(&mut bytes)
+            .await
+    };
     match read.await {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(format!("{FILE} cannot be read: {error}.")),
-        Ok(length) if length > MAX_BYTES => return Err(format!("{FILE} is larger than {MAX_BYTES} bytes.")),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => {
+            return Err(format!("{FILE} cannot be read: {error}."));
+        }
+        Ok(length) if length > MAX_BYTES => {
+            return Err(format!("{FILE} is larger than {MAX_BYTES} bytes."));
+        }
         _ => {}
     }
     let (text, _, garbled) = encoding_rs::UTF_8.decode(&bytes);
     if garbled || text.contains('\0') {
         return Err(format!("{FILE} is not UTF-8 text; save it as UTF-8."));
     }
-    let parts = [(FILE, &*text), ("scratch", scratch)].map(|(name, text)| (name, without_comments(text)));
+    let parts =
+        [(FILE, &*text), ("scratch", scratch)].map(|(name, text)| (name, without_comments(text)));
     let said = parts.into_iter().filter(|(_, text)| says_something(text));
-    Ok(said.map(|(name, text)| format!("<checklist from=\"{name}\">\n{text}\n</checklist>")).collect())
+    Ok(said
+        .map(|(name, text)| format!("<checklist from=\"{name}\">\n{text}\n</checklist>"))
+        .collect())
 }
 
 fn without_comments(text: &str) -> String {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let (mut kept, mut rest) = (String::new(), text.as_str());
-    while let Some((before, (_, after))) =
-        rest.split_once("<!--").and_then(|(before, comment)| Some((before, comment.split_once("-->")?)))
+    while let Some((before, (_, after))) = rest
+        .split_once("<!--")
+        .and_then(|(before, comment)| Some((before, comment.split_once("-->")?)))
     {
         kept += before;
         rest = after;
@@ -66,7 +80,10 @@ mod tests {
 
     #[tokio::test]
     async fn a_file_reads_the_same_however_it_was_saved() {
-        for (text, parts) in [("# Checks\n\n<!-- one\ntwo -->\n- [ ]\n-\n\n---\n", 0), ("# Checks\n<!-- a --> - café\n", 1)] {
+        for (text, parts) in [
+            ("# Checks\n\n<!-- one\ntwo -->\n- [ ]\n-\n\n---\n", 0),
+            ("# Checks\n<!-- a --> - café\n", 1),
+        ] {
             let clean = checklist(text.as_bytes()).await.unwrap();
             assert_eq!(clean.len(), parts, "{text:?}");
             let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));

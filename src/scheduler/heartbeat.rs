@@ -68,12 +68,16 @@ pub struct Pulse {
 
 impl State {
     fn due(&self, beat: &Heartbeat) -> u64 {
-        let (every, doublings) = (beat.every.ms(), (self.failures + 1).saturating_sub(FAILING).min(20));
+        let (every, doublings) =
+            (beat.every.ms(), (self.failures + 1).saturating_sub(FAILING).min(20));
         let usual = self.ticked + (every << doublings).min(every.max(DAY));
         // A tick outside the hours is made up for as they begin, or a daily beat might never run.
-        let opening = beat.active_hours.as_ref().and_then(|hours| hours.closed_until(timestamp(self.ticked)));
+        let opening =
+            beat.active_hours.as_ref().and_then(|hours| hours.closed_until(timestamp(self.ticked)));
         let opening = opening.filter(|_| self.ticked != self.since && doublings == 0);
-        opening.map_or(usual, |opening| usual.min(opening.as_millisecond().unsigned_abs().max(self.ticked + 1000)))
+        opening.map_or(usual, |opening| {
+            usual.min(opening.as_millisecond().unsigned_abs().max(self.ticked + 1000))
+        })
     }
 
     /// Its report may have been seen to before its start is noted.
@@ -91,14 +95,26 @@ impl Scheduler {
         let beat = setup.config.agent(&agent).and_then(|agent| agent.heartbeat.as_ref());
         let state = self.engine.value::<State>(&key(&agent)).await?;
         let next = state.as_ref().zip(beat).map(|(state, beat)| state.due(beat));
-        Ok(Pulse { agent, every: beat.map(|beat| beat.every.into()), next, last: state.and_then(|state| state.last) })
+        Ok(Pulse {
+            agent,
+            every: beat.map(|beat| beat.every.into()),
+            next,
+            last: state.and_then(|state| state.last),
+        })
     }
 
     /// The scratch text of an agent's checklist, after replacing it with `new` if that is given.
-    pub async fn scratch(&self, agent: Option<&str>, new: Option<&str>) -> Result<String, ScheduleError> {
+    pub async fn scratch(
+        &self,
+        agent: Option<&str>,
+        new: Option<&str>,
+    ) -> Result<String, ScheduleError> {
         let key = scratch_key(&self.agent_id(agent)?);
         if new.is_some_and(|text| text.len() > checklist::MAX_BYTES) {
-            return Err(ScheduleError::Invalid(format!("the scratch text may have {} bytes", checklist::MAX_BYTES)));
+            return Err(ScheduleError::Invalid(format!(
+                "the scratch text may have {} bytes",
+                checklist::MAX_BYTES
+            )));
         }
         if let Some(text) = new {
             self.engine.write(vec![put(&key, &text)]).await?;
@@ -109,19 +125,30 @@ impl Scheduler {
     /// Beats now, whatever the hour, and waits a while for what comes of it.
     pub async fn beat_now(&self, agent: Option<&str>) -> Result<Run, ScheduleError> {
         let (id, setup) = (self.agent_id(agent)?, self.engine.setup());
-        let off = || ScheduleError::Invalid(format!("the heartbeat of {id} is off; set heartbeat.every"));
+        let off =
+            || ScheduleError::Invalid(format!("the heartbeat of {id} is off; set heartbeat.every"));
         let agent = setup.config.agent(&id).ok_or_else(off)?;
         let beat = agent.heartbeat.as_ref().ok_or_else(off)?;
         let (key, found) = (key(&id), self.recipient(&id, &beat.target).await?);
         let run = self.beat(agent, beat, &by_hand(&key), found).await?;
         self.update_state(&id, &[], |state| state.note(&run)).await?;
-        let last = async || Ok(self.engine.value::<State>(&key).await?.and_then(|state| state.last).into_iter().collect());
+        let last = async || {
+            Ok(self
+                .engine
+                .value::<State>(&key)
+                .await?
+                .and_then(|state| state.last)
+                .into_iter()
+                .collect())
+        };
         Ok(self.awaited(run, || last()).await?)
     }
 
     pub(super) async fn tend_heartbeat(&self, id: &str) -> Result<Option<u64>, StoreError> {
         let setup = self.engine.setup();
-        let Some((agent, beat)) = setup.config.agent(id).and_then(|agent| Some((agent, agent.heartbeat.as_ref()?))) else {
+        let Some((agent, beat)) =
+            setup.config.agent(id).and_then(|agent| Some((agent, agent.heartbeat.as_ref()?)))
+        else {
             return Ok(None);
         };
         let state = match self.engine.value::<State>(&key(id)).await? {
@@ -133,11 +160,16 @@ impl Scheduler {
             return Ok(Some(due));
         }
         let mut found = self.recipient(id, &beat.target).await?;
-        if beat.active_hours.as_ref().is_some_and(|hours| hours.closed_until(timestamp(now)).is_some()) {
+        if beat
+            .active_hours
+            .as_ref()
+            .is_some_and(|hours| hours.closed_until(timestamp(now)).is_some())
+        {
             found = Err(words::OUTSIDE_HOURS);
         }
         if let Ok(recipient) = &found {
-            let last_owner = if recipient.is_none() { self.engine.last_owner().await? } else { None };
+            let last_owner =
+                if recipient.is_none() { self.engine.last_owner().await? } else { None };
             let session = match recipient.as_ref().or(last_owner.as_ref()) {
                 Some(reader) => self.engine.view(&reader.session).await?.session,
                 None => Default::default(),
@@ -145,7 +177,10 @@ impl Scheduler {
             if recipient.is_some() && !session.queue.is_empty() {
                 return Ok(Some(now + WHILE_BUSY));
             }
-            if beat.pause_after_idle.is_some_and(|idle| session.updated_at.max(state.since) + idle.ms() < now) {
+            if beat
+                .pause_after_idle
+                .is_some_and(|idle| session.updated_at.max(state.since) + idle.ms() < now)
+            {
                 found = Err(words::IDLE);
             }
         }
@@ -166,12 +201,15 @@ impl Scheduler {
     ) -> Result<Run, StoreError> {
         let skipped = |why: &str| Ok(Run::new(id, Status::Skipped, why));
         let scratch: String = self.engine.value(&scratch_key(&agent.id)).await?.unwrap_or_default();
-        let (context, recipient) = match (checklist::read(&agent.workspace, &scratch).await, found) {
+        let (context, recipient) = match (checklist::read(&agent.workspace, &scratch).await, found)
+        {
             (Err(why), _) => {
                 tracing::warn!(agent = agent.id, "a heartbeat was skipped: {why}");
                 return skipped(&why);
             }
-            (Ok(parts), _) if parts.is_empty() && beat.prompt.is_none() => return skipped(words::EMPTY_CHECKLIST),
+            (Ok(parts), _) if parts.is_empty() && beat.prompt.is_none() => {
+                return skipped(words::EMPTY_CHECKLIST);
+            }
             (_, Err(why)) => return skipped(why),
             _ if agent.model.value.is_none() => return skipped(NO_MODEL),
             (Ok(parts), Ok(recipient)) => (parts, recipient),
@@ -194,19 +232,32 @@ impl Scheduler {
         self.start(id, order).await
     }
 
-    pub(super) async fn beat_ended(&self, agent: &str, id: &str, report: Report, seen_to: ValueChange) -> Result<(), StoreError> {
+    pub(super) async fn beat_ended(
+        &self,
+        agent: &str,
+        id: &str,
+        report: Report,
+        seen_to: ValueChange,
+    ) -> Result<(), StoreError> {
         let (setup, now) = (self.engine.setup(), now_ms());
-        let Some(beat) = setup.config.agent(agent).and_then(|agent| agent.heartbeat.as_ref()) else {
+        let Some(beat) = setup.config.agent(agent).and_then(|agent| agent.heartbeat.as_ref())
+        else {
             return self.engine.write(vec![seen_to]).await.map(drop);
         };
         let state = self.engine.value::<State>(&key(agent)).await?.unwrap_or_default();
-        let alert = report.answer.as_ref().ok().and_then(|reply| all_clear::alert(reply, beat.ack_max_chars));
+        let alert = report
+            .answer
+            .as_ref()
+            .ok()
+            .and_then(|reply| all_clear::alert(reply, beat.ack_max_chars));
         let sum = alert.as_ref().map(|text| crc32fast::hash(text.as_bytes()));
         let repeated = state.alerts.iter().any(|(sent, at)| Some(*sent) == sum && at + DAY > now);
         let (status, relay) = match (&report.answer, alert) {
-            (Err(cause), _) => {
-                (Status::Failed, (state.failures + 1 == FAILING).then(|| Relay::Notice(words::heartbeat_failing(cause))))
-            }
+            (Err(cause), _) => (
+                Status::Failed,
+                (state.failures + 1 == FAILING)
+                    .then(|| Relay::Notice(words::heartbeat_failing(cause))),
+            ),
             (_, None) => (Status::Quiet, None),
             _ if report.recipient.is_none() => (Status::Unsent, None),
             _ if repeated => (Status::Repeated, None),
@@ -228,7 +279,12 @@ impl Scheduler {
         self.update_state(agent, &[seen_to], ended).await.map(drop)
     }
 
-    async fn update_state(&self, agent: &str, more: &[ValueChange], change: impl Fn(&mut State)) -> Result<State, StoreError> {
+    async fn update_state(
+        &self,
+        agent: &str,
+        more: &[ValueChange],
+        change: impl Fn(&mut State),
+    ) -> Result<State, StoreError> {
         let (key, now) = (key(agent), now_ms());
         let revise = |state: Option<State>| {
             let mut state = state.unwrap_or(State { since: now, ticked: now, ..State::default() });

@@ -117,18 +117,29 @@ impl NewJob {
         let (zone, least) = (self.tz.unwrap_or_default(), if scope.owner { 1000 } else { 60_000 });
         let schedule = match (self.at, self.every, self.cron) {
             (Some(when), None, None) => Schedule::at(&when, &zone, now)?,
-            (None, Some(every), None) if every.ms() >= least => Schedule::Every { every, from: now },
-            (None, Some(_), None) => return Err(format!("every: must be at least {} s", least / 1000)),
+            (None, Some(every), None) if every.ms() >= least => {
+                Schedule::Every { every, from: now }
+            }
+            (None, Some(_), None) => {
+                return Err(format!("every: must be at least {} s", least / 1000));
+            }
             (None, None, Some(expression)) => Schedule::cron(&expression, zone)?,
             _ => return Err("a job needs exactly one of at, every and cron".into()),
         };
         let next = schedule.after(now).ok_or("cron: no date ever matches it")?;
         let asked = [(Setting::Model, self.model), (Setting::Thinking, self.thinking)];
-        let asked: Vec<_> = asked.into_iter().filter_map(|(setting, value)| Some(Directive::set(setting, value?))).collect();
-        let apply = |overrides, asked| scope.apply(overrides, asked).map_err(|refusal| directives::refusal(&refusal));
+        let asked: Vec<_> = asked
+            .into_iter()
+            .filter_map(|(setting, value)| Some(Directive::set(setting, value?)))
+            .collect();
+        let apply = |overrides, asked| {
+            scope.apply(overrides, asked).map_err(|refusal| directives::refusal(&refusal))
+        };
         let none = Overrides::default();
         let overrides = apply(&none, &asked)?.overrides;
-        let Reading::Text { inline, .. } = read(scope, &Message { text: message.into(), ..Message::default() }) else {
+        let Reading::Text { inline, .. } =
+            read(scope, &Message { text: message.into(), ..Message::default() })
+        else {
             return Err(words::NO_QUESTION.into());
         };
         apply(&overrides, &inline)?;

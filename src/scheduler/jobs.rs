@@ -22,7 +22,8 @@ const GRACE: u64 = 3_600_000;
 impl Scheduler {
     /// Every job, the next to run first.
     pub async fn jobs(&self) -> Result<Vec<Job>, StoreError> {
-        let mut jobs: Vec<Job> = self.engine.values(PREFIX).await?.into_iter().map(|(_, job)| job).collect();
+        let mut jobs: Vec<Job> =
+            self.engine.values(PREFIX).await?.into_iter().map(|(_, job)| job).collect();
         jobs.sort_by_key(|job| job.next.unwrap_or(u64::MAX));
         Ok(jobs)
     }
@@ -30,12 +31,24 @@ impl Scheduler {
     /// Adds a job with an admin's rights.
     pub async fn add_job(&self, new: NewJob) -> Result<Job, ScheduleError> {
         let (agent, setup) = (self.agent_id(new.agent.as_deref())?, self.engine.setup());
-        let target = Target::new(new.target.as_deref(), new.to.as_ref(), new.account_id.as_deref(), &setup.config.bots);
-        let target = target.map_err(|(key, problem)| ScheduleError::Invalid(format!("{key}: {problem}")))?;
+        let target = Target::new(
+            new.target.as_deref(),
+            new.to.as_ref(),
+            new.account_id.as_deref(),
+            &setup.config.bots,
+        );
+        let target =
+            target.map_err(|(key, problem)| ScheduleError::Invalid(format!("{key}: {problem}")))?;
         self.store_job(new, &agent, Creator::Admin(target), true).await
     }
 
-    pub(super) async fn store_job(&self, new: NewJob, agent: &str, creator: Creator, owner: bool) -> Result<Job, ScheduleError> {
+    pub(super) async fn store_job(
+        &self,
+        new: NewJob,
+        agent: &str,
+        creator: Creator,
+        owner: bool,
+    ) -> Result<Job, ScheduleError> {
         let setup = self.engine.setup();
         let scope = setup.scope(&SessionKey::errands(agent, "cron"), None, owner);
         let job = new.check(scope, creator).map_err(ScheduleError::Invalid)?;
@@ -56,7 +69,9 @@ impl Scheduler {
         let key = Job::key(&job.id);
         let run = self.fire(&job, &by_hand(&key)).await?;
         self.update_job(&key, &[], |job| job.note(&run)).await?;
-        let runs = async || Ok(self.engine.value::<Job>(&key).await?.map(|job| job.runs).unwrap_or_default());
+        let runs = async || {
+            Ok(self.engine.value::<Job>(&key).await?.map(|job| job.runs).unwrap_or_default())
+        };
         Ok(self.awaited(run, || runs()).await?)
     }
 
@@ -101,10 +116,14 @@ impl Scheduler {
                 Ok(to) => (to.as_ref().map_or_else(nobody, |to| to.asker.clone()), Rights::ALL, to),
                 Err(why) => return skipped(why),
             },
-            Creator::Turn { recipient: Some(to), .. } if !self.can_reach(&to) => return skipped(words::NO_BOT),
+            Creator::Turn { recipient: Some(to), .. } if !self.can_reach(&to) => {
+                return skipped(words::NO_BOT);
+            }
             Creator::Turn { asker, recipient, authority, all_tools } => {
-                let owner = authority == Authority::Admin || authority == Authority::Owner && self.is_owner(&asker).await?;
-                let rights = Rights { owner, all_tools: all_tools && owner, storing: Storing::Nothing };
+                let owner = authority == Authority::Admin
+                    || authority == Authority::Owner && self.is_owner(&asker).await?;
+                let rights =
+                    Rights { owner, all_tools: all_tools && owner, storing: Storing::Nothing };
                 (asker, rights, recipient.map(|to| *to))
             }
         };
@@ -113,23 +132,41 @@ impl Scheduler {
             and reply with the message to send.]",
             job.name
         );
-        let errand = Errand { text: job.message.clone(), context: vec![context], recipient, reads_history: false };
+        let errand = Errand {
+            text: job.message.clone(),
+            context: vec![context],
+            recipient,
+            reads_history: false,
+        };
         let session = SessionKey::errands(&job.agent, &job.id);
-        self.start(id, Order { session, asker, rights, overrides: job.overrides.clone(), errand }).await
+        self.start(id, Order { session, asker, rights, overrides: job.overrides.clone(), errand })
+            .await
     }
 
-    pub(super) async fn job_ended(&self, key: &str, id: &str, report: Report, seen_to: ValueChange) -> Result<(), StoreError> {
+    pub(super) async fn job_ended(
+        &self,
+        key: &str,
+        id: &str,
+        report: Report,
+        seen_to: ValueChange,
+    ) -> Result<(), StoreError> {
         let Some(job) = self.engine.value::<Job>(key).await? else {
             return self.engine.write(vec![seen_to]).await.map(drop);
         };
         let before = job.runs.iter().rfind(|run| run.id != id && run.status != Status::Skipped);
         let was_failing = before.is_some_and(|run| run.status == Status::Failed);
         let (status, relay) = match report.answer.as_ref().map(|reply| all_clear::alert(reply, 0)) {
-            Err(cause) => (Status::Failed, (!was_failing).then(|| Relay::Notice(words::job_failed(&job.name, cause)))),
+            Err(cause) => (
+                Status::Failed,
+                (!was_failing).then(|| Relay::Notice(words::job_failed(&job.name, cause))),
+            ),
             Ok(None) => (Status::Quiet, None),
             Ok(_) if report.recipient.is_none() => (Status::Unsent, None),
             Ok(Some(text)) => {
-                let occasion = format!("[Nobody wrote. The scheduled job {:?} ran, and you sent this:]", job.name);
+                let occasion = format!(
+                    "[Nobody wrote. The scheduled job {:?} ran, and you sent this:]",
+                    job.name
+                );
                 (Status::Sent, Some(Relay::Said { occasion, text, reasoning: None }))
             }
         };
@@ -140,7 +177,12 @@ impl Scheduler {
         self.update_job(key, &[seen_to], |job| job.note(&run)).await.map(drop)
     }
 
-    async fn update_job(&self, key: &str, more: &[ValueChange], change: impl Fn(&mut Job)) -> Result<Option<Job>, StoreError> {
+    async fn update_job(
+        &self,
+        key: &str,
+        more: &[ValueChange],
+        change: impl Fn(&mut Job),
+    ) -> Result<Option<Job>, StoreError> {
         let revise = |mut job: Option<Job>| {
             job.iter_mut().for_each(&change);
             job

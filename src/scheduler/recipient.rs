@@ -15,15 +15,23 @@ use crate::{
 pub(super) type Found = Result<Option<Recipient>, &'static str>;
 
 impl Scheduler {
-    pub(super) async fn recipient(&self, agent: &str, target: &Target) -> Result<Found, StoreError> {
+    pub(super) async fn recipient(
+        &self,
+        agent: &str,
+        target: &Target,
+    ) -> Result<Found, StoreError> {
         let setup = self.engine.setup();
         Ok(match target {
             Target::Nobody => Ok(None),
             Target::Web(name) => Ok(Some(web(agent, name))),
-            Target::Owner(None) | Target::Last if setup.links.is_empty() => Ok(Some(web(agent, "main"))),
+            Target::Owner(None) | Target::Last if setup.links.is_empty() => {
+                Ok(Some(web(agent, "main")))
+            }
             Target::Owner(account) => self.owner(agent, account.as_ref()).await?,
             Target::Last => match self.engine.last_owner().await? {
-                Some(last) if self.is_owner(&last.asker).await? && self.can_reach(&last) => Ok(Some(last)),
+                Some(last) if self.is_owner(&last.asker).await? && self.can_reach(&last) => {
+                    Ok(Some(last))
+                }
                 _ => self.owner(agent, None).await?,
             },
             Target::Chat { account, id, topic, person } => {
@@ -34,9 +42,15 @@ impl Scheduler {
                     Some(person) => *person,
                     None if address.chat == *id => true,
                     // The platform's ids do not tell people from channels.
-                    None => self.is_owner(&direct.asker).await? || self.last_use(&direct).await? > 0,
+                    None => {
+                        self.is_owner(&direct.asker).await? || self.last_use(&direct).await? > 0
+                    }
                 };
-                Ok(Some(if is_person { direct } else { self.at(Address { chat: id.clone(), ..address }, None) }))
+                Ok(Some(if is_person {
+                    direct
+                } else {
+                    self.at(Address { chat: id.clone(), ..address }, None)
+                }))
             }
         })
     }
@@ -49,7 +63,10 @@ impl Scheduler {
             let links = links.filter(|link| account.is_none_or(|account| *account == link.account));
             links.map(|link| self.at(link.direct_address(id), Some(id)))
         });
-        Ok(chats.min_by_key(|chat| chat.session.agent() != Some(agent)).map(Some).ok_or(words::NO_OWNER))
+        Ok(chats
+            .min_by_key(|chat| chat.session.agent() != Some(agent))
+            .map(Some)
+            .ok_or(words::NO_OWNER))
     }
 
     /// The direct chat of `person` at `address`, or the group there.
@@ -58,7 +75,8 @@ impl Scheduler {
             Some(_) => Vec::new(),
             None => [address.chat.clone()].into_iter().chain(address.topic.clone()).collect(),
         };
-        let place = if person.is_some() { Place::Direct } else { Place::Group { rooms: rooms.clone() } };
+        let place =
+            if person.is_some() { Place::Direct } else { Place::Group { rooms: rooms.clone() } };
         let sender = Sender { id: person.cloned(), name: String::new() };
         let origin = Origin { address, place, sender };
         let route = access::route(&self.engine.setup().config, &origin, None);
@@ -71,7 +89,9 @@ impl Scheduler {
 
     pub(super) async fn is_owner(&self, asker: &Asker) -> Result<bool, StoreError> {
         let links = &self.engine.setup().config.people.links;
-        let is_them = |owner: &Person| links.get(owner).cloned().unwrap_or_else(|| owner.to_string()) == asker.person;
+        let is_them = |owner: &Person| {
+            links.get(owner).cloned().unwrap_or_else(|| owner.to_string()) == asker.person
+        };
         Ok(self.engine.owners().await?.iter().any(is_them))
     }
 

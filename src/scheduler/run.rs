@@ -100,7 +100,12 @@ impl Scheduler {
     }
 
     /// Passes words of the run `id` on, once however often it is called.
-    pub(super) async fn relay(&self, id: &str, to: &Recipient, relay: Relay) -> Result<(), StoreError> {
+    pub(super) async fn relay(
+        &self,
+        id: &str,
+        to: &Recipient,
+        relay: Relay,
+    ) -> Result<(), StoreError> {
         let Recipient { session, chat, asker } = to.clone();
         let request = Request {
             id: format!("{id}/relay"),
@@ -123,7 +128,9 @@ impl Scheduler {
         let ended = async {
             loop {
                 let mut runs = find().await?.into_iter();
-                if let Some(ended) = runs.find(|now| now.id == run.id && now.status != Status::Running) {
+                if let Some(ended) =
+                    runs.find(|now| now.id == run.id && now.status != Status::Running)
+                {
                     return Ok(ended);
                 }
                 let _ = changes.recv().await;

@@ -45,17 +45,23 @@ impl Schedule {
             .or_else(|| zone.rules().to_timestamp(when.parse::<DateTime>().ok()?).ok())
             .map(ms);
         // A bare `09:00` would pass for nine hours.
-        let delay = || Interval::try_from(serde_json::Value::from(when)).ok().filter(|_| !when.contains(':'));
+        let delay = || {
+            Interval::try_from(serde_json::Value::from(when)).ok().filter(|_| !when.contains(':'))
+        };
         match time.or_else(|| Some(now + delay()?.ms())) {
             Some(at) if at > now => Ok(Self::At { at }),
             Some(_) => Err(format!("at: that time has passed; it is now {}", in_zone(now, zone))),
-            None => Err("at: must be a time such as 2027-03-05T09:00, or a delay such as 20m".into()),
+            None => {
+                Err("at: must be a time such as 2027-03-05T09:00, or a delay such as 20m".into())
+            }
         }
     }
 
     pub(super) fn cron(expression: &str, tz: Zone) -> Result<Self, String> {
         parse(expression).map_err(|cause| {
-            format!("cron: must have five fields, as in \"15 7 * * 1\" for Mondays at 07:15 ({cause})")
+            format!(
+                "cron: must have five fields, as in \"15 7 * * 1\" for Mondays at 07:15 ({cause})"
+            )
         })?;
         Ok(Self::Cron { cron: expression.trim().into(), tz })
     }
@@ -64,7 +70,9 @@ impl Schedule {
     pub(super) fn after(&self, time: u64) -> Option<u64> {
         match self {
             Self::At { at } => Some(*at).filter(|at| *at > time),
-            Self::Every { every, from } => Some(from + (time.saturating_sub(*from).checked_div(every.ms())? + 1) * every.ms()),
+            Self::Every { every, from } => {
+                Some(from + (time.saturating_sub(*from).checked_div(every.ms())? + 1) * every.ms())
+            }
             Self::Cron { cron, tz } => {
                 let next = parse(cron).ok()?.find_next_occurrence(&whole_second(time, tz), false);
                 next.ok().map(|next| ms(next.timestamp()))
@@ -128,13 +136,33 @@ mod tests {
     #[test]
     fn cron_keeps_local_time_and_counts_sunday_as_0_and_7() {
         let cases = [
-            ("15 7 * * 1", "Europe/Lisbon", "2027-06-02T00:00Z", ["2027-06-07T06:15Z", "2027-06-14T06:15Z"]),
+            (
+                "15 7 * * 1",
+                "Europe/Lisbon",
+                "2027-06-02T00:00Z",
+                ["2027-06-07T06:15Z", "2027-06-14T06:15Z"],
+            ),
             ("0 9 * * 0", "UTC", "2027-01-04T00:00Z", ["2027-01-10T09:00Z", "2027-01-17T09:00Z"]),
             ("0 9 * * 7", "UTC", "2027-01-04T00:00Z", ["2027-01-10T09:00Z", "2027-01-17T09:00Z"]),
-            ("0 9 * * fri-sun", "UTC", "2027-01-09T10:00Z", ["2027-01-10T09:00Z", "2027-01-15T09:00Z"]),
+            (
+                "0 9 * * fri-sun",
+                "UTC",
+                "2027-01-09T10:00Z",
+                ["2027-01-10T09:00Z", "2027-01-15T09:00Z"],
+            ),
             // 02:30 does not exist on the first of these days, and comes twice on the second.
-            ("30 2 * * *", "Europe/Berlin", "2027-03-27T12:00Z", ["2027-03-28T01:00Z", "2027-03-29T00:30Z"]),
-            ("30 2,14 * * *", "Europe/Berlin", "2027-10-30T20:00Z", ["2027-10-31T00:30Z", "2027-10-31T13:30Z"]),
+            (
+                "30 2 * * *",
+                "Europe/Berlin",
+                "2027-03-27T12:00Z",
+                ["2027-03-28T01:00Z", "2027-03-29T00:30Z"],
+            ),
+            (
+                "30 2,14 * * *",
+                "Europe/Berlin",
+                "2027-10-30T20:00Z",
+                ["2027-10-31T00:30Z", "2027-10-31T13:30Z"],
+            ),
         ];
         for (expression, tz, from, expected) in cases {
             let schedule = Schedule::cron(expression, zone(tz)).unwrap();
@@ -152,11 +180,19 @@ mod tests {
     #[test]
     fn a_single_time_is_read_in_its_zone_or_as_a_delay() {
         let (now, tokyo) = (time("2027-03-01T00:00Z"), zone("Asia/Tokyo"));
-        let cases = [("2027-03-05 09:00", "2027-03-05T00:00Z"), ("2027-03-05T09:00+01:00", "2027-03-05T08:00Z"), ("90m", "2027-03-01T01:30Z")];
+        let cases = [
+            ("2027-03-05 09:00", "2027-03-05T00:00Z"),
+            ("2027-03-05T09:00+01:00", "2027-03-05T08:00Z"),
+            ("90m", "2027-03-01T01:30Z"),
+        ];
         for (when, expected) in cases {
             assert_eq!(Schedule::at(when, &tokyo, now), Ok(Schedule::At { at: time(expected) }));
         }
-        for (when, cause) in [("2027-02-01T09:00", "has passed"), ("09:00:00", "must be a time"), ("Friday", "must be a time")] {
+        for (when, cause) in [
+            ("2027-02-01T09:00", "has passed"),
+            ("09:00:00", "must be a time"),
+            ("Friday", "must be a time"),
+        ] {
             assert!(Schedule::at(when, &tokyo, now).unwrap_err().contains(cause), "{when}");
         }
     }

@@ -76,7 +76,8 @@ impl Tool for CronTool {
     }
 
     fn label(&self, arguments: &Value) -> Label {
-        let words = ["action", "id", "at", "every", "cron"].map(|name| arguments[name].as_str().unwrap_or_default());
+        let words = ["action", "id", "at", "every", "cron"]
+            .map(|name| arguments[name].as_str().unwrap_or_default());
         Label::new("⏰", "Cron", words.join(" ").trim())
     }
 
@@ -87,19 +88,26 @@ impl Tool for CronTool {
     async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
         let gone = || ToolError::new("the scheduler is not running", "");
         let (scheduler, turn) = (self.plugin.scheduler().ok_or_else(gone)?, scope.turn);
-        let made: Vec<_> = scheduler.jobs().await?.into_iter().filter(|job| is_made_by(job, turn)).collect();
+        let made: Vec<_> =
+            scheduler.jobs().await?.into_iter().filter(|job| is_made_by(job, turn)).collect();
         let mut own = made.iter().filter(|job| turn.private || is_made_in(job, turn));
         match arguments["action"].as_str().unwrap_or_default() {
             "add" => {
                 let session = SessionKey::stored(turn.conversation.clone());
-                let asking = scheduler.engine.transcript(&session, None, 0).await?.queue.into_iter().next();
+                let asking =
+                    scheduler.engine.transcript(&session, None, 0).await?.queue.into_iter().next();
                 let waiting = made.iter().filter(|job| job.next.is_some()).count();
                 add(&scheduler, arguments, turn, asking.ok_or_else(gone)?, waiting).await
             }
-            "list" => Ok(own.map(|job| line(job, &Zone::default())).reduce(|all, line| all + "\n" + &line).unwrap_or("No jobs.".into())),
+            "list" => Ok(own
+                .map(|job| line(job, &Zone::default()))
+                .reduce(|all, line| all + "\n" + &line)
+                .unwrap_or("No jobs.".into())),
             "remove" => {
                 let job = own.find(|job| arguments["id"] == job.id.as_str());
-                let job = job.ok_or_else(|| ToolError::bad_arguments("id: no job here has it; list them first"))?;
+                let job = job.ok_or_else(|| {
+                    ToolError::bad_arguments("id: no job here has it; list them first")
+                })?;
                 Ok(format!("Removed {:?}.", scheduler.remove_job(&job.id).await?.name))
             }
             _ => Err(ToolError::bad_arguments("action: must be add, list or remove")),
@@ -107,15 +115,27 @@ impl Tool for CronTool {
     }
 }
 
-async fn add(scheduler: &Scheduler, arguments: &Value, turn: &Turn, asking: Queued, waiting: usize) -> Result<String, ToolError> {
+async fn add(
+    scheduler: &Scheduler,
+    arguments: &Value,
+    turn: &Turn,
+    asking: Queued,
+    waiting: usize,
+) -> Result<String, ToolError> {
     let Queued { asker, owner, all_tools, chat, task, .. } = asking;
     let most = if owner { MAX_JOBS.0 } else { MAX_JOBS.1 };
     if waiting >= most {
-        return Err(ToolError::new("too many jobs", format!("At most {most} may wait; remove one first.")));
+        return Err(ToolError::new(
+            "too many jobs",
+            format!("At most {most} may wait; remove one first."),
+        ));
     }
     // Models often fill an argument that they do not want with an empty text.
     let given = ARGUMENTS.iter().map(|name| (*name, &arguments[name]));
-    let given: Value = given.filter(|(_, value)| !value.is_null() && **value != "").map(|(name, value)| (name, value.clone())).collect();
+    let given: Value = given
+        .filter(|(_, value)| !value.is_null() && **value != "")
+        .map(|(name, value)| (name, value.clone()))
+        .collect();
     let new: NewJob = read_arguments(&given)?;
     let (from_chat, recipient) = match task {
         Task::Errand(errand) => (scheduler.is_owner(&asker).await?, errand.recipient),
@@ -132,7 +152,10 @@ async fn add(scheduler: &Scheduler, arguments: &Value, turn: &Turn, asking: Queu
     };
     let creator = Creator::Turn { asker, recipient: recipient.map(Box::new), authority, all_tools };
     let zone = new.tz.clone().unwrap_or_default();
-    Ok(format!("Added {}", line(&scheduler.store_job(new, &turn.persona.id, creator, owner).await?, &zone)))
+    Ok(format!(
+        "Added {}",
+        line(&scheduler.store_job(new, &turn.persona.id, creator, owner).await?, &zone)
+    ))
 }
 
 fn is_made_by(job: &Job, turn: &Turn) -> bool {
@@ -144,7 +167,9 @@ fn is_made_in(job: &Job, turn: &Turn) -> bool {
 }
 
 fn line(job: &Job, zone: &Zone) -> String {
-    let next = job.next.map_or_else(|| "done".into(), |next| format!("next {}", in_zone(next, zone)));
-    let last = job.runs.last().map(|run| format!("; last run {:?}", run.status)).unwrap_or_default();
+    let next =
+        job.next.map_or_else(|| "done".into(), |next| format!("next {}", in_zone(next, zone)));
+    let last =
+        job.runs.last().map(|run| format!("; last run {:?}", run.status)).unwrap_or_default();
     format!("{} {:?}: {}; {next}{last}", job.id, job.name, job.schedule.describe())
 }

@@ -9,7 +9,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{heartbeat::{Heartbeat, HeartbeatConfig}, models::NamedModel};
+use super::{
+    heartbeat::{Heartbeat, HeartbeatConfig},
+    models::NamedModel,
+};
 use crate::{
     catalog::Model,
     level::{Level, Thinking},

@@ -50,7 +50,8 @@ impl Admission<'_> {
     pub(super) fn note_owner(&mut self) {
         let (request, chat) = (self.request, self.change.session.chat.clone());
         if request.rights.owner && request.chat.as_ref().is_some_and(|chat| chat.is_direct()) {
-            let owner = Recipient { session: request.session.clone(), chat, asker: request.asker.clone() };
+            let owner =
+                Recipient { session: request.session.clone(), chat, asker: request.asker.clone() };
             self.change.values.push(put(LAST_OWNER, &owner));
         }
     }

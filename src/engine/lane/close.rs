@@ -179,8 +179,11 @@ impl Run<'_> {
 
 /// The answer that `steps` end in, and all their reasoning.
 pub(super) fn said(steps: &[Entry]) -> (String, Option<String>) {
-    let mut replies = steps.iter().filter_map(|step| if let Entry::Reply(reply) = step { Some(reply) } else { None });
-    let thoughts = replies.clone().map(|reply| reply.reasoning.trim()).filter(|text| !text.is_empty());
+    let mut replies = steps
+        .iter()
+        .filter_map(|step| if let Entry::Reply(reply) = step { Some(reply) } else { None });
+    let thoughts =
+        replies.clone().map(|reply| reply.reasoning.trim()).filter(|text| !text.is_empty());
     let reasoning = Some(thoughts.collect::<Vec<_>>().join("\n\n")).filter(|text| !text.is_empty());
     (replies.next_back().map(|reply| reply.text.clone()).unwrap_or_default(), reasoning)
 }

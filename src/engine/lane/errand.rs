@@ -33,7 +33,9 @@ impl Run<'_> {
     pub(super) fn report_on(&self, errand: &Errand, ending: &Ending, steps: &[Entry]) -> Report {
         let (text, reasoning) = said(steps);
         let (answer, ran) = match ending {
-            Ending::Answered(answer) => (Ok(text), Some((answer.model.id.to_string(), answer.level))),
+            Ending::Answered(answer) => {
+                (Ok(text), Some((answer.model.id.to_string(), answer.level)))
+            }
             Ending::Failed(cause) => (Err(cause.clone()), None),
             _ => (Err(commands::stopped(0)), None),
         };
@@ -46,7 +48,8 @@ impl Run<'_> {
         match relay.clone() {
             Relay::Notice(text) => Ending::Done(text),
             Relay::Said { occasion, text, reasoning } => {
-                let question = Question { context: vec![self.heading(), occasion], ..Question::default() };
+                let question =
+                    Question { context: vec![self.heading(), occasion], ..Question::default() };
                 let reply = Reply { text: text.clone(), ..Reply::default() };
                 *steps = vec![Entry::Question(question), Entry::Reply(reply)];
                 Ending::Relayed(text, reasoning)

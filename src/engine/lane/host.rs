@@ -176,7 +176,13 @@ impl Run<'_> {
         text: String,
         lasting: bool,
     ) -> Result<(), Abandoned> {
-        self.emit(|| Happening::Tool { id: tool.id.clone(), title: tool.title.clone(), ended, text: text.clone(), lasting });
+        self.emit(|| Happening::Tool {
+            id: tool.id.clone(),
+            title: tool.title.clone(),
+            ended,
+            text: text.clone(),
+            lasting,
+        });
         if lasting { self.send(Content::Plain(text)).await } else { Ok(()) }
     }
 

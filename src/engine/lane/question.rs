@@ -70,7 +70,10 @@ impl Run<'_> {
 
     /// When the message came and, where several people write, from whom.
     pub(super) fn heading(&self) -> String {
-        let time = timestamp(self.queued.at).to_zoned_datetime(TimeZone::system()).strftime("%a %Y-%m-%d %H:%M %Z").to_string();
+        let time = timestamp(self.queued.at)
+            .to_zoned_datetime(TimeZone::system())
+            .strftime("%a %Y-%m-%d %H:%M %Z")
+            .to_string();
         match &self.queued.asker {
             asker if asker.shared => {
                 format!("[{time}, from {:?} ({})]", in_line(&asker.name, 64), asker.person)

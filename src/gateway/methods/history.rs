@@ -33,7 +33,7 @@ impl Client<'_> {
             thinking_level: row::in_force(Setting::Thinking, &now).0,
             has_more: transcript.first > 0,
             first: transcript.first,
-            queue: transcript.queue.into_iter().map(waiting).collect(),
+            queue: transcript.queue.into_iter().filter_map(waiting).collect(),
             progress: transcript.progress.map(|progress| Progress {
                 run_id: run_id(&progress.run).into(),
                 seq: progress.step,
@@ -83,11 +83,13 @@ fn outcome(result: &ToolResult, verbose: Verbose) -> Option<String> {
     }
 }
 
-fn waiting(queued: Queued) -> Waiting {
+/// What a schedule has queued is nobody's message.
+fn waiting(queued: Queued) -> Option<Waiting> {
     let text = match queued.task {
         Task::Ask { text, .. } => text,
         Task::Retry => "/retry".into(),
         Task::Compact => "/compact".into(),
+        Task::Errand(_) | Task::Relay(_) => return None,
     };
-    Waiting { run_id: run_id(&queued.run).into(), text, at: queued.at }
+    Some(Waiting { run_id: run_id(&queued.run).into(), text, at: queued.at })
 }
