@@ -1,0 +1,87 @@
+//! Opens sessions.
+
+use agent_client_protocol::{
+    Error,
+    v1::schema::{
+        AvailableCommand, AvailableCommandInput, AvailableCommandsUpdate, ContentChunk,
+        LoadSessionResponse, NewSessionResponse, SessionId, SessionUpdate,
+        UnstructuredCommandInput,
+    },
+};
+
+use super::{Bridge, Editor, invalid, options, tell};
+use crate::{
+    client::ClientError,
+    frames::{
+        Code, Command, DescribeSession, GetHistory, ListCommands, Part, PatchSession, Role, Word,
+    },
+};
+
+impl Bridge {
+    /// Starts a session that shows its reasoning, unless the config or the token says otherwise.
+    pub(super) async fn new_session(&self) -> Result<NewSessionResponse, Error> {
+        let name = format!("acp:{:016x}", rand::random::<u64>());
+        let key = self.agent.as_ref().map_or(name.clone(), |agent| format!("agent:{agent}:{name}"));
+        let mut client = self.connect().await?;
+        let row = client.call(DescribeSession { key }).await?.session;
+        if row.settings.get("reasoning").is_some_and(|setting| setting.source == "builtIn") {
+            let reasoning_level = Some(Some(Word::Text("on".into())));
+            let patch =
+                PatchSession { key: row.key.clone(), reasoning_level, ..Default::default() };
+            match client.call(patch).await {
+                Err(ClientError::Refused(fault)) if fault.code == Code::Forbidden => {}
+                patched => _ = patched?,
+            }
+        }
+        let session = SessionId::new(row.key);
+        let options = options::of(&session, &mut client).await?;
+        Ok(NewSessionResponse::new(session).config_options(options))
+    }
+
+    /// Replays the end of a session's history.
+    pub(super) async fn load_session(
+        &self,
+        session: &SessionId,
+        editor: &Editor,
+    ) -> Result<LoadSessionResponse, Error> {
+        let mut client = self.connect().await?;
+        if client.call(DescribeSession { key: session.to_string() }).await?.session.updated_at == 0
+        {
+            return Err(invalid("there is no such session"));
+        }
+        let query =
+            GetHistory { session_key: session.to_string(), limit: Some(2000), before: None };
+        for message in
+            client.call(query).await?.messages.into_iter().map(|numbered| numbered.message)
+        {
+            for part in message.content {
+                let (update, text): (fn(_) -> _, _) = match (message.role, part) {
+                    (Role::User, Part::Text(text)) => (SessionUpdate::UserMessageChunk, text),
+                    (Role::Assistant, Part::Text(text)) => (SessionUpdate::AgentMessageChunk, text),
+                    (_, Part::Thinking(text)) => (SessionUpdate::AgentThoughtChunk, text),
+                    _ => continue,
+                };
+                tell(editor, session, update(ContentChunk::new(text.into())))?;
+            }
+        }
+        Ok(LoadSessionResponse::new().config_options(options::of(session, &mut client).await?))
+    }
+
+    /// Names the directives and commands, once the editor knows `session`. They work unnamed too.
+    pub(super) async fn announce_commands(
+        &self,
+        session: Option<SessionId>,
+        editor: &Editor,
+    ) -> Result<(), Error> {
+        let listed = async { Ok::<_, Error>(self.connect().await?.call(ListCommands {}).await?) };
+        let Some((session, listed)) = session.zip(listed.await.ok()) else { return Ok(()) };
+        let available = |Command { name, description, value, .. }| {
+            let input = value.map(UnstructuredCommandInput::new);
+            AvailableCommand::new(name, description)
+                .input(input.map(AvailableCommandInput::Unstructured))
+        };
+        let update =
+            AvailableCommandsUpdate::new(listed.commands.into_iter().map(available).collect());
+        tell(editor, &session, SessionUpdate::AvailableCommandsUpdate(update))
+    }
+}
