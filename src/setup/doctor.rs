@@ -1,0 +1,222 @@
+//! Examines a setup, and says how to mend what is wrong.
+
+use std::{collections::BTreeMap, os::unix::fs::PermissionsExt, sync::Arc};
+
+use futures_util::future::join_all;
+use serde::Serialize;
+
+use super::{connect_if_up, probe, startable};
+use crate::{
+    catalog::{Credential, Model},
+    config::{Bot, Config, Room, Surroundings},
+    daemon::{self, platforms},
+    frames::{ChannelState, GetHealth},
+    level::Thinking,
+    words::words,
+};
+
+/// The result of one check.
+#[derive(Debug, Serialize)]
+pub struct Finding {
+    /// How bad it is.
+    pub verdict: Verdict,
+    /// What was checked.
+    pub subject: String,
+    /// What was found, and how to mend it.
+    pub text: String,
+}
+
+words! {
+    /// How bad a finding is.
+    pub enum Verdict {
+        /// Nothing is wrong.
+        Ok = "ok",
+        /// It works, but perhaps not as meant.
+        Warning = "warning",
+        /// It does not work.
+        Fault = "fault",
+    }
+}
+
+impl Verdict {
+    fn on(self, subject: impl ToString, text: impl ToString) -> Finding {
+        Finding { verdict: self, subject: subject.to_string(), text: text.to_string() }
+    }
+}
+
+/// Checks the config, the store, each bot, the models in use and the configured levels.
+pub async fn examine(surroundings: &Surroundings) -> Vec<Finding> {
+    let config = match daemon::load(surroundings).await.and_then(startable) {
+        Ok(config) => config,
+        Err(fault) => return vec![Verdict::Fault.on("config", fault)],
+    };
+    let (store, bots, models) = tokio::join!(
+        daemon_and_store(&config, surroundings),
+        join_all(config.bots.iter().map(bot)),
+        models(&config),
+    );
+    let bots = bots.into_iter().flatten();
+    [file(surroundings)]
+        .into_iter()
+        .chain(store)
+        .chain(bots)
+        .chain(models)
+        .chain(levels(&config))
+        .collect()
+}
+
+fn file(surroundings: &Surroundings) -> Finding {
+    let Some(file) = &surroundings.file else {
+        return Verdict::Ok.on("config", "There is no file, and none is needed.");
+    };
+    let name = file.display();
+    if file.metadata().is_ok_and(|file| file.permissions().mode() & 0o006 != 0) {
+        let text =
+            format!("Other users have access to {name}. If it holds secrets, `chmod 600` it.");
+        return Verdict::Warning.on("config", text);
+    }
+    Verdict::Ok.on("config", format!("{name} is valid."))
+}
+
+/// A running daemon is asked, since it locks the built-in store.
+async fn daemon_and_store(config: &Config, surroundings: &Surroundings) -> Vec<Finding> {
+    let asked = async {
+        let Some(mut client) = connect_if_up(surroundings).await? else { return Ok(None) };
+        anyhow::Ok(Some(client.call(GetHealth {}).await?))
+    };
+    let (daemon, problem, channels) = match asked.await {
+        Err(error) => return vec![Verdict::Fault.on("daemon", format!("{error:#}"))],
+        Ok(Some(health)) => {
+            (Verdict::Ok.on("daemon", "It is running."), health.store.problem, health.channels)
+        }
+        Ok(None) => {
+            let opened = daemon::open_store(&config.store, surroundings).await;
+            if let Ok(store) = &opened {
+                store.close().await;
+            }
+            (port(config), opened.err().map(|error| format!("{error:#}")), Vec::new())
+        }
+    };
+    let store = match problem {
+        Some(problem) => Verdict::Fault.on("store", problem),
+        None => Verdict::Ok.on("store", "It opens."),
+    };
+    let stuck = channels
+        .into_iter()
+        .filter(|bot| matches!(bot.state, ChannelState::Stalled | ChannelState::Failed));
+    let stuck = stuck.map(|bot| {
+        Verdict::Fault
+            .on(format!("{}/{}", bot.channel, bot.account), bot.problem.unwrap_or_default())
+    });
+    [daemon, store].into_iter().chain(stuck).collect()
+}
+
+fn port(config: &Config) -> Finding {
+    let address = config.gateway.address();
+    match std::net::TcpListener::bind(address) {
+        Ok(_) => Verdict::Ok.on("daemon", "It is not running; `thinkd` starts it."),
+        Err(error) => {
+            let mend =
+                "Stop the program that listens there, or change gateway.port or gateway.bind.";
+            Verdict::Fault.on("daemon", format!("It cannot listen on {address}: {error}. {mend}"))
+        }
+    }
+}
+
+async fn bot(bot: &Bot) -> Vec<Finding> {
+    let account = &bot.account;
+    match (platforms::of(bot).examine)(bot).await {
+        Ok(examined) => {
+            let good =
+                Verdict::Ok.on(account, format!("The token is {}'s.", examined.identity.name));
+            let warnings = examined.warnings.iter().map(|text| Verdict::Warning.on(account, text));
+            [good].into_iter().chain(warnings).collect()
+        }
+        Err(problem) => vec![Verdict::Fault.on(account, format!("{}: {problem}", bot.path))],
+    }
+}
+
+/// Probes each model that an agent uses, and one of every other provider in the menu.
+async fn models(config: &Config) -> Vec<Finding> {
+    let mut chosen: Vec<&Arc<Model>> = Vec::new();
+    for agent in &config.agents {
+        for model in agent.model.value.iter().chain(&agent.fallbacks).chain(&agent.grader) {
+            chosen.extend(chosen.iter().all(|other| other.id != model.id).then_some(model));
+        }
+    }
+    for model in config.models.offered() {
+        let new = chosen.iter().all(|other| other.id.provider != model.id.provider);
+        chosen.extend(new.then_some(model));
+    }
+    if chosen.is_empty() {
+        let text =
+            "None is set up. Run `thinkd init`, set a provider's key variable, or start Ollama.";
+        return vec![Verdict::Fault.on("model", text)];
+    }
+    join_all(chosen.into_iter().map(async |model| {
+        let id = &model.id;
+        let table = format!("models.providers.{}", id.provider);
+        if let Some(Credential::Missing(name)) = model.endpoint.as_ref().map(|at| &at.credential) {
+            return Verdict::Fault.on(id, format!("It has no key. Set {name}, or {table}.apiKey."));
+        }
+        match probe(model).await {
+            Ok(()) if model.runtime.is_some() => Verdict::Ok.on(id, "Its program starts."),
+            Ok(()) => Verdict::Ok.on(id, "It answers."),
+            Err(problem) => {
+                Verdict::Fault.on(id, format!("{problem} Check the name, and {table}."))
+            }
+        }
+    }))
+    .await
+}
+
+/// Configured levels that the model lacks. A chat's are held against the default agent's model.
+fn levels(config: &Config) -> Vec<Finding> {
+    let mut written = Vec::new();
+    for agent in &config.agents {
+        let Some(model) = &agent.model.value else { continue };
+        match agent.own.thinking {
+            Some(level) => {
+                written.push((format!("thinkingDefault of the agent {}", agent.id), level, model))
+            }
+            None if model.thinking_default.is_some() => {}
+            None => {
+                let path = "agents.defaults.thinkingDefault";
+                written.extend(agent.global.thinking.map(|level| (path.into(), level, model)));
+            }
+        }
+    }
+    for model in config.models.offered() {
+        let path = format!("agents.defaults.models.{}.params.thinking", model.id);
+        written.extend(model.thinking_default.map(|level| (path, level, model)));
+    }
+    if let Some(model) = &config.default_agent().model.value {
+        let mut chats = Vec::new();
+        for Bot { path, config, .. } in &config.bots {
+            chats.push((path.clone(), config.thinking_default));
+            rooms(&config.groups, &format!("{path}.groups"), &mut chats);
+            rooms(&config.guilds, &format!("{path}.guilds"), &mut chats);
+        }
+        let set =
+            |(path, level): (String, Option<_>)| Some((path + ".thinkingDefault", level?, model));
+        written.extend(chats.into_iter().filter_map(set));
+    }
+    let lacking = written.into_iter().filter_map(|(path, thinking, model)| {
+        let Thinking::Level(level) = thinking else { return None };
+        let (id, profile) = (&model.id, &model.profile);
+        let offers: Vec<_> = profile.offers().iter().map(|offer| offer.label()).collect();
+        let (used, offers) = (profile.remap(level).label(), offers.join(", "));
+        let text = format!("{id} lacks {level}, so it runs at {used}. Choose from: {offers}.");
+        profile.accept(level).is_none().then_some((path, text))
+    });
+    let lacking: std::collections::BTreeSet<_> = lacking.collect();
+    lacking.into_iter().map(|(path, text)| Verdict::Warning.on(path, text)).collect()
+}
+
+fn rooms(list: &BTreeMap<String, Room>, path: &str, chats: &mut Vec<(String, Option<Thinking>)>) {
+    for (id, room) in list {
+        chats.push((format!("{path}.{id}"), room.thinking_default));
+        rooms(&room.topics, &format!("{path}.{id}.topics"), chats);
+        rooms(&room.channels, &format!("{path}.{id}.channels"), chats);
+    }
+}

@@ -1,0 +1,105 @@
+//! A first config, as `thinkd init` builds it up.
+
+use anyhow::{Context, anyhow};
+use thinkd_channel::Examined;
+
+use super::{probe, startable};
+use crate::{
+    catalog::Vendor,
+    config::{Config, ConfigFile, Platform, Surroundings},
+    daemon::platforms,
+    provider,
+};
+
+/// The answers so far. A secret may be a `${VARIABLE}`.
+#[derive(Default)]
+pub struct Draft {
+    /// The model, as `provider/model`.
+    pub model: Option<String>,
+    /// Its provider's address, if that is not the usual one.
+    pub base_url: Option<String>,
+    /// Its provider's key.
+    pub api_key: Option<String>,
+    /// The bots.
+    pub bots: Vec<DraftBot>,
+}
+
+/// One bot of a [`Draft`].
+pub struct DraftBot {
+    /// Its platform.
+    pub platform: Platform,
+    /// Its token.
+    pub token: String,
+    /// The platform's server, if that is not the usual one.
+    pub api_root: Option<String>,
+}
+
+impl Draft {
+    /// The config file, in TOML.
+    pub fn text(&self) -> String {
+        let mut text = String::from(
+            "# A saved change applies at once. `thinkd config schema` lists every key.\n\n\
+             [agents.defaults]\n",
+        );
+        text += &line("model", self.model.as_deref());
+        text += "# These hold until someone sends /t or /reasoning.\n\
+                 # thinkingDefault = \"low\"\n\
+                 # reasoningDefault = \"stream\"\n";
+        if let Some((provider, id)) = self.model.as_deref().and_then(|model| model.split_once('/'))
+        {
+            let provider = provider.to_lowercase();
+            let mut keys = line("baseUrl", self.base_url.as_deref());
+            keys += &line("apiKey", self.api_key.as_deref());
+            if Vendor::named(&provider).is_none() {
+                keys += "# Set `reasoning` to false if the server refuses `reasoning_effort`.\n";
+                keys += &format!("models = [{{ id = {}, reasoning = true }}]\n", quoted(id));
+            }
+            if !keys.is_empty() {
+                text += &format!("\n[models.providers.{}]\n{keys}", quoted(&provider));
+            }
+        }
+        for DraftBot { platform, token, api_root } in &self.bots {
+            text += &format!("\n[channels.{}]\n", platform.name);
+            text += &line(platform.token_key, Some(token));
+            text += &line("apiRoot", api_root.as_deref());
+            text += "# A stranger gets a code, which an owner approves.\ndmPolicy = \"pairing\"\n";
+        }
+        text
+    }
+
+    /// The config that [`Draft::text`] gives.
+    pub async fn config(&self, surroundings: &Surroundings) -> anyhow::Result<Config> {
+        let tree = toml::from_str(&self.text()).ok().context("the answers make no valid TOML")?;
+        let mut file = ConfigFile::from_tree(tree, &surroundings.environment)?;
+        provider::discover(&mut file.models, self.model.as_slice(), &surroundings.environment)
+            .await;
+        Ok(startable(Config::new(file, surroundings)?)?)
+    }
+
+    /// Checks that the model answers.
+    pub async fn try_model(&self, surroundings: &Surroundings) -> anyhow::Result<()> {
+        let config = self.config(surroundings).await?;
+        let model = config.default_agent().model.value.as_ref().context("there is no model")?;
+        probe(model).await.map_err(|problem| anyhow!("{} failed: {problem}", model.id))
+    }
+
+    /// Asks `platform` about its bot.
+    pub async fn try_bot(
+        &self,
+        platform: &str,
+        surroundings: &Surroundings,
+    ) -> anyhow::Result<Examined> {
+        let config = self.config(surroundings).await?;
+        let bot = config.bots.iter().find(|bot| bot.account.channel == platform);
+        let bot = bot.context("there is no such bot")?;
+        (platforms::of(bot).examine)(bot).await.map_err(|problem| anyhow!("{platform}: {problem}"))
+    }
+}
+
+fn line(key: &str, value: Option<&str>) -> String {
+    value.map(|value| format!("{key} = {}\n", quoted(value))).unwrap_or_default()
+}
+
+fn quoted(text: &str) -> String {
+    toml::Value::from(text.trim()).to_string()
+}

@@ -1,0 +1,71 @@
+//! Finds the running daemon.
+
+use std::{fs, io};
+
+use anyhow::{Context, anyhow};
+use serde_json::json;
+
+use crate::{
+    client::{Client, ClientError, Gateway},
+    config::{ConfigError, ConfigFile, Surroundings},
+    frames::{ADDRESS_FILE, Code, TOKEN_FILE},
+};
+
+const WHICH_TOKEN: &str = "give the daemon's --config, or set THINKD_GATEWAY_TOKEN";
+
+/// The gateway that the environment names, or else the one that the state folder does.
+pub fn gateway(surroundings: &Surroundings) -> anyhow::Result<Gateway> {
+    let variable =
+        |name| surroundings.environment.get(name).filter(|text| !text.is_empty()).cloned();
+    let in_state = |name| {
+        let file = surroundings.state.join(name);
+        match fs::read_to_string(&file) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            text => text.map(Some).with_context(|| format!("{} cannot be read", file.display())),
+        }
+    };
+    let (url, token) = (variable("THINKD_GATEWAY_URL"), variable("THINKD_GATEWAY_TOKEN"));
+    let url = match url {
+        // This machine's token is not for another gateway.
+        Some(_) if token.is_none() => {
+            anyhow::bail!("THINKD_GATEWAY_URL needs THINKD_GATEWAY_TOKEN")
+        }
+        Some(url) => url,
+        None => in_state(ADDRESS_FILE)?.ok_or(ClientError::Down)?,
+    };
+    let token = match token {
+        Some(token) => token,
+        None => match only(&["gateway", "auth", "token"], surroundings)?.gateway.token() {
+            Some(token) => token.into(),
+            None => in_state(TOKEN_FILE)?.ok_or(anyhow!("there is no token; {WHICH_TOKEN}"))?,
+        },
+    };
+    Ok(Gateway { url: url.trim().into(), token: token.trim().into() })
+}
+
+/// A socket to the running daemon.
+pub async fn connect(surroundings: &Surroundings) -> anyhow::Result<Client> {
+    gateway(surroundings)?.connect().await.map_err(|error| match error {
+        ClientError::Refused(fault) if fault.code == Code::Unauthorized => {
+            anyhow!("the daemon refused the token; {WHICH_TOKEN}")
+        }
+        other => other.into(),
+    })
+}
+
+/// The same, or `None` if no daemon of this machine runs.
+pub async fn connect_if_up(surroundings: &Surroundings) -> anyhow::Result<Option<Client>> {
+    let local = surroundings.environment.get("THINKD_GATEWAY_URL").is_none_or(String::is_empty);
+    match connect(surroundings).await {
+        Err(error) if local && matches!(error.downcast_ref(), Some(ClientError::Down)) => Ok(None),
+        connected => connected.map(Some),
+    }
+}
+
+/// The config with just the key at `path`. The rest may need variables that only the daemon has.
+pub fn only(path: &[&str], surroundings: &Surroundings) -> Result<ConfigFile, ConfigError> {
+    let tree = surroundings.file.as_deref().map(ConfigFile::parse).transpose()?.unwrap_or_default();
+    let value = path.iter().fold(&tree, |table, key| &table[key]).clone();
+    let tree = path.iter().rfold(value, |inner, key| json!({ *key: inner }));
+    ConfigFile::from_tree(tree, &surroundings.environment)
+}

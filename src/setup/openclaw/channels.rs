@@ -1,0 +1,209 @@
+//! Who may talk to each bot. The keys have the same names in both programs, but not quite the same
+//! meanings, so each bot's policies are worked out by OpenClaw's rules and then written in ours.
+
+use serde_json::{Value, json};
+
+use super::{Report, Table, anywhere, children, ids::Lists, rooms, strings, variables};
+use crate::config::{DmPolicy, GroupPolicy, Platform, Surroundings};
+
+pub(super) fn translate(tree: &mut Value, surroundings: &Surroundings, report: &mut Report) {
+    let source = tree.clone();
+    for (name, path, section) in children(tree.get_mut("channels"), "channels") {
+        match surroundings.platforms.iter().find(|platform| platform.name == name) {
+            Some(platform) => {
+                Channel { platform, source: &source, report }.translate(section, &path)
+            }
+            None => report.leave_out(section, &path, "thinkd has no such channel"),
+        }
+    }
+}
+
+struct Channel<'a> {
+    platform: &'a Platform,
+    /// All of OpenClaw's config.
+    source: &'a Value,
+    report: &'a mut Report,
+}
+
+impl Channel<'_> {
+    fn translate(&mut self, section: &mut Value, path: &str) {
+        let Some(root) = section.as_object_mut() else { return };
+        let (name, plugins) = (self.platform.name, &self.source["plugins"]);
+        if plugins["enabled"] == false
+            || plugins["entries"][name]["enabled"] == false
+            || strings(&plugins["deny"]).any(|denied| denied == name)
+        {
+            self.report.change(
+                root,
+                path,
+                "enabled",
+                false.into(),
+                "set to false, like its plugin",
+            );
+        }
+        self.clean(root, path);
+        let mut accounts = root.remove("accounts");
+        let inherited = root.clone();
+        self.settle(root, path, &Table::new(), &Table::new());
+        let accounts_path = format!("{path}.accounts");
+        let bots = children(accounts.as_mut(), &accounts_path);
+        if bots.is_empty() {
+            self.need_token(root, self.platform.token_variable.into());
+        }
+        for (id, path, account) in bots {
+            let Some(account) = account.as_object_mut() else { continue };
+            self.clean(account, &path);
+            self.settle(account, &path, &inherited, root);
+            let variable = self.platform.token_variable;
+            if id != "default" {
+                let id = id.to_uppercase().replace('-', "_");
+                self.need_token(account, format!("{variable}_{id}"));
+            } else if root.get(self.platform.token_key).is_none_or(Value::is_null) {
+                self.need_token(account, variable.into());
+            }
+        }
+        root.extend(accounts.map(|accounts| ("accounts".into(), accounts)));
+    }
+
+    /// A token that was kept elsewhere must now come from the environment.
+    fn need_token(&self, bot: &mut Table, variable: String) {
+        let off = bot.get("enabled") == Some(&false.into());
+        if !off && bot.get(self.platform.token_key).is_none_or(Value::is_null) {
+            bot.insert(self.platform.token_key.into(), variables::reference(&variable).into());
+        }
+    }
+
+    /// Respells one table's own keys.
+    fn clean(&mut self, bot: &mut Table, path: &str) {
+        let lists = Lists { platform: self.platform.name, groups: &self.source["accessGroups"] };
+        for key in ["allowFrom", "groupAllowFrom"] {
+            if let Some(list) = bot.get_mut(key) {
+                lists.translate(list, &format!("{path}.{key}"), self.report);
+            }
+        }
+        let mut dm = bot.remove("dm");
+        for (key, path, value) in children(dm.as_mut(), &format!("{path}.dm")) {
+            match key.as_str() {
+                "enabled" if value == false => _ = bot.insert("dmPolicy".into(), "disabled".into()),
+                "enabled" => {}
+                "policy" => _ = bot.entry("dmPolicy").or_insert(value.take()),
+                "allowFrom" => {
+                    lists.translate(value, &path, self.report);
+                    bot.entry(key).or_insert(value.take());
+                }
+                _ => self.report.leave_out(value, &path, super::fit::NO_SUCH_KEY),
+            }
+        }
+        for key in ["groups", "guilds"] {
+            rooms::clean(bot.get_mut(key), &format!("{path}.{key}"), &lists, self.report);
+        }
+        if let Some(streaming) = bot.get_mut("streaming").filter(|value| value["mode"] == "off") {
+            *streaming = "off".into();
+        }
+    }
+
+    /// Writes a bot's policies. It has `inherited` from its channel in OpenClaw, and will have
+    /// `ours` from it in thinkd.
+    fn settle(&mut self, bot: &mut Table, path: &str, inherited: &Table, ours: &Table) {
+        let boundary = inherited.get("allowFrom").filter(|list| !has_anyone(list));
+        if let Some(own) = bot.get("allowFrom").filter(|own| boundary.is_some() && has_anyone(own))
+        {
+            let named = strings(own).filter(|id| *id != "*").collect();
+            self.report.change(bot, path, "allowFrom", named, "`*` removed: the channel lacks it");
+        }
+        let was = Value::Object(inherited.clone().into_iter().chain(bot.clone()).collect());
+        let dm = self.dm_policy(&was);
+        let (group, senders) = self.group_policy(&was);
+        let policies = [
+            ("dmPolicy", dm.word(), DmPolicy::Pairing.word()),
+            ("groupPolicy", group.word(), GroupPolicy::Allowlist.word()),
+        ];
+        for (key, policy, default) in policies {
+            if bot.get(key).or(ours.get(key)).map_or(default != policy, |now| now != policy) {
+                let how = format!("set to {policy}, which admits nobody whom OpenClaw refused");
+                self.report.change(bot, path, key, policy.into(), &how);
+            }
+        }
+        if group == GroupPolicy::Disabled {
+            return;
+        }
+        if let Some(senders) = &senders {
+            let how = "set to those who could speak in groups";
+            self.report.change(bot, path, "groupAllowFrom", senders.clone(), how);
+        }
+        for key in ["groups", "guilds"] {
+            let Some(mut list) = was.get(key).cloned() else { continue };
+            let people = rooms::People {
+                admitted: senders.clone().unwrap_or(json!(["*"])),
+                listed: group_senders(&was),
+            };
+            rooms::settle(&mut list, &format!("{path}.{key}"), &people, self.report);
+            if bot.contains_key(key) || ours.get(key) != Some(&list) {
+                bot.insert(key.into(), list);
+            }
+        }
+    }
+
+    fn dm_policy(&self, bot: &Value) -> DmPolicy {
+        let mut limits = |key: &str, value: &Value| {
+            matches!(key, "dmPolicy" | "allowFrom") || key == "enabled" && value == false
+        };
+        match bot["dmPolicy"].as_str().map_or(Some(DmPolicy::Pairing), DmPolicy::parse) {
+            _ if self.is_muted(&["direct", "dm"]) || anywhere(&bot["direct"], &mut limits) => {
+                DmPolicy::Disabled
+            }
+            Some(DmPolicy::Open) if !has_anyone(&bot["allowFrom"]) => DmPolicy::Allowlist,
+            policy => policy.unwrap_or(DmPolicy::Disabled),
+        }
+    }
+
+    /// The policy and `groupAllowFrom`. In OpenClaw a list of groups binds under `open` too, and
+    /// on Telegram `allowlist` is about senders, who default to those of `allowFrom`.
+    fn group_policy(&self, bot: &Value) -> (GroupPolicy, Option<Value>) {
+        let fallback = self.source["channels"]["defaults"]["groupPolicy"].as_str();
+        let written = bot["groupPolicy"].as_str().or(fallback);
+        let policy = written.map_or(Some(GroupPolicy::Allowlist), GroupPolicy::parse);
+        let lists = |key: &str| bot[key].as_object().is_some_and(|rooms| !rooms.is_empty());
+        let own = bot.get("groupAllowFrom").cloned();
+        match policy.filter(|_| !self.is_muted(&["group", "channel"])) {
+            Some(GroupPolicy::Open) if lists("groups") || lists("guilds") => {
+                (GroupPolicy::Allowlist, own.or(Some(json!(["*"]))))
+            }
+            Some(GroupPolicy::Open) => (GroupPolicy::Open, own),
+            Some(GroupPolicy::Allowlist) if lists("groups") => {
+                let senders = group_senders(bot);
+                let mut opens = |key: &str, _: &Value| matches!(key, "allowFrom" | "groupPolicy");
+                let nobody = senders == json!([]) && !anywhere(&bot["groups"], &mut opens);
+                (if nobody { GroupPolicy::Disabled } else { GroupPolicy::Allowlist }, Some(senders))
+            }
+            Some(GroupPolicy::Allowlist) if lists("guilds") || own.is_none() => {
+                (GroupPolicy::Allowlist, own)
+            }
+            _ => (GroupPolicy::Disabled, None),
+        }
+    }
+
+    /// Whether `session.sendPolicy` may have kept the bot silent in chats of these `kinds`.
+    fn is_muted(&self, kinds: &[&str]) -> bool {
+        let policy = &self.source["session"]["sendPolicy"];
+        let denies = |rule: &Value| {
+            let word = |key: &str| rule["match"][key].as_str();
+            let prefix = word("keyPrefix").or(word("rawKeyPrefix"));
+            rule["action"] == "deny"
+                && word("channel").is_none_or(|channel| channel == self.platform.name)
+                && word("chatType").is_none_or(|kind| kinds.contains(&kind))
+                && prefix
+                    .is_none_or(|key| key.contains(self.platform.name) || key.starts_with("agent"))
+        };
+        policy["default"] == "deny" || policy["rules"].as_array().into_iter().flatten().any(denies)
+    }
+}
+
+/// Who may speak in a Telegram group under OpenClaw's `allowlist`.
+fn group_senders(bot: &Value) -> Value {
+    bot.get("groupAllowFrom").or(bot.get("allowFrom")).cloned().unwrap_or(json!([]))
+}
+
+pub(super) fn has_anyone(list: &Value) -> bool {
+    strings(list).any(|id| id == "*")
+}

@@ -1,0 +1,121 @@
+//! Turns an OpenClaw config into one of ours.
+//!
+//! Keys that mean the same in both are copied, as far as our own loader accepts them. Dropping a
+//! rule about access could let somebody in, so those are translated first, and where thinkd cannot
+//! express one, the translation is the stricter choice.
+
+mod channels;
+mod fit;
+mod ids;
+mod include;
+mod rooms;
+mod routing;
+#[cfg(test)]
+mod tests;
+mod tools;
+mod variables;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::config::{ConfigError, Surroundings};
+
+type Table = Map<String, Value>;
+
+/// What a conversion did not copy. It holds paths in OpenClaw's file and never a value.
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    /// Why each of these was left out.
+    pub left_out: BTreeMap<String, String>,
+    /// How each of these was changed.
+    pub changed: BTreeMap<String, String>,
+    /// The environment variables that the new config needs.
+    pub variables: BTreeSet<String>,
+}
+
+impl Report {
+    /// Leaves `value` out. A null keeps its place until the end, so that later paths stay true.
+    fn leave_out(&mut self, value: &mut Value, path: &str, why: &str) {
+        if !value.take().is_null() {
+            self.left_out.insert(path.into(), why.into());
+        }
+    }
+
+    /// Gives `key` a value that OpenClaw's file does not have there.
+    fn change(&mut self, table: &mut Table, path: &str, key: &str, to: Value, how: &str) {
+        if table.insert(key.into(), to.clone()) != Some(to) {
+            self.changed.insert(format!("{path}.{key}"), how.into());
+        }
+    }
+}
+
+/// Converts the file at `path` into a config for `surroundings`.
+pub fn import(path: &Path, surroundings: &Surroundings) -> Result<(Value, Report), ConfigError> {
+    convert(include::read(path)?, surroundings)
+}
+
+fn convert(mut tree: Value, surroundings: &Surroundings) -> Result<(Value, Report), ConfigError> {
+    let mut report = Report::default();
+    variables::resolve(&mut tree, surroundings, &mut report);
+    tools::translate(&mut tree, &mut report);
+    channels::translate(&mut tree, surroundings, &mut report);
+    ids::translate_people(&mut tree, surroundings, &mut report);
+    routing::translate(&mut tree, &mut report);
+    close_gateway(&mut tree, &mut report);
+    let config = fit::fit(tree, surroundings, &mut report)?;
+    report.variables = variables::needed(&config);
+    Ok((config, report))
+}
+
+/// Keeps the port and a token that was in force. OpenClaw may have had guards that thinkd lacks.
+fn close_gateway(tree: &mut Value, report: &mut Report) {
+    let by_token = tree["gateway"]["auth"]["mode"].as_str().is_none_or(|mode| mode == "token");
+    for (key, path, value) in children(tree.get_mut("gateway"), "gateway") {
+        match key.as_str() {
+            "bind" if value != "loopback" => {
+                report.leave_out(value, &path, "the gateway stays on loopback until you set it");
+            }
+            "auth" if !by_token => report.leave_out(value, &path, "thinkd makes a token instead"),
+            "controlUi" => report.leave_out(value, &path, fit::NO_SUCH_KEY),
+            _ => {}
+        }
+    }
+}
+
+/// The key, path and value of all that is in a table or list at `path`.
+fn children<'a>(parent: Option<&'a mut Value>, path: &str) -> Vec<(String, String, &'a mut Value)> {
+    let dot = if path.is_empty() { "" } else { "." };
+    match parent {
+        Some(Value::Object(table)) => {
+            let entries = table.iter_mut();
+            entries.map(|(key, value)| (key.clone(), format!("{path}{dot}{key}"), value)).collect()
+        }
+        Some(Value::Array(items)) => {
+            let items = items.iter_mut().enumerate();
+            items.map(|(index, item)| (String::new(), format!("{path}[{index}]"), item)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The strings in a list.
+fn strings(list: &Value) -> impl Iterator<Item = &str> {
+    list.as_array().into_iter().flatten().filter_map(Value::as_str)
+}
+
+/// Whether `test` holds for `value` or anything inside it, given each one's key.
+fn anywhere(value: &Value, test: &mut impl FnMut(&str, &Value) -> bool) -> bool {
+    match value {
+        Value::Object(table) => {
+            table.iter().any(|(key, inner)| test(key, inner) || anywhere(inner, test))
+        }
+        Value::Array(items) => items.iter().any(|item| test("", item) || anywhere(item, test)),
+        _ => false,
+    }
+}

@@ -1,0 +1,92 @@
+//! OpenClaw's ways to keep a value elsewhere: its `env` section, `${NAME}` and secret references.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
+
+use super::{Report, anywhere, children};
+use crate::{catalog::Vendor, config::Surroundings};
+
+/// Puts what `env` defines where it was used, and writes each reference to a variable as ours.
+pub(super) fn resolve(tree: &mut Value, surroundings: &Surroundings, report: &mut Report) {
+    let tables = [&tree["env"], &tree["env"]["vars"]].into_iter().filter_map(Value::as_object);
+    let defined = tables.flatten().filter_map(|(name, value)| Some((name, value.as_str()?)));
+    let defined: BTreeMap<_, _> = defined.map(|(name, text)| (name.clone(), text.into())).collect();
+    for (provider, vendor) in Vendor::all() {
+        if let Some(name) = vendor.keys.iter().find(|name| defined.contains_key(*name)) {
+            let key = json!({ "providers": { provider: { "apiKey": reference(name) } } });
+            fill(tree, "models", key);
+        }
+    }
+    for platform in &surroundings.platforms {
+        let used = tree["channels"][platform.name].is_object();
+        if used && defined.contains_key(platform.token_variable) {
+            let token = reference(platform.token_variable);
+            fill(tree, "channels", json!({ platform.name: { platform.token_key: token } }));
+        }
+    }
+    if let Some(section) = tree.get_mut("env") {
+        report.leave_out(section, "env", "values that thinkd uses were put where they are needed");
+    }
+    rewrite(tree, "", &defined, report);
+}
+
+/// Fills the gaps in a section from `defaults`.
+fn fill(tree: &mut Value, section: &str, mut defaults: Value) {
+    if tree[section].is_object() {
+        json_patch::merge(&mut defaults, &tree[section]);
+    }
+    tree[section] = defaults;
+}
+
+fn rewrite(value: &mut Value, path: &str, defined: &BTreeMap<String, String>, report: &mut Report) {
+    match (value["source"].as_str(), value["id"].as_str()) {
+        (Some("env"), Some(name)) => *value = reference(name).into(),
+        (Some(_), Some(_)) => {
+            let why = "thinkd cannot reach OpenClaw's secrets; give the value, or ${VARIABLE}";
+            report.leave_out(value, path, why);
+        }
+        _ => {}
+    }
+    if let Value::String(text) = value {
+        *text = substitute(text, |name| defined.get(name).map(|text| text.replace("${", "$${")));
+    }
+    for (_, path, inner) in children(Some(value), path) {
+        rewrite(inner, &path, defined, report);
+    }
+}
+
+/// Replaces the variables that `lookup` knows. OpenClaw expands only upper-case names, so any other
+/// `${` is escaped.
+fn substitute(text: &str, mut lookup: impl FnMut(&str) -> Option<String>) -> String {
+    let in_name = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_';
+    let mut pieces = text.split("${");
+    let mut result = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let name = piece.split_once('}').filter(|(name, _)| name.chars().all(in_name));
+        result += &match name.filter(|(name, _)| !name.is_empty()) {
+            _ if result.ends_with('$') => format!("${{{piece}"),
+            Some((name, rest)) => lookup(name).unwrap_or_else(|| reference(name)) + rest,
+            None => format!("$${{{piece}"),
+        };
+    }
+    result
+}
+
+/// How a config refers to the variable `name`.
+pub(super) fn reference(name: &str) -> String {
+    format!("${{{name}}}")
+}
+
+/// The variables that `config` refers to.
+pub(super) fn needed(config: &Value) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    anywhere(config, &mut |_, value| {
+        substitute(value.as_str().unwrap_or_default(), |name| {
+            names.insert(name.into());
+            None
+        });
+        false
+    });
+    names
+}

@@ -1,0 +1,60 @@
+//! Finds out whether a model answers.
+
+use std::{process::Stdio, sync::Arc, time::Duration};
+
+use tokio::{process::Command, sync::Notify, time::timeout};
+
+use crate::{
+    catalog::{Model, Runtime},
+    conversation::{Entry, Question},
+    level::Level,
+    provider::{Providers, Request},
+};
+
+/// Long enough for a local server to load a model.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Makes one call at the lowest level, and hangs up at its first word. A model's program is only
+/// started. The error is a sentence without keys.
+pub(super) async fn probe(model: &Arc<Model>) -> Result<(), String> {
+    let probing = async {
+        match &model.runtime {
+            Some(runtime) => start(runtime).await,
+            None => call(model).await,
+        }
+    };
+    let late = |_| format!("It gave no answer in {} seconds.", PATIENCE.as_secs());
+    timeout(PATIENCE, probing).await.map_err(late)?
+}
+
+async fn call(model: &Arc<Model>) -> Result<(), String> {
+    let question = Entry::Question(Question { text: "Say OK.".into(), ..Question::default() });
+    let request = Request {
+        model: model.clone(),
+        level: model.profile.remap(Level::Off).level,
+        fast: None,
+        system: "Answer in one word.",
+        entries: vec![&question],
+        tools: &[],
+        cache_key: "probe",
+    };
+    let (providers, heard) = (Providers::default(), Notify::new());
+    let sink = |_: crate::provider::Delta<'_>| heard.notify_one();
+    tokio::select! {
+        called = providers.call(&request, &sink) => called.map(drop).map_err(|error| error.to_string()),
+        () = heard.notified() => Ok(()),
+    }
+}
+
+async fn start(runtime: &Runtime) -> Result<(), String> {
+    let mut command = Command::new(&runtime.command);
+    command.arg("--version").env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+    let mend = "Install it, or give its path as the provider's `command`.";
+    match command.stdin(Stdio::null()).kill_on_drop(true).output().await {
+        Ok(output) if output.status.success() => Ok(()),
+        Ok(output) => {
+            Err(format!("`{} --version` failed ({}). {mend}", runtime.command, output.status))
+        }
+        Err(error) => Err(format!("`{}` cannot be started: {error}. {mend}", runtime.command)),
+    }
+}

@@ -1,0 +1,99 @@
+//! A systemd user service that runs the daemon as this shell would.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+
+use crate::{catalog::Vendor, config::Surroundings, daemon};
+
+/// Variables that the daemon or its libraries read, beside those of bots and providers.
+const OTHER_VARIABLES: [&str; 11] = [
+    "THINKD_LOG",
+    "AWS_ACCESS_KEY_ID",
+    "AWS_SECRET_ACCESS_KEY",
+    "AWS_SESSION_TOKEN",
+    "AWS_REGION",
+    "AWS_DEFAULT_REGION",
+    "ALL_PROXY",
+    "HTTP_PROXY",
+    "HTTPS_PROXY",
+    "NO_PROXY",
+    "TZ",
+];
+
+/// The files of the service.
+pub struct Service {
+    /// Where the unit goes.
+    pub unit_file: PathBuf,
+    /// The unit, which holds no secret.
+    pub unit: String,
+    /// Where the variables go.
+    pub variables_file: PathBuf,
+    /// The variables of this environment that the daemon uses, with their values.
+    pub variables: Vec<(String, String)>,
+}
+
+impl Service {
+    /// The service that runs `program` in `surroundings`.
+    pub fn new(program: &Path, surroundings: &Surroundings) -> anyhow::Result<Self> {
+        let folder = daemon::config_folder().context("there is no home folder")?;
+        let variables_file = folder.join("thinkd.env");
+        let search_path = surroundings.environment.get("PATH").map(PathBuf::from);
+        let mut settings = vec![quoted("THINKD_STATE_DIR=", &surroundings.state)?];
+        for (name, value) in [("THINKD_CONFIG=", &surroundings.file), ("PATH=", &search_path)] {
+            settings.extend(value.as_deref().map(|value| quoted(name, value)).transpose()?);
+        }
+        let (_, template) =
+            include_str!("../../config/thinkd.service").split_once('\n').unwrap_or_default();
+        let unit = template
+            .replace("{program}", &quoted("", program)?)
+            .replace("{settings}", &settings.join(" "))
+            .replace("{variables}", &literal(&variables_file)?);
+        let unit_file = folder.with_file_name("systemd").join("user/thinkd.service");
+        Ok(Self { unit_file, unit, variables_file, variables: variables(surroundings)? })
+    }
+
+    /// The variables, as systemd's `EnvironmentFile` takes them.
+    pub fn variables_text(&self) -> String {
+        let line = |(name, value): &(String, String)| {
+            let escape = |text: String, c| text.replace(c, &format!("\\{c}"));
+            format!(
+                "{name}=\"{}\"\n",
+                ['\\', '"', '$', '`'].into_iter().fold(value.clone(), escape)
+            )
+        };
+        self.variables.iter().map(line).collect()
+    }
+}
+
+fn variables(surroundings: &Surroundings) -> anyhow::Result<Vec<(String, String)>> {
+    let config = surroundings.file.as_deref().map(crate::config::ConfigFile::parse).transpose()?;
+    let config = config.unwrap_or_default().to_string();
+    let used = |name: &String| {
+        let of_vendor = |vendor: &Vendor| {
+            vendor
+                .keys
+                .iter()
+                .chain(&vendor.tokens)
+                .chain(&vendor.url_variable)
+                .any(|key| key == name)
+        };
+        config.contains(&format!("${{{name}}}"))
+            || OTHER_VARIABLES.iter().any(|other| other.eq_ignore_ascii_case(name))
+            || surroundings.platforms.iter().any(|platform| platform.token_variable == name)
+            || Vendor::all().any(|(_, vendor)| of_vendor(vendor))
+    };
+    Ok(surroundings.environment.clone().into_iter().filter(|(name, _)| used(name)).collect())
+}
+
+/// `path` without systemd's specifiers.
+fn literal(path: &Path) -> anyhow::Result<String> {
+    let text = path.to_str().unwrap_or("\0");
+    ensure!(!text.contains(char::is_control), "a unit cannot name {}", path.display());
+    Ok(text.replace('%', "%%"))
+}
+
+/// `prefix` and `path` as one word of a unit.
+fn quoted(prefix: &str, path: &Path) -> anyhow::Result<String> {
+    Ok(format!("\"{prefix}{}\"", literal(path)?.replace('\\', "\\\\").replace('"', "\\\"")))
+}
