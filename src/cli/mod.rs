@@ -1,8 +1,21 @@
 //! The command line.
 
+mod chat;
 mod config;
+mod doctor;
+mod import;
+mod init;
 mod logging;
+mod models;
 mod output;
+mod pairing;
+mod prompt;
+mod screen;
+mod service;
+mod sessions;
+mod status;
+mod target;
+mod transfer;
 
 use std::{
     io::{self, Write},
@@ -13,7 +26,8 @@ use std::{
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::{agent::Plugin, daemon};
+use self::output::Format;
+use crate::{acp, agent::Plugin, daemon, setup};
 
 /// Language models in Telegram, Discord and a web chat, with thinking that people can steer.
 #[derive(Parser)]
@@ -30,6 +44,36 @@ struct Cli {
 enum Command {
     /// Start the daemon (the default)
     Run,
+    /// Write a first config, and try each key and token
+    Init(init::Args),
+    /// Show the web chat's address, and how to become the owner
+    Open(Format),
+    /// Show how the daemon is doing
+    Status(Format),
+    /// Check the config, the store, the bots and the models
+    Doctor(Format),
+    /// Chat in the terminal
+    Chat(chat::Session),
+    /// Send one message, and print the answer
+    Agent(chat::Message),
+    /// Show the models and their thinking levels
+    Models(models::Args),
+    /// List, change, export and import sessions
+    Sessions(sessions::Args),
+    /// Let people in, or shut them out again
+    Pairing(pairing::Args),
+    /// Speak the Agent Client Protocol on standard input and output, for an editor
+    Acp {
+        /// The agent that answers, if not the default one
+        #[arg(long, value_name = "ID")]
+        agent: Option<String>,
+    },
+    /// Take over another program's config
+    #[command(subcommand)]
+    Import(import::Command),
+    /// Run the daemon under systemd
+    #[command(subcommand)]
+    Service(service::Command),
     /// Check the config, or print its schema
     #[command(subcommand)]
     Config(config::Command),
@@ -80,6 +124,23 @@ async fn dispatch(
             logging::start()?;
             daemon::run(file, plugins).await
         }
+        Command::Init(args) => init::run(args, &here()?).await,
+        Command::Open(format) => status::open(format, &here()?).await,
+        Command::Status(format) => status::status(format, &here()?).await,
+        Command::Doctor(format) => doctor::run(format, &here()?).await,
+        Command::Chat(session) => chat::chat(session, &here()?).await,
+        Command::Agent(message) => chat::agent(message, &here()?).await,
+        Command::Models(args) => models::run(args, file).await,
+        Command::Sessions(args) => sessions::run(args, &here()?).await,
+        Command::Pairing(args) => pairing::run(args, &here()?).await,
+        Command::Acp { agent } => {
+            let here = here()?;
+            setup::connect(&here).await?;
+            let locate = move || setup::gateway(&here).map_err(|error| format!("{error:#}"));
+            Ok(acp::serve(Box::new(locate), agent).await?)
+        }
+        Command::Import(command) => import::run(command, here()?),
+        Command::Service(command) => service::run(command, &here()?),
         Command::Config(command) => config::run(command, &here()?).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -45,12 +45,19 @@ pub(super) async fn run(args: Args, config_file: Option<PathBuf>) -> anyhow::Res
 
 fn list(models: &Models) -> io::Result<()> {
     if models.offered().is_empty() {
-        return say("No model is set up. `thinkd init` adds one; `thinkd models --all` lists the catalog.");
+        return say(
+            "No model is set up. `thinkd init` adds one; `thinkd models --all` lists the catalog.",
+        );
     }
     let row = |model: &Arc<Model>| {
         let labels: Vec<_> = model.profile.offers().iter().map(Offer::label).collect();
         let default = model.profile.remap(model.profile.default_level()).label();
-        [model.id.to_string(), model.alias.clone().unwrap_or_default(), default.into(), labels.join(" ")]
+        [
+            model.id.to_string(),
+            model.alias.clone().unwrap_or_default(),
+            default.into(),
+            labels.join(" "),
+        ]
     };
     table(["MODEL", "ALIAS", "DEFAULT", "LEVELS"], models.offered().iter().map(row))
 }
@@ -77,9 +84,7 @@ fn note(caveat: Caveat) -> &'static str {
 }
 
 fn data(model: &Model) -> Value {
-    let level = |offer: &Offer| {
-        json!({ "id": offer.level, "label": offer.label(), "sends": offer.fields, "note": offer.caveat.map(note) })
-    };
+    let level = |offer: &Offer| json!({ "id": offer.level, "label": offer.label(), "sends": offer.fields, "note": offer.caveat.map(note) });
     json!({
         "model": model.id.to_string(),
         "alias": model.alias,

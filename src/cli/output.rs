@@ -6,6 +6,7 @@ use std::{
     io::{self, Write},
 };
 
+use jiff::{Timestamp, tz::TimeZone};
 use serde::Serialize;
 
 /// Whether data is printed for people or for programs.
@@ -55,6 +56,12 @@ pub(super) fn table<const N: usize>(
         let cells = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  "));
         say(cells.collect::<String>().trim_end())
     })
+}
+
+/// A moment in milliseconds since 1970, in this machine's time zone.
+pub(super) fn time(milliseconds: u64) -> String {
+    let moment = Timestamp::from_millisecond(milliseconds.cast_signed()).unwrap_or_default();
+    moment.to_zoned_datetime(TimeZone::system()).strftime("%F %R").to_string()
 }
 
 /// `text` with a visible mark in place of whatever a terminal would obey.

@@ -1,0 +1,156 @@
+//! `thinkd chat` and `thinkd agent`.
+
+use std::io::{self, IsTerminal, Read};
+
+use anyhow::{Context, bail};
+use serde_json::json;
+
+use super::{
+    output::{self, Format, remark, say},
+    prompt::{Input, Prompt},
+    screen::follow,
+};
+use crate::{
+    client::Ending,
+    config::Surroundings,
+    frames::{DescribeSession, Description, ListCommands, MAX_PAYLOAD, SendChat},
+    setup::connect,
+};
+
+#[derive(clap::Args)]
+pub(super) struct Session {
+    /// The session: a name, or a full key
+    #[arg(long, short, default_value = "main", value_name = "KEY")]
+    session: String,
+    /// The agent whose session that name is, if not the default one
+    #[arg(long, value_name = "ID")]
+    agent: Option<String>,
+}
+
+impl Session {
+    fn key(&self) -> String {
+        match &self.agent {
+            Some(agent) if !self.session.starts_with("agent:") => {
+                format!("agent:{agent}:{}", self.session)
+            }
+            _ => self.session.clone(),
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct Message {
+    /// The message, which may hold directives; `-` reads standard input
+    #[arg(long, short, allow_hyphen_values = true)]
+    message: String,
+    /// The thinking level, for this message only
+    #[arg(long, short, value_name = "LEVEL")]
+    thinking: Option<String>,
+    /// The model, for this message only
+    #[arg(long)]
+    model: Option<String>,
+    #[command(flatten)]
+    session: Session,
+    #[command(flatten)]
+    format: Format,
+}
+
+/// Sends one message. A pipe gets the answer alone, once it is whole.
+pub(super) async fn agent(args: Message, surroundings: &Surroundings) -> anyhow::Result<()> {
+    let Message { message, thinking, model, session, format } = args;
+    let message = if message == "-" { read_input()? } else { message };
+    let message = SendChat { message, thinking, model, ..SendChat::default() };
+    let mut reply = connect(surroundings).await?.send(&session.key(), message).await?;
+    let live = io::stdout().is_terminal() && !format.json;
+    match follow(&mut reply, live).await? {
+        Ending::Answered { text, reasoning } if format.json => output::json(
+            &json!({ "runId": reply.run, "sessionKey": reply.session, "text": text, "reasoning": reasoning }),
+        )?,
+        Ending::Answered { text, .. } if !live => say(text)?,
+        Ending::Answered { .. } => {}
+        Ending::Stopped => bail!("the reply was stopped"),
+        Ending::Failed(cause) => bail!(cause),
+    }
+    Ok(())
+}
+
+/// All of standard input, or enough of it to be refused as too long.
+pub(super) fn read_input() -> anyhow::Result<String> {
+    let mut bytes = Vec::new();
+    io::stdin().take(MAX_PAYLOAD as u64 + 1).read_to_end(&mut bytes)?;
+    anyhow::ensure!(
+        bytes.len() <= MAX_PAYLOAD,
+        "the input is larger than {} MiB",
+        MAX_PAYLOAD >> 20
+    );
+    let text = String::from_utf8(bytes).context("the input is not UTF-8 text")?;
+    Ok(text.trim_start_matches('\u{feff}').into())
+}
+
+/// Each message has a socket of its own, so a chat outlasts a restart of the daemon.
+pub(super) async fn chat(session: Session, surroundings: &Surroundings) -> anyhow::Result<()> {
+    let (key, mut prompt) = (session.key(), Prompt::new()?);
+    let description = refresh(&mut prompt, &key, surroundings).await?;
+    let at_terminal = io::stdin().is_terminal();
+    if at_terminal {
+        greet(&description);
+    }
+    loop {
+        let message = match prompt.read(if at_terminal { "> " } else { "" })? {
+            Input::Line(line) if matches!(line.trim(), "/quit" | "/exit") => return Ok(()),
+            Input::Line(line) if !line.trim().is_empty() => line,
+            Input::Line(_) | Input::Interrupted => continue,
+            Input::Ended => return Ok(()),
+        };
+        match exchange(message, &key, surroundings).await {
+            Err(error) if at_terminal && !error.is::<io::Error>() => {
+                remark(format_args!("{error:#}"))
+            }
+            other => other?,
+        }
+        // A new model has other levels. If the daemon is gone, the next message says so.
+        let _ = refresh(&mut prompt, &key, surroundings).await;
+    }
+}
+
+async fn exchange(message: String, key: &str, surroundings: &Surroundings) -> anyhow::Result<()> {
+    let message = SendChat { message, ..SendChat::default() };
+    let mut reply = connect(surroundings).await?.send(key, message).await?;
+    let live = io::stdout().is_terminal();
+    match follow(&mut reply, live).await? {
+        Ending::Answered { text, .. } if !live => say(text)?,
+        Ending::Answered { .. } => {}
+        Ending::Stopped => remark("Stopped."),
+        Ending::Failed(cause) => bail!(cause),
+    }
+    Ok(())
+}
+
+fn greet(Description { session, .. }: &Description) {
+    let value = |setting| session.settings.get(setting).map_or("", |setting| &setting.value);
+    let model = Some(value("model")).filter(|model| !model.is_empty()).unwrap_or("no model");
+    remark(format_args!("{}: {model}, thinking {}.", session.key, value("think")));
+    let hint =
+        if value("reasoning") == "off" { "/reasoning stream shows the thinking. " } else { "" };
+    remark(format_args!("{hint}Tab completes, Ctrl-C stops a reply, Ctrl-D leaves."));
+}
+
+/// Teaches `prompt` the commands, and the values that each takes in this session.
+async fn refresh(
+    prompt: &mut Prompt,
+    key: &str,
+    surroundings: &Surroundings,
+) -> anyhow::Result<Description> {
+    let mut client = connect(surroundings).await?;
+    let description = client.call(DescribeSession { key: key.into() }).await?;
+    let mut lines = vec!["/quit".to_owned()];
+    for command in client.call(ListCommands {}).await?.commands {
+        let choices = command.setting.and_then(|setting| description.choices.get(&setting));
+        lines.extend(
+            choices.into_iter().flatten().map(|choice| format!("/{} {}", command.name, choice.id)),
+        );
+        lines.push(format!("/{}", command.name));
+    }
+    prompt.complete(lines);
+    Ok(description)
+}

@@ -1,0 +1,72 @@
+//! `thinkd import openclaw`.
+
+use std::{io, path::PathBuf};
+
+use anyhow::Context;
+use serde::Serialize;
+
+use super::{
+    output::{Format, say},
+    target::Target,
+};
+use crate::{
+    config::Surroundings,
+    setup::openclaw::{self, Report},
+};
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Turn an OpenClaw config into one for thinkd, without widening access
+    Openclaw {
+        /// Its openclaw.json; ~/.openclaw/openclaw.json unless named
+        #[arg(env = "OPENCLAW_CONFIG_PATH")]
+        file: Option<PathBuf>,
+        /// Only report what would be left out
+        #[arg(long)]
+        dry_run: bool,
+        #[command(flatten)]
+        target: Target,
+        #[command(flatten)]
+        format: Format,
+    },
+}
+
+#[derive(Serialize)]
+struct Outcome {
+    written: Option<PathBuf>,
+    #[serde(flatten)]
+    report: Report,
+}
+
+pub(super) fn run(command: Command, mut surroundings: Surroundings) -> anyhow::Result<()> {
+    let Command::Openclaw { file, dry_run, target, format } = command;
+    let usual = || Some(dirs::home_dir()?.join(".openclaw/openclaw.json"));
+    let source = file.or_else(usual).context("there is no home folder; name the file")?;
+    let path = Target::path(&surroundings)?;
+    surroundings.file = Some(path.clone());
+    let (config, report) = openclaw::import(&source, &surroundings)?;
+    let text = format!("# Imported from OpenClaw.\n\n{}", toml::to_string(&config)?);
+    if !dry_run {
+        target.write(&path, &text)?;
+    }
+    format.print(&Outcome { written: (!dry_run).then_some(path), report }, show)
+}
+
+fn show(Outcome { written, report }: &Outcome) -> io::Result<()> {
+    for (title, notes) in [("Left out:", &report.left_out), ("Changed:", &report.changed)] {
+        if !notes.is_empty() {
+            say(title)?;
+            notes.iter().try_for_each(|(path, note)| say(format_args!("  {path}: {note}")))?;
+        }
+    }
+    if !report.variables.is_empty() {
+        let names: Vec<_> = report.variables.iter().map(String::as_str).collect();
+        say(format_args!("The config needs these variables: {}", names.join(", ")))?;
+    }
+    match written {
+        Some(file) => {
+            say(format_args!("Wrote {}. Stop OpenClaw, then run `thinkd doctor`.", file.display()))
+        }
+        None => say("Nothing was written."),
+    }
+}

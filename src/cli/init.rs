@@ -1,0 +1,206 @@
+//! `thinkd init`.
+
+use anyhow::{Context, ensure};
+
+use super::{
+    output::{remark, say},
+    prompt::Prompt,
+    target::Target,
+};
+use crate::{
+    catalog::{Vendor, keyed_vendors},
+    config::{Platform, Surroundings},
+    setup::{Draft, DraftBot},
+};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The model: `provider/model`, or a provider for its usual one
+    #[arg(long)]
+    model: Option<String>,
+    /// The provider's address; a provider that is not built in needs one
+    #[arg(long, value_name = "URL", requires = "model")]
+    base_url: Option<String>,
+    /// The provider's key; its usual variable unless given
+    #[arg(long, value_name = "KEY", requires = "model")]
+    api_key: Option<String>,
+    /// The token from @BotFather; TELEGRAM_BOT_TOKEN unless given
+    #[arg(long, value_name = "TOKEN")]
+    telegram_token: Option<String>,
+    /// The Bot API server, if not Telegram's own
+    #[arg(long, value_name = "URL")]
+    telegram_api_root: Option<String>,
+    /// The token from the Discord Developer Portal; DISCORD_BOT_TOKEN unless given
+    #[arg(long, value_name = "TOKEN")]
+    discord_token: Option<String>,
+    /// The API server, if not Discord's own
+    #[arg(long, value_name = "URL")]
+    discord_api_root: Option<String>,
+    /// Ask nothing: use the flags and the environment
+    #[arg(long, short)]
+    yes: bool,
+    /// Do not try the key and the tokens
+    #[arg(long)]
+    no_check: bool,
+    #[command(flatten)]
+    target: Target,
+}
+
+pub(super) async fn run(args: Args, surroundings: &Surroundings) -> anyhow::Result<()> {
+    let path = Target::path(surroundings)?;
+    args.target.check(&path)?;
+    let prompt = (!args.yes).then(Prompt::new).transpose()?;
+    let mut interview = Interview { prompt, check: !args.no_check, surroundings };
+    let given = Draft {
+        model: args.model,
+        base_url: args.base_url,
+        api_key: args.api_key,
+        bots: Vec::new(),
+    };
+    let mut draft = interview.model(given).await?;
+    for platform in &surroundings.platforms {
+        let (token, api_root) = match platform.name {
+            "telegram" => (args.telegram_token.clone(), args.telegram_api_root.clone()),
+            "discord" => (args.discord_token.clone(), args.discord_api_root.clone()),
+            _ => (None, None),
+        };
+        draft.bots.extend(interview.bot(*platform, token, api_root).await?);
+    }
+    draft.config(surroundings).await?;
+    args.target.write(&path, &draft.text())?;
+    Ok(say(format_args!("Wrote {}. `thinkd` starts the daemon.", path.display()))?)
+}
+
+struct Interview<'a> {
+    /// Absent when nothing may be asked.
+    prompt: Option<Prompt>,
+    check: bool,
+    surroundings: &'a Surroundings,
+}
+
+impl Interview<'_> {
+    /// Settles the model, and asks again until it answers.
+    async fn model(&mut self, mut given: Draft) -> anyhow::Result<Draft> {
+        loop {
+            let Some(draft) = self.fill_model(std::mem::take(&mut given))? else {
+                remark(
+                    "No model is named. A provider's key variable or a running Ollama adds one.",
+                );
+                return Ok(Draft::default());
+            };
+            let alone = self.alone(None);
+            let tried = match self.check {
+                true => draft.try_model(&alone).await.inspect(|()| remark("The model answers.")),
+                false => draft.config(&alone).await.map(drop),
+            };
+            if self.accept(tried)? {
+                return Ok(draft);
+            }
+        }
+    }
+
+    fn fill_model(&mut self, mut draft: Draft) -> anyhow::Result<Option<Draft>> {
+        let environment = &self.surroundings.environment;
+        if draft.model.is_none() && self.prompt.is_some() {
+            let names: Vec<_> = Vendor::all().map(|(name, _)| name).collect();
+            remark(format_args!("Built-in providers: {}.", names.join(", ")));
+            remark("Any other name stands for an OpenAI-compatible server of your own.");
+        }
+        let named =
+            self.value(draft.model.take(), "Provider", keyed_vendors(environment).next())?;
+        let Some(named) = named else { return Ok(None) };
+        let (provider, id) = named.split_once('/').map_or((&*named, None), |(a, b)| (a, Some(b)));
+        let vendor = Vendor::named(&provider.to_lowercase());
+        let usual = vendor.and_then(|vendor| vendor.default.as_deref());
+        let id = self.value(id.map(String::from), "Model", usual)?;
+        draft.model = Some(format!("{provider}/{}", id.unwrap_or_default()));
+        if vendor.is_none() {
+            draft.base_url =
+                self.value(draft.base_url, "Its address, such as http://127.0.0.1:8080/v1", None)?;
+        }
+        if vendor.is_none_or(|vendor| !vendor.keyless && vendor.program.is_none()) {
+            let variables = vendor.iter().flat_map(|vendor| &vendor.keys).map(String::as_str);
+            draft.api_key = self.secret(draft.api_key, "API key", variables)?;
+        }
+        Ok(Some(draft))
+    }
+
+    /// Settles a platform's bot, and asks again until the platform takes the token.
+    async fn bot(
+        &mut self,
+        platform: Platform,
+        mut given: Option<String>,
+        api_root: Option<String>,
+    ) -> anyhow::Result<Option<DraftBot>> {
+        let question = format!("The {} bot's token", platform.name);
+        while let Some(token) = self.secret(given.take(), &question, [platform.token_variable])? {
+            let bots = vec![DraftBot { platform, token, api_root: api_root.clone() }];
+            let (mut draft, alone) =
+                (Draft { bots, ..Draft::default() }, self.alone(Some(platform)));
+            let tried = match self.check {
+                true => draft.try_bot(platform.name, &alone).await.map(|examined| {
+                    remark(format_args!("The token is {}'s.", examined.identity.name));
+                    examined.warnings.iter().for_each(remark);
+                }),
+                false => draft.config(&alone).await.map(drop),
+            };
+            if self.accept(tried)? {
+                return Ok(draft.bots.pop());
+            }
+        }
+        Ok(None)
+    }
+
+    /// The surroundings with no platform but this, so that one answer is checked at a time.
+    fn alone(&self, platform: Option<Platform>) -> Surroundings {
+        Surroundings { platforms: platform.into_iter().collect(), ..self.surroundings.clone() }
+    }
+
+    /// A failure ends the interview only if nobody can be asked again.
+    fn accept(&self, tried: anyhow::Result<()>) -> anyhow::Result<bool> {
+        let Err(error) = tried else { return Ok(true) };
+        ensure!(self.prompt.is_some(), "{error:#}\nNothing was written.");
+        remark(format_args!("{error:#}"));
+        Ok(false)
+    }
+
+    fn value(
+        &mut self,
+        given: Option<String>,
+        question: &str,
+        usual: Option<&str>,
+    ) -> anyhow::Result<Option<String>> {
+        self.ask(given, question, usual.map(String::from), false)
+    }
+
+    /// A secret that is in one of `variables` stays there, unless another is given.
+    fn secret<'a>(
+        &mut self,
+        given: Option<String>,
+        question: &str,
+        variables: impl IntoIterator<Item = &'a str>,
+    ) -> anyhow::Result<Option<String>> {
+        let is_set = |name: &&str| {
+            self.surroundings.environment.get(*name).is_some_and(|text| !text.trim().is_empty())
+        };
+        let usual = variables.into_iter().find(is_set).map(|name| format!("${{{name}}}"));
+        self.ask(given, question, usual, true)
+    }
+
+    fn ask(
+        &mut self,
+        given: Option<String>,
+        question: &str,
+        usual: Option<String>,
+        secret: bool,
+    ) -> anyhow::Result<Option<String>> {
+        let Some(prompt) = self.prompt.as_mut().filter(|_| given.is_none()) else {
+            return Ok(given.or(usual));
+        };
+        let question = format!("{question} [{}]: ", usual.as_deref().unwrap_or("none"));
+        let answer = prompt
+            .ask(&question, secret)?
+            .context("nothing was written; with --yes, nothing is asked")?;
+        Ok(if answer.is_empty() { usual } else { Some(answer) })
+    }
+}

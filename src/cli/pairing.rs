@@ -1,0 +1,62 @@
+//! `thinkd pairing`.
+
+use std::io;
+
+use super::output::{Format, say, table, time};
+use crate::{
+    config::Surroundings,
+    frames::{ApprovePairing, ListPairings, Pairings, RevokePairing},
+    setup::connect,
+};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Show who waits to be let in, and who has been (the default)
+    List,
+    /// Let in the person who was given this code
+    Approve { code: String },
+    /// Take back what codes gave a person, such as telegram:123
+    Revoke { person: String },
+}
+
+pub(super) async fn run(
+    Args { command, format }: Args,
+    surroundings: &Surroundings,
+) -> anyhow::Result<()> {
+    let mut client = connect(surroundings).await?;
+    match command.unwrap_or(Command::List) {
+        Command::List => format.print(&client.call(ListPairings {}).await?, list),
+        Command::Approve { code } => {
+            format.print(&client.call(ApprovePairing { code }).await?, |who| {
+                say(format_args!("{} ({}) may now write to {}.", who.name, who.person, who.account))
+            })
+        }
+        Command::Revoke { person } => {
+            let done = client.call(RevokePairing { person: person.clone() }).await?;
+            format.print(&done, |_| say(format_args!("{person} is no longer paired.")))
+        }
+    }
+}
+
+fn list(Pairings { requests, paired }: &Pairings) -> io::Result<()> {
+    if requests.is_empty() && paired.is_empty() {
+        return say("Nobody is waiting, and nobody is paired.");
+    }
+    let waiting = requests.iter().cloned().map(|who| {
+        let state = format!("waits until {}", time(who.expires_at));
+        [who.code, who.person, who.account, state, who.name]
+    });
+    let admitted = paired.iter().cloned().map(|who| {
+        let state = if who.owner { "owner" } else { "paired" };
+        [String::new(), who.person, who.account, state.into(), who.name]
+    });
+    table(["CODE", "PERSON", "BOT", "STATE", "NAME"], waiting.chain(admitted))
+}

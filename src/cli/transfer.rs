@@ -1,0 +1,125 @@
+//! `thinkd sessions export` and `import`: through the daemon while it runs, since it locks the
+//! store, and straight from the store otherwise.
+
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::Context;
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde::{Serialize, de::DeserializeOwned};
+use tokio::io::{AsyncRead, AsyncReadExt};
+
+use super::output::{Format, inert_json, say};
+use crate::{
+    client::Client,
+    config::Surroundings,
+    daemon,
+    frames::{Counts, ExportSessions, ImportSessions, Imported},
+    setup::{self, PrivateFile},
+    store::{Store, transfer},
+};
+
+pub(super) async fn export(
+    file: Option<PathBuf>,
+    format: Format,
+    surroundings: &Surroundings,
+) -> anyhow::Result<()> {
+    let Some(path) = file.filter(|path| path != Path::new("-")) else {
+        return write_export(&mut io::stdout(), surroundings).await.map(drop);
+    };
+    let mut file = PrivateFile::new(&path)?;
+    let counts = write_export(&mut file.draft, surroundings).await?;
+    file.finish()?;
+    format.print(&counts, |counts| {
+        say(format_args!("Wrote {} to {}.", amount(counts), path.display()))
+    })
+}
+
+async fn write_export(to: &mut impl Write, surroundings: &Surroundings) -> anyhow::Result<Counts> {
+    let mut write = |page: &str| to.write_all(inert_json(page).as_bytes());
+    let Some(mut client) = setup::connect_if_up(surroundings).await? else {
+        return with_store(surroundings, async |store| {
+            let mut export = transfer::Export::default();
+            while let Some(page) = export.page(&*store).await? {
+                write(&page)?;
+            }
+            as_frame(export.counts())
+        })
+        .await;
+    };
+    let mut start = true;
+    loop {
+        let page = client.call(ExportSessions { start: std::mem::take(&mut start) }).await?;
+        write(&page.text.unwrap_or_default())?;
+        if let Some(counts) = page.counts {
+            return Ok(counts);
+        }
+    }
+}
+
+pub(super) async fn import(
+    file: &Path,
+    format: Format,
+    surroundings: &Surroundings,
+) -> anyhow::Result<()> {
+    let reader: Box<dyn AsyncRead + Unpin> = if file == Path::new("-") {
+        Box::new(tokio::io::stdin())
+    } else {
+        let opened = tokio::fs::File::open(file).await;
+        Box::new(opened.with_context(|| format!("{} cannot be read", file.display()))?)
+    };
+    let imported = match setup::connect_if_up(surroundings).await? {
+        Some(client) => send(reader, client).await?,
+        None => {
+            with_store(surroundings, async |store| {
+                as_frame(transfer::import(&*store, reader).await?)
+            })
+            .await?
+        }
+    };
+    format.print(&imported, |Imported { added, differing, differing_keys }| {
+        say(format_args!("Added {}.", amount(added)))?;
+        if *differing > 0 {
+            say(format_args!(
+                "Not imported, since the store has them with other content: {differing}"
+            ))?;
+        }
+        differing_keys.iter().try_for_each(|key| say(format_args!("  {key}")))
+    })
+}
+
+async fn send(mut reader: impl AsyncRead + Unpin, mut client: Client) -> anyhow::Result<Imported> {
+    let (mut page, mut start) = (vec![0; transfer::PAGE_BYTES], true);
+    loop {
+        let length = reader.read(&mut page).await.context("the export cannot be read")?;
+        let data = BASE64_STANDARD.encode(&page[..length]);
+        let piece = ImportSessions { start: std::mem::take(&mut start), data, end: length == 0 };
+        if let Some(imported) = client.call(piece).await?.imported {
+            return Ok(imported);
+        }
+    }
+}
+
+async fn with_store<T>(
+    surroundings: &Surroundings,
+    work: impl AsyncFnOnce(Arc<dyn Store>) -> anyhow::Result<T>,
+) -> anyhow::Result<T> {
+    let store =
+        daemon::open_store(&setup::only(&["store"], surroundings)?.store, surroundings).await?;
+    let result = work(store.clone()).await;
+    store.close().await;
+    result
+}
+
+/// A result of the store's, as the gateway would have sent it.
+fn as_frame<T: DeserializeOwned>(result: impl Serialize) -> anyhow::Result<T> {
+    Ok(serde_json::from_value(serde_json::to_value(result)?)?)
+}
+
+fn amount(Counts { sessions, values, .. }: &Counts) -> String {
+    let s = |count: &u64| if *count == 1 { "" } else { "s" };
+    format!("{sessions} session{} and {values} other value{}", s(sessions), s(values))
+}
