@@ -56,10 +56,10 @@ impl Running {
         let listener = Listener::bind(first.address, &surroundings.state).await?;
         let engine = Engine::start(store, setup);
         let scheduler = Scheduler::new(&engine, &cron);
-        let schedules = AbortOnDropHandle::new(tokio::spawn(scheduler.run()));
+        let schedules = AbortOnDropHandle::new(tokio::spawn(scheduler.clone().run()));
         bots.run(&engine);
         welcome::page(listener.reachable(), gate.token());
-        let gateway = Gateway::start(listener, gate, engine.clone());
+        let gateway = Gateway::start(listener, gate, engine.clone(), scheduler);
         let _welcome = AbortOnDropHandle::new(tokio::spawn(welcome::bots(engine.clone())));
         Ok(Self { plugins, engine, bots, gateway, first, schedules, _welcome })
     }

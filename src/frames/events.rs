@@ -43,6 +43,9 @@ pub enum Event {
     /// A command began or ceased to wait for an owner's word.
     #[serde(rename = "approvals.changed")]
     ApprovalsChanged {},
+    /// A job or a heartbeat ran or changed.
+    #[serde(rename = "schedules.changed")]
+    SchedulesChanged {},
 }
 
 impl Event {
@@ -56,6 +59,7 @@ impl Event {
         "config.changed",
         "pairing.changed",
         "approvals.changed",
+        "schedules.changed",
     ];
 }
 

@@ -77,6 +77,13 @@ methods! {
     "pairing.revoke", Admin: RevokePairing -> Done;
     "approvals.list", Admin: ListApprovals -> Approvals;
     "approvals.decide", Admin: DecideApproval -> Done;
+    "cron.list", Admin: ListJobs -> Jobs;
+    "cron.add", Admin: AddJob -> Job;
+    "cron.run", Admin: RunJob -> Run;
+    "cron.remove", Admin: RemoveJob -> Job;
+    "heartbeat.last", Admin: GetHeartbeats -> Heartbeats;
+    "heartbeat.run", Admin: RunHeartbeat -> Run;
+    "heartbeat.scratch", Admin: Scratch -> ScratchText;
     "sessions.export", Admin: ExportSessions -> ExportPage;
     "sessions.import", Admin: ImportSessions -> ImportPage;
 }

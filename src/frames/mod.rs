@@ -5,6 +5,7 @@ mod chat;
 mod connect;
 mod events;
 mod methods;
+mod schedules;
 mod sessions;
 mod status;
 
@@ -13,6 +14,7 @@ pub use chat::*;
 pub use connect::*;
 pub use events::*;
 pub use methods::{Call, Method};
+pub use schedules::*;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 pub use sessions::*;

@@ -28,6 +28,7 @@ use self::guesses::Guesses;
 use crate::{
     engine::Engine,
     frames::{Code, Fault},
+    scheduler::Scheduler,
     store::StoreError,
 };
 
@@ -42,6 +43,7 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// The running gateway.
 pub struct Gateway {
     engine: Arc<Engine>,
+    scheduler: Scheduler,
     gate: watch::Sender<Gate>,
     guesses: Guesses,
     seats: Arc<Semaphore>,
@@ -58,10 +60,16 @@ pub struct Gateway {
 
 impl Gateway {
     /// Serves `engine` to those whom `gate` lets in.
-    pub fn start(listener: Listener, gate: Gate, engine: Arc<Engine>) -> Arc<Self> {
+    pub fn start(
+        listener: Listener,
+        gate: Gate,
+        engine: Arc<Engine>,
+        scheduler: Scheduler,
+    ) -> Arc<Self> {
         let shared = engine.setup().config.store.url.is_some();
         let gateway = Arc::new(Self {
             engine,
+            scheduler,
             gate: watch::Sender::new(gate),
             guesses: Guesses::default(),
             seats: Arc::new(Semaphore::new(MAX_SOCKETS)),

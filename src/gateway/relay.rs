@@ -18,18 +18,6 @@ pub(super) fn run_id(request_id: &str) -> &str {
     own.map_or(request_id, |(_, key)| key)
 }
 
-/// The events for a change of the value at `key`; an empty key stands for any.
-pub(super) fn of_value(key: &str) -> Vec<Event> {
-    let watched = [
-        (&["pairing/", "paired/", "owners/"][..], Event::PairingChanged {}),
-        (&["approvals/"], Event::ApprovalsChanged {}),
-    ];
-    let touched = watched.into_iter().filter(|(prefixes, _)| {
-        key.is_empty() || prefixes.iter().any(|prefix| key.starts_with(prefix))
-    });
-    touched.map(|(_, event)| event).collect()
-}
-
 /// The events for something that happened in a session.
 pub(super) fn of_session(event: &engine::Event) -> Vec<Event> {
     let mut seq = 0;
@@ -48,9 +36,9 @@ pub(super) fn of_session(event: &engine::Event) -> Vec<Event> {
                 ),
             }
         }
-        Happening::Tool { id, ended, text, lasting, .. } => {
+        Happening::Tool { id, ended, text, title, lasting } => {
             let phase = if ended { ToolPhase::End } else { ToolPhase::Start };
-            (Stream::Tool { phase, tool_call_id: id, name: "Tool".into(), text, lasting }, None)
+            (Stream::Tool { phase, tool_call_id: id, name: title, text, lasting }, None)
         }
         Happening::Remark(text) => (Stream::Remark { text }, None),
         Happening::Notice(text) => (Stream::Notice { text }, None),

@@ -4,6 +4,7 @@ mod admin;
 mod chat;
 mod history;
 mod row;
+mod schedules;
 mod sessions;
 mod status;
 mod transfer;
@@ -13,15 +14,25 @@ use std::collections::{HashMap, HashSet};
 pub use admin::links;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
+use tokio::task::JoinSet;
 
 use super::Gateway;
 use crate::{
     access::Rights,
     engine::{Body, Outcome, Request},
-    frames::{Call, Event, Fault, Scope},
+    frames::{Call, Code, Event, Fault, Job, Run, Scope},
+    scheduler::{self, ScheduleError, Scheduler},
     session::{Asker, SessionKey},
     store::transfer::{Export, Import},
 };
+
+/// How many sessions or jobs a page has unless the client says.
+const USUAL_PAGE: usize = 50;
+/// How many runs that it started by hand a socket may wait for.
+const MAX_BY_HAND: usize = 16;
+
+/// The answer to a request, after the request's id.
+type Answer = (String, Result<Run, Fault>);
 
 /// A client that has logged in, and what its socket remembers.
 pub(super) struct Client<'a> {
@@ -36,6 +47,8 @@ pub(super) struct Client<'a> {
     subscribed: Option<HashSet<SessionKey>>,
     /// The `agent` requests that wait for their second answer, by the engine's id of the run.
     awaited: HashMap<String, String>,
+    /// The runs that it started by hand. They take long, so other requests do not wait for them.
+    pub(super) by_hand: JoinSet<Answer>,
     export: Option<Export>,
     import: Option<Import>,
 }
@@ -49,16 +62,23 @@ impl<'a> Client<'a> {
             after_answer: Vec::new(),
             subscribed: None,
             awaited: HashMap::new(),
+            by_hand: JoinSet::new(),
             export: None,
             import: None,
         }
     }
 
-    /// Carries out the request `id`, whose scope has been checked.
-    pub(super) async fn call(&mut self, id: &str, call: Call) -> Result<Box<RawValue>, Fault> {
+    /// Carries out the request `id`, whose scope has been checked. Without a result, the answer
+    /// comes from [`Client::by_hand`].
+    pub(super) async fn call(
+        &mut self,
+        id: &str,
+        call: Call,
+    ) -> Result<Option<Box<RawValue>>, Fault> {
         let (gateway, engine) = (self.gateway, &self.gateway.engine);
+        let scheduler = &gateway.scheduler;
         gateway.counters.requests.inc();
-        Ok(match call {
+        Ok(Some(match call {
             Call::ListSessions(params) => json(self.list(params).await?),
             Call::DescribeSession(params) => json(self.describe(&params.key).await?),
             Call::PatchSession(params) => json(self.patch(params).await?),
@@ -78,9 +98,37 @@ impl<'a> Client<'a> {
             Call::RevokePairing(params) => json(admin::revoke(engine, &params.person).await?),
             Call::ListApprovals(_) => json(admin::approvals(engine).await?),
             Call::DecideApproval(params) => json(admin::decide(engine, params).await?),
+            Call::ListJobs(params) => json(schedules::list(scheduler, params).await?),
+            Call::AddJob(params) => json(schedules::add(scheduler, params).await?),
+            Call::RunJob(job) => return self.later(id, async move |of| of.run_job(&job.id).await),
+            Call::RemoveJob(job) => json(Job::from(scheduler.remove_job(&job.id).await?)),
+            Call::GetHeartbeats(params) => {
+                json(schedules::heartbeats(scheduler, &engine.setup().config, params.agent).await?)
+            }
+            Call::RunHeartbeat(beat) => {
+                return self.later(id, async move |of| of.beat_now(beat.agent.as_deref()).await);
+            }
+            Call::Scratch(params) => json(schedules::scratch(scheduler, params).await?),
             Call::ExportSessions(params) => json(self.export(params).await?),
             Call::ImportSessions(params) => json(self.import(params).await?),
-        })
+        }))
+    }
+
+    fn later<T, F>(
+        &mut self,
+        id: &str,
+        start: impl FnOnce(Scheduler) -> F,
+    ) -> Result<Option<T>, Fault>
+    where
+        F: Future<Output = Result<scheduler::Run, ScheduleError>> + Send + 'static,
+    {
+        if self.by_hand.len() == MAX_BY_HAND {
+            let why = format!("this socket already waits for {MAX_BY_HAND} runs");
+            return Err(Fault::new(Code::Unavailable, why));
+        }
+        let (id, run) = (id.to_owned(), start(self.gateway.scheduler.clone()));
+        self.by_hand.spawn(async { (id, run.await.map(Run::from).map_err(Fault::from)) });
+        Ok(None)
     }
 
     fn is_admin(&self) -> bool {

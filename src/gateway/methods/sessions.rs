@@ -1,7 +1,7 @@
 //! Listing sessions, and changing their settings.
 
 use super::{
-    Client, fresh_id,
+    Client, USUAL_PAGE, fresh_id,
     row::{offering, row},
 };
 use crate::{
@@ -13,8 +13,6 @@ use crate::{
     settings::{Directive, Overrides, Setting},
     store::Query,
 };
-
-const USUAL_PAGE: usize = 50;
 
 impl Client<'_> {
     pub(super) async fn list(&self, params: ListSessions) -> Result<Sessions, Fault> {

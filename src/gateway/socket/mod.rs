@@ -1,5 +1,6 @@
 //! One client's socket, from the challenge to the close.
 
+mod changes;
 mod handshake;
 mod wire;
 
@@ -11,7 +12,10 @@ use tokio::{
     time::{Instant, MissedTickBehavior},
 };
 
-use self::wire::{End, Request, Wire};
+use self::{
+    changes::Changes,
+    wire::{End, Request, Wire},
+};
 use super::{Gateway, PATIENCE, gate::Page, methods::Client, relay};
 use crate::{
     engine::{self, now_ms},
@@ -40,7 +44,8 @@ async fn converse(
     let login = tokio::time::timeout(PATIENCE, handshake::log_in(gateway, wire, peer)).await;
     let login = login.map_err(|_| End(close_code::POLICY, "no connect request came"))??;
     // Before the welcome, so that the client misses nothing that happens after it.
-    let (events, mut values) = (gateway.engine.events(), gateway.engine.changed_values());
+    let events = gateway.engine.events();
+    let mut changes = Changes::new(gateway.engine.changed_values());
     wire.answer(login.request, Ok(handshake::hello(login.scope))).await?;
 
     let mut socket = Socket { wire, events, client: Client::new(gateway, login.scope) };
@@ -50,8 +55,11 @@ async fn converse(
         tokio::select! {
             request = socket.wire.request() => socket.answer(request?).await?,
             event = socket.events.recv() => socket.relay(event).await?,
-            key = values.recv(), if login.scope == Some(Scope::Admin) => {
-                socket.wire.tell_all(relay::of_value(&key.unwrap_or_default())).await?;
+            Some(Ok((id, run))) = socket.client.by_hand.join_next() => {
+                socket.wire.answer(id, run).await?;
+            }
+            events = changes.next(), if login.scope == Some(Scope::Admin) => {
+                socket.wire.tell_all(events).await?;
             }
             _ = gates.changed() => {
                 let allowed = {
@@ -91,7 +99,9 @@ impl Socket<'_> {
         };
         let before = std::mem::take(&mut self.client.before_answer);
         self.wire.tell_all(before).await?;
-        self.wire.answer(id, result).await?;
+        if let Some(result) = result.transpose() {
+            self.wire.answer(id, result).await?;
+        }
         self.wire.tell_all(std::mem::take(&mut self.client.after_answer)).await
     }
 

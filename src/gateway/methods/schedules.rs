@@ -1,0 +1,120 @@
+//! Cron jobs and heartbeats.
+
+use crate::{
+    config::{Config, Target},
+    frames::{
+        AddJob, Fault, Heartbeat, Heartbeats, Job, Jobs, ListJobs, Run, RunStatus, Scratch,
+        ScratchText,
+    },
+    scheduler::{self, Creator, Pulse, ScheduleError, Scheduler, Status},
+    store::MAX_PAGE,
+};
+
+pub(super) async fn list(scheduler: &Scheduler, params: ListJobs) -> Result<Jobs, Fault> {
+    fn place(job: &scheduler::Job) -> (u64, &str) {
+        (job.next.unwrap_or(u64::MAX), &job.id)
+    }
+    let after = params.cursor.as_deref().map(|cursor| {
+        let place = cursor.split_once(':').and_then(|(next, id)| Some((next.parse().ok()?, id)));
+        place.ok_or_else(|| Fault::invalid("that cursor is not from cron.list"))
+    });
+    let (after, all) = (after.transpose()?, scheduler.jobs().await?);
+    let rest = &all[all.partition_point(|job| Some(place(job)) <= after)..];
+    let size = params.limit.unwrap_or(super::USUAL_PAGE).min(MAX_PAGE).min(rest.len());
+    let last = rest[..size].last().filter(|_| size < rest.len());
+    Ok(Jobs {
+        total: all.len(),
+        cursor: last.map(place).map(|(next, id)| format!("{next}:{id}")),
+        jobs: rest[..size].iter().cloned().map(Job::from).collect(),
+    })
+}
+
+pub(super) async fn add(scheduler: &Scheduler, params: AddJob) -> Result<Job, Fault> {
+    // The scheduler's fields have the same names, and types that check them.
+    let new = serde_path_to_error::deserialize(serde_json::json!(params));
+    Ok(scheduler.add_job(new.map_err(Fault::invalid)?).await?.into())
+}
+
+pub(super) async fn heartbeats(
+    scheduler: &Scheduler,
+    config: &Config,
+    agent: Option<String>,
+) -> Result<Heartbeats, Fault> {
+    let all = || config.agents.iter().map(|agent| agent.id.clone()).collect();
+    let mut heartbeats = Vec::new();
+    for agent in agent.map_or_else(all, |agent| vec![agent]) {
+        let Pulse { agent, every, next, last } = scheduler.pulse(Some(&agent)).await?;
+        heartbeats.push(Heartbeat { agent, every, next, last: last.map(Run::from) });
+    }
+    Ok(Heartbeats { heartbeats })
+}
+
+pub(super) async fn scratch(scheduler: &Scheduler, params: Scratch) -> Result<ScratchText, Fault> {
+    let text = scheduler.scratch(params.agent.as_deref(), params.text.as_deref()).await?;
+    Ok(ScratchText { text })
+}
+
+impl From<scheduler::Job> for Job {
+    fn from(job: scheduler::Job) -> Self {
+        let (creator, target) = match job.creator {
+            Creator::Admin(target) => ("admin".into(), in_words(target)),
+            Creator::Turn { asker, recipient, .. } => {
+                (asker.person, recipient.map_or("none".into(), |to| to.session.to_string()))
+            }
+        };
+        Self {
+            id: job.id,
+            name: job.name,
+            agent: job.agent,
+            message: job.message,
+            schedule: job.schedule.describe(),
+            model: job.overrides.model,
+            thinking: job.overrides.thinking.map(|level| level.to_string()),
+            creator,
+            target,
+            next: job.next,
+            runs: job.runs.into_iter().map(Run::from).collect(),
+        }
+    }
+}
+
+fn in_words(target: Target) -> String {
+    match target {
+        Target::Owner(None) => "owner".into(),
+        Target::Owner(Some(account)) => format!("owner on {account}"),
+        Target::Last => "last".into(),
+        Target::Nobody => "none".into(),
+        Target::Web(name) => format!("web {name}"),
+        Target::Chat { account, id, topic: None, .. } => format!("{id} on {account}"),
+        Target::Chat { account, id, topic: Some(topic), .. } => {
+            format!("{id}:topic:{topic} on {account}")
+        }
+    }
+}
+
+impl From<scheduler::Run> for Run {
+    fn from(
+        scheduler::Run { id, at, status, detail, model, level, tokens }: scheduler::Run,
+    ) -> Self {
+        let status = match status {
+            Status::Running => RunStatus::Running,
+            Status::Quiet => RunStatus::Quiet,
+            Status::Sent => RunStatus::Sent,
+            Status::Repeated => RunStatus::Repeated,
+            Status::Unsent => RunStatus::Unsent,
+            Status::Skipped => RunStatus::Skipped,
+            Status::Missed => RunStatus::Missed,
+            Status::Failed => RunStatus::Failed,
+        };
+        Self { id, at, status, detail, model, level: level.map(|level| level.to_string()), tokens }
+    }
+}
+
+impl From<ScheduleError> for Fault {
+    fn from(fault: ScheduleError) -> Self {
+        match fault {
+            ScheduleError::Invalid(why) => Self::invalid(why),
+            ScheduleError::Store(fault) => fault.into(),
+        }
+    }
+}
