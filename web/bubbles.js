@@ -1,6 +1,6 @@
 // The kinds of things that a conversation shows.
 
-import { copyButton, h, icon } from "./dom.js";
+import { arrange, copyButton, h, icon } from "./dom.js";
 import { Markdown } from "./markdown.js";
 
 /** @import { Message } from "./protocol.js" */
@@ -19,28 +19,26 @@ export function tool(text) {
 
 /**
  * @param {string} text
- * @param {Markdown} [markdown] The one that has shown it so far.
+ * @param {Element} [prose] The text, if it has been rendered.
  */
-export const answer = (text, markdown = new Markdown()) =>
-  h("div", "answer", markdown.show(text), copyButton("Copy answer", text));
+export const answer = (text, prose = new Markdown().show(text)) =>
+  h("div", "answer", prose, copyButton("Copy answer", text));
 
-/** The model's reasoning, which is rendered only while it is open. */
-export class Reasoning {
-  #markdown = new Markdown();
-  #text = "";
-  element = h(
-    "details",
-    { className: "reasoning", ontoggle: () => this.show(this.#text) },
-    h("summary", {}, icon("next"), "Thinking"),
-    h("div", {}, this.#markdown.element),
-  );
+/**
+ * The model's reasoning, in a panel that folds.
+ * @param {() => Element} render Is called only when the panel opens.
+ */
+export function reasoning(render) {
+  const body = h("div");
+  const panel = h("details", "reasoning", h("summary", {}, icon("next"), "Thinking"), body);
+  panel.ontoggle = () => panel.open && arrange(body, [render()]);
+  return panel;
+}
 
-  /** @param {string} text */
-  show(text) {
-    this.#text = text;
-    if (this.element.open) this.#markdown.show(text);
-    return this.element;
-  }
+/** @param {string} text */
+export function pastReasoning(text) {
+  const markdown = new Markdown();
+  return reasoning(() => markdown.show(text));
 }
 
 /**
@@ -49,7 +47,7 @@ export class Reasoning {
  */
 export function bubbles({ role, content }) {
   return content.map(({ type, text }) => {
-    if (type === "thinking") return new Reasoning().show(text);
+    if (type === "thinking") return pastReasoning(text);
     if (type === "tool") return tool(text);
     if (type === "image") return question(`A picture (${text})`);
     return role === "user" ? question(text) : answer(text);

@@ -1,19 +1,14 @@
 // Turns markdown-it's tokens into elements. HTML in the source is text, and nothing is fetched.
 
 import { arrange, copyButton, h } from "./dom.js";
-import markdownIt from "./markdown-it.js";
+import { linesOf, parser } from "./parser.js";
 
 /** @import { Token } from "./markdown-it.js" */
-
-const parser = markdownIt({ html: false, breaks: true, linkify: true });
-// Without a scheme, file names such as main.rs would become links.
-parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
-parser.validateLink = (address) => /^(https?:\/\/|mailto:)/i.test(address);
 
 /** Elements nested deeper than this are left out, and their text is kept. */
 const MAX_DEPTH = 40;
 
-/** A Markdown text that may grow. Blocks that have not changed keep their elements. */
+/** A Markdown text that may change. Blocks that have not changed keep their elements. */
 export class Markdown {
   element = h("div", "prose");
   /** @type {{source: string, element: Element}[]} */
@@ -24,13 +19,13 @@ export class Markdown {
   show(text) {
     const found = { references: {} };
     const tokens = parser.parse(text, found);
-    const lines = text.split(/\r\n?|\n/);
+    const lines = linesOf(text);
     // A definition further down can turn earlier text into a link.
     const references = JSON.stringify(found.references);
     const known = references === this.#references ? this.#blocks : [];
     this.#references = references;
     this.#blocks = blocks(tokens).map((block, index) => {
-      const source = lines.slice(...(block[0].map ?? [])).join("\n");
+      const source = lines.slice(...(block[0].map ?? [])).join("");
       if (known[index]?.source === source) return known[index];
       return { source, element: build(block, h("div")).children[0] };
     });

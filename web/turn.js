@@ -1,7 +1,8 @@
 // A question and its reply, from the events of their run.
 
-import { Reasoning, answer, notice, question, tool } from "./bubbles.js";
+import { answer, notice, pastReasoning, question, reasoning, tool } from "./bubbles.js";
 import { arrange, h } from "./dom.js";
+import { Growing } from "./growing.js";
 import { Markdown } from "./markdown.js";
 import { perFrame } from "./pace.js";
 
@@ -18,16 +19,18 @@ export class Turn {
   /** @type {Map<string, Element>} The lines that show only while their tools run. */
   #tools = new Map();
   #seq = 0;
-  #text = { thinking: "", assistant: "" };
-  #reasoning = new Reasoning();
-  #answer = new Markdown();
+  /** @type {Element[]} What the bot says about the answer, such as trace lines. */
+  #afterwords = [];
+  #streams = { thinking: new Growing(), assistant: new Growing() };
+  #reasoning = reasoning(() => this.#streams.thinking.draw());
   #sign = h("div", "working");
   #drawSoon = perFrame(() => this.#draw());
 
   /** @param {string} text */
   constructor(text) {
     this.#done = text ? [question(text)] : [];
-    this.#reasoning.element.open = true;
+    this.#reasoning.open = true;
+    this.#reasoning.classList.add("live");
     this.#draw();
   }
 
@@ -38,16 +41,21 @@ export class Turn {
   catchUp({ seq, reasoning, answer }) {
     if (this.state === "ended" || seq < this.#seq) return;
     this.state = "running";
-    this.#seq = seq;
-    this.#text = { thinking: reasoning, assistant: answer };
-    this.#drawSoon();
+    if (seq > this.#seq) this.#restart(seq, reasoning, answer);
   }
 
   /** Forgets the count of deltas, which starts again if the daemon has restarted. */
   rewind() {
-    this.#seq = 0;
-    this.#text = { thinking: "", assistant: "" };
     this.#tools.clear();
+    this.#restart(0, "", "");
+  }
+
+  /** @type {(seq: number, reasoning: string, answer: string) => void} */
+  #restart(seq, reasoning, answer) {
+    if (this.state === "ended") return;
+    this.#seq = seq;
+    this.#streams.thinking.add({ delta: reasoning, replace: true });
+    this.#streams.assistant.add({ delta: answer, replace: true });
     this.#drawSoon();
   }
 
@@ -63,8 +71,7 @@ export class Turn {
       case "thinking":
       case "assistant": {
         if (event.seq !== this.#seq + 1) return event.seq <= this.#seq;
-        const { delta, replace } = event.data;
-        this.#text[event.stream] = replace ? delta : this.#text[event.stream] + delta;
+        this.#streams[event.stream].add(event.data);
         this.#seq = event.seq;
         break;
       }
@@ -73,10 +80,12 @@ export class Turn {
         break;
       case "remark":
         this.#done.push(new Markdown().show(event.data.text));
-        this.#text.assistant = "";
+        this.#streams.assistant.add({ delta: "", replace: true });
         break;
       case "notice":
-        this.#done.push(notice(event.data.text));
+        (this.#streams.assistant.empty ? this.#done : this.#afterwords).push(
+          notice(event.data.text),
+        );
     }
     return true;
   }
@@ -88,17 +97,16 @@ export class Turn {
     this.passing = event.state === "final" && event.notice;
     if (event.state === "final") this.#done.push(...this.#final(event.message));
     else if (event.state === "error") this.#done.push(notice(event.errorMessage, true));
-    else this.#done.push(notice("Stopped."));
+    else this.#done.push(...this.#answerSoFar(), notice("Stopped."));
+    this.#done.push(...this.#afterwords);
     this.#draw();
   }
 
   /** @param {Message} message */
   #final({ content }) {
-    this.#reasoning.element.classList.remove("live");
-    this.#reasoning.element.open = false;
     return content.map(({ type, text }) => {
-      if (type === "thinking") return this.#reasoning.show(text);
-      return this.passing ? notice(text) : answer(text, this.#answer);
+      if (type === "thinking") return pastReasoning(text);
+      return this.passing ? notice(text) : answer(text, this.#streams.assistant.finish(text));
     });
   }
 
@@ -119,12 +127,17 @@ export class Turn {
     arrange(this.element, ended ? this.#done : [...this.#done, ...this.#inTheMaking()]);
   }
 
+  #answerSoFar() {
+    return this.#streams.assistant.empty ? [] : [this.#streams.assistant.draw()];
+  }
+
   #inTheMaking() {
-    const { thinking, assistant } = this.#text;
-    this.#reasoning.element.classList.add("live");
+    const { thinking } = this.#streams;
+    if (this.#reasoning.open) thinking.draw();
     return [
-      ...(thinking ? [this.#reasoning.show(thinking)] : []),
-      ...(assistant ? [this.#answer.show(assistant)] : []),
+      ...(thinking.empty ? [] : [this.#reasoning]),
+      ...this.#answerSoFar(),
+      ...this.#afterwords,
       ...this.#tools.values(),
       this.#sign,
     ];
