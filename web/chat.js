@@ -51,7 +51,13 @@ export function chatView(context, name, opened) {
     remark,
   );
   const welcome = welcomeScreen((text) => composer.begin(text));
-  const transcript = new Transcript(signal, welcome);
+  const again = h(
+    "button",
+    { className: "ghost again", hidden: true, onclick: () => composer.command("/retry") },
+    icon("again"),
+    "Answer again",
+  );
+  const transcript = new Transcript(signal, again, welcome);
   const agent = h("span", { className: "badge", hidden: true });
 
   const describe = keepFresh(context, ["config.changed"], async () => {
@@ -67,9 +73,10 @@ export function chatView(context, name, opened) {
     opened(key);
     Object.assign(agent, { textContent: `agent ${keyParts(key).agent}`, hidden: false });
     welcome.after(approvals(context, key));
-    conversation = new Conversation(context, key, transcript, ({ running, empty }) => {
+    conversation = new Conversation(context, key, transcript, ({ running, empty, retriable }) => {
       composer.running = running;
       welcome.hidden = !empty;
+      again.hidden = running || !retriable || !gateway.may("operator.write");
     });
   });
   gateway.on("sessions.changed", ({ sessionKey }) => sessionKey === key && describe(), signal);

@@ -75,6 +75,11 @@ export class Composer {
     this.box.dispatchEvent(new Event("input"));
   }
 
+  /** @param {string} text Sent in place of the draft, which stays. */
+  command(text) {
+    this.#submit(text, false);
+  }
+
   /** @param {KeyboardEvent} event */
   #press(event) {
     // Safari ends a composition before the Enter that confirms it, and marks that with 229.
@@ -87,8 +92,7 @@ export class Composer {
     }
   }
 
-  async #submit() {
-    const text = this.box.value;
+  async #submit(text = this.box.value, typed = true) {
     if (!text.trim() || this.#send.ariaBusy) return;
     const id = this.#unsure?.text === text ? this.#unsure.id : randomId();
     this.completion.close();
@@ -101,7 +105,8 @@ export class Composer {
       await this.#actions.send(text, id);
       this.#unsure = undefined;
       // What was typed meanwhile stays.
-      if (this.box.value.startsWith(text)) this.box.value = this.box.value.slice(text.length);
+      if (typed && this.box.value.startsWith(text))
+        this.box.value = this.box.value.slice(text.length);
       this.box.dispatchEvent(new Event("input"));
     } catch (error) {
       const lost = error instanceof Lost;

@@ -37,7 +37,7 @@ export class Conversation {
    * @param {Context} context
    * @param {string} key A full key.
    * @param {Transcript} transcript
-   * @param {(state: {running: boolean, empty: boolean}) => void} changed
+   * @param {(state: {running: boolean, empty: boolean, retriable: boolean}) => void} changed
    */
   constructor(context, key, transcript, changed) {
     const { gateway, signal } = context;
@@ -167,6 +167,7 @@ export class Conversation {
     );
     this.#changed({
       running: turns.some((turn) => turn.state !== "ended"),
+      retriable: turns.length > 0 ? !turns[turns.length - 1].passing : this.#end > 0,
       empty: turns.length === 0 && this.#end === 0,
     });
   }

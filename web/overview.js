@@ -5,14 +5,14 @@ import { DAYS, byDay, chart, total } from "./chart.js";
 import { h, list } from "./dom.js";
 import { capital, compact, duration, relative, whole } from "./format.js";
 import { keepFresh } from "./pace.js";
-import { panel } from "./panel.js";
+import { adminPanel, panel } from "./panel.js";
+import { heartbeatsPanel, jobsPanel } from "./schedules.js";
 
 /** @import { Context } from "./pace.js" */
 /** @import { Channel, DayUsage } from "./protocol.js" */
 
 /** Health has no event, so it is asked for this often while the view is in sight. */
 const POLL_MS = 5000;
-const ADMIN_ONLY = "This takes a token with the scope operator.admin.";
 /** @type {Partial<Record<Channel["state"], string>>} */
 const TONES = { up: "good", limited: "bad", stalled: "bad", failed: "bad" };
 
@@ -58,10 +58,10 @@ export function overviewView(context) {
     );
   };
 
-  const pairing = pairingPanel(context);
+  const panels = [pairingPanel, heartbeatsPanel, jobsPanel].map((make) => make(context));
   const refreshes = [
     keepFresh(context, ["config.changed", "sessions.changed"], load, 1000),
-    pairing.refresh,
+    ...panels.map(({ refresh }) => refresh),
   ];
   const timer = setInterval(() => document.hidden || refreshes.forEach((run) => run()), POLL_MS);
   signal.addEventListener("abort", () => clearInterval(timer));
@@ -74,18 +74,16 @@ export function overviewView(context) {
     approvals(context),
     figures,
     h("section", "panel card", h("h2", {}, "Tokens by day and level"), plot),
-    h("div", "panels", channels.element, pairing.element),
+    h("div", "panels", channels.element, ...panels.map(({ element }) => element)),
   );
 }
 
 /** @param {Context} context */
 function pairingPanel(context) {
   const { gateway } = context;
-  const { element, show } = panel("Pairing", "Nobody is asking to be let in.");
-  const refresh = keepFresh(context, ["pairing.changed"], async () => {
-    if (!gateway.may("operator.admin")) return show([], ADMIN_ONLY);
+  return adminPanel(context, "Pairing", "Nobody is asking to be let in.", "pairing", async () => {
     const { requests, paired } = await gateway.call("pairing.list", {});
-    show([
+    return [
       ...requests.map(({ code, person, name, expiresAt }) => ({
         title: name || person,
         detail: `${person} · code ${code} · expires ${relative(expiresAt)}`,
@@ -103,7 +101,6 @@ function pairingPanel(context) {
           },
         ],
       })),
-    ]);
+    ];
   });
-  return { element, refresh };
 }

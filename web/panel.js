@@ -2,11 +2,16 @@
 
 import { h, list } from "./dom.js";
 import { reason } from "./format.js";
+import { keepFresh } from "./pace.js";
+
+/** @import { Context } from "./pace.js" */
 
 /**
  * @typedef {object} Line
+ * @property {string} [id] Tells apart lines that read the same.
  * @property {string} title
  * @property {string} detail
+ * @property {string} [note] A further line, which is cut to fit.
  * @property {{text: string, tone?: string}} [badge]
  * @property {Action[]} [actions]
  *
@@ -28,18 +33,27 @@ export function panel(title, whenEmpty) {
   /** @param {Action} action */
   const button = ({ label, run, confirm: question }) => {
     const onclick = () => {
-      if (question && !confirm(question)) return;
+      if (element.ariaBusy || (question && !confirm(question))) return;
       problem.textContent = "";
-      run().catch((error) => (problem.textContent = reason(error)));
+      element.ariaBusy = "true";
+      run()
+        .catch((error) => (problem.textContent = reason(error)))
+        .finally(() => (element.ariaBusy = null));
     };
-    return h("button", { onclick }, label);
+    const element = h("button", { onclick }, label);
+    return element;
   };
-  const showRows = list(rows, (/** @type {Line} */ { title, detail, badge, actions = [] }) =>
+  const showRows = list(rows, (/** @type {Line} */ { title, detail, note, badge, actions = [] }) =>
     h(
       "li",
       {},
-      h("div", {}, h("b", {}, title), h("small", {}, detail)),
-      badge && h("span", `badge ${badge.tone ?? ""}`, badge.text),
+      h(
+        "div",
+        {},
+        h("p", {}, h("b", {}, title), badge && h("span", `badge ${badge.tone ?? ""}`, badge.text)),
+        h("small", {}, detail),
+        note && h("small", { className: "clip", title: note }, note),
+      ),
       ...actions.map(button),
     ),
   );
@@ -59,4 +73,21 @@ export function panel(title, whenEmpty) {
       empty.hidden = lines.length > 0;
     },
   };
+}
+
+/**
+ * A panel that only an admin may read, and that follows the changes of `topic`.
+ * @param {Context} context
+ * @param {string} title
+ * @param {string} whenEmpty
+ * @param {"pairing" | "schedules"} topic
+ * @param {() => Promise<Line[]>} load
+ */
+export function adminPanel(context, title, whenEmpty, topic, load) {
+  const { element, show } = panel(title, whenEmpty);
+  const refresh = keepFresh(context, [`${topic}.changed`, "config.changed"], async () => {
+    if (context.gateway.may("operator.admin")) show(await load());
+    else show([], "This takes a token with the scope operator.admin.");
+  });
+  return { element, refresh };
 }

@@ -7,6 +7,15 @@ export const parser = markdownIt({ html: false, breaks: true, linkify: true });
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 parser.validateLink = (address) => /^(https?:\/\/|mailto:)/i.test(address);
 
+// The parser would drop what is nested deeper than 100. From here on it is a paragraph.
+const MAX_NESTING = 60;
+const [paragraph] = parser.block.ruler.getRules("").slice(-1);
+parser.block.ruler.before(
+  "blockquote",
+  "too_deep",
+  (state, ...rest) => state.level >= MAX_NESTING && paragraph(state, ...rest),
+);
+
 /** The most characters that are repeated to reopen a code block or a table. */
 const MAX_LEAD = 500;
 

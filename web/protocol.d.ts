@@ -65,6 +65,20 @@ export interface Status {
   running: number;
 }
 
+export interface Run {
+  at: number;
+  status: "running" | "quiet" | "sent" | "repeated" | "unsent" | "skipped" | "missed" | "failed";
+  detail: string;
+  level?: string;
+  tokens: number;
+}
+
+export type Heartbeat = { agent: string; every?: string; next?: number; last?: Run };
+export type Job = Record<"id" | "name" | "schedule" | "target", string> & {
+  next?: number;
+  runs: Run[];
+};
+
 export interface Methods {
   "sessions.list"(params: { limit: number; search?: string; cursor?: string }): {
     total: number;
@@ -89,6 +103,11 @@ export interface Methods {
   };
   "pairing.approve"(params: { code: string }): unknown;
   "pairing.revoke"(params: { person: string }): unknown;
+  "heartbeat.last"(params: {}): { heartbeats: Heartbeat[] };
+  "heartbeat.run"(params: { agent: string }): Run;
+  "cron.list"(params: { limit: number }): { total: number; jobs: Job[] };
+  "cron.run"(params: { id: string }): Run;
+  "cron.remove"(params: { id: string }): unknown;
   "approvals.list"(params: {}): { approvals: Approval[] };
   "approvals.decide"(params: { id: string; allow: boolean }): { ok: boolean };
 }
@@ -128,4 +147,5 @@ export interface Events {
   "config.changed": unknown;
   "pairing.changed": unknown;
   "approvals.changed": unknown;
+  "schedules.changed": unknown;
 }

@@ -3,7 +3,7 @@ import { test } from "node:test";
 
 import { gate, thought } from "./kit/model.js";
 import { FRIEND, FRIEND_KEY, stage } from "./kit/stage.js";
-import { becomes, shows, until } from "./kit/until.js";
+import { becomes, matches, shows } from "./kit/until.js";
 
 test("Markdown is rendered as it streams, and finished blocks are left alone", async (t) => {
   const { open, model } = await stage(t);
@@ -65,7 +65,7 @@ test("Markdown nested thousands deep is still shown", async (t) => {
     `${"*a ".repeat(5000)}core${" b*".repeat(5000)}\n\n${">".repeat(5000)} quoted\n\nend`,
   );
   await tab.send("nest");
-  await until(async () => assert.match(await tab.answers.innerText(), /core.*quoted.*end/s));
+  await matches(tab.answers, /core.*quoted.*end/s);
 });
 
 test("streamed reasoning shows live, can be folded, and leaves only the answer", async (t) => {
@@ -100,8 +100,9 @@ test("stop ends the reply, and the message behind it is answered", async (t) => 
   await tab.button("Stop").click();
   await shows(tab.answers, "Done.");
   await shows(
-    tab.page.locator(".turn > :is(.question, .notice)"),
+    tab.page.locator(".turn > :not(.answer)"),
     "tell a story",
+    "Once upon",
     "Stopped.",
     "then this",
   );
@@ -125,7 +126,7 @@ test("a failed turn keeps its question and names the cause", async (t) => {
   const tab = await open();
   model.reply({ status: 400, message: "the prompt is odd" });
   await tab.send("hello");
-  await until(async () => assert.match(await tab.notices.innerText(), /the prompt is odd/));
+  await matches(tab.notices, /the prompt is odd/);
   await tab.send("again");
   await shows(tab.answers, "Done.");
   await shows(tab.questions, "hello", "again");
@@ -134,7 +135,7 @@ test("a failed turn keeps its question and names the cause", async (t) => {
 test("a refused message stays in the box", async (t) => {
   const tab = await (await stage(t)).open();
   await tab.submit("/t max name a river");
-  await until(async () => assert.match(await tab.problem.innerText(), /medium.*was not sent/s));
+  await matches(tab.problem, /medium.*was not sent/s);
   assert.equal(await tab.box.inputValue(), "/t max name a river");
 });
 

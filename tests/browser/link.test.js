@@ -3,7 +3,7 @@ import { test } from "node:test";
 
 import { gate } from "./kit/model.js";
 import { TOKENS, stage } from "./kit/stage.js";
-import { becomes, shows, until } from "./kit/until.js";
+import { becomes, matches, shows } from "./kit/until.js";
 
 const said = (tab) => tab.page.locator(".question, .prose");
 
@@ -21,7 +21,7 @@ test("the token leaves the address bar, and lasts until signing out", async (t) 
 
 test("a wrong token is refused once, and the form takes the right one", async (t) => {
   const tab = await (await stage(t)).visit("#token=wrong");
-  await until(async () => assert.match(await tab.problem.innerText(), /token/));
+  await matches(tab.problem, /token/);
   assert.equal(tab.wire.sent("connect").length, 1);
   await tab.page.getByLabel("Token").fill(` ${TOKENS.admin} `);
   await tab.page.keyboard.press("Enter");

@@ -5,24 +5,22 @@ import { seed } from "./kit/seed.js";
 import { FRIEND, TOKENS, stage } from "./kit/stage.js";
 import { becomes, shows, until } from "./kit/until.js";
 
-const panel = (tab, name) => tab.page.getByRole("region", { name });
-
 test("a bot whose token is refused shows as failed, with the reason", async (t) => {
   const { open, thinkd } = await stage(t);
   const tab = await open("overview");
-  await shows(panel(tab, "Channels").locator(".badge"), "Up");
+  await shows(tab.panel("Channels").locator(".badge"), "Up");
   await shows(tab.page.locator("header .badge"), "Healthy");
   thinkd.config.channels.telegram.botToken = "1:revoked";
   await thinkd.save();
-  await shows(panel(tab, "Channels").locator(".badge"), "Failed");
+  await shows(tab.panel("Channels").locator(".badge"), "Failed");
   await shows(tab.page.locator("header .badge"), "Needs attention");
-  assert.match(await panel(tab, "Channels").locator("small").innerText(), /token/);
+  assert.match(await tab.panel("Channels").locator("small").innerText(), /token/);
 });
 
 test("a stranger's request appears, and is approved and revoked with buttons", async (t) => {
   const { open, telegram } = await stage(t);
   const tab = await open("overview");
-  const pairing = panel(tab, "Pairing");
+  const pairing = tab.panel("Pairing");
   telegram.type(8, "let me in", "<b>Stranger</b>");
   await shows(pairing.locator("li b"), "<b>Stranger</b>");
   await tab.button("Approve").click();

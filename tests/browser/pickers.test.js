@@ -3,7 +3,7 @@ import { test } from "node:test";
 
 import { gate } from "./kit/model.js";
 import { FRIEND, FRIEND_KEY, TOKENS, stage } from "./kit/stage.js";
-import { becomes, shows, until } from "./kit/until.js";
+import { becomes, matches, shows } from "./kit/until.js";
 
 const KEY = "agent:main:main";
 
@@ -80,9 +80,7 @@ test("a failed patch leaves the message unsent in the box", async (t) => {
   await tab.submit("name a river");
   patch.open();
 
-  await until(async () =>
-    assert.match(await tab.problem.innerText(), /^Thinking was not changed.*medium.*was not sent/s),
-  );
+  await matches(tab.problem, /^Thinking was not changed.*medium.*was not sent/s);
   await tab.picks("Thinking", "Inherited: High");
   assert.equal(await tab.box.inputValue(), "name a river");
   assert.deepEqual(tab.wire.sent("chat.send"), []);

@@ -1,19 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { seed } from "./kit/seed.js";
+import { people, seed } from "./kit/seed.js";
 import { FRIEND, FRIEND_KEY, stage } from "./kit/stage.js";
 import { becomes, shows } from "./kit/until.js";
 
 const range = (from, to) => Array.from({ length: to - from }, (_, index) => from + index);
 const names = (from, to) => range(from, to).map((number) => `person-${number}`);
-
-/** The sessions of `names(0, count)`, the latest first. */
-const people = (count) =>
-  names(0, count).map((name, index) => ({
-    key: `agent:main:${name}`,
-    updatedAt: Date.now() - 60_000 * (index + 1),
-  }));
 
 test("100,000 sessions are paged and searched, one page in the document at a time", async (t) => {
   const { open, thinkd } = await stage(t);

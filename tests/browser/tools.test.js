@@ -5,7 +5,7 @@ import { test } from "node:test";
 
 import { toolCall } from "./kit/model.js";
 import { stage } from "./kit/stage.js";
-import { shows, until } from "./kit/until.js";
+import { matches, shows } from "./kit/until.js";
 
 /** A chat in which the model asks to make a file. */
 async function asking(t, suffix = "") {
@@ -41,8 +41,8 @@ test("a command denied in the overview does not run, and its buttons go everywhe
 });
 
 test("characters that would disguise a command are spelled out", async (t) => {
-  const { tab, file } = await asking(t, " #\u202e<b>");
-  await shows(tab.page.locator(".approval pre"), `touch ${file} #U+202E<b>`);
+  const { tab, file } = await asking(t, " #\u200b<b>");
+  await shows(tab.page.locator(".approval pre"), `touch ${file} #U+200B<b>`);
 });
 
 test("verbose shows a bubble for each tool, live and in the history", async (t) => {
@@ -53,8 +53,8 @@ test("verbose shows a bubble for each tool, live and in the history", async (t) 
   await tab.send("note it");
   const order = /note it\s+Let me note that\.\s+\S+ Write: .*note\.txt\s+Done\.\s*$/;
   const conversation = tab.page.getByRole("region", { name: "Conversation" });
-  await until(async () => assert.match(await conversation.innerText(), order));
+  await matches(conversation, order);
   await tab.page.reload();
-  await until(async () => assert.match(await conversation.innerText(), order));
+  await matches(conversation, order);
   assert.equal(await tab.page.locator(".tool").count(), 1);
 });

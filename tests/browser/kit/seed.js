@@ -57,3 +57,10 @@ function sessionLines({ key, updatedAt, overrides, said = [] }) {
     ...items,
   ];
 }
+
+/** The sessions `person-0`, `person-1` and so on, the latest first. */
+export const people = (count) =>
+  Array.from({ length: count }, (_, index) => ({
+    key: `agent:main:person-${index}`,
+    updatedAt: Date.now() - 60_000 * (index + 1),
+  }));

@@ -93,5 +93,5 @@ export async function stage(t, { configure, profile } = {}) {
     if (view !== "chat") await it.go(view);
     return it;
   };
-  return { thinkd, model, telegram, visit, open };
+  return { context, thinkd, model, telegram, visit, open };
 }

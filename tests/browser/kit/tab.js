@@ -15,6 +15,7 @@ export async function tab(page) {
     notices: page.locator(".notice"),
     problem: page.locator(".problem:visible"),
     button: (name) => page.getByRole("button", { name, exact: true }),
+    panel: (name) => page.getByRole("region", { name }),
     options: (name) => picker(name).locator("option").allTextContents(),
     choose: (name, label) => picker(name).selectOption({ label }),
     picks: (name, label) =>

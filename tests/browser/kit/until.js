@@ -22,3 +22,7 @@ export const becomes = (read, expected) =>
 
 /** Waits until the elements of `locator` show exactly these texts. */
 export const shows = (locator, ...texts) => becomes(() => locator.allInnerTexts(), texts);
+
+/** Waits until `locator` has one element, whose text matches `pattern`. */
+export const matches = (locator, pattern) =>
+  until(async () => assert.match(await locator.innerText(), pattern));
