@@ -1,9 +1,6 @@
 //! Writing to Telegram.
 
-use std::{
-    sync::{Arc, OnceLock},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use serde::{Deserialize, de::IgnoredAny};
@@ -15,6 +12,7 @@ use thinkd_channel::{
     Abilities, Account, Address, Attachment, Channel, Content, Frame, Health, Host, MessageId,
     Outbound, Part, SendError, Webhook, WebhookStatus, net,
 };
+use tokio::sync::OnceCell;
 
 use crate::{
     api::{Api, SendMessageDraft},
@@ -39,7 +37,7 @@ pub(crate) struct Telegram {
     pub(crate) api: Api,
     pub(crate) intake: Intake,
     /// Known once Telegram has accepted the token.
-    pub(crate) me: OnceLock<Me>,
+    pub(crate) me: OnceCell<Me>,
 }
 
 #[async_trait]
@@ -144,7 +142,7 @@ impl Channel for Telegram {
 
 impl Telegram {
     pub(crate) fn new(account: Account, api: Api, intake: Intake) -> Self {
-        Self { account, api, intake, me: OnceLock::new() }
+        Self { account, api, intake, me: OnceCell::new() }
     }
 
     /// In a group, a message is a reply, so that people see whom it answers.

@@ -30,7 +30,7 @@ impl Telegram {
     /// Receives until something happens that only a change of config can mend.
     pub(crate) async fn listen(&self, host: &dyn Host) -> Result<Infallible, Fault> {
         let me: Me = self.insist(GetMe::new, |why| host.report(Health::Stalled(why))).await?;
-        let me = self.me.get_or_init(|| me);
+        let me = self.me.get_or_init(async || me).await;
         let introduce = async {
             host.connected(me.identity()).await;
             self.set_menu(host).await;
@@ -100,7 +100,10 @@ impl Telegram {
         if !given.is_some_and(|(_, given)| given.ct_eq(secret.expose_secret().as_bytes()).into()) {
             return WebhookStatus::Unauthorized;
         }
-        let Some(me) = self.me.get() else { return WebhookStatus::Later };
+        // A replica that does not listen to the bot has not signed in.
+        let Ok(me) = self.me.get_or_try_init(|| self.api.call(GetMe::new())).await else {
+            return WebhookStatus::Later;
+        };
         let update = serde_json::from_slice(request.body).unwrap_or_default();
         match self.hand_over(host, me, &[update]).await {
             Ok(()) => WebhookStatus::Taken,
