@@ -86,6 +86,8 @@ pub struct Message {
     pub addressed: bool,
     /// The text that it replies to.
     pub quoted: Option<String>,
+    /// The files of the message that it replies to.
+    pub quoted_files: Vec<Attachment>,
     /// Everything in it that is not text.
     pub attachments: Vec<Attachment>,
 }
@@ -105,6 +107,11 @@ pub struct Attachment {
 }
 
 impl Attachment {
+    /// Whether there is something to download.
+    pub fn is_file(&self) -> bool {
+        self.handle.is_some()
+    }
+
     /// The handle, or the refusal to download something that is no file.
     pub fn file(&self) -> Result<&str, SendError> {
         self.handle.as_deref().ok_or_else(|| SendError::Rejected("it is not a file".to_owned()))

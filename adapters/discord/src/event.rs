@@ -87,20 +87,18 @@ pub(crate) struct Reader<'a> {
 impl Reader<'_> {
     /// `None` also for a message that is empty, as most are without the content intent.
     pub(crate) fn message(&self, raw: &Value) -> Option<Inbound> {
-        let forwarded = raw["message_snapshots"][0].get("message");
-        let body = forwarded.unwrap_or(raw);
-        let text = body["content"].as_str().unwrap_or_default().to_owned();
-        let attachments = attachments(body);
+        let (text, attachments) = content(raw);
         if !is_written(raw) || (text.is_empty() && attachments.is_empty()) {
             return None;
         }
-        let literal_from = if forwarded.is_some() { Some(0) } else { long_quote(&text) };
+        let literal_from = if forwarded(raw).is_some() { Some(0) } else { long_quote(&text) };
         let role = id(&raw["guild_id"]).and_then(|guild| self.directory.role(guild));
         let replied = &raw["referenced_message"];
         let addressed = list(&raw["mentions"])
             .chain([&replied["author"]])
             .any(|user| id(&user["id"]) == Some(self.me.id))
             || (role.is_some() && list(&raw["mention_roles"]).any(|named| id(named) == role));
+        let (quoted, quoted_files) = content(replied);
         let own = id(&raw["id"])?.to_string();
         let message = Message {
             id: Some(MessageId(own.clone())),
@@ -108,7 +106,8 @@ impl Reader<'_> {
             text,
             handles: self.handles(role),
             addressed,
-            quoted: replied["content"].as_str().filter(|text| !text.is_empty()).map(str::to_owned),
+            quoted: Some(quoted).filter(|text| !text.is_empty()),
+            quoted_files: quoted_files.into_iter().filter(Attachment::is_file).collect(),
             attachments,
         };
         Some(Inbound { id: own, origin: self.origin(raw)?, event: Event::Message(message) })
@@ -173,6 +172,16 @@ fn long_quote(text: &str) -> Option<usize> {
         read += line.len();
     }
     None
+}
+
+fn forwarded(message: &Value) -> Option<&Value> {
+    message["message_snapshots"][0].get("message")
+}
+
+/// The text and the attachments of a message, or of the one that it forwards.
+fn content(message: &Value) -> (String, Vec<Attachment>) {
+    let body = forwarded(message).unwrap_or(message);
+    (body["content"].as_str().unwrap_or_default().to_owned(), attachments(body))
 }
 
 fn attachments(body: &Value) -> Vec<Attachment> {

@@ -116,7 +116,8 @@ impl Admission<'_> {
                 if text.trim().is_empty() && message.attachments.is_empty() {
                     return self.refuse(present::commands::EMPTY);
                 }
-                let (quoted, attachments) = (message.quoted.clone(), message.attachments.clone());
+                let quoted = message.quoted.clone();
+                let attachments = [&message.attachments[..], &message.quoted_files].concat();
                 self.enqueue(
                     Task::Ask { text: text.clone(), quoted, attachments },
                     &[inline.as_slice(), typed].concat(),

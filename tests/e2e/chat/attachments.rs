@@ -7,6 +7,7 @@ on_each_platform! {
     a_text_file_is_inlined_and_holds_no_directive,
     any_other_file_is_refused_in_a_sentence,
     a_replied_to_message_is_context_and_holds_no_directive,
+    a_reply_to_a_photo_shows_it_to_the_model_unless_it_is_only_a_directive,
 }
 
 fn a_photo_reaches_only_a_model_that_takes_images(on: On) {
@@ -51,4 +52,16 @@ fn a_replied_to_message_is_context_and_holds_no_directive(on: On) {
     assert_eq!(chat.next().text, "ok");
     assert_has(bot.model().last().question(), "/t high makes me");
     assert_eq!(bot.model().efforts(), ["medium"]);
+}
+
+fn a_reply_to_a_photo_shows_it_to_the_model_unless_it_is_only_a_directive(on: On) {
+    let bot = on.start();
+    let chat = bot.group(100, 7);
+    let photo = Post::new("").with_file("cat.jpg", "image/jpeg", b"\xff\xd8\xffcat");
+    chat.post(Post::new("/model wide").quoting(&photo));
+    assert_has(chat.next().text, "fake/wide");
+    chat.post(Post::new(&format!("{} what is this?", bot.mention())).quoting(&photo));
+    assert_eq!(chat.next().text, "ok");
+    assert_has(bot.model().last().question(), "data:image/jpeg;base64,/9j/Y2F0");
+    assert_eq!(bot.model().count(), 1);
 }

@@ -75,6 +75,8 @@ pub(crate) struct Post {
     pub(crate) text: String,
     /// The bot's message that it replies to.
     pub(crate) reply_to: Option<Shown>,
+    /// The person's message that it replies to.
+    pub(crate) quoted: Option<Box<Post>>,
     /// A file's name, media type and content.
     pub(crate) file: Option<(&'static str, &'static str, Vec<u8>)>,
     pub(crate) forwarded: bool,
@@ -89,6 +91,10 @@ impl Post {
 
     pub(crate) fn replying_to(self, shown: &Shown) -> Self {
         Self { reply_to: Some(shown.clone()), ..self }
+    }
+
+    pub(crate) fn quoting(self, post: &Post) -> Self {
+        Self { quoted: Some(Box::new(post.clone())), ..self }
     }
 
     pub(crate) fn with_file(self, name: &'static str, kind: &'static str, bytes: &[u8]) -> Self {

@@ -96,6 +96,16 @@ fn a_file_has_its_bare_media_type() {
 }
 
 #[test]
+fn a_reply_brings_the_text_and_the_files_that_it_asks_about() {
+    let body = json!({"content": "look", "attachments": [{"url": "u"}], "poll": {}});
+    for replied in [json!({"content": "", "message_snapshots": [{"message": body}]}), body] {
+        let reply = message(json!({"referenced_message": replied}));
+        let files: Vec<_> = reply.quoted_files.iter().map(Attachment::file).collect();
+        assert_eq!((reply.quoted.as_deref(), files), (Some("look"), vec![Ok("u")]));
+    }
+}
+
+#[test]
 fn a_slash_command_is_the_text_that_could_have_been_typed() {
     let slash =
         message(json!({"type": SLASH, "data": {"name": "think", "options": [{"value": "high"}]}}));

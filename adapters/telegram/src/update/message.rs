@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use serde_json::Value;
-use thinkd_channel::{Message, MessageId};
+use thinkd_channel::{Attachment, Message, MessageId};
 
 use super::{Me, attachment, id, rich};
 
@@ -14,7 +14,6 @@ const LITERAL: [&str; 6] =
 /// `None` for a service message, such as somebody joining.
 pub(super) fn read(me: &Me, raw: &Value) -> Option<Message> {
     let mut message = written(raw);
-    message.attachments.extend(attachment::read(raw));
     if message.text.is_empty() && message.attachments.is_empty() {
         return None;
     }
@@ -39,19 +38,23 @@ pub(super) fn read(me: &Me, raw: &Value) -> Option<Message> {
     // In a topic, whatever is no reply counts as one to the message that opened the topic.
     let replied = raw.get("reply_to_message").filter(|to| to.get("forum_topic_created").is_none());
     message.addressed |= replied.is_some_and(|to| to["from"]["id"] == me.id);
+    let replied = replied.map(written).unwrap_or_default();
     let excerpt = raw["quote"]["text"].as_str().map(str::to_owned);
-    message.quoted =
-        excerpt.or_else(|| replied.map(|to| written(to).text)).filter(|text| !text.is_empty());
+    message.quoted = Some(excerpt.unwrap_or(replied.text)).filter(|text| !text.is_empty());
+    message.quoted_files = replied.attachments;
+    message.quoted_files.retain(Attachment::is_file);
     message.id = id(&raw["message_id"]).map(MessageId);
     message.handles = vec![handle];
     Some(message)
 }
 
 fn written(raw: &Value) -> Message {
-    match raw["text"].as_str().or(raw["caption"].as_str()) {
+    let mut message = match raw["text"].as_str().or(raw["caption"].as_str()) {
         Some(text) => Message { text: text.to_owned(), ..Message::default() },
         None => rich::read(&raw["rich_message"]),
-    }
+    };
+    message.attachments.extend(attachment::read(raw));
+    message
 }
 
 /// Each entity with its bytes. Offsets count UTF-16 units, and are kept inside the text.

@@ -87,6 +87,14 @@ fn a_reply_quotes_the_chosen_excerpt_or_else_everything() {
 }
 
 #[test]
+fn a_reply_brings_the_file_that_it_asks_about() {
+    let reply = |to| message(json!({"text": "what is this?", "reply_to_message": to}));
+    let about_photo = reply(json!({"photo": [{"file_id": "p"}]}));
+    assert_eq!((about_photo.quoted_files[0].file(), about_photo.attachments.len()), (Ok("p"), 0));
+    assert_eq!(reply(json!({"location": {}})).quoted_files, []);
+}
+
+#[test]
 fn a_thread_is_a_topic_only_with_the_flag() {
     let topic = event(json!({"text": "x", "message_thread_id": 4, "is_topic_message": true}));
     assert_eq!(topic.origin.place, Place::Group { rooms: vec!["-100".into(), "4".into()] });

@@ -161,8 +161,7 @@ impl Discord {
         (id, event)
     }
 
-    fn write(&self, seat: Seat, post: &Post) -> u64 {
-        let (id, mut message) = self.event(seat);
+    fn content(&self, id: u64, post: &Post) -> Value {
         let mut content = json!({"content": post.text, "attachments": []});
         if let Some((name, kind, bytes)) = &post.file {
             self.bot.records.change(|records| records.files.insert(id.to_string(), bytes.clone()));
@@ -173,11 +172,18 @@ impl Discord {
         if post.forwarded {
             content = json!({"content": "", "message_snapshots": [{"message": content}]});
         }
+        content
+    }
+
+    fn write(&self, seat: Seat, post: &Post) -> u64 {
+        let (id, mut message) = self.event(seat);
+        let content = self.content(id, post);
         let mentions: Vec<_> = post.text.contains(&self.mention()).then(me).into_iter().collect();
         let replied = post
             .reply_to
             .as_ref()
-            .map(|it| json!({"id": it.id.to_string(), "author": me(), "content": it.text}));
+            .map(|it| json!({"id": it.id.to_string(), "author": me(), "content": it.text}))
+            .or_else(|| Some(self.content(id, post.quoted.as_ref()?)));
         let rest = json!({
             "type": if replied.is_some() { 19 } else { 0 }, "author": person(seat.user),
             "mentions": mentions, "mention_roles": [], "referenced_message": replied,

@@ -128,6 +128,37 @@ impl Telegram {
         );
     }
 
+    fn message(&self, seat: Seat, id: u64, post: &Post) -> Value {
+        let mut message = envelope(seat, id, person(seat.user));
+        let keys = if post.file.is_some() {
+            ["caption", "caption_entities"]
+        } else {
+            ["text", "entities"]
+        };
+        if !post.text.is_empty() {
+            message[keys[0]] = post.text.as_str().into();
+            message[keys[1]] = entities(&post.text);
+        }
+        if let Some(file) = &post.file {
+            self.attach(&mut message, file);
+        }
+        if let Some(shown) = &post.reply_to {
+            message["reply_to_message"] = envelope(seat, shown.id, self.bot.user());
+            message["reply_to_message"]["text"] = shown.text.as_str().into();
+        } else if let Some(quoted) = &post.quoted {
+            message["reply_to_message"] = self.message(seat, self.bot.message_id(), quoted);
+        } else if let Some(topic) = seat.topic {
+            message["reply_to_message"] = envelope(seat, topic, self.bot.user());
+            message["reply_to_message"]["forum_topic_created"] = json!({"name": "A topic"});
+        }
+        if post.forwarded {
+            message["forward_origin"] =
+                json!({"type": "user", "date": DATE, "sender_user": person(99)});
+        }
+        post.fields.iter().for_each(|fields| json_patch::merge(&mut message, fields));
+        message
+    }
+
     fn attach(&self, message: &mut Value, (name, kind, bytes): &(&str, &str, Vec<u8>)) {
         let id = format!("file{}", message["message_id"]);
         let file = json!({"file_id": id, "file_unique_id": id, "file_size": bytes.len()});
@@ -166,32 +197,7 @@ impl Platform for Telegram {
 
     fn deliver(&self, seat: Seat, post: &Post) -> u64 {
         let id = self.bot.message_id();
-        let mut message = envelope(seat, id, person(seat.user));
-        let keys = if post.file.is_some() {
-            ["caption", "caption_entities"]
-        } else {
-            ["text", "entities"]
-        };
-        if !post.text.is_empty() {
-            message[keys[0]] = post.text.as_str().into();
-            message[keys[1]] = entities(&post.text);
-        }
-        if let Some(file) = &post.file {
-            self.attach(&mut message, file);
-        }
-        if let Some(shown) = &post.reply_to {
-            message["reply_to_message"] = envelope(seat, shown.id, self.bot.user());
-            message["reply_to_message"]["text"] = shown.text.as_str().into();
-        } else if let Some(topic) = seat.topic {
-            message["reply_to_message"] = envelope(seat, topic, self.bot.user());
-            message["reply_to_message"]["forum_topic_created"] = json!({"name": "A topic"});
-        }
-        if post.forwarded {
-            message["forward_origin"] =
-                json!({"type": "user", "date": DATE, "sender_user": person(99)});
-        }
-        post.fields.iter().for_each(|fields| json_patch::merge(&mut message, fields));
-        self.push(json!({"message": message}));
+        self.push(json!({"message": self.message(seat, id, post)}));
         id
     }
 
