@@ -3,9 +3,16 @@
 #![allow(clippy::unwrap_used, reason = "a failed step fails its test")]
 
 mod chat;
+mod crashes;
+mod crowd;
 mod discord;
+mod formats;
 mod harness;
 mod lifecycle;
+#[path = "../support/postgres.rs"]
+mod postgres;
+mod real_models;
+mod replicas;
 mod runtimes;
 mod telegram;
 mod tools;

@@ -32,6 +32,7 @@ impl Daemon {
     /// Waits until the gateway listens.
     #[track_caller]
     pub(crate) fn ready(self) -> Self {
+        self.address();
         self
     }
 
@@ -154,7 +155,7 @@ fn launch(command: &mut Command) -> Child {
 
 fn address_file(command: &Command) -> Option<PathBuf> {
     let (_, state) = command.get_envs().find(|(name, _)| *name == "THINKD_STATE_DIR")?;
-    let runs_daemon = command.get_args().all(|argument| argument == "run");
+    let runs_daemon = command.get_args().last().is_none_or(|argument| argument == "run");
     runs_daemon.then_some(PathBuf::from(state?).join("gateway-address"))
 }
 

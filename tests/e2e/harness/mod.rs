@@ -34,7 +34,7 @@ pub(crate) use self::{
     screen::{Act, Call, Shown, Trouble},
     server::{Response, Server, block_on, http},
     socket::Socket,
-    stage::{API_KEY, GATEWAY_TOKEN, OWNER, Stage, program, start},
+    stage::{API_KEY, GATEWAY_TOKEN, OWNER, Stage, binary, program, start},
     telegram::Telegram,
     watched::{PATIENCE, Watched, eventually},
 };

@@ -28,6 +28,12 @@ pub(crate) fn start(patch: Value) -> (Stage, Daemon) {
     (stage, daemon)
 }
 
+/// The `thinkd` under test: the one that `THINKD_BIN` names, or else this build's.
+pub(crate) fn binary() -> PathBuf {
+    let named = std::env::var_os("THINKD_BIN").unwrap_or(env!("CARGO_BIN_EXE_thinkd").into());
+    std::path::absolute(named).unwrap()
+}
+
 /// A file that `.ci/programs` has installed, such as `bin/node`.
 #[track_caller]
 pub(crate) fn program(path: &str) -> PathBuf {
@@ -125,7 +131,7 @@ impl Stage {
 
     /// `thinkd` with this stage's environment, for [`Daemon::spawn`] or [`Output::of`].
     pub(crate) fn thinkd(&self, arguments: &[&str]) -> Command {
-        self.command(env!("CARGO_BIN_EXE_thinkd"), arguments)
+        self.command(binary(), arguments)
     }
 
     /// Any program with this stage's environment.

@@ -1,0 +1,206 @@
+//! Nothing that was accepted is lost, whenever the process dies and whatever the disk does.
+
+use std::{fs, io::Write, thread::sleep, time::Duration};
+
+use rand::Rng;
+
+use crate::{crowd::Crowd, harness::*};
+
+/// Plays a scene again and again, with a crash just before and just after each of its commits.
+/// `play` sets the scene going, `is_over` tells its end, and `check` judges it after the restart.
+fn crash_at_each_commit(
+    config: &Value,
+    play: fn(&Stage),
+    is_over: fn(&str) -> bool,
+    check: fn(&Stage),
+) {
+    for side in ["before", "after"] {
+        for commit in 1.. {
+            println!("crashing {side} commit {commit}");
+            let mut stage = Stage::new(config.clone());
+            stage.set("THINKD_CRASH_AT", format!("{side}:{commit}"));
+            let chat = stage.telegram.direct(OWNER);
+            let has_ended = || chat.texts().iter().any(|text| is_over(text));
+            play(&stage);
+            let mut daemon = Daemon::spawn(stage.thinkd(&[]));
+            eventually("a crash or the end", || {
+                (has_ended() || !daemon.is_running()).then_some(())
+            });
+            if daemon.is_running() && daemon.terminate().success() {
+                assert!(commit > 3, "the scene has too few commits, or none crashes");
+                break;
+            }
+            daemon.restart();
+            eventually("the end", || has_ended().then_some(()));
+            chat.say("/status");
+            assert_has(chat.expect("Agent:").text, "Thinking level: high");
+            check(&stage);
+        }
+    }
+}
+
+/// What the owner was sent before the status, less the one repeat that a crash may cause.
+fn sent(stage: &Stage) -> Vec<String> {
+    let mut texts = stage.telegram.direct(OWNER).texts();
+    texts.pop();
+    let all = texts.len();
+    texts.dedup();
+    assert!(all - texts.len() <= 1, "more than one message was repeated");
+    texts
+}
+
+#[test]
+#[cfg_attr(not(debug_assertions), ignore = "only a debug build can be told to crash")]
+fn a_crash_at_any_commit_loses_neither_the_setting_nor_the_question() {
+    crash_at_each_commit(
+        &json!({}),
+        |stage| {
+            stage
+                .model
+                .always(|request| think("Hm.").say(&format!("Paris, at {}.", request.effort())));
+            stage.telegram.direct(OWNER).say("/t high");
+            stage.telegram.direct(OWNER).say("/reasoning on The capital?");
+        },
+        |text| text.starts_with("Paris"),
+        |stage| {
+            assert_eq!(
+                sent(stage),
+                ["Thinking level set to high.", "Thinking\nHm.", "Paris, at high."]
+            );
+            stage.telegram.direct(OWNER).ask("Thanks");
+            assert_eq!(stage.model.last().text().matches("The capital?").count(), 1);
+        },
+    );
+}
+
+#[test]
+#[cfg_attr(not(debug_assertions), ignore = "only a debug build can be told to crash")]
+fn a_crash_at_any_commit_never_runs_a_tool_twice() {
+    crash_at_each_commit(
+        &json!({"tools": {"exec": {"ask": "off"}}}),
+        |stage| {
+            let command = format!("echo run >> {}", stage.path("runs").display());
+            stage.model.always(move |request| match request.last_line().as_str() {
+                "Run it" => tool("exec", json!({"command": command})),
+                _ => say("Done."),
+            });
+            stage.telegram.direct(OWNER).say("/t high");
+            stage.telegram.direct(OWNER).say("Run it");
+        },
+        |text| text == "Done.",
+        |stage| {
+            assert_eq!(sent(stage).last().unwrap(), "Done.");
+            match fs::read_to_string(stage.path("runs")) {
+                Ok(runs) => assert_eq!(runs, "run\n"),
+                Err(_) => {
+                    assert_has(stage.model.last().question(), "may or may not have taken effect")
+                }
+            }
+        },
+    );
+}
+
+/// Kills the daemon at random moments under the crowd's load, and returns the repeats in each chat.
+fn kill_under_load(crowd: &mut Crowd<'_>, daemon: &mut Daemon, kills: usize) -> Vec<usize> {
+    for _ in 0..kills {
+        // A life is counted in replies, so that a slow machine does not spend it all starting.
+        let end = crowd.sends() + crowd.random.random_range(0..80usize).saturating_sub(10);
+        eventually("some replies", || {
+            (0..3).for_each(|_| crowd.write());
+            (crowd.sends() >= end).then_some(())
+        });
+        sleep(Duration::from_micros(crowd.random.random_range(0..20_000)));
+        daemon.kill();
+        crowd.write();
+        daemon.restart();
+    }
+    crowd.served();
+    assert!(daemon.terminate().success());
+    let tallies = crowd.served();
+    assert!(tallies.iter().all(|it| it.late_repeats == 0 && it.repeats <= kills), "{tallies:?}");
+    let repeats: Vec<_> = tallies.iter().map(|tally| tally.repeats).collect();
+    let (written, all) = (crowd.written, repeats.iter().sum::<usize>());
+    println!("{kills} kills, {written} messages, none lost, {all} replies repeated");
+    repeats
+}
+
+/// `THINKD_TEST_KILLS` sets the length of the run, and `THINKD_TEST_SEED` its seed.
+#[test]
+fn random_kills_under_load_lose_nothing_on_telegram() {
+    let kills = std::env::var("THINKD_TEST_KILLS").map_or(25, |kills| kills.parse().unwrap());
+    let (stage, mut daemon) = start(json!({}));
+    let mut crowd = Crowd::gather(&stage, (10..30).map(|user| stage.telegram.direct(user)));
+    kill_under_load(&mut crowd, &mut daemon, kills);
+}
+
+/// The run is short, because the adapter rations its sessions after thirty starts.
+#[test]
+fn random_kills_under_load_lose_and_repeat_nothing_on_discord() {
+    let (stage, mut daemon) = start(json!({"channels": {"discord": {"streaming": "off"}}}));
+    let mut crowd = Crowd::gather(&stage, (10..18).map(|user| stage.discord.direct(user)));
+    assert!(daemon.terminate().success());
+    daemon.restart();
+    assert_eq!(kill_under_load(&mut crowd, &mut daemon, 20), [0; 8]);
+}
+
+#[test]
+fn a_second_daemon_on_the_same_store_is_refused_and_harms_nothing() {
+    let (stage, daemon) = start(json!({}));
+    stage.telegram.direct(7).ask("/t high");
+    assert_has(
+        Output::of(stage.thinkd(&["--config", "thinkd.json"]), "").failed(),
+        "another thinkd",
+    );
+    assert_has(stage.telegram.direct(7).ask("/status"), "Thinking level: high");
+    assert_eq!(daemon.get("/healthz").status, 200);
+}
+
+#[test]
+fn a_damaged_store_stops_the_start_and_is_left_as_it_is() {
+    let (stage, mut daemon) = start(json!({}));
+    let chat = stage.telegram.direct(7);
+    chat.ask("/t high");
+    stage.telegram.confirmed();
+    daemon.terminate();
+    chat.say("/status");
+
+    let file = stage.path("state/store/db");
+    let sound = fs::read(&file).unwrap();
+    fs::write(&file, "no database").unwrap();
+    assert_has(stage.run(&["run"]).failed(), "state/store is damaged");
+    assert_eq!(fs::read_to_string(&file).unwrap(), "no database");
+
+    fs::write(&file, sound).unwrap();
+    daemon.restart();
+    assert_has(chat.next().text, "Thinking level: high");
+}
+
+#[test]
+#[ignore = "needs a mount namespace"]
+fn on_a_full_disk_nothing_is_confirmed_and_work_resumes_once_there_is_room() {
+    let stage = Stage::new(json!({}));
+    fs::create_dir_all(stage.path("state/store")).unwrap();
+    let script = "mount -t tmpfs -o size=16m small state/store && exec \"$0\" \"$1\"";
+    let mut command = stage.command("unshare", &["--map-root-user", "--mount", "sh", "-c", script]);
+    command.arg(binary()).arg("run");
+    let daemon = Daemon::spawn(command);
+    let (chat, gate) = (stage.telegram.direct(7), Gate::new());
+    chat.ask("/t low");
+    stage.model.next(think("Hm.").hold(&gate).say("Paris."));
+    chat.say("The capital?");
+    gate.reached();
+    stage.telegram.confirmed();
+
+    let filler =
+        format!("/proc/{}/root{}", daemon.id(), stage.path("state/store/filler").display());
+    fs::File::create(&filler).unwrap().write_all(&vec![1; 16 << 20]).unwrap_err();
+    gate.open();
+    chat.say("/t high");
+    assert_eq!(daemon.health("the disk is full").status, 503);
+    assert_eq!((chat.texts().len(), stage.telegram.unconfirmed()), (1, 1));
+
+    fs::remove_file(filler).unwrap();
+    let mut replies = [chat.next().text, chat.next().text];
+    replies.sort();
+    assert_eq!(replies, ["Paris.", "Thinking level set to high."]);
+}
