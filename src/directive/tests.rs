@@ -73,6 +73,7 @@ fn what_only_looks_like_a_directive_is_untouched() {
         "hello /think world",
         "/thinker high now",
         "/verbose list three rivers",
+        "/model the weather",
         "a/t high",
         "ls /t high/low",
         "`/t high`",

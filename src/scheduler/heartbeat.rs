@@ -141,7 +141,7 @@ impl Scheduler {
                 .into_iter()
                 .collect())
         };
-        Ok(self.awaited(run, || last()).await?)
+        Ok(self.awaited(run, last).await?)
     }
 
     pub(super) async fn tend_heartbeat(&self, id: &str) -> Result<Option<u64>, StoreError> {

@@ -72,7 +72,7 @@ impl Scheduler {
         let runs = async || {
             Ok(self.engine.value::<Job>(&key).await?.map(|job| job.runs).unwrap_or_default())
         };
-        Ok(self.awaited(run, || runs()).await?)
+        Ok(self.awaited(run, runs).await?)
     }
 
     async fn job(&self, id: &str) -> Result<Job, ScheduleError> {

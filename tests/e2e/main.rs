@@ -14,5 +14,6 @@ mod postgres;
 mod real_models;
 mod replicas;
 mod runtimes;
+mod schedule;
 mod telegram;
 mod tools;

@@ -1,0 +1,157 @@
+//! What a heartbeat is asked, what of its answer is passed on, and to whom.
+
+use super::*;
+
+#[test]
+fn an_acknowledgement_reaches_no_chat() {
+    let bot =
+        Clocked::beating_with(json!({}), json!({"channels": {"telegram": {"streaming": "draft"}}}));
+    let replies = [
+        think("Nothing to do.").pause(500).say("HEART").pause(100).say("BEAT_OK"),
+        say("**HEARTBEAT_OK**"),
+        say("The oven is off. HEARTBEAT_OK"),
+    ];
+    for reply in replies {
+        bot.model.next(reply);
+        assert_eq!(bot.beat()["status"], "quiet");
+    }
+    assert_eq!(bot.model.count(), 3);
+    assert_eq!(bot.owner().calls().len(), 0);
+}
+
+#[test]
+fn an_alert_joins_the_history_and_is_not_repeated_within_a_day() {
+    let bot = Clocked::beating(json!({"every": "13h"}));
+    bot.model.always(|_| think("Warm.").say("The oven is on.").usage(100, 0, 7));
+    let beat = bot.beat();
+    assert_eq!((&beat["status"], &beat["tokens"]), (&json!("sent"), &json!(107)));
+    assert_eq!(bot.owner().next().text, "The oven is on.");
+    assert_eq!([bot.beat(), bot.beat()].map(|it| it["status"].clone()), ["repeated", "sent"]);
+    bot.owner().next();
+    bot.model.next(say("Good."));
+    assert_eq!(bot.owner().ask("I turned it off"), "Good.");
+    assert_eq!(bot.model.last().text().matches("The oven is on.").count(), 2);
+}
+
+#[test]
+fn reasoning_comes_first_if_it_is_asked_for() {
+    let bot = Clocked::beating(json!({"includeReasoning": true}));
+    bot.model.next(think("Warm.").say("The oven is on."));
+    bot.beat();
+    assert_eq!(
+        [bot.owner().next().text, bot.owner().next().text],
+        ["Thinking\nWarm.", "The oven is on."]
+    );
+}
+
+#[test]
+fn a_beat_leaves_the_settings_of_its_recipient_alone() {
+    let bot = Clocked::beating(json!({"model": "fake/wide", "prompt": "/t off check"}));
+    bot.owner().ask("/t high");
+    bot.beat();
+    bot.owner().next();
+    bot.owner().ask("hi");
+    let ran =
+        bot.model.requests().into_iter().map(|it| format!("{} {}", it.body["model"], it.effort()));
+    assert_eq!(ran.collect::<Vec<_>>(), ["\"wide\" none", "\"m1\" high"]);
+    assert_eq!(bot.model.request(0).last_line(), "check");
+}
+
+#[test]
+fn a_beat_reads_no_history_unless_it_is_told_to() {
+    for isolated in [true, false] {
+        let bot = Clocked::beating(json!({"isolatedSession": isolated}));
+        for _ in 0..5 {
+            bot.owner().ask(&"maple ".repeat(600));
+        }
+        bot.beat();
+        let request = bot.model.last();
+        assert_has(request.question(), "Is the oven on?");
+        assert_eq!(request.text().contains("maple"), !isolated);
+        assert_eq!(request.size < 8000, isolated);
+    }
+}
+
+#[test]
+fn an_empty_checklist_costs_nothing_until_scratch_text_is_set() {
+    let bot = Clocked::beating(json!({}));
+    bot.write("work/HEARTBEAT.md", "\u{feff}# Checks\r\n\r\n<!-- none yet -->\r\n");
+    assert_has(bot.beat()["detail"].to_string(), "The checklist is empty");
+    assert_eq!(bot.model.count(), 0);
+    bot.call("heartbeat.scratch", json!({"text": "/t high Water the fern"}));
+    bot.beat();
+    assert_has(bot.model.last().question(), "/t high Water the fern");
+    assert_eq!(bot.model.efforts(), ["medium"]);
+}
+
+#[test]
+fn alerts_go_to_the_target() {
+    let discord = || json!({"channels": {"discord": {"streaming": "off"}}});
+    let topic = Clocked::beating(json!({"target": "telegram", "to": "-100:topic:42"}));
+    let channel =
+        Clocked::beating_with(json!({"target": "discord", "to": "channel:900"}), discord());
+    let direct = Clocked::beating_with(json!({"target": "discord", "to": "user:7"}), discord());
+    let chats = [
+        (&topic, topic.telegram.group(100, OWNER).topic(42)),
+        (&channel, channel.discord.group(900, OWNER)),
+        (&direct, direct.discord.direct(7)),
+    ];
+    for (bot, chat) in chats {
+        bot.beat();
+        assert_eq!(chat.next().text, "ok");
+        assert_eq!(bot.owner().calls().len(), 0);
+    }
+}
+
+#[test]
+fn alerts_reach_the_web_chat_or_nobody() {
+    let bot = Clocked::beating(json!({"target": "web"}));
+    let mut page = bot.daemon.socket();
+    bot.model.next(say("The oven is on."));
+    bot.beat();
+    let alert = page.event("chat", |event| event["state"] == "final");
+    assert_eq!(alert["sessionKey"], "agent:main:main");
+    assert_has(alert["message"].to_string(), "The oven is on.");
+    assert_eq!(Clocked::beating(json!({"target": "none"})).beat()["status"], "unsent");
+}
+
+#[test]
+fn last_follows_owners_only() {
+    let owners = json!({"commands": {"ownerAllowFrom": [OWNER, 2]}});
+    let bot = Clocked::beating_with(json!({"target": "last"}), owners);
+    bot.telegram.direct(2).ask("hi");
+    bot.telegram.direct(7).ask("hi");
+    bot.model.next(say("The oven is on."));
+    bot.beat();
+    assert_eq!(bot.telegram.direct(2).next().text, "The oven is on.");
+    assert_eq!((bot.telegram.direct(7).texts().len(), bot.owner().texts().len()), (1, 0));
+}
+
+#[test]
+fn a_beat_counts_toward_the_budget() {
+    let budget = json!({"agents": {"defaults": {"budget": {"dailyTokens": {"total": 100}}}}});
+    let bot = Clocked::beating_with(json!({}), budget);
+    bot.model.next(say("HEARTBEAT_OK").usage(100, 0, 5));
+    bot.beat();
+    assert_has(bot.telegram.direct(7).ask("hi"), "budget");
+    assert_eq!((bot.beat()["status"].as_str(), bot.model.count()), (Some("failed"), 1));
+}
+
+#[test]
+fn a_bad_key_is_refused_with_its_cause() {
+    let cases = [
+        (json!({"every": "often"}), "heartbeat.every"),
+        (json!({"every": "1h", "target": "telegrma"}), "telegram"),
+        (json!({"every": "1h", "target": "telegram", "to": "@someone"}), "heartbeat.to"),
+        (json!({"every": "1h", "model": "nobody/m1"}), "heartbeat.model"),
+        (json!({"activeHours": {"start": "25:00", "end": "18:00"}}), "activeHours.start"),
+        (
+            json!({"activeHours": {"start": "9:00", "end": "18:00", "timezone": "Tokio"}}),
+            "timezone",
+        ),
+    ];
+    for (heartbeat, cause) in cases {
+        let stage = Stage::new(json!({"agents": {"defaults": {"heartbeat": heartbeat}}}));
+        assert_has(stage.run(&["config", "check"]).failed(), cause);
+    }
+}

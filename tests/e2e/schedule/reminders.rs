@@ -1,0 +1,53 @@
+//! Cron jobs that people ask the model for.
+
+use super::*;
+
+/// Has the model call the `cron` tool in `chat`, and gives the tool's result.
+#[track_caller]
+fn cron(bot: &Clocked, chat: Chat<'_>, arguments: Value) -> String {
+    bot.model.next(tool("cron", arguments)).next(say("Done."));
+    chat.say("Remind me");
+    chat.expect("Done.");
+    bot.model.last().question()
+}
+
+fn reminder() -> Value {
+    json!({"action": "add", "message": "Water the fern", "at": "2027-06-11T09:00", "tz": "Europe/Lisbon"})
+}
+
+/// Lets the reminder fire, and says whether its turn could run commands.
+#[track_caller]
+fn fires_with_exec(bot: &Clocked, chat: Chat<'_>) -> bool {
+    bot.model.next(say("Time for the fern."));
+    bot.go_to("2027-06-11T08:00Z");
+    assert_eq!(chat.next().text, "Time for the fern.");
+    bot.model.last().tools().contains(&"exec")
+}
+
+#[test]
+fn a_reminder_survives_a_restart_and_comes_to_the_chat_that_asked() {
+    let mut bot = Clocked::new(json!({}));
+    assert_has(cron(&bot, bot.owner(), reminder()), "Fri 2027-06-11 09:00");
+    assert!(bot.daemon.terminate().success());
+    bot.daemon.restart();
+    assert!(fires_with_exec(&bot, bot.owner()));
+}
+
+#[test]
+fn a_guests_job_has_a_guests_rights_and_is_theirs_alone() {
+    let bot = Clocked::new(json!({"tools": {"allow": ["cron"]}}));
+    let (guest, other) = (bot.telegram.direct(7), bot.telegram.direct(8));
+    cron(&bot, guest, reminder());
+    assert_has(cron(&bot, guest, json!({"action": "list"})), "Water the fern");
+    assert_has(cron(&bot, other, json!({"action": "list"})), "No jobs.");
+    assert_has(cron(&bot, other, json!({"action": "remove", "id": bot.jobs()[0]["id"]})), "no job");
+    assert!(!fires_with_exec(&bot, guest));
+}
+
+#[test]
+fn a_job_loses_its_rights_with_its_creator() {
+    let bot = Clocked::new(json!({}));
+    cron(&bot, bot.owner(), reminder());
+    bot.daemon.reloaded(|| bot.configure(json!({"commands": {"ownerAllowFrom": [2]}})));
+    assert!(!fires_with_exec(&bot, bot.owner()));
+}
