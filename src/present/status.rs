@@ -36,7 +36,9 @@ pub fn status(
     );
     if let Some(model) = &now.model.value {
         let fast = now.fast_mode().map(|fast| fast != Fast::Off);
-        lines.push(format!("On the wire: {}", model.on_the_wire(now.effort.level, fast)));
+        let pick = session.latest.pick.filter(|_| now.effort.asked.value == Thinking::Auto);
+        let level = pick.unwrap_or(now.effort.level);
+        lines.push(format!("On the wire: {}", model.on_the_wire(level, fast)));
         let (used, window) = (session.latest.context_tokens, model.context_window.max(1));
         lines.push(format!(
             "Context: {} of {} tokens ({}%)",

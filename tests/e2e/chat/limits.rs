@@ -20,7 +20,9 @@ fn auto_grades_each_message_with_one_short_call(on: On) {
     assert_eq!(chat.ask("/t auto"), "Thinking level set to auto.");
     bot.model().next(say("high")).next(say("A proof.")).next(say("Low.")).next(say("Gern."));
     assert_eq!(chat.ask("Prove that there is no largest prime"), "A proof.");
-    assert_has(chat.ask("/status"), "Latest pick: high");
+    let status = chat.ask("/status");
+    assert_has(&status, "Latest pick: high");
+    assert_has(&status, "reasoning_effort=high");
     assert_eq!(chat.ask("Danke"), "Gern.");
     assert_eq!(bot.model().efforts(), ["", "high", "", "low"]);
     let grading = bot.model().request(2);
