@@ -1,7 +1,7 @@
 //! What the engine tells the gateway's clients as it happens. None of it is stored, and nothing
 //! waits for a listener.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 use tokio::sync::{broadcast, watch};
@@ -149,6 +149,13 @@ impl Raw {
 
     pub(super) fn is_empty(&self) -> bool {
         self.reasoning.is_empty() && self.text.is_empty()
+    }
+
+    /// The shortest time between two looks at it. Each look reads all of it, so a long reply is
+    /// looked at less often. An answer that is whole within this time gets no preview at all.
+    pub(super) fn glance(&self) -> Duration {
+        let length = self.reasoning.len() + self.text.len();
+        Duration::from_millis(30.max(length as u64 / 1000))
     }
 
     pub(super) fn clear(&mut self) {

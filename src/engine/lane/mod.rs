@@ -244,7 +244,8 @@ impl Run<'_> {
                 self.feed.publish(engine);
             }
             if !raw.borrow().is_empty() {
-                tokio::time::sleep(preview::GLANCE).await;
+                let glance = raw.borrow().glance();
+                tokio::time::sleep(glance).await;
             }
         }
     }

@@ -10,9 +10,6 @@ use tokio_util::sync::CancellationToken;
 use super::{Run, draft_id};
 use crate::{config::Streaming, engine::Link, session::Chat, settings::Reasoning};
 
-/// The shortest time between two looks at a growing reply. An answer that is whole within this
-/// time gets no preview at all.
-pub(super) const GLANCE: Duration = Duration::from_millis(30);
 /// How long a turn may show nothing before it shows that it is at work.
 const SILENCE: Duration = Duration::from_millis(400);
 
@@ -114,10 +111,11 @@ impl<'a> Preview<'a> {
     async fn draw(&mut self) -> Option<Next> {
         let _screen = self.run.screen.lock().await;
         let (now, session, frame) = (Instant::now(), self.run.live.latest(), self.frame());
+        let soon = now + self.run.feed.watch().borrow().glance();
         let first_glimpse = !frame.answer.is_empty() && !std::mem::replace(&mut self.glanced, true);
         if first_glimpse || !session.outbox.is_empty() || !self.run.live.engine.store.holds_lease()
         {
-            return Some(Next::At(now + GLANCE));
+            return Some(Next::At(soon));
         }
         let part = if frame == Frame::default() {
             Part::default()
@@ -129,7 +127,7 @@ impl<'a> Preview<'a> {
         let changed = !blank && self.shown.as_ref() != Some(&drawn);
         if !changed && now < self.renew_at {
             let begun = !self.run.feed.watch().borrow().is_empty();
-            return Some(Next::OnChange(if begun { now + GLANCE } else { now }));
+            return Some(Next::OnChange(if begun { soon } else { now }));
         }
         if let Err(later) = self.link.pace.take_frame(&self.chat.address.chat, self.gap) {
             return Some(Next::At(later));
