@@ -1,0 +1,37 @@
+//! Fills a store through `thinkd sessions import`.
+
+use crate::harness::{Stage, Value, json};
+
+#[derive(Default)]
+pub(crate) struct Seed {
+    lines: Vec<Value>,
+    sessions: usize,
+    values: usize,
+}
+
+impl Seed {
+    /// A session in which `messages` questions and replies took turns.
+    pub(crate) fn session(&mut self, key: &str, messages: usize) {
+        self.sessions += 1;
+        let time = 1_800_000_000_000 + self.sessions;
+        let record = json!({"json": {"updatedAt": time, "log": {"end": messages}}});
+        self.lines.push(json!({"session": {"key": key, "updatedAt": time, "items": messages, "content": record}}));
+        self.lines.extend((0..messages).map(|index| {
+            let (kind, text) = (["question", "reply"][index % 2], format!("{index}: {}", "Some words. ".repeat(8)));
+            json!({"item": {"list": "log", "index": index, "content": {"json": {kind: {"text": text}}}}})
+        }));
+    }
+
+    pub(crate) fn value(&mut self, key: &str, text: &str) {
+        self.values += 1;
+        self.lines.push(json!({"value": {"key": key, "content": {"text": text}}}));
+    }
+
+    /// Imports it, while no daemon runs.
+    pub(crate) fn plant(self, stage: &Stage) {
+        let end = json!({"end": {"sessions": self.sessions, "values": self.values, "seen": 0}});
+        let lines = [json!({"thinkdExport": 1})].into_iter().chain(self.lines).chain([end]);
+        stage.write("seed.jsonl", lines.map(|line| format!("{line}\n")).collect::<String>());
+        stage.run(&["sessions", "import", "seed.jsonl"]).ok();
+    }
+}
