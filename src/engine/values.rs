@@ -67,6 +67,11 @@ impl Engine {
         }
     }
 
+    /// Tells those who follow values that any may have changed, as after an import.
+    pub fn values_changed(&self) {
+        let _ = self.values.send(String::new());
+    }
+
     /// Follows the keys that [`Engine::write`] or another replica changes. An empty key, like a
     /// lag, means that any may have changed.
     pub fn changed_values(&self) -> broadcast::Receiver<String> {

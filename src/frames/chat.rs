@@ -1,6 +1,6 @@
 //! Chatting.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
 
 /// Sends a message, which may hold directives or be a command.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,6 +23,12 @@ pub struct SendChat {
     /// The model, for this message only.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
+    /// The provider of `model`, if that does not name it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub provider: Option<String>,
+    /// Files, which are refused rather than left out unnoticed.
+    #[serde(skip_serializing)]
+    pub attachments: Option<Vec<IgnoredAny>>,
 }
 
 /// As [`SendChat`]. After [`SendStatus::Accepted`], a second answer comes when the run ends.

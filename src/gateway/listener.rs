@@ -4,7 +4,9 @@ use std::{
     io,
     net::{Ipv4Addr, Ipv6Addr, SocketAddr},
     path::{Path, PathBuf},
+    pin::pin,
     sync::Arc,
+    time::Duration,
 };
 
 use axum::{Router, extract::Request};
@@ -16,13 +18,15 @@ use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,
 };
-use tokio::{net::TcpListener, sync::Semaphore};
+use tokio::{net::TcpListener, sync::Semaphore, time::timeout};
 
 use super::{PATIENCE, gate::write_private};
 use crate::{config::ConfigError, frames::ADDRESS_FILE};
 
 /// How many connections may be open, not counting those that have become sockets.
 const MAX_CONNECTIONS: usize = 1024;
+/// How long a connection takes requests, and how long its last answer may then go unread.
+const LIFE: Duration = Duration::from_secs(60);
 /// The most bytes in a request's head.
 const MAX_HEAD: usize = 32 << 10;
 
@@ -83,7 +87,11 @@ impl Listener {
                 .serve_connection(TokioIo::new(stream), service)
                 .with_upgrades();
             tokio::spawn(async move {
-                let _ = connection.await;
+                let mut connection = pin!(connection);
+                if timeout(LIFE, &mut connection).await.is_err() {
+                    connection.as_mut().graceful_shutdown();
+                    let _ = timeout(LIFE, connection).await;
+                }
                 drop(seat);
             });
         }

@@ -54,6 +54,11 @@ impl Gateway {
             .filter(|usage| usage.day == today)
             .map(|usage| (vec![("level", usage.level)], usage.tokens));
         registry.register("tokens_today", "Tokens spent since 00:00 UTC", gauges(tokens));
+        let ended = Family::<Labels, Counter>::default();
+        for (outcome, count) in self.engine.turns_ended() {
+            ended.get_or_create(&vec![("outcome", outcome.into())]).inc_by(count);
+        }
+        registry.register("turns", "Turns that have ended", ended);
 
         let Counters { requests, failed_log_ins, slow_clients } = &self.counters;
         for (name, help, counter) in [

@@ -5,8 +5,8 @@ use thinkd_channel::Message;
 use super::{Client, fresh_id};
 use crate::{
     directive::{self, MENU},
-    engine::{self, Body, Happening, Outcome},
-    frames::{Aborted, Code, Command, Commands, Fault, SendChat, SendStatus, Sent, Subscribe},
+    engine::{self, Body, Outcome},
+    frames::{Aborted, Command, Commands, Fault, SendChat, SendStatus, Sent, Subscribe},
     gateway::relay,
     present,
     session::SessionKey,
@@ -34,12 +34,12 @@ impl Client<'_> {
             let events = [relay::reply_as_delta, relay::reply_as_final];
             self.before_answer.extend(events.map(|event| event(&session, &sent.run_id, text)));
         } else if sent.status == SendStatus::Accepted {
-            self.awaited.insert(relay::request_id(&session, &sent.run_id), id.into());
+            self.runs.await_end(relay::request_id(&session, &sent.run_id), id);
         }
         Ok(sent)
     }
 
-    async fn submit_message(&self, params: SendChat) -> Result<(SessionKey, Sent), Fault> {
+    async fn submit_message(&mut self, params: SendChat) -> Result<(SessionKey, Sent), Fault> {
         let name = params.session_key.as_deref().unwrap_or("main").trim();
         let session = match params.agent_id.filter(|_| !name.starts_with("agent:")) {
             Some(agent) => self.key(&format!("agent:{agent}:{name}"))?,
@@ -49,15 +49,25 @@ impl Client<'_> {
         if !(1..=MAX_KEY).contains(&run_id.len()) {
             return Err(Fault::invalid(format!("an idempotencyKey has 1 to {MAX_KEY} bytes")));
         }
-        let inline = [(Setting::Model, params.model), (Setting::Thinking, params.thinking)]
+        if params.attachments.is_some_and(|files| !files.is_empty()) {
+            return Err(Fault::invalid("the gateway takes text only, and no attachments"));
+        }
+        let model = params.model.map(|model| match params.provider {
+            Some(provider) => format!("{provider}/{model}"),
+            None => model,
+        });
+        let inline = [(Setting::Model, model), (Setting::Thinking, params.thinking)]
             .into_iter()
             .filter_map(|(setting, value)| Some(Directive::set(setting, value?)))
             .collect();
         let message = Message { text: params.message, addressed: true, ..Message::default() };
         let id = relay::request_id(&session, &run_id);
-        let outcome = self.submit(id, &session, Body::Message { message, inline }).await?;
+        let outcome = self.submit(id.clone(), &session, Body::Message { message, inline }).await?;
         let (status, text) = match outcome {
-            Outcome::Queued => (SendStatus::Accepted, None),
+            Outcome::Queued => {
+                self.runs.locate(&self.gateway.engine, &session, &id).await;
+                (SendStatus::Accepted, None)
+            }
             Outcome::Answered(text) => (SendStatus::Ok, Some(text)),
             Outcome::Stopping => (SendStatus::Ok, Some(present::commands::stopped(0))),
             _ => (SendStatus::Repeat, None),
@@ -85,27 +95,6 @@ impl Client<'_> {
     pub(in crate::gateway) fn follows(&self, event: &engine::Event) -> bool {
         let wanted = self.subscribed.as_ref().is_none_or(|keys| keys.contains(&event.session));
         self.scope.is_some() && (wanted || event.run.is_none())
-    }
-
-    /// The second answer to an `agent` request, after its id, if `event` ends that run.
-    pub(in crate::gateway) fn ending(
-        &mut self,
-        event: &engine::Event,
-    ) -> Option<(String, Result<Sent, Fault>)> {
-        let run = event.run.as_deref().filter(|run| self.awaited.contains_key(*run))?;
-        let sent = |status, text| Sent {
-            run_id: relay::run_id(run).into(),
-            session_key: event.session.to_string(),
-            status,
-            text,
-        };
-        let result = match &event.what {
-            Happening::Answered { text, .. } => Ok(sent(SendStatus::Ok, Some(text.clone()))),
-            Happening::Stopped => Ok(sent(SendStatus::Aborted, None)),
-            Happening::Failed(why) => Err(Fault::new(Code::Unavailable, why)),
-            _ => return None,
-        };
-        Some((self.awaited.remove(run)?, result))
     }
 }
 

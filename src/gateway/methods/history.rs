@@ -12,6 +12,10 @@ use crate::{
 
 const USUAL_LIMIT: u64 = 200;
 const MAX_LIMIT: u64 = 2000;
+/// A page takes no more messages once their text is this long.
+const MAX_BYTES: usize = 3 << 20;
+/// How many entries are in memory at once. Each may hold photos.
+const STRETCH: u64 = 100;
 /// The most characters of a tool's arguments.
 const ARGUMENTS: usize = 500;
 const TOOL: &str = "🛠️";
@@ -20,19 +24,32 @@ impl Client<'_> {
     pub(super) async fn history(&self, params: GetHistory) -> Result<History, Fault> {
         let (engine, key) = (&self.gateway.engine, self.key(&params.session_key)?);
         let limit = params.limit.unwrap_or(USUAL_LIMIT).min(MAX_LIMIT);
-        let transcript = engine.transcript(&key, params.before, limit).await?;
+        let transcript = engine.transcript(&key, params.before, limit.min(STRETCH)).await?;
         let (view, setup) = (transcript.view, engine.setup());
         let now = view.scope(&setup, self.is_admin()).resolve(&view.session.overrides);
-        let messages = (transcript.first..)
-            .zip(transcript.entries)
-            .map(|(index, entry)| Numbered { index, message: message(entry, &now) })
-            .filter(|numbered| !numbered.message.content.is_empty());
+        let mut first = transcript.first + transcript.entries.len() as u64;
+        let oldest = first.saturating_sub(limit);
+        let (mut entries, mut messages, mut bytes) = (transcript.entries, Vec::new(), 0);
+        while first > oldest && bytes < MAX_BYTES {
+            if entries.is_empty() {
+                let earlier = engine.transcript(&key, Some(first), STRETCH.min(first - oldest));
+                entries = earlier.await?.entries;
+            }
+            let Some(entry) = entries.pop() else { break };
+            first -= 1;
+            let message = message(entry, &now);
+            bytes += message.content.iter().map(length).sum::<usize>();
+            if !message.content.is_empty() {
+                messages.push(Numbered { index: first, message });
+            }
+        }
+        messages.reverse();
         Ok(History {
             session_key: key.to_string(),
-            messages: messages.collect(),
+            messages,
             thinking_level: row::in_force(Setting::Thinking, &now).0,
-            has_more: transcript.first > 0,
-            first: transcript.first,
+            has_more: first > 0,
+            first,
             queue: transcript.queue.into_iter().filter_map(waiting).collect(),
             progress: transcript.progress.map(|progress| Progress {
                 run_id: run_id(&progress.run).into(),
@@ -71,6 +88,11 @@ fn message(entry: Entry, now: &Resolved) -> Message {
         }
     };
     Message { role, content }
+}
+
+fn length(part: &Part) -> usize {
+    let (Part::Text(text) | Part::Thinking(text) | Part::Tool(text) | Part::Image(text)) = part;
+    text.len()
 }
 
 fn outcome(result: &ToolResult, verbose: Verbose) -> Option<String> {

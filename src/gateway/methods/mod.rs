@@ -4,12 +4,13 @@ mod admin;
 mod chat;
 mod history;
 mod row;
+mod runs;
 mod schedules;
 mod sessions;
 mod status;
 mod transfer;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 pub use admin::links;
 use serde::Serialize;
@@ -45,8 +46,7 @@ pub(super) struct Client<'a> {
     pub(super) after_answer: Vec<Event>,
     /// The sessions whose runs it follows, unless that is all.
     subscribed: Option<HashSet<SessionKey>>,
-    /// The `agent` requests that wait for their second answer, by the engine's id of the run.
-    awaited: HashMap<String, String>,
+    pub(super) runs: runs::Runs,
     /// The runs that it started by hand. They take long, so other requests do not wait for them.
     pub(super) by_hand: JoinSet<Answer>,
     export: Option<Export>,
@@ -61,7 +61,7 @@ impl<'a> Client<'a> {
             before_answer: Vec::new(),
             after_answer: Vec::new(),
             subscribed: None,
-            awaited: HashMap::new(),
+            runs: runs::Runs::default(),
             by_hand: JoinSet::new(),
             export: None,
             import: None,
@@ -147,9 +147,12 @@ impl<'a> Client<'a> {
             false => ("gateway:client", "Client", Rights::WRITE),
         };
         // In a chat's session the client is a guest, whose notes must stay out of that history.
-        let shared = engine.view(session).await?.session.chat.is_some();
+        // A patch has no notes, and its confirmation calls only a group shared.
+        let chat = engine.view(session).await?.session.chat;
+        let shared =
+            chat.is_some_and(|chat| !(chat.is_direct() && matches!(body, Body::Patch { .. })));
         let request = Request {
-            id,
+            id: id.clone(),
             session: session.clone(),
             asker: Asker { person: person.into(), name: name.into(), shared },
             sender: person.into(),
@@ -158,6 +161,8 @@ impl<'a> Client<'a> {
             body,
         };
         match engine.submit(request).await? {
+            // The queue may be full of this very message.
+            Outcome::Refused(_) if engine.store().seen(&id).await? => Ok(Outcome::Repeat),
             Outcome::Refused(why) => Err(Fault::invalid(why)),
             Outcome::Forbidden(_) => Err(Fault::missing(Scope::Admin)),
             Outcome::Ignored => Err(Fault::invalid("that is for another bot")),

@@ -20,6 +20,14 @@ impl Client<'_> {
     }
 
     pub(super) async fn import(&mut self, params: ImportSessions) -> Result<ImportPage, Fault> {
+        let receipt = self.import_piece(params).await;
+        if self.import.is_none() {
+            self.gateway.engine.values_changed();
+        }
+        receipt
+    }
+
+    async fn import_piece(&mut self, params: ImportSessions) -> Result<ImportPage, Fault> {
         let store = &**self.gateway.engine.store();
         let begun = params.start.then(transfer::Import::default).or(self.import.take());
         let mut import = begun.ok_or_else(not_started)?;
@@ -32,6 +40,15 @@ impl Client<'_> {
         let transfer::Imported { added, differing, differing_keys } = import.finish(store).await?;
         let imported = Imported { added: counts(added), differing, differing_keys };
         Ok(ImportPage { imported: Some(imported) })
+    }
+}
+
+impl Drop for Client<'_> {
+    /// An import that is given up has stored some values too.
+    fn drop(&mut self) {
+        if self.import.is_some() {
+            self.gateway.engine.values_changed();
+        }
     }
 }
 

@@ -18,7 +18,7 @@ use self::{
 };
 use super::{Gateway, PATIENCE, gate::Page, methods::Client, relay};
 use crate::{
-    engine::{self, now_ms},
+    engine::{self, Engine, now_ms},
     frames::{Call, Event, Scope},
 };
 
@@ -48,7 +48,8 @@ async fn converse(
     let mut changes = Changes::new(gateway.engine.changed_values());
     wire.answer(login.request, Ok(handshake::hello(login.scope))).await?;
 
-    let mut socket = Socket { wire, events, client: Client::new(gateway, login.scope) };
+    let mut socket =
+        Socket { wire, engine: &gateway.engine, events, client: Client::new(gateway, login.scope) };
     let mut ticks = tokio::time::interval_at(Instant::now() + TICK, TICK);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {
@@ -84,6 +85,7 @@ async fn converse(
 /// A socket past its handshake.
 struct Socket<'a> {
     wire: &'a mut Wire,
+    engine: &'a Engine,
     events: Receiver<Arc<engine::Event>>,
     client: Client<'a>,
 }
@@ -115,11 +117,23 @@ impl Socket<'_> {
 
     async fn relay(&mut self, event: Result<Arc<engine::Event>, RecvError>) -> Result<(), End> {
         let event = event.map_err(|_| End::SLOW)?;
-        if self.client.follows(&event) {
-            self.wire.tell_all(relay::of_session(&event)).await?;
+        self.pass_on(&event).await?;
+        // After a fault of the store, the session's next change brings another look.
+        let ended = Box::pin(self.client.runs.ended_elsewhere(self.engine, &event)).await;
+        for event in ended.unwrap_or_default() {
+            self.pass_on(&event).await?;
         }
-        match self.client.ending(&event) {
-            Some((id, result)) => self.wire.answer(id, result).await,
+        Ok(())
+    }
+
+    async fn pass_on(&mut self, event: &engine::Event) -> Result<(), End> {
+        let mut ending = self.client.runs.ending(event);
+        if self.client.follows(event) {
+            let delta = ending.as_mut().and_then(|ending| ending.delta.take());
+            self.wire.tell_all(delta.into_iter().chain(relay::of_session(event)).collect()).await?;
+        }
+        match ending {
+            Some(ending) => self.wire.answer(ending.request, ending.result).await,
             None => Ok(()),
         }
     }
