@@ -8,6 +8,8 @@ mod methods;
 mod schedules;
 mod sessions;
 mod status;
+#[cfg(test)]
+mod tests;
 
 pub use admin::*;
 pub use chat::*;

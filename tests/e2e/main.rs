@@ -7,6 +7,7 @@ mod crashes;
 mod crowd;
 mod discord;
 mod formats;
+mod gateway;
 mod harness;
 mod lifecycle;
 #[path = "../support/postgres.rs"]

@@ -14,6 +14,8 @@ pub(crate) struct Socket {
     requests: u64,
     /// The event frames that have arrived and that [`Self::event`] has not taken.
     pub(crate) events: VecDeque<Value>,
+    /// The code that the server closed the socket with.
+    pub(crate) close_code: Option<u16>,
 }
 
 impl Socket {
@@ -25,7 +27,9 @@ impl Socket {
         let request =
             headers.iter().fold(request, |it, (name, value)| it.with_header(*name, *value));
         match client(request, stream) {
-            Ok((link, _)) => Ok(Self { link, requests: 0, events: VecDeque::new() }),
+            Ok((link, _)) => {
+                Ok(Self { link, requests: 0, events: VecDeque::new(), close_code: None })
+            }
             Err(HandshakeError::Failure(Error::Http(refusal))) => Err(refusal.status().as_u16()),
             Err(error) => panic!("the socket does not open: {error}"),
         }
@@ -90,7 +94,11 @@ impl Socket {
                 Err(Error::Io(error)) if error.kind() == std::io::ErrorKind::WouldBlock => {
                     panic!("the socket stays silent; its events: {:#?}", self.events)
                 }
-                Ok(Message::Close(_)) | Err(_) => return None,
+                Ok(Message::Close(frame)) => {
+                    self.close_code = frame.map(|frame| frame.code.into());
+                    return None;
+                }
+                Err(_) => return None,
                 Ok(_) => {}
             }
         }

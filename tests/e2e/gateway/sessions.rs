@@ -1,0 +1,103 @@
+//! Listing sessions, and patching them.
+
+use super::*;
+
+fn row(socket: &mut Socket, key: &str) -> Value {
+    socket.call("sessions.describe", json!({"key": key}))["session"].take()
+}
+
+#[test]
+fn the_inherited_level_is_the_one_that_runs_and_every_tab_hears_of_a_change() {
+    let (stage, daemon) = start(json!({"agents": {"defaults": {"thinkingDefault": "high"}}}));
+    let (mut first, mut second) = (daemon.socket(), daemon.socket());
+    let defaults = first.call("sessions.list", json!({}))["defaults"].take();
+    let levels = ["off", "minimal", "low", "medium", "high"];
+    assert_eq!(each(&defaults["thinkingLevels"], "/id"), levels);
+    assert_eq!(each(&defaults["thinkingLevels"], "/label"), each(&defaults["thinkingOptions"], ""));
+    assert_eq!([&defaults["modelProvider"], &defaults["model"]], ["fake", "m1"]);
+    assert_eq!(defaults["thinkingDefault"], "high");
+    assert_eq!(row(&mut first, MAIN).get("thinkingLevel"), None);
+    ask(&mut second, "/t low");
+    first.event("sessions.changed", |event| event["sessionKey"] == MAIN);
+    let now = row(&mut first, MAIN);
+    assert_eq!([&now["thinkingLevel"], &now["thinkingDefault"]], ["low", "high"]);
+
+    first.call("sessions.patch", json!({"key": MAIN, "thinkingLevel": null}));
+    daemon
+        .reloaded(|| stage.configure(json!({"agents": {"defaults": {"thinkingDefault": "max"}}})));
+    first.event("config.changed", |_| true);
+    ask(&mut first, "hi");
+    assert_eq!(row(&mut first, MAIN)["thinkingDefault"], stage.model.last().effort());
+}
+
+#[test]
+fn a_patch_steers_a_chat_and_outlasts_turns_and_a_crash() {
+    let (stage, mut daemon) = start(json!({"channels": {"telegram": {"thinkingDefault": "low"}}}));
+    let chat = stage.telegram.direct(7);
+    chat.ask("/fast off");
+    let patched =
+        daemon.socket().call("sessions.patch", json!({"key": SEVEN, "thinkingLevel": "Med"}));
+    assert_eq!(patched["text"], "Thinking level set to medium.");
+    assert_eq!(patched["entry"]["thinkingDefault"], "low");
+    assert_eq!(patched["entry"]["fastMode"], false);
+    daemon.restart();
+    for text in ["one", "/t high two", "three"] {
+        chat.say(text);
+    }
+    stage.model.request(2);
+    assert_eq!(stage.model.efforts(), ["medium", "high", "medium"]);
+    assert_eq!(row(&mut daemon.socket(), SEVEN)["thinkingLevel"], "medium");
+}
+
+#[test]
+fn a_patch_is_all_or_nothing_and_its_model_comes_first() {
+    let (_stage, daemon) = start(json!({}));
+    let mut socket = daemon.socket();
+    let bad = json!({"key": "main", "fastMode": true, "thinkingLevel": "xhigh"});
+    let error = refusal(&mut socket, "sessions.patch", bad);
+    assert_has(&error, "INVALID_REQUEST");
+    assert_has(&error, "off, minimal, low, medium, high");
+    assert_eq!(row(&mut socket, MAIN).get("fastMode"), None);
+
+    let good = json!({"key": "main", "thinkingLevel": "extra high", "model": "wide"});
+    let patched = socket.call("sessions.patch", good);
+    assert_eq!([&patched["key"], &patched["resolved"]["thinkingLevel"]], [MAIN, "xhigh"]);
+    let patched = socket.call("sessions.patch", json!({"key": "main", "model": null}));
+    assert_eq!(
+        [&patched["resolved"]["model"], &patched["resolved"]["thinkingLevel"]],
+        ["m1", "high"]
+    );
+    assert_eq!(patched["entry"]["thinkingLevel"], "xhigh");
+}
+
+#[test]
+fn pages_give_each_session_once_the_latest_first() {
+    let (_stage, daemon) = start(json!({}));
+    let mut socket = daemon.socket();
+    let keys: Vec<_> =
+        (0..25).map(|n| format!("agent:main:{}-{n:02}", ["Even", "odd"][n % 2])).collect();
+    for key in keys.iter().rev() {
+        socket.call("sessions.patch", json!({"key": key, "thinkingLevel": "low"}));
+    }
+    let mut all = |search: &str| {
+        let (mut rows, mut params) = (Vec::new(), json!({"limit": 10, "search": search}));
+        loop {
+            let page = socket.call("sessions.list", params.clone());
+            assert_eq!(
+                (&page["count"], &page["total"]),
+                (&json!(items(&page["sessions"]).len()), &json!(25))
+            );
+            rows.extend_from_slice(items(&page["sessions"]));
+            let Some(cursor) = page.get("cursor") else { break };
+            params["cursor"] = cursor.clone();
+        }
+        assert!(rows.iter().rev().is_sorted_by_key(|row| row["updatedAt"].as_u64()));
+        let mut keys: Vec<_> =
+            rows.iter().map(|row| row["key"].as_str().unwrap().to_owned()).collect();
+        keys.sort_by_key(|key| key[key.len() - 2..].to_owned());
+        keys
+    };
+    assert_eq!(all(""), keys);
+    assert_eq!(all(" even "), keys.iter().step_by(2).cloned().collect::<Vec<_>>());
+    assert_eq!(all("%"), [""; 0]);
+}
