@@ -1,5 +1,8 @@
 //! Separates reasoning in inline tags from the answer.
 
+#[cfg(test)]
+mod tests;
+
 use std::ops::Range;
 
 use crate::code::code_ranges;
@@ -7,6 +10,8 @@ use crate::code::code_ranges;
 const NAMES: [&str; 4] = ["think", "thinking", "thought", "final"];
 /// The most bytes in a tag, with the spaces that models put in.
 const MAX_TAG: usize = 16;
+/// How many blocks with a stray backtick are mended, since each costs another reading of the text.
+const MAX_STRAYS: usize = 8;
 
 /// A model's text, taken apart.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -36,13 +41,11 @@ struct Tag {
 /// Takes `raw` apart. Until it has `ended`, whatever may yet become a tag is held back.
 pub fn split(raw: &str, ended: bool) -> Split {
     let raw = if ended { raw } else { without_half_tag(raw) };
-    let mut tags = tags(raw, ended);
-    if ended {
-        free_last_closer(&mut tags);
-    }
-    tags.retain(|tag| !tag.in_code);
+    let tags = real_tags(raw, ended);
     let Some(last) = tags.last() else { return Split { answer: raw.into(), ..Split::default() } };
 
+    let last_final = tags.iter().rfind(|tag| tag.kind == Kind::OpenFinal);
+    let last_final = last_final.map_or(0, |tag| tag.bytes.start);
     let (mut thoughts, mut visible, mut finals) = (Vec::new(), Vec::new(), Vec::new());
     let (mut thinking, mut in_final, mut from) = (false, false, 0);
     for tag in tags.iter().map(Some).chain([None]) {
@@ -57,7 +60,14 @@ pub fn split(raw: &str, ended: bool) -> Split {
         match tag.kind {
             Kind::Open => thinking = true,
             Kind::Close if thinking => thinking = false,
-            Kind::Close => thoughts.append(&mut visible),
+            Kind::Close => {
+                thoughts.append(&mut visible);
+                // Reasoning may speak of the final tag before the real answer comes.
+                if from <= last_final || (in_final && !raw[from..].trim_start().is_empty()) {
+                    thoughts.append(&mut finals);
+                    in_final = false;
+                }
+            }
             Kind::OpenFinal => (thinking, in_final) = (false, true),
             Kind::CloseFinal => in_final = false,
         }
@@ -72,6 +82,26 @@ pub fn split(raw: &str, ended: bool) -> Split {
         reasoning: thoughts.collect::<Vec<_>>().join("\n\n"),
         orphan_close: tags[0].kind == Kind::Close,
     }
+}
+
+/// The tags that are not in code.
+fn real_tags(raw: &str, ended: bool) -> Vec<Tag> {
+    let (mut real, mut from) = (Vec::new(), 0);
+    for round in 1.. {
+        let mut tags = tags(&raw[from..], ended);
+        let closer = hidden_closer(&tags).filter(|_| ended && round <= MAX_STRAYS);
+        if let Some(closer) = closer {
+            tags.truncate(closer + 1);
+            tags[closer].in_code = false;
+        }
+        let moved = |tag: Tag| Tag { bytes: tag.bytes.start + from..tag.bytes.end + from, ..tag };
+        real.extend(tags.into_iter().filter(|tag| !tag.in_code).map(moved));
+        match closer.and(real.last()) {
+            Some(closer) => from = closer.bytes.end,
+            None => break,
+        }
+    }
+    real
 }
 
 fn tags(raw: &str, ended: bool) -> Vec<Tag> {
@@ -101,13 +131,12 @@ fn tags(raw: &str, ended: bool) -> Vec<Tag> {
 }
 
 /// A stray backtick in reasoning makes its closing tag look like code. Where no other tag ends the
-/// block, that one does, and all that follows is the answer.
-fn free_last_closer(tags: &mut [Tag]) {
-    let last_real = tags.iter().rposition(|tag| !tag.in_code);
-    let Some(open) = last_real.filter(|at| tags[*at].kind == Kind::Open) else { return };
-    if let Some(closer) = tags[open..].iter().position(|tag| tag.kind == Kind::Close) {
-        tags[open + closer].in_code = false;
-    }
+/// block, that one does, and what follows must be read afresh.
+fn hidden_closer(tags: &[Tag]) -> Option<usize> {
+    let ends = |tag: &Tag| !tag.in_code && matches!(tag.kind, Kind::Close | Kind::OpenFinal);
+    let after = tags.iter().rposition(ends).map_or(0, |end| end + 1);
+    let open = (after..tags.len()).find(|at| !tags[*at].in_code && tags[*at].kind == Kind::Open)?;
+    (open..tags.len()).find(|at| tags[*at].kind == Kind::Close)
 }
 
 /// Whether the inside of a tag closes, and its name.
@@ -121,53 +150,4 @@ fn without_half_tag(raw: &str) -> &str {
     let Some(start) = raw[tail..].rfind('<').map(|at| tail + at) else { return raw };
     let begun = inside(&raw[start + 1..]).1.to_ascii_lowercase();
     if NAMES.iter().any(|name| name.starts_with(&begun)) { &raw[..start] } else { raw }
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::{prelude::*, test_runner::RngSeed};
-
-    use super::split;
-
-    #[test]
-    fn reasoning_is_told_from_the_answer() {
-        let cases = [
-            ("a < b, <b>c</b>", "a < b, <b>c</b>", ""),
-            ("<think>why</think>\n\nSo.", "So.", "why"),
-            ("A <THOUGHT >one</ thought>B<thinking>two", "A B", "one\n\ntwo"),
-            ("why</think>So.", "So.", "why"),
-            ("<think>add them<final>9</final>", "9", "add them"),
-            ("aside <final>9</final> more", "9", ""),
-            ("\n<think>All there is.", "All there is.", ""),
-            ("<think>one</think><think>two", "", "one\n\ntwo"),
-            ("Use `<think>` or\n```\n</think>\n```", "Use `<think>` or\n```\n</think>\n```", ""),
-            ("<think>`</think>` ends it</think>So.", "So.", "`</think>` ends it"),
-            ("<think>it`s easy</think>Run `ls`.", "Run `ls`.", "it`s easy"),
-            ("<think>\n```\nopen</think>So.", "So.", "```\nopen"),
-            ("So. <thi", "So. <thi", ""),
-        ];
-        for (raw, answer, reasoning) in cases {
-            let parts = split(raw, true);
-            assert_eq!((&*parts.answer, &*parts.reasoning), (answer, reasoning), "{raw:?}");
-            assert_eq!(parts.orphan_close, raw.starts_with("why"), "{raw:?}");
-        }
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
-        #[test]
-        fn no_prefix_shows_reasoning_or_a_tag(
-            blocks in prop::collection::vec(("[a-zé ]{0,6}", "think|thinking|thought", "[0-9€\n]{1,6}"), 1..4),
-        ) {
-            let raw: String =
-                blocks.iter().map(|(text, tag, secret)| format!("{text}<{tag}>{secret}</{tag}>")).collect();
-            let visible: String = blocks.iter().map(|(text, ..)| text.as_str()).collect();
-            for (end, _) in raw.char_indices() {
-                let shown = split(&raw[..end], false).answer;
-                prop_assert!(visible.trim_start().starts_with(shown.trim()), "{shown:?}");
-            }
-            prop_assert_eq!(split(&raw, true).answer, visible.trim());
-        }
-    }
 }
