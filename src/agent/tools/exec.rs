@@ -36,6 +36,8 @@ status=$?; { kill $!; wait; } 2>/dev/null; exit $status"#;
 const STRAGGLERS: Duration = Duration::from_millis(200);
 /// How many bytes are kept from each end of the output.
 const KEPT: usize = OUTPUT_LIMIT / 2 - 100;
+/// How many bytes are kept of output that is not text.
+const GLIMPSE: usize = 500;
 
 pub(super) struct Exec {
     spec: ToolSpec,
@@ -141,6 +143,14 @@ impl Output {
     fn into_text(self) -> String {
         let Self { mut head, tail, dropped } = self;
         let tail = Vec::from(tail);
+        if is_binary(&head) {
+            let (size, start) =
+                (head.len() + dropped + tail.len(), &head[..head.len().min(GLIMPSE)]);
+            return format!(
+                "{}\n[Binary output of {size} bytes; only its start is shown.]",
+                printable(start)
+            );
+        }
         if dropped == 0 {
             head.extend(tail);
             return printable(&head);
@@ -150,6 +160,15 @@ impl Output {
         [head.trim_end_matches(broken), &text::gap(dropped), tail.trim_start_matches(broken)]
             .concat()
     }
+}
+
+/// Whether there is more than a glimpse, and over a quarter of it is not text.
+fn is_binary(bytes: &[u8]) -> bool {
+    let odd = |c: &char| {
+        *c == char::REPLACEMENT_CHARACTER || (c.is_control() && !c.is_whitespace() && *c != '\x1b')
+    };
+    bytes.len() > GLIMPSE
+        && String::from_utf8_lossy(bytes).chars().filter(odd).count() * 4 > bytes.len()
 }
 
 /// Some providers and databases refuse a NUL in text.

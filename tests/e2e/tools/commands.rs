@@ -71,3 +71,11 @@ fn a_huge_output_is_cut_between_characters() {
     assert_has(&result, "bytes cut");
     assert_lacks(&result, "\u{FFFD}");
 }
+
+#[test]
+fn binary_output_is_cut_with_a_note() {
+    let (stage, _daemon) = open(unasked());
+    let result = result_of(&stage, stage.telegram.direct(OWNER), exec("head -c 90000 /dev/zero"));
+    assert_has(&result, "Binary output of 90000 bytes");
+    assert!(result.len() < 2_000);
+}
