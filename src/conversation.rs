@@ -3,7 +3,7 @@
 use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
+use serde_json::{Value, value::RawValue};
 
 /// The part of a session's past that a model sees.
 #[derive(Clone, Debug, Default)]
@@ -48,10 +48,13 @@ pub struct Question {
 }
 
 impl Question {
-    /// All the text that the model gets.
-    pub fn prompt(&self) -> String {
-        let parts = self.context.iter().chain([&self.text]).filter(|part| !part.is_empty());
-        parts.map(String::as_str).collect::<Vec<_>>().join("\n\n")
+    /// All the text that a model gets. One that is not shown the photos is told so, or it would
+    /// make up what is in them.
+    pub fn prompt(&self, sees_images: bool) -> String {
+        let unseen = !sees_images && !self.images.is_empty();
+        let unseen = unseen.then_some("[This message has a photo, which you cannot see.]");
+        let parts = self.context.iter().map(String::as_str).chain(unseen).chain([&*self.text]);
+        parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
     }
 }
 
@@ -81,14 +84,20 @@ pub struct Reply {
     pub raw: Option<Raw>,
 }
 
+impl Reply {
+    /// Its raw blocks, if `author` wrote them: anyone else would refuse them.
+    pub fn blocks_by(&self, author: &str) -> Option<Vec<Value>> {
+        serde_json::from_str(self.raw.as_ref().filter(|raw| raw.author == author)?.blocks.get())
+            .ok()
+    }
+}
+
 /// A reply as its provider wants it back.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Raw {
-    /// The provider that sent it.
-    pub provider: String,
-    /// The model that wrote it.
-    pub model: String,
-    /// JSON that only that provider's wire format or runtime reads.
+    /// The model that wrote it, and the wire format or runtime that it came in.
+    pub author: String,
+    /// JSON that only that wire format or runtime reads.
     pub blocks: Box<RawValue>,
 }
 

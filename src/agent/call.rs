@@ -8,7 +8,6 @@ use tokio::time::{Instant, sleep};
 use super::{Failure, Turn, TurnHost, context, runtime::Waiting};
 use crate::{
     conversation::{Entry, Question, Reply, Usage},
-    level::Level,
     provider::{Completion, Delta, ProviderError, Providers, Request, ToolSpec},
     settings::Fast,
     tags,
@@ -130,8 +129,7 @@ pub(super) async fn ask(
     text: String,
 ) -> Result<(String, Usage), ProviderError> {
     let question = Entry::Question(Question { text, ..Question::default() });
-    let level = request.model.profile.remap(Level::Off).level;
-    let request = Request { entries: vec![&question], level, ..request };
+    let request = Request { entries: vec![&question], ..request };
     let done = attempt(providers, &mut Waiting::default(), &request, None).await?;
     Ok((tags::split(&done.reply.text, true).answer, done.usage))
 }

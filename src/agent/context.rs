@@ -127,9 +127,10 @@ pub(super) async fn summarise(
     earlier: Option<&str>,
     entries: &[Entry],
 ) -> Result<(String, Usage), Failure> {
-    let request = Request {
+    let usual = model.profile.default_level();
+    let mut request = Request {
         model: model.clone(),
-        level: Level::Off,
+        level: model.profile.remap(Level::Off).level,
         fast: None,
         system: SYSTEM,
         entries: Vec::new(),
@@ -155,6 +156,8 @@ pub(super) async fn summarise(
                 (summary, rest, retries) = (text, later, Retries::new());
             }
             Err(ProviderError::Overflow(_)) if piece.len() > LEAST_PIECE => most = piece.len() / 2,
+            // Behind a router or a custom server, a model may refuse to stop thinking.
+            Err(ProviderError::Final(_)) if request.level != usual => request.level = usual,
             Err(error) => retries.wait(error).await?,
         }
     }
@@ -163,7 +166,7 @@ pub(super) async fn summarise(
 
 fn transcribed(entry: &Entry) -> String {
     match entry {
-        Entry::Question(question) => format!("User: {}\n\n", question.prompt()),
+        Entry::Question(question) => format!("User: {}\n\n", question.prompt(false)),
         Entry::Reply(reply) => {
             let calls = reply
                 .calls

@@ -30,7 +30,7 @@ pub(super) async fn grade(
     );
     let request = Request {
         model: grader.clone(),
-        level: Level::Off,
+        level: grader.profile.remap(Level::Off).level,
         fast: None,
         system: &system,
         entries: Vec::new(),

@@ -11,6 +11,11 @@ use crate::config::{
     models::{Api, ProviderConfig},
 };
 
+/// How Anthropic's OAuth tokens begin.
+const OAUTH_PREFIX: &str = "sk-ant-oat";
+/// The paths of calls, which people copy with an address.
+const CALLS: [&str; 4] = ["/chat/completions", "/responses", "/v1/messages", "/api/chat"];
+
 /// A provider's server.
 #[derive(Debug)]
 pub struct Endpoint {
@@ -71,6 +76,10 @@ impl Endpoint {
         let url =
             Url::parse(base.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let url = url.ok_or_else(|| fault("must be an http:// or https:// address"))?;
+        if url.query().or(url.fragment()).is_some() {
+            return Err(fault("must end with its path, without `?` or `#`"));
+        }
+        let base = url.as_str().trim_end_matches('/');
         let at_home = home.and_then(|home| Url::parse(&home).ok());
         let at_home = at_home.is_some_and(|home| home.origin() == url.origin());
         let needs_key =
@@ -80,11 +89,16 @@ impl Endpoint {
             .or_else(|| Some(Credential::Missing(needs_key?.keys.first()?)));
         Ok(Self {
             api,
-            base: url.as_str().trim_end_matches('/').into(),
+            base: CALLS.iter().find_map(|call| base.strip_suffix(call)).unwrap_or(base).into(),
             at_home,
             credential: credential.unwrap_or(Credential::None),
             headers: config.headers.clone(),
         })
+    }
+
+    /// Whether the credential is an OAuth token of Anthropic's.
+    pub fn is_oauth(&self) -> bool {
+        matches!(&self.credential, Credential::Bearer(token) if token.expose_secret().starts_with(OAUTH_PREFIX))
     }
 
     /// `text` without any of this endpoint's secrets, which servers like to quote.
@@ -114,7 +128,7 @@ pub(super) fn key(
     let first = |names: &[String]| names.iter().find_map(|name| variable(env, name));
     let configured = config.api_key.as_ref().map(|key| key.expose_secret().trim());
     match configured.filter(|key| !key.is_empty()).or_else(|| first(&vendor?.keys)) {
-        Some(key) if config.auth_header || key.starts_with("sk-ant-oat") => {
+        Some(key) if config.auth_header || key.starts_with(OAUTH_PREFIX) => {
             Some(Credential::Bearer(key.into()))
         }
         Some(key) => Some(Credential::Key(key.into())),

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::config::{
     ConfigError, Environment,
-    models::{Input, ModelEntry, NamedModel, ProfileConfig, ProviderConfig, RuntimeId},
+    models::{Api, Input, ModelEntry, NamedModel, ProfileConfig, ProviderConfig, RuntimeId},
 };
 
 /// The context window of a model that nobody gives one.
@@ -63,7 +63,10 @@ impl Sources {
         let provider = &self.providers[&id.provider];
         let (config, params) = (&provider.config, &named.params);
         let unlisted = ModelEntry { id: id.name.clone(), ..ModelEntry::default() };
-        let entry = config.models.iter().find(|entry| entry.id == id.name).unwrap_or(&unlisted);
+        let listed = |name: &str| config.models.iter().find(|entry| entry.id == name);
+        // Ollama's name for a model without a tag.
+        let entry = listed(&id.name).or_else(|| listed(id.name.strip_suffix(":latest")?));
+        let entry = entry.unwrap_or(&unlisted);
         let runtime = self.runtime(provider, named, entry);
         let endpoint = provider.endpoint.clone().filter(|_| runtime.is_none());
         let vendor = runtime.as_ref().map(|(vendor, _)| *vendor).or(provider.vendor);
@@ -95,6 +98,7 @@ impl Sources {
             .and_then(|vendor| known.and_then(|known| known.fast).or(vendor.fast.as_ref()));
         let context = entry.context_window.map(NonZeroU64::get);
         let context = context.or(known.and_then(|known| known.context));
+        let context = context.or(api.and_then(|api| CATALOG.apis[&api].context));
         let images = entry.input.as_ref().map(|input| input.contains(&Input::Image));
         let idle = config.idle_timeout_seconds.map_or(300, NonZeroU64::get);
         Ok(Model {
@@ -111,6 +115,7 @@ impl Sources {
             runtime: runtime.map(|(_, runtime)| runtime),
             wire: Wire {
                 name: known.and_then(|known| known.sent_as).unwrap_or(&id.name).into(),
+                author: format!("{id} {}", api.map_or("program", Api::word)),
                 max_tokens: params.max_tokens.or(entry.max_tokens).map(NonZeroU64::get),
                 most_tokens: known.and_then(|known| known.output),
                 max_tokens_field: max_tokens_field(entry, &id),

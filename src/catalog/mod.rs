@@ -8,7 +8,7 @@ mod join;
 mod model;
 mod profile;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod vendors;
 
 use std::{collections::HashMap, fmt, sync::Arc};
@@ -113,7 +113,7 @@ impl Models {
         Ok(models)
     }
 
-    /// Every built-in provider at its own address, offering a model of each of its profiles.
+    /// Every built-in provider at its own address, offering a model of each of its rows.
     pub fn built_in() -> Self {
         let provider = |(name, vendor): (&str, &Vendor)| {
             let reasoning = vendor.keyless.then_some(true);

@@ -63,6 +63,8 @@ pub struct Model {
 pub struct Wire {
     /// The model's name there.
     pub name: String,
+    /// What marks the raw blocks of its replies. They hold in no other wire format.
+    pub author: String,
     /// The configured output limit.
     pub max_tokens: Option<u64>,
     /// The highest output limit that it takes, where the catalog knows that.

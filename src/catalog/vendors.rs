@@ -33,6 +33,8 @@ pub(super) struct Format {
     pub(super) like: Option<String>,
     /// The field that names a service tier.
     pub(super) tier: Option<String>,
+    /// The context that is asked for, where the server sets memory aside for all of it.
+    pub(super) context: Option<u64>,
 }
 
 /// A built-in provider.
@@ -55,7 +57,7 @@ pub struct Vendor {
     pub keyless: bool,
     /// The model that its key alone gives.
     pub default: Option<String>,
-    /// A model of each of its profiles, to show people.
+    /// A model of each of its rows, to show people.
     pub models: Vec<String>,
     /// The field that ties a conversation's requests to one cache.
     pub(super) cache_key: Option<String>,
@@ -64,12 +66,12 @@ pub struct Vendor {
     pub(super) fast_at_own_url: bool,
     pub(super) context: Option<u64>,
     pub(super) images: bool,
-    rows: Vec<Row>,
+    pub(super) rows: Vec<Row>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
-struct Row {
+pub(super) struct Row {
     ids: Vec<String>,
     profile: Option<String>,
     /// The vendor whose row for the same model gives the levels and limits. With `profile` as
@@ -115,10 +117,15 @@ impl Vendor {
         self.knows(model).map(|known| known.levels)
     }
 
-    pub(super) fn knows(&'static self, model: &str) -> Option<Known> {
+    /// The index of the first row that fits `model`.
+    pub(super) fn row_of(&self, model: &str) -> Option<usize> {
         let id = model.to_lowercase().replace('.', "-");
         let fits = |pattern: &String| WildMatch::new(pattern).matches(&id);
-        let row = self.rows.iter().find(|row| row.ids.iter().any(fits))?;
+        self.rows.iter().position(|row| row.ids.iter().any(fits))
+    }
+
+    pub(super) fn knows(&'static self, model: &str) -> Option<Known> {
+        let row = &self.rows[self.row_of(model)?];
         let like = row.like.as_deref().and_then(|vendor| Self::named(vendor)?.knows(model));
         Some(Known {
             levels: like.map(|like| like.levels).or(row.profile.as_deref())?,

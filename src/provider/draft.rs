@@ -13,8 +13,10 @@ use crate::{
     conversation::{Raw, Reply, ToolCall, Usage},
 };
 
-/// The most bytes of text, reasoning and arguments in a reply.
-const MAX_REPLY: usize = 4 << 20;
+/// The most bytes of text, reasoning, arguments and signatures in a reply.
+const MAX_REPLY: usize = 8 << 20;
+/// The most blocks and calls in a reply.
+const MAX_BLOCKS: usize = 4096;
 /// The most bytes of events that one reply may take.
 const MAX_STREAM: usize = 256 << 20;
 /// How long a stream that has said all is given to close, so that its connection can be used again.
@@ -64,7 +66,8 @@ pub(super) async fn read(
             (Some(Err(fault)), _) => return Err(fault),
             (None, _) => return Err(if streamed == 0 { Fault::Garbled } else { Fault::Cut }),
         }
-        if draft.size > MAX_REPLY || streamed > MAX_STREAM {
+        let blocks = draft.blocks.len().max(draft.reply.calls.len());
+        if draft.size > MAX_REPLY || blocks > MAX_BLOCKS || streamed > MAX_STREAM {
             return Err(Fault::Endless);
         }
     }
@@ -108,6 +111,12 @@ impl<'a> Draft<'a> {
         }
     }
 
+    /// Keeps `block` under `index`.
+    pub(super) fn keep(&mut self, index: u64, block: Value) {
+        self.size += block.to_string().len();
+        self.blocks.insert(index, block);
+    }
+
     /// Adds `more` to the text at `key` of the block `index`.
     pub(super) fn extend(&mut self, index: u64, key: &str, more: &str) {
         let block = self.blocks.entry(index).or_insert_with(|| serde_json::json!({}));
@@ -126,6 +135,7 @@ impl<'a> Draft<'a> {
             if id.is_empty() { format!("call_{:016x}", rand::random::<u64>()) } else { id.into() };
         let arguments =
             if matches!(arguments.trim(), "" | "null") { "{}".into() } else { arguments };
+        self.size += id.len() + name.len() + arguments.len();
         self.reply.calls.push(ToolCall { id, name: name.into(), arguments });
     }
 
@@ -135,11 +145,9 @@ impl<'a> Draft<'a> {
         if cut {
             reply.calls.clear();
         } else if signed {
-            reply.raw = to_raw_value(&blocks.values().collect::<Vec<_>>()).ok().map(|blocks| Raw {
-                provider: model.id.provider.clone(),
-                model: model.id.name.clone(),
-                blocks,
-            });
+            reply.raw = to_raw_value(&blocks.values().collect::<Vec<_>>())
+                .ok()
+                .map(|blocks| Raw { author: model.wire.author.clone(), blocks });
         }
         Completion { reply, usage, cut }
     }

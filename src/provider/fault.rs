@@ -7,7 +7,7 @@ use serde_json::Value;
 use thinkd_channel::net;
 
 use super::ProviderError;
-use crate::catalog::{Endpoint, Model};
+use crate::catalog::{Credential, Endpoint, Model};
 
 /// The most characters of a provider's own words that a person is shown.
 const MAX_QUOTED: usize = 300;
@@ -109,7 +109,12 @@ impl Fault {
         use ProviderError::{Final, Passing};
         let (id, provider) = (&model.id, &model.id.provider);
         let passing = |text| Passing(text, None);
+        let sent_no_key =
+            matches!(endpoint.credential, Credential::None) && endpoint.headers.is_empty();
         match self {
+            Self::Reported { status: Some(401), .. } if sent_no_key => Final(format!(
+                "The provider {provider} needs an API key; set models.providers.{provider}.apiKey."
+            )),
             Self::Reported { status, wait, body } => {
                 reported(status, wait, &endpoint.scrub(&body), model)
             }
@@ -129,7 +134,7 @@ impl Fault {
                 endpoint.api
             )),
             Self::Endless => {
-                Final(format!("{id} went past the limit of 4 MB or one hour for a reply."))
+                Final(format!("{id} went past the limit of 8 MB or one hour for a reply."))
             }
             Self::NoKey(variable) => Final(format!(
                 "There is no key for {provider}; set {variable} or models.providers.{provider}.apiKey."
@@ -162,6 +167,9 @@ fn reported(
         _ if status == Some(402) || has(&QUOTA) => {
             Final(format!("The quota or credit at {provider} is used up ({cause})."))
         }
+        Some(300..400) => Final(format!(
+            "The provider {provider} redirects requests ({cause}); set its baseUrl to the final address."
+        )),
         Some(403) => Final(format!("The provider {provider} denied access to {id} ({cause}).")),
         Some(404) => Final(format!(
             "The provider {provider} has no model {} at its address ({cause}).",

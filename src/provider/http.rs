@@ -20,6 +20,8 @@ use crate::catalog::{Credential, Endpoint};
 /// The most bytes that are read of an error.
 const MAX_ERROR: u64 = 256 << 10;
 const BETA: &str = "anthropic-beta";
+/// Anthropic takes an OAuth token only with this.
+const OAUTH: &str = "oauth-2025-04-20";
 
 /// A client that follows no redirect, since requests carry keys.
 pub(super) fn client() -> Client {
@@ -43,7 +45,7 @@ pub(super) async fn send(
     let body = serde_json::to_vec(&request.body(format))?;
     let mut builder = authorised(client.post(&url), endpoint, format.key_header())?;
     builder = signed(builder, endpoint, &url, &body)?.header("content-type", "application/json");
-    let own = format.headers().iter().copied();
+    let own = format.headers().iter().copied().chain(endpoint.is_oauth().then_some((BETA, OAUTH)));
     let fast = model.fast_headers(request.fast).map(|(name, value)| (&**name, &**value));
     for (name, value) in own.chain(fast) {
         if name == BETA || !endpoint.headers.keys().any(|set| set.eq_ignore_ascii_case(name)) {

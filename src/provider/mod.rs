@@ -14,7 +14,9 @@ use std::{
     time::Duration,
 };
 
+use bytes::Bytes;
 pub use discover::discover;
+use futures_util::stream;
 
 use self::fault::Fault;
 use crate::{
@@ -39,10 +41,7 @@ impl Providers {
         request: &Request<'_>,
         sink: &(dyn Fn(Delta<'_>) + Sync),
     ) -> Result<Completion, ProviderError> {
-        let model = &request.model;
-        let Some(endpoint) = &model.endpoint else {
-            return Err(ProviderError::Final(format!("{} is run by a program.", model.id)));
-        };
+        let (model, endpoint) = (&request.model, endpoint_of(&request.model)?);
         let called = tokio::time::timeout(DEADLINE, self.exchange(request, endpoint, sink)).await;
         called.unwrap_or(Err(Fault::Endless)).map_err(|fault| fault.worded(model, endpoint))
     }
@@ -58,6 +57,23 @@ impl Providers {
         let bytes = http::send(client, request, endpoint, format).await?;
         draft::read(bytes, format, &request.model, sink).await
     }
+}
+
+/// Reads a reply of `model` from the pieces of a recorded stream, as [`Providers::call`] would.
+pub async fn replay(
+    model: &Model,
+    pieces: Vec<Bytes>,
+    sink: &(dyn Fn(Delta<'_>) + Sync),
+) -> Result<Completion, ProviderError> {
+    let endpoint = endpoint_of(model)?;
+    let bytes = stream::iter(pieces.into_iter().map(Ok));
+    let read = draft::read(bytes, formats::of(endpoint.api), model, sink).await;
+    read.map_err(|fault| fault.worded(model, endpoint))
+}
+
+fn endpoint_of(model: &Model) -> Result<&Endpoint, ProviderError> {
+    let run_elsewhere = || ProviderError::Final(format!("{} is run by a program.", model.id));
+    model.endpoint.as_deref().ok_or_else(run_elsewhere)
 }
 
 /// One model call.

@@ -14,6 +14,7 @@ mod lifecycle;
 mod postgres;
 mod real_models;
 mod replicas;
+mod providers;
 mod runtimes;
 mod schedule;
 mod telegram;

@@ -25,7 +25,10 @@ impl Format for Bedrock {
         let content = |entry: &&Entry| match entry {
             Entry::Question(question) => {
                 let images = request.images(question).iter().map(image);
-                ("user", images.chain([object([("text", question.prompt().into())])]).collect())
+                (
+                    "user",
+                    images.chain([object([("text", request.prompt(question).into())])]).collect(),
+                )
             }
             Entry::Reply(reply) => {
                 ("assistant", request.own_blocks(reply).unwrap_or_else(|| blocks(reply)))
@@ -33,15 +36,24 @@ impl Format for Bedrock {
             Entry::Results(results) => ("user", results.iter().map(result).collect()),
         };
         let mut messages: Vec<(_, Vec<_>)> = request.entries.iter().map(content).collect();
+        let tools = request.tools(|tool| {
+            json!({ "toolSpec": { "name": tool.name, "description": tool.description, "inputSchema": { "json": tool.parameters } } })
+        });
+        if tools.is_none() {
+            // Without a `toolConfig`, a history that has tool blocks is refused.
+            let blocks = messages.iter_mut().flat_map(|(_, blocks)| blocks);
+            for block in
+                blocks.filter(|block| block.get("toolUse").or(block.get("toolResult")).is_some())
+            {
+                *block = json!({ "text": block.to_string() });
+            }
+        }
         if let Some((_, last)) = messages.last_mut().filter(|_| model.wire.asks_for_cache) {
             last.push(json!({ "cachePoint": { "type": "default" } }));
         }
         let messages = messages
             .into_iter()
             .map(|(role, content)| object([("role", role.into()), ("content", content.into())]));
-        let tools = request.tools(|tool| {
-            json!({ "toolSpec": { "name": tool.name, "description": tool.description, "inputSchema": { "json": tool.parameters } } })
-        });
         let knows_limit = model.wire.max_tokens.or(model.wire.most_tokens).is_some()
             || patch.get("thinking").is_some();
         let limits = object([
@@ -69,7 +81,7 @@ impl Format for Bedrock {
         let index = count(&event["contentBlockIndex"]);
         match name.as_str() {
             "contentBlockStart" if event["start"]["toolUse"].is_object() => {
-                draft.blocks.insert(index, event["start"]["toolUse"].clone());
+                draft.keep(index, event["start"]["toolUse"].clone());
             }
             "contentBlockDelta" => {
                 let (delta, thought) = (&event["delta"], &event["delta"]["reasoningContent"]);
@@ -89,6 +101,9 @@ impl Format for Bedrock {
             "messageStop" => match text(&event["stopReason"]) {
                 why @ ("content_filtered" | "guardrail_intervened" | "refusal") => {
                     return Err(Fault::Declined(why.into()));
+                }
+                why @ ("malformed_tool_use" | "malformed_model_output") => {
+                    return Err(Fault::Botched(why.into()));
                 }
                 why => {
                     draft.cut = matches!(why, "max_tokens" | "model_context_window_exceeded");

@@ -124,12 +124,12 @@ fn message(role: &str, content: Value) -> Value {
 
 fn content(request: &Request<'_>, question: &Question) -> Value {
     match request.images(question) {
-        [] => question.prompt().into(),
+        [] => request.prompt(question).into(),
         images => {
             let images = images.iter().map(
                 |image| json!({ "type": "image_url", "image_url": { "url": data_url(image) } }),
             );
-            [json!({ "type": "text", "text": question.prompt() })]
+            [json!({ "type": "text", "text": request.prompt(question) })]
                 .into_iter()
                 .chain(images)
                 .collect()
@@ -148,7 +148,10 @@ fn assistant(request: &Request<'_>, reply: &Reply) -> Value {
     match fields.first() {
         _ if !details.is_empty() => message["reasoning_details"] = details.into(),
         Some(field) => message[text(field)] = reply.reasoning.as_str().into(),
-        None if request.model.profile.replays_reasoning => message["reasoning_content"] = "".into(),
+        // Beside a call, Moonshot takes an empty text for a missing one.
+        None if request.model.profile.replays_reasoning => {
+            message["reasoning_content"] = if reply.calls.is_empty() { "" } else { " " }.into()
+        }
         None => {}
     }
     message
@@ -172,20 +175,33 @@ fn grow(growth: Growth, draft: &mut Draft<'_>) {
         add_detail(detail, draft);
     }
     for call in growth.tool_calls.iter().flatten() {
-        let begun = draft.blocks.keys().filter(|index| **index < DETAILS).count() as u64;
-        let (id, name) = (text(&call["id"]), text(&call["function"]["name"]));
-        let unnumbered = if name.is_empty() { begun.saturating_sub(1) } else { begun };
-        let index = call["index"].as_u64().unwrap_or(unnumbered) % DETAILS;
-        let block = draft.blocks.entry(index).or_default();
-        for (key, value) in
-            [("id", id), ("name", name)].into_iter().filter(|(_, value)| !value.is_empty())
-        {
-            block[key] = value.into();
-        }
-        match &call["function"]["arguments"] {
-            whole @ Value::Object(_) => draft.extend(index, "arguments", &whole.to_string()),
-            more => draft.extend(index, "arguments", text(more)),
-        }
+        add_call(call, draft);
+    }
+}
+
+/// Joins the pieces of one call. Some servers number no call, and some give all the same number.
+fn add_call(piece: &Value, draft: &mut Draft<'_>) {
+    let (number, id, name) =
+        (&piece["index"], text(&piece["id"]), text(&piece["function"]["name"]));
+    let begins = |call: &Value| match (id, text(&call["id"])) {
+        _ if name.is_empty() => false,
+        ("", _) | (_, "") => number.is_null(),
+        (id, earlier) => id != earlier,
+    };
+    let fits = |(index, call): &(&u64, &Value)| {
+        **index < DETAILS && (number.is_null() || call["index"] == *number)
+    };
+    let continued = draft.blocks.iter().rfind(fits).filter(|(_, call)| !begins(call));
+    let index = continued.map_or(draft.blocks.len() as u64, |(index, _)| *index);
+    let call = draft.blocks.entry(index).or_insert_with(|| json!({ "index": number.as_u64() }));
+    let missing = [("id", id), ("name", name)]
+        .map(|(key, value)| (key, if text(&call[key]).is_empty() { value } else { "" }));
+    for (key, value) in missing {
+        draft.extend(index, key, value);
+    }
+    match &piece["function"]["arguments"] {
+        whole @ Value::Object(_) => draft.extend(index, "arguments", &whole.to_string()),
+        more => draft.extend(index, "arguments", text(more)),
     }
 }
 
@@ -196,11 +212,12 @@ fn add_detail(detail: Value, draft: &mut Draft<'_>) {
         last["type"] == detail["type"]
             && last["index"] == detail["index"]
             && last.get("data").is_none()
+            && (text(&last["signature"]).is_empty() || text(&detail["text"]).is_empty())
     });
     let (Some((&index, _)), Value::Object(fields)) = (continued, &detail) else {
-        draft
-            .blocks
-            .extend(detail.is_object().then(|| (DETAILS + draft.blocks.len() as u64, detail)));
+        if detail.is_object() {
+            draft.keep(DETAILS + draft.blocks.len() as u64, detail);
+        }
         return;
     };
     for key in ["text", "summary", "signature"] {

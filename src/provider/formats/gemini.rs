@@ -34,7 +34,12 @@ impl Format for Gemini {
                 Entry::Question(question) => {
                     let images = request.images(question).iter();
                     let images = images.map(|image| json!({ "inlineData": { "mimeType": image.mime, "data": image.base64 } }));
-                    ("user", images.chain([object([("text", question.prompt().into())])]).collect())
+                    (
+                        "user",
+                        images
+                            .chain([object([("text", request.prompt(question).into())])])
+                            .collect(),
+                    )
                 }
                 Entry::Reply(reply) => {
                     ("model", request.own_blocks(reply).unwrap_or_else(|| parts(reply)).into())
@@ -79,11 +84,13 @@ impl Format for Gemini {
             add(part, draft);
         }
         match text(&candidate["finishReason"]) {
-            "" => {}
+            "" | "FINISH_REASON_UNSPECIFIED" => {}
             "STOP" => draft.stage = Stage::Whole,
             "MAX_TOKENS" | "CONTINUATION" => (draft.cut, draft.stage) = (true, Stage::Whole),
             why @ "MISSING_THOUGHT_SIGNATURE" => return Err(Fault::in_stream(&why.into())),
-            why @ ("MALFORMED_FUNCTION_CALL" | "OTHER") => return Err(Fault::Botched(why.into())),
+            why @ ("MALFORMED_FUNCTION_CALL" | "UNEXPECTED_TOOL_CALL" | "OTHER") => {
+                return Err(Fault::Botched(why.into()));
+            }
             why => return Err(Fault::Declined(why.into())),
         }
         Ok(())
@@ -101,7 +108,7 @@ fn add(part: &Value, draft: &mut Draft<'_>) {
     let next = draft.blocks.len() as u64;
     if call.is_some() || part.get("thoughtSignature").is_some() {
         draft.signed = true;
-        draft.blocks.insert(next, part.clone());
+        draft.keep(next, part.clone());
     } else if !is_thought && !more.is_empty() {
         let is_bare = |part: &Value| part.as_object().is_some_and(|part| part.keys().eq(["text"]));
         let joins = draft.blocks.last().is_some_and(|(_, last)| is_bare(last));

@@ -34,7 +34,7 @@ impl Format for Messages {
             let (role, content): (_, Value) = match entry {
                 Entry::Question(question) => {
                     let images = request.images(question).iter().map(image);
-                    ("user", images.chain([text_block(question.prompt())]).collect())
+                    ("user", images.chain([text_block(request.prompt(question))]).collect())
                 }
                 Entry::Reply(reply) => {
                     ("assistant", request.own_blocks(reply).unwrap_or_else(|| blocks(reply)).into())
@@ -73,7 +73,7 @@ impl Format for Messages {
                 }
                 draft.write(Delta::Reasoning(text(&block["thinking"])));
                 draft.write(Delta::Text(text(&block["text"])));
-                draft.blocks.insert(index, block.clone());
+                draft.keep(index, block.clone());
             }
             "content_block_delta" => {
                 draft.write(Delta::Reasoning(text(&delta["thinking"])));

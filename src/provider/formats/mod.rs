@@ -79,6 +79,10 @@ impl Request<'_> {
             .then(|| self.tools.iter().map(encode).collect())
     }
 
+    fn prompt(&self, question: &Question) -> String {
+        question.prompt(self.model.sees_images)
+    }
+
     /// The pictures of `question`, unless the conversation has moved to a model that takes none.
     fn images<'q>(&self, question: &'q Question) -> &'q [Image] {
         if self.model.sees_images { &question.images } else { &[] }
@@ -86,10 +90,7 @@ impl Request<'_> {
 
     /// The blocks of `reply`, if this very model wrote them.
     fn own_blocks(&self, reply: &Reply) -> Option<Vec<Value>> {
-        let id = &self.model.id;
-        let raw =
-            reply.raw.as_ref().filter(|raw| raw.provider == id.provider && raw.model == id.name)?;
-        serde_json::from_str(raw.blocks.get()).ok()
+        reply.blocks_by(&self.model.wire.author)
     }
 }
 
@@ -154,5 +155,6 @@ fn segment(name: &str) -> impl std::fmt::Display {
 fn output_limit(model: &Model, patch: &Value) -> u64 {
     let limit = model.wire.max_tokens.or(model.wire.most_tokens).unwrap_or(32_000);
     let budget = count(&patch["thinking"]["budget_tokens"]);
-    if limit > budget { limit } else { budget.saturating_add(limit) }
+    let most = model.wire.most_tokens.filter(|most| *most > budget).unwrap_or(u64::MAX);
+    if limit > budget { limit } else { budget.saturating_add(limit) }.min(most)
 }

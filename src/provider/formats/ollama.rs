@@ -32,7 +32,7 @@ impl Format for Ollama {
                 Entry::Question(question) => {
                     let images = Some(request.images(question)).filter(|images| !images.is_empty());
                     let images = images.map(|images| images.iter().map(|image| &*image.base64).collect::<Value>());
-                    messages.push(object([("role", "user".into()), ("content", question.prompt().into()), ("images", images.into())]));
+                    messages.push(object([("role", "user".into()), ("content", request.prompt(question).into()), ("images", images.into())]));
                 }
                 Entry::Reply(reply) => messages.push(assistant(reply)),
                 Entry::Results(results) => messages.extend(results.iter().map(|result| {

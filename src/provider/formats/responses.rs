@@ -25,7 +25,7 @@ impl Format for Responses {
         for entry in &request.entries {
             match entry {
                 Entry::Question(question) => {
-                    let text = object([("type", "input_text".into()), ("text", question.prompt().into())]);
+                    let text = object([("type", "input_text".into()), ("text", request.prompt(question).into())]);
                     let images = request.images(question).iter();
                     let images = images.map(|image| json!({ "type": "input_image", "image_url": data_url(image) }));
                     input.push(object([("role", "user".into()), ("content", [text].into_iter().chain(images).collect())]));
@@ -107,7 +107,7 @@ fn keep(mut item: Value, draft: &mut Draft<'_>) {
         "message" => draft.signed |= item["phase"].is_string(),
         _ => return,
     }
-    draft.blocks.insert(draft.blocks.len() as u64, item);
+    draft.keep(draft.blocks.len() as u64, item);
 }
 
 fn items(reply: &Reply) -> Vec<Value> {

@@ -10,7 +10,7 @@ use tempfile::NamedTempFile;
 
 use super::{Child, Heard, Protocol, count, text};
 use crate::{
-    catalog::{ModelId, Runtime},
+    catalog::Runtime,
     conversation::{Raw, Reply, ToolCall, ToolResult, Usage},
     provider::{Completion, Delta, ProviderError, Request, ToolSpec},
 };
@@ -19,7 +19,7 @@ use crate::{
 const SERVER: &str = "thinkd";
 
 pub(super) struct Claude {
-    model: ModelId,
+    author: String,
     tools: Vec<Value>,
     /// The history, until the program has read it.
     transcript: Option<NamedTempFile>,
@@ -53,7 +53,7 @@ impl Claude {
         let message = json!({ "role": "user", "content": question });
         child.send(&json!({ "type": "user", "message": message, "client_composed": true }));
         let claude = Self {
-            model: request.model.id.clone(),
+            author: request.model.wire.author.clone(),
             tools: request.tools.iter().map(tool).collect(),
             transcript,
             blocks: Vec::new(),
@@ -140,13 +140,12 @@ impl Claude {
             name: text(&block["name"]).into(),
             arguments: block["input"].to_string(),
         };
-        let ModelId { provider, name: model } = self.model.clone();
         let raw = to_raw_value(&blocks).ok().filter(|_| !cut);
         let reply = Reply {
             text: all("text"),
             reasoning: all("thinking"),
             calls: of("tool_use").map(call).collect(),
-            raw: raw.map(|blocks| Raw { provider, model, blocks }),
+            raw: raw.map(|blocks| Raw { author: self.author.clone(), blocks }),
         };
         Completion { reply, usage: self.usage, cut }
     }

@@ -8,7 +8,7 @@ use tempfile::NamedTempFile;
 use crate::{
     agent::text::safe_name,
     catalog::Model,
-    conversation::{Entry, Image, Reply, ToolCall, ToolResult},
+    conversation::{Entry, Image, ToolCall, ToolResult},
     provider::Request,
 };
 
@@ -50,21 +50,14 @@ fn content(entry: &Entry, model: &Model) -> Vec<Value> {
     let blocks: Vec<_> = match entry {
         Entry::Question(question) => {
             let images = question.images.iter().filter(|_| model.sees_images).map(image);
-            images.chain(said(&question.prompt())).collect()
+            images.chain(said(&question.prompt(model.sees_images))).collect()
         }
-        Entry::Reply(reply) => signed(reply, model).unwrap_or_else(|| {
+        Entry::Reply(reply) => reply.blocks_by(&model.wire.author).unwrap_or_else(|| {
             said(&reply.text).into_iter().chain(reply.calls.iter().map(call)).collect()
         }),
         Entry::Results(results) => results.iter().map(result).collect(),
     };
     if blocks.is_empty() { vec![text(NOTHING)] } else { blocks }
-}
-
-/// The blocks with their signatures, if this model wrote them.
-fn signed(reply: &Reply, model: &Model) -> Option<Vec<Value>> {
-    let raw = reply.raw.as_ref()?;
-    let ours = raw.provider == model.id.provider && raw.model == model.id.name;
-    serde_json::from_str(ours.then_some(&raw.blocks)?.get()).ok()
 }
 
 fn text(text: &str) -> Value {

@@ -133,7 +133,8 @@ fn items(entry: &Entry, request: &Request<'_>) -> Vec<Value> {
     match entry {
         Entry::Question(question) => {
             let images = question.images.iter().filter(|_| request.model.sees_images).map(image);
-            let text = json!({ "type": "input_text", "text": question.prompt() });
+            let text =
+                json!({ "type": "input_text", "text": question.prompt(request.model.sees_images) });
             vec![message("user", images.chain([text]).collect::<Vec<_>>())]
         }
         Entry::Reply(reply) => {

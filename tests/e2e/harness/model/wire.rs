@@ -1,5 +1,7 @@
 //! A script in each wire format.
 
+mod bedrock;
+
 use serde_json::{Value, json};
 
 use super::script::{Script, Step, Usage};
@@ -13,7 +15,6 @@ pub(crate) enum Wire {
     Responses,
     Gemini,
     Ollama,
-    /// Its scripts hold only raw bytes.
     Bedrock,
 }
 
@@ -79,7 +80,7 @@ impl Wire {
         if !speaks && has(|step| matches!(step, Step::Raw(_))) {
             return script.steps;
         }
-        let mut steps: Vec<_> = self.frames(Moment::Start).collect();
+        let mut steps = self.frames(Moment::Start);
         let mut open: Option<Block> = None;
         for step in script.steps {
             let (kind, piece) = match step {
@@ -118,24 +119,27 @@ impl Wire {
         steps
     }
 
-    fn frames(self, moment: Moment<'_>) -> impl Iterator<Item = Step> + use<> {
+    fn frames(self, moment: Moment<'_>) -> Vec<Step> {
         let events = match self {
             Self::Completions => completions(moment),
             Self::Messages => messages(moment),
             Self::Responses => responses(moment),
             Self::Gemini => gemini(moment),
             Self::Ollama => ollama(moment),
-            Self::Bedrock => Vec::new(),
+            Self::Bedrock => return bedrock::frames(moment),
         };
-        events.into_iter().map(move |event| {
-            let frame = match (event.as_str(), event["type"].as_str()) {
-                _ if self == Self::Ollama => format!("{event}\n"),
-                (Some(word), _) => format!("data: {word}\n\n"),
-                (_, Some(name)) => format!("event: {name}\ndata: {event}\n\n"),
-                _ => format!("data: {event}\n\n"),
-            };
-            Step::Raw(frame.into())
-        })
+        events
+            .into_iter()
+            .map(move |event| {
+                let frame = match (event.as_str(), event["type"].as_str()) {
+                    _ if self == Self::Ollama => format!("{event}\n"),
+                    (Some(word), _) => format!("data: {word}\n\n"),
+                    (_, Some(name)) => format!("event: {name}\ndata: {event}\n\n"),
+                    _ => format!("data: {event}\n\n"),
+                };
+                Step::Raw(frame.into())
+            })
+            .collect()
     }
 }
 

@@ -1,0 +1,112 @@
+//! What a provider's errors lead to, and how they read.
+
+use reqwest::header::{HeaderMap, HeaderName};
+
+use super::*;
+
+const KEY: &str = "sk-canary-0123";
+
+fn answered(status: u16, headers: &[(&'static str, &str)], body: &str) -> ProviderError {
+    let provider = json!({ "baseUrl": "http://127.0.0.1:1", "apiKey": KEY });
+    let model = model_in(json!({ "models": { "providers": { "acme": provider } } }), "acme/m1");
+    let header = |(name, value): &(&'static str, &str)| {
+        (HeaderName::from_static(name), value.parse().unwrap())
+    };
+    let headers: HeaderMap = headers.iter().map(header).collect();
+    Fault::answered(status, &headers, body).worded(&model, endpoint_of(&model).unwrap())
+}
+
+fn line(error: &ProviderError) -> String {
+    let kind = match error {
+        ProviderError::Passing(..) => "retry",
+        ProviderError::Overflow(_) => "shorten",
+        ProviderError::Signature(_) => "repair",
+        ProviderError::Final(_) => "give up",
+    };
+    format!("{kind}: {error}\n")
+}
+
+#[test]
+fn a_refusal_is_one_sentence_with_its_cause() {
+    let error = |code: &str, message: &str| {
+        json!({ "error": { "code": code, "message": message } }).to_string()
+    };
+    let cases = [
+        (401, error("invalid_api_key", "Incorrect API key provided: sk-can****0123.")),
+        (400, error("", "API key not valid. Please pass a valid API key.")),
+        (403, r#"{"Message":"You don't have access to the model."}"#.into()),
+        (404, r#"{"error":"model 'm1' not found"}"#.into()),
+        (402, error("", "Insufficient Balance")),
+        (429, error("insufficient_quota", "You exceeded your current quota.")),
+        (429, error("1113", "Insufficient balance or no resource package.")),
+        (429, error("rate_limit_exceeded", "Slow\n  down.")),
+        (400, error("", "prompt is too long: 210000 tokens > 200000 maximum")),
+        (400, error("context_length_exceeded", "Your input is too large.")),
+        (400, r#"{"error":{"type":"exceed_context_size_error","message":"too many"}}"#.into()),
+        (413, String::new()),
+        (400, error("", "messages.1.content.0: Invalid `signature` in `thinking` block")),
+        (400, error("", "This block is bound to a different conversation.")),
+        (400, error("invalid_encrypted_content", "It could not be verified.")),
+        (400, error("", &format!("Unknown field, with the key {KEY}"))),
+        (308, String::new()),
+        (502, "<html><h1>Bad Gateway</h1></html>".into()),
+        (503, "upstream connect error".into()),
+        (529, error("overloaded_error", "Overloaded")),
+    ];
+    let lines = cases.map(|(status, body)| line(&answered(status, &[], &body)));
+    insta::assert_snapshot!(lines.concat());
+}
+
+#[test]
+fn an_error_inside_a_stream_is_told_apart_in_the_same_way() {
+    let [completions, messages, responses, gemini, ollama, _] = STREAMS.map(|(name, _)| name);
+    let one = |event| sse(&[event]);
+    let failed = |error| one(json!({ "type": "response.failed", "response": { "error": error } }));
+    let cases = [
+        (completions, one(json!({ "error": { "code": 429, "message": "Busy" } }))),
+        (completions, one(json!({ "choices": [{ "finish_reason": "network_error" }] }))),
+        (completions, one(json!({ "choices": [{ "finish_reason": "content_filter" }] }))),
+        (completions, "<html>Sign in</html>".into()),
+        (messages, one(json!({ "type": "error", "error": { "message": "Overloaded" } }))),
+        (messages, one(json!({ "type": "message_delta", "delta": { "stop_reason": "refusal" } }))),
+        (messages, one(json!({ "type": "ping" }))),
+        (responses, failed(json!({ "code": "context_length_exceeded", "message": "Too long" }))),
+        (responses, failed(json!({ "code": "invalid_prompt", "message": "Flagged" }))),
+        (responses, one(json!({ "type": "error", "code": "server_error", "message": "Oops" }))),
+        (gemini, one(json!({ "promptFeedback": { "blockReason": "SAFETY" } }))),
+        (gemini, one(json!({ "candidates": [{ "finishReason": "MISSING_THOUGHT_SIGNATURE" }] }))),
+        (gemini, one(json!({ "candidates": [{ "finishReason": "MALFORMED_FUNCTION_CALL" }] }))),
+        (ollama, r#"{"error":"the runner has stopped"}"#.into()),
+        (BEDROCK, r#"throttlingException {"message":"Too many tokens"}"#.into()),
+        (BEDROCK, r#"validationException {"message":"Bad field"}"#.into()),
+        (BEDROCK, r#"messageStop {"stopReason":"guardrail_intervened"}"#.into()),
+    ];
+    let lines = cases.map(|(name, stream)| line(&read_whole(name, &stream).unwrap_err()));
+    insta::assert_snapshot!(lines.concat());
+}
+
+#[test]
+fn a_wait_is_read_wherever_the_provider_puts_it() {
+    let hint = r#"{"error":{"details":[{},{"retryDelay":"7s"}]}}"#;
+    let cases: [(&[_], _, _); 6] = [
+        (&[("retry-after", "3")], "", Some(3000)),
+        (&[("retry-after", "3"), ("retry-after-ms", "250")], "", Some(250)),
+        (&[], hint, Some(7000)),
+        (&[("retry-after", "-1")], "", None),
+        (&[("retry-after", "1e99")], "", None),
+        (&[("retry-after", "Sun, 06 Nov 1994 08:49:37 GMT")], "", None),
+    ];
+    let wait = |headers, body| match answered(429, headers, body) {
+        ProviderError::Passing(_, wait) => wait.map(|wait| wait.as_millis()),
+        other => panic!("{other:?}"),
+    };
+    for (headers, body, expected) in cases {
+        assert_eq!(wait(headers, body), expected, "{headers:?}");
+    }
+    assert!(wait(&[("retry-after", "Fri, 01 Jan 2100 00:00:00 GMT")], "") > Some(86_400_000));
+}
+
+#[test]
+fn a_long_error_is_cut() {
+    assert!(answered(400, &[], &"é".repeat(100_000)).to_string().chars().count() < 400);
+}

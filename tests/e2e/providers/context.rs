@@ -1,0 +1,115 @@
+//! Summaries: near the limit, on an overflow, and on request.
+
+use super::*;
+
+fn is_summing_up(request: &Request) -> bool {
+    request.text().contains("Summarise the conversation")
+}
+
+/// `fake/m1`, with a context of so many tokens.
+fn with_context(tokens: u64) -> (Stage, Daemon) {
+    let models = json!([{"id": "m1", "reasoning": true, "contextWindow": tokens}]);
+    open("fake/m1", json!({"models": {"providers": {"fake": {"models": models}}}}))
+}
+
+#[test]
+fn near_the_limit_all_but_the_latest_turns_are_summarised_for_good() {
+    let (stage, mut daemon) = with_context(10_000);
+    let chat = stage.telegram.direct(7);
+    stage.model.next(say("Noted.").usage(100, 0, 5)).next(say("Fine.").usage(8_100, 0, 5));
+    chat.ask(&format!("My word is maple. {}", "la ".repeat(1000)));
+    chat.ask("A recent question");
+    stage.model.next(say("They chose a tree."));
+    assert_eq!(chat.ask("Which word?"), "ok");
+    let summing_up = stage.model.request(2);
+    assert!(is_summing_up(&summing_up) && summing_up.tools().is_empty());
+    assert_has(summing_up.text(), "maple");
+    assert_lacks(summing_up.text(), "A recent question");
+
+    assert!(daemon.terminate().success());
+    daemon.restart();
+    assert_eq!(chat.ask("Thanks"), "ok");
+    let (next, later) = (stage.model.request(3), stage.model.request(4));
+    assert!(later.messages().starts_with(next.messages()));
+    assert_has(later.text(), "They chose a tree.");
+    assert_has(later.text(), "A recent question");
+    assert_lacks(later.text(), "maple");
+}
+
+#[test]
+fn a_summary_that_fails_near_the_limit_loses_nothing() {
+    let (stage, _daemon) = with_context(10_000);
+    let chat = stage.telegram.direct(7);
+    stage.model.next(say("Noted.").usage(8_100, 0, 5));
+    chat.ask("My word is maple.");
+    stage
+        .model
+        .always(|request| if is_summing_up(request) { error(400, "no") } else { say("Maple.") });
+    assert_eq!(chat.ask("Which word?"), "Maple.");
+    assert!(is_summing_up(&stage.model.request(1)));
+    assert_has(stage.model.last().text(), "My word is maple.");
+    assert_has(chat.ask("/compact"), "refused the request");
+    chat.ask("And now?");
+    assert_has(stage.model.last().text(), "My word is maple.");
+}
+
+#[test]
+fn an_overflow_is_summarised_and_asked_again_on_every_wire_format() {
+    let (stage, _daemon) = open(CLAUDE, json!({}));
+    for model in EACH {
+        let chat = fresh(&stage, model);
+        signed_turn(&stage, chat);
+        stage.model.next(error(400, "prompt is too long")).next(say("They need a drink."));
+        assert_eq!(chat.ask("What else?"), "ok");
+        let request = stage.model.last();
+        assert_has(request.text(), "They need a drink.");
+        assert_has(request.question(), "What else?");
+        assert!(!is_signed(&request) && !request.text().contains("oat milk"), "{model}");
+    }
+}
+
+#[test]
+fn a_message_that_can_never_fit_fails_alone_and_keeps_the_history() {
+    let (stage, _daemon) = with_context(500);
+    let chat = stage.telegram.direct(7);
+    chat.ask("My word is maple.");
+    stage.model.next(error(400, "context_length_exceeded"));
+    assert_has(chat.ask(&"huge ".repeat(600)), "more than fits in the context of fake/m1");
+    assert_eq!(chat.ask("Which word?"), "ok");
+    assert_has(stage.model.last().text(), "My word is maple.");
+    assert_lacks(stage.model.last().text(), "huge");
+    assert_eq!(stage.model.count(), 3);
+}
+
+#[test]
+fn compact_reads_a_long_history_in_pieces_that_fit() {
+    let (stage, _daemon) = with_context(100_000);
+    let chat = stage.telegram.direct(7);
+    assert_eq!(chat.ask("/compact"), "There is no history to summarise.");
+    for word in ["maple", "birch", "alder"] {
+        chat.ask(&format!("{word} {}", "é ".repeat(1000)));
+    }
+    stage.model.always(|request| {
+        let known = ["maple", "birch", "alder"]
+            .map(|word| if request.text().contains(word) { word } else { "" });
+        if request.size > 5_000 { error(400, "prompt is too long") } else { say(&known.join("+")) }
+    });
+    assert_has(chat.ask("/compact"), "6 messages are now one short summary");
+    stage.model.next(say("Trees."));
+    assert_eq!(chat.ask("Which words?"), "Trees.");
+    assert_has(stage.model.last().text(), "maple+birch+alder");
+    assert_lacks(stage.model.last().text(), "é é");
+}
+
+#[test]
+fn a_model_that_refuses_to_stop_thinking_can_still_summarise() {
+    let (stage, _daemon) = with_context(100_000);
+    let chat = stage.telegram.direct(7);
+    stage.model.always(|request| match request.effort() {
+        "none" => error(400, "Reasoning is mandatory"),
+        _ => say("ok"),
+    });
+    chat.ask("/t high hi");
+    assert_has(chat.ask("/compact"), "History summarised");
+    assert_eq!(stage.model.efforts(), ["high", "none", "medium"]);
+}
