@@ -12,9 +12,9 @@ mod harness;
 mod lifecycle;
 #[path = "../support/postgres.rs"]
 mod postgres;
+mod providers;
 mod real_models;
 mod replicas;
-mod providers;
 mod runtimes;
 mod schedule;
 mod telegram;
