@@ -82,3 +82,26 @@ fn a_broken_import_says_where_and_can_be_begun_again() {
     }
     assert!(import(&mut socket, &text).is_ok());
 }
+
+#[test]
+fn a_page_of_a_large_store_has_its_limit() {
+    let (_stage, daemon) = start(json!({}));
+    let session = |name: u64, items: u64| {
+        let (key, record) = (format!("agent:main:{name}"), json!({"log": {"end": items}}));
+        json!({"session": {"key": key, "updatedAt": name, "items": items, "content": {"json": record}}})
+    };
+    let content = json!({"json": {"question": {"text": "hi"}}});
+    let mut lines = vec![json!({"thinkdExport": 1}), session(0, 2001)];
+    lines.extend(
+        (0..2001).map(|n| json!({"item": {"list": "log", "index": n, "content": content}})),
+    );
+    lines.extend((1..=1000).map(|name| session(name, 0)));
+    lines.push(json!({"end": {"sessions": 1001, "values": 0, "seen": 0}}));
+    let mut socket = daemon.socket();
+    import(&mut socket, &lines.iter().map(|line| format!("{line}\n")).collect::<String>()).unwrap();
+    for (limit, sessions, messages) in [(Value::Null, 50, 200), (json!(u32::MAX), 1000, 2000)] {
+        assert_eq!(socket.call("sessions.list", json!({"limit": limit}))["count"], sessions);
+        let history = socket.call("chat.history", json!({"sessionKey": "0", "limit": limit}));
+        assert_eq!(items(&history["messages"]).len(), messages);
+    }
+}
