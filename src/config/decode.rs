@@ -2,22 +2,52 @@
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use serde_path_to_error::{Path, Segment};
 
 use super::ConfigError;
 use crate::words::nearest;
 
+/// The most numbers and switches that may be written as text, since each takes another pass.
+const MAX_QUOTED: usize = 200;
+
 /// Reads `value`, which stands at `path`. `siblings` are keys that are valid beside `T`'s own, and
 /// are suggested for a misspelt one too.
+///
+/// A number or a switch may be written as text, which is all that a `${VARIABLE}` can give.
 pub fn decode<T: DeserializeOwned>(
-    value: Value,
+    mut value: Value,
     path: &str,
     siblings: impl FnOnce() -> Vec<String>,
 ) -> Result<T, ConfigError> {
-    serde_path_to_error::deserialize(value).map_err(|error| {
-        let inner = error.path().to_string();
-        let path = [path, inner.trim_matches('.')].join(".");
-        ConfigError::new(path.trim_matches('.'), problem(&error.inner().to_string(), siblings))
-    })
+    let mut passes = 0..MAX_QUOTED;
+    loop {
+        let error = match serde_path_to_error::deserialize(&value) {
+            Ok(decoded) => return Ok(decoded),
+            Err(error) => error,
+        };
+        let message = error.inner().to_string();
+        let quoted = message.starts_with("invalid type: string") && passes.next().is_some();
+        if !quoted || unquote(&mut value, error.path()).is_none() {
+            let inner = error.path().to_string();
+            let path = [path, inner.trim_matches('.')].join(".");
+            return Err(ConfigError::new(path.trim_matches('.'), problem(&message, siblings)));
+        }
+    }
+}
+
+/// Turns the text at `path` into the number or switch that it spells, if it does.
+fn unquote(tree: &mut Value, path: &Path) -> Option<()> {
+    let value = path.iter().try_fold(tree, |value, step| match step {
+        Segment::Seq { index } => value.get_mut(index),
+        Segment::Map { key } => value.get_mut(key),
+        _ => None,
+    })?;
+    *value = match value.as_str()?.trim().to_lowercase().as_str() {
+        "true" | "yes" | "on" => true.into(),
+        "false" | "no" | "off" => false.into(),
+        number => Value::Number(number.parse().ok()?),
+    };
+    Some(())
 }
 
 /// Rewords one of serde's messages.
@@ -33,7 +63,9 @@ fn problem(message: &str, siblings: impl FnOnce() -> Vec<String>) -> String {
         "" => message.into(),
         "a sequence" => "must be a list".into(),
         "a boolean" => "must be true or false".into(),
-        "a nonzero u64" => "must be a whole number above 0".into(),
+        "f64" => "must be a number".into(),
+        _ if expected.starts_with("a nonzero u") => "must be a whole number above 0".into(),
+        "u8" => "must be a whole number from 0 to 255".into(),
         "u16" => "must be a whole number from 0 to 65535".into(),
         "u32" | "u64" | "usize" => "must be a whole number that is not negative".into(),
         _ if expected == "a map" || expected.starts_with("struct ") => {

@@ -15,6 +15,7 @@ use super::{
     gateway::GatewayConfig,
     models::ModelsConfig,
     people::{CommandsConfig, SessionConfig},
+    repeats,
     tools::{McpConfig, ToolsConfig},
 };
 
@@ -88,6 +89,9 @@ impl ConfigFile {
         if text.trim().is_empty() {
             return Ok(Value::Object(Map::new()));
         }
+        if format == FileFormat::Json5 {
+            repeats::refuse(text).map_err(|error| fault(error.to_string()))?;
+        }
         config::Config::builder()
             .add_source(config::File::from_str(text, format))
             .build()
@@ -98,6 +102,13 @@ impl ConfigFile {
     /// Reads parsed keys, with `${VAR}` expanded in their values.
     pub fn from_tree(mut tree: Value, environment: &Environment) -> Result<Self, ConfigError> {
         prepare(&mut tree, "", environment)?;
+        // serde would deal a list's items out to the section's keys, in their order.
+        let mut sections = tree.as_object().into_iter().flatten();
+        if let Some((name, _)) =
+            sections.find(|(name, value)| value.is_array() && *name != "bindings")
+        {
+            return Err(ConfigError::new(name, "must be a table of keys, not a list"));
+        }
         decode(tree, "", Vec::new)
     }
 

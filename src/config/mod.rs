@@ -10,6 +10,7 @@ pub mod heartbeat;
 pub mod models;
 mod people;
 mod profiles;
+mod repeats;
 mod target;
 #[cfg(test)]
 pub(crate) mod testing;

@@ -131,6 +131,7 @@ pub struct CommandsConfig {
     owner_allow_from: Ids,
     /// If set, the only people beside owners who may change the settings or clear the history of a
     /// shared session: a list of ids, or a table of such lists by channel or `"*"`.
+    #[schemars(extend("type" = ["array", "object"]))]
     allow_from: Option<Value>,
 }
 

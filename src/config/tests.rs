@@ -31,6 +31,42 @@ fn every_format_reads_the_same_as_people_save_it() {
 }
 
 #[test]
+fn a_number_or_a_switch_may_come_from_a_variable() {
+    let mut surroundings = surroundings();
+    let variables = [("PORT", " 8080"), ("OFF", "False"), ("DIGITS", "12345")];
+    surroundings.environment.extend(variables.map(|(name, value)| (name.into(), value.into())));
+    let tree = json!({
+        "gateway": { "port": "${PORT}", "auth": { "token": "${DIGITS}" } },
+        "channels": { "telegram": { "botToken": "1:a", "enabled": "${OFF}" } },
+    });
+    let config = check(tree, &surroundings).unwrap();
+    assert_eq!((config.gateway.port, config.gateway.token()), (Some(8080), Some("12345")));
+    assert!(config.bots.is_empty());
+}
+
+#[test]
+fn a_key_that_is_written_twice_is_refused() {
+    for (name, text) in [
+        ("a.toml", "[gateway]\nport = 1\nport = 2"),
+        ("a.json5", "{a: [null, -1, 0.5, true],\ngateway: {port: 1, 'port': 2}}"),
+        ("a.yaml", "gateway:\n  port: 1\n  port: 2"),
+    ] {
+        let message = read(name, text).err().unwrap().to_string();
+        assert!(message.contains("duplicate") || message.contains("port is written twice"));
+        assert!(message.contains(" line "), "{message}");
+    }
+}
+
+#[test]
+fn yaml_takes_ids_as_keys_and_no_for_false() {
+    let text = "channels:\n  telegram:\n    botToken: 1:a\n    groups:\n      \
+                -1001234567890: {requireMention: no}\n      1456350064065904867:\n";
+    let groups = &read("a.yaml", text).unwrap().bots[0].config.groups;
+    assert_eq!(groups["-1001234567890"].require_mention, Some(false));
+    assert!(groups.contains_key("1456350064065904867"));
+}
+
+#[test]
 fn a_syntax_error_gives_its_line_and_not_the_secret_on_it() {
     for (name, text) in [
         ("a.toml", "[channels.telegram]\nbotToken = \"1:canary\nx = 1"),
@@ -62,6 +98,15 @@ fn a_bad_key_or_value_is_named_with_what_would_do() {
         (
             json!({"agents": {"defaults": {"model": {"primry": "a/b"}}}}),
             "agents.defaults.model: unknown key; did you mean primary?",
+        ),
+        (json!({"agents": [{"id": "a"}]}), "agents: must be a table of keys, not a list"),
+        (
+            json!({"gateway": {"port": "-1"}}),
+            "gateway.port: must be a whole number from 0 to 65535",
+        ),
+        (
+            json!({"agents": {"defaults": {"model": ["a/b", "c/d"]}}}),
+            "agents.defaults.model: must be provider/model, or a table with primary and fallbacks",
         ),
         (json!({"agents": "canary"}), "agents: must be a table of keys"),
         (

@@ -183,7 +183,10 @@ impl TryFrom<Value> for ModelChoice {
     fn try_from(value: Value) -> Result<Self, Self::Error> {
         match value {
             Value::String(name) => Ok(Self(ModelChain { primary: Some(name), fallbacks: None })),
-            table => serde_json::from_value(table).map(Self),
+            table @ Value::Object(_) => serde_json::from_value(table).map(Self),
+            _ => Err(serde::de::Error::custom(
+                "must be provider/model, or a table with primary and fallbacks",
+            )),
         }
     }
 }
