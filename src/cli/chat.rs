@@ -1,11 +1,12 @@
 //! `thinkd chat` and `thinkd agent`.
 
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 use serde_json::json;
 
 use super::{
+    input::text_or_input,
     output::{self, Format, remark, say},
     prompt::{Input, Prompt},
     screen::follow,
@@ -13,7 +14,7 @@ use super::{
 use crate::{
     client::Ending,
     config::Surroundings,
-    frames::{DescribeSession, Description, ListCommands, MAX_PAYLOAD, SendChat},
+    frames::{DescribeSession, Description, ListCommands, SendChat},
     setup::connect,
 };
 
@@ -58,7 +59,7 @@ pub(super) struct Message {
 /// Sends one message. A pipe gets the answer alone, once it is whole.
 pub(super) async fn agent(args: Message, surroundings: &Surroundings) -> anyhow::Result<()> {
     let Message { message, thinking, model, session, format } = args;
-    let message = if message == "-" { read_input()? } else { message };
+    let message = text_or_input(message)?;
     let message = SendChat { message, thinking, model, ..SendChat::default() };
     let mut reply = connect(surroundings).await?.send(&session.key(), message).await?;
     let live = io::stdout().is_terminal() && !format.json;
@@ -72,19 +73,6 @@ pub(super) async fn agent(args: Message, surroundings: &Surroundings) -> anyhow:
         Ending::Failed(cause) => bail!(cause),
     }
     Ok(())
-}
-
-/// All of standard input, or enough of it to be refused as too long.
-pub(super) fn read_input() -> anyhow::Result<String> {
-    let mut bytes = Vec::new();
-    io::stdin().take(MAX_PAYLOAD as u64 + 1).read_to_end(&mut bytes)?;
-    anyhow::ensure!(
-        bytes.len() <= MAX_PAYLOAD,
-        "the input is larger than {} MiB",
-        MAX_PAYLOAD >> 20
-    );
-    let text = String::from_utf8(bytes).context("the input is not UTF-8 text")?;
-    Ok(text.trim_start_matches('\u{feff}').into())
 }
 
 /// Each message has a socket of its own, so a chat outlasts a restart of the daemon.

@@ -2,14 +2,18 @@
 
 mod chat;
 mod config;
+mod cron;
 mod doctor;
+mod heartbeat;
 mod import;
 mod init;
+mod input;
 mod logging;
 mod models;
 mod output;
 mod pairing;
 mod prompt;
+mod run;
 mod screen;
 mod service;
 mod sessions;
@@ -35,6 +39,7 @@ use crate::{acp, agent::Plugin, daemon, setup};
 struct Cli {
     /// The config file: TOML, JSON5 or YAML
     #[arg(long, short, global = true, env = "THINKD_CONFIG", value_name = "FILE")]
+    #[arg(display_order = 100)]
     config: Option<PathBuf>,
     #[command(subcommand)]
     command: Option<Command>,
@@ -62,6 +67,10 @@ enum Command {
     Sessions(sessions::Args),
     /// Let people in, or shut them out again
     Pairing(pairing::Args),
+    /// Run a heartbeat, see the last one, or edit its checklist
+    Heartbeat(heartbeat::Args),
+    /// Add, list, run and remove scheduled jobs
+    Cron(cron::Args),
     /// Speak the Agent Client Protocol on standard input and output, for an editor
     Acp {
         /// The agent that answers, if not the default one
@@ -78,7 +87,10 @@ enum Command {
     #[command(subcommand)]
     Config(config::Command),
     /// Print a shell's completion script
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 /// What a shell reports for a program that SIGPIPE ended.
@@ -133,6 +145,8 @@ async fn dispatch(
         Command::Models(args) => models::run(args, file).await,
         Command::Sessions(args) => sessions::run(args, &here()?).await,
         Command::Pairing(args) => pairing::run(args, &here()?).await,
+        Command::Heartbeat(args) => heartbeat::run(args, &here()?).await,
+        Command::Cron(args) => cron::run(args, &here()?).await,
         Command::Acp { agent } => {
             let here = here()?;
             setup::connect(&here).await?;
@@ -140,7 +154,7 @@ async fn dispatch(
             Ok(acp::serve(Box::new(locate), agent).await?)
         }
         Command::Import(command) => import::run(command, here()?),
-        Command::Service(command) => service::run(command, &here()?),
+        Command::Service(command) => service::run(command, &here()?).await,
         Command::Config(command) => config::run(command, &here()?).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -58,6 +58,14 @@ pub(super) fn table<const N: usize>(
     })
 }
 
+/// Says how to get the next page of a list, if it has one.
+pub(super) fn more(total: impl Display, cursor: Option<&str>) {
+    if let Some(cursor) = cursor {
+        let cursor = shlex::try_quote(cursor).unwrap_or_default();
+        remark(format_args!("There are {total} in all. For more, add --cursor {cursor}"));
+    }
+}
+
 /// A moment in milliseconds since 1970, in this machine's time zone.
 pub(super) fn time(milliseconds: u64) -> String {
     let moment = Timestamp::from_millisecond(milliseconds.cast_signed()).unwrap_or_default();

@@ -22,9 +22,15 @@ enum Command {
     /// Show who waits to be let in, and who has been (the default)
     List,
     /// Let in the person who was given this code
-    Approve { code: String },
-    /// Take back what codes gave a person, such as telegram:123
-    Revoke { person: String },
+    Approve {
+        /// The code
+        code: String,
+    },
+    /// Take back what codes gave a person
+    Revoke {
+        /// Who, such as telegram:123
+        person: String,
+    },
 }
 
 pub(super) async fn run(

@@ -3,7 +3,7 @@
 use std::{io, path::PathBuf};
 
 use super::{
-    output::{Format, remark, say, table, time},
+    output::{Format, more, say, table, time},
     transfer,
 };
 use crate::{
@@ -130,9 +130,6 @@ fn list(page: &Sessions) -> io::Result<()> {
         ]
     };
     table(["KEY", "USED", "MODEL", "THINKING", "OVERRIDES"], page.sessions.iter().map(row))?;
-    if let Some(cursor) = &page.cursor {
-        let cursor = shlex::try_quote(cursor).unwrap_or_default();
-        remark(format_args!("There are {} in all. For more, add --cursor {cursor}", page.total));
-    }
+    more(page.total, page.cursor.as_deref());
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! A first config, as `thinkd init` builds it up.
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, ensure};
 use thinkd_channel::Examined;
 
 use super::{probe, startable};
@@ -69,6 +69,16 @@ impl Draft {
 
     /// The config that [`Draft::text`] gives.
     pub async fn config(&self, surroundings: &Surroundings) -> anyhow::Result<Config> {
+        if let Some((provider, id)) = self.model.as_deref().and_then(|name| name.split_once('/')) {
+            ensure!(
+                Vendor::named(&provider.to_lowercase()).is_some() || self.base_url.is_some(),
+                "{provider} is no built-in provider; name one, as in openai/MODEL, or give its address"
+            );
+            ensure!(
+                !id.is_empty(),
+                "{provider} has no usual model; name one, as in {provider}/MODEL"
+            );
+        }
         let tree = toml::from_str(&self.text()).ok().context("the answers make no valid TOML")?;
         let mut file = ConfigFile::from_tree(tree, &surroundings.environment)?;
         provider::discover(&mut file.models, self.model.as_slice(), &surroundings.environment)

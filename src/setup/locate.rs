@@ -30,7 +30,7 @@ pub fn gateway(surroundings: &Surroundings) -> anyhow::Result<Gateway> {
         Some(_) if token.is_none() => {
             anyhow::bail!("THINKD_GATEWAY_URL needs THINKD_GATEWAY_TOKEN")
         }
-        Some(url) => url,
+        Some(url) => url.strip_prefix("http").map_or(url.clone(), |rest| format!("ws{rest}")),
         None => in_state(ADDRESS_FILE)?.ok_or(ClientError::Down)?,
     };
     let token = match token {

@@ -1,0 +1,168 @@
+//! `thinkd cron`.
+
+use std::io;
+
+use super::{
+    input::text_or_input,
+    output::{Format, more, say, table, time},
+    run::report,
+};
+use crate::{
+    config::Surroundings,
+    frames::{AddJob, Job, Jobs, ListJobs, RemoveJob, RunJob},
+    setup::connect,
+};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Add a job
+    Add(Box<Wish>),
+    /// List the jobs, the next to run first
+    List {
+        /// The most to list
+        #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u16).range(1..=1000))]
+        limit: u16,
+        /// Go on where an earlier list ended
+        #[arg(long, allow_hyphen_values = true)]
+        cursor: Option<String>,
+    },
+    /// Run a job now, beside its schedule
+    Run {
+        /// Its id
+        id: String,
+    },
+    /// Remove a job
+    #[command(alias = "remove")]
+    Rm {
+        /// Its id
+        id: String,
+    },
+}
+
+#[derive(clap::Args)]
+struct Wish {
+    /// What the model is asked each time; `-` reads standard input
+    #[arg(long, short, allow_hyphen_values = true)]
+    message: String,
+    #[command(flatten)]
+    when: When,
+    /// The time zone of --at or --cron, such as Europe/Lisbon; the daemon's unless given
+    #[arg(long, value_name = "ZONE", conflicts_with = "every")]
+    tz: Option<String>,
+    /// What it is called; the start of its message unless given
+    #[arg(long)]
+    name: Option<String>,
+    /// Its model, if not the agent's
+    #[arg(long)]
+    model: Option<String>,
+    /// Its thinking level
+    #[arg(long, short, value_name = "LEVEL")]
+    thinking: Option<String>,
+    /// Its agent, if not the default one
+    #[arg(long, value_name = "ID")]
+    agent: Option<String>,
+    /// Who gets the answer: owner (the default), last, none, web, telegram or discord
+    #[arg(long, alias = "channel")]
+    target: Option<String>,
+    /// The chat on that channel, such as 7 or -100123:topic:42
+    #[arg(long, value_name = "CHAT", allow_hyphen_values = true)]
+    to: Option<String>,
+    /// The bot on that channel, if it has several
+    #[arg(long, value_name = "ID")]
+    account: Option<String>,
+}
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+struct When {
+    /// Once: at a time such as 2027-03-05T09:00, or after a delay such as 20m
+    #[arg(long, value_name = "TIME")]
+    at: Option<String>,
+    /// At an interval such as 2h
+    #[arg(long, value_name = "INTERVAL")]
+    every: Option<String>,
+    /// As five cron fields say, such as "15 7 * * 1"
+    #[arg(long, value_name = "FIELDS")]
+    cron: Option<String>,
+}
+
+pub(super) async fn run(
+    Args { command, format }: Args,
+    surroundings: &Surroundings,
+) -> anyhow::Result<()> {
+    match command {
+        Command::Add(wish) => {
+            let add = wish.into_frame()?;
+            format.print(&connect(surroundings).await?.call(add).await?, |job| {
+                let Job { id, schedule, target, .. } = job;
+                say(format_args!("Added {id}: {schedule}, next {}, to {target}.", next(job)))
+            })
+        }
+        Command::List { limit, cursor } => {
+            let query = ListJobs { limit: Some(limit.into()), cursor };
+            format.print(&connect(surroundings).await?.call(query).await?, list)
+        }
+        Command::Run { id } => {
+            let run = connect(surroundings).await?.call(RunJob { id }).await?;
+            report(&run, format, "thinkd cron list")
+        }
+        Command::Rm { id } => {
+            let job = connect(surroundings).await?.call(RemoveJob { id }).await?;
+            format.print(&job, |job| say(format_args!("Removed {}: {}", job.id, job.name)))
+        }
+    }
+}
+
+impl Wish {
+    fn into_frame(self) -> anyhow::Result<AddJob> {
+        let Self { message, when, tz, name, model, thinking, agent, target, to, account } = self;
+        let (message, When { at, every, cron }) = (text_or_input(message)?, when);
+        let account_id = account;
+        Ok(AddJob {
+            message,
+            name,
+            at,
+            every,
+            cron,
+            tz,
+            model,
+            thinking,
+            agent,
+            target,
+            to,
+            account_id,
+        })
+    }
+}
+
+fn next(job: &Job) -> String {
+    job.next.map_or("never".into(), time)
+}
+
+fn list(page: &Jobs) -> io::Result<()> {
+    if page.jobs.is_empty() {
+        return say("There are no jobs. `thinkd cron add` adds one.");
+    }
+    let row = |job: &Job| {
+        let last = job.runs.last().map(|run| run.status.to_string()).unwrap_or_default();
+        [
+            job.id.clone(),
+            job.schedule.clone(),
+            next(job),
+            last,
+            job.target.clone(),
+            job.name.clone(),
+        ]
+    };
+    table(["ID", "SCHEDULE", "NEXT", "LAST", "TO", "NAME"], page.jobs.iter().map(row))?;
+    more(page.total, page.cursor.as_deref());
+    Ok(())
+}

@@ -1,0 +1,84 @@
+//! `thinkd heartbeat`.
+
+use std::io;
+
+use super::{
+    input::text_or_input,
+    output::{Format, remark, say, time},
+    run::{report, show},
+};
+use crate::{
+    config::Surroundings,
+    frames::{GetHeartbeats, Heartbeat, RunHeartbeat, Scratch},
+    setup::connect,
+};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    #[command(subcommand)]
+    command: Command,
+    /// The agent, if not the default one
+    #[arg(long, global = true, value_name = "ID")]
+    agent: Option<String>,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Beat now, whatever the hour
+    Run,
+    /// Show what each agent's latest beat did and cost, and when the next is due
+    Last,
+    /// Show or replace the text that is added to the checklist
+    Scratch {
+        /// The new text; `-` reads standard input
+        #[arg(allow_hyphen_values = true, value_parser = no_flag)]
+        text: Option<String>,
+        /// Remove the text
+        #[arg(long, conflicts_with = "text")]
+        clear: bool,
+    },
+}
+
+/// A checklist often starts with a dash, but a misspelt flag must not replace it.
+fn no_flag(text: &str) -> Result<String, &'static str> {
+    let flag = text.starts_with('-') && text != "-" && !text.contains(char::is_whitespace);
+    if flag { Err("there is no such flag") } else { Ok(text.into()) }
+}
+
+pub(super) async fn run(
+    Args { command, agent, format }: Args,
+    surroundings: &Surroundings,
+) -> anyhow::Result<()> {
+    match command {
+        Command::Run => {
+            let run = connect(surroundings).await?.call(RunHeartbeat { agent }).await?;
+            report(&run, format, "thinkd heartbeat last")
+        }
+        Command::Last => {
+            let all = connect(surroundings).await?.call(GetHeartbeats { agent }).await?;
+            format.print(&all, |all| all.heartbeats.iter().try_for_each(last))
+        }
+        Command::Scratch { text, clear } => {
+            let text = text.map(text_or_input).transpose()?.or(clear.then(String::new));
+            let replaces = text.is_some();
+            let scratch = connect(surroundings).await?.call(Scratch { agent, text }).await?;
+            format.print(&scratch, |scratch| match scratch.text.trim_end() {
+                "" => {
+                    remark("The scratch text is empty.");
+                    Ok(())
+                }
+                _ if replaces => say("The scratch text is saved."),
+                text => say(text),
+            })
+        }
+    }
+}
+
+fn last(Heartbeat { agent, every, next, last }: &Heartbeat) -> io::Result<()> {
+    let pace = every.as_ref().map_or("off".into(), |every| format!("every {every}"));
+    let next = next.map(|next| format!(", next {}", time(next))).unwrap_or_default();
+    say(format_args!("Agent {agent}: {pace}{next}"))?;
+    last.as_ref().map_or_else(|| say("It has not beaten yet."), show)
+}

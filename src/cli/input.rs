@@ -1,0 +1,19 @@
+//! Text that may come through standard input.
+
+use std::io::{self, Read};
+
+use anyhow::{Context, ensure};
+
+use crate::frames::MAX_PAYLOAD;
+
+/// `argument` itself or, for `-`, all of standard input.
+pub(super) fn text_or_input(argument: String) -> anyhow::Result<String> {
+    if argument != "-" {
+        return Ok(argument);
+    }
+    let mut bytes = Vec::new();
+    io::stdin().take(MAX_PAYLOAD as u64 + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() <= MAX_PAYLOAD, "the input is larger than {} MiB", MAX_PAYLOAD >> 20);
+    let text = String::from_utf8(bytes).context("the input is not UTF-8 text")?;
+    Ok(text.trim_start_matches('\u{feff}').into())
+}
