@@ -16,6 +16,15 @@ pub(super) fn translate(tree: &mut Value, surroundings: &Surroundings, report: &
             None => report.leave_out(section, &path, "thinkd has no such channel"),
         }
     }
+    for Platform { name, token_variable, .. } in &surroundings.platforms {
+        if source["channels"][name].is_null()
+            && surroundings.environment.contains_key(*token_variable)
+        {
+            variables::fill(tree, "channels", json!({ *name: { "enabled": false } }));
+            let how = format!("set to false: {token_variable} alone started no bot in OpenClaw");
+            report.changed.insert(format!("channels.{name}.enabled"), how);
+        }
+    }
 }
 
 struct Channel<'a> {
@@ -97,8 +106,21 @@ impl Channel<'_> {
         for key in ["groups", "guilds"] {
             rooms::clean(bot.get_mut(key), &format!("{path}.{key}"), &lists, self.report);
         }
-        if let Some(streaming) = bot.get_mut("streaming").filter(|value| value["mode"] == "off") {
-            *streaming = "off".into();
+        for (key, value) in bot {
+            let why = match key.as_str() {
+                "streaming" if value["mode"] == "off" => {
+                    *value = "off".into();
+                    continue;
+                }
+                "streaming" if value != "off" && !value.is_boolean() => {
+                    "previews are on by default"
+                }
+                "webhookUrl" | "webhookSecret" => {
+                    "the bot polls; thinkd's webhook has another path"
+                }
+                _ => continue,
+            };
+            self.report.leave_out(value, &format!("{path}.{key}"), why);
         }
     }
 

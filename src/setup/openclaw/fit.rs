@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::{Report, children, variables};
 use crate::{
+    agent::Agent,
     config::{Config, ConfigError, ConfigFile, Surroundings},
     setup::schema,
 };
@@ -45,7 +46,8 @@ pub(super) fn fit(
             sections.retain(|_, section| *section != json!({}) && *section != json!([]));
         }
         let file = ConfigFile::from_tree(config.clone(), &surroundings.environment);
-        let Err(fault) = file.and_then(|file| Config::new(file, &surroundings)) else {
+        let loaded = file.and_then(|file| Config::new(file, &surroundings));
+        let Err(fault) = loaded.and_then(|loaded| Agent::check(&loaded.mcp)) else {
             return Ok(config);
         };
         if refusals.next().is_none() || !refuse(&mut tree, &fault, report) {
@@ -116,7 +118,10 @@ fn refuse(tree: &mut Value, fault: &ConfigError, report: &mut Report) -> bool {
     if path.is_empty() {
         return false;
     }
-    let why = if target == fault.path { fault.problem.clone() } else { fault.to_string() };
+    let why = match fault.path[target.len()..].trim_start_matches('.') {
+        "" => fault.problem.clone(),
+        within => format!("{within}: {}", fault.problem),
+    };
     report.leave_out(value, &path, &why);
     // Without a table, a token in the environment would start the bot under the default policies.
     if steps[0] == "channels" && whole == 2 {

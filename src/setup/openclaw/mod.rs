@@ -21,7 +21,7 @@ use std::{
 };
 
 use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::config::{ConfigError, Surroundings};
 
@@ -57,7 +57,16 @@ impl Report {
 
 /// Converts the file at `path` into a config for `surroundings`.
 pub fn import(path: &Path, surroundings: &Surroundings) -> Result<(Value, Report), ConfigError> {
-    convert(include::read(path)?, surroundings)
+    let mut tree = include::read(path)?;
+    if tree.as_object().is_none_or(Map::is_empty) {
+        return Err(ConfigError::new(path.display().to_string(), "it holds no keys"));
+    }
+    // OpenClaw's default, with the agent's instructions and checklist.
+    let usual = path.with_file_name("workspace").canonicalize().ok();
+    if let Some(folder) = usual.as_deref().filter(|usual| usual.is_dir()).and_then(Path::to_str) {
+        variables::fill(&mut tree, "agents", json!({ "defaults": { "workspace": folder } }));
+    }
+    convert(tree, surroundings)
 }
 
 fn convert(mut tree: Value, surroundings: &Surroundings) -> Result<(Value, Report), ConfigError> {
@@ -69,6 +78,10 @@ fn convert(mut tree: Value, surroundings: &Surroundings) -> Result<(Value, Repor
     routing::translate(&mut tree, &mut report);
     close_gateway(&mut tree, &mut report);
     let config = fit::fit(tree, surroundings, &mut report)?;
+    let all = report.left_out.clone();
+    let within_another =
+        |path: &str| path.match_indices(['.', '[']).any(|(end, _)| all.contains_key(&path[..end]));
+    report.left_out.retain(|path, _| !within_another(path));
     report.variables = variables::needed(&config);
     Ok((config, report))
 }

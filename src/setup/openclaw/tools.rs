@@ -59,7 +59,10 @@ pub(super) fn translate(tree: &mut Value, report: &mut Report) {
         match key.as_str() {
             "timeoutSec" | "timeoutSeconds" => ours["exec"]["timeoutSec"] = value.take(),
             "ask" if value == "always" => {}
-            _ => report.leave_out(value, &path, "an owner is asked before each command"),
+            "ask" | "mode" | "security" | "safeBins" => {
+                report.leave_out(value, &path, "an owner is asked before each command");
+            }
+            _ => report.leave_out(value, &path, NO_SUCH_KEY),
         }
     }
     for (key, path, value) in children(tree.get_mut("tools"), "tools") {

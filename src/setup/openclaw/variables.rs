@@ -32,7 +32,7 @@ pub(super) fn resolve(tree: &mut Value, surroundings: &Surroundings, report: &mu
 }
 
 /// Fills the gaps in a section from `defaults`.
-fn fill(tree: &mut Value, section: &str, mut defaults: Value) {
+pub(super) fn fill(tree: &mut Value, section: &str, mut defaults: Value) {
     if tree[section].is_object() {
         json_patch::merge(&mut defaults, &tree[section]);
     }
