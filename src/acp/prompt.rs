@@ -69,7 +69,6 @@ fn text_of(blocks: Vec<ContentBlock>) -> Result<String, Error> {
 
 async fn relay(reply: &mut Reply, session: &SessionId, editor: &Editor) -> Result<Ending, Error> {
     let said = |text: String| SessionUpdate::AgentMessageChunk(ContentChunk::new(text.into()));
-    let mut latest_call = None;
     loop {
         let update = match reply.next().await? {
             Step::Reasoning(text) => {
@@ -79,19 +78,13 @@ async fn relay(reply: &mut Reply, session: &SessionId, editor: &Editor) -> Resul
             Step::Retracted => said("\n\n(Disregard that.)\n\n".into()),
             Step::Notice(text) => said(format!("\n\n{text}\n\n")),
             Step::Tool { phase: ToolPhase::Start, id, text, .. } => {
-                latest_call = Some(id.clone());
                 SessionUpdate::ToolCall(ToolCall::new(id, text).status(ToolCallStatus::InProgress))
             }
-            Step::Tool { phase: ToolPhase::End, id, text, .. } => {
-                let content = (!text.is_empty()).then(|| vec![text.into()]);
-                let fields = ToolCallUpdateFields::new().status(ToolCallStatus::Completed);
-                SessionUpdate::ToolCallUpdate(ToolCallUpdate::new(id, fields.content(content)))
-            }
+            Step::Tool { phase: ToolPhase::End, id, text, .. } => ended(id, false, text),
             Step::Approval(approval) => {
-                let call = latest_call.take().unwrap_or_else(|| approval.id.clone());
-                let allow = ask(&approval, call, session, editor).await;
+                let (call, allow) = (approval.id.clone(), ask(&approval, session, editor).await?);
                 reply.decide(approval, allow).await?;
-                continue;
+                ended(call, !allow, String::new())
             }
             Step::End(ending) => return Ok(ending),
         };
@@ -99,10 +92,20 @@ async fn relay(reply: &mut Reply, session: &SessionId, editor: &Editor) -> Resul
     }
 }
 
-/// Whether the editor's user allows a command. Anything but their yes is a no.
-async fn ask(approval: &Approval, call: String, session: &SessionId, editor: &Editor) -> bool {
-    let fields =
-        ToolCallUpdateFields::new().kind(ToolKind::Execute).title(approval.command.clone());
+fn ended(call: String, failed: bool, text: String) -> SessionUpdate {
+    let status = if failed { ToolCallStatus::Failed } else { ToolCallStatus::Completed };
+    let content = (!text.is_empty()).then(|| vec![text.into()]);
+    let fields = ToolCallUpdateFields::new().status(status).content(content);
+    SessionUpdate::ToolCallUpdate(ToolCallUpdate::new(call, fields))
+}
+
+/// Whether the editor's user allows a command. Anything but their yes is a no. The question is a
+/// tool call of its own, since an approval does not tell which running call waits for it.
+async fn ask(approval: &Approval, session: &SessionId, editor: &Editor) -> Result<bool, Error> {
+    let (call, command) = (approval.id.clone(), approval.command.clone());
+    let question = ToolCall::new(call.clone(), command.clone()).kind(ToolKind::Execute);
+    tell(editor, session, SessionUpdate::ToolCall(question))?;
+    let fields = ToolCallUpdateFields::new().kind(ToolKind::Execute).title(command);
     let choices = vec![
         PermissionOption::new("allow", "Allow", PermissionOptionKind::AllowOnce),
         PermissionOption::new("deny", "Deny", PermissionOptionKind::RejectOnce),
@@ -110,5 +113,6 @@ async fn ask(approval: &Approval, call: String, session: &SessionId, editor: &Ed
     let request =
         RequestPermissionRequest::new(session.clone(), ToolCallUpdate::new(call, fields), choices);
     let outcome = editor.send_request(request).block_task().await.map(|answer| answer.outcome);
-    matches!(outcome, Ok(RequestPermissionOutcome::Selected(chosen)) if &*chosen.option_id.0 == "allow")
+    let Ok(RequestPermissionOutcome::Selected(chosen)) = outcome else { return Ok(false) };
+    Ok(&*chosen.option_id.0 == "allow")
 }
