@@ -7,7 +7,8 @@ use crate::{config::ConfigFile, daemon::platforms};
 /// The schema, in which each platform's table has the common keys and its adapter's own.
 pub fn schema() -> Value {
     let mut schema = schemars::schema_for!(ConfigFile).to_value();
-    let common = schema["$defs"].as_object_mut().and_then(|defs| defs.remove("ChannelConfig"));
+    let common =
+        schema["$defs"].as_object_mut().and_then(|defs| defs.shift_remove("ChannelConfig"));
     let common = common.expect("`channels` refers to it");
     let mut channels = Map::new();
     for adapter in platforms::ALL {
@@ -24,6 +25,5 @@ pub fn schema() -> Value {
     schema["title"] = "thinkd".into();
     schema["properties"]["channels"]["properties"] = channels.into();
     schema["properties"]["channels"]["additionalProperties"] = false.into();
-    schema.sort_all_objects();
     schema
 }

@@ -2,7 +2,9 @@
 //! to write a test.
 #![allow(clippy::unwrap_used, reason = "a failed step fails its test")]
 
+mod acp;
 mod chat;
+mod cli;
 mod crashes;
 mod crowd;
 mod discord;
@@ -17,5 +19,6 @@ mod real_models;
 mod replicas;
 mod runtimes;
 mod schedule;
+mod setup;
 mod telegram;
 mod tools;

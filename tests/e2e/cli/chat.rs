@@ -1,0 +1,82 @@
+//! `thinkd chat`.
+
+use super::*;
+use crate::tools::exec;
+
+/// How the line editor begins a new line.
+const PROMPT: &str = "\x1b[?2004h";
+
+#[test]
+fn reasoning_and_answer_show_while_they_are_written() {
+    let (stage, _daemon) = up(json!({"agents": {"defaults": {"reasoningDefault": "stream"}}}));
+    let (thinking, saying) = (Gate::new(), Gate::new());
+    stage
+        .model
+        .next(think("Let me see.").hold(&thinking).say("It is").hold(&saying).say(" Paris."));
+    let mut chat = Talk::at_terminal(&stage, &["chat"]);
+    chat.expect("fake/m1, thinking medium");
+    chat.answer(PROMPT, "The capital?");
+    chat.expect("Let me see.");
+    thinking.open();
+    chat.expect("It is");
+    saying.open();
+    chat.expect(" Paris.");
+    chat.expect(PROMPT);
+    chat.press("\x04");
+    assert!(chat.ended().success());
+    assert_eq!(chat.all().matches("It is").count(), 1);
+}
+
+#[test]
+fn lines_are_edited_completed_and_recalled() {
+    let (stage, _daemon) = up(json!({}));
+    let mut chat = Talk::at_terminal(&stage, &["chat"]);
+    chat.answer(PROMPT, "/thi\t hi\t");
+    chat.expect("Thinking level set to high.");
+    // Ctrl-A goes to the start of the line, and Ctrl-P to the line before.
+    chat.answer(PROMPT, "world\x01hello ");
+    chat.answer(PROMPT, "\x10 again");
+    assert_eq!(stage.model.request(1).last_line(), "hello world again");
+    chat.answer(PROMPT, "/quit");
+    assert!(chat.ended().success());
+}
+
+#[test]
+fn ctrl_c_stops_the_reply_and_the_chat_outlasts_a_restart() {
+    let (stage, mut daemon) = up(json!({}));
+    stage.model.next(say("One, two").hold(&Gate::new())).next(say("Back again."));
+    let mut chat = Talk::at_terminal(&stage, &["chat"]);
+    chat.answer(PROMPT, "count");
+    chat.expect("One, two");
+    chat.press("\x03");
+    chat.expect("Stopped.");
+    chat.expect(PROMPT);
+    daemon.terminate();
+    chat.press("anyone?\r");
+    chat.expect("not running");
+    daemon.restart();
+    daemon.address();
+    chat.answer(PROMPT, "now?");
+    chat.expect("Back again.");
+}
+
+#[test]
+fn a_command_runs_only_after_a_yes() {
+    let (stage, _daemon) = up(json!({}));
+    let mut chat = Talk::at_terminal(&stage, &["chat"]);
+    for (verdict, result) in [("", "did not run"), ("y", "42")] {
+        stage.model.next(exec("echo $((6 * 7))")).next(say("Finished."));
+        chat.answer(PROMPT, "go");
+        chat.expect("| echo $((6 * 7))");
+        chat.answer("Allow it?", verdict);
+        chat.expect("Finished.");
+        assert_has(stage.model.last().question(), result);
+    }
+}
+
+#[test]
+fn piped_lines_are_answered_in_turn() {
+    let (stage, _daemon) = up(json!({}));
+    let answers = piped(&stage, "chat", "/t off\r\n\r\nhi\r\n").ok();
+    assert_eq!(answers, "Thinking disabled.\nok\n");
+}

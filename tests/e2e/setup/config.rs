@@ -1,0 +1,52 @@
+//! `thinkd config check`, and the example configs.
+
+use thinkd::config::ConfigFile;
+
+use super::*;
+
+const FORMATS: [&str; 3] = ["toml", "json5", "yaml"];
+
+fn example(format: &str) -> PathBuf {
+    in_project(&format!("config/thinkd.example.{format}"))
+}
+
+#[test]
+fn the_example_says_the_same_in_each_format() {
+    let [toml, json5, yaml] = FORMATS.map(|format| {
+        let mut tree = ConfigFile::parse(&example(format)).unwrap();
+        tree.as_object_mut().unwrap().remove("$schema");
+        tree
+    });
+    assert_eq!((&json5, &yaml), (&toml, &toml));
+}
+
+#[test]
+fn the_example_is_found_and_valid_as_windows_saves_it() {
+    for format in FORMATS {
+        let mut stage = unconfigured();
+        let text = fs::read_to_string(example(format)).unwrap();
+        let text = format!("\u{feff}{}", text.replace('\n', "\r\n").replace("pairing", "Pairing"));
+        stage.write(Path::new(USUAL).with_extension(format), text);
+        assert_has(thinkd(&stage, "config check").failed(), "TELEGRAM_BOT_TOKEN is not set");
+        stage.set("TELEGRAM_BOT_TOKEN", "1:canary");
+        let checked = thinkd(&stage, "config check --json").json();
+        assert_eq!(checked["agents"][0]["model"], "anthropic/claude-sonnet-4-6", "{format}");
+        assert_eq!(checked["bots"], json!(["telegram"]), "{format}");
+    }
+}
+
+#[test]
+fn a_fault_is_given_by_its_path() {
+    let stage = Stage::new(json!({"channels": {"telegram": {"apiRot": "canary"}}}));
+    let output = thinkd(&stage, "config check --json");
+    let error = json!({"path": "channels.telegram.apiRot", "problem": "unknown key; did you mean apiRoot?"});
+    assert_eq!(output.stdout.parse::<Value>().unwrap()["error"], error);
+    assert_has(output.failed(), "channels.telegram.apiRot");
+}
+
+#[test]
+fn the_image_s_config_is_valid() {
+    let mut stage = Stage::new(json!({}));
+    stage.set("THINKD_CONFIG", in_project("config/container.toml").display());
+    assert_has(thinkd(&stage, "config check").ok(), "is valid");
+}

@@ -1,0 +1,71 @@
+//! `thinkd doctor`.
+
+use super::*;
+use crate::cli::up;
+
+/// Whether it passed, and its line that holds `part`.
+#[track_caller]
+fn finding(stage: &Stage, part: &str) -> (bool, String) {
+    let Output { status, stdout, .. } = thinkd(stage, "doctor");
+    assert_lacks(&stdout, "canary");
+    assert_has(&stdout, part);
+    (status.success(), stdout.lines().find(|line| line.contains(part)).unwrap().into())
+}
+
+#[test]
+fn a_sound_setup_passes_with_the_daemon_up_or_down() {
+    let (stage, mut daemon) = up(json!({"channels": {"discord": {}}}));
+    fs::set_permissions(stage.path("thinkd.json"), PermissionsExt::from_mode(0o600)).unwrap();
+    for _ in ["up", "down"] {
+        let report = thinkd(&stage, "doctor --json").json();
+        let findings = items(&report["findings"]);
+        let subjects: Vec<_> = findings.iter().map(|finding| &finding["subject"]).collect();
+        assert_eq!(subjects, ["config", "daemon", "store", "telegram", "discord", "fake/m1"]);
+        assert!(findings.iter().all(|finding| finding["verdict"] == "ok"), "{report:#}");
+        daemon.kill();
+    }
+}
+
+#[test]
+fn what_works_but_not_as_meant_is_a_warning_with_its_cure() {
+    let stage = Stage::new(json!({
+        "agents": {"defaults": {"thinkingDefault": "xhigh"}},
+        "channels": {"discord": {}, "telegram": {"groups": {"-5": {"thinkingDefault": "max"}}}},
+    }));
+    fs::set_permissions(stage.path("thinkd.json"), PermissionsExt::from_mode(0o644)).unwrap();
+    stage.discord.gateway().change(|gateway| gateway.grants_content = false);
+    let private_bot = json!({"ok": true, "result": {"id": 4242, "is_bot": true, "first_name": "D", "username": "d_bot"}});
+    stage.telegram.trouble(Box::new(move |call| {
+        (call.method == "getme").then(|| Trouble::Refuse(200, private_bot.clone()))
+    }));
+    for (part, cure) in [
+        ("Other users", "chmod 600"),
+        ("Privacy mode", "/setprivacy"),
+        ("discord: In servers", "Message Content Intent"),
+        ("agents.defaults.thinkingDefault", "lacks xhigh, so it runs at high"),
+        ("channels.telegram.groups.-5.thinkingDefault", "lacks max"),
+    ] {
+        let (passed, line) = finding(&stage, part);
+        assert!(passed && line.starts_with("warning") && line.contains(cure), "{line}");
+    }
+}
+
+#[test]
+fn what_does_not_work_is_a_fault_with_its_cure() {
+    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = taken.local_addr().unwrap().port();
+    for (patch, cure) in [
+        (json!({"gateway": {"prot": 1}}), "did you mean port?"),
+        (json!({"gateway": {"port": port}}), "change gateway.port"),
+        (json!({"channels": {"telegram": {"botToken": "1:canary"}}}), "@BotFather"),
+        (json!({"agents": {"defaults": {"model": "openai/gpt-5"}}}), "Set OPENAI_API_KEY"),
+        (json!({"agents": null, "models": null}), "thinkd init"),
+        (json!({"store": {"url": "postgres://me:canary@127.0.0.1:1/db"}}), "store:"),
+    ] {
+        let (passed, line) = finding(&Stage::new(patch), cure);
+        assert!(!passed && line.starts_with("fault"), "{line}");
+    }
+    let stage = Stage::new(json!({}));
+    stage.model.next(refuse(401, json!({"error": {"message": format!("Bad key {API_KEY}")}})));
+    assert!(!finding(&stage, "models.providers.fake").0);
+}

@@ -1,0 +1,72 @@
+//! `thinkd import openclaw`.
+
+use super::*;
+
+const THEIRS: &str = "\u{feff}// Kept by hand.\r
+{
+  env: { vars: { MY_KEY: 'sk-canary-theirs' } },
+  gateway: { port: 0, mode: 'local' },
+  agents: { defaults: { model: { primary: 'mine/m1' }, thinkingDefault: 'High' } },
+  models: { $include: './models.json5' },
+  channels: {
+    whatsapp: { allowFrom: ['+15555550123'] },
+    telegram: {
+      botToken: { source: 'env', provider: 'default', id: 'MY_BOT' },
+      apiRoot: '${TELEGRAM_URL}', dmPolicy: 'allowlist', allowFrom: ['tg:7', '@ann',],
+    },
+  },
+}";
+
+const MODELS: &str = "{ providers: { mine: {
+  baseUrl: '${MODEL_URL}/v1', apiKey: '${MY_KEY}',
+  models: [{ id: 'm1', reasoning: true, cost: { input: 0 } }],
+} } }";
+
+#[test]
+fn the_daemon_carries_on_where_openclaw_left_off() {
+    let mut stage = unconfigured();
+    stage.write("home/.openclaw/openclaw.json", THEIRS);
+    stage.write("home/.openclaw/models.json5", MODELS);
+    stage.write("home/.openclaw/workspace/SOUL.md", "Speak like a sailor.");
+    let report = thinkd(&stage, "import openclaw --dry-run --json").json();
+    assert_eq!(
+        Vec::from_iter(report["leftOut"].as_object().unwrap().keys()),
+        [
+            "channels.telegram.allowFrom[1]",
+            "channels.whatsapp",
+            "env",
+            "gateway.mode",
+            "models.providers.mine.models[0].cost",
+        ]
+    );
+    assert!(!stage.path(USUAL).exists());
+
+    let told = thinkd(&stage, "import openclaw").ok();
+    assert_has(&told, "needs these variables: MODEL_URL, MY_BOT, TELEGRAM_URL");
+    assert_lacks(told, "canary");
+    private(&stage.path(USUAL));
+    stage.set("MY_BOT", stage.telegram.token());
+    let _daemon = stage.start();
+    stage.telegram.direct(8).say("let me in");
+    assert_eq!(stage.telegram.direct(7).ask("hi"), "ok");
+    assert_eq!(stage.model.efforts(), ["high"]);
+    assert_has(stage.model.last().text(), "Speak like a sailor.");
+    assert_eq!(stage.model.last().headers["authorization"], "Bearer sk-canary-theirs");
+}
+
+#[test]
+fn a_file_that_cannot_be_imported_is_named_with_the_cause() {
+    let stage = unconfigured();
+    assert_has(thinkd(&stage, "import openclaw").failed(), ".openclaw/openclaw.json");
+    stage.write("outside.json", "{}");
+    for (text, cause) in [
+        ("", "holds no keys"),
+        ("{a:\n'canary' x}", "line 2"),
+        ("{$include: 'a.json'}", "circle"),
+        ("{$include: '../outside.json'}", "outside the config's folder"),
+    ] {
+        stage.write("theirs/a.json", text);
+        assert_has(thinkd(&stage, "import openclaw theirs/a.json").failed(), cause);
+    }
+    assert!(!stage.path(USUAL).exists());
+}
