@@ -1,7 +1,7 @@
 // The frame: which view is shown, the recent sessions, the state of the link and the theme.
 
 import { chatView } from "./chat.js";
-import { byId, h, list } from "./dom.js";
+import { byId, byTouch, h, list } from "./dom.js";
 import { keyParts, reason, relative } from "./format.js";
 import { overviewView } from "./overview.js";
 import { keepFresh } from "./pace.js";
@@ -47,11 +47,14 @@ export function startApp(gateway) {
     if (view === "sessions") shown = sessionsView(within);
     else if (view === "overview") shown = overviewView(within);
     else shown = chatView(within, key, markRecent);
+    // Otherwise a busy daemon would send every word of every session.
+    const hearNone = () => gateway.call("chat.subscribe", { sessionKeys: [] });
+    if (current !== links[0]) keepFresh(within, [], hearNone);
     shown.tabIndex = -1;
     before.replaceWith(shown);
     document.title = `${shown.querySelector("h1")?.textContent} · thinkd`;
     // On a touch screen, focus in a field would cover half of the view with the keyboard.
-    if (matchMedia("(pointer: coarse)").matches) shown.focus();
+    if (byTouch()) shown.focus();
     else enter();
   };
   const enter = () =>

@@ -18,7 +18,8 @@ const UNSEEN = /((?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}])/u;
 export function approvals(context, key) {
   const { gateway } = context;
   const element = h("div", { className: "approvals", ariaLive: "polite" });
-  const show = list(element, (/** @type {Approval} */ { id, sessionKey, person, command }) => {
+  const show = list(element, (/** @type {Approval} */ approval) => {
+    const { id, sessionKey, person, command, expiresAt } = approval;
     const problem = h("p", "problem");
     const decide = (/** @type {boolean} */ allow) => () =>
       gateway
@@ -29,6 +30,7 @@ export function approvals(context, key) {
       "div",
       { className: "approval", role: "group", ariaLabel: "Approval" },
       h("h2", {}, "Run this command?"),
+      !key && h("small", "clip", `For ${person} in `, origin),
       h("pre", {}, ...command.split(UNSEEN).map((part, index) => (index % 2 ? spell(part) : part))),
       problem,
       h(
@@ -36,7 +38,7 @@ export function approvals(context, key) {
         {},
         h("button", { className: "primary", onclick: decide(true) }, "Allow"),
         h("button", { onclick: decide(false) }, "Deny"),
-        !key && h("small", "clip", `For ${person} in `, origin),
+        h("small", {}, `Expires at ${new Date(expiresAt).toLocaleTimeString()}`),
       ),
     );
   });

@@ -1,7 +1,7 @@
 // The box in which a message is written. The message leaves it only once it has been accepted.
 
 import { Completion } from "./completion.js";
-import { h, icon } from "./dom.js";
+import { byTouch, h, icon } from "./dom.js";
 import { reason } from "./format.js";
 import { Lost } from "./gateway.js";
 
@@ -86,7 +86,7 @@ export class Composer {
     if (event.isComposing || event.keyCode === 229) return;
     if (this.completion.press(event)) event.preventDefault();
     else if (event.key === "Escape" && !this.#stop.hidden) this.#stop.click();
-    else if (event.key === "Enter" && !event.shiftKey) {
+    else if (event.key === "Enter" && !event.shiftKey && !byTouch()) {
       event.preventDefault();
       this.#send.click();
     }

@@ -2,6 +2,9 @@
 
 /** @typedef {Node | string | false | null | undefined} Child */
 
+/** Whether the screen is worked by touch, and so most likely has no keys. */
+export const byTouch = () => matchMedia("(pointer: coarse)").matches;
+
 /**
  * An element with these properties and children. A name with a hyphen is set as an attribute.
  * @template {keyof HTMLElementTagNameMap} Tag

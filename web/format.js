@@ -46,7 +46,8 @@ export function duration(ms) {
 export function relative(at) {
   const distance = at - Date.now();
   const found = UNITS.slice(0, -1).find(([, size]) => Math.abs(distance) >= size);
-  return found ? relativeFormat.format(Math.trunc(distance / found[1]), found[0]) : "now";
+  if (!found) return distance > 0 ? "in <1m" : "just now";
+  return relativeFormat.format(Math.trunc(distance / found[1]), found[0]);
 }
 
 /**

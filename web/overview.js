@@ -58,10 +58,11 @@ export function overviewView(context) {
     );
   };
 
-  const panels = [pairingPanel, heartbeatsPanel, jobsPanel].map((make) => make(context));
+  const pairing = pairingPanel(context);
+  const schedules = [heartbeatsPanel(context), jobsPanel(context)];
   const refreshes = [
     keepFresh(context, ["config.changed", "sessions.changed"], load, 1000),
-    ...panels.map(({ refresh }) => refresh),
+    ...[pairing, ...schedules].map(({ refresh }) => refresh),
   ];
   const timer = setInterval(() => document.hidden || refreshes.forEach((run) => run()), POLL_MS);
   signal.addEventListener("abort", () => clearInterval(timer));
@@ -74,7 +75,8 @@ export function overviewView(context) {
     approvals(context),
     figures,
     h("section", "panel card", h("h2", {}, "Tokens by day and level"), plot),
-    h("div", "panels", channels.element, ...panels.map(({ element }) => element)),
+    h("div", "panels", channels.element, pairing.element),
+    ...schedules.map(({ element }) => element),
   );
 }
 

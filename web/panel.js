@@ -54,7 +54,7 @@ export function panel(title, whenEmpty) {
         h("small", {}, detail),
         note && h("small", { className: "clip", title: note }, note),
       ),
-      ...actions.map(button),
+      actions.length > 0 && h("span", "actions", ...actions.map(button)),
     ),
   );
   return {

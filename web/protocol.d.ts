@@ -43,7 +43,13 @@ export interface History {
 
 export type Command = { name: string; description: string; value?: string; setting?: Setting };
 export type DayUsage = { day: string; level: string; tokens: number };
-export type Approval = { id: string; sessionKey: string; person: string; command: string };
+export type Approval = {
+  id: string;
+  sessionKey: string;
+  person: string;
+  command: string;
+  expiresAt: number;
+};
 export type Person = { person: string; name: string; account: string };
 
 export interface Channel {

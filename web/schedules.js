@@ -27,7 +27,7 @@ function outcome(run) {
   const cost = tokens > 0 && `${compact(tokens)} tokens`;
   return {
     badge: { text: capital(status), tone: TONES[status] },
-    note: dotted(capital(relative(at)), level, cost, detail),
+    note: dotted(`Last run ${relative(at)}`, level, cost, detail),
   };
 }
 
@@ -63,7 +63,11 @@ export function jobsPanel(context) {
     return jobs.map(({ id, name, schedule, target, next, runs }) => ({
       id,
       title: name,
-      detail: dotted(capital(schedule), next ? `next ${relative(next)}` : "done", `to ${target}`),
+      detail: dotted(
+        capital(schedule),
+        next ? `next ${relative(next)}` : "done",
+        `target: ${target}`,
+      ),
       ...outcome(runs.at(-1)),
       actions: [
         { label: "Run now", run: () => gateway.call("cron.run", { id }) },

@@ -45,6 +45,7 @@ async function grow(text) {
     growing.add({ delta: text.slice(at, at + 250), replace: false });
     growing.draw();
   }
+  for (const piece of growing.element.children) piece.style.contentVisibility = "visible";
   const words = (element) => element.innerText.trim().split(/\s+/);
   const live = words(growing.element);
   growing.element.replaceWith(growing.finish(text));

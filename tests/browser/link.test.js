@@ -37,6 +37,18 @@ test("a link with a token signs in a tab that is open already", async (t) => {
   assert.equal(tab.page.url(), thinkd.url);
 });
 
+test("with no model, directives work and a message is told how to add one", async (t) => {
+  const configure = (config) =>
+    ["agents", "models", "channels"].forEach((key) => delete config[key]);
+  const tab = await (await stage(t, { configure })).open();
+  await tab.picks("Model", "Inherited: None");
+  await matches(tab.page.locator(".remark"), /thinkd init/);
+  await tab.send("/t low");
+  await tab.picks("Thinking", "Low");
+  await tab.send("hello");
+  await matches(tab.notices.last(), /API_KEY/);
+});
+
 test("the address cannot name another gateway", async (t) => {
   const { visit, model, thinkd } = await stage(t);
   const elsewhere = `gatewayUrl=${model.url.replace("http", "ws")}`;

@@ -4,6 +4,7 @@ import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
+import { serve } from "./serve.js";
 import { until } from "./until.js";
 
 const BINARY = process.env.THINKD_BIN ?? join(import.meta.dirname, "../../../target/debug/thinkd");
@@ -14,6 +15,8 @@ export async function daemon(t, config) {
   const state = join(folder, "state");
   const file = join(folder, "thinkd.json");
   const env = { PATH: "/usr/bin:/bin", HOME: folder, THINKD_STATE_DIR: state, THINKD_CONFIG: file };
+  // With no model set up, the daemon would ask the machine's own Ollama.
+  env.OLLAMA_HOST = await serve(t, (_path, _body, response) => response.writeHead(404).end());
   let child;
   const it = {
     folder,
