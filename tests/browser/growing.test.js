@@ -74,6 +74,10 @@ test("a long code block streams in pieces, and ends as one", async (t) => {
   await becomes(async () => (await code()).trimEnd(), text.slice(6, 5000).trimEnd());
   more.open();
   await becomes(async () => (await code()).trimEnd(), text.slice(6).trimEnd());
+  const below = (element) => element.scrollHeight - element.scrollTop - element.clientHeight;
+  const followed = async () => (await tab.panel("Conversation").evaluate(below)) <= 1;
+  await becomes(followed, true);
   end.open();
   await shows(tab.answers.locator("pre, p"), text.slice(6), "That is all.");
+  await becomes(followed, true);
 });

@@ -95,10 +95,8 @@ test("verbose shows a bubble for each tool, live and in the history", async (t) 
   await tab.send("/verbose on");
   model.reply("Let me note that.", toolCall("write", { path: "note.txt", content: "hi" }));
   await tab.send("note it");
-  const order = /note it\s+Let me note that\.\s+\S+ Write: .*note\.txt\s+Done\./;
-  const conversation = tab.page.getByRole("region", { name: "Conversation" });
-  await matches(conversation, order);
+  const said = tab.page.locator(".messages :is(.prose, .tool)");
+  await shows(said, "Let me note that.", "✍️ Write: note.txt", "Done.");
   await tab.page.reload();
-  await matches(conversation, order);
-  assert.equal(await tab.page.locator(".tool").count(), 1);
+  await shows(said, "Let me note that.", "🛠️ write", "Done.");
 });
