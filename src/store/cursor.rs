@@ -18,6 +18,11 @@ impl fmt::Display for Cursor {
 }
 
 impl Query {
+    /// Refuses a cursor that no page gave, which is the asker's fault and not the store's.
+    pub fn check_cursor(&self) -> Result<(), StoreError> {
+        self.after().map(drop)
+    }
+
     /// The place that the page comes after.
     pub(super) fn after(&self) -> Result<Cursor, StoreError> {
         let Some(text) = &self.cursor else {

@@ -21,6 +21,7 @@ impl Client<'_> {
             cursor: params.cursor,
             limit: params.limit.unwrap_or(USUAL_PAGE),
         };
+        query.check_cursor().map_err(Fault::invalid)?;
         let page = self.gateway.engine.views(&query).await?;
         let (setup, admin) = (self.gateway.engine.setup(), self.is_admin());
         let new = SessionKey::new(&setup.config.default_agent().id, "");

@@ -60,6 +60,7 @@ fn a_bad_request_names_its_fault_and_the_socket_goes_on() {
     for (method, params, cause) in [
         ("sessions.lst", json!({}), "unknown method: sessions.lst"),
         ("sessions.list", json!({"limit": -1}), "limit"),
+        ("sessions.list", json!({"cursor": "nonsense"}), "cursor"),
         ("sessions.patch", json!({"thinkingLevel": "low"}), "`key`"),
         ("sessions.patch", json!({"key": "main", "thinking": "low"}), "thinkingLevel"),
         ("sessions.patch", json!({"key": "main", "thinkingLevel": 5}), "thinkingLevel"),
