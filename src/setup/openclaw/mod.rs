@@ -6,6 +6,8 @@
 
 mod channels;
 mod fit;
+#[cfg(test)]
+mod garbled;
 mod ids;
 mod include;
 mod rooms;
