@@ -80,7 +80,7 @@ async fn relay(reply: &mut Reply, session: &SessionId, editor: &Editor) -> Resul
             Step::Tool { phase: ToolPhase::Start, id, text, .. } => {
                 SessionUpdate::ToolCall(ToolCall::new(id, text).status(ToolCallStatus::InProgress))
             }
-            Step::Tool { phase: ToolPhase::End, id, text, .. } => ended(id, false, text),
+            Step::Tool { phase: ToolPhase::End, id, text, failed, .. } => ended(id, failed, text),
             Step::Approval(approval) => {
                 let (call, allow) = (approval.id.clone(), ask(&approval, session, editor).await?);
                 reply.decide(approval, allow).await?;

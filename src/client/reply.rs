@@ -27,6 +27,8 @@ pub enum Step {
         text: String,
         /// Whether `/verbose` asks for that to stay.
         lasting: bool,
+        /// Whether it ended in a failure.
+        failed: bool,
     },
     /// The bot's own words beside the answer.
     Notice(String),

@@ -64,8 +64,8 @@ impl Steps {
                 self.answer.shown.clear();
                 self.say((false, "\n\n".into()));
             }
-            Stream::Tool { phase, tool_call_id: id, text, lasting, .. } => {
-                self.ready.push_back(Step::Tool { phase, id, text, lasting });
+            Stream::Tool { phase, tool_call_id: id, text, lasting, failed, .. } => {
+                self.ready.push_back(Step::Tool { phase, id, text, lasting, failed });
             }
             Stream::Notice { text } => self.ready.push_back(Step::Notice(text)),
             Stream::Lifecycle(_) => {}

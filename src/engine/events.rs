@@ -49,6 +49,8 @@ pub enum Happening {
         title: String,
         /// Whether it ended.
         ended: bool,
+        /// Whether it ended in a failure.
+        failed: bool,
         /// Its line, output or failure.
         text: String,
         /// Whether that stays, or is only shown while the tool runs.

@@ -128,6 +128,8 @@ pub enum Stream {
         text: String,
         /// Whether that stays, or is only shown while the tool runs.
         lasting: bool,
+        /// Whether it ended in a failure.
+        failed: bool,
     },
     /// The model said something before calling tools.
     Remark {

@@ -58,7 +58,14 @@ fn events() -> impl Strategy<Value = Vec<Event>> {
             Stream::Lifecycle(Lifecycle::Start { message: said() }),
             Stream::Lifecycle(Lifecycle::End { aborted: flag }),
             Stream::Thinking(Delta { delta: said(), replace: flag }),
-            Stream::Tool { phase, tool_call_id: said(), name: said(), text: said(), lasting: flag },
+            Stream::Tool {
+                phase,
+                tool_call_id: said(),
+                name: said(),
+                text: said(),
+                lasting: flag,
+                failed: flag,
+            },
             Stream::Notice { text: said() },
         ];
         let mut events = vec![Event::Challenge { nonce: said(), ts: seq }, Event::Tick { ts: seq }];

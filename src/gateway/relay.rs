@@ -36,9 +36,9 @@ pub(super) fn of_session(event: &engine::Event) -> Vec<Event> {
                 ),
             }
         }
-        Happening::Tool { id, ended, text, title, lasting } => {
+        Happening::Tool { id, ended, text, title, lasting, failed } => {
             let phase = if ended { ToolPhase::End } else { ToolPhase::Start };
-            (Stream::Tool { phase, tool_call_id: id, name: title, text, lasting }, None)
+            (Stream::Tool { phase, tool_call_id: id, name: title, text, lasting, failed }, None)
         }
         Happening::Remark(text) => (Stream::Remark { text }, None),
         Happening::Notice(text) => (Stream::Notice { text }, None),

@@ -57,7 +57,7 @@ impl TurnHost for Run<'_> {
                 if verbose == Verbose::Off {
                     self.feed.modify(|raw| raw.activity.clone_from(&line));
                 }
-                self.tool_event(&tool, false, line, verbose != Verbose::Off).await
+                self.tool_event(&tool, None, line, verbose != Verbose::Off).await
             }
             Report::ToolEnded { tool, output, failure } => {
                 let full = verbose == Verbose::Full;
@@ -66,7 +66,8 @@ impl TurnHost for Run<'_> {
                     None if full => words::tool_output(tool.emoji, &tool.title, &output),
                     None => String::new(),
                 };
-                self.tool_event(&tool, true, text, full || failure.is_some()).await
+                let failed = failure.is_some();
+                self.tool_event(&tool, Some(failed), text, full || failed).await
             }
         }
     }
@@ -169,17 +170,19 @@ impl Run<'_> {
         words::tool_line(tool.emoji, &tool.title, &tool.explanation, raw)
     }
 
+    /// `failed` is known once the tool has ended.
     async fn tool_event(
         &self,
         tool: &ToolUse,
-        ended: bool,
+        failed: Option<bool>,
         text: String,
         lasting: bool,
     ) -> Result<(), Abandoned> {
         self.emit(|| Happening::Tool {
             id: tool.id.clone(),
             title: tool.title.clone(),
-            ended,
+            ended: failed.is_some(),
+            failed: failed == Some(true),
             text: text.clone(),
             lasting,
         });

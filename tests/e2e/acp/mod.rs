@@ -80,7 +80,7 @@ fn a_command_is_a_tool_call_that_the_editor_s_user_decides() {
         let (started, ended) = (editor.updates("tool_call"), editor.updates("tool_call_update"));
         assert_eq!((started.len(), ended.len()), (2, 2));
         assert_eq!(ended[0]["toolCallId"], asked["params"]["toolCall"]["toolCallId"]);
-        assert_eq!(ended[0]["status"], status);
+        assert_eq!([&ended[0]["status"], &ended[1]["status"]], [status; 2]);
         assert!(started.iter().any(|call| call["toolCallId"] == ended[1]["toolCallId"]));
         assert_has(stage.model.last().question(), result);
     }
