@@ -94,6 +94,7 @@ async fn call_one(
                 shortened = true;
                 context::shorten(providers, turn, turn.history.entries.len(), host).await?;
             }
+            Err(ProviderError::Overflow(_)) if context::cut_outputs(&mut turn.steps) => {}
             Err(ProviderError::Signature(_)) if drop_raw(turn) => host.repaired().await?,
             Err(error) => {
                 host.begin_call();

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::{
     Failure, Turn, TurnHost,
     call::{Retries, ask},
+    text,
 };
 use crate::{
     catalog::Model,
-    conversation::{Entry, History, Question, Reply, Usage},
+    conversation::{Entry, History, Question, Reply, ToolResult, Usage},
     level::Level,
     provider::{ProviderError, Providers, Request},
 };
@@ -99,6 +100,26 @@ pub(super) async fn make_room(
 /// Whether there is a history, and the turn would fit without it.
 pub(super) fn can_shorten(turn: &Turn) -> bool {
     !turn.history.entries.is_empty() && size(&turn.steps) < turn.model.context_window
+}
+
+/// Shortens the tool outputs of a turn that does not fit by itself: the earlier ones at once, then
+/// the latest by half. It is `false` if all are short. What is stored stays whole.
+pub(super) fn cut_outputs(steps: &mut [Entry]) -> bool {
+    let mut rounds: Vec<_> = steps
+        .iter_mut()
+        .filter_map(|step| if let Entry::Results(results) = step { Some(results) } else { None })
+        .collect();
+    let Some(latest) = rounds.pop() else { return false };
+    let longest = latest.iter().map(|result| result.output.len()).max().unwrap_or_default();
+    let cut = |result: &mut ToolResult, limit: usize| {
+        let is_long = result.output.len() > limit.max(TOOL_OUTPUT);
+        if is_long {
+            result.output = text::cut(std::mem::take(&mut result.output), limit);
+        }
+        usize::from(is_long)
+    };
+    rounds.into_iter().flatten().map(|result| cut(result, TOOL_OUTPUT / 2)).sum::<usize>() > 0
+        || latest.iter_mut().map(|result| cut(result, longest / 2)).sum::<usize>() > 0
 }
 
 /// Replaces the first `covered` entries of the history with a summary.

@@ -113,3 +113,25 @@ fn a_model_that_refuses_to_stop_thinking_can_still_summarise() {
     assert_has(chat.ask("/compact"), "History summarised");
     assert_eq!(stage.model.efforts(), ["high", "none", "medium"]);
 }
+
+#[test]
+fn tool_outputs_that_overflow_a_turn_are_cut_the_oldest_first() {
+    let (stage, _daemon) = with_context(100_000);
+    let read = |name: &str| {
+        stage.write(format!("work/{name}"), format!("{name} ").repeat(7_000));
+        tool("read", json!({"path": name}))
+    };
+    let count = |word| stage.model.last().text().matches(word).count();
+    for (fits, whole) in [(40_000, true), (20_000, false)] {
+        let chat = fresh(&stage, "fake/m1");
+        stage.model.next(read("elm")).next(read("oak"));
+        stage.model.always(move |request| {
+            if request.size > fits { error(400, "prompt is too long") } else { say("Trees.") }
+        });
+        assert_eq!(chat.ask("Compare them"), "Trees.");
+        assert!((100..1_000).contains(&count("elm")) && count("oak") > 1_000);
+        assert_eq!(count("oak") >= 7_000, whole);
+    }
+    stage.model.next(read("elm")).always(|_| error(400, "prompt is too long"));
+    assert_has(fresh(&stage, "fake/m1").ask("Read it"), "more than fits");
+}
