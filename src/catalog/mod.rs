@@ -148,8 +148,15 @@ impl Models {
         if !providers.contains_key(&id.provider) {
             if Vendor::named(&id.provider).is_none() {
                 let built_in = Vendor::all().map(|(name, _)| name);
-                let names: Vec<_> = providers.keys().map(String::as_str).chain(built_in).collect();
-                return Err(fault(unknown("provider", &id.provider, &names)));
+                let own = providers
+                    .keys()
+                    .map(String::as_str)
+                    .filter(|name| Vendor::named(name).is_none());
+                let unknown =
+                    unknown("provider", &id.provider, &own.chain(built_in).collect::<Vec<_>>());
+                return Err(fault(format!(
+                    "{unknown} (to add a provider, set models.providers.<name>.baseUrl)"
+                )));
             }
             let provider = Provider::new(&id.provider, ProviderConfig::default(), env)?;
             providers.insert(id.provider.clone(), provider);

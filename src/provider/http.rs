@@ -9,7 +9,7 @@ use aws_sigv4::{
 };
 use bytes::Bytes;
 use futures_util::{Stream, stream};
-use reqwest::{Client, RequestBuilder, Response, redirect::Policy};
+use reqwest::{Client, RequestBuilder, Response, header::HeaderValue, redirect::Policy};
 use secrecy::ExposeSecret;
 use thinkd_channel::net;
 use tokio::time::timeout;
@@ -53,7 +53,7 @@ pub(super) async fn send(
         }
     }
     let answered = async {
-        let response = builder.body(body).send().await?;
+        let response = client.execute(with_joined_betas(builder.body(body).build()?)).await?;
         if response.status().is_success() { Ok(response) } else { Err(refusal(response).await) }
     };
     let response = timeout(idle, answered).await.map_err(|_| Fault::Silent(idle))??;
@@ -61,6 +61,15 @@ pub(super) async fn send(
         let chunk = timeout(idle, response.chunk()).await.map_err(|_| Fault::Silent(idle))?;
         Ok(chunk.map_err(|_| Fault::Cut)?.map(|chunk| (chunk, response)))
     }))
+}
+
+/// Anthropic documents one header for all of them.
+fn with_joined_betas(mut request: reqwest::Request) -> reqwest::Request {
+    let betas: Vec<_> = request.headers().get_all(BETA).iter().map(HeaderValue::as_bytes).collect();
+    if let (2.., Ok(joined)) = (betas.len(), HeaderValue::from_bytes(&betas.join(&b','))) {
+        request.headers_mut().insert(BETA, joined);
+    }
+    request
 }
 
 async fn refusal(response: Response) -> Fault {

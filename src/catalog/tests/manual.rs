@@ -1,4 +1,4 @@
-//! Keeps `docs/models.md` true. `UPDATE_DOCS=1` rewrites its tables.
+//! Keeps `docs/models.md` true. `THINKD_UPDATE=1` rewrites its tables.
 
 use std::fs;
 
@@ -52,10 +52,10 @@ fn the_tables_are_the_catalogs() {
         let after = &rest[rest.find("<!-- end -->").unwrap()..];
         manual = format!("{before}{mark}\n{table}\n{after}");
     }
-    if std::env::var_os("UPDATE_DOCS").is_some() {
+    if std::env::var_os("THINKD_UPDATE").is_some() {
         return fs::write(PATH, manual).unwrap();
     }
-    assert!(manual == written, "docs/models.md is stale; run `UPDATE_DOCS=1 cargo test catalog`");
+    assert!(manual == written, "docs/models.md is stale; run `THINKD_UPDATE=1 cargo test catalog`");
 }
 
 #[test]

@@ -78,3 +78,12 @@ fn bedrocks_region_comes_from_the_config_its_address_or_the_environment() {
         );
     }
 }
+
+#[test]
+fn an_unknown_provider_is_told_from_the_known_ones_with_how_to_add_it() {
+    let mut config = providers(json!({ "deepseek": {} }));
+    config["agents"] = json!({ "defaults": { "model": "elsewhere/m" } });
+    let problem = models_in(config, &[]).unwrap_err().problem;
+    assert_eq!(problem.matches("deepseek").count(), 1, "{problem}");
+    assert!(problem.contains("models.providers.<name>.baseUrl"), "{problem}");
+}

@@ -40,12 +40,17 @@ fn an_oauth_token_alone_is_enough_to_chat() {
     let mut stage = Stage::new(json!({"models": null, "agents": {"defaults": {"model": null}}}));
     stage.set("ANTHROPIC_BASE_URL", stage.model.url().to_owned());
     stage.set("ANTHROPIC_AUTH_TOKEN", "sk-ant-oat01-canary");
-    let _daemon = stage.start();
+    let daemon = stage.start();
     assert_eq!(stage.telegram.direct(7).ask("hi"), "ok");
     let request = stage.model.last();
     let sent = ["authorization", "x-api-key", "anthropic-beta", "anthropic-version"];
     let expected = ["Bearer sk-ant-oat01-canary", "", "oauth-2025-04-20", "2023-06-01"];
     assert_eq!(sent.map(|name| header(&request, name)), expected);
+
+    let provider = json!({"headers": {"Anthropic-Beta": "own"}});
+    daemon.reloaded(|| stage.configure(json!({"models": {"providers": {"anthropic": provider}}})));
+    stage.telegram.direct(7).ask("hi");
+    assert_eq!(header(&stage.model.last(), "anthropic-beta"), "own,oauth-2025-04-20");
 }
 
 #[test]
