@@ -1,7 +1,8 @@
 //! Whole turns against real model servers.
 //!
 //! SmolLM2 is too small to reason. Its templates here open a think block for it, so that the
-//! servers' own parsers stream what it writes first as reasoning.
+//! servers' own parsers stream what it writes first as reasoning. They leave out the system
+//! prompt and each question's time, so that it always writes the same.
 
 use std::net::TcpListener;
 
@@ -10,19 +11,21 @@ use parking_lot::Mutex;
 use crate::harness::*;
 
 const QUESTION: &str = "What is the capital of France?";
+const NEXT_QUESTION: &str = "Where is the Eiffel Tower?";
 
 const LLAMA_TEMPLATE: &str = "\
-{% for message in messages %}<|im_start|>{{ message.role + '\\n' }}\
+{% for message in messages if message.role != 'system' %}<|im_start|>{{ message.role + '\\n' }}\
 {% if message.reasoning_content %}<think>{{ message.reasoning_content }}</think>{% endif %}\
-{{ message.content + '<|im_end|>\\n' }}{% endfor %}\
+{{ message.content.split('UTC]')[-1].strip() + '<|im_end|>\\n' }}{% endfor %}\
 {% if add_generation_prompt %}{{ '<|im_start|>assistant\\n' }}\
 {% if enable_thinking %}<think>{% endif %}{% endif %}";
 
 /// The model never writes a closing tag, so a full stop ends its reasoning.
 const OLLAMA_TEMPLATE: &str = "\
-{{ range .Messages }}<|im_start|>{{ .Role }}
-{{ if .Thinking }}<think>{{ .Thinking }}.{{ end }}{{ .Content }}<|im_end|>
-{{ end }}<|im_start|>assistant
+{{ range .Messages }}{{ if ne .Role \"system\" }}<|im_start|>{{ .Role }}
+{{ if .Thinking }}<think>{{ .Thinking }}.{{ end }}\
+{{ if eq .Role \"user\" }}{{ slice .Content 28 }}{{ else }}{{ .Content }}{{ end }}<|im_end|>
+{{ end }}{{ end }}<|im_start|>assistant
 {{ if .Think }}<think>{{ end }}";
 
 /// A server takes every core, so one runs at a time.
@@ -64,9 +67,9 @@ fn turn(chat: &Chat<'_>, message: &str) -> (Option<String>, String) {
 }
 
 /// The model always picks its likeliest word, so a retry reasons as the first try did.
-fn assert_reasoning_streams(chat: &Chat<'_>) {
+fn assert_reasoning_streams(chat: &Chat<'_>, question: &str) {
     chat.ask("/reasoning stream /usage on");
-    let (kept, answer) = turn(chat, QUESTION);
+    let (kept, answer) = turn(chat, question);
     let first = chat.calls().into_iter().find(|it| it.act == Act::Draft && !it.text.is_empty());
     let draft = first.expect("a draft with text").text;
     chat.ask("/reasoning on");
@@ -86,7 +89,7 @@ fn with_llama(api: &str, scene: impl FnOnce(&Chat<'_>)) {
     stage.write("template.jinja", LLAMA_TEMPLATE);
     let model = program("smol/smol.gguf");
     let options = "--host 127.0.0.1 -c 4096 -np 1 -t 1 -n 64 --temp 0 --chat-template-file template.jinja \
-        --reasoning-format deepseek --reasoning-budget 12";
+        --reasoning-format deepseek --reasoning-budget 5";
     let arguments: Vec<_> = ["-m", model.to_str().unwrap(), "--port", &port]
         .into_iter()
         .chain(options.split(' '))
@@ -106,8 +109,8 @@ fn with_llama(api: &str, scene: impl FnOnce(&Chat<'_>)) {
 fn llama_servers_reasoning_reaches_the_draft_on_each_of_its_endpoints() {
     for api in ["openai-completions", "anthropic-messages", "openai-responses"] {
         with_llama(api, |chat| {
-            assert_reasoning_streams(chat);
-            turn(chat, "And of Italy?");
+            assert_reasoning_streams(chat, QUESTION);
+            assert_has(turn(chat, NEXT_QUESTION).1, "Paris");
         });
     }
 }
@@ -122,7 +125,7 @@ fn llama_server_stops_reasoning_at_off_and_runs_at_the_level_that_auto_shows() {
         assert_has(answer, "Paris");
 
         chat.ask("/t auto");
-        let (reasoning, answer) = turn(chat, "And of Italy?");
+        let (reasoning, answer) = turn(chat, NEXT_QUESTION);
         let level = answer.rsplit(" · ").nth(2).unwrap();
         assert_eq!(reasoning.is_none(), level == "off");
         assert_has(chat.ask("/status"), "Latest pick");
@@ -148,7 +151,7 @@ fn ollama_is_found_without_any_model_config_and_obeys_the_level() {
     let _daemon = stage.start();
     let chat = stage.telegram.direct(7);
     assert_has(chat.ask("/status"), "ollama/smol");
-    assert_reasoning_streams(&chat);
+    assert_reasoning_streams(&chat, "Tell me about the capital of France.");
     chat.ask("/t off");
     let (reasoning, answer) = turn(&chat, "/retry");
     assert_eq!(reasoning, None);

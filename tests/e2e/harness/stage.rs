@@ -67,6 +67,7 @@ impl Stage {
         let env = [
             ("HOME", inside("home")),
             ("PATH", "/usr/bin:/bin".into()),
+            ("TZ", "UTC".into()),
             ("THINKD_CONFIG", inside("thinkd.json")),
             ("THINKD_STATE_DIR", inside("state")),
             ("THINKD_LOG", "debug".into()),
