@@ -1,6 +1,11 @@
 //! Nothing that was accepted is lost, whenever the process dies and whatever the disk does.
 
-use std::{fs, io::Write, thread::sleep, time::Duration};
+use std::{
+    fs,
+    io::Write,
+    thread::sleep,
+    time::{Duration, Instant},
+};
 
 use rand::Rng;
 
@@ -102,6 +107,7 @@ fn a_crash_at_any_commit_never_runs_a_tool_twice() {
 
 /// Kills the daemon at random moments under the crowd's load, and returns the repeats in each chat.
 fn kill_under_load(crowd: &mut Crowd<'_>, daemon: &mut Daemon, kills: usize) -> Vec<usize> {
+    let mut deaths = Vec::new();
     for _ in 0..kills {
         // A life is counted in replies, so that a slow machine does not spend it all starting.
         let end = crowd.sends() + crowd.random.random_range(0..80usize).saturating_sub(10);
@@ -110,6 +116,7 @@ fn kill_under_load(crowd: &mut Crowd<'_>, daemon: &mut Daemon, kills: usize) -> 
             (crowd.sends() >= end).then_some(())
         });
         sleep(Duration::from_micros(crowd.random.random_range(0..20_000)));
+        deaths.push(Instant::now());
         daemon.kill();
         crowd.write();
         daemon.restart();
@@ -117,10 +124,23 @@ fn kill_under_load(crowd: &mut Crowd<'_>, daemon: &mut Daemon, kills: usize) -> 
     crowd.served();
     assert!(daemon.terminate().success());
     let tallies = crowd.served();
-    assert!(tallies.iter().all(|it| it.late_repeats == 0 && it.repeats <= kills), "{tallies:?}");
-    let repeats: Vec<_> = tallies.iter().map(|tally| tally.repeats).collect();
+    assert!(
+        tallies.iter().all(|it| it.late_repeats == 0 && it.repeats.len() <= kills),
+        "{tallies:?}"
+    );
+    let repeats: Vec<_> = tallies.iter().map(|tally| tally.repeats.len()).collect();
     let (written, all) = (crowd.written, repeats.iter().sum::<usize>());
     println!("{kills} kills, {written} messages, none lost, {all} replies repeated");
+    // A call that was on its way may arrive just after the kill.
+    let age = |sent: &Instant| {
+        let death = deaths.iter().min_by_key(|death| (**death - *sent).max(*sent - **death))?;
+        Some(*death - *sent)
+    };
+    let mut ages: Vec<_> = tallies.iter().flat_map(|it| &it.repeats).filter_map(age).collect();
+    ages.sort();
+    if let Some(most) = ages.last() {
+        println!("sent before their kill: {:.0?} at the median, {most:.0?} at most", ages[all / 2]);
+    }
     repeats
 }
 

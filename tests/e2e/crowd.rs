@@ -1,6 +1,6 @@
 //! A seeded load of directives and questions, and the check that each got its right reply.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, time::Instant};
 
 use rand::{Rng, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 
@@ -26,11 +26,11 @@ struct Person<'a> {
 }
 
 /// How a chat compares with what is due.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Tally {
     pub(crate) missing: usize,
-    /// Messages that came again straight after themselves.
-    pub(crate) repeats: usize,
+    /// When each message was sent that came again straight after itself.
+    pub(crate) repeats: Vec<Instant>,
     /// Messages that came again after others.
     pub(crate) late_repeats: usize,
 }
@@ -116,14 +116,14 @@ impl<'a> Crowd<'a> {
 impl Person<'_> {
     /// Fails at a message that is neither due next nor a repeat.
     fn tally(&self) -> Tally {
-        let (shown, mut tally) = (self.chat.texts(), Tally::default());
+        let (shown, mut tally) = (self.chat.messages(), Tally::default());
         let mut due = self.due.each_ref().map(|replies| replies.iter().peekable());
-        for (index, text) in shown.iter().enumerate() {
+        for (index, Shown { text, .. }) in shown.iter().enumerate() {
             if due.iter_mut().any(|replies| replies.next_if_eq(&text).is_some()) {
                 continue;
             }
-            match shown[..index].iter().rposition(|earlier| earlier == text) {
-                Some(earlier) if earlier + 1 == index => tally.repeats += 1,
+            match shown[..index].iter().rposition(|earlier| earlier.text == *text) {
+                Some(earlier) if earlier + 1 == index => tally.repeats.push(shown[earlier].at),
                 Some(_) => tally.late_repeats += 1,
                 None => panic!(
                     "chat {} got {text:?} for {:?}",

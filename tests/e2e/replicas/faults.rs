@@ -50,7 +50,7 @@ fn every_message_is_answered_through_a_kill_a_pause_and_a_database_crash() {
     crowd.served();
     assert!(replicas.iter_mut().all(|replica| replica.terminate().success()));
     let tallies = crowd.served();
-    let repeats: Vec<_> = tallies.iter().map(|it| it.repeats + it.late_repeats).collect();
+    let repeats: Vec<_> = tallies.iter().map(|it| it.repeats.len() + it.late_repeats).collect();
     println!(
         "{} messages, none lost, {} replies repeated",
         crowd.written,
