@@ -150,7 +150,8 @@ fn adapters_depend_on_nothing_of_ours_but_the_contract() {
 
 #[test]
 fn no_source_file_is_long() {
-    let folders = [".ci", "adapters", "benches", "examples", "src", "tests", "web"];
+    let folders =
+        [".ci", "adapters", "benches", "examples", "fuzz/fuzz_targets", "src", "tests", "web"];
     let is_vendored = |path: &Path| path.to_str().unwrap().contains("markdown-it");
     let sources = folders.into_iter().flat_map(files);
     let long: Vec<_> = sources

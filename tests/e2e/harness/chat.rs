@@ -2,7 +2,10 @@
 
 use serde_json::Value;
 
-use super::{Act, Call, Shown, Trouble, Watched, screen::Screen};
+use super::{
+    Act, Call, Shown, Trouble, Watched,
+    screen::{Screen, Troubler},
+};
 
 /// A fake platform.
 pub(crate) trait Platform: Sync {
@@ -32,7 +35,7 @@ pub(crate) trait Platform: Sync {
     }
 
     /// From now on, asks `troubler` what goes wrong with each call.
-    fn trouble(&self, troubler: Box<dyn FnMut(&Call) -> Option<Trouble> + Send>) {
+    fn trouble(&self, troubler: Troubler) {
         self.screen().change(|screen| screen.troublers.push(troubler));
     }
 

@@ -65,7 +65,7 @@ pub(crate) enum Trouble {
     Unanswered,
 }
 
-type Troubler = Box<dyn FnMut(&Call) -> Option<Trouble> + Send>;
+pub(crate) type Troubler = Box<dyn FnMut(&Call) -> Option<Trouble> + Send>;
 
 #[derive(Default)]
 pub(crate) struct Screen {
