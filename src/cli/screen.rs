@@ -2,6 +2,8 @@
 
 use std::io::{self, IsTerminal, Write};
 
+use tokio::signal::unix::{SignalKind, signal};
+
 use super::{
     output::{inert, remark},
     prompt::Prompt,
@@ -15,11 +17,11 @@ use crate::{
 /// answer goes to standard output as it grows. Ctrl-C stops the reply, and a second one the wait.
 pub(super) async fn follow(reply: &mut Reply, live: bool) -> anyhow::Result<Ending> {
     let mut screen = Screen::default();
-    let mut stopping = false;
+    let (mut interrupts, mut stopping) = (signal(SignalKind::interrupt())?, false);
     loop {
         let step = tokio::select! {
             step = reply.next() => step,
-            _ = tokio::signal::ctrl_c() => match std::mem::replace(&mut stopping, true) {
+            _ = interrupts.recv() => match std::mem::replace(&mut stopping, true) {
                 false => {
                     reply.stop().await?;
                     continue;
