@@ -6,7 +6,7 @@ use super::{
     Reading,
     word::{Head, Word, plain},
 };
-use crate::words::words;
+use crate::{settings::Setting, words::words};
 
 words! {
     /// A slash word that does something other than change a setting.
@@ -35,9 +35,14 @@ impl Command {
     /// when more follows, as in `/help me with this`.
     pub(super) fn read(head: &Head, rest: &[&Word<'_>], has_more: bool) -> Option<Reading> {
         let command = Self::parse(&head.name)?;
-        let words =
-            head.attached.iter().cloned().chain(rest.iter().take(8).map(|word| plain(word.text)));
-        let argument = words.collect::<Vec<_>>().join(" ");
+        // `/retry /t high` means `/retry high`.
+        if let (Self::Retry, [level, rest @ ..]) = (command, rest)
+            && let Some(level) = &level.head
+            && level.setting() == Some(Setting::Thinking)
+        {
+            return (!has_more).then(|| Reading::Command(command, argument(level, rest)));
+        }
+        let argument = argument(head, rest);
         let is_text = match command {
             Self::Help | Self::Whoami | Self::Status => !argument.is_empty(),
             Self::Start => rest.len() > 1,
@@ -45,6 +50,12 @@ impl Command {
         };
         (!is_text && !has_more).then_some(Reading::Command(command, argument))
     }
+}
+
+/// The first words after `head`.
+fn argument(head: &Head, rest: &[&Word<'_>]) -> String {
+    let following = rest.iter().take(8).map(|word| plain(word.text));
+    head.attached.iter().cloned().chain(following).collect::<Vec<_>>().join(" ")
 }
 
 const fn entry(

@@ -63,7 +63,8 @@ pub fn read(source: Source<'_>) -> Reading {
         return Reading::Text { text: source.text.into(), inline: Vec::new(), leading: false };
     }
     let words = Words::new(source);
-    let spoken: Vec<&Word<'_>> = words.all.iter().filter(|word| !word.mentions_bot).collect();
+    let spoken: Vec<&Word<'_>> =
+        words.all.iter().filter(|word| !word.mentions_bot && !word.is_punctuation()).collect();
     if let [first, rest @ ..] = spoken.as_slice()
         && let Some(head) = &first.head
     {

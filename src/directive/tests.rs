@@ -30,6 +30,8 @@ fn a_message_of_directives_is_read_however_it_is_typed() {
         ("/t think hard /v on", "think=think hard verbose=on"),
         ("/t on /reason", "think=on reasoning=?"),
         ("/think:", "think=?"),
+        ("/think\u{a0}: high\u{202f}! /v on …", "think=high verbose=on"),
+        ("\u{2066}/t high\u{2069}", "think=high"),
         ("/t /v", "think=? verbose=?"),
         ("/t big @bot", "think=big"),
         ("/model a/b:1", "model=a/b:1"),
@@ -53,6 +55,7 @@ fn an_inline_directive_is_cut_with_one_separator() {
         ("a\n/t high", "a", "think=high"),
         ("a /t high /v full", "a", "think=high verbose=full"),
         ("/t high, why?", "why?", "think=high"),
+        ("/t high: why ?", "why ?", "think=high"),
         ("/t extra high why", "why", "think=extra high"),
         ("/t on\nwhy", "why", "think=on"),
         ("/t low fix:\n```\n  /t high\n```", "fix:\n```\n  /t high\n```", "think=low"),
@@ -119,6 +122,8 @@ fn commands_take_their_argument_and_other_bots_keep_theirs() {
         reading("@bot /retry: extra high!"),
         Reading::Command(Command::Retry, "extra high".into())
     );
+    assert_eq!(reading("/retry /t:high"), Reading::Command(Command::Retry, "high".into()));
+    assert_eq!(reading("/new !"), Reading::Command(Command::New, String::new()));
     assert_eq!(reading("/start Ab_9"), Reading::Command(Command::Start, "Ab_9".into()));
     assert_eq!(reading("/think@other high"), Reading::Foreign);
     assert_eq!(reading("/weather@other"), Reading::Foreign);

@@ -65,6 +65,11 @@ impl<'a> Words<'a> {
 }
 
 impl Word<'_> {
+    /// Whether it is only punctuation, which a French keyboard sets off with a space.
+    pub(super) fn is_punctuation(&self) -> bool {
+        plain(self.text).is_empty()
+    }
+
     /// The setting that it names, if it is a directive word.
     pub(super) fn setting(&self) -> Option<Setting> {
         self.head.as_ref()?.setting()
@@ -114,7 +119,9 @@ impl Head {
 
 /// White space, and the invisible characters that come with copied text.
 pub(super) fn is_space(c: char) -> bool {
-    c.is_whitespace() || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}')
+    let sets_direction =
+        matches!(c, '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    c.is_whitespace() || sets_direction || matches!(c, '\u{200b}' | '\u{2060}' | '\u{feff}')
 }
 
 /// A word in ASCII forms, without the punctuation that phones add.
@@ -125,7 +132,7 @@ pub(super) fn plain(word: &str) -> String {
         _ => c,
     };
     let mut word: String = word.chars().take(LONGEST_WORD).map(narrow).collect();
-    word.truncate(word.trim_end_matches(['.', '!', ',']).len());
+    word.truncate(word.trim_end_matches(['.', '!', ',', ':', '…']).len());
     word
 }
 
