@@ -74,6 +74,7 @@ pub fn admit(bot: &Bot, origin: &Origin, standing: Standing) -> Admission {
     let rules = &bot.config;
     let dm_policy = rules.dm_policy.unwrap_or(DmPolicy::Pairing);
     let known = standing.owner
+        || dm_policy == DmPolicy::Open
         || rules.allow_from.cover(channel, sender)
         || (standing.paired && dm_policy == DmPolicy::Pairing);
     let Place::Group { rooms } = &origin.place else {

@@ -29,7 +29,7 @@ fn bot(mut rules: Value) -> Bot {
 #[test]
 fn each_policy_admits_whom_it_says() {
     let server = json!({ "guilds": { "1": { "requireMention": false, "channels": { "2": {}, "3": { "allow": false } } } } });
-    let cases: [(Value, &[&str], Admission); 18] = [
+    let cases: [(Value, &[&str], Admission); 19] = [
         (json!({}), &[], Unpaired),
         (json!({ "allowFrom": [7] }), &[], YES),
         (json!({ "allowFrom": ["discord:7"], "dmPolicy": "allowlist" }), &[], Shut("allowFrom")),
@@ -41,6 +41,7 @@ fn each_policy_admits_whom_it_says() {
         (json!({ "groups": { "-1": {} }, "groupAllowFrom": [8] }), &["-1"], Shut("groupAllowFrom")),
         (json!({ "groupAllowFrom": ["7"] }), &["-2"], MENTIONED),
         (json!({ "groups": { "*": {} } }), &["-2"], Shut("groupPolicy")),
+        (json!({ "groups": { "*": {} }, "dmPolicy": "open" }), &["-2"], MENTIONED),
         (json!({ "groups": { "*": { "requireMention": false }, "-2": {} } }), &["-2"], YES),
         (
             json!({ "groups": { "-1": { "topics": { "5": { "requireMention": false } } } } }),
