@@ -102,14 +102,19 @@ impl Change {
         self.session.queue.end += 1;
     }
 
-    /// Drops the messages that wait behind the running one.
-    pub(super) fn drop_waiting(&mut self) {
-        let Session { queue, resets, .. } = &mut self.session;
+    /// Drops the messages that wait behind the running one, but for `kept`, each with its place.
+    pub(super) fn drop_waiting(&mut self, kept: &[(u64, Queued)]) {
+        let Session { queue, resets, head, .. } = &mut self.session;
         let end = queue.end.min(queue.start + 1);
-        self.remove.push((List::Queue, end..queue.end));
+        let dropped = end..queue.end;
+        self.remove.push((List::Queue, dropped.clone()));
         queue.end = end;
         resets.truncate(1);
         resets.fill(end);
+        head.stopped_all = true;
+        for (_, queued) in kept.iter().filter(|(index, _)| dropped.contains(index)) {
+            self.enqueue(queued);
+        }
     }
 
     /// Ends the turn at the head of the queue.
@@ -163,12 +168,23 @@ impl Change {
         self.put.push((List::Log, log.end, encode(question)));
     }
 
-    /// Takes back the last turn, and leaves its question set aside.
-    pub(super) fn rewind(&mut self, to: Asked) {
+    /// Appends what a schedule said. An answered question stays the one that `/retry` asks again.
+    pub(super) fn save_relayed(&mut self, steps: &[Entry]) {
+        let log = &self.session.log;
+        let answered = log.question.filter(|asked| asked.index < log.end);
+        self.save(steps, 0);
+        self.session.log.question = answered;
+    }
+
+    /// Takes back the turn that began with `question` at `to`, and sets that aside behind `later`,
+    /// which is what schedules have said since.
+    pub(super) fn rewind(&mut self, to: Asked, question: &Entry, later: &[Entry]) {
         let log = &mut self.session.log;
-        self.remove.push((List::Log, to.index + 1..log.end + 1));
-        log.end = to.index;
+        self.remove.push((List::Log, to.index..log.end + 1));
+        self.put.extend((to.index..).zip(later).map(|(at, entry)| (List::Log, at, encode(entry))));
+        log.end = to.index + later.len() as u64;
         log.plain_before = log.plain_before.min(to.index);
+        self.set_aside(question, to.context);
     }
 
     /// Lets `summary` stand for everything before the entry `kept`. Signatures cover all that came

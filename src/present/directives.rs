@@ -131,6 +131,12 @@ pub fn replaced_level(now: &Resolved) -> Option<String> {
     })
 }
 
+/// Names the level where another model has brought another, and [`replaced_level`] does not.
+pub fn moved_level(before: &Resolved, now: &Resolved) -> Option<String> {
+    let moved = before.effort.level != now.effort.level && now.effort.asked.value != Thinking::Auto;
+    (moved && now.replaced_level().is_none()).then(|| format!("{}.", line(Setting::Thinking, now)))
+}
+
 /// Shows the value in force and the `choices`, with a button for each.
 pub fn menu(setting: Setting, now: &Resolved, choices: &[Choice]) -> Notice {
     let labels: Vec<_> = choices.iter().map(|choice| choice.label.clone()).collect();

@@ -5,7 +5,7 @@ use super::{
     directives::{caveat, line, origin, replaced_level},
 };
 use crate::{
-    level::Thinking,
+    level::{Level, Thinking},
     session::{Session, SessionKey},
     settings::{Fast, Resolved, Scope, Setting, Switch},
 };
@@ -24,6 +24,7 @@ pub fn status(
         line(Setting::Model, now),
     ];
     lines.extend(thinking(session, now));
+    lines.extend(fallback(session, scope, now));
     lines.push(match now.fast.value {
         Fast::On => format!("Fast ({})", origin(now.fast.source)),
         Fast::Auto => format!("Fast:auto ({})", origin(now.fast.source)),
@@ -36,9 +37,7 @@ pub fn status(
     );
     if let Some(model) = &now.model.value {
         let fast = now.fast_mode().map(|fast| fast != Fast::Off);
-        let pick = session.latest.pick.filter(|_| now.effort.asked.value == Thinking::Auto);
-        let level = pick.unwrap_or(now.effort.level);
-        lines.push(format!("On the wire: {}", model.on_the_wire(level, fast)));
+        lines.push(format!("On the wire: {}", model.on_the_wire(level(session, now), fast)));
         let (used, window) = (session.latest.context_tokens, model.context_window.max(1));
         lines.push(format!(
             "Context: {} of {} tokens ({}%)",
@@ -62,6 +61,19 @@ pub fn status(
         lines.extend(session.latest.trace.iter().cloned());
     }
     lines.join("\n")
+}
+
+fn fallback(session: &Session, scope: Scope<'_>, now: &Resolved) -> Option<String> {
+    let name = session.latest.told_fallback.as_ref()?;
+    let model = scope.agent.fallbacks.iter().find(|model| model.id.to_string() == *name)?;
+    let level = model.profile.remap(level(session, now)).label();
+    Some(format!("The latest reply came from the fallback {name}, where the level is {level}."))
+}
+
+/// The level in force or, under auto, the latest pick.
+fn level(session: &Session, now: &Resolved) -> Level {
+    let pick = session.latest.pick.filter(|_| now.effort.asked.value == Thinking::Auto);
+    pick.unwrap_or(now.effort.level)
 }
 
 fn thinking(session: &Session, now: &Resolved) -> impl Iterator<Item = String> {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{clip, count, in_line};
-use crate::{catalog::ModelId, conversation::Usage};
+use crate::{catalog::ModelId, code::code_ranges, conversation::Usage};
 
 /// The title of the message that holds the reasoning.
 pub const THINKING: &str = "Thinking";
@@ -57,6 +57,17 @@ pub fn footer(model: &ModelId, level: &str, usage: Usage, took: Duration) -> Str
     format!("{model} · {level} · {tokens} · {:.1} s", took.as_secs_f64())
 }
 
+/// An answer with `footer` under it, outside any code block that the answer left open.
+pub fn followed_by(answer: &str, footer: &str) -> String {
+    let joined = format!("{answer}\n\n{footer}");
+    let Some(open) = code_ranges(&joined).pop().filter(|code| code.end == joined.len()) else {
+        return joined;
+    };
+    let code = &joined[open];
+    let fence = &code[..code.len() - code.trim_start_matches(['`', '~']).len()];
+    format!("{answer}\n{fence}\n\n{footer}")
+}
+
 /// Refuses a turn because a daily budget is used up.
 pub fn over_budget(own: bool, limit: u64, resets_in: Duration) -> String {
     let minutes = resets_in.as_secs().div_ceil(60);
@@ -94,4 +105,15 @@ pub fn cannot_read(name: &str, why: &Unreadable) -> String {
         Unreadable::Download(cause) => format!("fetching it failed ({cause})"),
     };
     format!("I cannot read that ({}): {why}.", in_line(name, 80))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::followed_by;
+
+    #[test]
+    fn a_footer_is_never_part_of_the_code() {
+        assert_eq!(followed_by("```\na\n```", "end"), "```\na\n```\n\nend");
+        assert_eq!(followed_by("So:\n````py\na", "end"), "So:\n````py\na\n````\n\nend");
+    }
 }

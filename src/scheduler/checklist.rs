@@ -3,11 +3,38 @@
 use std::{io, path::Path};
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use thinkd_channel::Message;
 use tokio::{fs::File, io::AsyncReadExt};
+
+use super::all_clear::TOKEN;
+use crate::{config::heartbeat::Heartbeat, directive::Reading, engine, settings::Scope};
 
 /// The most bytes of the file, and of the scratch text.
 pub(super) const MAX_BYTES: usize = 32_000;
 const FILE: &str = "HEARTBEAT.md";
+
+/// What a beat is asked.
+pub(super) struct Prompt {
+    pub(super) text: String,
+    /// Whether it asks nothing without a checklist.
+    pub(super) needs_checklist: bool,
+}
+
+/// The configured prompt, or the default one. Directives that stand alone steer the default one.
+pub(super) fn prompt(scope: Scope<'_>, beat: &Heartbeat) -> Prompt {
+    let own = Message { text: beat.prompt.clone().unwrap_or_default(), ..Message::default() };
+    if beat.prompt.is_some() && !matches!(engine::read(scope, &own), Reading::Directives(_)) {
+        return Prompt { text: own.text, needs_checklist: false };
+    }
+    let text = format!(
+        "{}\nThis is your heartbeat; nobody wrote. Follow the checklist above. Recurring work \
+        belongs in cron jobs, not in the checklist. Do not infer or revive old tasks from earlier \
+        chats. If nothing needs attention, reply {TOKEN} and nothing else. Otherwise reply with \
+        the message to send.",
+        own.text
+    );
+    Prompt { text: text.trim_start().into(), needs_checklist: true }
+}
 
 /// The parts of the checklist that say something, each as the model gets it; or what is wrong.
 pub(super) async fn read(workspace: &Path, scratch: &str) -> Result<Vec<String>, String> {

@@ -3,9 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Run, ScheduleError, Scheduler, Status,
-    all_clear::{self, TOKEN},
-    checklist,
+    Run, ScheduleError, Scheduler, Status, all_clear, checklist,
     recipient::nobody,
     run::{Order, by_hand},
 };
@@ -200,6 +198,8 @@ impl Scheduler {
         found: Result<Option<Recipient>, &str>,
     ) -> Result<Run, StoreError> {
         let skipped = |why: &str| Ok(Run::new(id, Status::Skipped, why));
+        let session = SessionKey::errands(&agent.id, "heartbeat");
+        let prompt = checklist::prompt(self.engine.setup().scope(&session, None, true), beat);
         let scratch: String = self.engine.value(&scratch_key(&agent.id)).await?.unwrap_or_default();
         let (context, recipient) = match (checklist::read(&agent.workspace, &scratch).await, found)
         {
@@ -207,27 +207,19 @@ impl Scheduler {
                 tracing::warn!(agent = agent.id, "a heartbeat was skipped: {why}");
                 return skipped(&why);
             }
-            (Ok(parts), _) if parts.is_empty() && beat.prompt.is_none() => {
+            (Ok(parts), _) if parts.is_empty() && prompt.needs_checklist => {
                 return skipped(words::EMPTY_CHECKLIST);
             }
             (_, Err(why)) => return skipped(why),
             _ if agent.model.value.is_none() => return skipped(NO_MODEL),
             (Ok(parts), Ok(recipient)) => (parts, recipient),
         };
-        let text = beat.prompt.clone().unwrap_or_else(|| {
-            format!(
-                "This is your heartbeat; nobody wrote. Follow the checklist above. Recurring work \
-                belongs in cron jobs, not in the checklist. Do not infer or revive old tasks from \
-                earlier chats. If nothing needs attention, reply {TOKEN} and nothing else. \
-                Otherwise reply with the message to send."
-            )
-        });
         let order = Order {
-            session: SessionKey::errands(&agent.id, "heartbeat"),
+            session,
             asker: recipient.as_ref().map_or_else(nobody, |recipient| recipient.asker.clone()),
             rights: Rights::ALL,
             overrides: Overrides { model: beat.model.clone(), ..Overrides::default() },
-            errand: Errand { text, context, recipient, reads_history: !beat.isolated },
+            errand: Errand { text: prompt.text, context, recipient, reads_history: !beat.isolated },
         };
         self.start(id, order).await
     }

@@ -91,7 +91,10 @@ impl Scheduler {
         let (sender, body) = (asker.person.clone(), Body::Errand { errand, overrides });
         let request = Request { id: id.into(), session, asker, sender, rights, chat: None, body };
         Ok(match self.engine.submit(request).await? {
-            Outcome::Refused(why) => Run::new(id, Status::Failed, &why),
+            Outcome::Refused(why) => {
+                tracing::warn!(run = id, "a scheduled run was refused: {why}");
+                Run::new(id, Status::Failed, &why)
+            }
             Outcome::Ignored if !self.engine.store().seen(id).await? => {
                 Run::new(id, Status::Skipped, words::STILL_RUNNING)
             }

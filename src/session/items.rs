@@ -31,6 +31,11 @@ pub struct Queued {
 }
 
 impl Queued {
+    /// Whether it passes on what a schedule said, which no stop may lose.
+    pub fn is_relay(&self) -> bool {
+        matches!(self.task, Task::Relay(_))
+    }
+
     /// The overrides of its turn while the session has `current`. What is shown follows the
     /// session from moment to moment; what the model is asked stays as it was.
     pub fn overrides_under(&self, current: &Overrides) -> Overrides {

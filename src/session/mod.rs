@@ -58,6 +58,11 @@ impl Session {
     pub fn waiting(&self) -> u64 {
         (self.queue.end - self.queue.start).saturating_sub(1)
     }
+
+    /// How many of those a stop has spared, and `/stop all` might drop.
+    pub fn spared(&self) -> u64 {
+        if self.head.stopped_all { 0 } else { self.waiting() }
+    }
 }
 
 /// The bounds of a conversation. Its entries are never changed: a summary or a repair only moves a
@@ -100,6 +105,8 @@ pub struct Head {
     pub no_rerun: bool,
     /// Whether somebody has stopped it.
     pub stopped: bool,
+    /// Whether they have also dropped the questions behind it.
+    pub stopped_all: bool,
     /// The chat that they did it from, which is told once the turn has ended.
     pub stopped_by: Option<Chat>,
     /// The message that shows its preview, which the turn's next letter replaces.

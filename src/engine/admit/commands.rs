@@ -63,14 +63,14 @@ impl Admission<'_> {
             return self.forbid(words::NOT_ALLOWED.into());
         }
         if all {
-            self.change.drop_waiting();
+            self.change.drop_waiting(self.relays);
         }
         let head = &mut self.change.session.head;
         let first = !std::mem::replace(&mut head.stopped, true);
         if first {
             head.stopped_by = self.request.chat.clone();
         } else if draft.is_none() {
-            self.say(words::stopped(self.change.session.waiting()).into());
+            self.say(words::stopped(self.change.session.spared()).into());
         }
         self.touch();
         Outcome::Stopping

@@ -52,8 +52,14 @@ impl Admission<'_> {
         let has = |setting| settings.contains(&setting);
         if has(Setting::Model) || has(Setting::Thinking) {
             lines.extend(words::replaced_level(now));
-            self.change.session.latest.told_level =
-                now.replaced_level().map(|asked| (asked, now.effort.level));
+            let latest = &mut self.change.session.latest;
+            latest.told_level = now.replaced_level().map(|asked| (asked, now.effort.level));
+            latest.pick = None;
+        }
+        if has(Setting::Model) {
+            self.change.session.latest.told_fallback = None;
+            let before = self.scope.resolve(&self.change.session.overrides);
+            lines.extend(words::moved_level(&before, now).filter(|_| !has(Setting::Thinking)));
         }
         let affected = [Setting::Thinking, Setting::Fast]
             .into_iter()

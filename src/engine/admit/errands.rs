@@ -6,9 +6,10 @@ use super::{Admission, read};
 use crate::{
     directive::Reading,
     engine::{Engine, Outcome, values::put},
+    level::Thinking,
     present::{directives, schedule as words},
     session::{Errand, Recipient, Relay, Task},
-    settings::{Changed, Overrides},
+    settings::{Changed, Directive, Overrides, Setting},
     store::StoreError,
 };
 
@@ -32,7 +33,13 @@ impl Admission<'_> {
             Reading::Text { text, inline, .. } => (text, inline),
             _ => return Outcome::Refused(words::NO_QUESTION.into()),
         };
-        match self.scope.apply(overrides, &inline) {
+        // Nobody is there to read a refusal, so a level is remapped like any configured one.
+        let level = |one: &Directive| {
+            Thinking::parse(one.new_value().filter(|_| one.setting == Setting::Thinking)?)
+        };
+        let thinking = inline.iter().rev().find_map(level).or(overrides.thinking);
+        let others: Vec<_> = inline.into_iter().filter(|one| level(one).is_none()).collect();
+        match self.scope.apply(&Overrides { thinking, ..overrides.clone() }, &others) {
             Ok(changed) => self.queue(Task::Errand(Errand { text, ..errand.clone() }), changed),
             Err(refusal) => Outcome::Refused(directives::refusal(&refusal)),
         }

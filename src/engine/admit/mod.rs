@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use thinkd_channel::Message;
 
-use super::{Body, Engine, Happening, Link, Outcome, Request, change::Change, now_ms};
+use super::{Body, Engine, Happening, Link, Outcome, Request, Transcript, change::Change, now_ms};
 use crate::{
     directive::{self, Command, Reading, Source},
     present::{self, Notice},
@@ -44,10 +44,14 @@ impl Engine {
         };
         let waiting = match &reading {
             Some(Reading::Command(Command::Stop, all)) if all.eq_ignore_ascii_case("all") => {
-                self.transcript(&request.session, None, 0).await?.queue
+                let Transcript { view, queue, .. } =
+                    self.transcript(&request.session, None, 0).await?;
+                view.session.queue.zip(queue).skip(1).collect()
             }
             _ => Vec::new(),
         };
+        let (relays, questions): (Vec<_>, Vec<_>) =
+            waiting.into_iter().partition(|(_, queued)| queued.is_relay());
         let link = request
             .chat
             .as_ref()
@@ -57,14 +61,22 @@ impl Engine {
         let admit = |change: &mut Change| {
             let chat = request.chat.as_ref().or(change.session.chat.as_ref());
             let scope = setup.scope(&request.session, chat, request.rights.owner);
-            Admission { engine: self, request: &request, scope, link, spent, change }
-                .take(reading.as_ref())
+            Admission {
+                engine: self,
+                request: &request,
+                scope,
+                link,
+                spent,
+                relays: &relays,
+                change,
+            }
+            .take(reading.as_ref())
         };
         let outcome = live.update(Some(&request.id), admit).await?.unwrap_or(Outcome::Repeat);
         if matches!(outcome, Outcome::Queued | Outcome::Answered(_) | Outcome::Stopping) {
             self.emit(&request.session, None, || Happening::Changed);
         }
-        for dropped in waiting.iter().skip(1).filter(|_| outcome == Outcome::Stopping) {
+        for (_, dropped) in questions.iter().filter(|_| outcome == Outcome::Stopping) {
             self.emit(&request.session, Some(&dropped.run), || Happening::Stopped);
         }
         Ok(outcome)
@@ -90,6 +102,8 @@ struct Admission<'a> {
     link: Option<&'a Link>,
     /// What the asker and everyone have spent today, for `/status`.
     spent: (u64, u64),
+    /// The alerts and reminders that wait, with their places in the queue, for `/stop all`.
+    relays: &'a [(u64, Queued)],
     change: &'a mut Change,
 }
 

@@ -31,6 +31,7 @@ impl Run<'_> {
             Ending::Failed(_) | Ending::Done(_) => Some("[This reply failed.]"),
         };
         if let Some(note) = unanswered.filter(|_| !steps.is_empty()) {
+            self.spend_unreported();
             settle_calls(&mut steps);
             steps.push(Entry::Reply(Reply { text: note.into(), ..Reply::default() }));
         }
@@ -76,12 +77,12 @@ impl Run<'_> {
             (Ending::Failed(_), Some(question)) if change.session.head.saved == 0 => {
                 change.set_aside(question, context)
             }
+            (Ending::Relayed(..), _) => change.save_relayed(steps),
             _ => change.save(steps, context),
         }
         let happenings = match ending {
             Ending::Answered(answer) => self.answered(change, answer, steps),
             Ending::Relayed(text, reasoning) => {
-                change.session.log.question = None;
                 self.post_answer(change, text, reasoning.as_deref());
                 vec![Happening::Answered { text: text.clone(), reasoning: reasoning.clone() }]
             }
@@ -103,7 +104,7 @@ impl Run<'_> {
     /// Tells the turn's chat that it was stopped, and whoever stopped it what came of that.
     fn answer_stop(&self, change: &mut Change, in_time: bool) {
         let text = if in_time {
-            commands::stopped(change.session.waiting())
+            commands::stopped(change.session.spared())
         } else {
             commands::NOTHING_TO_STOP.into()
         };
@@ -127,10 +128,8 @@ impl Run<'_> {
         let reasoning = reasoning.filter(|_| now.reasoning.value == Reasoning::On);
         let level = answer.model.profile.remap(answer.level).label();
         if now.usage.value == Switch::On {
-            text = format!(
-                "{text}\n\n{}",
-                words::footer(&answer.model.id, level, tally.usage, self.began.elapsed())
-            );
+            let footer = words::footer(&answer.model.id, level, tally.usage, self.began.elapsed());
+            text = words::followed_by(&text, &footer);
         }
 
         let latest = &mut change.session.latest;
@@ -140,7 +139,9 @@ impl Run<'_> {
         let fallback = answer.fell_back.as_ref().map(|_| answer.model.id.to_string());
         let new_fallback =
             std::mem::replace(&mut latest.told_fallback, fallback.clone()) != fallback;
-        latest.pick = (now.effort.asked.value == Thinking::Auto).then_some(answer.level);
+        if now.effort.asked.value == Thinking::Auto {
+            latest.pick = Some(answer.level);
+        }
         latest.context_tokens = answer.context_tokens;
         latest.trace.clone_from(&tally.trace);
         if answer.orphan_close && !self.feed.watch().borrow().awaits_closing_tag {

@@ -21,6 +21,7 @@ use crate::{
 const TRACE_LINES: usize = 20;
 /// The most characters in each.
 const TRACE_LINE: usize = 300;
+const BYTES_PER_TOKEN: u64 = 4;
 
 #[async_trait]
 impl TurnHost for Run<'_> {
@@ -29,11 +30,15 @@ impl TurnHost for Run<'_> {
     }
 
     fn show(&self, delta: Delta<'_>) {
+        let (Delta::Reasoning(more) | Delta::Text(more)) = delta;
+        self.tally.lock().unreported += more.len() as u64;
         self.feed.modify(|raw| raw.push(delta));
     }
 
     fn spend(&self, usage: Usage) {
-        self.tally.lock().usage += usage;
+        let mut tally = self.tally.lock();
+        tally.usage += usage;
+        tally.unreported = 0;
     }
 
     fn trace(&self, line: String) {
@@ -147,6 +152,15 @@ impl Run<'_> {
     async fn send(&self, content: Content) -> Result<(), Abandoned> {
         let _screen = self.screen.lock().await;
         self.commit(|change| self.post(change, &content)).await
+    }
+
+    /// Estimates a call that was stopped or broke off, since its provider bills it all the same.
+    pub(super) fn spend_unreported(&self) {
+        let streamed = self.tally.lock().unreported;
+        if streamed > 0 {
+            let input = self.live.latest().latest.context_tokens;
+            self.spend(Usage { input, output: streamed.div_ceil(BYTES_PER_TOKEN), thinking: 0 });
+        }
     }
 
     /// Puts the turn's tokens up to `spent` on the counters.

@@ -94,6 +94,8 @@ struct Tally {
     usage: Usage,
     /// The tokens of `usage` that are already on the counters.
     counted: u64,
+    /// How many bytes have streamed in since a call last reported its usage.
+    unreported: u64,
     /// The level that it runs at, once that is known.
     level: Option<Level>,
     /// How many parts of its question's context came with the message.
@@ -172,8 +174,8 @@ impl Run<'_> {
     /// Resolves when the turn is stopped or has passed to another replica.
     async fn stopped(&self) -> Result<Ending, Interruption> {
         let mut sessions = self.live.watch();
-        let ended =
-            sessions.wait_for(|session| session.head.stopped || !self.is_running(session)).await;
+        let stops = |session: &Session| session.head.stopped && !self.queued.is_relay();
+        let ended = sessions.wait_for(|session| stops(session) || !self.is_running(session)).await;
         match ended.is_ok_and(|session| self.is_running(&session)) {
             true => Ok(Ending::Stopped),
             false => Err(Interruption::Abandoned),

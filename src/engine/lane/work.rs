@@ -55,28 +55,33 @@ impl Run<'_> {
         let Some(model) = now.model.value.clone() else {
             return Ok(Ending::Failed(words::NO_MODEL.into()));
         };
-        if let Some(refusal) =
-            engine.over_budget(self.scope().agent, &self.queued.asker.person).await?
-        {
-            return Ok(Ending::Failed(refusal));
-        }
+        let spent = engine.over_budget(self.scope().agent, &self.queued.asker.person).await?;
         let steps = &mut progress.steps;
         if steps.is_empty() {
-            let question = match &self.queued.task {
-                Task::Ask { text, quoted, attachments } => {
-                    self.question(text, quoted.as_deref(), attachments, &model).await?
-                }
-                Task::Retry => self.last_question().await?,
-                Task::Errand(errand) => Ok(self.errand_question(errand)),
-                Task::Compact | Task::Relay(_) => return self.compact(&model).await,
+            let question = match (&self.queued.task, &spent) {
+                // Made even if the budget refuses it, so that `/retry` can ask it tomorrow.
+                (Task::Ask { text, quoted, attachments }, _) => self
+                    .question(text, quoted.as_deref(), attachments, &model)
+                    .await?
+                    .map_err(Ending::Failed),
+                (_, Some(refusal)) => Err(Ending::Failed(refusal.clone())),
+                (Task::Retry, _) => self
+                    .last_question()
+                    .await?
+                    .ok_or_else(|| Ending::Done(commands::NOTHING_TO_RETRY.into())),
+                (Task::Errand(errand), _) => Ok(self.errand_question(errand)),
+                (Task::Compact | Task::Relay(_), _) => return self.compact(&model).await,
             };
             match question {
                 Ok(question) => {
                     self.tally.lock().context = question.context.len();
                     steps.push(Entry::Question(question));
                 }
-                Err(why) => return Ok(Ending::Failed(why)),
+                Err(ending) => return Ok(ending),
             }
+        }
+        if let Some(refusal) = spent {
+            return Ok(Ending::Failed(refusal));
         }
         settle_calls(steps);
         let level = self.level(&now, &model, steps).await;
@@ -149,17 +154,20 @@ impl Run<'_> {
         pick.unwrap_or(now.effort.level)
     }
 
-    /// Takes back the last turn, and gives its question or why there is none.
-    async fn last_question(&self) -> Result<Result<Question, String>, Interruption> {
-        let nothing = Ok(Err(commands::NOTHING_TO_RETRY.into()));
-        let Some(asked) = self.live.latest().log.question else { return nothing };
-        let Some(Entry::Question(mut question)) = self.live.item(List::Log, asked.index).await?
-        else {
-            return nothing;
+    /// Takes back the last turn, and gives its question.
+    async fn last_question(&self) -> Result<Option<Question>, Interruption> {
+        let (live, log) = (self.live, self.live.latest().log.clone());
+        let Some(asked) = log.question else { return Ok(None) };
+        let since = asked.index..log.end.max(asked.index + 1);
+        let entries: Vec<Entry> = live.engine.items(&live.key, List::Log, since).await?;
+        let [entry @ Entry::Question(question), rest @ ..] = entries.as_slice() else {
+            return Ok(None);
         };
-        self.commit(|change| change.rewind(asked)).await?;
+        let answer = rest.iter().take_while(|entry| !matches!(entry, Entry::Question(_))).count();
+        self.commit(|change| change.rewind(asked, entry, &rest[answer..])).await?;
+        let mut question = question.clone();
         question.context.truncate(asked.context);
-        Ok(Ok(question))
+        Ok(Some(question))
     }
 
     async fn compact(&self, model: &Arc<Model>) -> Result<Ending, Interruption> {

@@ -12,6 +12,7 @@ on_each_platform! {
     a_bad_value_gets_a_hint_and_changes_nothing,
     a_level_that_the_model_lacks_is_refused,
     a_stored_level_is_remapped_for_another_model_and_never_rewritten,
+    another_model_names_the_level_that_it_brings,
     fast_mode_admits_that_it_has_no_effect,
     new_clears_the_history_and_keeps_the_overrides,
     every_command_answers,
@@ -136,6 +137,13 @@ fn a_stored_level_is_remapped_for_another_model_and_never_rewritten(on: On) {
     chat.ask("/model wide");
     chat.ask("two");
     assert_eq!(bot.model().efforts(), ["high", "xhigh"]);
+}
+
+fn another_model_names_the_level_that_it_brings(on: On) {
+    let bot = on.start();
+    let chat = bot.direct(7);
+    assert_eq!(chat.ask("/model wide"), "Model set to fake/wide.");
+    assert_has(chat.ask("/model plain"), "\nThinking level: off");
 }
 
 fn fast_mode_admits_that_it_has_no_effect(on: On) {

@@ -8,6 +8,7 @@ on_each_platform! {
     a_cap_binds_everyone_but_owners,
     a_senders_budget_survives_a_restart_and_binds_nobody_else,
     the_total_budget_binds_everyone,
+    a_stopped_reply_counts_toward_the_budget,
 }
 
 fn with_defaults(on: On, defaults: Value) -> Bot {
@@ -25,6 +26,8 @@ fn auto_grades_each_message_with_one_short_call(on: On) {
     assert_has(&status, "reasoning_effort=high");
     assert_eq!(chat.ask("Danke"), "Gern.");
     assert_eq!(bot.model().efforts(), ["", "high", "", "low"]);
+    chat.ask("/t medium Noch etwas");
+    assert_has(chat.ask("/status"), "Latest pick: low");
     let grading = bot.model().request(2);
     assert_eq!((grading.body["model"].as_str(), grading.tools()), (Some("plain"), vec![]));
     assert_has(grading.text(), "Danke");
@@ -72,4 +75,17 @@ fn the_total_budget_binds_everyone(on: On) {
     let bot = with_defaults(on, json!({"budget": {"dailyTokens": {"total": 30}}}));
     assert_eq!([7, 8].map(|user| bot.direct(user).ask("hi")), ["ok", "ok"]);
     assert_has(bot.direct(9).ask("hi"), "This bot's daily budget");
+}
+
+fn a_stopped_reply_counts_toward_the_budget(on: On) {
+    let budget = json!({"agents": {"defaults": {"budget": {"dailyTokens": {"perSender": 100}}}}});
+    let bot = on.start_with(json!({"streaming": "edit"}), budget);
+    let chat = bot.direct(7);
+    bot.model().next(say(&"word ".repeat(100)).hold(&Gate::new()));
+    chat.say("hi");
+    chat.expect("word");
+    chat.say("/stop");
+    eventually("the stop", || (chat.texts() == ["Stopped."]).then_some(()));
+    chat.say("/status");
+    chat.expect("125 of 100 tokens");
 }

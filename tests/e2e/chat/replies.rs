@@ -132,6 +132,7 @@ fn a_fallback_is_announced_once(on: On) {
     assert_has(chat.ask("one"), "fake/wide instead");
     assert_eq!(chat.next().text, "Hello.");
     assert_eq!(chat.ask("two"), "Hello.");
+    assert_has(chat.ask("/status"), "the fallback fake/wide, where the level is medium");
 }
 
 fn retry_asks_again_without_the_old_answer(on: On) {

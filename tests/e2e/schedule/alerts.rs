@@ -58,6 +58,16 @@ fn a_beat_leaves_the_settings_of_its_recipient_alone() {
 }
 
 #[test]
+fn a_level_in_the_prompt_is_remapped_and_needs_no_words_beside_it() {
+    for (prompt, asked) in [("/t xhigh check", "check"), ("/t high", "Follow the checklist")] {
+        let bot = Clocked::beating(json!({"prompt": prompt}));
+        assert_eq!(bot.beat()["status"], "sent");
+        assert_eq!(bot.model.efforts(), ["high"]);
+        assert_has(bot.model.last().last_line(), asked);
+    }
+}
+
+#[test]
 fn a_beat_reads_no_history_unless_it_is_told_to() {
     for isolated in [true, false] {
         let bot = Clocked::beating(json!({"isolatedSession": isolated}));

@@ -2,6 +2,7 @@
 
 mod alerts;
 mod jobs;
+mod meeting;
 mod reminders;
 mod timing;
 
