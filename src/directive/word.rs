@@ -46,6 +46,7 @@ impl<'a> Words<'a> {
         while let Some(gap) = text[from..].find(|c| !is_space(c)) {
             let start = from + gap;
             let end = text[start..].find(is_space).map_or(text.len(), |length| start + length);
+            let end = glued_mention(&text[start..end], source.handles).map_or(end, |at| start + at);
             while literal.next_if(|range| range.end <= start).is_some() {}
             let literal = literal.peek().is_some_and(|range| range.start < end);
             let word = &text[start..end];
@@ -115,6 +116,12 @@ impl Head {
         let double = second.map(|second| (format!("{} {second}", single.0), single.1 + 1));
         double.into_iter().chain([single]).collect()
     }
+}
+
+/// The length of a mention of the bot that a slash follows without a space, as in `@bot/t`.
+fn glued_mention(word: &str, handles: &[String]) -> Option<usize> {
+    let slash = word.find(['/', '／']).filter(|at| *at > 0)?;
+    handles.iter().any(|handle| handle.eq_ignore_ascii_case(&word[..slash])).then_some(slash)
 }
 
 /// White space, and the invisible characters that come with copied text.
