@@ -47,14 +47,26 @@ pub fn fallback(cause: &str, model: &ModelId, level: &str) -> String {
     format!("{cause}\nAnswering with {model} instead, at thinking level {level}.")
 }
 
-/// The footer of `/usage on`.
-pub fn footer(model: &ModelId, level: &str, usage: Usage, took: Duration) -> String {
-    let answer = count(usage.output.saturating_sub(usage.thinking));
-    let tokens = match usage.thinking {
-        0 => format!("{answer} tokens"),
-        thinking => format!("{} thinking + {answer} answer tokens", count(thinking)),
+/// The footer of `/usage on`. Where the provider does not count thinking apart, `guess` is how many
+/// of its tokens seem to be the answer's, if the model has reasoned.
+pub fn footer(
+    model: &ModelId,
+    level: &str,
+    usage: Usage,
+    guess: Option<u64>,
+    took: Duration,
+) -> String {
+    let Usage { output, thinking, .. } = usage;
+    let parts =
+        |answer: u64| format!("{} thinking + {} answer", count(output - answer), count(answer));
+    let tokens = match (thinking, guess) {
+        (0, Some(answer)) if answer < output => {
+            format!("about {} = {}", parts(answer), count(output))
+        }
+        (0, _) => count(output),
+        _ => parts(output.saturating_sub(thinking)),
     };
-    format!("{model} · {level} · {tokens} · {:.1} s", took.as_secs_f64())
+    format!("{model} · {level} · {tokens} tokens · {:.1} s", took.as_secs_f64())
 }
 
 /// An answer with `footer` under it, outside any code block that the answer left open.

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use thinkd_channel::Content;
 
-use super::{Ending, Run, work::orphan_tag_key};
+use super::{Ending, Run, host::estimate, work::orphan_tag_key};
 use crate::{
     agent::{Abandoned, Answer},
     conversation::{Entry, Reply, settle_calls},
@@ -125,10 +125,12 @@ impl Run<'_> {
     fn answered(&self, change: &mut Change, answer: &Answer, steps: &[Entry]) -> Vec<Happening> {
         let (now, tally) = (self.settings(), self.tally.lock());
         let (mut text, reasoning) = said(steps);
+        let guess = reasoning.as_ref().map(|_| estimate(text.len() as u64));
         let reasoning = reasoning.filter(|_| now.reasoning.value == Reasoning::On);
         let level = answer.model.profile.remap(answer.level).label();
         if now.usage.value == Switch::On {
-            let footer = words::footer(&answer.model.id, level, tally.usage, self.began.elapsed());
+            let footer =
+                words::footer(&answer.model.id, level, tally.usage, guess, self.began.elapsed());
             text = words::followed_by(&text, &footer);
         }
 

@@ -21,7 +21,11 @@ use crate::{
 const TRACE_LINES: usize = 20;
 /// The most characters in each.
 const TRACE_LINE: usize = 300;
-const BYTES_PER_TOKEN: u64 = 4;
+
+/// About how many tokens so many bytes of text are.
+pub(super) fn estimate(bytes: u64) -> u64 {
+    bytes.div_ceil(4)
+}
 
 #[async_trait]
 impl TurnHost for Run<'_> {
@@ -159,7 +163,7 @@ impl Run<'_> {
         let streamed = self.tally.lock().unreported;
         if streamed > 0 {
             let input = self.live.latest().latest.context_tokens;
-            self.spend(Usage { input, output: streamed.div_ceil(BYTES_PER_TOKEN), thinking: 0 });
+            self.spend(Usage { input, output: estimate(streamed), thinking: 0 });
         }
     }
 
