@@ -16,6 +16,7 @@ mod history;
 mod lane;
 mod link;
 mod live;
+mod owners;
 mod pace;
 mod pairing;
 mod port;

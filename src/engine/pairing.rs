@@ -1,16 +1,12 @@
-//! Who has been let in: pairing codes, approved people and the first owner.
+//! Who has been let in: pairing codes and approved people.
 
 use std::sync::Arc;
 
 use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
-use subtle::ConstantTimeEq;
 use thinkd_channel::{Account, Address, MessageId};
 
-use super::{
-    Engine, Setup, now_ms,
-    values::{expect, put},
-};
+use super::{Engine, Setup, now_ms, values::put};
 use crate::{
     access::Standing,
     config::Person,
@@ -24,10 +20,7 @@ const PAIRING: &str = "pairing/";
 /// `paired/<account>/<id>`: a [`Grant`].
 const PAIRED: &str = "paired/";
 /// `owners/<person>`: a [`Grant`].
-const OWNERS: &str = "owners/";
-/// The code that makes the first owner.
-const CLAIM: &str = "owner-code";
-const CLAIM_LENGTH: usize = 20;
+pub(super) const OWNERS: &str = "owners/";
 const CODE_LIFE_MS: u64 = 3600 * 1000;
 /// Past this many open codes, strangers get none.
 const MAX_CODES: usize = 50;
@@ -62,7 +55,7 @@ pub struct Grant {
 }
 
 impl Grant {
-    fn key(&self) -> String {
+    pub(super) fn key(&self) -> String {
         if self.owner {
             format!("{OWNERS}{}", self.person)
         } else {
@@ -84,7 +77,8 @@ pub(super) fn code(length: usize) -> String {
 }
 
 impl Engine {
-    pub(super) async fn standing(
+    /// What is known about the sender `id` at the bot `account`.
+    pub async fn standing(
         &self,
         setup: &Setup,
         account: &Account,
@@ -98,62 +92,6 @@ impl Engine {
             owner,
             paired: !owner && self.store.get(&format!("{PAIRED}{account}/{id}")).await?.is_some(),
         })
-    }
-
-    /// The owners: those of the config, then the one who used the owner link.
-    pub async fn owners(&self) -> Result<Vec<Person>, StoreError> {
-        let mut owners = self.setup().config.people.owners.clone();
-        for (_, grant) in self.values::<Grant>(OWNERS).await? {
-            if !owners.contains(&grant.person) {
-                owners.push(grant.person);
-            }
-        }
-        Ok(owners)
-    }
-
-    /// The direct chat of each owner, with the bot `preferred` where that is on their platform.
-    pub async fn owner_chats(&self, preferred: Option<&Account>) -> Result<Vec<Chat>, StoreError> {
-        let setup = self.setup();
-        let chat = |owner: Person| {
-            let theirs = setup.links.iter().filter(|link| link.account.channel == owner.channel);
-            let link = theirs.min_by_key(|link| Some(&link.account) != preferred)?;
-            Some(Chat::direct(link.direct_address(&owner.id)))
-        };
-        Ok(self.owners().await?.into_iter().filter_map(chat).collect())
-    }
-
-    /// The code that makes whoever sends it the owner, while there is none.
-    pub async fn owner_code(&self) -> Result<Option<String>, StoreError> {
-        if !self.owners().await?.is_empty() {
-            return Ok(None);
-        }
-        self.write(vec![expect::<String>(CLAIM, None), put(CLAIM, &code(CLAIM_LENGTH))]).await?;
-        self.value(CLAIM).await
-    }
-
-    /// Makes `grant` an owner if `text` ends in the owner code, which is then used up.
-    pub(super) async fn claim(
-        &self,
-        text: &str,
-        grant: impl FnOnce() -> Grant,
-    ) -> Result<bool, StoreError> {
-        let typed = text.split_whitespace().next_back().unwrap_or_default();
-        if typed.len() != CLAIM_LENGTH {
-            return Ok(false);
-        }
-        let Some(code) = self.value::<String>(CLAIM).await? else { return Ok(false) };
-        if !bool::from(typed.to_ascii_uppercase().as_bytes().ct_eq(code.as_bytes()))
-            || !self.owners().await?.is_empty()
-        {
-            return Ok(false);
-        }
-        let grant = grant();
-        self.write(vec![
-            expect(CLAIM, Some(&code)),
-            ValueChange::Remove(CLAIM.into()),
-            put(grant.key(), &grant),
-        ])
-        .await
     }
 
     /// The open pairing codes.

@@ -18,7 +18,7 @@ pub const OWNER: &str = "You are now this bot's owner. Ask me anything, or see /
 pub fn pairing_code(person: &Person, code: &str) -> String {
     format!(
         "I don't know you yet ({person}). Your pairing code is {code}, good for one hour. The owner \
-         can approve it with:\n\nthinkd pairing approve {code}"
+         can let you in with:\n\nthinkd pairing approve {code}"
     )
 }
 

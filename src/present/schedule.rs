@@ -20,6 +20,8 @@ pub const NO_OWNER: &str =
 pub const NO_BOT: &str = "The bot of its target is no longer set up.";
 /// Why a run was skipped.
 pub const NO_AGENT: &str = "Its agent is no longer in the config.";
+/// Why a run was skipped.
+pub const NO_ACCESS: &str = "Its creator may no longer write in its chat.";
 /// Why a run was missed.
 pub const TOO_LATE: &str = "thinkd was not running until more than an hour after it was due.";
 

@@ -2,15 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Run, ScheduleError, Scheduler, Status, all_clear, checklist,
-    recipient::nobody,
-    run::{Order, by_hand},
-};
+use super::{Run, Scheduler, Status, all_clear, checklist, recipient::nobody, run::Order};
 use crate::{
     access::Rights,
     config::{Agent, heartbeat::Heartbeat},
-    engine::{now_ms, timestamp, values::put},
+    engine::{now_ms, timestamp},
     present::{schedule as words, turn::NO_MODEL},
     session::{Errand, Recipient, Relay, Report, SessionKey},
     settings::Overrides,
@@ -32,40 +28,26 @@ pub(super) fn key(agent: &str) -> String {
     format!("{PREFIX}{agent}")
 }
 
-fn scratch_key(agent: &str) -> String {
+pub(super) fn scratch_key(agent: &str) -> String {
     format!("scratch/{agent}")
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct State {
+pub(super) struct State {
     /// When it was first switched on.
     since: u64,
     /// When it last beat or was skipped; at first, `since`.
     ticked: u64,
     /// How many beats in a row have failed.
     failures: u32,
-    last: Option<Run>,
+    pub(super) last: Option<Run>,
     /// The checksum and the time of each alert of the last day.
     alerts: Vec<(u32, u64)>,
 }
 
-/// An agent's heartbeat, as it stands.
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Pulse {
-    /// The agent.
-    pub agent: String,
-    /// The time between two beats, unless it is off.
-    pub every: Option<String>,
-    /// When the next is due.
-    pub next: Option<u64>,
-    /// What the latest did.
-    pub last: Option<Run>,
-}
-
 impl State {
-    fn due(&self, beat: &Heartbeat) -> u64 {
+    pub(super) fn due(&self, beat: &Heartbeat) -> u64 {
         let (every, doublings) =
             (beat.every.ms(), (self.failures + 1).saturating_sub(FAILING).min(20));
         let usual = self.ticked + (every << doublings).min(every.max(DAY));
@@ -79,7 +61,7 @@ impl State {
     }
 
     /// Its report may have been seen to before its start is noted.
-    fn note(&mut self, run: &Run) {
+    pub(super) fn note(&mut self, run: &Run) {
         if self.last.as_ref().is_none_or(|last| last.id != run.id) {
             self.last = Some(run.clone());
         }
@@ -87,61 +69,6 @@ impl State {
 }
 
 impl Scheduler {
-    /// The heartbeat of `agent`, or of the default agent.
-    pub async fn pulse(&self, agent: Option<&str>) -> Result<Pulse, ScheduleError> {
-        let (agent, setup) = (self.agent_id(agent)?, self.engine.setup());
-        let beat = setup.config.agent(&agent).and_then(|agent| agent.heartbeat.as_ref());
-        let state = self.engine.value::<State>(&key(&agent)).await?;
-        let next = state.as_ref().zip(beat).map(|(state, beat)| state.due(beat));
-        Ok(Pulse {
-            agent,
-            every: beat.map(|beat| beat.every.into()),
-            next,
-            last: state.and_then(|state| state.last),
-        })
-    }
-
-    /// The scratch text of an agent's checklist, after replacing it with `new` if that is given.
-    pub async fn scratch(
-        &self,
-        agent: Option<&str>,
-        new: Option<&str>,
-    ) -> Result<String, ScheduleError> {
-        let key = scratch_key(&self.agent_id(agent)?);
-        if new.is_some_and(|text| text.len() > checklist::MAX_BYTES) {
-            return Err(ScheduleError::Invalid(format!(
-                "the scratch text may have {} bytes",
-                checklist::MAX_BYTES
-            )));
-        }
-        if let Some(text) = new {
-            self.engine.write(vec![put(&key, &text)]).await?;
-        }
-        Ok(self.engine.value(&key).await?.unwrap_or_default())
-    }
-
-    /// Beats now, whatever the hour, and waits a while for what comes of it.
-    pub async fn beat_now(&self, agent: Option<&str>) -> Result<Run, ScheduleError> {
-        let (id, setup) = (self.agent_id(agent)?, self.engine.setup());
-        let off =
-            || ScheduleError::Invalid(format!("the heartbeat of {id} is off; set heartbeat.every"));
-        let agent = setup.config.agent(&id).ok_or_else(off)?;
-        let beat = agent.heartbeat.as_ref().ok_or_else(off)?;
-        let (key, found) = (key(&id), self.recipient(&id, &beat.target).await?);
-        let run = self.beat(agent, beat, &by_hand(&key), found).await?;
-        self.update_state(&id, &[], |state| state.note(&run)).await?;
-        let last = async || {
-            Ok(self
-                .engine
-                .value::<State>(&key)
-                .await?
-                .and_then(|state| state.last)
-                .into_iter()
-                .collect())
-        };
-        Ok(self.awaited(run, last).await?)
-    }
-
     pub(super) async fn tend_heartbeat(&self, id: &str) -> Result<Option<u64>, StoreError> {
         let setup = self.engine.setup();
         let Some((agent, beat)) =
@@ -190,7 +117,7 @@ impl Scheduler {
         Ok(Some(self.update_state(id, &[], ticked).await?.due(beat)))
     }
 
-    async fn beat(
+    pub(super) async fn beat(
         &self,
         agent: &Agent,
         beat: &Heartbeat,
@@ -271,7 +198,7 @@ impl Scheduler {
         self.update_state(agent, &[seen_to], ended).await.map(drop)
     }
 
-    async fn update_state(
+    pub(super) async fn update_state(
         &self,
         agent: &str,
         more: &[ValueChange],

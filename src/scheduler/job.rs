@@ -137,7 +137,7 @@ impl NewJob {
         };
         let none = Overrides::default();
         let overrides = apply(&none, &asked)?.overrides;
-        let Reading::Text { inline, .. } =
+        let Reading::Text { text, inline, .. } =
             read(scope, &Message { text: message.into(), ..Message::default() })
         else {
             return Err(words::NO_QUESTION.into());
@@ -145,7 +145,7 @@ impl NewJob {
         apply(&overrides, &inline)?;
         Ok(Job {
             id: format!("{:010x}", rand::random::<u64>() >> 24),
-            name: in_line(self.name.as_deref().unwrap_or(message), 60),
+            name: in_line(self.name.as_deref().unwrap_or(&text), 60),
             agent: scope.agent.id.clone(),
             message: message.into(),
             schedule,

@@ -119,6 +119,11 @@ impl Scheduler {
             Creator::Turn { recipient: Some(to), .. } if !self.can_reach(&to) => {
                 return skipped(words::NO_BOT);
             }
+            Creator::Turn { recipient: Some(to), authority, .. }
+                if authority != Authority::Admin && !self.is_admitted(&to).await? =>
+            {
+                return skipped(words::NO_ACCESS);
+            }
             Creator::Turn { asker, recipient, authority, all_tools } => {
                 let owner = authority == Authority::Admin
                     || authority == Authority::Owner && self.is_owner(&asker).await?;

@@ -10,6 +10,7 @@ mod checklist;
 mod heartbeat;
 mod job;
 mod jobs;
+mod pulse;
 mod recipient;
 mod run;
 mod schedule;
@@ -17,8 +18,8 @@ mod tool;
 
 use std::sync::{Arc, OnceLock, Weak};
 
-pub use heartbeat::Pulse;
 pub use job::{Authority, Creator, Job, NewJob};
+pub use pulse::Pulse;
 pub use run::{Run, Status};
 pub use schedule::Schedule;
 

@@ -4,7 +4,7 @@ use thinkd_channel::{Account, Address, Origin, Place, Sender};
 
 use super::Scheduler;
 use crate::{
-    access,
+    access::{self, Admission},
     config::{Person, Target},
     present::schedule as words,
     session::{Asker, Chat, Recipient, SessionKey},
@@ -93,6 +93,31 @@ impl Scheduler {
             links.get(owner).cloned().unwrap_or_else(|| owner.to_string()) == asker.person
         };
         Ok(self.engine.owners().await?.iter().any(is_them))
+    }
+
+    /// Whether the asker of `recipient` may still write in its chat.
+    pub(super) async fn is_admitted(&self, recipient: &Recipient) -> Result<bool, StoreError> {
+        let (setup, person) = (self.engine.setup(), &recipient.asker.person);
+        let Some(Chat { address, rooms, .. }) = &recipient.chat else { return Ok(true) };
+        let Some(bot) = setup.config.bot(&address.account) else { return Ok(false) };
+        let channel = &address.account.channel;
+        let linked = setup.config.people.links.iter().filter(|(_, name)| *name == person);
+        let linked = linked.filter(|(who, _)| who.channel == *channel).map(|(who, _)| &*who.id);
+        let ids: Vec<_> = linked.chain(person.strip_prefix(&format!("{channel}:"))).collect();
+        for id in ids {
+            let place = if rooms.is_empty() {
+                Place::Direct
+            } else {
+                Place::Group { rooms: rooms.clone() }
+            };
+            let sender = Sender { id: Some(id.into()), name: String::new() };
+            let origin = Origin { address: address.clone(), place, sender };
+            let standing = self.engine.standing(&setup, &address.account, Some(id)).await?;
+            if matches!(access::admit(bot, &origin, standing), Admission::Admitted { .. }) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     pub(super) fn can_reach(&self, recipient: &Recipient) -> bool {

@@ -222,11 +222,13 @@ impl Run<'_> {
 
     fn scope(&self) -> Scope<'_> {
         let session = self.live.latest();
-        self.setup.scope(
-            &self.live.key,
-            self.queued.chat.as_ref().or(session.chat.as_ref()),
-            self.queued.owner,
-        )
+        let in_chat = |chat| self.setup.scope(&self.live.key, chat, self.queued.owner);
+        let mut scope = in_chat(self.queued.chat.as_ref().or(session.chat.as_ref()));
+        // A job is no way around the cap of the chat that it answers in.
+        if let Some(recipient) = self.errand().and_then(|errand| errand.recipient.as_ref()) {
+            scope.chat.max = in_chat(recipient.chat.as_ref()).chat.max;
+        }
+        scope
     }
 
     /// The settings of this turn at this moment.

@@ -51,3 +51,29 @@ fn a_job_loses_its_rights_with_its_creator() {
     bot.daemon.reloaded(|| bot.configure(json!({"commands": {"ownerAllowFrom": [2]}})));
     assert!(!fires_with_exec(&bot, bot.owner()));
 }
+
+#[test]
+fn a_guests_job_keeps_to_the_cap_of_its_chat() {
+    let capped = json!({"telegram": {"thinkingMax": "low"}});
+    let bot = Clocked::new(json!({"tools": {"allow": ["cron"]}, "channels": capped}));
+    let guest = bot.telegram.direct(7);
+    cron(
+        &bot,
+        guest,
+        json!({"action": "add", "message": "/t high Water the fern", "at": "103h30m"}),
+    );
+    assert_eq!(bot.jobs()[0]["name"], "Water the fern");
+    fires_with_exec(&bot, guest);
+    assert_eq!(bot.model.last().effort(), "low");
+}
+
+#[test]
+fn the_job_of_somebody_who_was_shut_out_reaches_no_model() {
+    let bot = Clocked::new(json!({"tools": {"allow": ["cron"]}}));
+    cron(&bot, bot.telegram.direct(7), reminder());
+    let shut = json!({"telegram": {"dmPolicy": "allowlist", "allowFrom": [8]}});
+    bot.daemon.reloaded(|| bot.configure(json!({"channels": shut})));
+    bot.go_to("2027-06-11T08:00Z");
+    bot.await_runs(&["skipped"]);
+    assert_eq!(bot.model.count(), 2);
+}
