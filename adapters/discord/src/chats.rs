@@ -3,8 +3,12 @@
 use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use crate::{event::Id, gateway::Shard};
+use crate::{
+    event::{Id, id},
+    gateway::Shard,
+};
 
 /// The most chats that are known. The one that has been quiet longest makes room.
 const MAX_CHATS: usize = 1000;
@@ -25,6 +29,19 @@ pub(crate) struct Chat {
     pub(crate) after: Id,
 }
 
+impl Chat {
+    /// The channel of a message or an interaction, read up to that event.
+    pub(crate) fn of(raw: &Value) -> Option<(Id, Self)> {
+        let chat = Self { guild: id(&raw["guild_id"]), after: id(&raw["id"])? };
+        Some((id(&raw["channel_id"])?, chat))
+    }
+
+    /// The key and the value that the host keeps for `channel`.
+    pub(crate) fn entry(channel: Id, chat: Option<Self>) -> (String, Option<String>) {
+        (format!("{KEY}{channel}"), chat.and_then(|chat| serde_json::to_string(&chat).ok()))
+    }
+}
+
 impl Chats {
     pub(crate) fn restore(remembered: Vec<(String, String)>) -> Self {
         let known = remembered.iter().filter_map(|(key, value)| {
@@ -34,17 +51,23 @@ impl Chats {
     }
 
     /// What to remember or forget since the last call.
-    pub(crate) fn take_changes(&mut self) -> Vec<(String, Option<String>)> {
-        let change = |channel| {
-            let value = self.known.get(&channel).and_then(|chat| serde_json::to_string(chat).ok());
-            (format!("{KEY}{channel}"), value)
-        };
+    pub(crate) fn take_changes(&mut self) -> HashMap<Id, Option<Chat>> {
+        let change = |channel| (channel, self.known.get(&channel).copied());
         std::mem::take(&mut self.unsaved).into_iter().map(change).collect()
+    }
+
+    pub(crate) fn knows(&self, channel: Id) -> bool {
+        self.known.contains_key(&channel)
+    }
+
+    /// Has a chat that was saved on trial saved again, or forgotten if it was not added.
+    pub(crate) fn reconsider(&mut self, channel: Id) {
+        self.unsaved.insert(channel);
     }
 
     /// Returns whether the chat is new.
     pub(crate) fn add(&mut self, channel: Id, chat: Chat) -> bool {
-        if self.known.contains_key(&channel) {
+        if self.knows(channel) {
             return false;
         }
         if self.known.len() >= MAX_CHATS
@@ -111,13 +134,13 @@ mod tests {
             Chats::restore(vec![("chat:5".into(), r#"{"guild":null,"after":10}"#.into())]);
         chats.fall_behind(Shard { index: 0, count: 1 });
         chats.heard(id(5), id(30));
-        assert_eq!((chats.behind(id(5)), chats.take_changes()), (Some(direct(10)), vec![]));
+        assert_eq!((chats.behind(id(5)), chats.take_changes()), (Some(direct(10)), [].into()));
 
         chats.caught_up(id(5), id(30));
         assert_eq!(chats.next_behind(Id::MAX), None);
         assert_eq!(
-            chats.take_changes(),
-            [("chat:5".into(), Some(r#"{"guild":null,"after":30}"#.into()))]
+            Chat::entry(id(5), chats.take_changes()[&id(5)]),
+            ("chat:5".into(), Some(r#"{"guild":null,"after":30}"#.into()))
         );
     }
 
@@ -139,6 +162,6 @@ mod tests {
         chats.heard(id(1), id(5000));
         chats.take_changes();
         chats.add(id(9000), direct(9000));
-        assert_eq!(chats.take_changes()[0], ("chat:2".into(), None));
+        assert_eq!(chats.take_changes()[&id(2)], None);
     }
 }

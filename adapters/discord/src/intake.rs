@@ -2,21 +2,20 @@
 
 use std::{collections::HashMap, time::Duration};
 
-use futures_util::future::join_all;
-use parking_lot::Mutex;
 use serde_json::Value;
-use thinkd_channel::{Health, Receipt, Unavailable, net::Backoff};
+use thinkd_channel::{Event, Inbound, Place, Receipt, net::Backoff};
 use tokio::{
-    sync::{Notify, mpsc, oneshot},
-    time::{Instant, sleep, sleep_until, timeout},
+    sync::{mpsc, oneshot},
+    time::{Instant, sleep_until},
 };
 
 use crate::{
-    chats::{Chat, Chats},
+    chats::Chat,
     event::{self, Id},
     fault::Fault,
     gateway::Shard,
-    link::{Link, Source},
+    known::{Known, save, stored},
+    link::Link,
 };
 
 /// The most queued events that share one wait for the disk.
@@ -26,8 +25,6 @@ const PAGE: usize = 100;
 const MAX_PAGES: usize = 10;
 /// The time between two chats' catching up, which keeps it well under the rate limit.
 const CATCH_UP_GAP: Duration = Duration::from_millis(40);
-/// How long a chat's position may go unsaved. The host drops what is then fetched again.
-const SAVE_DELAY: Duration = Duration::from_secs(2);
 
 /// What the shards queue.
 pub(crate) enum Job {
@@ -44,8 +41,7 @@ struct Item {
 }
 
 pub(crate) async fn run(link: &Link, jobs: mpsc::Receiver<Job>) {
-    let chats = Chats::restore(stored(link, || link.host.recall()).await);
-    let known = Known { chats: Mutex::new(chats), changed: Notify::new(), grown: Notify::new() };
+    let known = Known::restore(link).await;
     let intake = Intake {
         link,
         known: &known,
@@ -56,28 +52,6 @@ pub(crate) async fn run(link: &Link, jobs: mpsc::Receiver<Job>) {
         new_session: None,
     };
     tokio::join!(intake.run(), known.keep(link));
-}
-
-struct Known {
-    chats: Mutex<Chats>,
-    changed: Notify,
-    /// A chat was added, which is saved at once.
-    grown: Notify,
-}
-
-impl Known {
-    async fn keep(&self, link: &Link) {
-        loop {
-            self.changed.notified().await;
-            timeout(SAVE_DELAY, self.grown.notified()).await.ok();
-            let changes = self.chats.lock().take_changes();
-            let mut saves = Vec::new();
-            for (key, value) in &changes {
-                saves.push(stored(link, || link.host.remember(key, value.as_deref())));
-            }
-            join_all(saves).await;
-        }
-    }
 }
 
 struct Intake<'a> {
@@ -222,7 +196,10 @@ impl Intake<'_> {
             }
         }
         if !events.is_empty() {
-            let receipts = stored(self.link, || self.link.host.receive(events.clone())).await;
+            let notes = self.new_chats(&events, &sources);
+            let receive = stored(self.link, || self.link.host.receive(events.clone()));
+            let ((), receipts) = tokio::join!(biased; save(self.link, &notes), receive);
+            notes.keys().for_each(|channel| self.known.chats.lock().reconsider(*channel));
             sources
                 .into_iter()
                 .zip(receipts)
@@ -230,38 +207,31 @@ impl Intake<'_> {
         }
     }
 
+    /// The unknown chats in which `events` speak to the bot. They are saved along with the events,
+    /// so that a chat which has had a reply is known after any crash.
+    fn new_chats(&self, events: &[Inbound], sources: &[Item]) -> HashMap<Id, Option<Chat>> {
+        let chats = self.known.chats.lock();
+        let spoken = events.iter().zip(sources).filter(|(inbound, _)| {
+            inbound.origin.place == Place::Direct
+                || matches!(&inbound.event, Event::Message(message) if message.addressed)
+        });
+        let new = spoken
+            .filter_map(|(_, item)| Chat::of(&item.raw))
+            .filter(|(channel, _)| !chats.knows(*channel));
+        new.rev().map(|(channel, chat)| (channel, Some(chat))).collect()
+    }
+
     fn settle(&self, Item { raw, receipt: task }: Item, receipt: Receipt) {
-        if let Some((channel, after)) = event::id(&raw["channel_id"]).zip(event::id(&raw["id"])) {
+        if let Some((channel, chat)) = Chat::of(&raw) {
             let mut chats = self.known.chats.lock();
-            if receipt == Receipt::Accepted
-                && chats.add(channel, Chat { guild: event::id(&raw["guild_id"]), after })
-            {
+            if receipt == Receipt::Accepted && chats.add(channel, chat) {
                 self.known.grown.notify_one();
             } else if task.is_none() {
-                chats.heard(channel, after);
+                chats.heard(channel, chat.after);
             }
         }
         if let Some(task) = task {
             task.send(receipt).ok();
         }
-    }
-}
-
-/// Repeats a call to the host's store until it succeeds.
-async fn stored<T, F>(link: &Link, call: impl Fn() -> F) -> T
-where
-    F: Future<Output = Result<T, Unavailable>>,
-{
-    let mut backoff = Backoff::default();
-    loop {
-        match call().await {
-            Ok(value) => {
-                link.report(Source::Store, Health::Up);
-                return value;
-            }
-            Err(error) => link
-                .report(Source::Store, Health::Stalled(format!("cannot store messages: {error}"))),
-        }
-        sleep(backoff.failed()).await;
     }
 }

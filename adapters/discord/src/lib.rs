@@ -12,6 +12,7 @@ mod fault;
 mod gateway;
 mod intake;
 mod interaction;
+mod known;
 mod link;
 mod payload;
 mod render;

@@ -131,3 +131,17 @@ fn a_close_code_that_forbids_reconnecting_is_obeyed() {
         assert_eq!(greetings(&stage), [IDENTIFY]);
     }
 }
+
+#[test]
+fn a_chat_is_known_after_a_kill_straight_after_its_first_reply() {
+    let (stage, mut daemon) = start();
+    for user in 10..16 {
+        let chat = stage.discord.direct(user);
+        chat.ask("/t low");
+        daemon.kill();
+        stage.discord.disconnected();
+        stage.discord.say_at_once(&chat, "hi");
+        daemon.restart();
+        assert_eq!(chat.next().text, "ok");
+    }
+}
