@@ -10,10 +10,10 @@ const KINDS: [(&str, Option<&str>); 18] = [
     ("animation", Some("video/mp4")),
     ("document", None),
     ("voice", Some("audio/ogg")),
-    ("audio", None),
+    ("audio", Some("audio/mpeg")),
     ("video", Some("video/mp4")),
     ("video_note", Some("video/mp4")),
-    ("live_photo", None),
+    ("live_photo", Some("video/mp4")),
     ("sticker", None),
     ("venue", None),
     ("location", None),
@@ -37,6 +37,7 @@ pub(super) fn read(holder: &Value) -> Option<Attachment> {
         name: file["file_name"].as_str().unwrap_or(kind).to_owned(),
         mime: file["mime_type"].as_str().or(implied).map(str::to_owned),
         size: file["file_size"].as_u64(),
-        handle: file["file_id"].as_str().map(str::to_owned),
+        // A sticker says too little to be worth a download.
+        handle: file["file_id"].as_str().filter(|_| kind != "sticker").map(str::to_owned),
     })
 }

@@ -91,7 +91,7 @@ fn a_reply_brings_the_file_that_it_asks_about() {
     let reply = |to| message(json!({"text": "what is this?", "reply_to_message": to}));
     let about_photo = reply(json!({"photo": [{"file_id": "p"}]}));
     assert_eq!((about_photo.quoted_files[0].file(), about_photo.attachments.len()), (Ok("p"), 0));
-    assert_eq!(reply(json!({"location": {}})).quoted_files, []);
+    assert_eq!(reply(json!({"sticker": {"file_id": "s"}})).quoted_files, []);
 }
 
 #[test]
