@@ -80,18 +80,33 @@ impl Engine {
         before: Option<u64>,
         limit: u64,
     ) -> Result<Transcript, StoreError> {
-        let view = self.view(key).await?;
+        let (view, queue) = self.view_with_queue(key).await?;
         let finished = view.session.log.end - view.session.head.saved;
         let end = before.map_or(finished, |before| before.min(finished));
         let first = end.saturating_sub(limit);
         let entries = self.items(key, List::Log, first..end).await?;
-        let queue = self.items(key, List::Queue, view.session.queue.clone()).await?;
         let live = self.live.lock().get(key).and_then(Weak::upgrade);
         let progress = live.and_then(|live| live.feed.lock().upgrade()).map(|feed| {
             feed.publish(self);
             feed.progress()
         });
         Ok(Transcript { view, first, entries, queue, progress })
+    }
+
+    /// Reads again if a turn ends between the two reads, or it would be in neither queue nor log.
+    async fn view_with_queue(&self, key: &SessionKey) -> Result<(View, Vec<Queued>), StoreError> {
+        let mut view = self.view(key).await?;
+        loop {
+            let range = view.session.queue.clone();
+            let queue = self.items(key, List::Queue, range.clone()).await?;
+            if queue.len() as u64 == range.end - range.start {
+                return Ok((view, queue));
+            }
+            view = self.view(key).await?;
+            if view.session.queue == range {
+                return Ok((view, queue));
+            }
+        }
     }
 
     /// How many turns are running here.

@@ -14,6 +14,11 @@ use crate::{
     settings::{Reasoning, Switch},
 };
 
+/// What the history holds in place of a reply that was stopped.
+pub const STOPPED_NOTE: &str = "[The user stopped this reply.]";
+/// The same, for one that failed.
+pub const FAILED_NOTE: &str = "[This reply failed.]";
+
 impl Run<'_> {
     pub(super) async fn close(
         &self,
@@ -27,8 +32,8 @@ impl Run<'_> {
                 None
             }
             Ending::Relayed(..) => None,
-            Ending::Stopped => Some("[The user stopped this reply.]"),
-            Ending::Failed(_) | Ending::Done(_) => Some("[This reply failed.]"),
+            Ending::Stopped => Some(STOPPED_NOTE),
+            Ending::Failed(_) | Ending::Done(_) => Some(FAILED_NOTE),
         };
         if let Some(note) = unanswered.filter(|_| !steps.is_empty()) {
             self.spend_unreported();

@@ -14,6 +14,7 @@ use thinkd_channel::Content;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+pub use self::close::{FAILED_NOTE, STOPPED_NOTE};
 use super::{
     Happening, Link, Setup,
     change::Change,

@@ -115,15 +115,20 @@ impl Runs {
 /// What a history tells of the latest run that asked `question`.
 fn outcome(entries: &[Entry], question: Option<&str>) -> Happening {
     let answered = |text: &str| Happening::Answered { text: text.into(), reasoning: None };
+    let unanswered = || Happening::Failed("Another replica took that, and left no answer.".into());
     let Some(question) = question else {
         return answered("Another replica has seen to that; the history shows the result.");
     };
     let turns = entries.chunk_by(|_, next| !matches!(next, Entry::Question(_)));
     let answer = turns.rev().find_map(|turn| match turn {
         [Entry::Question(asked), .., Entry::Reply(reply)] if asked.text == question => {
-            Some(answered(&reply.text))
+            Some(match reply.text.as_str() {
+                engine::STOPPED_NOTE => Happening::Stopped,
+                engine::FAILED_NOTE => unanswered(),
+                text => answered(text),
+            })
         }
         _ => None,
     });
-    answer.unwrap_or(Happening::Failed("Another replica took that, and left no answer.".into()))
+    answer.unwrap_or_else(unanswered)
 }

@@ -61,6 +61,23 @@ fn gateway_clients_see_and_steer_what_happens_on_other_replicas() {
 
 #[test]
 #[ignore = "needs PostgreSQL"]
+fn a_client_hears_that_its_turn_on_another_replica_was_stopped() {
+    let cluster = Cluster::start(json!({}));
+    let (mut here, mut there) = (cluster.replicas[1].socket(), cluster.replicas[2].socket());
+    let (first, second) = (Gate::new(), Gate::new());
+    cluster.stage.model.next(say("One.").hold(&first)).next(think("Hm.").hold(&second));
+    for (socket, text) in [(&mut there, "one"), (&mut here, "two")] {
+        let message = json!({"sessionKey": SESSION, "message": text, "idempotencyKey": text});
+        socket.call("chat.send", message);
+    }
+    first.open();
+    second.reached();
+    here.call("chat.abort", json!({"sessionKey": SESSION}));
+    assert_eq!(here.event("chat", |event| event["runId"] == "two")["state"], "aborted");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
 fn any_replica_takes_a_webhook_and_none_takes_it_twice() {
     let cluster = Cluster::start(json!({"channels": {"telegram": Telegram::webhook_config()}}));
     let chat = cluster.stage.telegram.direct(7);
