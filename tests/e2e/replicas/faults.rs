@@ -26,8 +26,10 @@ fn every_message_is_answered_through_a_kill_a_pause_and_a_database_crash() {
     let on_discord = (10..15).map(|user| stage.discord.direct(user));
     let mut crowd =
         Crowd::gather(stage, on_discord.chain((10..40).map(|it| stage.telegram.direct(it))));
-    write_for(&mut crowd, 2);
-    assert!(replicas.iter().all(|it| it.log().contains("a turn ended")), "turns do not spread");
+    eventually("a turn on each replica", || {
+        write_for(&mut crowd, 1);
+        replicas.iter().all(|it| it.log().contains("a turn ended")).then_some(())
+    });
 
     replicas[0].kill();
     write_for(&mut crowd, 8);
@@ -36,7 +38,7 @@ fn every_message_is_answered_through_a_kill_a_pause_and_a_database_crash() {
     write_for(&mut crowd, 2);
 
     let listener = replicas[1..].iter().find(|it| it.log().contains("up bot=telegram")).unwrap();
-    listener.signal(Signal::STOP);
+    listener.pause();
     write_for(&mut crowd, 8);
     crowd.served();
     listener.signal(Signal::CONT);
@@ -87,7 +89,7 @@ fn a_paused_replica_does_not_answer_as_well_when_it_wakes() {
     let cluster = Cluster::start(json!({}));
     let (chats, paused) = (cluster.people(3), &cluster.replicas[0]);
     let gate = hold_replies(&cluster.stage, &chats);
-    paused.signal(Signal::STOP);
+    paused.pause();
     gate.open();
     chats.iter().for_each(|chat| drop(chat.next()));
     assert_eq!(cluster.stage.model.count(), 4);
