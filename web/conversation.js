@@ -19,6 +19,12 @@ const GRACE_MS = 1000;
 /** @param {History} history */
 const endOf = ({ messages, first }) => (messages.at(-1)?.index ?? first - 1) + 1;
 
+/**
+ * While a question is answered again, the history lacks both it and its old answer.
+ * @param {History} history
+ */
+const retrying = ({ queue }) => queue[0]?.text === "/retry";
+
 export class Conversation {
   /** @type {Map<string, Turn>} By run, in order. */
   #turns = new Map();
@@ -88,7 +94,7 @@ export class Conversation {
     this.#transcript.past.replaceChildren(...history.messages.flatMap(bubbles));
     this.#transcript.earlier.hidden = !history.hasMore;
     this.#first = history.first;
-    this.#stale = false;
+    this.#stale = retrying(history);
     this.#adopt(history);
   }
 
@@ -105,7 +111,8 @@ export class Conversation {
     const queued = new Set(history.queue.map(({ runId }) => this.#turns.get(runId)));
     const finished = [...this.#uncounted].filter((turn) => !queued.has(turn));
     const end = endOf(history);
-    if (end < this.#end || (end > this.#end && finished.length === 0)) return this.#load();
+    const explained = end < this.#end ? retrying(history) : finished.length > 0;
+    if (end !== this.#end && !explained) return this.#load();
     for (const turn of finished) this.#uncounted.delete(turn);
     this.#adopt(history);
     const unheard = () => finished.some((turn) => turn.state !== "ended");

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { gate } from "./kit/model.js";
 import { TOKENS, stage } from "./kit/stage.js";
 import { becomes, matches, shows } from "./kit/until.js";
 
@@ -23,11 +24,17 @@ test("/retry answers again at its level, in every tab, and moves no picker", asy
   const { open, model } = await stage(t);
   const [tab, second] = [await open(), await open()];
   model.reply("First.");
-  model.reply("Second.");
+  const end = gate();
+  model.reply("Second", end, ".");
   await tab.send("a question");
   await shows(second.answers, "First.");
   await tab.send("/retry low");
+  await tab.page.getByText("Second").waitFor();
+  const late = await open();
+  await late.page.getByText("Second").waitFor();
+  end.open();
   for (const each of [tab, second]) await shows(each.answers, "First.", "Second.");
+  await shows(late.page.locator(".question, .answer"), "a question", "Second.");
   assert.deepEqual(efforts(model), ["high", "low"]);
   await tab.picks("Thinking", "Inherited: High");
   await tab.page.reload();
