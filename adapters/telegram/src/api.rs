@@ -1,19 +1,22 @@
 //! Calls to the Bot API.
 
-use std::{marker::PhantomData, time::Duration};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, value::RawValue};
 use teloxide_core::{
-    Bot, RequestError,
+    Bot,
     net::TELEGRAM_API_URL,
     payloads::GetFile,
-    requests::{JsonRequest, Payload},
+    requests::Payload,
     types::{FileId, MessageEntity, ThreadId},
 };
 use thinkd_channel::{SendError, net};
 
-use crate::{Config, fault::Fault};
+use crate::{
+    Config,
+    fault::{Fault, Refusal},
+};
 
 /// The kinds of update that the adapter reads. Telegram remembers the last list, so it is always sent.
 const ALLOWED_UPDATES: [&str; 3] = ["message", "callback_query", "stopped_message_generation"];
@@ -33,13 +36,12 @@ impl Api {
 
     /// Makes a call, and reads of its result only what `T` names.
     pub(crate) async fn call<T: Reply>(&self, payload: impl Method) -> Result<T, Fault> {
-        Ok(self.request(payload, net::CALL_DEADLINE).await??)
+        self.request(payload, net::CALL_DEADLINE).await
     }
 
-    /// Makes a call that is worthless once late. teloxide sleeps ten seconds on a server error.
+    /// Makes a call that is worthless once late.
     pub(crate) async fn hint(&self, payload: impl Method) -> Result<(), Fault> {
-        self.request::<Value>(payload, Duration::from_secs(5)).await??;
-        Ok(())
+        self.request::<Value, _>(payload, Duration::from_secs(5)).await.map(drop)
     }
 
     /// Confirms the updates before `offset`, and waits up to `timeout` seconds for later ones.
@@ -49,10 +51,9 @@ impl Api {
         timeout: u32,
         deadline: Duration,
     ) -> Result<Vec<Value>, Fault> {
-        match self.request(Allowing::new(GetUpdates { offset, timeout }), deadline).await? {
-            Err(error) => salvage(&error).ok_or_else(|| error.into()),
-            Ok(updates) => Ok(updates),
-        }
+        let payload = Allowing::new(GetUpdates { offset, timeout });
+        let updates: Vec<Box<RawValue>> = self.request(payload, deadline).await?;
+        Ok(updates.iter().filter_map(|update| readable(update.get())).collect())
     }
 
     pub(crate) async fn download(&self, file: &str, limit: u64) -> Result<Vec<u8>, SendError> {
@@ -69,39 +70,43 @@ impl Api {
         net::download(self.bot.client(), url, limit).await
     }
 
-    async fn request<T: Reply>(
+    /// Posts the payload itself: teloxide's requests sleep ten seconds on a server error, and fail
+    /// on any result that is newer than they are.
+    async fn request<T: Reply, P: Method>(
         &self,
-        payload: impl Method,
+        payload: P,
         deadline: Duration,
-    ) -> Result<Result<T, RequestError>, Fault> {
-        let request = JsonRequest::new(self.bot.clone(), Reading(payload, PhantomData::<T>));
-        tokio::time::timeout(deadline, request).await.map_err(|_| {
-            SendError::Passing(format!("Telegram did not answer in {} s", deadline.as_secs()))
-                .into()
+    ) -> Result<T, Fault> {
+        #[derive(Deserialize)]
+        struct Success<T> {
+            result: T,
+        }
+        let mut url = self.bot.api_url();
+        if let Ok(mut path) = url.path_segments_mut() {
+            path.extend([&format!("bot{}", self.bot.token()), P::NAME]);
+        }
+        let post = self.bot.client().post(url).json(&payload).timeout(deadline);
+        let unreachable =
+            |cause: &str| SendError::Passing(format!("cannot reach Telegram: {cause}"));
+        let answer = async { post.send().await?.bytes().await }.await;
+        let answer = answer.map_err(|error| unreachable(&net::cause(&error)))?;
+        serde_json::from_slice(&answer).map(|Success { result }| result).map_err(|_| {
+            let refusal = serde_json::from_slice::<Refusal>(&answer);
+            refusal
+                .map_or_else(|_| unreachable("the answer is not the Bot API's").into(), Fault::from)
         })
     }
 }
 
-/// One update that no JSON reader takes (half a surrogate pair, say) would block the queue for a
+/// An update that no JSON reader takes (half a surrogate pair, say) would block the queue for a
 /// day. It is cut down to its id.
-fn salvage(error: &RequestError) -> Option<Vec<Value>> {
-    #[derive(Deserialize)]
-    struct Batch {
-        result: Vec<Box<RawValue>>,
-    }
+fn readable(update: &str) -> Option<Value> {
     #[derive(Deserialize, Serialize)]
     struct Bare {
         update_id: i64,
     }
-    let RequestError::InvalidJson { raw, .. } = error else { return None };
-    let bare = |raw: &str| serde_json::to_value(serde_json::from_str::<Bare>(raw).ok()?).ok();
-    let updates = serde_json::from_str::<Batch>(raw).ok()?.result;
-    Some(
-        updates
-            .iter()
-            .filter_map(|raw| raw.get().parse().ok().or_else(|| bare(raw.get())))
-            .collect(),
-    )
+    let bare = || serde_json::to_value(serde_json::from_str::<Bare>(update).ok()?).ok();
+    update.parse().ok().or_else(bare)
 }
 
 pub(crate) trait Method: Payload + Serialize + Send + Sync + 'static {}
@@ -109,16 +114,6 @@ impl<P: Payload + Serialize + Send + Sync + 'static> Method for P {}
 
 pub(crate) trait Reply: DeserializeOwned + Send + Sync + 'static {}
 impl<T: DeserializeOwned + Send + Sync + 'static> Reply for T {}
-
-/// A payload with our own result type: teloxide's fail on anything newer than they are.
-#[derive(Serialize)]
-#[serde(transparent, bound = "P: Serialize")]
-struct Reading<P, T>(P, #[serde(skip)] PhantomData<T>);
-
-impl<P: Payload, T> Payload for Reading<P, T> {
-    type Output = T;
-    const NAME: &'static str = P::NAME;
-}
 
 /// A payload with [`ALLOWED_UPDATES`], which teloxide's own list cannot express.
 #[derive(Serialize)]
@@ -187,10 +182,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_unreadable_update_does_not_take_its_batch_along() {
-        let raw = r#"{"ok":true,"result":[{"update_id":1,"x":"\ud83d"},{"update_id":2,"x":"y"}]}"#;
-        let source = raw.parse::<Value>().unwrap_err().into();
-        let saved = salvage(&RequestError::InvalidJson { source, raw: raw.into() });
-        assert_eq!(saved.unwrap(), [json!({"update_id": 1}), json!({"update_id": 2, "x": "y"})]);
+    fn an_unreadable_update_is_cut_down_to_its_id() {
+        assert_eq!(readable(r#"{"update_id":1,"x":"\ud83d"}"#), Some(json!({"update_id": 1})));
+        assert_eq!(readable(r#"{"update_id":2,"x":"y"}"#), Some(json!({"update_id": 2, "x": "y"})));
     }
 }

@@ -1,12 +1,14 @@
 //! Telegram's refusals, by what is done about them.
 
-use teloxide_core::{ApiError, RequestError};
-use thinkd_channel::{SendError, net};
+use std::time::Duration;
+
+use serde::Deserialize;
+use thinkd_channel::SendError;
 
 /// Why a call failed. The adapter mends the first kinds itself.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum Fault {
-    /// teloxide reads a bare 404 as this too, so for a new method it may mean an old server.
+    /// A bare 404 is this too, so for a new method it may mean an old server.
     #[error("Telegram does not accept the bot token; copy it again from @BotFather")]
     Token,
     #[error("another program is polling with this bot token; stop it, or give each its own bot")]
@@ -23,33 +25,38 @@ pub(crate) enum Fault {
     Other(#[from] SendError),
 }
 
-impl From<RequestError> for Fault {
-    fn from(error: RequestError) -> Self {
-        let passing = |cause: &str| SendError::Passing(format!("cannot reach Telegram: {cause}"));
-        Self::Other(match error {
-            RequestError::Api(ApiError::InvalidToken) => return Self::Token,
-            RequestError::Api(error) => return described(&error),
-            RequestError::RetryAfter(seconds) => SendError::Wait(seconds.duration()),
-            RequestError::MigrateToChatId(chat) => SendError::Moved(chat.to_string()),
-            RequestError::Network(error) => passing(&net::cause(&error)),
-            RequestError::InvalidJson { .. } => passing("the answer is not the Bot API's"),
-            RequestError::Io(error) => passing(&error.kind().to_string()),
-        })
+/// The body of an answer that is not ok.
+#[derive(Deserialize)]
+pub(crate) struct Refusal {
+    description: String,
+    #[serde(default)]
+    parameters: Parameters,
+}
+
+#[derive(Default, Deserialize)]
+struct Parameters {
+    retry_after: Option<u64>,
+    migrate_to_chat_id: Option<i64>,
+}
+
+impl From<Refusal> for Fault {
+    fn from(Refusal { description, parameters }: Refusal) -> Self {
+        match (parameters.retry_after, parameters.migrate_to_chat_id) {
+            (Some(seconds), _) => SendError::Wait(Duration::from_secs(seconds)).into(),
+            (_, Some(chat)) => SendError::Moved(chat.to_string()).into(),
+            _ => described(&description),
+        }
     }
 }
 
-/// teloxide drops the error code and knows few descriptions exactly, so the words decide.
-fn described(error: &ApiError) -> Fault {
-    let description = match error {
-        ApiError::Unknown(description) => description.clone(),
-        known => known.to_string(),
-    };
+/// Most refusals share one code, so the words decide.
+fn described(description: &str) -> Fault {
     let lower = description.to_lowercase();
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
     let reason = format!("Telegram says: {description}");
     let wait = lower.split_once("retry after ").and_then(|(_, seconds)| seconds.parse().ok());
     Fault::Other(match wait {
-        Some(seconds) => SendError::Wait(std::time::Duration::from_secs(seconds)),
+        Some(seconds) => SendError::Wait(Duration::from_secs(seconds)),
         _ if says(&["not modified"]) => return Fault::NotModified,
         _ if says(&["too large"]) => SendError::Rejected(reason),
         _ if says(&["entity", "entities", "wrong http url"]) => return Fault::Formatting,
@@ -65,7 +72,7 @@ fn described(error: &ApiError) -> Fault {
             SendError::Unreachable(reason)
         }
         _ if says(&["bad request"]) => SendError::Rejected(reason),
-        _ if says(&["unauthorized"]) => return Fault::Token,
+        _ if says(&["unauthorized"]) || lower == "not found" => return Fault::Token,
         _ => SendError::Passing(reason),
     })
 }
@@ -92,6 +99,7 @@ mod tests {
     fn each_refusal_leads_to_its_remedy() {
         for (description, expected) in [
             ("Unauthorized", "Token"),
+            ("Not Found", "Token"),
             ("Too Many Requests: retry after 7", "Other(Wait(7s"),
             ("Bad Request: message is not modified: specified new message content", "NotModified"),
             ("Bad Request: can't parse entities: unclosed start tag", "Formatting"),
@@ -119,8 +127,7 @@ mod tests {
             ("Conflict: terminated by setWebhook request", "WebhookSet"),
             ("Bad Gateway", "Other(Passing"),
         ] {
-            let error = RequestError::Api(serde_json::from_value(description.into()).unwrap());
-            let fault = format!("{:?}", Fault::from(error));
+            let fault = format!("{:?}", described(description));
             assert!(fault.starts_with(expected), "{description}: {fault}");
         }
     }
