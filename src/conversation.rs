@@ -143,6 +143,14 @@ impl Usage {
     }
 }
 
+/// About how many bytes of text make a token.
+pub const BYTES_PER_TOKEN: usize = 4;
+
+/// About how many tokens so many bytes of text are.
+pub fn tokens_in(bytes: usize) -> u64 {
+    bytes.div_ceil(BYTES_PER_TOKEN) as u64
+}
+
 impl AddAssign for Usage {
     fn add_assign(&mut self, more: Self) {
         self.input = self.input.saturating_add(more.input);

@@ -82,6 +82,7 @@ async fn call_one(
                 .collect(),
             tools,
             cache_key: &turn.conversation,
+            longest: None,
         };
         host.begin_call();
         match attempt(providers, waiting, &request, Some(host)).await {

@@ -13,6 +13,8 @@ use crate::{
 const PATIENCE: Duration = Duration::from_secs(2);
 /// The most bytes of a message that are graded.
 const EXCERPT: usize = 2000;
+/// The most tokens of a grade.
+const LONGEST: u64 = 32;
 
 pub(super) async fn grade(
     providers: &Providers,
@@ -28,15 +30,10 @@ pub(super) async fn grade(
         words, which go from least to most: {}.",
         words.join(", ")
     );
-    let request = Request {
-        model: grader.clone(),
-        level: grader.profile.remap(Level::Off).level,
-        fast: None,
-        system: &system,
-        entries: Vec::new(),
-        tools: &[],
-        cache_key: "grade",
-    };
+    // Reasoning counts toward the limit, so only a model that does none can be held to it.
+    let lowest = grader.profile.remap(Level::Off);
+    let longest = (lowest.level == Level::Off && lowest.caveat.is_none()).then_some(LONGEST);
+    let request = Request { longest, ..Request::aside(grader, &system) };
     let excerpt = &question.text[..question.text.floor_char_boundary(EXCERPT)];
     let asked = ask(providers, request, format!("<message>\n{excerpt}\n</message>"));
     match tokio::time::timeout(PATIENCE, asked).await {

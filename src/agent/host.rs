@@ -28,10 +28,6 @@ pub trait TurnHost: Send + Sync {
     /// Stores the turn's steps so far. A tool runs only after the reply that calls it is stored.
     async fn save(&self, steps: &[Entry]) -> Result<(), Abandoned>;
 
-    /// Notes that something may take effect that no saved step shows, such as a runtime's own
-    /// tool. After a restart the turn is then reported as interrupted instead of being run again.
-    async fn forbid_rerun(&self) -> Result<(), Abandoned>;
-
     /// Stores that `summary` replaces the earlier summary and the first `covered` entries of the
     /// history, and that the rest of the history has lost its raw blocks.
     async fn summarised(&self, summary: &str, covered: usize) -> Result<(), Abandoned>;

@@ -10,9 +10,9 @@ pub const THINKING: &str = "Thinking";
 /// Follows an answer that the token limit cut.
 pub const CUT: &str =
     "The reply was cut short by the token limit. Ask me to continue, or lower the thinking level.";
-/// Ends a turn that cannot safely run again after a restart.
-pub const INTERRUPTED: &str = "A restart interrupted this reply, and its tools may already have \
-    run, so it was not repeated. Use /retry to run it again.";
+/// Ends a turn that may be what keeps killing the daemon.
+pub const INTERRUPTED: &str =
+    "Restarts interrupted this reply again and again, so it was given up. Please ask again.";
 /// Answers a message when there is no model.
 pub const NO_MODEL: &str = "No model is set up yet. Set a provider's key, such as \
     ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY, or start Ollama with a model, and restart \

@@ -93,6 +93,28 @@ pub struct Request<'a> {
     pub tools: &'a [ToolSpec],
     /// The same for every call of one conversation, for providers that cache by key.
     pub cache_key: &'a str,
+    /// The most tokens of the reply, if not the configured number.
+    pub longest: Option<u64>,
+}
+
+impl<'a> Request<'a> {
+    /// A call beside any conversation, at the model's lowest level. It has no entries yet.
+    pub fn aside(model: &Arc<Model>, system: &'a str) -> Self {
+        Self {
+            model: model.clone(),
+            level: model.profile.remap(Level::Off).level,
+            fast: None,
+            system,
+            entries: Vec::new(),
+            tools: &[],
+            cache_key: system,
+            longest: None,
+        }
+    }
+
+    fn max_tokens(&self) -> Option<u64> {
+        self.longest.or(self.model.wire.max_tokens)
+    }
 }
 
 /// A tool, as a model is told about it.

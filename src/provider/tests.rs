@@ -66,7 +66,7 @@ fn read_whole(name: &str, stream: &str) -> Result<Completion, ProviderError> {
 
 fn request(model: &Arc<Model>, level: Level) -> Request<'static> {
     let (model, entries) = (model.clone(), Vec::new());
-    Request { model, level, fast: None, system: "Be brief.", entries, tools: &[], cache_key: "k" }
+    Request { level, entries, cache_key: "k", ..Request::aside(&model, "Be brief.") }
 }
 
 fn body(request: &Request<'_>) -> Value {

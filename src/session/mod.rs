@@ -101,8 +101,6 @@ pub struct Asked {
 pub struct Head {
     /// How many of its steps are in the log.
     pub saved: u64,
-    /// Whether something may have taken effect that its steps do not show.
-    pub no_rerun: bool,
     /// Whether somebody has stopped it.
     pub stopped: bool,
     /// Whether they have also dropped the questions behind it.

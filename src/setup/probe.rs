@@ -7,7 +7,6 @@ use tokio::{process::Command, sync::Notify, time::timeout};
 use crate::{
     catalog::{Model, Runtime},
     conversation::{Entry, Question},
-    level::Level,
     provider::{Providers, Request},
 };
 
@@ -29,15 +28,8 @@ pub(super) async fn probe(model: &Arc<Model>) -> Result<(), String> {
 
 async fn call(model: &Arc<Model>) -> Result<(), String> {
     let question = Entry::Question(Question { text: "Say OK.".into(), ..Question::default() });
-    let request = Request {
-        model: model.clone(),
-        level: model.profile.remap(Level::Off).level,
-        fast: None,
-        system: "Answer in one word.",
-        entries: vec![&question],
-        tools: &[],
-        cache_key: "probe",
-    };
+    let request =
+        Request { entries: vec![&question], ..Request::aside(model, "Answer in one word.") };
     let (providers, heard) = (Providers::default(), Notify::new());
     let sink = |_: crate::provider::Delta<'_>| heard.notify_one();
     tokio::select! {

@@ -127,10 +127,6 @@ impl TurnHost for Nested<'_> {
         Ok(())
     }
 
-    async fn forbid_rerun(&self) -> Result<(), Abandoned> {
-        Ok(())
-    }
-
     async fn summarised(&self, _: &str, _: usize) -> Result<(), Abandoned> {
         Ok(())
     }

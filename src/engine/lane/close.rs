@@ -4,10 +4,10 @@ use std::sync::atomic::Ordering;
 
 use thinkd_channel::Content;
 
-use super::{Ending, Run, host::estimate, work::orphan_tag_key};
+use super::{Ending, Run, work::orphan_tag_key};
 use crate::{
     agent::{Abandoned, Answer},
-    conversation::{Entry, Reply, settle_calls},
+    conversation::{Entry, Reply, settle_calls, tokens_in},
     engine::{Happening, change::Change, values::put},
     level::Thinking,
     present::{commands, directives, turn as words},
@@ -130,7 +130,7 @@ impl Run<'_> {
     fn answered(&self, change: &mut Change, answer: &Answer, steps: &[Entry]) -> Vec<Happening> {
         let (now, tally) = (self.settings(), self.tally.lock());
         let (mut text, reasoning) = said(steps);
-        let guess = reasoning.as_ref().map(|_| estimate(text.len() as u64));
+        let guess = reasoning.as_ref().map(|_| tokens_in(text.len()));
         let reasoning = reasoning.filter(|_| now.reasoning.value == Reasoning::On);
         let level = answer.model.profile.remap(answer.level).label();
         if now.usage.value == Switch::On {

@@ -9,7 +9,7 @@ use super::Run;
 use crate::{
     agent::{Abandoned, Report, ToolUse, TurnHost, Verdict},
     config::ToolProgressDetail,
-    conversation::{Entry, Usage},
+    conversation::{Entry, Usage, tokens_in},
     engine::{Approval, Happening, budget, change::Change},
     present::{self, turn as words},
     provider::Delta,
@@ -22,11 +22,6 @@ const TRACE_LINES: usize = 20;
 /// The most characters in each.
 const TRACE_LINE: usize = 300;
 
-/// About how many tokens so many bytes of text are.
-pub(super) fn estimate(bytes: u64) -> u64 {
-    bytes.div_ceil(4)
-}
-
 #[async_trait]
 impl TurnHost for Run<'_> {
     fn begin_call(&self) {
@@ -35,7 +30,7 @@ impl TurnHost for Run<'_> {
 
     fn show(&self, delta: Delta<'_>) {
         let (Delta::Reasoning(more) | Delta::Text(more)) = delta;
-        self.tally.lock().unreported += more.len() as u64;
+        self.tally.lock().unreported += more.len();
         self.feed.modify(|raw| raw.push(delta));
     }
 
@@ -93,10 +88,6 @@ impl TurnHost for Run<'_> {
         .await?;
         self.tally.lock().counted = spent;
         Ok(())
-    }
-
-    async fn forbid_rerun(&self) -> Result<(), Abandoned> {
-        self.commit(|change| change.session.head.no_rerun = true).await
     }
 
     async fn summarised(&self, summary: &str, covered: usize) -> Result<(), Abandoned> {
@@ -163,7 +154,7 @@ impl Run<'_> {
         let streamed = self.tally.lock().unreported;
         if streamed > 0 {
             let input = self.live.latest().latest.context_tokens;
-            self.spend(Usage { input, output: estimate(streamed), thinking: 0 });
+            self.spend(Usage { input, output: tokens_in(streamed), thinking: 0 });
         }
     }
 

@@ -96,7 +96,7 @@ struct Tally {
     /// The tokens of `usage` that are already on the counters.
     counted: u64,
     /// How many bytes have streamed in since a call last reported its usage.
-    unreported: u64,
+    unreported: usize,
     /// The level that it runs at, once that is known.
     level: Option<Level>,
     /// How many parts of its question's context came with the message.

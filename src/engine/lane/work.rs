@@ -49,7 +49,7 @@ impl Run<'_> {
         if head.takeovers > 0 {
             engine.close_approvals_of(&self.live.key).await?;
         }
-        if head.no_rerun || head.takeovers >= MAX_TAKEOVERS {
+        if head.takeovers >= MAX_TAKEOVERS {
             return Ok(Ending::Failed(words::INTERRUPTED.into()));
         }
         let Some(model) = now.model.value.clone() else {

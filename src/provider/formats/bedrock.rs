@@ -54,10 +54,10 @@ impl Format for Bedrock {
         let messages = messages
             .into_iter()
             .map(|(role, content)| object([("role", role.into()), ("content", content.into())]));
-        let knows_limit = model.wire.max_tokens.or(model.wire.most_tokens).is_some()
+        let knows_limit = request.max_tokens().or(model.wire.most_tokens).is_some()
             || patch.get("thinking").is_some();
         let limits = object([
-            ("maxTokens", knows_limit.then(|| output_limit(model, patch)).into()),
+            ("maxTokens", knows_limit.then(|| output_limit(request, patch)).into()),
             ("temperature", model.temperature(request.level).into()),
         ]);
         // Only the tier is Bedrock's own; every other field is the model's.

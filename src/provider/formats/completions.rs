@@ -67,7 +67,7 @@ impl Format for Completions {
             ("tools", request.tools(function).into()),
             ("stream", true.into()),
             ("stream_options", json!({ "include_usage": true })),
-            (&wire.max_tokens_field, wire.max_tokens.into()),
+            (&wire.max_tokens_field, request.max_tokens().into()),
             ("temperature", request.model.temperature(request.level).into()),
             ("cache_control", wire.asks_for_cache.then(|| json!({ "type": "ephemeral" })).into()),
         ])

@@ -55,7 +55,7 @@ impl Format for Gemini {
             json!({ "name": tool.name, "description": tool.description, "parametersJsonSchema": tool.parameters })
         });
         let limits = object([
-            ("maxOutputTokens", request.model.wire.max_tokens.into()),
+            ("maxOutputTokens", request.max_tokens().into()),
             ("temperature", request.model.temperature(request.level).into()),
         ]);
         object([

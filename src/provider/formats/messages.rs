@@ -48,7 +48,7 @@ impl Format for Messages {
         });
         object([
             ("model", model.wire.name.as_str().into()),
-            ("max_tokens", output_limit(model, patch).into()),
+            ("max_tokens", output_limit(request, patch).into()),
             ("system", request.system.into()),
             ("messages", request.entries.iter().map(message).collect()),
             ("tools", tools.into()),

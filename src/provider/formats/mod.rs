@@ -152,8 +152,9 @@ fn segment(name: &str) -> impl std::fmt::Display {
 }
 
 /// The output limit of a format that needs one, above any thinking budget in `patch`.
-fn output_limit(model: &Model, patch: &Value) -> u64 {
-    let limit = model.wire.max_tokens.or(model.wire.most_tokens).unwrap_or(32_000);
+fn output_limit(request: &Request<'_>, patch: &Value) -> u64 {
+    let model = &request.model;
+    let limit = request.max_tokens().or(model.wire.most_tokens).unwrap_or(32_000);
     let budget = count(&patch["thinking"]["budget_tokens"]);
     let most = model.wire.most_tokens.filter(|most| *most > budget).unwrap_or(u64::MAX);
     if limit > budget { limit } else { budget.saturating_add(limit) }.min(most)

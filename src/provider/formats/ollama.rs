@@ -42,7 +42,7 @@ impl Format for Ollama {
         }
         let options = object([
             ("num_ctx", model.context_window.into()),
-            ("num_predict", model.wire.max_tokens.into()),
+            ("num_predict", request.max_tokens().into()),
             ("temperature", model.temperature(request.level).into()),
         ]);
         object([

@@ -49,7 +49,7 @@ impl Format for Responses {
             ("stream", true.into()),
             ("store", false.into()),
             ("include", reasons.then(|| json!(["reasoning.encrypted_content"])).into()),
-            ("max_output_tokens", model.wire.max_tokens.into()),
+            ("max_output_tokens", request.max_tokens().into()),
             ("temperature", model.temperature(request.level).into()),
         ])
     }

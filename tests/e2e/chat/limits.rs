@@ -31,6 +31,7 @@ fn auto_grades_each_message_with_one_short_call(on: On) {
     let grading = bot.model().request(2);
     assert_eq!((grading.body["model"].as_str(), grading.tools()), (Some("plain"), vec![]));
     assert_has(grading.text(), "Danke");
+    assert_eq!(grading.body["max_tokens"], 32);
 }
 
 fn auto_keeps_the_default_when_the_grade_is_late_or_useless(on: On) {
