@@ -121,7 +121,8 @@ pub struct Commit {
     pub seen: Option<String>,
     /// Changes to values, in order.
     pub values: Vec<ValueChange>,
-    /// Whether it need only survive the death of the process, not of the machine.
+    /// Whether it need only survive the death of the process, not of the machine. A backend may
+    /// sync it all the same.
     pub unsynced: bool,
 }
 

@@ -42,7 +42,8 @@ fn a_file_in_the_folders_place_is_named() {
 #[tokio::test]
 async fn a_damaged_or_newer_store_is_refused_and_left_as_it_is() {
     type Harm = fn(Vec<u8>) -> Option<Vec<u8>>;
-    let cases: [(&str, Harm, &str); 6] = [
+    let cases: [(&str, Harm, &str); 7] = [
+        ("journal", |_| None, "damaged"),
         ("format", |_| Some("2\n".into()), "format 2, from a newer thinkd"),
         ("format", |_| Some("?".into()), "damaged"),
         ("db", |_| None, "damaged"),
@@ -78,4 +79,25 @@ async fn nothing_lands_in_the_files_that_sled_never_syncs() {
     put.push((Log, 100, noise(2_000_000)));
     done(&store, session(SessionChange { put, ..change(&key, 0, noise(500_000)) })).await;
     assert_eq!(fs::read_dir(folder.path().join("blobs")).unwrap().count(), 0);
+}
+
+/// A power cut leaves the journal, which is synced, and sled's log as it was at some earlier time.
+#[tokio::test]
+async fn commits_that_only_the_journal_has_are_recovered_once() {
+    let [folder, cut] = [(); 2].map(|()| TempDir::new().unwrap());
+    let copy = |name: &str| fs::copy(folder.path().join(name), cut.path().join(name)).unwrap();
+    let store = SledStore::open(folder.path()).unwrap();
+    for name in ["db", "conf", "format"] {
+        copy(name);
+    }
+    for version in 0..10 {
+        done(&store, session(change("a", version, noise(5000)))).await;
+    }
+    copy("journal");
+    for version in [10, 11] {
+        let recovered = SledStore::open(cut.path()).unwrap();
+        done(&recovered, session(change("a", version, "later"))).await;
+        drop(recovered);
+        copy("journal");
+    }
 }

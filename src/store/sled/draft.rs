@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use sled::{Batch, Tree};
+use sled::Tree;
 
+use super::journal::Writes;
 use super::layout::{self, Head, Key};
 use super::pieces;
 use crate::store::{Commit, Committed, List, SessionChange, ValueChange};
@@ -35,13 +36,13 @@ impl<'a> Draft<'a> {
         outcome
     }
 
-    /// The batch that stores the group, and the keys that it changes, in order.
-    pub(super) fn finish(self) -> sled::Result<(Batch, Vec<Key>)> {
-        let mut batch = Batch::default();
-        for (key, content) in &self.accepted {
-            pieces::write(self.tree, &mut batch, key, content.as_deref())?;
+    /// The writes that store the group.
+    pub(super) fn finish(self) -> sled::Result<Writes> {
+        let mut writes = Writes::new();
+        for (key, content) in self.accepted {
+            pieces::write(self.tree, &mut writes, key, content.as_deref())?;
         }
-        Ok((batch, self.accepted.into_keys().collect()))
+        Ok(writes)
     }
 
     fn attempt(&mut self, commit: Commit) -> sled::Result<Committed> {

@@ -1,4 +1,4 @@
-//! The store's folder: opening it without harm, syncing it, and naming what is wrong with it.
+//! The store's folder: opening it without harm, and naming what is wrong with it.
 
 use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, ErrorKind};
@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use sled::Db;
 
+use super::journal::Journal;
 use super::layout;
 use crate::store::StoreError;
 
@@ -24,28 +25,19 @@ const SPARE_BYTES: u64 = 4 * SEGMENT_BYTES as u64;
 const LOCK_RETRIES: u32 = 20;
 const LOCK_PAUSE: Duration = Duration::from_millis(25);
 
-/// A key that every store has, so that one that lost its content does not pass for new.
-const MADE: &[u8] = b"#made";
-
 pub(super) struct Folder {
     path: PathBuf,
-    /// sled's log, which its `flush` writes but on Linux does not sync.
-    log: File,
 }
 
 impl Folder {
-    pub(super) fn open(path: &Path) -> Result<(Self, Db), StoreError> {
+    pub(super) fn open(path: &Path) -> Result<(Self, Db, Journal), StoreError> {
         open(path).map_err(|error| explain(path, &error))
-    }
-
-    pub(super) fn sync(&self) -> io::Result<()> {
-        self.log.sync_data()
     }
 
     /// Refuses content that the disk may have no room for.
     pub(super) fn room_for(&self, bytes: usize) -> Result<(), StoreError> {
-        // sled rewrites a page several times while it fills.
-        let needed = SPARE_BYTES + 4 * bytes as u64;
+        // The journal takes it once, and sled rewrites a page several times while it fills.
+        let needed = SPARE_BYTES + 5 * bytes as u64;
         match fs2::available_space(&self.path) {
             Ok(free) if free >= needed => Ok(()),
             Ok(_) => Err(self.explain(&io::Error::from(ErrorKind::StorageFull).into())),
@@ -58,31 +50,32 @@ impl Folder {
     }
 }
 
-fn open(path: &Path) -> sled::Result<(Folder, Db)> {
+fn open(path: &Path) -> sled::Result<(Folder, Db, Journal)> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)?;
     fs::set_permissions(path, Permissions::from_mode(0o700))?;
     let made = has_format(path)?;
     if made {
         check_log(path)?;
     }
-    let db = lock_and_recover(path)?;
-    let folder = Folder { path: path.to_owned(), log: File::open(path.join("db"))? };
-    if !db.contains_key(MADE)? {
-        if made {
-            return Err(layout::malformed());
+    let mut options = File::options();
+    let journal = match options.read(true).write(true).create(!made).open(path.join("journal")) {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            return Err(damaged("its file `journal` is missing"));
         }
-        db.insert(MADE, &[])?;
-        db.flush()?;
+        journal => journal?,
+    };
+    let db = lock_and_recover(path)?;
+    if made && !db.contains_key(layout::ROUND)? {
+        return Err(layout::malformed());
     }
-    // A process that was killed may have left commits that are written but not synced.
-    folder.sync()?;
+    let journal = Journal::recover(journal, File::open(path.join("db"))?, &db)?;
     if !made {
         for folder in path.canonicalize()?.ancestors().take(2) {
             File::open(folder)?.sync_all()?;
         }
         fs::write(path.join("format"), format!("{FORMAT}\n"))?;
     }
-    Ok((folder, db))
+    Ok((Folder { path: path.to_owned() }, db, journal))
 }
 
 /// Whether a store was made here; an error if this version cannot read it.

@@ -9,7 +9,7 @@
 //! | `v` key | a value |
 //! | `n` id | nothing: the id was seen |
 //! | `r` slot | the id that is forgotten when this slot of the ring is next needed |
-//! | `#` name | a count |
+//! | `#` name | a count, or the round of the journal |
 //! | `p` key, number | a further piece of any of these |
 
 use std::io::{Error, ErrorKind};
@@ -25,6 +25,9 @@ pub(super) const LISTED: &[u8] = b"#listed";
 
 /// How many ids were ever seen.
 pub(super) const SEEN: &[u8] = b"#seen";
+
+/// The round of the journal. Every store has it, so one that lost its content does not pass for new.
+pub(super) const ROUND: &[u8] = b"#round";
 
 pub(super) fn session(key: &str) -> Key {
     [b"s", key.as_bytes()].concat()

@@ -4,6 +4,7 @@
 
 mod draft;
 mod folder;
+mod journal;
 mod layout;
 mod pieces;
 mod reader;
@@ -20,7 +21,7 @@ use tokio::sync::{Mutex, mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
 use self::folder::Folder;
-use self::shared::{Scope, Shared};
+use self::shared::Shared;
 use self::writer::{Job, Writer};
 use super::{
     Commit, Committed, Hint, Lead, List, Page, Query, Record, SessionChange, Store, StoreError,
@@ -44,14 +45,14 @@ pub struct SledStore {
 impl SledStore {
     /// Opens the store in `folder`, or makes one there.
     pub fn open(folder: &Path) -> Result<Self, StoreError> {
-        let (folder, db) = Folder::open(folder)?;
+        let (folder, db, journal) = Folder::open(folder)?;
         let (hint, hints) = mpsc::unbounded_channel();
         for abandoned in reader::unfinished(&db).map_err(|error| folder.explain(&error))? {
             let _ = hint.send(abandoned);
         }
         let shared = Arc::new(Shared::new(folder, db));
         let (jobs, queue) = mpsc::channel(WAITING_COMMITS);
-        let writer = Writer::new(shared.clone(), hint);
+        let writer = Writer::new(shared.clone(), journal, hint);
         let thread = std::thread::Builder::new().name("store".into()).spawn(|| writer.run(queue));
         let thread = thread.map_err(|error| shared.folder.explain(&error.into()))?;
         Ok(Self { shared, jobs, hints: Mutex::new(hints), _writer: Joined(Some(thread)) })
@@ -62,7 +63,7 @@ impl SledStore {
 impl Store for SledStore {
     async fn load(&self, session: &str) -> Result<Option<Record>, StoreError> {
         let key = layout::session(session);
-        self.shared.read(Scope::Key(&key), |tree| reader::record(tree, &key)).await
+        self.shared.read(|tree| reader::record(tree, &key))
     }
 
     async fn items(
@@ -74,15 +75,10 @@ impl Store for SledStore {
         if range.is_empty() {
             return Ok(Vec::new());
         }
-        let key = layout::session(session);
         let short = range.end - range.start <= SHORT_RANGE;
         let keys = layout::items(session, list, range);
         let read = move |tree: &sled::Tree| pieces::range(tree, keys).map(|e| Ok(e?.1)).collect();
-        if short {
-            self.shared.read(Scope::Key(&key), read).await
-        } else {
-            self.shared.read_long(Some(key), read).await
-        }
+        if short { self.shared.read(read) } else { self.shared.read_long(read).await }
     }
 
     async fn commit(&self, commit: Commit) -> Result<Committed, StoreError> {
@@ -94,25 +90,25 @@ impl Store for SledStore {
 
     async fn seen(&self, id: &str) -> Result<bool, StoreError> {
         let key = layout::seen(id);
-        self.shared.read(Scope::Key(&key), |tree| tree.contains_key(&key)).await
+        self.shared.read(|tree| tree.contains_key(&key))
     }
 
     async fn list(&self, query: &Query) -> Result<Page, StoreError> {
         let mut listing = reader::Listing::new(query)?;
         while !listing.is_complete() {
-            listing = self.shared.read_long(None, |tree| listing.advance(tree)).await?;
+            listing = self.shared.read_long(|tree| listing.advance(tree)).await?;
         }
         Ok(listing.into_page())
     }
 
     async fn get(&self, key: &str) -> Result<Option<Vec<u8>>, StoreError> {
         let key = layout::value(key);
-        self.shared.read(Scope::Key(&key), |tree| pieces::get(tree, &key)).await
+        self.shared.read(|tree| pieces::get(tree, &key))
     }
 
     async fn scan(&self, prefix: &str) -> Result<Vec<(String, Vec<u8>)>, StoreError> {
         let keys = layout::under(layout::value(prefix));
-        self.shared.read_long(None, |tree| reader::named(tree, keys).collect()).await
+        self.shared.read_long(|tree| reader::named(tree, keys).collect()).await
     }
 
     fn replica(&self) -> &str {
@@ -151,16 +147,16 @@ impl Store for SledStore {
 
     async fn session_after(&self, after: &str) -> Result<Option<SessionChange>, StoreError> {
         let keys = layout::after(layout::session(after));
-        self.shared.read(Scope::All, |tree| reader::whole_session(tree, keys)).await
+        self.shared.read(|tree| reader::whole_session(tree, keys))
     }
 
     async fn value_after(&self, after: &str) -> Result<Option<(String, Vec<u8>)>, StoreError> {
         let keys = layout::after(layout::value(after));
-        self.shared.read(Scope::All, |tree| reader::named(tree, keys).next().transpose()).await
+        self.shared.read(|tree| reader::named(tree, keys).next().transpose())
     }
 
     async fn seen_after(&self, after: u64) -> Result<Vec<(u64, String)>, StoreError> {
-        self.shared.read_long(None, move |tree| reader::seen_after(tree, after)).await
+        self.shared.read_long(move |tree| reader::seen_after(tree, after)).await
     }
 }
 

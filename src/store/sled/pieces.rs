@@ -5,8 +5,9 @@
 
 use std::ops::Range;
 
-use sled::{Batch, IVec, Tree};
+use sled::{IVec, Tree};
 
+use super::journal::Writes;
 use super::layout::{self, Key};
 
 const PIECE_BYTES: usize = 4096;
@@ -26,29 +27,21 @@ pub(super) fn range(
     })
 }
 
-/// Adds to `batch` what replaces or removes the content that `tree` has at `key`.
+/// Adds to `writes` what replaces or removes the content that `tree` has at `key`.
 pub(super) fn write(
     tree: &Tree,
-    batch: &mut Batch,
-    key: &[u8],
+    writes: &mut Writes,
+    key: Key,
     content: Option<&[u8]>,
 ) -> sled::Result<()> {
-    let before = tree.get(key)?.map_or(Ok(0), |entry| split(&entry).map(|(further, _)| further))?;
-    let mut further = 0;
-    if let Some(content) = content {
-        let mut pieces = content.chunks(PIECE_BYTES);
-        let first = pieces.next().unwrap_or_default();
-        for piece in pieces {
-            batch.insert(layout::piece(key, further), piece);
-            further += 1;
-        }
-        batch.insert(key, [&further.to_be_bytes(), first].concat());
-    } else {
-        batch.remove(key);
-    }
-    for stale in further..before {
-        batch.remove(layout::piece(key, stale));
-    }
+    let before =
+        tree.get(&key)?.map_or(Ok(0), |entry| split(&entry).map(|(further, _)| further))?;
+    let mut pieces = content.unwrap_or_default().chunks(PIECE_BYTES);
+    let (first, further) = (pieces.next().unwrap_or_default(), pieces.len() as u32);
+    let numbers = 0..further.max(before);
+    writes
+        .extend(numbers.map(|number| (layout::piece(&key, number), pieces.next().map(Vec::from))));
+    writes.push((key, content.map(|_| [&further.to_be_bytes(), first].concat())));
     Ok(())
 }
 

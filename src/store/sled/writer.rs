@@ -5,6 +5,7 @@ use std::sync::Arc;
 use tokio::sync::{mpsc, oneshot};
 
 use super::draft::Draft;
+use super::journal::Journal;
 use super::shared::Shared;
 use crate::store::{Commit, Committed, Hint, StoreError};
 
@@ -23,15 +24,13 @@ pub(super) enum Job {
 pub(super) struct Writer {
     shared: Arc<Shared>,
     hints: mpsc::UnboundedSender<Hint>,
-    /// Whether anything was written since the last sync.
-    dirty: bool,
+    journal: Journal,
 }
 
 /// A commit that has been judged and waits for the disk.
 struct Judged {
     outcome: Outcome,
     reply: Reply,
-    unsynced: bool,
     /// Set if it leaves unfinished work with an earlier process, as an import does.
     abandoned: Option<Hint>,
     #[cfg(debug_assertions)]
@@ -39,8 +38,12 @@ struct Judged {
 }
 
 impl Writer {
-    pub(super) fn new(shared: Arc<Shared>, hints: mpsc::UnboundedSender<Hint>) -> Self {
-        Self { shared, hints, dirty: false }
+    pub(super) fn new(
+        shared: Arc<Shared>,
+        journal: Journal,
+        hints: mpsc::UnboundedSender<Hint>,
+    ) -> Self {
+        Self { shared, hints, journal }
     }
 
     pub(super) fn run(mut self, mut jobs: mpsc::Receiver<Job>) {
@@ -62,11 +65,12 @@ impl Writer {
                 next = has_room.then(|| jobs.try_recv().ok()).flatten();
             }
             self.write(group, bytes);
+            if self.journal.is_full() {
+                self.start_round();
+            }
         }
-        if let Err(error) = self.sync() {
-            tracing::error!("{}", self.shared.folder.explain(&error));
-        }
-        self.shared.settle(Err(StoreError::closed()));
+        self.start_round();
+        self.shared.close();
         drop(closers);
     }
 
@@ -76,15 +80,19 @@ impl Writer {
             return group.into_iter().for_each(|(_, reply)| drop(reply.send(Err(error.clone()))));
         }
         let mut draft = Draft::new(&shared.db);
-        let mut judged = group.into_iter().map(|job| self.judge(&mut draft, job)).collect();
-        // After a failed write or sync nobody knows what the disk holds, until it is read afresh.
-        let stored = self.store(draft, &mut judged).map_err(|error| {
-            let error =
-                StoreError(format!("{}; then restart thinkd", shared.folder.explain(&error)));
-            tracing::error!("{error}");
-            error
+        let judged: Vec<_> = group.into_iter().map(|job| self.judge(&mut draft, job)).collect();
+        let written = draft.finish().and_then(|writes| {
+            if !writes.is_empty() {
+                self.journal.append(&writes)?;
+            }
+            Ok(writes)
         });
-        shared.settle(stored.clone());
+        #[cfg(debug_assertions)]
+        if judged.iter().any(|commit| commit.crash_after) {
+            std::process::abort();
+        }
+        let stored =
+            written.map_err(|error| shared.fail(&error)).and_then(|writes| shared.apply(writes));
         for commit in judged {
             self.answer(commit, stored.clone());
         }
@@ -97,7 +105,6 @@ impl Writer {
                 change.holder.as_ref().filter(|it| created && **it != self.shared.replica)?;
             Some(Hint::Abandoned { session: change.key.clone(), holder: holder.clone() })
         });
-        let unsynced = commit.unsynced;
         #[cfg(debug_assertions)]
         let counts = commit.session.is_some();
         let outcome = draft.add(commit).map_err(|error| self.shared.folder.explain(&error));
@@ -105,45 +112,19 @@ impl Writer {
         Judged {
             outcome,
             reply,
-            unsynced,
             abandoned: abandoned.filter(|_| done),
             #[cfg(debug_assertions)]
             crash_after: counts && done && crate::store::crash::before_write(),
         }
     }
 
-    /// Writes the group. Commits that need no sync are answered before it, and leave `judged`.
-    fn store(&mut self, draft: Draft, judged: &mut Vec<Judged>) -> sled::Result<()> {
-        let (batch, keys) = draft.finish()?;
-        if !keys.is_empty() {
-            self.dirty = true;
-            self.shared.apply(batch, keys)?;
-            self.shared.db.flush()?;
+    /// After a failure the tree may lack some of the journal, which must then stay.
+    fn start_round(&mut self) {
+        if self.shared.health().is_ok()
+            && let Err(error) = self.journal.start_round(&self.shared.db)
+        {
+            self.shared.fail(&error);
         }
-        #[cfg(debug_assertions)]
-        if judged.iter().any(|commit| commit.crash_after) {
-            self.sync()?;
-            std::process::abort();
-        }
-        let needs_sync = |commit: &Judged| match commit.outcome {
-            Ok(Committed::Done) => !commit.unsynced,
-            Ok(Committed::Repeat) => true,
-            Ok(Committed::Conflict) | Err(_) => false,
-        };
-        if judged.iter().any(needs_sync) {
-            for commit in judged.extract_if(.., |commit| !needs_sync(commit)) {
-                self.answer(commit, Ok(()));
-            }
-            self.sync()?;
-        }
-        Ok(())
-    }
-
-    fn sync(&mut self) -> sled::Result<()> {
-        if std::mem::take(&mut self.dirty) {
-            self.shared.folder.sync()?;
-        }
-        Ok(())
     }
 
     fn answer(&self, commit: Judged, stored: Result<(), StoreError>) {
