@@ -36,7 +36,7 @@ fn a_dead_poll_is_made_again_with_the_same_offset() {
     chat.ask("/t low");
     stage.telegram.confirmed();
     stage.telegram.trouble(Box::new(|call| (call.method == "getupdates").then_some(Trouble::Hang)));
-    assert_eq!(daemon.health("did not answer").status, 503);
+    assert_eq!(daemon.health("no answer in time").status, 503);
     stage.telegram.heal();
     assert_eq!(chat.ask("hi"), "ok");
     let offsets =
