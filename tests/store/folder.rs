@@ -101,3 +101,17 @@ async fn commits_that_only_the_journal_has_are_recovered_once() {
         copy("journal");
     }
 }
+
+/// A kill or a full disk can end a start in the middle of either file.
+#[tokio::test]
+async fn a_start_that_was_cut_short_does_not_spoil_the_next() {
+    let folder = TempDir::new().unwrap();
+    let settings = "segment_size: 524288\nuse_compression: false\nversion: 0.34\n";
+    fs::write(folder.path().join("conf"), settings).unwrap();
+    for (version, snapshot) in (0..).zip([vec![], noise(100), vec![]]) {
+        let store = SledStore::open(folder.path()).unwrap();
+        done(&store, session(change("a", version, "kept"))).await;
+        drop(store);
+        fs::write(folder.path().join("snap.00000000FFFFFFFF.generating"), snapshot).unwrap();
+    }
+}

@@ -64,16 +64,17 @@ fn open(path: &Path) -> sled::Result<(Folder, Db, Journal)> {
         }
         journal => journal?,
     };
-    let db = lock_and_recover(path)?;
+    let db = lock_and_recover(path, made)?;
     if made && !db.contains_key(layout::ROUND)? {
         return Err(layout::malformed());
     }
     let journal = Journal::recover(journal, File::open(path.join("db"))?, &db)?;
     if !made {
-        for folder in path.canonicalize()?.ancestors().take(2) {
-            File::open(folder)?.sync_all()?;
+        for file in path.canonicalize()?.join("conf").ancestors().take(3) {
+            File::open(file)?.sync_all()?;
         }
         fs::write(path.join("format"), format!("{FORMAT}\n"))?;
+        File::open(path.join("format"))?.sync_all()?;
     }
     Ok((Folder { path: path.to_owned() }, db, journal))
 }
@@ -89,7 +90,7 @@ fn has_format(path: &Path) -> sled::Result<bool> {
         Ok(newer) if newer > FORMAT => Err(sled::Error::Unsupported(format!(
             "it has format {newer}, from a newer thinkd; this one reads format {FORMAT}"
         ))),
-        // The file is not synced, and is written again if power was lost.
+        // The first start ended before it had written the number.
         _ if text.is_empty() => Ok(false),
         _ => Err(damaged("its file `format` holds no format number")),
     }
@@ -115,16 +116,38 @@ fn check_log(path: &Path) -> sled::Result<()> {
     Err(damaged("its file `db` is no database"))
 }
 
-fn lock_and_recover(path: &Path) -> sled::Result<Db> {
+fn lock_and_recover(path: &Path, made: bool) -> sled::Result<Db> {
     let config = sled::Config::new().path(path).cache_capacity(CACHE_BYTES);
     let config = config.segment_size(SEGMENT_BYTES);
+    let open = || {
+        tidy(path, made)?;
+        config.open()
+    };
     for _ in 0..LOCK_RETRIES {
-        match config.open() {
+        match open() {
             Err(error) if is_locked(&error) => std::thread::sleep(LOCK_PAUSE),
             opened => return opened,
         }
     }
-    config.open()
+    open()
+}
+
+/// Removes what sled left half written when a start was cut short, since it would take that for
+/// damage at every later start. Does nothing while another process has sled's lock.
+fn tidy(path: &Path, made: bool) -> io::Result<()> {
+    let log = File::options().append(true).create(true).open(path.join("db"))?;
+    if log.try_lock().is_err() {
+        return Ok(());
+    }
+    for entry in fs::read_dir(path)? {
+        let file = entry?.path();
+        let is_unfinished_snapshot = file.extension().is_some_and(|it| it == "generating");
+        if is_unfinished_snapshot || !made && file.ends_with("conf") {
+            fs::remove_file(file)?;
+        }
+    }
+    // sled's next snapshot points into all that a killed process wrote, synced or not.
+    log.sync_data()
 }
 
 fn is_locked(error: &sled::Error) -> bool {
