@@ -126,6 +126,9 @@ impl Reply {
 
     /// Asks for the reply to be stopped.
     pub async fn stop(&mut self) -> Result<(), ClientError> {
-        self.client.call(AbortChat { session_key: self.session.clone() }).await.map(drop)
+        self.client
+            .call(AbortChat { session_key: self.session.clone(), run_id: None })
+            .await
+            .map(drop)
     }
 }

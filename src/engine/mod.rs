@@ -39,7 +39,7 @@ pub use approval::Approval;
 pub use budget::DayUsage;
 pub use clock::{now_ms, sleep_towards, timestamp};
 pub use events::{Event, Happening, Progress, Strand};
-pub use lane::{FAILED_NOTE, STOPPED_NOTE};
+pub use lane::{FAILED_NOTE, STOPPED_NOTE, draft_id};
 pub use link::Link;
 pub use pairing::{Grant, Pairing};
 use parking_lot::Mutex;

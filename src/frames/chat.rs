@@ -176,6 +176,9 @@ pub struct Progress {
 pub struct AbortChat {
     /// The session.
     pub session_key: String,
+    /// If set, only the reply of this run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run_id: Option<String>,
 }
 
 /// What came of an [`AbortChat`].
@@ -183,7 +186,7 @@ pub struct AbortChat {
 pub struct Aborted {
     /// Always true.
     pub ok: bool,
-    /// Whether a reply was running.
+    /// Whether that reply was running.
     pub aborted: bool,
 }
 

@@ -31,7 +31,7 @@ use crate::{
 };
 
 /// The id of the draft that shows the turn at `index` of a queue.
-pub(super) fn draft_id(index: u64) -> u64 {
+pub fn draft_id(index: u64) -> u64 {
     index + 1
 }
 

@@ -6,7 +6,7 @@ use super::{Client, fresh_id};
 use crate::{
     directive::{self, MENU},
     engine::{self, Body, Outcome},
-    frames::{Aborted, Command, Commands, Fault, SendChat, SendStatus, Sent, Subscribe},
+    frames::{AbortChat, Aborted, Command, Commands, Fault, SendChat, SendStatus, Sent, Subscribe},
     gateway::relay,
     present,
     session::SessionKey,
@@ -70,14 +70,24 @@ impl Client<'_> {
             }
             Outcome::Answered(text) => (SendStatus::Ok, Some(text)),
             Outcome::Stopping => (SendStatus::Ok, Some(present::commands::stopped(0))),
+            Outcome::Ignored => return Err(Fault::invalid("that is for another bot")),
             _ => (SendStatus::Repeat, None),
         };
         let sent = Sent { run_id, session_key: session.to_string(), status, text };
         Ok((session, sent))
     }
 
-    pub(super) async fn abort(&self, key: &str) -> Result<Aborted, Fault> {
-        let outcome = self.submit(fresh_id(), &self.key(key)?, Body::Stop { draft: None }).await?;
+    pub(super) async fn abort(&self, params: AbortChat) -> Result<Aborted, Fault> {
+        let (session, mut draft) = (self.key(&params.session_key)?, None);
+        if let Some(run) = params.run_id {
+            let now = self.gateway.engine.transcript(&session, None, 0).await?;
+            if now.queue.first().is_none_or(|running| relay::run_id(&running.run) != run) {
+                return Ok(Aborted { ok: true, aborted: false });
+            }
+            // The run may end before the stop is stored, which must then spare the next.
+            draft = Some(engine::draft_id(now.view.session.queue.start));
+        }
+        let outcome = self.submit(fresh_id(), &session, Body::Stop { draft }).await?;
         Ok(Aborted { ok: true, aborted: outcome == Outcome::Stopping })
     }
 

@@ -85,7 +85,7 @@ impl<'a> Client<'a> {
             Call::SendChat(params) => json(self.send(params).await?),
             Call::RunAgent(params) => json(self.run(id, params.0).await?),
             Call::GetHistory(params) => json(self.history(params).await?),
-            Call::AbortChat(params) => json(self.abort(&params.session_key).await?),
+            Call::AbortChat(params) => json(self.abort(params).await?),
             Call::Subscribe(params) => json(self.subscribe(&params.session_keys)?),
             Call::ListCommands(_) => json(chat::commands()),
             Call::ListModels(_) => json(status::models(&engine.setup().config)),
@@ -165,7 +165,6 @@ impl<'a> Client<'a> {
             Outcome::Refused(_) if engine.store().seen(&id).await? => Ok(Outcome::Repeat),
             Outcome::Refused(why) => Err(Fault::invalid(why)),
             Outcome::Forbidden(_) => Err(Fault::missing(Scope::Admin)),
-            Outcome::Ignored => Err(Fault::invalid("that is for another bot")),
             outcome => Ok(outcome),
         }
     }

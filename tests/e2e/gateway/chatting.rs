@@ -85,6 +85,24 @@ fn agent_answers_again_however_its_run_ends() {
 }
 
 #[test]
+fn an_abort_that_names_a_run_stops_no_other() {
+    let (stage, daemon) = start(json!({}));
+    let (mut socket, gate) = (daemon.socket(), Gate::new());
+    let abort = |run: &Value| {
+        daemon.socket().call("chat.abort", json!({"sessionKey": "main", "runId": run}))
+    };
+    stage.model.next(say("One.")).next(think("Hm.").hold(&gate));
+    let [ended, running, waiting] = ["one", "two", "three"].map(|text| send(&mut socket, text));
+    gate.reached();
+    for other in [&ended, &waiting, &json!("unknown")] {
+        assert_eq!(abort(other), json!({"ok": true, "aborted": false}));
+    }
+    assert_eq!(abort(&running)["aborted"], true);
+    assert_eq!(end_of(&mut socket, &running)["state"], "aborted");
+    assert_eq!(end_of(&mut socket, &waiting)["state"], "final");
+}
+
+#[test]
 fn a_subscriber_hears_only_its_sessions_runs_but_every_change() {
     let (stage, daemon) = start(json!({}));
     let mut socket = daemon.socket();
