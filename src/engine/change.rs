@@ -177,12 +177,14 @@ impl Change {
     }
 
     /// Takes back the turn that began with `question` at `to`, and sets that aside behind `later`,
-    /// which is what schedules have said since.
+    /// which is what schedules have said since. A summary that covers the turn stays.
     pub(super) fn rewind(&mut self, to: Asked, question: &Entry, later: &[Entry]) {
         let log = &mut self.session.log;
         self.remove.push((List::Log, to.index..log.end + 1));
         self.put.extend((to.index..).zip(later).map(|(at, entry)| (List::Log, at, encode(entry))));
+        let unsummarised = (log.end - log.context_from).min(later.len() as u64);
         log.end = to.index + later.len() as u64;
+        log.context_from = log.context_from.min(log.end - unsummarised);
         log.plain_before = log.plain_before.min(to.index);
         self.set_aside(question, to.context);
     }
@@ -193,7 +195,6 @@ impl Change {
         self.put.push((List::Summaries, 0, encode(&summary)));
         let log = &mut self.session.log;
         (log.summarised, log.context_from, log.plain_before) = (true, kept, log.end);
-        log.question = log.question.filter(|asked| asked.index >= kept);
         self.session.latest.context_tokens = 0;
     }
 }

@@ -15,6 +15,7 @@ on_each_platform! {
     the_usage_footer_tells_what_really_ran,
     a_fallback_is_announced_once,
     retry_asks_again_without_the_old_answer,
+    retry_asks_again_after_a_summary,
 }
 
 fn reasoning_is_hidden_unless_asked_for(on: On) {
@@ -150,4 +151,21 @@ fn retry_asks_again_without_the_old_answer(on: On) {
     assert_has(bot.model().last().text(), "Paris");
     assert_eq!(bot.model().efforts(), ["low", "high", "low"]);
     assert_eq!(chat.texts()[1..], ["Lyon.", "Paris.", "ok"]);
+}
+
+fn retry_asks_again_after_a_summary(on: On) {
+    let bot = on.start();
+    let chat = bot.direct(7);
+    for answer in ["Bonjour.", "Lyon.", "We spoke of France.", "Paris."] {
+        bot.model().next(say(answer));
+    }
+    chat.ask("Hello");
+    chat.ask("The capital?");
+    assert_has(chat.ask("/compact"), "History summarised");
+    assert_eq!(chat.ask("/retry"), "Paris.");
+    assert_has(bot.model().last().question(), "The capital?");
+    chat.ask("thanks");
+    let context = bot.model().last().text();
+    let words = ["Bonjour", "Lyon", "We spoke of France.", "The capital?", "Paris."];
+    assert_eq!(words.map(|word| context.matches(word).count()), [0, 0, 1, 1, 1]);
 }
