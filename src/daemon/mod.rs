@@ -7,8 +7,9 @@ mod running;
 mod welcome;
 
 use std::{
-    fs::DirBuilder,
-    os::unix::fs::DirBuilderExt,
+    fs::{self, DirBuilder, Permissions},
+    io,
+    os::unix::fs::{DirBuilderExt, PermissionsExt},
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -111,10 +112,24 @@ pub async fn open_store(
     let state = &surroundings.state;
     let made = DirBuilder::new().recursive(true).mode(0o700).create(state);
     made.with_context(|| format!("the state folder {} cannot be made", state.display()))?;
+    if let Err(fault) = make_private(state) {
+        tracing::warn!("other users can look into the state folder {}: {fault}", state.display());
+    }
     Ok(match &config.url {
         Some(url) => Arc::new(PostgresStore::open(url.expose_secret()).await?),
         None => Arc::new(SledStore::open(&surroundings.store_folder())?),
     })
+}
+
+/// Takes a folder's permissions from everyone but its owner, unless it is one like `/tmp`.
+fn make_private(folder: &Path) -> io::Result<()> {
+    const OTHERS: u32 = 0o077;
+    const STICKY: u32 = 0o1000;
+    match folder.metadata()?.permissions().mode() {
+        mode if mode & OTHERS == 0 => Ok(()),
+        mode if mode & STICKY != 0 => Err(io::Error::other("it is made for sharing")),
+        mode => fs::set_permissions(folder, Permissions::from_mode(mode & !OTHERS)),
+    }
 }
 
 /// Each running turn holds a connection, and the usual soft limit is only 1024.

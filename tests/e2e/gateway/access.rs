@@ -142,6 +142,19 @@ fn without_a_token_one_is_made_kept_private_and_never_logged() {
 }
 
 #[test]
+fn a_state_folder_that_exists_is_made_private_unless_it_is_for_sharing() {
+    for (before, after) in [(0o755, 0o700), (0o1777, 0o1777)] {
+        let stage = Stage::new(json!({}));
+        let state = stage.path("state");
+        fs::create_dir(&state).unwrap();
+        fs::set_permissions(&state, PermissionsExt::from_mode(before)).unwrap();
+        let daemon = stage.start();
+        assert_eq!(state.metadata().unwrap().permissions().mode() & 0o7777, after);
+        assert_eq!(daemon.log().contains("other users can look"), before == after);
+    }
+}
+
+#[test]
 fn a_public_bind_with_a_weak_token_does_not_start() {
     // The port is taken, so that not even a broken check opens one to other machines.
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
