@@ -72,6 +72,12 @@ pub(crate) fn slash_id(interaction: Id) -> MessageId {
     MessageId(format!("slash:{interaction}"))
 }
 
+/// The last digits of a [`slash_id`], which are short enough for a nonce.
+pub(crate) fn slash_mark(id: &MessageId) -> Option<&str> {
+    let digits = id.0.strip_prefix("slash:")?;
+    digits.get(digits.len().saturating_sub(8)..)
+}
+
 /// The value given, or typed so far, for a slash command's one option.
 pub(crate) fn slash_value(interaction: &Value) -> &str {
     interaction["data"]["options"][0]["value"].as_str().unwrap_or_default()

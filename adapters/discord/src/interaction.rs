@@ -79,6 +79,18 @@ impl Link {
 pub(crate) struct Slashes(parking_lot::Mutex<HashMap<MessageId, Arc<Interaction>>>);
 
 impl Slashes {
+    /// Ends the "thinking…" that the bot's own `message` answers. Another replica sends its answer
+    /// as an ordinary message, which Discord shows to this one with its nonce.
+    pub(crate) fn notice_answer(&self, message: &Value) {
+        let mark = message["nonce"].as_str().and_then(|nonce| Some(nonce.split_once('-')?.0));
+        let Some(mark) = mark.filter(|mark| !mark.is_empty()) else { return };
+        for (id, slash) in &*self.0.lock() {
+            if event::slash_mark(id) == Some(mark) {
+                slash.settled.notify_one();
+            }
+        }
+    }
+
     /// Puts `message` in the place of the "thinking…" that it answers, and returns it as Discord
     /// has it. `None` means that it must be sent as a message of its own.
     pub(crate) async fn resolve(

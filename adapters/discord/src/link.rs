@@ -93,8 +93,11 @@ impl Link {
                 }
                 enqueue(Job::NewSession(shard))?;
             }
-            ("MESSAGE_CREATE", _) => {
+            ("MESSAGE_CREATE", me) => {
                 let message = read();
+                if me.is_some_and(|me| event::id(&message["author"]["id"]) == Some(me.id)) {
+                    self.bot.slashes.notice_answer(&message);
+                }
                 if event::is_written(&message) {
                     enqueue(Job::Message(message))?;
                 }

@@ -13,7 +13,7 @@ use serenity::{
 };
 use thinkd_channel::{Button, Choice, CommandInfo, Outbound};
 
-use crate::event::Id;
+use crate::event::{self, Id};
 
 const ROW: usize = 5;
 const MAX_LABEL: usize = 80;
@@ -21,15 +21,18 @@ const MAX_CHOICES: usize = 25;
 const MAX_CHOICE: usize = 100;
 const MAX_NOTICE: usize = 1000;
 
-/// Embeds are off, as Discord would fetch any address that a model writes.
+/// Embeds are off, as Discord would fetch any address that a model writes. The nonce, of at most
+/// 25 characters, starts with the mark of the slash command that the message answers, if any.
 pub(crate) fn create(message: &Outbound, channel: Id, reply_to: Option<Id>) -> CreateMessage {
     let mut create = CreateMessage::new()
         .content(&message.part.text)
         .allowed_mentions(CreateAllowedMentions::new())
         .flags(MessageFlags::SUPPRESS_EMBEDS)
         .components(rows(&message.buttons));
-    if message.nonce != 0 {
-        create = create.nonce(Nonce::String(message.nonce.to_string())).enforce_nonce(true);
+    let mark = message.answers.as_ref().and_then(event::slash_mark);
+    if message.nonce != 0 || mark.is_some() {
+        let nonce = format!("{}-{:x}", mark.unwrap_or_default(), message.nonce);
+        create = create.nonce(Nonce::String(nonce)).enforce_nonce(message.nonce != 0);
     }
     if let Some(id) = reply_to {
         let reference = MessageReference::new(MessageReferenceKind::Default, channel.into());

@@ -78,6 +78,24 @@ fn a_client_hears_that_its_turn_on_another_replica_was_stopped() {
 
 #[test]
 #[ignore = "needs PostgreSQL"]
+fn a_slash_command_that_another_replica_answers_stops_thinking() {
+    let cluster = Cluster::start(json!({"channels": {"discord": {"streaming": "off"}}}));
+    let (discord, gate) = (&cluster.stage.discord, Gate::new());
+    let chat = discord.direct(7);
+    discord.connected();
+    cluster.stage.model.next(think("Hm.").hold(&gate));
+    let message = json!({"sessionKey": "agent:main:discord:direct:7", "message": "hi"});
+    cluster.replicas[2].socket().call("chat.send", message);
+    gate.reached();
+    discord.slash(&chat, "status", None);
+    let answer = chat.saw(Act::Send, "Replying now");
+    assert_has(&answer.method, "POST channels");
+    discord.echo(&answer);
+    assert_has(chat.saw(Act::Delete, "").method, "@original");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
 fn any_replica_takes_a_webhook_and_none_takes_it_twice() {
     let cluster = Cluster::start(json!({"channels": {"telegram": Telegram::webhook_config()}}));
     let chat = cluster.stage.telegram.direct(7);

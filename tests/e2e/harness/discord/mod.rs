@@ -112,6 +112,15 @@ impl Discord {
         self.response(self.interact(chat.seat, 2, command(name, value), Value::Null))
     }
 
+    /// Tells the bot of a message that it has `sent` itself, as Discord does.
+    pub(crate) fn echo(&self, sent: &Call) {
+        let message = json!({
+            "id": self.bot.id().to_string(), "channel_id": sent.chat, "type": 0, "author": me(),
+            "content": sent.text, "nonce": sent.body["nonce"],
+        });
+        self.gateway().change(|gateway| gateway.dispatch("MESSAGE_CREATE", message));
+    }
+
     /// The values that a slash command offers for what has been `typed`.
     #[track_caller]
     pub(crate) fn autocomplete(&self, chat: &Chat<'_>, name: &str, typed: &str) -> Vec<String> {
