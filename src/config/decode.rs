@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_path_to_error::{Path, Segment};
 
-use super::ConfigError;
+use super::{ConfigError, strict::Strict};
 use crate::words::nearest;
 
 /// The most numbers and switches that may be written as text, since each takes another pass.
@@ -21,7 +21,7 @@ pub fn decode<T: DeserializeOwned>(
 ) -> Result<T, ConfigError> {
     let mut passes = 0..MAX_QUOTED;
     loop {
-        let error = match serde_path_to_error::deserialize(&value) {
+        let error = match serde_path_to_error::deserialize(Strict(&value)) {
             Ok(decoded) => return Ok(decoded),
             Err(error) => error,
         };
@@ -69,7 +69,8 @@ fn problem(message: &str, siblings: impl FnOnce() -> Vec<String>) -> String {
         "u16" => "must be a whole number from 0 to 65535".into(),
         "u32" | "u64" | "usize" => "must be a whole number that is not negative".into(),
         _ if expected == "a map" || expected.starts_with("struct ") => {
-            "must be a table of keys".into()
+            let instead = if found == "invalid type: sequence" { ", not a list" } else { "" };
+            format!("must be a table of keys{instead}")
         }
         _ => format!("must be {expected}"),
     }

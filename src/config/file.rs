@@ -102,13 +102,6 @@ impl ConfigFile {
     /// Reads parsed keys, with `${VAR}` expanded in their values.
     pub fn from_tree(mut tree: Value, environment: &Environment) -> Result<Self, ConfigError> {
         prepare(&mut tree, "", environment)?;
-        // serde would deal a list's items out to the section's keys, in their order.
-        let mut sections = tree.as_object().into_iter().flatten();
-        if let Some((name, _)) =
-            sections.find(|(name, value)| value.is_array() && *name != "bindings")
-        {
-            return Err(ConfigError::new(name, "must be a table of keys, not a list"));
-        }
         decode(tree, "", Vec::new)
     }
 

@@ -11,6 +11,7 @@ pub mod models;
 mod people;
 mod profiles;
 mod repeats;
+mod strict;
 mod target;
 #[cfg(test)]
 pub(crate) mod testing;

@@ -99,6 +99,15 @@ fn a_bad_key_or_value_is_named_with_what_would_do() {
             json!({"agents": {"defaults": {"model": {"primry": "a/b"}}}}),
             "agents.defaults.model: unknown key; did you mean primary?",
         ),
+        (json!({"tools": {"exec": ["off"]}}), "tools.exec: must be a table of keys, not a list"),
+        (
+            json!({"agents": {"list": [{"id": "a", "heartbeat": ["1h"]}]}}),
+            "agents.list[0].heartbeat: must be a table of keys, not a list",
+        ),
+        (
+            bot(json!({"groups": {"-1": [false]}})),
+            "channels.telegram.groups.-1: must be a table of keys, not a list",
+        ),
         (json!({"agents": [{"id": "a"}]}), "agents: must be a table of keys, not a list"),
         (
             json!({"gateway": {"port": "-1"}}),
