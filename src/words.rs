@@ -13,6 +13,9 @@ macro_rules! words {
     ) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, schemars::JsonSchema)]
+        #[schemars(transform = |schema: &mut schemars::Schema| {
+            $crate::words::admit_switches(schema, $name::parse)
+        })]
         $vis enum $name {
             $($(#[$doc])* #[serde(rename = $word)] $variant,)+
         }
@@ -54,7 +57,7 @@ macro_rules! words {
 pub(crate) use words;
 
 use serde::{Deserialize, Deserializer, de::Error};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// Reads a word with `parse`. The error lists `valid`, and leaves out what was written, which may
 /// be a misplaced secret.
@@ -72,6 +75,14 @@ pub(crate) fn read<'de, D: Deserializer<'de>, T>(
             nearest(&text, valid.iter().copied()).map(|word| format!("; did you mean {word}?"));
         D::Error::custom(format!("must be one of {}{}", valid.join(", "), hint.unwrap_or_default()))
     })
+}
+
+/// Adds to the words in `schema` the booleans that `parse` reads.
+pub(crate) fn admit_switches<T>(schema: &mut schemars::Schema, parse: fn(&str) -> Option<T>) {
+    if let Some(Value::Array(forms)) = schema.get_mut("oneOf") {
+        let read = [true, false].into_iter().filter(|switch| parse(&switch.to_string()).is_some());
+        forms.extend(read.map(|switch| json!({ "const": switch })));
+    }
 }
 
 /// The candidate that `typed` most likely misspells.

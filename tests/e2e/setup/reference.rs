@@ -24,6 +24,16 @@ fn the_committed_schema_is_the_program_s() {
 }
 
 #[test]
+fn the_schema_takes_a_boolean_where_the_program_does() {
+    let schema = thinkd(&unconfigured(), "config schema").json();
+    let takes = |name: &str, switch: bool| {
+        items(&schema["$defs"][name]["oneOf"]).iter().any(|form| form["const"] == switch)
+    };
+    assert!(takes("Fast", true) && takes("Fast", false) && takes("Verbose", true));
+    assert!(!takes("DmPolicy", true));
+}
+
+#[test]
 fn the_reference_has_every_key() {
     let schema = thinkd(&unconfigured(), "config schema").json();
     let page = fs::read_to_string(in_project("docs/config.md")).unwrap();
@@ -78,7 +88,7 @@ impl<'a> Reference<'a> {
             let earlier = self.tables.get(name).map(|path| format!("table like `{path}`"));
             return earlier.unwrap_or_else(|| self.value(&self.defs[name]));
         }
-        let word = |word: &Value| format!("`{}`", word.as_str().unwrap());
+        let word = |word: &Value| format!("`{}`", word.to_string().trim_matches('"'));
         let own = items(&schema["oneOf"]).iter().map(|form| &form["const"]);
         let words: Vec<_> = own.chain(items(&schema["enum"])).map(word).collect();
         if !words.is_empty() {
