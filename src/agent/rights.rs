@@ -1,6 +1,9 @@
 //! Who may use which tool.
 
-use super::Privilege;
+use super::{
+    Privilege,
+    text::{safe_name, safe_start},
+};
 use crate::config::tools::ToolsConfig;
 
 /// The tools that reach nothing but the asker's own things.
@@ -44,9 +47,16 @@ fn patterns(written: &[String]) -> Vec<String> {
         "group:fs" => ["read", "write", "edit"].map(String::from).into(),
         "group:runtime" => vec!["exec".into()],
         "group:memory" => vec!["memory".into()],
-        other => vec![other.into()],
+        other => vec![as_tools_are_named(other)],
     };
     written.iter().flat_map(spell_out).collect()
+}
+
+/// A pattern holds also if it spells an MCP server or its tool as the config or the server does.
+fn as_tools_are_named(pattern: &str) -> String {
+    let mut parts = pattern.split('*');
+    let start = parts.next().map(safe_start);
+    start.into_iter().chain(parts.map(safe_name)).collect::<Vec<_>>().join("*")
 }
 
 fn matches(pattern: &str, name: &str) -> bool {
@@ -81,6 +91,9 @@ mod tests {
             ("group:fs", "", Guest, "edit", true),
             ("git__*", "", Guest, "Git__log", true),
             ("*__get*sum", "", Guest, "maths__get-sum", true),
+            ("", "1password__*", Owner, "_1password__get", false),
+            ("", "_1password__*", Owner, "_1password__get", false),
+            ("", "my.git__repo.push", Owner, "my_git__repo_push", false),
             ("ab*ba", "", Guest, "aba", false),
             ("*", "exec", Guest, "exec", false),
             ("", "group:runtime", Owner, "exec", false),

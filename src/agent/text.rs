@@ -56,6 +56,12 @@ pub(super) fn safe_name(name: &str) -> String {
     name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
 }
 
+/// The same for the start of a tool's name, which Gemini takes only with a letter or `_` first.
+pub(super) fn safe_start(name: &str) -> String {
+    let lead = if name.starts_with(|c: char| c.is_ascii_digit() || c == '-') { "_" } else { "" };
+    format!("{lead}{}", safe_name(name))
+}
+
 /// `text` with each of `secrets` blanked out. Values too short to be keys stay.
 pub(super) fn without(secrets: &[impl AsRef<str>], text: &str) -> String {
     let secrets = secrets.iter().map(AsRef::as_ref).filter(|secret| secret.len() >= 8);
@@ -94,6 +100,11 @@ mod tests {
             assert_eq!(head.len() + count.parse::<usize>().unwrap() + tail.len(), text.len());
         }
         assert_eq!(cut(text.clone(), text.len()), text);
+    }
+
+    #[test]
+    fn a_tool_s_name_starts_with_a_letter_or_an_underscore() {
+        assert_eq!(["1password", "-x", "a.1"].map(safe_start), ["_1password", "_-x", "a_1"]);
     }
 
     #[test]

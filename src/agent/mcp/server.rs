@@ -17,7 +17,7 @@ use super::{
     log::Log,
 };
 use crate::{
-    agent::{ToolError, text::safe_name},
+    agent::{ToolError, text::safe_start},
     config::tools::McpServer,
 };
 
@@ -36,7 +36,7 @@ pub(super) struct Server {
 
 impl Server {
     pub(super) fn new(name: &str, config: McpServer, route: Route) -> Self {
-        let (prefix, log) = (format!("{}__", safe_name(name)), Arc::new(Log::new(name)));
+        let (prefix, log) = (format!("{}__", safe_start(name)), Arc::new(Log::new(name)));
         Self { name: name.into(), prefix, log, config, route, connection: Mutex::default() }
     }
 
