@@ -18,6 +18,10 @@ const TRIES: u32 = 4;
 /// The longest wait for a provider, and the time after which a second try is the last.
 const PATIENCE: Duration = Duration::from_secs(120);
 
+/// The answer of a model that ends its turn in silence after a tool, as some do when they have
+/// said all before it.
+pub const NOTHING_MORE: &str = "The model used its tools and said nothing more.";
+
 /// One model step.
 pub(super) struct Called {
     /// What the model said, with tagged reasoning moved out of the text.
@@ -157,12 +161,15 @@ fn usable(Completion { mut reply, cut, .. }: Completion, turn: &Turn) -> Result<
     }
     if reply.text.trim().is_empty() && reply.calls.is_empty() {
         let id = &turn.model.id;
-        return Err(Failure::Model(match cut {
-            true => format!(
+        if cut {
+            return Err(Failure::Model(format!(
                 "{id} reached its token limit before it answered; try a lower thinking level."
-            ),
-            false => format!("{id} gave an empty reply."),
-        }));
+            )));
+        }
+        if !matches!(turn.steps.last(), Some(Entry::Results(_))) {
+            return Err(Failure::Model(format!("{id} gave an empty reply.")));
+        }
+        (reply.text, reply.raw) = (NOTHING_MORE.into(), None);
     }
     Ok(Called { reply, cut, orphan_close, fell_back: None })
 }

@@ -20,6 +20,7 @@ mod turn;
 
 use std::sync::{Arc, atomic::AtomicUsize};
 
+pub use call::NOTHING_MORE;
 pub use host::{Abandoned, Report, ToolUse, TurnHost, Verdict};
 pub use plugin::{Plugin, Scope};
 pub use tool::{Label, Tool, ToolError, read_arguments};

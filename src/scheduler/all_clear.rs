@@ -1,9 +1,11 @@
 //! Tells an acknowledgement from an alert.
 
+use crate::agent::NOTHING_MORE;
+
 pub(super) const TOKEN: &str = "HEARTBEAT_OK";
 
 /// What `reply` has to say, without the token; `None` if it starts or ends with the token and has
-/// at most `most` characters beside it.
+/// at most `most` characters beside it, or if the model kept silent.
 pub(super) fn alert(reply: &str, most: usize) -> Option<String> {
     let reply = reply.replace("HEARTBEAT\\_OK", TOKEN);
     let is_mark = |c: char| "*_~`|.!:".contains(c);
@@ -16,7 +18,7 @@ pub(super) fn alert(reply: &str, most: usize) -> Option<String> {
     }
     let rest = rest.trim();
     let all_clear = found && (is_decoration(rest) || rest.chars().count() <= most);
-    (!all_clear).then(|| rest.into())
+    (!all_clear && rest != NOTHING_MORE).then(|| rest.into())
 }
 
 /// Whether `text` has no words but for HTML tags and the language of a code fence.
@@ -40,6 +42,7 @@ mod tests {
     fn the_token_at_either_end_is_all_clear_unless_much_stands_beside_it() {
         let quiet = [
             "HEARTBEAT_OK",
+            super::NOTHING_MORE,
             " **HEARTBEAT_OK**.\n",
             "> `HEARTBEAT_OK` ✅",
             "```text\nHEARTBEAT_OK\n```",

@@ -131,3 +131,14 @@ fn a_hello_is_a_small_request() {
         assert!(size <= most);
     }
 }
+
+#[test]
+fn silence_ends_a_turn_well_only_after_a_tool() {
+    let (stage, _daemon) = open(json!({}));
+    let chat = stage.telegram.direct(OWNER);
+    stage.model.next(tool("read", json!({"path": "list.txt"}))).next(say(""));
+    assert_eq!(chat.ask("look"), "The model used its tools and said nothing more.");
+    stage.model.next(say(""));
+    assert_has(chat.ask("and?"), "gave an empty reply");
+    assert_lacks(stage.model.last().text(), "This reply failed");
+}
