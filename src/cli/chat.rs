@@ -8,6 +8,7 @@ use serde_json::json;
 use super::{
     input::text_or_input,
     output::{self, Format, remark, say},
+    overhear::overhear,
     prompt::{Input, Prompt},
     screen::follow,
 };
@@ -83,6 +84,10 @@ pub(super) async fn chat(session: Session, surroundings: &Surroundings) -> anyho
     if at_terminal {
         greet(&description);
     }
+    let own = format!("chat-{:016x}", rand::random::<u64>());
+    if let Some(printer) = prompt.printer() {
+        overhear(description.session.key, own.clone(), printer, surroundings.clone()).await?;
+    }
     loop {
         let message = match prompt.read(if at_terminal { "> " } else { "" })? {
             Input::Line(line) if matches!(line.trim(), "/quit" | "/exit") => return Ok(()),
@@ -90,6 +95,8 @@ pub(super) async fn chat(session: Session, surroundings: &Surroundings) -> anyho
             Input::Line(_) | Input::Interrupted => continue,
             Input::Ended => return Ok(()),
         };
+        let idempotency_key = Some(format!("{own}-{:016x}", rand::random::<u64>()));
+        let message = SendChat { message, idempotency_key, ..SendChat::default() };
         match exchange(message, &key, surroundings).await {
             Err(error) if at_terminal && !error.is::<io::Error>() => {
                 remark(format_args!("{error:#}"))
@@ -101,8 +108,7 @@ pub(super) async fn chat(session: Session, surroundings: &Surroundings) -> anyho
     }
 }
 
-async fn exchange(message: String, key: &str, surroundings: &Surroundings) -> anyhow::Result<()> {
-    let message = SendChat { message, ..SendChat::default() };
+async fn exchange(message: SendChat, key: &str, surroundings: &Surroundings) -> anyhow::Result<()> {
     let mut reply = connect(surroundings).await?.send(key, message).await?;
     let live = io::stdout().is_terminal();
     match follow(&mut reply, live).await? {

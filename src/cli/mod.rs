@@ -11,6 +11,7 @@ mod input;
 mod logging;
 mod models;
 mod output;
+mod overhear;
 mod pairing;
 mod prompt;
 mod run;
@@ -115,7 +116,8 @@ fn is_closed_pipe(cause: &(dyn std::error::Error + 'static)) -> bool {
 fn run(cli: Cli, plugins: Vec<Arc<dyn Plugin>>) -> anyhow::Result<()> {
     let command = cli.command.unwrap_or(Command::Run);
     let mut builder = match command {
-        Command::Run => tokio::runtime::Builder::new_multi_thread(),
+        // A chat listens while its prompt holds this thread.
+        Command::Run | Command::Chat(_) => tokio::runtime::Builder::new_multi_thread(),
         _ => tokio::runtime::Builder::new_current_thread(),
     };
     let runtime = builder.enable_all().build()?;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use rustyline::{
-    ColorMode, CompletionType, Config, Context, Editor, Helper,
+    ColorMode, CompletionType, Config, Context, Editor, ExternalPrinter, Helper,
     completion::Completer,
     error::ReadlineError,
     highlight::{CmdKind, Highlighter},
@@ -41,6 +41,11 @@ impl Prompt {
 
     pub(super) fn complete(&mut self, completions: Vec<String>) {
         self.0.set_helper(Some(Aids { completions, masked: false }));
+    }
+
+    /// What prints above the line that is being typed, if this is a terminal.
+    pub(super) fn printer(&mut self) -> Option<impl ExternalPrinter + Send + use<>> {
+        self.0.create_external_printer().ok()
     }
 
     /// Reads a line, which the arrow keys will bring back.

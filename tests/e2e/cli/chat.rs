@@ -80,3 +80,16 @@ fn piped_lines_are_answered_in_turn() {
     let answers = piped(&stage, "chat", "/t off\r\n\r\nhi\r\n").ok();
     assert_eq!(answers, "Thinking disabled.\nok\n");
 }
+
+#[test]
+fn a_reminder_shows_while_a_line_is_being_typed() {
+    let (stage, _daemon) = up(json!({}));
+    let mut chat = Talk::at_terminal(&stage, &["chat"]);
+    chat.expect(PROMPT);
+    chat.press("half a");
+    stage.model.next(say("The tea is ready."));
+    thinkd(&stage, "cron add --message tea --at 1s --target web").ok();
+    chat.expect("The tea is ready.");
+    chat.press(" line\r");
+    assert_eq!(stage.model.request(1).last_line(), "half a line");
+}

@@ -1,0 +1,69 @@
+//! Shows what is said in a chat's session without being asked there: heartbeat alerts, reminders,
+//! and the answers to other clients.
+
+use std::time::Duration;
+
+use rustyline::ExternalPrinter;
+use tokio::{task::block_in_place, time::sleep};
+
+use super::output::inert;
+use crate::{
+    client::{Client, ClientError},
+    config::Surroundings,
+    frames::{ChatState, Event, OfRun, Part, Subscribe},
+    setup::connect,
+};
+
+/// How long to wait before looking for a daemon that has gone.
+const PAUSE: Duration = Duration::from_secs(2);
+
+/// Prints the answers in the session `key`, but for those of runs whose ids start with `own`.
+pub(super) async fn overhear(
+    key: String,
+    own: String,
+    mut printer: impl ExternalPrinter + Send + 'static,
+    surroundings: Surroundings,
+) -> anyhow::Result<()> {
+    let mut client = subscribed(&key, &surroundings).await?;
+    tokio::spawn(async move {
+        loop {
+            match client.event().await {
+                Ok(Event::Chat(OfRun {
+                    run_id, what: ChatState::Final { message, .. }, ..
+                })) if !run_id.starts_with(&own) => {
+                    for part in message.content {
+                        if let Part::Text(text) = part {
+                            let _ = block_in_place(|| printer.print(inert(&text) + "\n"));
+                        }
+                    }
+                }
+                Ok(_) => {}
+                Err(_) => match again(&key, &surroundings).await {
+                    Some(next) => client = next,
+                    None => return,
+                },
+            }
+        }
+    });
+    Ok(())
+}
+
+/// Waits for the daemon to be back. A token that it refuses is not tried twice.
+async fn again(key: &str, surroundings: &Surroundings) -> Option<Client> {
+    loop {
+        sleep(PAUSE).await;
+        match subscribed(key, surroundings).await {
+            Ok(client) => return Some(client),
+            Err(error) if matches!(error.downcast_ref(), Some(ClientError::Refused(_))) => {
+                return None;
+            }
+            Err(_) => {}
+        }
+    }
+}
+
+async fn subscribed(key: &str, surroundings: &Surroundings) -> anyhow::Result<Client> {
+    let mut client = connect(surroundings).await?;
+    client.call(Subscribe { session_keys: vec![key.into()] }).await?;
+    Ok(client)
+}
