@@ -70,7 +70,7 @@ fn the_examples_are_valid_configs_that_do_what_is_said() {
     let find = |name| models.find(name, Reach::Offered).unwrap();
     assert_eq!(labels(&find("local/qwen3")), "off on");
     assert_eq!(labels(&find("proxy/smart")), labels(&find("opus")));
-    assert_eq!(labels(&find("local/seed")), "off low high");
-    let sent = find("local/seed").on_the_wire(Level::High, None);
+    assert_eq!(labels(&find("lab/seed")), "off low high");
+    let sent = find("lab/seed").on_the_wire(Level::High, None);
     assert_eq!(sent, "chat_template_kwargs.thinking_budget=8192");
 }
