@@ -23,6 +23,7 @@ use std::sync::{Arc, atomic::AtomicUsize};
 pub use call::NOTHING_MORE;
 pub use host::{Abandoned, Report, ToolUse, TurnHost, Verdict};
 pub use plugin::{Plugin, Scope};
+pub(crate) use rights::{BUILT_IN, names_a_tool};
 pub use tool::{Label, Tool, ToolError, read_arguments};
 pub use turn::{Answer, Failure, Persona, Privilege, Turn};
 

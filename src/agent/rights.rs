@@ -9,6 +9,18 @@ use crate::config::tools::ToolsConfig;
 /// The tools that reach nothing but the asker's own things.
 const FOR_EVERYONE: [&str; 2] = ["memory", "subagent"];
 
+/// The tools that need no MCP server and no plugin of the user's.
+pub(crate) const BUILT_IN: [&str; 8] =
+    ["read", "write", "edit", "exec", "cron", "memory", "llm-task", "subagent"];
+
+/// Whether `written`, an item of `tools.allow` or `tools.deny`, may stand for a built-in tool or an
+/// MCP server's.
+pub(crate) fn names_a_tool(written: &str) -> bool {
+    patterns(&[written.into()]).iter().any(|pattern| {
+        pattern.contains('*') || pattern.contains("__") || BUILT_IN.contains(&pattern.as_str())
+    })
+}
+
 /// `tools.allow` and `tools.deny`, in lower case and with groups spelled out.
 pub(super) struct Rights {
     allow: Vec<String>,

@@ -7,8 +7,9 @@ use serde::Serialize;
 
 use super::{connect_if_up, probe, startable};
 use crate::{
+    agent::{BUILT_IN, names_a_tool},
     catalog::{Credential, Model},
-    config::{Bot, Config, Room, Surroundings},
+    config::{Bot, Config, Room, Surroundings, unknown},
     daemon::{self, platforms},
     frames::{ChannelState, GetHealth},
     level::Thinking,
@@ -44,7 +45,7 @@ impl Verdict {
     }
 }
 
-/// Checks the config, the store, each bot, the models in use and the configured levels.
+/// Checks the config, the store, each bot, the models in use and the configured levels and tools.
 pub async fn examine(surroundings: &Surroundings) -> Vec<Finding> {
     let config = match daemon::load(surroundings).await.and_then(startable) {
         Ok(config) => config,
@@ -62,6 +63,7 @@ pub async fn examine(surroundings: &Surroundings) -> Vec<Finding> {
         .chain(bots)
         .chain(models)
         .chain(levels(&config))
+        .chain(tools(&config))
         .collect()
 }
 
@@ -168,6 +170,16 @@ async fn models(config: &Config) -> Vec<Finding> {
         }
     }))
     .await
+}
+
+/// Misspelt tools. Start-up lets them pass, since a plugin may bring a tool of any name.
+fn tools(config: &Config) -> impl Iterator<Item = Finding> {
+    let lists = [("allow", &config.tools.allow), ("deny", &config.tools.deny)];
+    lists.into_iter().flat_map(|(key, list)| {
+        list.iter().enumerate().filter(|(_, name)| !names_a_tool(name)).map(move |(index, name)| {
+            Verdict::Warning.on(format!("tools.{key}[{index}]"), unknown("tool", name, &BUILT_IN))
+        })
+    })
 }
 
 /// Configured levels that the model lacks. A chat's are held against the default agent's model.

@@ -30,6 +30,7 @@ fn a_sound_setup_passes_with_the_daemon_up_or_down() {
 fn what_works_but_not_as_meant_is_a_warning_with_its_cure() {
     let stage = Stage::new(json!({
         "agents": {"defaults": {"thinkingDefault": "xhigh"}},
+        "tools": {"deny": ["group:fs", "git__push", "Cron", "exce"]},
         "channels": {"discord": {}, "telegram": {"groups": {"-5": {"thinkingDefault": "max"}}}},
     }));
     fs::set_permissions(stage.path("thinkd.json"), PermissionsExt::from_mode(0o644)).unwrap();
@@ -40,6 +41,7 @@ fn what_works_but_not_as_meant_is_a_warning_with_its_cure() {
     }));
     for (part, cure) in [
         ("Other users", "chmod 600"),
+        ("tools.deny", "[3]: unknown tool; did you mean exec?"),
         ("Privacy mode", "/setprivacy"),
         ("discord: In servers", "Message Content Intent"),
         ("agents.defaults.thinkingDefault", "lacks xhigh, so it runs at high"),
