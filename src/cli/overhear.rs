@@ -54,10 +54,10 @@ async fn again(key: &str, surroundings: &Surroundings) -> Option<Client> {
         sleep(PAUSE).await;
         match subscribed(key, surroundings).await {
             Ok(client) => return Some(client),
-            Err(error) if matches!(error.downcast_ref(), Some(ClientError::Refused(_))) => {
-                return None;
-            }
-            Err(_) => {}
+            Err(error) => match error.downcast_ref() {
+                Some(ClientError::Down | ClientError::Broken(_)) => {}
+                _ => return None,
+            },
         }
     }
 }
