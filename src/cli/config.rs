@@ -1,5 +1,7 @@
 //! `thinkd config`.
 
+use std::path::PathBuf;
+
 use serde_json::json;
 
 use super::output::{self, Format, say};
@@ -8,14 +10,21 @@ use crate::{config::Surroundings, daemon, setup};
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Check the config as start-up would
-    Check(Format),
+    Check {
+        /// The file to check, if not the one that start-up would read
+        file: Option<PathBuf>,
+        #[command(flatten)]
+        format: Format,
+    },
     /// Print the config's JSON Schema
     Schema,
 }
 
-pub(super) async fn run(command: Command, surroundings: &Surroundings) -> anyhow::Result<()> {
+pub(super) async fn run(command: Command, usual: Option<PathBuf>) -> anyhow::Result<()> {
     match command {
-        Command::Check(format) => check(format, surroundings).await,
+        Command::Check { file, format } => {
+            check(format, &daemon::surroundings(file.or(usual).as_deref())?).await
+        }
         Command::Schema => Ok(output::json(&setup::schema())?),
     }
 }

@@ -157,7 +157,7 @@ async fn dispatch(
         }
         Command::Import(command) => import::run(command, here()?),
         Command::Service(command) => service::run(command, &here()?).await,
-        Command::Config(command) => config::run(command, &here()?).await,
+        Command::Config(command) => config::run(command, file).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "thinkd", &mut script);

@@ -50,3 +50,12 @@ fn the_image_s_config_is_valid() {
     stage.set("THINKD_CONFIG", in_project("config/container.toml").display());
     assert_has(thinkd(&stage, "config check").ok(), "is valid");
 }
+
+#[test]
+fn a_named_file_is_checked_in_place_of_the_usual_one() {
+    let stage = Stage::new(json!({}));
+    stage.write("next.toml", "[gateway]\nprot = 1");
+    let file = stage.path("next.toml");
+    let checked = stage.run(&["config", "check", file.to_str().unwrap()]);
+    assert_has(checked.failed(), "did you mean port?");
+}
