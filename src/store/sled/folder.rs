@@ -16,7 +16,7 @@ use crate::store::StoreError;
 const FORMAT: u32 = 1;
 
 const CACHE_BYTES: u64 = 2 << 20;
-const SEGMENT_BYTES: usize = 512 << 10;
+pub(super) const SEGMENT_BYTES: usize = 512 << 10;
 
 /// sled fails for good once a write finds the disk full, so commits stop this far short of that.
 const SPARE_BYTES: u64 = 4 * SEGMENT_BYTES as u64;

@@ -15,6 +15,7 @@ use std::os::unix::fs::FileExt;
 use bytes::{Buf, BufMut};
 use sled::{Db, Tree};
 
+use super::folder::SEGMENT_BYTES;
 use super::layout::{self, Key, ROUND};
 
 /// Entries by key, in the order of their writing; `None` removes.
@@ -31,6 +32,8 @@ pub(super) struct Journal {
     file: File,
     /// sled's log, which its `flush` writes but on Linux does not sync.
     log: File,
+    /// How many whole segments the log had at the last look.
+    segments: u64,
     round: u64,
     end: u64,
 }
@@ -45,11 +48,11 @@ impl Journal {
         // A process that was killed may have left a record that is written but not synced.
         file.sync_data()?;
         let round = layout::count(db.get(ROUND)?.map(|round| round.to_vec()))?;
+        let mut journal = Self { file, log, segments: 0, round, end: 0 };
         let mut rest = &bytes[..];
         while let Some(writes) = next_record(&mut rest, round) {
-            apply(db, decode(writes).ok_or_else(layout::malformed)?)?;
+            journal.apply(db, decode(writes).ok_or_else(layout::malformed)?)?;
         }
-        let mut journal = Self { file, log, round, end: 0 };
         journal.start_round(db)?;
         Ok(journal)
     }
@@ -60,6 +63,24 @@ impl Journal {
         self.file.write_all_at(&record, self.end)?;
         self.end += record.len() as u64;
         self.file.sync_data()
+    }
+
+    /// Gives `writes` to the tree, and syncs the log whenever it has grown by a segment.
+    ///
+    /// sled writes over an old segment soon after it has moved its pages. If they went to the end of
+    /// the file, a power cut would take them with its unsynced length, and no record has them.
+    pub(super) fn apply(&mut self, tree: &Tree, writes: Writes) -> sled::Result<()> {
+        for (key, entry) in writes {
+            match entry {
+                Some(entry) => tree.insert(key, entry)?,
+                None => tree.remove(key)?,
+            };
+            let segments = self.log.metadata()?.len() / SEGMENT_BYTES as u64;
+            if std::mem::replace(&mut self.segments, segments) < segments {
+                self.log.sync_data()?;
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn is_full(&self) -> bool {
@@ -77,13 +98,6 @@ impl Journal {
         }
         Ok(())
     }
-}
-
-pub(super) fn apply(tree: &Tree, writes: Writes) -> sled::Result<()> {
-    writes.into_iter().try_for_each(|(key, entry)| match entry {
-        Some(entry) => tree.insert(key, entry).map(drop),
-        None => tree.remove(key).map(drop),
-    })
 }
 
 fn checksum(round: u64, writes: &[u8]) -> u32 {

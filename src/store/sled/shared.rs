@@ -6,7 +6,7 @@ use parking_lot::RwLock;
 use sled::{Db, Tree};
 
 use super::folder::Folder;
-use super::journal::{self, Writes};
+use super::journal::{Journal, Writes};
 use crate::store::StoreError;
 
 pub(super) struct Shared {
@@ -42,9 +42,9 @@ impl Shared {
     }
 
     /// Changes the tree. If that fails halfway, nobody reads it again.
-    pub(super) fn apply(&self, writes: Writes) -> Result<(), StoreError> {
+    pub(super) fn apply(&self, journal: &mut Journal, writes: Writes) -> Result<(), StoreError> {
         let mut state = self.state.write();
-        *state = journal::apply(&self.db, writes).map_err(|error| self.fatal(&error));
+        *state = journal.apply(&self.db, writes).map_err(|error| self.fatal(&error));
         state.clone()
     }
 

@@ -91,8 +91,9 @@ impl Writer {
         if judged.iter().any(|commit| commit.crash_after) {
             std::process::abort();
         }
-        let stored =
-            written.map_err(|error| shared.fail(&error)).and_then(|writes| shared.apply(writes));
+        let stored = written
+            .map_err(|error| shared.fail(&error))
+            .and_then(|writes| shared.apply(&mut self.journal, writes));
         for commit in judged {
             self.answer(commit, stored.clone());
         }
