@@ -116,7 +116,12 @@ impl<'a> Crowd<'a> {
 impl Person<'_> {
     /// Fails at a message that is neither due next nor a repeat.
     fn tally(&self) -> Tally {
-        let (shown, mut tally) = (self.chat.messages(), Tally::default());
+        let compare = |shown: Option<&Vec<Shown>>| self.compare(shown.map_or(&[], Vec::as_slice));
+        self.chat.platform.screen().read(|screen| compare(screen.chats.get(&self.chat.id())))
+    }
+
+    fn compare(&self, shown: &[Shown]) -> Tally {
+        let mut tally = Tally::default();
         let mut due = self.due.each_ref().map(|replies| replies.iter().peekable());
         for (index, Shown { text, .. }) in shown.iter().enumerate() {
             if due.iter_mut().any(|replies| replies.next_if_eq(&text).is_some()) {
