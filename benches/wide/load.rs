@@ -95,6 +95,7 @@ pub(crate) fn soak() {
                 screen.calls.clear();
                 screen.chats.clear();
             });
+            stage.model.forget();
             rounds += 1;
             std::thread::sleep(
                 (Duration::from_millis(200) * rounds).saturating_sub(began.elapsed()),

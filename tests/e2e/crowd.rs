@@ -74,6 +74,7 @@ impl<'a> Crowd<'a> {
             return;
         }
         self.written += 1;
+        self.stage.model.forget();
         let others: Vec<_> = LEVELS.into_iter().filter(|level| *level != person.level).collect();
         let (other, question) =
             (*others.choose(&mut self.random).unwrap(), format!("q{}", self.written));

@@ -74,6 +74,11 @@ impl Model {
         self.stand.read(|stand| stand.requests.clone())
     }
 
+    /// Drops the calls so far, which a long run has no room for.
+    pub(crate) fn forget(&self) {
+        self.stand.change(|stand| stand.requests.clear());
+    }
+
     /// The [`Request::effort`] of each.
     pub(crate) fn efforts(&self) -> Vec<String> {
         self.stand.read(|stand| stand.requests.iter().map(|it| it.effort().to_owned()).collect())
