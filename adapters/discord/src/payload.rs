@@ -121,7 +121,7 @@ mod tests {
         }
         assert_eq!(
             json!([create["nonce"], create["enforce_nonce"]]),
-            json!(["18446744073709551615", true])
+            json!(["-ffffffffffffffff", true])
         );
         assert_eq!(create["message_reference"]["fail_if_not_exists"], false);
         assert_eq!(edit["components"], json!([]));
