@@ -79,7 +79,7 @@ fn an_overload_is_retried_and_a_cut_reply_says_so() {
     stage
         .model
         .next(refuse(529, json!({})))
-        .next(say("Lost").cut())
+        .next(say("Lost").pause(300).cut())
         .next(say("Once upon").hit_limit());
     chat.say("A story");
     assert!(chat.next().text.starts_with("Once upon"));

@@ -24,7 +24,7 @@ fn the_service_gets_this_shell_s_keys_in_a_private_file_and_is_started() {
     assert_eq!(calls, "--user daemon-reload\n--user enable thinkd\n--user restart thinkd\n");
 
     let unit = private(&stage.path(UNIT));
-    assert_has(&unit, &format!("ExecStart=\"{}\" run", env!("CARGO_BIN_EXE_thinkd")));
+    assert_has(&unit, &format!("ExecStart=\"{}\" run", binary().display()));
     assert_has(&unit, "100%% mine\"");
     assert_lacks(unit, "canary");
     let variables = private(&stage.path("home/.config/thinkd/thinkd.env"));

@@ -17,6 +17,7 @@ use crate::{
 
 /// Our name as an MCP server.
 const SERVER: &str = "thinkd";
+const BROKE_OFF: &str = "the reply broke off";
 
 pub(super) struct Claude {
     author: String,
@@ -100,7 +101,7 @@ impl Claude {
         let delta = &event["delta"];
         Some(match (text(&event["type"]), text(&delta["type"])) {
             ("message_start", _) => {
-                (self.transcript, self.blocks, self.usage) = Default::default();
+                (self.transcript, self.blocks, self.usage, self.stop_reason) = Default::default();
                 self.count(&event["message"]["usage"]);
                 Heard::Begun
             }
@@ -113,6 +114,10 @@ impl Claude {
             }
             ("message_stop", _) if self.stop_reason == "refusal" => {
                 Heard::Failed(ProviderError::Final(child.blame("the model refused to answer")))
+            }
+            // The program closes a stream that was cut with a stop of its own making.
+            ("message_stop", _) if self.stop_reason.is_empty() => {
+                Heard::Failed(ProviderError::Passing(child.blame(BROKE_OFF), None))
             }
             ("message_stop", _) => Heard::Completed(self.complete()),
             _ => return None,
@@ -183,7 +188,7 @@ fn tool(spec: &ToolSpec) -> Value {
 
 fn failure(result: &Value, child: &Child) -> ProviderError {
     let said = result["result"].as_str().filter(|_| result["is_error"] == true);
-    let said = said.or(result["errors"][0].as_str()).unwrap_or("the reply broke off");
+    let said = said.or(result["errors"][0].as_str()).unwrap_or(BROKE_OFF);
     let sentence = child.blame(said);
     match (text(&result["terminal_reason"]), result["api_error_status"].as_u64()) {
         ("prompt_too_long" | "blocking_limit", _) => ProviderError::Overflow(sentence),
