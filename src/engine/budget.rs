@@ -31,7 +31,8 @@ pub struct DayUsage {
     pub tokens: u64,
 }
 
-fn today() -> Date {
+/// The UTC day that tokens are counted to now.
+pub fn today() -> Date {
     Offset::UTC.to_datetime(timestamp(now_ms())).date()
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use jiff::Timestamp;
+use jiff::{Timestamp, tz::TimeZone};
 
 /// The time in milliseconds since 1970.
 pub fn now_ms() -> u64 {
@@ -12,6 +12,11 @@ pub fn now_ms() -> u64 {
 /// A time in milliseconds since 1970, for the calendar.
 pub fn timestamp(ms: u64) -> Timestamp {
     ms.try_into().ok().and_then(|ms| Timestamp::from_millisecond(ms).ok()).unwrap_or(Timestamp::MAX)
+}
+
+/// A time for a person or a model in `zone`.
+pub fn in_zone(ms: u64, zone: TimeZone) -> String {
+    timestamp(ms).to_zoned_datetime(zone).strftime("%a %Y-%m-%d %H:%M %Z").to_string()
 }
 
 /// Sleeps until about `time`. It wakes at least once a minute, since clocks get set and machines

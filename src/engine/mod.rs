@@ -36,8 +36,8 @@ use std::{
 
 pub use admit::read;
 pub use approval::Approval;
-pub use budget::DayUsage;
-pub use clock::{now_ms, sleep_towards, timestamp};
+pub use budget::{DayUsage, today};
+pub use clock::{in_zone, now_ms, sleep_towards, timestamp};
 pub use events::{Event, Happening, Progress, Strand};
 pub use lane::{FAILED_NOTE, STOPPED_NOTE, draft_id};
 pub use link::Link;

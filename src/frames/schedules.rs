@@ -121,7 +121,7 @@ pub struct Run {
 }
 
 words! {
-    /// What came of a run.
+    /// What came of a run. The store holds these words too.
     pub enum RunStatus {
         /// It has not ended.
         Running = "running",

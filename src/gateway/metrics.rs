@@ -48,7 +48,7 @@ impl Gateway {
             (vec![("channel", bot.channel), ("account", bot.account)], up.into())
         });
         registry.register("channel_up", "Whether a bot's messages arrive", gauges(channels));
-        let today = jiff::Timestamp::now().strftime("%F").to_string();
+        let today = crate::engine::today().to_string();
         let usage = self.engine.usage().await.into_iter().flatten();
         let tokens = usage
             .filter(|usage| usage.day == today)

@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Run, Scheduler, Status, all_clear, checklist, recipient::nobody, run::Order};
+use super::{Run, Scheduler, all_clear, checklist, recipient::nobody, run::Order};
 use crate::{
     access::Rights,
     config::{Agent, heartbeat::Heartbeat},
     engine::{now_ms, timestamp},
+    frames::RunStatus,
     present::{schedule as words, turn::NO_MODEL},
     session::{Errand, Recipient, Relay, Report, SessionKey},
     settings::Overrides,
@@ -124,7 +125,7 @@ impl Scheduler {
         id: &str,
         found: Result<Option<Recipient>, &str>,
     ) -> Result<Run, StoreError> {
-        let skipped = |why: &str| Ok(Run::new(id, Status::Skipped, why));
+        let skipped = |why: &str| Ok(Run::new(id, RunStatus::Skipped, why));
         let session = SessionKey::errands(&agent.id, "heartbeat");
         let prompt = checklist::prompt(self.engine.setup().scope(&session, None, true), beat);
         let scratch: String = self.engine.value(&scratch_key(&agent.id)).await?.unwrap_or_default();
@@ -173,26 +174,26 @@ impl Scheduler {
         let repeated = state.alerts.iter().any(|(sent, at)| Some(*sent) == sum && at + DAY > now);
         let (status, relay) = match (&report.answer, alert) {
             (Err(cause), _) => (
-                Status::Failed,
+                RunStatus::Failed,
                 (state.failures + 1 == FAILING)
                     .then(|| Relay::Notice(words::heartbeat_failing(cause))),
             ),
-            (_, None) => (Status::Quiet, None),
-            _ if report.recipient.is_none() => (Status::Unsent, None),
-            _ if repeated => (Status::Repeated, None),
+            (_, None) => (RunStatus::Quiet, None),
+            _ if report.recipient.is_none() => (RunStatus::Unsent, None),
+            _ if repeated => (RunStatus::Repeated, None),
             (_, Some(text)) => {
                 let reasoning = report.reasoning.clone().filter(|_| beat.include_reasoning);
-                (Status::Sent, Some(Relay::Said { occasion: OCCASION.into(), text, reasoning }))
+                (RunStatus::Sent, Some(Relay::Said { occasion: OCCASION.into(), text, reasoning }))
             }
         };
         if let Some((recipient, relay)) = report.recipient.as_ref().zip(relay) {
             self.relay(id, recipient, relay).await?;
         }
         let ended = |state: &mut State| {
-            state.failures = if status == Status::Failed { state.failures + 1 } else { 0 };
+            state.failures = if status == RunStatus::Failed { state.failures + 1 } else { 0 };
             state.last = Some(Run::reported(id, status, &report));
             state.alerts.retain(|(_, at)| at + DAY > now);
-            state.alerts.extend(sum.filter(|_| status == Status::Sent).map(|sum| (sum, now)));
+            state.alerts.extend(sum.filter(|_| status == RunStatus::Sent).map(|sum| (sum, now)));
             state.alerts.drain(..state.alerts.len().saturating_sub(MAX_ALERTS));
         };
         self.update_state(agent, &[seen_to], ended).await.map(drop)

@@ -3,11 +3,12 @@
 use serde::{Deserialize, Serialize};
 use thinkd_channel::Message;
 
-use super::{Run, Schedule, Status};
+use super::{Run, Schedule};
 use crate::{
     config::{Interval, Target, To, Zone},
     directive::Reading,
     engine::{now_ms, read},
+    frames::RunStatus,
     present::{directives, in_line, schedule as words},
     session::{Asker, Recipient},
     settings::{Directive, Overrides, Scope, Setting},
@@ -170,7 +171,7 @@ impl Job {
     /// Remembers `run`. Its end may be noted before its start.
     pub(super) fn note(&mut self, run: &Run) {
         match self.runs.iter_mut().find(|known| known.id == run.id) {
-            Some(known) if run.status != Status::Running => known.clone_from(run),
+            Some(known) if run.status != RunStatus::Running => known.clone_from(run),
             Some(_) => {}
             None => self.runs.push(run.clone()),
         }

@@ -1,7 +1,7 @@
 //! Adds, lists, fires and removes cron jobs.
 
 use super::{
-    Job, NewJob, Run, ScheduleError, Scheduler, Status, all_clear,
+    Job, NewJob, Run, ScheduleError, Scheduler, all_clear,
     job::{Authority, Creator, PREFIX},
     recipient::nobody,
     run::{Order, by_hand},
@@ -10,6 +10,7 @@ use crate::{
     access::Rights,
     config::Target,
     engine::{now_ms, values::put},
+    frames::RunStatus,
     present::{in_line, schedule as words},
     session::{Errand, Relay, Report, SessionKey},
     settings::Storing,
@@ -94,7 +95,10 @@ impl Scheduler {
         let name = |due: u64| format!("{key}/{due}");
         // A crash may have come between a run's start and the note of it.
         if now - first >= GRACE && !self.engine.store().seen(&name(first)).await? {
-            runs.push(Run { at: first, ..Run::new(&name(first), Status::Missed, words::TOO_LATE) });
+            runs.push(Run {
+                at: first,
+                ..Run::new(&name(first), RunStatus::Missed, words::TOO_LATE)
+            });
         }
         if now - latest < GRACE {
             runs.push(self.fire(&job, &name(latest)).await?);
@@ -107,7 +111,7 @@ impl Scheduler {
     }
 
     async fn fire(&self, job: &Job, id: &str) -> Result<Run, StoreError> {
-        let skipped = |why| Ok(Run::new(id, Status::Skipped, why));
+        let skipped = |why| Ok(Run::new(id, RunStatus::Skipped, why));
         if self.engine.setup().config.agent(&job.agent).is_none() {
             return skipped(words::NO_AGENT);
         }
@@ -158,21 +162,21 @@ impl Scheduler {
         let Some(job) = self.engine.value::<Job>(key).await? else {
             return self.engine.write(vec![seen_to]).await.map(drop);
         };
-        let before = job.runs.iter().rfind(|run| run.id != id && run.status != Status::Skipped);
-        let was_failing = before.is_some_and(|run| run.status == Status::Failed);
+        let before = job.runs.iter().rfind(|run| run.id != id && run.status != RunStatus::Skipped);
+        let was_failing = before.is_some_and(|run| run.status == RunStatus::Failed);
         let (status, relay) = match report.answer.as_ref().map(|reply| all_clear::alert(reply, 0)) {
             Err(cause) => (
-                Status::Failed,
+                RunStatus::Failed,
                 (!was_failing).then(|| Relay::Notice(words::job_failed(&job.name, cause))),
             ),
-            Ok(None) => (Status::Quiet, None),
-            Ok(_) if report.recipient.is_none() => (Status::Unsent, None),
+            Ok(None) => (RunStatus::Quiet, None),
+            Ok(_) if report.recipient.is_none() => (RunStatus::Unsent, None),
             Ok(Some(text)) => {
                 let occasion = format!(
                     "[Nobody wrote. The scheduled job {:?} ran, and you sent this:]",
                     job.name
                 );
-                (Status::Sent, Some(Relay::Said { occasion, text, reasoning: None }))
+                (RunStatus::Sent, Some(Relay::Said { occasion, text, reasoning: None }))
             }
         };
         if let Some((recipient, relay)) = report.recipient.as_ref().zip(relay) {

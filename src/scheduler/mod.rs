@@ -20,7 +20,7 @@ use std::sync::{Arc, OnceLock, Weak};
 
 pub use job::{Authority, Creator, Job, NewJob};
 pub use pulse::Pulse;
-pub use run::{Run, Status};
+pub use run::Run;
 pub use schedule::Schedule;
 
 use crate::{agent::Plugin, engine::Engine, store::StoreError};

@@ -1,7 +1,5 @@
 //! What an admin can ask of a heartbeat.
 
-use serde::Serialize;
-
 use super::{
     Run, ScheduleError, Scheduler, checklist,
     heartbeat::{State, key, scratch_key},
@@ -10,8 +8,7 @@ use super::{
 use crate::engine::values::put;
 
 /// An agent's heartbeat, as it stands.
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug)]
 pub struct Pulse {
     /// The agent.
     pub agent: String,

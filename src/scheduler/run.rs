@@ -8,6 +8,7 @@ use super::Scheduler;
 use crate::{
     access::Rights,
     engine::{Body, Outcome, Request, now_ms},
+    frames::RunStatus,
     level::Level,
     present::{clip, schedule as words},
     session::{Asker, Errand, Recipient, Relay, Report, SessionKey},
@@ -29,7 +30,7 @@ pub struct Run {
     /// When it ended or, until then, began; when it was due, if it was missed.
     pub at: u64,
     /// What came of it.
-    pub status: Status,
+    pub status: RunStatus,
     /// The start of what the model said, or why it said nothing.
     pub detail: String,
     /// The model that answered.
@@ -40,35 +41,13 @@ pub struct Run {
     pub tokens: u64,
 }
 
-/// What came of a run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    /// It has not ended.
-    Running,
-    /// Nothing needed attention.
-    Quiet,
-    /// Its words were passed on.
-    Sent,
-    /// The same alert was sent within the last day.
-    Repeated,
-    /// It had words, and its target is `none`.
-    Unsent,
-    /// No model was asked.
-    Skipped,
-    /// It was due while thinkd was not running.
-    Missed,
-    /// No model answered.
-    Failed,
-}
-
 impl Run {
-    pub(super) fn new(id: &str, status: Status, detail: &str) -> Self {
+    pub(super) fn new(id: &str, status: RunStatus, detail: &str) -> Self {
         let detail = clip(detail, DETAIL);
         Self { id: id.into(), at: now_ms(), status, detail, model: None, level: None, tokens: 0 }
     }
 
-    pub(super) fn reported(id: &str, status: Status, report: &Report) -> Self {
+    pub(super) fn reported(id: &str, status: RunStatus, report: &Report) -> Self {
         let (Ok(detail) | Err(detail)) = &report.answer;
         let (model, level) = report.ran.clone().unzip();
         Self { model, level, tokens: report.tokens, ..Self::new(id, status, detail) }
@@ -93,12 +72,12 @@ impl Scheduler {
         Ok(match self.engine.submit(request).await? {
             Outcome::Refused(why) => {
                 tracing::warn!(run = id, "a scheduled run was refused: {why}");
-                Run::new(id, Status::Failed, &why)
+                Run::new(id, RunStatus::Failed, &why)
             }
             Outcome::Ignored if !self.engine.store().seen(id).await? => {
-                Run::new(id, Status::Skipped, words::STILL_RUNNING)
+                Run::new(id, RunStatus::Skipped, words::STILL_RUNNING)
             }
-            _ => Run::new(id, Status::Running, ""),
+            _ => Run::new(id, RunStatus::Running, ""),
         })
     }
 
@@ -132,7 +111,7 @@ impl Scheduler {
             loop {
                 let mut runs = find().await?.into_iter();
                 if let Some(ended) =
-                    runs.find(|now| now.id == run.id && now.status != Status::Running)
+                    runs.find(|now| now.id == run.id && now.status != RunStatus::Running)
                 {
                     return Ok(ended);
                 }

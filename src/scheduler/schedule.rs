@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     config::{Interval, Zone},
-    engine::timestamp,
+    engine::{in_zone, timestamp},
 };
 
 /// When a job is due. Times are in milliseconds since 1970.
@@ -50,7 +50,9 @@ impl Schedule {
         };
         match time.or_else(|| Some(now + delay()?.ms())) {
             Some(at) if at > now => Ok(Self::At { at }),
-            Some(_) => Err(format!("at: that time has passed; it is now {}", in_zone(now, zone))),
+            Some(_) => {
+                Err(format!("at: that time has passed; it is now {}", in_zone(now, zone.rules())))
+            }
             None => {
                 Err("at: must be a time such as 2027-03-05T09:00, or a delay such as 20m".into())
             }
@@ -96,16 +98,11 @@ impl Schedule {
     /// It in a few words.
     pub fn describe(&self) -> String {
         match self {
-            Self::At { at } => format!("once, {}", in_zone(*at, &Zone::default())),
+            Self::At { at } => format!("once, {}", in_zone(*at, Zone::default().rules())),
             Self::Every { every, .. } => format!("every {}", String::from(*every)),
             Self::Cron { cron, tz } => format!("{cron} ({})", String::from(tz.clone())),
         }
     }
-}
-
-/// A time for a person in `zone`.
-pub(super) fn in_zone(time: u64, zone: &Zone) -> String {
-    timestamp(time).to_zoned_datetime(zone.rules()).strftime("%a %Y-%m-%d %H:%M %Z").to_string()
 }
 
 fn parse(expression: &str) -> Result<Cron, croner::CronError> {

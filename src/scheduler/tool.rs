@@ -8,11 +8,11 @@ use serde_json::{Value, json};
 use super::{
     CronPlugin, Job, NewJob, ScheduleError, Scheduler,
     job::{Authority, Creator},
-    schedule::in_zone,
 };
 use crate::{
     agent::{Label, Plugin, Scope, Tool, ToolError, Turn, read_arguments},
     config::Zone,
+    engine::in_zone,
     provider::ToolSpec,
     session::{Chat, Queued, Recipient, SessionKey, Task},
 };
@@ -167,8 +167,9 @@ fn is_made_in(job: &Job, turn: &Turn) -> bool {
 }
 
 fn line(job: &Job, zone: &Zone) -> String {
-    let next =
-        job.next.map_or_else(|| "done".into(), |next| format!("next {}", in_zone(next, zone)));
+    let next = job
+        .next
+        .map_or_else(|| "done".into(), |next| format!("next {}", in_zone(next, zone.rules())));
     let last =
         job.runs.last().map(|run| format!("; last run {:?}", run.status)).unwrap_or_default();
     format!("{} {:?}: {}; {next}{last}", job.id, job.name, job.schedule.describe())

@@ -62,12 +62,18 @@ impl Api {
             file_path: String,
         }
         let file: File = self.call(GetFile::new(FileId(file.to_owned()))).await?;
-        let mut url = self.bot.api_url();
-        if let Ok(mut path) = url.path_segments_mut() {
-            path.extend(["file", &format!("bot{}", self.bot.token())])
-                .extend(file.file_path.split('/'));
-        }
+        let url = self.url(Some("file"), &file.file_path);
         net::download(self.bot.client(), url, limit).await
+    }
+
+    /// The address of `path` for this bot, in an `area` of the server or at its root.
+    fn url(&self, area: Option<&str>, path: &str) -> url::Url {
+        let mut url = self.bot.api_url();
+        if let Ok(mut segments) = url.path_segments_mut() {
+            let bot = format!("bot{}", self.bot.token());
+            segments.extend(area).push(&bot).extend(path.split('/'));
+        }
+        url
     }
 
     /// Posts the payload itself: teloxide's requests sleep ten seconds on a server error, and fail
@@ -81,11 +87,7 @@ impl Api {
         struct Success<T> {
             result: T,
         }
-        let mut url = self.bot.api_url();
-        if let Ok(mut path) = url.path_segments_mut() {
-            path.extend([&format!("bot{}", self.bot.token()), P::NAME]);
-        }
-        let post = self.bot.client().post(url).json(&payload).timeout(deadline);
+        let post = self.bot.client().post(self.url(None, P::NAME)).json(&payload).timeout(deadline);
         let unreachable =
             |cause: &str| SendError::Passing(format!("cannot reach Telegram: {cause}"));
         let answer = async { post.send().await?.bytes().await }.await;

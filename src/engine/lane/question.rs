@@ -9,7 +9,7 @@ use crate::{
     agent::Abandoned,
     catalog::Model,
     conversation::{Image, Question},
-    engine::{back_off, timestamp},
+    engine::{back_off, in_zone},
     present::{
         clip, in_line,
         turn::{Unreadable, cannot_read},
@@ -70,10 +70,7 @@ impl Run<'_> {
 
     /// When the message came and, where several people write, from whom.
     pub(super) fn heading(&self) -> String {
-        let time = timestamp(self.queued.at)
-            .to_zoned_datetime(TimeZone::system())
-            .strftime("%a %Y-%m-%d %H:%M %Z")
-            .to_string();
+        let time = in_zone(self.queued.at, TimeZone::system());
         match &self.queued.asker {
             asker if asker.shared => {
                 format!("[{time}, from {:?} ({})]", in_line(&asker.name, 64), asker.person)

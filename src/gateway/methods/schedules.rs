@@ -3,10 +3,9 @@
 use crate::{
     config::{Config, Target},
     frames::{
-        AddJob, Fault, Heartbeat, Heartbeats, Job, Jobs, ListJobs, Run, RunStatus, Scratch,
-        ScratchText,
+        AddJob, Fault, Heartbeat, Heartbeats, Job, Jobs, ListJobs, Run, Scratch, ScratchText,
     },
-    scheduler::{self, Creator, Pulse, ScheduleError, Scheduler, Status},
+    scheduler::{self, Creator, Pulse, ScheduleError, Scheduler},
     store::MAX_PAGE,
 };
 
@@ -96,16 +95,6 @@ impl From<scheduler::Run> for Run {
     fn from(
         scheduler::Run { id, at, status, detail, model, level, tokens }: scheduler::Run,
     ) -> Self {
-        let status = match status {
-            Status::Running => RunStatus::Running,
-            Status::Quiet => RunStatus::Quiet,
-            Status::Sent => RunStatus::Sent,
-            Status::Repeated => RunStatus::Repeated,
-            Status::Unsent => RunStatus::Unsent,
-            Status::Skipped => RunStatus::Skipped,
-            Status::Missed => RunStatus::Missed,
-            Status::Failed => RunStatus::Failed,
-        };
         Self { id, at, status, detail, model, level: level.map(|level| level.to_string()), tokens }
     }
 }
