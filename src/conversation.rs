@@ -147,7 +147,7 @@ impl Usage {
 pub const BYTES_PER_TOKEN: usize = 4;
 
 /// About how many tokens so many bytes of text are.
-pub fn tokens_in(bytes: usize) -> u64 {
+pub fn estimate_tokens(bytes: usize) -> u64 {
     bytes.div_ceil(BYTES_PER_TOKEN) as u64
 }
 
@@ -161,7 +161,7 @@ impl AddAssign for Usage {
 
 /// Gives a result to calls that were cut short, so that `steps` can go on without running them
 /// again.
-pub fn settle_calls(steps: &mut Vec<Entry>) {
+pub fn close_interrupted_calls(steps: &mut Vec<Entry>) {
     let Some(Entry::Reply(reply)) = steps.last() else { return };
     let unknown = |call: &ToolCall| ToolResult {
         id: call.id.clone(),

@@ -21,7 +21,7 @@ pub struct Split {
     /// What is reasoning.
     pub reasoning: String,
     /// Whether a closing tag came without an opening one.
-    pub orphan_close: bool,
+    pub unpaired_closing_tag: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,7 +80,7 @@ pub fn split(raw: &str, ended: bool) -> Split {
     Split {
         answer: answer.trim().into(),
         reasoning: thoughts.collect::<Vec<_>>().join("\n\n"),
-        orphan_close: tags[0].kind == Kind::Close,
+        unpaired_closing_tag: tags[0].kind == Kind::Close,
     }
 }
 

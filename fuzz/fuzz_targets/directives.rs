@@ -4,18 +4,18 @@
 use std::ops::Range;
 
 use thinkd::{
-    directive::{Reading, Source, read},
+    directive::{ParsedMessage, Source, read},
     settings::is_word_of,
 };
 
-fn reading(text: &str, literal: &[Range<usize>], has_more: bool) -> Reading {
+fn reading(text: &str, literal: &[Range<usize>], has_more: bool) -> ParsedMessage {
     read(Source { text, literal, handles: &["@bot".into()], has_more, is_value: &is_word_of })
 }
 
 fn check(text: &str) {
     for has_more in [false, true] {
         match reading(text, &[], has_more) {
-            Reading::Text { text: left, inline, leading } => {
+            ParsedMessage::Text { text: left, inline, leading } => {
                 let mut original = text.chars();
                 assert!(left.chars().all(|kept| original.any(|c| c == kept)), "text was added");
                 assert_eq!(left == text, inline.is_empty());
@@ -29,13 +29,15 @@ fn check(text: &str) {
                     );
                 }
             }
-            Reading::Directives(found) => assert!(!has_more && !found.is_empty()),
-            Reading::Command(..) | Reading::Foreign => assert!(text.contains(['/', '／'])),
+            ParsedMessage::Directives(found) => assert!(!has_more && !found.is_empty()),
+            ParsedMessage::Command(..) | ParsedMessage::Foreign => {
+                assert!(text.contains(['/', '／']))
+            }
         }
     }
 
     let untouched =
-        |text: &str| Reading::Text { text: text.into(), inline: Vec::new(), leading: false };
+        |text: &str| ParsedMessage::Text { text: text.into(), inline: Vec::new(), leading: false };
     assert_eq!(reading(text, std::slice::from_ref(&(0..text.len())), false), untouched(text));
     let fence = "~".repeat(text.matches('~').count() + 3);
     let code = format!("{fence}\n{text}\n{fence}");

@@ -2,7 +2,7 @@
 #![no_main]
 
 use serde_json::{Value, from_str, from_value, to_value};
-use thinkd::frames::{Call, Code, Connect, Frame, Method, Scope};
+use thinkd::protocol::{Call, Code, Connect, Frame, Method, Scope};
 
 fn check(text: &str) {
     let params = match from_str::<Frame>(text) {

@@ -2,7 +2,7 @@
 #![no_main]
 
 use thinkd_channel::{
-    Part,
+    MessagePart,
     text::{Limit, fence_units, fenced, split, styled, tail, unfenced, units},
 };
 
@@ -11,7 +11,7 @@ fn ink(text: &str) -> String {
 }
 
 /// The parts of `whole`, and its tail.
-fn pieces(whole: &Part, limit: Limit) -> Vec<Part> {
+fn pieces(whole: &MessagePart, limit: Limit) -> Vec<MessagePart> {
     let mut parts = split(whole, limit);
     assert!(parts.iter().all(|part| !part.text.trim().is_empty()), "a part is blank");
     assert_eq!(parts.iter().map(|part| ink(&part.text)).collect::<String>(), ink(&whole.text));

@@ -11,7 +11,7 @@ use futures_util::FutureExt;
 use serde_json::{Value, from_str};
 use thinkd::{
     catalog::{Model, Models, Reach},
-    provider::{Delta, replay},
+    provider::{StreamDelta, replay},
 };
 
 static MODELS: LazyLock<Models> = LazyLock::new(Models::built_in);
@@ -20,9 +20,9 @@ const TEXTUAL: [&str; 5] = ["deepseek/m", "anthropic/m", "openai/m", "google/m",
 /// What `model` makes of `bytes` in pieces of `size`, without the ids that are made up for calls.
 fn read(model: &Model, bytes: &[u8], size: usize) -> Option<String> {
     let shown = Mutex::new((String::new(), String::new()));
-    let sink = |delta: Delta<'_>| match delta {
-        Delta::Text(more) => shown.lock().unwrap().0 += more,
-        Delta::Reasoning(more) => shown.lock().unwrap().1 += more,
+    let sink = |delta: StreamDelta<'_>| match delta {
+        StreamDelta::Text(more) => shown.lock().unwrap().0 += more,
+        StreamDelta::Reasoning(more) => shown.lock().unwrap().1 += more,
     };
     let pieces = bytes.chunks(size).map(Bytes::copy_from_slice).collect();
     let done = match replay(model, pieces, &sink).now_or_never().expect("nothing is awaited") {

@@ -7,16 +7,16 @@ mod tests;
 
 pub use rooms::Rooms;
 pub use routing::{Route, route};
-use thinkd_channel::{Origin, Place};
+use thinkd_channel::{ChatKind, Origin};
 
 use crate::{
     config::{Bot, Config, DmPolicy, GroupPolicy},
-    settings::Storing,
+    settings::WritePermission,
 };
 
 /// What is known about a sender beyond the bot's own lists.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Standing {
+pub struct SenderStatus {
     /// Whether they are an owner.
     pub owner: bool,
     /// Whether an owner has approved their pairing code for this bot.
@@ -25,7 +25,7 @@ pub struct Standing {
 
 /// Whether somebody may talk to the bot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Admission {
+pub enum AccessDecision {
     /// They may.
     Admitted {
         /// Whether only what is addressed to the bot counts here.
@@ -34,7 +34,7 @@ pub enum Admission {
     /// Not yet: they get a pairing code.
     Unpaired,
     /// They may not, because of this key.
-    Shut(&'static str),
+    Denied(&'static str),
 }
 
 /// What a request may do.
@@ -45,31 +45,37 @@ pub struct Rights {
     /// Whether its turn gets every tool.
     pub all_tools: bool,
     /// Which settings it may store. With none, it may not clear the history either.
-    pub storing: Storing,
+    pub write_permission: WritePermission,
 }
 
 impl Rights {
     /// An admin client's, and a heartbeat's.
-    pub const ALL: Self = Self { owner: true, all_tools: true, storing: Storing::Everything };
+    pub const ALL: Self =
+        Self { owner: true, all_tools: true, write_permission: WritePermission::Everything };
     /// Those of a client that may chat.
-    pub const WRITE: Self = Self { owner: false, all_tools: false, storing: Storing::Steering };
+    pub const WRITE: Self =
+        Self { owner: false, all_tools: false, write_permission: WritePermission::Steering };
 
     /// The rights of an admitted sender on `route`.
-    pub fn of(config: &Config, origin: &Origin, standing: Standing, route: &Route) -> Self {
+    pub fn of(config: &Config, origin: &Origin, standing: SenderStatus, route: &Route) -> Self {
         let listed = config
             .people
             .may_change_shared(&origin.address.account.channel, origin.sender.id.as_deref());
         let may_store = standing.owner || !route.shared || listed;
         Self {
             owner: standing.owner,
-            all_tools: standing.owner && origin.place == Place::Direct,
-            storing: if may_store { Storing::Everything } else { Storing::Nothing },
+            all_tools: standing.owner && origin.place == ChatKind::Direct,
+            write_permission: if may_store {
+                WritePermission::Everything
+            } else {
+                WritePermission::Nothing
+            },
         }
     }
 }
 
 /// Applies a bot's policies to a sender.
-pub fn admit(bot: &Bot, origin: &Origin, standing: Standing) -> Admission {
+pub fn admit(bot: &Bot, origin: &Origin, standing: SenderStatus) -> AccessDecision {
     let (channel, sender) = (bot.account.channel.as_str(), origin.sender.id.as_deref());
     let rules = &bot.config;
     let dm_policy = rules.dm_policy.unwrap_or(DmPolicy::Pairing);
@@ -77,13 +83,13 @@ pub fn admit(bot: &Bot, origin: &Origin, standing: Standing) -> Admission {
         || dm_policy == DmPolicy::Open
         || rules.allow_from.cover(channel, sender)
         || (standing.paired && dm_policy == DmPolicy::Pairing);
-    let Place::Group { rooms } = &origin.place else {
+    let ChatKind::Group { rooms } = &origin.place else {
         return match dm_policy {
-            _ if sender.is_none() => Admission::Shut("dmPolicy"),
-            DmPolicy::Disabled => Admission::Shut("dmPolicy"),
-            DmPolicy::Allowlist if !known => Admission::Shut("allowFrom"),
-            DmPolicy::Pairing if !known => Admission::Unpaired,
-            _ => Admission::Admitted { needs_mention: false },
+            _ if sender.is_none() => AccessDecision::Denied("dmPolicy"),
+            DmPolicy::Disabled => AccessDecision::Denied("dmPolicy"),
+            DmPolicy::Allowlist if !known => AccessDecision::Denied("allowFrom"),
+            DmPolicy::Pairing if !known => AccessDecision::Unpaired,
+            _ => AccessDecision::Admitted { needs_mention: false },
         };
     };
     let rooms = Rooms::new(rules, rooms);
@@ -99,12 +105,12 @@ pub fn admit(bot: &Bot, origin: &Origin, standing: Standing) -> Admission {
         GroupPolicy::Allowlist => rooms.listed && (rooms.named || senders.is_some() || known),
     };
     if !place_allowed || rooms.innermost(|room| room.enabled) == Some(false) {
-        return Admission::Shut("groupPolicy");
+        return AccessDecision::Denied("groupPolicy");
     }
     if !standing.owner && senders.is_some_and(|ids| !ids.cover(channel, sender)) {
-        return Admission::Shut("groupAllowFrom");
+        return AccessDecision::Denied("groupAllowFrom");
     }
-    Admission::Admitted {
+    AccessDecision::Admitted {
         needs_mention: rooms.innermost(|room| room.require_mention).unwrap_or(true),
     }
 }

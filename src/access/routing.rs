@@ -1,6 +1,6 @@
 //! Which agent answers a message, and in which session.
 
-use thinkd_channel::{Address, Origin, Place};
+use thinkd_channel::{Address, ChatKind, Origin};
 
 use crate::{
     config::{Config, DmScope, Match, PeerKind, Person},
@@ -34,15 +34,15 @@ pub fn route(config: &Config, origin: &Origin, former: Option<&str>) -> Route {
     let link = config.people.links.get(&sender);
     let person = link.cloned().unwrap_or_else(|| sender.to_string());
     let (name, shared) = match (&origin.place, config.people.dm_scope) {
-        (Place::Group { .. }, _) => (
+        (ChatKind::Group { .. }, _) => (
             format!("{}:group:{}", account.channel, with_topic(former.unwrap_or(chat), topic)),
             true,
         ),
-        (Place::Direct, DmScope::Main) => ("main".into(), true),
-        (Place::Direct, DmScope::PerChannelPeer) if link.is_none() => {
+        (ChatKind::Direct, DmScope::Main) => ("main".into(), true),
+        (ChatKind::Direct, DmScope::PerChannelPeer) if link.is_none() => {
             (format!("{}:direct:{}", account.channel, with_topic(&sender.id, topic)), false)
         }
-        (Place::Direct, _) => (format!("direct:{}", with_topic(&person, topic)), false),
+        (ChatKind::Direct, _) => (format!("direct:{}", with_topic(&person, topic)), false),
     };
     Route { session: SessionKey::new(&agent, &name), person, shared }
 }
@@ -56,10 +56,10 @@ fn with_topic(chat: &str, topic: &Option<String>) -> String {
 fn specificity(wanted: &Match, origin: &Origin) -> Option<[usize; 4]> {
     let Address { account, chat, topic } = &origin.address;
     let (kind, rooms, peers) = match &origin.place {
-        Place::Direct => {
+        ChatKind::Direct => {
             (PeerKind::Direct, [].as_slice(), origin.sender.id.iter().cloned().collect())
         }
-        Place::Group { rooms } => {
+        ChatKind::Group { rooms } => {
             // A topic's own id is unique only inside its group.
             let chats = rooms.iter().filter(|room| Some(*room) != topic.as_ref()).cloned();
             (

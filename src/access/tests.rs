@@ -1,11 +1,11 @@
 use serde_json::{Value, json};
 use thinkd_channel::{Account, Address, Sender};
 
-use super::{Admission::*, *};
+use super::{AccessDecision::*, *};
 use crate::{config::testing, level::Level};
 
-const YES: Admission = Admitted { needs_mention: false };
-const MENTIONED: Admission = Admitted { needs_mention: true };
+const YES: AccessDecision = Admitted { needs_mention: false };
+const MENTIONED: AccessDecision = Admitted { needs_mention: true };
 
 fn origin(channel: &str, sender: &str, rooms: &[&str]) -> Origin {
     let rooms: Vec<String> = rooms.iter().map(|room| room.to_string()).collect();
@@ -16,7 +16,7 @@ fn origin(channel: &str, sender: &str, rooms: &[&str]) -> Origin {
     };
     Origin {
         address: Address { account: Account::new(channel, Account::DEFAULT), chat, topic },
-        place: if rooms.is_empty() { Place::Direct } else { Place::Group { rooms } },
+        place: if rooms.is_empty() { ChatKind::Direct } else { ChatKind::Group { rooms } },
         sender: Sender { id: Some(sender.into()), name: String::new() },
     }
 }
@@ -29,18 +29,22 @@ fn bot(mut rules: Value) -> Bot {
 #[test]
 fn each_policy_admits_whom_it_says() {
     let server = json!({ "guilds": { "1": { "requireMention": false, "channels": { "2": {}, "3": { "allow": false } } } } });
-    let cases: [(Value, &[&str], Admission); 19] = [
+    let cases: [(Value, &[&str], AccessDecision); 19] = [
         (json!({}), &[], Unpaired),
         (json!({ "allowFrom": [7] }), &[], YES),
-        (json!({ "allowFrom": ["discord:7"], "dmPolicy": "allowlist" }), &[], Shut("allowFrom")),
-        (json!({ "allowFrom": ["*"], "dmPolicy": "disabled" }), &[], Shut("dmPolicy")),
+        (json!({ "allowFrom": ["discord:7"], "dmPolicy": "allowlist" }), &[], Denied("allowFrom")),
+        (json!({ "allowFrom": ["*"], "dmPolicy": "disabled" }), &[], Denied("dmPolicy")),
         (json!({ "dmPolicy": "open" }), &[], YES),
-        (json!({ "dmPolicy": "open", "allowFrom": ["*"] }), &["-1"], Shut("groupPolicy")),
+        (json!({ "dmPolicy": "open", "allowFrom": ["*"] }), &["-1"], Denied("groupPolicy")),
         (json!({ "groups": { "-1": {} } }), &["-1", "5"], MENTIONED),
-        (json!({ "groups": { "-1": {} }, "groupAllowFrom": [7] }), &["-2"], Shut("groupPolicy")),
-        (json!({ "groups": { "-1": {} }, "groupAllowFrom": [8] }), &["-1"], Shut("groupAllowFrom")),
+        (json!({ "groups": { "-1": {} }, "groupAllowFrom": [7] }), &["-2"], Denied("groupPolicy")),
+        (
+            json!({ "groups": { "-1": {} }, "groupAllowFrom": [8] }),
+            &["-1"],
+            Denied("groupAllowFrom"),
+        ),
         (json!({ "groupAllowFrom": ["7"] }), &["-2"], MENTIONED),
-        (json!({ "groups": { "*": {} } }), &["-2"], Shut("groupPolicy")),
+        (json!({ "groups": { "*": {} } }), &["-2"], Denied("groupPolicy")),
         (json!({ "groups": { "*": {} }, "dmPolicy": "open" }), &["-2"], MENTIONED),
         (json!({ "groups": { "*": { "requireMention": false }, "-2": {} } }), &["-2"], YES),
         (
@@ -52,24 +56,28 @@ fn each_policy_admits_whom_it_says() {
         (
             json!({ "groupPolicy": "disabled", "groups": { "-1": {} } }),
             &["-1"],
-            Shut("groupPolicy"),
+            Denied("groupPolicy"),
         ),
         (server.clone(), &["1", "2", "9"], YES),
-        (server.clone(), &["1", "3"], Shut("groupPolicy")),
-        (server, &["1", "4"], Shut("groupPolicy")),
+        (server.clone(), &["1", "3"], Denied("groupPolicy")),
+        (server, &["1", "4"], Denied("groupPolicy")),
     ];
     for (rules, rooms, expected) in cases {
         let found =
-            admit(&bot(rules.clone()), &origin("telegram", "7", rooms), Standing::default());
+            admit(&bot(rules.clone()), &origin("telegram", "7", rooms), SenderStatus::default());
         assert_eq!(found, expected, "{rules} in {rooms:?}");
     }
 }
 
 #[test]
 fn pairing_counts_only_under_the_pairing_policy() {
-    let (paired, direct) = (Standing { owner: false, paired: true }, origin("telegram", "7", &[]));
+    let (paired, direct) =
+        (SenderStatus { owner: false, paired: true }, origin("telegram", "7", &[]));
     assert_eq!(admit(&bot(json!({})), &direct, paired), YES);
-    assert_eq!(admit(&bot(json!({ "dmPolicy": "allowlist" })), &direct, paired), Shut("allowFrom"));
+    assert_eq!(
+        admit(&bot(json!({ "dmPolicy": "allowlist" })), &direct, paired),
+        Denied("allowFrom")
+    );
 }
 
 #[test]

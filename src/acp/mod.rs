@@ -28,7 +28,7 @@ use tokio_util::{
 
 use crate::{
     client::{Client, ClientError, Gateway},
-    frames::Code,
+    protocol::Code,
 };
 
 /// The most bytes in a message from the editor.

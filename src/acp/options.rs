@@ -12,7 +12,7 @@ use agent_client_protocol::{
 use super::{Bridge, invalid};
 use crate::{
     client::Client,
-    frames::{DescribeSession, PatchSession, Word},
+    protocol::{DescribeSession, PatchSession, Word},
 };
 
 /// The options of `session`. Their values are the server's own ids and labels.

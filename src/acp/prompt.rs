@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 use super::{Bridge, Editor, failure, invalid, options, tell};
 use crate::{
     client::{Ending, Reply, Step},
-    frames::{Approval, SendChat, ToolPhase},
+    protocol::{Approval, SendChat, ToolPhase},
 };
 
 impl Bridge {

@@ -12,7 +12,7 @@ use agent_client_protocol::{
 use super::{Bridge, Editor, invalid, options, tell};
 use crate::{
     client::ClientError,
-    frames::{
+    protocol::{
         Code, Command, DescribeSession, GetHistory, ListCommands, Part, PatchSession, Role, Word,
     },
 };

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
 
-use super::{Failure, Turn, TurnHost, context, runtime::Waiting};
+use super::{Turn, TurnError, TurnHost, context, runtime::Waiting};
 use crate::{
     conversation::{Entry, Question, Reply, Usage},
-    provider::{Completion, Delta, ProviderError, Providers, Request, ToolSpec},
+    provider::{Completion, ProviderError, Providers, Request, StreamDelta, ToolSpec},
     settings::Fast,
     tags,
 };
@@ -27,7 +27,7 @@ pub(super) struct Called {
     /// What the model said, with tagged reasoning moved out of the text.
     pub(super) reply: Reply,
     pub(super) cut: bool,
-    pub(super) orphan_close: bool,
+    pub(super) unpaired_closing_tag: bool,
     /// Why the turn's model did not answer, if a fallback did.
     pub(super) fell_back: Option<String>,
 }
@@ -40,19 +40,19 @@ pub(super) async fn call(
     system: &str,
     tools: &[ToolSpec],
     host: &dyn TurnHost,
-) -> Result<Called, Failure> {
+) -> Result<Called, TurnError> {
     let (asked, mut first_cause) = (turn.level, None::<String>);
     loop {
         match (call_one(providers, waiting, turn, system, tools, host).await, first_cause) {
             (Ok(called), fell_back) => return Ok(Called { fell_back, ..called }),
-            (Err(Failure::Model(cause)), earlier) if !turn.fallbacks.is_empty() => {
+            (Err(TurnError::Model(cause)), earlier) if !turn.fallbacks.is_empty() => {
                 tracing::warn!(model = %turn.model.id, "trying a fallback: {cause}");
                 first_cause = earlier.or(Some(cause));
                 turn.model = turn.fallbacks.remove(0);
                 turn.level = turn.model.profile.remap(asked).level;
             }
-            (Err(Failure::Model(cause)), Some(first)) if cause != first => {
-                return Err(Failure::Model(format!(
+            (Err(TurnError::Model(cause)), Some(first)) if cause != first => {
+                return Err(TurnError::Model(format!(
                     "{first} No fallback answered either. {cause}"
                 )));
             }
@@ -68,7 +68,7 @@ async fn call_one(
     system: &str,
     tools: &[ToolSpec],
     host: &dyn TurnHost,
-) -> Result<Called, Failure> {
+) -> Result<Called, TurnError> {
     context::make_room(providers, turn, system, host).await?;
     let (mut retries, mut shortened) = (Retries::new(), false);
     loop {
@@ -91,7 +91,7 @@ async fn call_one(
         host.begin_call();
         match attempt(providers, waiting, &request, Some(host)).await {
             Ok(done) => {
-                host.spend(done.usage);
+                host.record_usage(done.usage);
                 turn.context_tokens = done.usage.total().saturating_sub(done.usage.thinking);
                 return usable(done, turn);
             }
@@ -100,7 +100,7 @@ async fn call_one(
                 context::shorten(providers, turn, turn.history.entries.len(), host).await?;
             }
             Err(ProviderError::Overflow(_)) if context::cut_outputs(&mut turn.steps) => {}
-            Err(ProviderError::Signature(_)) if drop_raw(turn) => host.repaired().await?,
+            Err(ProviderError::Signature(_)) if drop_raw(turn) => host.drop_raw_blocks().await?,
             Err(error) => {
                 host.begin_call();
                 retries.wait(error).await?;
@@ -120,7 +120,7 @@ async fn attempt(
     if let Some(runtime) = &request.model.runtime {
         return waiting.call(runtime, request, host).await;
     }
-    let show = |delta: Delta<'_>| host.iter().for_each(|host| host.show(delta));
+    let show = |delta: StreamDelta<'_>| host.iter().for_each(|host| host.on_delta(delta));
     let mut done = providers.call(request, &show).await?;
     if done.usage.total() == 0 {
         done.usage = context::estimated_usage(request, &done.reply);
@@ -153,8 +153,8 @@ fn drop_raw(turn: &mut Turn) -> bool {
     entries.filter_map(Entry::take_raw).count() > 0
 }
 
-fn usable(Completion { mut reply, cut, .. }: Completion, turn: &Turn) -> Result<Called, Failure> {
-    let tags::Split { answer, reasoning, orphan_close } = tags::split(&reply.text, true);
+fn usable(Completion { mut reply, cut, .. }: Completion, turn: &Turn) -> Result<Called, TurnError> {
+    let tags::Split { answer, reasoning, unpaired_closing_tag } = tags::split(&reply.text, true);
     reply.text = answer;
     if !reasoning.is_empty() {
         reply.reasoning = format!("{}\n\n{reasoning}", reply.reasoning).trim_start().into();
@@ -162,16 +162,16 @@ fn usable(Completion { mut reply, cut, .. }: Completion, turn: &Turn) -> Result<
     if reply.text.trim().is_empty() && reply.calls.is_empty() {
         let id = &turn.model.id;
         if cut {
-            return Err(Failure::Model(format!(
+            return Err(TurnError::Model(format!(
                 "{id} reached its token limit before it answered; try a lower thinking level."
             )));
         }
         if !matches!(turn.steps.last(), Some(Entry::Results(_))) {
-            return Err(Failure::Model(format!("{id} gave an empty reply.")));
+            return Err(TurnError::Model(format!("{id} gave an empty reply.")));
         }
         (reply.text, reply.raw) = (NOTHING_MORE.into(), None);
     }
-    Ok(Called { reply, cut, orphan_close, fell_back: None })
+    Ok(Called { reply, cut, unpaired_closing_tag, fell_back: None })
 }
 
 /// Counts the failed attempts at one call.
@@ -186,7 +186,7 @@ impl Retries {
     }
 
     /// Waits until the next attempt, or fails if there is to be none.
-    pub(super) async fn wait(&mut self, error: ProviderError) -> Result<(), Failure> {
+    pub(super) async fn wait(&mut self, error: ProviderError) -> Result<(), TurnError> {
         self.failures += 1;
         let has_time = self.failures == 1 || self.began.elapsed() < PATIENCE;
         match &error {
@@ -201,7 +201,7 @@ impl Retries {
                 sleep(asked.unwrap_or(usual)).await;
                 Ok(())
             }
-            _ => Err(Failure::Model(error.to_string())),
+            _ => Err(TurnError::Model(error.to_string())),
         }
     }
 }

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::{
-    Failure, Turn, TurnHost,
+    Turn, TurnError, TurnHost,
     call::{Retries, ask},
     text,
 };
 use crate::{
     catalog::Model,
     conversation::{
-        BYTES_PER_TOKEN, Entry, History, Question, Reply, ToolResult, Usage, tokens_in,
+        BYTES_PER_TOKEN, Entry, History, Question, Reply, ToolResult, Usage, estimate_tokens,
     },
     provider::{ProviderError, Providers, Request},
 };
@@ -38,23 +38,26 @@ pub(super) fn opening(history: &History) -> Option<[Entry; 2]> {
 fn size<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> u64 {
     let of = |entry: &Entry| match entry {
         Entry::Question(Question { context, text, images }) => {
-            tokens_in(context.iter().map(String::len).sum::<usize>() + text.len())
+            estimate_tokens(context.iter().map(String::len).sum::<usize>() + text.len())
                 + images.len() as u64 * IMAGE_TOKENS
         }
         Entry::Reply(reply) => reply_size(reply),
         Entry::Results(results) => {
-            tokens_in(results.iter().map(|result| result.output.len()).sum())
+            estimate_tokens(results.iter().map(|result| result.output.len()).sum())
         }
     };
     entries.into_iter().map(of).sum()
 }
 
 fn reply_size(reply: &Reply) -> u64 {
-    tokens_in(reply.text.len() + reply.calls.iter().map(|call| call.arguments.len()).sum::<usize>())
+    estimate_tokens(
+        reply.text.len() + reply.calls.iter().map(|call| call.arguments.len()).sum::<usize>(),
+    )
 }
 
 pub(super) fn estimated_usage(request: &Request<'_>, reply: &Reply) -> Usage {
-    let (input, thinking) = (tokens_in(request.system.len()), tokens_in(reply.reasoning.len()));
+    let (input, thinking) =
+        (estimate_tokens(request.system.len()), estimate_tokens(reply.reasoning.len()));
     Usage {
         input: input + size(request.entries.iter().copied()),
         output: reply_size(reply) + thinking,
@@ -68,9 +71,9 @@ pub(super) async fn make_room(
     turn: &mut Turn,
     system: &str,
     host: &dyn TurnHost,
-) -> Result<(), Failure> {
+) -> Result<(), TurnError> {
     let (window, entries) = (turn.model.context_window, &turn.history.entries);
-    let estimated = tokens_in(system.len()) + size(entries.iter().chain(&turn.steps));
+    let estimated = estimate_tokens(system.len()) + size(entries.iter().chain(&turn.steps));
     let counted = turn.context_tokens.saturating_add(size(turn.steps.last()));
     if estimated.max(counted) < window / 5 * 4 || !can_shorten(turn) {
         return Ok(());
@@ -89,7 +92,7 @@ pub(super) async fn make_room(
     }
     match shorten(providers, turn, covered, host).await {
         // The conversation may still fit.
-        Err(Failure::Model(cause)) => tracing::warn!("the history was not summarised: {cause}"),
+        Err(TurnError::Model(cause)) => tracing::warn!("the history was not summarised: {cause}"),
         outcome => outcome?,
     }
     Ok(())
@@ -126,12 +129,12 @@ pub(super) async fn shorten(
     turn: &mut Turn,
     covered: usize,
     host: &dyn TurnHost,
-) -> Result<(), Failure> {
+) -> Result<(), TurnError> {
     let History { summary, entries } = &mut turn.history;
     let (new, usage) =
         summarise(providers, &turn.model, summary.as_deref(), &entries[..covered]).await?;
-    host.spend(usage);
-    host.summarised(&new, covered).await?;
+    host.record_usage(usage);
+    host.save_summary(&new, covered).await?;
     entries.drain(..covered);
     // Signatures cover all that came before them.
     entries.iter_mut().for_each(|entry| drop(entry.take_raw()));
@@ -145,7 +148,7 @@ pub(super) async fn summarise(
     model: &Arc<Model>,
     earlier: Option<&str>,
     entries: &[Entry],
-) -> Result<(String, Usage), Failure> {
+) -> Result<(String, Usage), TurnError> {
     let usual = model.profile.default_level();
     let mut request = Request::aside(model, SYSTEM);
     let transcript: String = entries.iter().map(transcribed).collect();
@@ -160,7 +163,7 @@ pub(super) async fn summarise(
         );
         match ask(providers, request.clone(), text).await {
             Ok((text, _)) if text.trim().is_empty() => {
-                return Err(Failure::Model(format!("{} gave an empty summary.", model.id)));
+                return Err(TurnError::Model(format!("{} gave an empty summary.", model.id)));
             }
             Ok((text, spent)) => {
                 usage += spent;

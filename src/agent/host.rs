@@ -4,44 +4,44 @@ use async_trait::async_trait;
 
 use crate::{
     conversation::{Entry, Usage},
-    provider::Delta,
+    provider::StreamDelta,
 };
 
 /// The engine, as one turn sees it.
 #[async_trait]
 pub trait TurnHost: Send + Sync {
-    /// A model call begins, so what [`TurnHost::show`] was given before is void or done with.
+    /// A model call begins, so what [`TurnHost::on_delta`] was given before is void or done with.
     fn begin_call(&self);
 
     /// Shows more of the reply in the making.
-    fn show(&self, delta: Delta<'_>);
+    fn on_delta(&self, delta: StreamDelta<'_>);
 
     /// Counts tokens to this turn.
-    fn spend(&self, usage: Usage);
+    fn record_usage(&self, usage: Usage);
 
     /// Adds a plugin's line to the turn's trace.
     fn trace(&self, line: String);
 
     /// Tells the person, as far as their settings allow.
-    async fn report(&self, report: Report) -> Result<(), Abandoned>;
+    async fn on_event(&self, report: TurnEvent) -> Result<(), Abandoned>;
 
     /// Stores the turn's steps so far. A tool runs only after the reply that calls it is stored.
     async fn save(&self, steps: &[Entry]) -> Result<(), Abandoned>;
 
     /// Stores that `summary` replaces the earlier summary and the first `covered` entries of the
     /// history, and that the rest of the history has lost its raw blocks.
-    async fn summarised(&self, summary: &str, covered: usize) -> Result<(), Abandoned>;
+    async fn save_summary(&self, summary: &str, covered: usize) -> Result<(), Abandoned>;
 
     /// Stores that the history and the saved steps have lost their raw blocks.
-    async fn repaired(&self) -> Result<(), Abandoned>;
+    async fn drop_raw_blocks(&self) -> Result<(), Abandoned>;
 
     /// Asks an owner whether `command` may run, and waits for the answer or for its expiry.
-    async fn approve(&self, command: &str) -> Result<Verdict, Abandoned>;
+    async fn request_approval(&self, command: &str) -> Result<ApprovalDecision, Abandoned>;
 }
 
 /// Something that happens between the question and the answer.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Report {
+pub enum TurnEvent {
     /// The model said this before calling tools.
     Remark(String),
     /// A tool starts.
@@ -72,9 +72,9 @@ pub struct ToolUse {
     pub raw: Option<String>,
 }
 
-/// An owner's answer to [`TurnHost::approve`].
+/// An owner's answer to [`TurnHost::request_approval`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum ApprovalDecision {
     /// It may run.
     Allowed,
     /// It may not.

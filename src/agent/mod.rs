@@ -21,11 +21,11 @@ mod turn;
 use std::sync::{Arc, atomic::AtomicUsize};
 
 pub use call::NOTHING_MORE;
-pub use host::{Abandoned, Report, ToolUse, TurnHost, Verdict};
+pub use host::{Abandoned, ApprovalDecision, ToolUse, TurnEvent, TurnHost};
 pub use plugin::{Plugin, Scope};
 pub(crate) use rights::{BUILT_IN, names_a_tool};
 pub use tool::{Label, Tool, ToolError, read_arguments};
-pub use turn::{Answer, Failure, Persona, Privilege, Turn};
+pub use turn::{Answer, Persona, Privilege, Turn, TurnError};
 
 use crate::{
     catalog::Model,
@@ -40,7 +40,7 @@ use crate::{
 };
 
 /// Runs turns under one config. Making one is cheap: connections and servers start when needed.
-pub struct Agent {
+pub struct AgentRunner {
     providers: Providers,
     store: Arc<dyn Store>,
     plugins: Vec<Arc<dyn Plugin>>,
@@ -49,7 +49,7 @@ pub struct Agent {
     max_steps: usize,
 }
 
-impl Agent {
+impl AgentRunner {
     /// Sets up the tools and plugins. `store` keeps their values, such as notes.
     pub fn new(
         tools: &ToolsConfig,
@@ -69,7 +69,7 @@ impl Agent {
         })
     }
 
-    /// Refuses what [`Agent::new`] would, without a store.
+    /// Refuses what [`AgentRunner::new`] would, without a store.
     pub fn check(mcp: &McpConfig) -> Result<(), ConfigError> {
         mcp::plugins(mcp).map(drop)
     }
@@ -82,7 +82,7 @@ impl Agent {
 
     /// Runs `turn` to its answer, which it leaves as the last of `turn.steps`. Dropping the future
     /// stops the turn and every process that it started.
-    pub async fn run(&self, turn: &mut Turn, host: &dyn TurnHost) -> Result<Answer, Failure> {
+    pub async fn run(&self, turn: &mut Turn, host: &dyn TurnHost) -> Result<Answer, TurnError> {
         let subagents = &AtomicUsize::new(0);
         steps::run(plugin::Run { agent: self, host, depth: 0, subagents }, turn).await
     }
@@ -92,7 +92,7 @@ impl Agent {
         &self,
         model: &Arc<Model>,
         history: &History,
-    ) -> Result<(String, Usage), Failure> {
+    ) -> Result<(String, Usage), TurnError> {
         context::summarise(&self.providers, model, history.summary.as_deref(), &history.entries)
             .await
     }

@@ -4,7 +4,7 @@ use std::sync::{Arc, atomic::AtomicUsize};
 
 use async_trait::async_trait;
 
-use super::{Agent, Tool, Turn, TurnHost};
+use super::{AgentRunner, Tool, Turn, TurnHost};
 use crate::{
     catalog::ModelId,
     config::models::{ModelEntry, ProfileConfig},
@@ -56,7 +56,7 @@ impl Scope<'_> {
 /// What one loop runs within: a turn's own, or a sub-agent's.
 #[derive(Clone, Copy)]
 pub(super) struct Run<'a> {
-    pub(super) agent: &'a Agent,
+    pub(super) agent: &'a AgentRunner,
     pub(super) host: &'a dyn TurnHost,
     /// How many loops enclose this one.
     pub(super) depth: usize,

@@ -3,7 +3,7 @@
 use futures_util::future::join_all;
 
 use super::{
-    Answer, Failure, Report, Scope, Turn,
+    Answer, Scope, Turn, TurnError, TurnEvent,
     call::{Called, call},
     plugin::Run,
     runtime::{Waiting, delegates_natively},
@@ -19,7 +19,7 @@ const LAST_STEP: &str = "\n\n[The step limit is reached. Call no more tools; ans
 have, and say what is left to do.]";
 
 /// Runs `turn` to its answer, which it leaves as the last of `turn.steps`.
-pub(super) async fn run(run: Run<'_>, turn: &mut Turn) -> Result<Answer, Failure> {
+pub(super) async fn run(run: Run<'_>, turn: &mut Turn) -> Result<Answer, TurnError> {
     let Run { agent, host, .. } = run;
     let toolbox = Toolbox::gather(&Scope { turn, run }).await;
     if run.depth == 0 && turn.steps.len() == 1 {
@@ -29,7 +29,7 @@ pub(super) async fn run(run: Run<'_>, turn: &mut Turn) -> Result<Answer, Failure
     let mut rounds = turn.steps.iter().filter(|step| matches!(step, Entry::Results(_))).count();
     let (mut waiting, mut fell_back) = (Waiting::default(), None);
     loop {
-        let Called { mut reply, cut, fell_back: cause, orphan_close } =
+        let Called { mut reply, cut, fell_back: cause, unpaired_closing_tag } =
             call(&agent.providers, &mut waiting, turn, &system, &toolbox.specs, host).await?;
         fell_back = fell_back.or(cause);
         if rounds >= agent.max_steps && !reply.calls.is_empty() {
@@ -41,13 +41,20 @@ pub(super) async fn run(run: Run<'_>, turn: &mut Turn) -> Result<Answer, Failure
             turn.steps.push(Entry::Reply(reply));
             let (model, level, context_tokens) =
                 (turn.model.clone(), turn.level, turn.context_tokens);
-            return Ok(Answer { model, level, fell_back, cut, orphan_close, context_tokens });
+            return Ok(Answer {
+                model,
+                level,
+                fell_back,
+                cut,
+                unpaired_closing_tag,
+                context_tokens,
+            });
         }
         let (remark, calls) = (reply.text.trim().to_owned(), reply.calls.clone());
         turn.steps.push(Entry::Reply(reply));
         host.save(&turn.steps).await?;
         if !remark.is_empty() {
-            host.report(Report::Remark(remark)).await?;
+            host.on_event(TurnEvent::Remark(remark)).await?;
         }
         let mut results = toolbox.run_all(&calls, &Scope { turn, run }).await?;
         rounds += 1;

@@ -9,7 +9,7 @@ use futures_util::{
 use serde_json::Value;
 use tokio::sync::Semaphore;
 
-use super::{Abandoned, Label, Report, Scope, Tool, ToolError, ToolUse, text};
+use super::{Abandoned, Label, Scope, Tool, ToolError, ToolUse, TurnEvent, text};
 use crate::{
     conversation::{ToolCall, ToolResult},
     provider::ToolSpec,
@@ -91,7 +91,7 @@ impl Toolbox {
             None => Label::new("🧩", "Tool", &call.name),
         };
         let used = label.into_use(&call.id);
-        scope.run.host.report(Report::ToolStarted(used.clone())).await?;
+        scope.run.host.on_event(TurnEvent::ToolStarted(used.clone())).await?;
         let outcome = match (tool, arguments) {
             (Some(tool), Ok(arguments)) => tool.run(&arguments, scope).await,
             (Some(_), Err(error)) => Err(error),
@@ -110,7 +110,7 @@ impl Toolbox {
             }
             None => result(call, output.clone(), false),
         };
-        scope.run.host.report(Report::ToolEnded { tool: used, output, failure }).await?;
+        scope.run.host.on_event(TurnEvent::ToolEnded { tool: used, output, failure }).await?;
         Ok(result)
     }
 }

@@ -79,14 +79,14 @@ pub struct Answer {
     /// Whether the token limit cut the answer short.
     pub cut: bool,
     /// Whether the model closed a reasoning tag that it had not opened.
-    pub orphan_close: bool,
+    pub unpaired_closing_tag: bool,
     /// The size of the context in tokens, with the answer.
     pub context_tokens: u64,
 }
 
 /// How a turn ended badly.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Failure {
+pub enum TurnError {
     /// No model answered. The text is one plain sentence that names the cause.
     #[error("{0}")]
     Model(String),

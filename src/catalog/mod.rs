@@ -25,7 +25,7 @@ use self::{
     join::{Provider, Sources},
 };
 use crate::config::{
-    ConfigError, Environment, Surroundings,
+    ConfigError, Environment, LoadContext,
     models::{ModelEntry, ModelsConfig, NamedModel, ProfileConfig, ProviderConfig},
     unknown,
 };
@@ -73,10 +73,10 @@ impl Models {
         section: &ModelsConfig,
         named: &IndexMap<String, NamedModel>,
         mentioned: &[(String, String)],
-        surroundings: &Surroundings,
+        load_context: &LoadContext,
     ) -> Result<Self, ConfigError> {
-        let env = &surroundings.environment;
-        let mut models = Self { sources: sources(section, surroundings)?, ..Self::default() };
+        let env = &load_context.environment;
+        let mut models = Self { sources: sources(section, load_context)?, ..Self::default() };
         for (name, table) in named {
             let path = format!("agents.defaults.models.{name}");
             if table.alias.as_ref().is_some_and(|alias| models.aliased(alias).is_some()) {
@@ -126,7 +126,7 @@ impl Models {
             providers: Vendor::all().map(provider).collect(),
             ..ModelsConfig::default()
         };
-        Self::new(&section, &IndexMap::new(), &[], &Surroundings::default())
+        Self::new(&section, &IndexMap::new(), &[], &LoadContext::default())
             .expect("the catalog is tested")
     }
 
@@ -230,13 +230,13 @@ impl fmt::Debug for Models {
 }
 
 /// The configured providers, then the built-in ones whose key is in the environment.
-fn sources(section: &ModelsConfig, surroundings: &Surroundings) -> Result<Sources, ConfigError> {
+fn sources(section: &ModelsConfig, load_context: &LoadContext) -> Result<Sources, ConfigError> {
     for name in section.profiles.keys() {
         let checked =
             Profiles(&section.profiles).named(name).and_then(|profile| Profile::new(&profile));
         checked.map_err(|problem| ConfigError::new(format!("models.profiles.{name}"), problem))?;
     }
-    let env = &surroundings.environment;
+    let env = &load_context.environment;
     let configured =
         section.providers.iter().map(|(name, config)| (name.to_lowercase(), config.clone()));
     let mut configs: IndexMap<_, _> = configured.collect();
@@ -248,7 +248,7 @@ fn sources(section: &ModelsConfig, surroundings: &Surroundings) -> Result<Source
     Ok(Sources {
         providers: configs.into_iter().map(provider).collect::<Result<_, ConfigError>>()?,
         profiles: section.profiles.clone(),
-        hook: surroundings.profile_hook.clone(),
+        hook: load_context.profile_hook.clone(),
     })
 }
 

@@ -8,7 +8,7 @@ use crate::{config::testing, level::Level};
 
 fn models_in(config: Value, env: &[(&str, &str)]) -> Result<Arc<Models>, ConfigError> {
     let environment = env.iter().map(|&(name, value)| (name.into(), value.into())).collect();
-    Ok(testing::check(config, &Surroundings { environment, ..testing::surroundings() })?.models)
+    Ok(testing::check(config, &LoadContext { environment, ..testing::load_context() })?.models)
 }
 
 /// The model `name` under `config`.

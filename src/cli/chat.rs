@@ -14,8 +14,8 @@ use super::{
 };
 use crate::{
     client::Ending,
-    config::Surroundings,
-    frames::{DescribeSession, Description, ListCommands, SendChat},
+    config::LoadContext,
+    protocol::{DescribeSession, Description, ListCommands, SendChat},
     setup::connect,
 };
 
@@ -58,11 +58,11 @@ pub(super) struct Message {
 }
 
 /// Sends one message. A pipe gets the answer alone, once it is whole.
-pub(super) async fn agent(args: Message, surroundings: &Surroundings) -> anyhow::Result<()> {
+pub(super) async fn agent(args: Message, load_context: &LoadContext) -> anyhow::Result<()> {
     let Message { message, thinking, model, session, format } = args;
     let message = text_or_input(message)?;
     let message = SendChat { message, thinking, model, ..SendChat::default() };
-    let mut reply = connect(surroundings).await?.send(&session.key(), message).await?;
+    let mut reply = connect(load_context).await?.send(&session.key(), message).await?;
     let live = io::stdout().is_terminal() && !format.json;
     match follow(&mut reply, live).await? {
         Ending::Answered { text, reasoning } if format.json => output::json(
@@ -77,16 +77,16 @@ pub(super) async fn agent(args: Message, surroundings: &Surroundings) -> anyhow:
 }
 
 /// Each message has a socket of its own, so a chat outlasts a restart of the daemon.
-pub(super) async fn chat(session: Session, surroundings: &Surroundings) -> anyhow::Result<()> {
+pub(super) async fn chat(session: Session, load_context: &LoadContext) -> anyhow::Result<()> {
     let (key, mut prompt) = (session.key(), Prompt::new()?);
-    let description = refresh(&mut prompt, &key, surroundings).await?;
+    let description = refresh(&mut prompt, &key, load_context).await?;
     let at_terminal = io::stdin().is_terminal();
     if at_terminal {
         greet(&description);
     }
     let own = format!("chat-{:016x}", rand::random::<u64>());
     if let Some(printer) = prompt.printer() {
-        overhear(description.session.key, own.clone(), printer, surroundings.clone()).await?;
+        overhear(description.session.key, own.clone(), printer, load_context.clone()).await?;
     }
     loop {
         let message = match prompt.read(if at_terminal { "> " } else { "" })? {
@@ -97,19 +97,19 @@ pub(super) async fn chat(session: Session, surroundings: &Surroundings) -> anyho
         };
         let idempotency_key = Some(format!("{own}-{:016x}", rand::random::<u64>()));
         let message = SendChat { message, idempotency_key, ..SendChat::default() };
-        match exchange(message, &key, surroundings).await {
+        match exchange(message, &key, load_context).await {
             Err(error) if at_terminal && !error.is::<io::Error>() => {
                 remark(format_args!("{error:#}"))
             }
             other => other?,
         }
         // A new model has other levels. If the daemon is gone, the next message says so.
-        let _ = refresh(&mut prompt, &key, surroundings).await;
+        let _ = refresh(&mut prompt, &key, load_context).await;
     }
 }
 
-async fn exchange(message: SendChat, key: &str, surroundings: &Surroundings) -> anyhow::Result<()> {
-    let mut reply = connect(surroundings).await?.send(key, message).await?;
+async fn exchange(message: SendChat, key: &str, load_context: &LoadContext) -> anyhow::Result<()> {
+    let mut reply = connect(load_context).await?.send(key, message).await?;
     let live = io::stdout().is_terminal();
     match follow(&mut reply, live).await? {
         Ending::Answered { text, .. } if !live => say(text)?,
@@ -133,9 +133,9 @@ fn greet(Description { session, .. }: &Description) {
 async fn refresh(
     prompt: &mut Prompt,
     key: &str,
-    surroundings: &Surroundings,
+    load_context: &LoadContext,
 ) -> anyhow::Result<Description> {
-    let mut client = connect(surroundings).await?;
+    let mut client = connect(load_context).await?;
     let description = client.call(DescribeSession { key: key.into() }).await?;
     let mut lines = vec!["/quit".to_owned()];
     for command in client.call(ListCommands {}).await?.commands {

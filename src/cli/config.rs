@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::output::{self, Format, say};
-use crate::{config::Surroundings, daemon, setup};
+use crate::{config::LoadContext, daemon, setup};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -23,15 +23,15 @@ pub(super) enum Command {
 pub(super) async fn run(command: Command, usual: Option<PathBuf>) -> anyhow::Result<()> {
     match command {
         Command::Check { file, format } => {
-            check(format, &daemon::surroundings(file.or(usual).as_deref())?).await
+            check(format, &daemon::load_context(file.or(usual).as_deref())?).await
         }
         Command::Schema => Ok(output::json(&setup::schema())?),
     }
 }
 
-async fn check(format: Format, surroundings: &Surroundings) -> anyhow::Result<()> {
-    let checked = daemon::load(surroundings).await.and_then(setup::startable);
-    let file = &surroundings.file;
+async fn check(format: Format, load_context: &LoadContext) -> anyhow::Result<()> {
+    let checked = daemon::load(load_context).await.and_then(setup::startable);
+    let file = &load_context.file;
     if let (Err(fault), true) = (&checked, format.json) {
         let error = json!({ "path": fault.path, "problem": fault.problem });
         output::json(&json!({ "ok": false, "file": file, "error": error }))?;

@@ -8,8 +8,8 @@ use super::{
     run::report,
 };
 use crate::{
-    config::Surroundings,
-    frames::{AddJob, Job, Jobs, ListJobs, RemoveJob, RunJob},
+    config::LoadContext,
+    protocol::{AddJob, Job, Jobs, ListJobs, RemoveJob, RunJob},
     setup::connect,
 };
 
@@ -96,26 +96,26 @@ struct When {
 
 pub(super) async fn run(
     Args { command, format }: Args,
-    surroundings: &Surroundings,
+    load_context: &LoadContext,
 ) -> anyhow::Result<()> {
     match command {
         Command::Add(wish) => {
             let add = wish.into_frame()?;
-            format.print(&connect(surroundings).await?.call(add).await?, |job| {
+            format.print(&connect(load_context).await?.call(add).await?, |job| {
                 let Job { id, schedule, target, .. } = job;
                 say(format_args!("Added {id}: {schedule}, next {}, to {target}.", next(job)))
             })
         }
         Command::List { limit, cursor } => {
             let query = ListJobs { limit: Some(limit.into()), cursor };
-            format.print(&connect(surroundings).await?.call(query).await?, list)
+            format.print(&connect(load_context).await?.call(query).await?, list)
         }
         Command::Run { id } => {
-            let run = connect(surroundings).await?.call(RunJob { id }).await?;
+            let run = connect(load_context).await?.call(RunJob { id }).await?;
             report(&run, format, "thinkd cron list")
         }
         Command::Rm { id } => {
-            let job = connect(surroundings).await?.call(RemoveJob { id }).await?;
+            let job = connect(load_context).await?.call(RemoveJob { id }).await?;
             format.print(&job, |job| say(format_args!("Removed {}: {}", job.id, job.name)))
         }
     }

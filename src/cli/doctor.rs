@@ -5,12 +5,12 @@ use serde_json::json;
 
 use super::output::{Format, say};
 use crate::{
-    config::Surroundings,
+    config::LoadContext,
     setup::doctor::{self, Finding, Verdict},
 };
 
-pub(super) async fn run(format: Format, surroundings: &Surroundings) -> anyhow::Result<()> {
-    let findings = doctor::examine(surroundings).await;
+pub(super) async fn run(format: Format, load_context: &LoadContext) -> anyhow::Result<()> {
+    let findings = doctor::examine(load_context).await;
     let faults = findings.iter().filter(|finding| finding.verdict == Verdict::Fault).count();
     format.print(&json!({ "ok": faults == 0, "findings": findings }), |_| {
         let show = |Finding { verdict, subject, text }: &Finding| {

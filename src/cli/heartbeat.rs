@@ -8,8 +8,8 @@ use super::{
     run::{report, show},
 };
 use crate::{
-    config::Surroundings,
-    frames::{GetHeartbeats, Heartbeat, RunHeartbeat, Scratch},
+    config::LoadContext,
+    protocol::{GetHeartbeats, Heartbeat, RunHeartbeat, Scratch},
     setup::connect,
 };
 
@@ -49,21 +49,21 @@ fn no_flag(text: &str) -> Result<String, &'static str> {
 
 pub(super) async fn run(
     Args { command, agent, format }: Args,
-    surroundings: &Surroundings,
+    load_context: &LoadContext,
 ) -> anyhow::Result<()> {
     match command {
         Command::Run => {
-            let run = connect(surroundings).await?.call(RunHeartbeat { agent }).await?;
+            let run = connect(load_context).await?.call(RunHeartbeat { agent }).await?;
             report(&run, format, "thinkd heartbeat last")
         }
         Command::Last => {
-            let all = connect(surroundings).await?.call(GetHeartbeats { agent }).await?;
+            let all = connect(load_context).await?.call(GetHeartbeats { agent }).await?;
             format.print(&all, |all| all.heartbeats.iter().try_for_each(last))
         }
         Command::Scratch { text, clear } => {
             let text = text.map(text_or_input).transpose()?.or(clear.then(String::new));
             let replaces = text.is_some();
-            let scratch = connect(surroundings).await?.call(Scratch { agent, text }).await?;
+            let scratch = connect(load_context).await?.call(Scratch { agent, text }).await?;
             format.print(&scratch, |scratch| match scratch.text.trim_end() {
                 "" => {
                     remark("The scratch text is empty.");

@@ -10,7 +10,7 @@ use super::{
     target::Target,
 };
 use crate::{
-    config::Surroundings,
+    config::LoadContext,
     setup::openclaw::{self, Report},
 };
 
@@ -38,13 +38,13 @@ struct Outcome {
     report: Report,
 }
 
-pub(super) fn run(command: Command, mut surroundings: Surroundings) -> anyhow::Result<()> {
+pub(super) fn run(command: Command, mut load_context: LoadContext) -> anyhow::Result<()> {
     let Command::Openclaw { file, dry_run, target, format } = command;
     let usual = || Some(dirs::home_dir()?.join(".openclaw/openclaw.json"));
     let source = file.or_else(usual).context("there is no home folder; name the file")?;
-    let path = Target::path(&surroundings)?;
-    surroundings.file = Some(path.clone());
-    let (config, report) = openclaw::import(&source, &surroundings)?;
+    let path = Target::path(&load_context)?;
+    load_context.file = Some(path.clone());
+    let (config, report) = openclaw::import(&source, &load_context)?;
     let text = format!("# Imported from OpenClaw.\n\n{}", toml::to_string(&config)?);
     if !dry_run {
         target.write(&path, &text)?;

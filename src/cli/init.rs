@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     catalog::{Vendor, keyed_vendors},
-    config::{Platform, Surroundings},
+    config::{LoadContext, Platform},
     setup::{Draft, DraftBot},
 };
 
@@ -46,11 +46,11 @@ pub(super) struct Args {
     target: Target,
 }
 
-pub(super) async fn run(args: Args, surroundings: &Surroundings) -> anyhow::Result<()> {
-    let path = Target::path(surroundings)?;
+pub(super) async fn run(args: Args, load_context: &LoadContext) -> anyhow::Result<()> {
+    let path = Target::path(load_context)?;
     args.target.check(&path)?;
     let prompt = (!args.yes).then(Prompt::new).transpose()?;
-    let mut interview = Interview { prompt, check: !args.no_check, surroundings };
+    let mut interview = Interview { prompt, check: !args.no_check, load_context };
     let given = Draft {
         model: args.model,
         base_url: args.base_url,
@@ -58,7 +58,7 @@ pub(super) async fn run(args: Args, surroundings: &Surroundings) -> anyhow::Resu
         bots: Vec::new(),
     };
     let mut draft = interview.model(given).await?;
-    for platform in &surroundings.platforms {
+    for platform in &load_context.platforms {
         let (token, api_root) = match platform.name {
             "telegram" => (args.telegram_token.clone(), args.telegram_api_root.clone()),
             "discord" => (args.discord_token.clone(), args.discord_api_root.clone()),
@@ -66,7 +66,7 @@ pub(super) async fn run(args: Args, surroundings: &Surroundings) -> anyhow::Resu
         };
         draft.bots.extend(interview.bot(*platform, token, api_root).await?);
     }
-    draft.config(surroundings).await?;
+    draft.config(load_context).await?;
     args.target.write(&path, &draft.text())?;
     Ok(say(format_args!("Wrote {}. `thinkd` starts the daemon.", path.display()))?)
 }
@@ -75,7 +75,7 @@ struct Interview<'a> {
     /// Absent when nothing may be asked.
     prompt: Option<Prompt>,
     check: bool,
-    surroundings: &'a Surroundings,
+    load_context: &'a LoadContext,
 }
 
 impl Interview<'_> {
@@ -100,7 +100,7 @@ impl Interview<'_> {
     }
 
     fn fill_model(&mut self, mut draft: Draft) -> anyhow::Result<Option<Draft>> {
-        let environment = &self.surroundings.environment;
+        let environment = &self.load_context.environment;
         if draft.model.is_none() && self.prompt.is_some() {
             let names: Vec<_> = Vendor::all().map(|(name, _)| name).collect();
             remark(format_args!("Built-in providers: {}.", names.join(", ")));
@@ -152,8 +152,8 @@ impl Interview<'_> {
     }
 
     /// The surroundings with no platform but this, so that one answer is checked at a time.
-    fn alone(&self, platform: Option<Platform>) -> Surroundings {
-        Surroundings { platforms: platform.into_iter().collect(), ..self.surroundings.clone() }
+    fn alone(&self, platform: Option<Platform>) -> LoadContext {
+        LoadContext { platforms: platform.into_iter().collect(), ..self.load_context.clone() }
     }
 
     /// A failure ends the interview only if nobody can be asked again.
@@ -181,7 +181,7 @@ impl Interview<'_> {
         variables: impl IntoIterator<Item = &'a str>,
     ) -> anyhow::Result<Option<String>> {
         let is_set = |name: &&str| {
-            self.surroundings.environment.get(*name).is_some_and(|text| !text.trim().is_empty())
+            self.load_context.environment.get(*name).is_some_and(|text| !text.trim().is_empty())
         };
         let usual = variables.into_iter().find(is_set).map(|name| format!("${{{name}}}"));
         self.ask(given, question, usual, true)

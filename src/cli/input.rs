@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use anyhow::{Context, ensure};
 
-use crate::frames::MAX_PAYLOAD;
+use crate::protocol::MAX_PAYLOAD;
 
 /// `argument` itself or, for `-`, all of standard input.
 pub(super) fn text_or_input(argument: String) -> anyhow::Result<String> {

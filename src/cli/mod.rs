@@ -132,7 +132,7 @@ async fn dispatch(
     file: Option<PathBuf>,
     plugins: Vec<Arc<dyn Plugin>>,
 ) -> anyhow::Result<()> {
-    let here = || daemon::surroundings(file.as_deref());
+    let here = || daemon::load_context(file.as_deref());
     match command {
         Command::Run => {
             logging::start()?;

@@ -23,7 +23,7 @@ pub(super) struct Args {
 }
 
 pub(super) async fn run(args: Args, config_file: Option<PathBuf>) -> anyhow::Result<()> {
-    let config = daemon::load(&daemon::surroundings(config_file.as_deref())?).await?;
+    let config = daemon::load(&daemon::load_context(config_file.as_deref())?).await?;
     let Some(name) = &args.model else {
         let models = if args.all { Arc::new(Models::built_in()) } else { config.models };
         let data: Value = models.offered().iter().map(|model| data(model)).collect();

@@ -9,8 +9,8 @@ use tokio::{task::block_in_place, time::sleep};
 use super::output::inert;
 use crate::{
     client::{Client, ClientError},
-    config::Surroundings,
-    frames::{ChatState, Event, OfRun, Part, Subscribe},
+    config::LoadContext,
+    protocol::{ChatState, Event, OfRun, Part, Subscribe},
     setup::connect,
 };
 
@@ -22,9 +22,9 @@ pub(super) async fn overhear(
     key: String,
     own: String,
     mut printer: impl ExternalPrinter + Send + 'static,
-    surroundings: Surroundings,
+    load_context: LoadContext,
 ) -> anyhow::Result<()> {
-    let mut client = subscribed(&key, &surroundings).await?;
+    let mut client = subscribed(&key, &load_context).await?;
     tokio::spawn(async move {
         loop {
             match client.event().await {
@@ -38,7 +38,7 @@ pub(super) async fn overhear(
                     }
                 }
                 Ok(_) => {}
-                Err(_) => match again(&key, &surroundings).await {
+                Err(_) => match again(&key, &load_context).await {
                     Some(next) => client = next,
                     None => return,
                 },
@@ -49,10 +49,10 @@ pub(super) async fn overhear(
 }
 
 /// Waits for the daemon to be back. A token that it refuses is not tried twice.
-async fn again(key: &str, surroundings: &Surroundings) -> Option<Client> {
+async fn again(key: &str, load_context: &LoadContext) -> Option<Client> {
     loop {
         sleep(PAUSE).await;
-        match subscribed(key, surroundings).await {
+        match subscribed(key, load_context).await {
             Ok(client) => return Some(client),
             Err(error) => match error.downcast_ref() {
                 Some(ClientError::Down | ClientError::Broken(_)) => {}
@@ -62,8 +62,8 @@ async fn again(key: &str, surroundings: &Surroundings) -> Option<Client> {
     }
 }
 
-async fn subscribed(key: &str, surroundings: &Surroundings) -> anyhow::Result<Client> {
-    let mut client = connect(surroundings).await?;
+async fn subscribed(key: &str, load_context: &LoadContext) -> anyhow::Result<Client> {
+    let mut client = connect(load_context).await?;
     client.call(Subscribe { session_keys: vec![key.into()] }).await?;
     Ok(client)
 }

@@ -4,8 +4,8 @@ use std::io;
 
 use super::output::{Format, say, table, time};
 use crate::{
-    config::Surroundings,
-    frames::{ApprovePairing, ListPairings, Pairings, RevokePairing},
+    config::LoadContext,
+    protocol::{ApprovePairing, ListPairings, Pairings, RevokePairing},
     setup::connect,
 };
 
@@ -35,9 +35,9 @@ enum Command {
 
 pub(super) async fn run(
     Args { command, format }: Args,
-    surroundings: &Surroundings,
+    load_context: &LoadContext,
 ) -> anyhow::Result<()> {
-    let mut client = connect(surroundings).await?;
+    let mut client = connect(load_context).await?;
     match command.unwrap_or(Command::List) {
         Command::List => format.print(&client.call(ListPairings {}).await?, list),
         Command::Approve { code } => {

@@ -5,7 +5,7 @@ use std::io;
 use anyhow::ensure;
 
 use super::output::{Format, remark, say, time};
-use crate::frames::{Run, RunStatus};
+use crate::protocol::{Run, RunStatus};
 
 /// Prints a run that was started by hand, and fails if it did. `later` shows how it ends.
 pub(super) fn report(run: &Run, format: Format, later: &str) -> anyhow::Result<()> {

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     client::{Ending, Reply, Step},
-    frames::{Approval, ToolPhase},
+    protocol::{Approval, ToolPhase},
 };
 
 /// Follows `reply` to its end. Reasoning, tools and notices go to standard error. With `live`, the

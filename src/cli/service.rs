@@ -6,7 +6,7 @@ use anyhow::{Context, ensure};
 
 use super::output::{remark, say};
 use crate::{
-    config::Surroundings,
+    config::LoadContext,
     daemon,
     setup::{PrivateFile, Service, startable},
 };
@@ -24,15 +24,15 @@ pub(super) enum Command {
     },
 }
 
-pub(super) async fn run(command: Command, surroundings: &Surroundings) -> anyhow::Result<()> {
+pub(super) async fn run(command: Command, load_context: &LoadContext) -> anyhow::Result<()> {
     let Command::Install { no_start, print } = command;
-    let service = Service::new(&std::env::current_exe()?, surroundings)?;
+    let service = Service::new(&std::env::current_exe()?, load_context)?;
     if print {
         return Ok(say(service.unit.trim_end())?);
     }
     // Otherwise the service has variables that this shell may lack.
     if !service.variables_file.exists() {
-        daemon::load(surroundings).await.and_then(startable)?;
+        daemon::load(load_context).await.and_then(startable)?;
     }
     let (unit, variables) = (service.unit_file.display(), service.variables_file.display());
     if fs::read_to_string(&service.unit_file).ok().as_ref() != Some(&service.unit)

@@ -7,8 +7,8 @@ use super::{
     transfer,
 };
 use crate::{
-    config::Surroundings,
-    frames::{ListSessions, PatchSession, Row, Sessions, Word},
+    config::LoadContext,
+    protocol::{ListSessions, PatchSession, Row, Sessions, Word},
     setup::connect,
 };
 
@@ -81,12 +81,12 @@ struct Overrides {
 
 pub(super) async fn run(
     Args { command, format }: Args,
-    surroundings: &Surroundings,
+    load_context: &LoadContext,
 ) -> anyhow::Result<()> {
     match command {
         Command::List { search, limit, cursor } => {
             let query = ListSessions { limit: Some(limit.into()), search, cursor };
-            format.print(&connect(surroundings).await?.call(query).await?, list)
+            format.print(&connect(load_context).await?.call(query).await?, list)
         }
         Command::Patch { key, overrides } => {
             let word = |value: Option<String>| value.map(|text| Some(Word::Text(text)));
@@ -100,12 +100,12 @@ pub(super) async fn run(
                 trace_level: word(overrides.trace),
                 response_usage: word(overrides.usage),
             };
-            format.print(&connect(surroundings).await?.call(patch).await?, |patched| {
+            format.print(&connect(load_context).await?.call(patch).await?, |patched| {
                 say(&patched.text)
             })
         }
-        Command::Export { file } => transfer::export(file, format, surroundings).await,
-        Command::Import { file } => transfer::import(&file, format, surroundings).await,
+        Command::Export { file } => transfer::export(file, format, load_context).await,
+        Command::Import { file } => transfer::import(&file, format, load_context).await,
     }
 }
 

@@ -10,13 +10,13 @@ use serde::Serialize;
 
 use super::output::{Format, say};
 use crate::{
-    config::Surroundings,
-    frames::{GetLinks, GetStatus, Links, Status},
+    config::LoadContext,
+    protocol::{GetLinks, GetStatus, Links, Status},
     setup,
 };
 
-pub(super) async fn status(format: Format, surroundings: &Surroundings) -> anyhow::Result<()> {
-    let status = setup::connect(surroundings).await?.call(GetStatus {}).await?;
+pub(super) async fn status(format: Format, load_context: &LoadContext) -> anyhow::Result<()> {
+    let status = setup::connect(load_context).await?.call(GetStatus {}).await?;
     format.print(&status, show_status)?;
     ensure!(status.health.ok, "the daemon is not healthy; `thinkd doctor` may tell more");
     Ok(())
@@ -51,9 +51,9 @@ struct Ways {
     links: Links,
 }
 
-pub(super) async fn open(format: Format, surroundings: &Surroundings) -> anyhow::Result<()> {
-    let links = setup::connect(surroundings).await?.call(GetLinks {}).await?;
-    let gateway = setup::gateway(surroundings)?;
+pub(super) async fn open(format: Format, load_context: &LoadContext) -> anyhow::Result<()> {
+    let links = setup::connect(load_context).await?.call(GetLinks {}).await?;
+    let gateway = setup::gateway(load_context)?;
     let page = gateway.url.trim_end_matches('/').replacen("ws", "http", 1);
     let token = utf8_percent_encode(gateway.token.expose_secret(), NON_ALPHANUMERIC);
     format.print(&Ways { url: format!("{page}/#token={token}"), links }, show_ways)

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 
 use super::output::remark;
-use crate::{config::Surroundings, daemon, setup::PrivateFile};
+use crate::{config::LoadContext, daemon, setup::PrivateFile};
 
 #[derive(clap::Args)]
 pub(super) struct Target {
@@ -16,9 +16,9 @@ pub(super) struct Target {
 
 impl Target {
     /// The file that the daemon would read, or a new one in the usual place.
-    pub(super) fn path(surroundings: &Surroundings) -> anyhow::Result<PathBuf> {
+    pub(super) fn path(load_context: &LoadContext) -> anyhow::Result<PathBuf> {
         let usual = || Some(daemon::config_folder()?.join("thinkd.toml"));
-        surroundings.file.clone().or_else(usual).context("there is no home folder; name a --config")
+        load_context.file.clone().or_else(usual).context("there is no home folder; name a --config")
     }
 
     /// Refuses `path` if it must not be written.

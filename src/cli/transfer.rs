@@ -15,9 +15,9 @@ use tokio::io::{AsyncRead, AsyncReadExt};
 use super::output::{Format, inert_json, say};
 use crate::{
     client::Client,
-    config::Surroundings,
+    config::LoadContext,
     daemon,
-    frames::{Counts, ExportSessions, ImportSessions, Imported},
+    protocol::{Counts, ExportSessions, ImportSessions, Imported},
     setup::{self, PrivateFile},
     store::{Store, transfer},
 };
@@ -25,23 +25,23 @@ use crate::{
 pub(super) async fn export(
     file: Option<PathBuf>,
     format: Format,
-    surroundings: &Surroundings,
+    load_context: &LoadContext,
 ) -> anyhow::Result<()> {
     let Some(path) = file.filter(|path| path != Path::new("-")) else {
-        return write_export(&mut io::stdout(), surroundings).await.map(drop);
+        return write_export(&mut io::stdout(), load_context).await.map(drop);
     };
     let mut file = PrivateFile::new(&path)?;
-    let counts = write_export(&mut file.draft, surroundings).await?;
+    let counts = write_export(&mut file.draft, load_context).await?;
     file.finish()?;
     format.print(&counts, |counts| {
         say(format_args!("Wrote {} to {}.", amount(counts), path.display()))
     })
 }
 
-async fn write_export(to: &mut impl Write, surroundings: &Surroundings) -> anyhow::Result<Counts> {
+async fn write_export(to: &mut impl Write, load_context: &LoadContext) -> anyhow::Result<Counts> {
     let mut write = |page: &str| to.write_all(inert_json(page).as_bytes());
-    let Some(mut client) = setup::connect_if_up(surroundings).await? else {
-        return with_store(surroundings, async |store| {
+    let Some(mut client) = setup::connect_if_up(load_context).await? else {
+        return with_store(load_context, async |store| {
             let mut export = transfer::Export::default();
             while let Some(page) = export.page(&*store).await? {
                 write(&page)?;
@@ -63,7 +63,7 @@ async fn write_export(to: &mut impl Write, surroundings: &Surroundings) -> anyho
 pub(super) async fn import(
     file: &Path,
     format: Format,
-    surroundings: &Surroundings,
+    load_context: &LoadContext,
 ) -> anyhow::Result<()> {
     let reader: Box<dyn AsyncRead + Unpin> = if file == Path::new("-") {
         Box::new(tokio::io::stdin())
@@ -71,10 +71,10 @@ pub(super) async fn import(
         let opened = tokio::fs::File::open(file).await;
         Box::new(opened.with_context(|| format!("{} cannot be read", file.display()))?)
     };
-    let imported = match setup::connect_if_up(surroundings).await? {
+    let imported = match setup::connect_if_up(load_context).await? {
         Some(client) => send(reader, client).await?,
         None => {
-            with_store(surroundings, async |store| {
+            with_store(load_context, async |store| {
                 as_frame(transfer::import(&*store, reader).await?)
             })
             .await?
@@ -104,11 +104,11 @@ async fn send(mut reader: impl AsyncRead + Unpin, mut client: Client) -> anyhow:
 }
 
 async fn with_store<T>(
-    surroundings: &Surroundings,
+    load_context: &LoadContext,
     work: impl AsyncFnOnce(Arc<dyn Store>) -> anyhow::Result<T>,
 ) -> anyhow::Result<T> {
     let store =
-        daemon::open_store(&setup::only(&["store"], surroundings)?.store, surroundings).await?;
+        daemon::open_store(&setup::only(&["store"], load_context)?.store, load_context).await?;
     let result = work(store.clone()).await;
     store.close().await;
     result

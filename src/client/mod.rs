@@ -14,7 +14,7 @@ use tokio_tungstenite::{
     tungstenite::{self, Message},
 };
 
-use crate::frames::{Connect, Event, Fault, Frame, MAX_PAYLOAD, Method, Scope, Subscribe};
+use crate::protocol::{Connect, Event, Fault, Frame, MAX_PAYLOAD, Method, Scope, Subscribe};
 
 /// How long a gateway may take to open a socket.
 const OPENING: Duration = Duration::from_secs(10);

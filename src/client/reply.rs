@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Client, ClientError, steps::Steps};
-use crate::frames::{
+use crate::protocol::{
     AbortChat, Approval, Code, DecideApproval, DescribeSession, Event, ListApprovals, OfRun,
     SendChat, Subscribe, ToolPhase,
 };

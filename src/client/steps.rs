@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::{Ending, Step};
-use crate::frames::{ChatState, Delta, Part, Stream};
+use crate::protocol::{ChatState, Delta, Part, Stream};
 
 #[derive(Default)]
 pub(super) struct Steps {
@@ -114,7 +114,7 @@ impl Steps {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::frames::{Message, Role};
+    use crate::protocol::{Message, Role};
 
     /// What is shown for `events`: `+` adds, `=` replaces, `~` is a remark. `#` marks a retraction.
     fn shown(events: &[&str], answer: &str) -> String {

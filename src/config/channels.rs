@@ -7,7 +7,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 use thinkd_channel::Account;
 
-use super::{ConfigError, Ids, Surroundings, agents::with_defaults, decode, decode::unknown};
+use super::{ConfigError, Ids, LoadContext, agents::with_defaults, decode, decode::unknown};
 use crate::words::words;
 
 /// What the config needs to know about a chat platform.
@@ -137,15 +137,15 @@ words! {
 /// The enabled bots of the section and of the token variables.
 pub(super) fn bots(
     section: &BTreeMap<String, Map<String, Value>>,
-    surroundings: &Surroundings,
+    load_context: &LoadContext,
 ) -> Result<Vec<Bot>, ConfigError> {
-    let names: Vec<_> = surroundings.platforms.iter().map(|platform| platform.name).collect();
+    let names: Vec<_> = load_context.platforms.iter().map(|platform| platform.name).collect();
     if let Some(name) = section.keys().find(|name| !names.contains(&name.as_str())) {
         return Err(ConfigError::new(format!("channels.{name}"), unknown("channel", name, &names)));
     }
     let mut bots = Vec::new();
-    for platform in &surroundings.platforms {
-        let variable = surroundings
+    for platform in &load_context.platforms {
+        let variable = load_context
             .environment
             .get(platform.token_variable)
             .filter(|token| !token.trim().is_empty());

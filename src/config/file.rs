@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{
-    Binding, ChannelConfig, ConfigError, Environment, Surroundings,
+    Binding, ChannelConfig, ConfigError, Environment, LoadContext,
     agents::AgentsConfig,
     decode,
     gateway::GatewayConfig,
@@ -62,13 +62,13 @@ pub struct StoreConfig {
 }
 
 impl ConfigFile {
-    /// Reads the file of `surroundings`; without one, every key is unset.
-    pub fn read(surroundings: &Surroundings) -> Result<Self, ConfigError> {
-        let tree = match &surroundings.file {
+    /// Reads the file of `load_context`; without one, every key is unset.
+    pub fn read(load_context: &LoadContext) -> Result<Self, ConfigError> {
+        let tree = match &load_context.file {
             Some(path) => Self::parse(path)?,
             None => Value::Object(Map::new()),
         };
-        Self::from_tree(tree, &surroundings.environment)
+        Self::from_tree(tree, &load_context.environment)
     }
 
     /// Reads a file's syntax, in the format that its name ends in, and nothing more.

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use url::Url;
 
 use super::ConfigError;
-use crate::{frames::Scope, words::words};
+use crate::{protocol::Scope, words::words};
 
 const USUAL_PORT: u16 = 18789;
 /// The least length of a token that other machines can try.

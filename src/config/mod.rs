@@ -62,19 +62,19 @@ pub struct Config {
 }
 
 impl Config {
-    /// Checks `file` and fills its gaps from `surroundings`.
-    pub fn new(file: ConfigFile, surroundings: &Surroundings) -> Result<Self, ConfigError> {
+    /// Checks `file` and fills its gaps from `load_context`.
+    pub fn new(file: ConfigFile, load_context: &LoadContext) -> Result<Self, ConfigError> {
         let named = file.agents.defaults.models.clone();
-        let models = Models::new(&file.models, &named, &file.mentioned_models(), surroundings)?;
-        let bots = channels::bots(&file.channels, surroundings)?;
-        let agents = file.agents.check(&models, &bots, surroundings)?;
+        let models = Models::new(&file.models, &named, &file.mentioned_models(), load_context)?;
+        let bots = channels::bots(&file.channels, load_context)?;
+        let agents = file.agents.check(&models, &bots, load_context)?;
         for (index, binding) in file.bindings.iter().enumerate() {
-            binding.check(index, &agents, &surroundings.platforms)?;
+            binding.check(index, &agents, &load_context.platforms)?;
         }
         file.gateway.check()?;
         Ok(Self {
             bots,
-            people: People::new(file.commands, file.session, &surroundings.platforms)?,
+            people: People::new(file.commands, file.session, &load_context.platforms)?,
             models: Arc::new(models),
             agents,
             bindings: file.bindings,
@@ -103,7 +103,7 @@ impl Config {
 
 /// What a config is read in the light of.
 #[derive(Clone, Default)]
-pub struct Surroundings {
+pub struct LoadContext {
     /// The config file, if there is one.
     pub file: Option<PathBuf>,
     /// The state folder.
@@ -116,7 +116,7 @@ pub struct Surroundings {
     pub profile_hook: Option<ProfileHook>,
 }
 
-impl Surroundings {
+impl LoadContext {
     /// The folder of the built-in store.
     pub fn store_folder(&self) -> PathBuf {
         self.state.join("store")

@@ -2,19 +2,19 @@
 
 use serde_json::{Value, json};
 
-use super::{Config, ConfigError, ConfigFile, Platform, Surroundings};
+use super::{Config, ConfigError, ConfigFile, LoadContext, Platform};
 
-pub(crate) fn surroundings() -> Surroundings {
+pub(crate) fn load_context() -> LoadContext {
     let platforms = vec![
         Platform { name: "telegram", token_key: "botToken", token_variable: "TELEGRAM_BOT_TOKEN" },
         Platform { name: "discord", token_key: "token", token_variable: "DISCORD_BOT_TOKEN" },
     ];
     let file = Some("/etc/thinkd/thinkd.toml".into());
-    Surroundings { file, state: "/var/thinkd".into(), platforms, ..Surroundings::default() }
+    LoadContext { file, state: "/var/thinkd".into(), platforms, ..LoadContext::default() }
 }
 
-pub(crate) fn check(tree: Value, surroundings: &Surroundings) -> Result<Config, ConfigError> {
-    Config::new(ConfigFile::from_tree(tree, &surroundings.environment)?, surroundings)
+pub(crate) fn check(tree: Value, load_context: &LoadContext) -> Result<Config, ConfigError> {
+    Config::new(ConfigFile::from_tree(tree, &load_context.environment)?, load_context)
 }
 
 /// `tree`, with the provider `test`: `base` (the default), `wide` (also xhigh) and `plain` (off).
@@ -29,5 +29,5 @@ pub(crate) fn config(mut tree: Value) -> Config {
         ],
     } } });
     tree["agents"]["defaults"]["model"] = json!("test/base");
-    check(tree, &surroundings()).unwrap()
+    check(tree, &load_context()).unwrap()
 }

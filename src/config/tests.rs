@@ -1,20 +1,20 @@
 use serde_json::{Value, json};
 
 use super::{
-    testing::{check, surroundings},
+    testing::{check, load_context},
     *,
 };
 use crate::level::{Level, Thinking};
 
 fn fault(tree: Value) -> String {
-    check(tree, &surroundings()).err().expect("the config was accepted").to_string()
+    check(tree, &load_context()).err().expect("the config was accepted").to_string()
 }
 
 fn read(name: &str, text: &str) -> Result<Config, ConfigError> {
     let folder = tempfile::tempdir().unwrap();
-    let surroundings = Surroundings { file: Some(folder.path().join(name)), ..surroundings() };
+    let load_context = LoadContext { file: Some(folder.path().join(name)), ..load_context() };
     std::fs::write(folder.path().join(name), text).unwrap();
-    Config::new(ConfigFile::read(&surroundings)?, &surroundings)
+    Config::new(ConfigFile::read(&load_context)?, &load_context)
 }
 
 #[test]
@@ -32,14 +32,14 @@ fn every_format_reads_the_same_as_people_save_it() {
 
 #[test]
 fn a_number_or_a_switch_may_come_from_a_variable() {
-    let mut surroundings = surroundings();
+    let mut load_context = load_context();
     let variables = [("PORT", " 8080"), ("OFF", "False"), ("DIGITS", "12345")];
-    surroundings.environment.extend(variables.map(|(name, value)| (name.into(), value.into())));
+    load_context.environment.extend(variables.map(|(name, value)| (name.into(), value.into())));
     let tree = json!({
         "gateway": { "port": "${PORT}", "auth": { "token": "${DIGITS}" } },
         "channels": { "telegram": { "botToken": "1:a", "enabled": "${OFF}" } },
     });
-    let config = check(tree, &surroundings).unwrap();
+    let config = check(tree, &load_context).unwrap();
     assert_eq!((config.gateway.port, config.gateway.token()), (Some(8080), Some("12345")));
     assert!(config.bots.is_empty());
 }
@@ -157,7 +157,7 @@ fn a_workspace_may_not_hold_the_config_or_the_store() {
     }
     let config = check(
         json!({ "agents": { "entries": { "a": { "workspace": "work" }, "b": {} } } }),
-        &surroundings(),
+        &load_context(),
     )
     .unwrap();
     let folders: Vec<_> =
@@ -173,19 +173,19 @@ fn the_default_agent_is_the_marked_one_then_main_then_the_first() {
         (json!([{"id": "z"}, {"id": "Main"}]), "main"),
         (json!([{"id": "z"}, {"id": "a"}]), "z"),
     ] {
-        let config = check(json!({ "agents": { "list": list } }), &surroundings()).unwrap();
+        let config = check(json!({ "agents": { "list": list } }), &load_context()).unwrap();
         assert_eq!(config.default_agent().id, expected);
     }
 }
 
 #[test]
 fn accounts_inherit_the_rules_and_variables_fill_in_tokens() {
-    let mut surroundings = surroundings();
+    let mut load_context = load_context();
     let variables = [("TELEGRAM_BOT_TOKEN", "1:a"), ("DISCORD_BOT_TOKEN", "d"), ("SECOND", "b")];
-    surroundings.environment.extend(variables.map(|(name, value)| (name.into(), value.into())));
+    load_context.environment.extend(variables.map(|(name, value)| (name.into(), value.into())));
     let telegram =
         json!({ "dmPolicy": "Open", "accounts": { "two": { "botToken": "2:${SECOND}$${x}" } } });
-    let config = check(json!({ "channels": { "telegram": telegram } }), &surroundings).unwrap();
+    let config = check(json!({ "channels": { "telegram": telegram } }), &load_context).unwrap();
     let found: Vec<_> = config
         .bots
         .iter()

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
-use thinkd_channel::Health;
+use thinkd_channel::BotHealth;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::platforms;
 use crate::{
     config::{Config, ConfigError},
-    engine::{Engine, Link},
+    engine::{BotHandle, Engine},
 };
 
 /// The running bots. Dropping it stops them.
@@ -17,7 +17,7 @@ use crate::{
 pub(super) struct Bots(Vec<Running>);
 
 struct Running {
-    link: Arc<Link>,
+    link: Arc<BotHandle>,
     /// The adapter's keys that it was opened with.
     keys: Map<String, Value>,
     _task: AbortOnDropHandle<()>,
@@ -26,7 +26,7 @@ struct Running {
 impl Bots {
     /// A link for each bot of `config`: the running one, unless its adapter's keys have changed or
     /// it has given up.
-    pub(super) fn open(&self, config: &Config) -> Result<Vec<Arc<Link>>, ConfigError> {
+    pub(super) fn open(&self, config: &Config) -> Result<Vec<Arc<BotHandle>>, ConfigError> {
         let links = config.bots.iter().map(|bot| {
             let same = |running: &&Running| {
                 running.link.account == bot.account && running.keys == bot.config.adapter
@@ -35,10 +35,10 @@ impl Bots {
                 .0
                 .iter()
                 .find(same)
-                .filter(|running| !matches!(running.link.health(), Health::Failed(_)))
+                .filter(|running| !matches!(running.link.health(), BotHealth::Failed(_)))
             {
                 Some(running) => Ok(running.link.clone()),
-                None => Ok(Link::new(bot.account.clone(), (platforms::of(bot).open)(bot)?)),
+                None => Ok(BotHandle::new(bot.account.clone(), (platforms::of(bot).open)(bot)?)),
             }
         });
         links.collect()
@@ -63,7 +63,7 @@ impl Bots {
 }
 
 /// Runs the adapter whenever this replica is the one that listens to the bot.
-async fn listen(engine: Arc<Engine>, link: Arc<Link>) {
+async fn listen(engine: Arc<Engine>, link: Arc<BotHandle>) {
     loop {
         link.stand_by(true);
         let lead = engine.store().lead(&format!("bot/{}", link.account)).await;

@@ -21,7 +21,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use self::running::Running;
 use crate::{
     agent::Plugin,
-    config::{Config, ConfigError, ConfigFile, Environment, StoreConfig, Surroundings},
+    config::{Config, ConfigError, ConfigFile, Environment, LoadContext, StoreConfig},
     provider,
     store::{Store, postgres::PostgresStore, sled::SledStore},
 };
@@ -31,19 +31,19 @@ pub async fn run(named: Option<PathBuf>, plugins: Vec<Arc<dyn Plugin>>) -> anyho
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     raise_file_limit();
-    let mut surroundings = surroundings(named.as_deref())?;
+    let mut load_context = load_context(named.as_deref())?;
     let hooked = plugins.clone();
-    surroundings.profile_hook =
+    load_context.profile_hook =
         Some(Arc::new(move |id, entry| hooked.iter().find_map(|plugin| plugin.profile(id, entry))));
-    let (mut configs, config) = reload::Watch::start(surroundings).await?;
-    let mut running = Running::start(config, configs.surroundings(), plugins).await?;
+    let (mut configs, config) = reload::Watch::start(load_context).await?;
+    let mut running = Running::start(config, configs.load_context(), plugins).await?;
     loop {
         let loaded = tokio::select! {
             _ = terminate.recv() => break,
             _ = interrupt.recv() => break,
             loaded = configs.next() => loaded,
         };
-        if let Err(fault) = loaded.and_then(|new| running.reconfigure(new, configs.surroundings()))
+        if let Err(fault) = loaded.and_then(|new| running.reconfigure(new, configs.load_context()))
         {
             tracing::error!("the config was not reloaded, and the old one stays: {fault}");
         }
@@ -54,7 +54,7 @@ pub async fn run(named: Option<PathBuf>, plugins: Vec<Arc<dyn Plugin>>) -> anyho
 }
 
 /// Finds the config file and the state folder.
-pub fn surroundings(named: Option<&Path>) -> anyhow::Result<Surroundings> {
+pub fn load_context(named: Option<&Path>) -> anyhow::Result<LoadContext> {
     let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
         name.into_string().ok().zip(value.into_string().ok())
     };
@@ -66,7 +66,7 @@ pub fn surroundings(named: Option<&Path>) -> anyhow::Result<Surroundings> {
             .join("thinkd"),
     };
     let file = named.map(std::path::absolute).transpose()?.or_else(usual_config_file);
-    Ok(Surroundings {
+    Ok(LoadContext {
         file,
         state,
         environment,
@@ -91,25 +91,25 @@ fn usual_config_file() -> Option<PathBuf> {
 }
 
 /// Reads and checks the config, with what a running Ollama adds to it.
-pub async fn load(surroundings: &Surroundings) -> Result<Config, ConfigError> {
-    Ok(discover(surroundings).await?.0)
+pub async fn load(load_context: &LoadContext) -> Result<Config, ConfigError> {
+    Ok(discover(load_context).await?.0)
 }
 
 /// The config, and whether every server that it needs has answered.
-async fn discover(surroundings: &Surroundings) -> Result<(Config, bool), ConfigError> {
-    let mut file = ConfigFile::read(surroundings)?;
+async fn discover(load_context: &LoadContext) -> Result<(Config, bool), ConfigError> {
+    let mut file = ConfigFile::read(load_context)?;
     let mentioned = file.mentioned_models().into_iter().map(|(_, name)| name);
     let names: Vec<_> = mentioned.chain(file.agents.defaults.models.keys().cloned()).collect();
-    let complete = provider::discover(&mut file.models, &names, &surroundings.environment).await;
-    Ok((Config::new(file, surroundings)?, complete))
+    let complete = provider::discover(&mut file.models, &names, &load_context.environment).await;
+    Ok((Config::new(file, load_context)?, complete))
 }
 
 /// Opens the store that the config names, and makes the state folder if there is none.
 pub async fn open_store(
     config: &StoreConfig,
-    surroundings: &Surroundings,
+    load_context: &LoadContext,
 ) -> anyhow::Result<Arc<dyn Store>> {
-    let state = &surroundings.state;
+    let state = &load_context.state;
     let made = DirBuilder::new().recursive(true).mode(0o700).create(state);
     made.with_context(|| format!("the state folder {} cannot be made", state.display()))?;
     if let Err(fault) = make_private(state) {
@@ -117,7 +117,7 @@ pub async fn open_store(
     }
     Ok(match &config.url {
         Some(url) => Arc::new(PostgresStore::open(url.expose_secret()).await?),
-        None => Arc::new(SledStore::open(&surroundings.store_folder())?),
+        None => Arc::new(SledStore::open(&load_context.store_folder())?),
     })
 }
 

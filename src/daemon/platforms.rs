@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
-use thinkd_channel::{Channel, Examined};
+use thinkd_channel::{Channel, Diagnosis};
 
 use crate::config::{Bot, ConfigError, Platform};
 
@@ -15,7 +15,7 @@ pub struct Adapter {
     /// Checks a bot's keys and makes its channel, without using the network.
     pub open: fn(&Bot) -> Result<Arc<dyn Channel>, ConfigError>,
     /// Asks the platform about a bot.
-    pub examine: fn(&Bot) -> BoxFuture<'_, Result<Examined, String>>,
+    pub examine: fn(&Bot) -> BoxFuture<'_, Result<Diagnosis, String>>,
     /// The JSON Schema of its own keys.
     pub schema: fn() -> schemars::Schema,
 }

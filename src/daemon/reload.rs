@@ -8,7 +8,7 @@ use std::{
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
 use super::discover;
-use crate::config::{Config, ConfigError, Surroundings};
+use crate::config::{Config, ConfigError, LoadContext};
 
 /// The time between two looks at the file. Looking follows editors that replace the file, swapped
 /// symlinks and network mounts alike.
@@ -19,7 +19,7 @@ const SETTLE: Duration = Duration::from_millis(100);
 const ASK_AGAIN: (Duration, Duration) = (Duration::from_secs(2), Duration::from_secs(60));
 
 pub(super) struct Watch {
-    surroundings: Surroundings,
+    load_context: LoadContext,
     read: Option<Stamp>,
     hangup: Signal,
     /// The wait before the next try, while a server that the config needs has not answered.
@@ -31,16 +31,16 @@ type Stamp = (PathBuf, SystemTime, u64);
 
 impl Watch {
     /// Loads the first config.
-    pub(super) async fn start(surroundings: Surroundings) -> anyhow::Result<(Self, Config)> {
+    pub(super) async fn start(load_context: LoadContext) -> anyhow::Result<(Self, Config)> {
         let hangup = signal(SignalKind::hangup())?;
-        let mut watch = Self { surroundings, read: None, hangup, ask_again: None };
+        let mut watch = Self { load_context, read: None, hangup, ask_again: None };
         watch.read = watch.stamp();
         let config = watch.load().await?;
         Ok((watch, config))
     }
 
-    pub(super) fn surroundings(&self) -> &Surroundings {
-        &self.surroundings
+    pub(super) fn load_context(&self) -> &LoadContext {
+        &self.load_context
     }
 
     /// Waits for a reason to load the config again, and loads it.
@@ -49,7 +49,7 @@ impl Watch {
             if tokio::time::timeout(wait, self.changed()).await.is_ok() {
                 return self.load().await;
             }
-            if let Ok((config, true)) = discover(&self.surroundings).await {
+            if let Ok((config, true)) = discover(&self.load_context).await {
                 self.ask_again = None;
                 return Ok(config);
             }
@@ -60,7 +60,7 @@ impl Watch {
     }
 
     async fn load(&mut self) -> Result<Config, ConfigError> {
-        let (config, complete) = discover(&self.surroundings).await?;
+        let (config, complete) = discover(&self.load_context).await?;
         self.ask_again = (!complete).then_some(ASK_AGAIN.0);
         Ok(config)
     }
@@ -81,10 +81,10 @@ impl Watch {
 
     /// A daemon that started without a file takes up the first one that appears.
     fn stamp(&mut self) -> Option<Stamp> {
-        if self.surroundings.file.is_none() {
-            self.surroundings.file = super::usual_config_file();
+        if self.load_context.file.is_none() {
+            self.load_context.file = super::usual_config_file();
         }
-        let file = self.surroundings.file.as_ref()?.canonicalize().ok()?;
+        let file = self.load_context.file.as_ref()?.canonicalize().ok()?;
         let metadata = file.metadata().ok()?;
         Some((file, metadata.modified().ok()?, metadata.len()))
     }

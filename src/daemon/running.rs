@@ -7,9 +7,9 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::{bots::Bots, open_store, welcome};
 use crate::{
-    agent::{Agent, Plugin},
-    config::{Config, ConfigError, Surroundings},
-    engine::{Engine, Link, Setup},
+    agent::{AgentRunner, Plugin},
+    config::{Config, ConfigError, LoadContext},
+    engine::{BotHandle, ConfigSnapshot, Engine},
     gateway::{Gate, Gateway, Listener},
     scheduler::{CronPlugin, Scheduler},
     store::Store,
@@ -43,17 +43,17 @@ impl Running {
     /// Everything that can fail comes before the engine takes up any work.
     pub(super) async fn start(
         config: Config,
-        surroundings: &Surroundings,
+        load_context: &LoadContext,
         mut plugins: Vec<Arc<dyn Plugin>>,
     ) -> anyhow::Result<Self> {
         let cron = CronPlugin::default();
         plugins.push(cron.plugin());
         let (first, mut bots) = (Fixed::of(&config), Bots::default());
         let links = bots.open(&config)?;
-        let store = open_store(&config.store, surroundings).await?;
-        let gate = Gate::new(&config.gateway, first.address.ip(), &surroundings.state)?;
+        let store = open_store(&config.store, load_context).await?;
+        let gate = Gate::new(&config.gateway, first.address.ip(), &load_context.state)?;
         let setup = setup(config, links, &store, &plugins)?;
-        let listener = Listener::bind(first.address, &surroundings.state).await?;
+        let listener = Listener::bind(first.address, &load_context.state).await?;
         let engine = Engine::start(store, setup);
         let scheduler = Scheduler::new(&engine, &cron);
         let schedules = AbortOnDropHandle::new(tokio::spawn(scheduler.clone().run()));
@@ -68,10 +68,10 @@ impl Running {
     pub(super) fn reconfigure(
         &mut self,
         config: Config,
-        surroundings: &Surroundings,
+        load_context: &LoadContext,
     ) -> Result<(), ConfigError> {
         let now = Fixed::of(&config);
-        let gate = Gate::new(&config.gateway, self.first.address.ip(), &surroundings.state)?;
+        let gate = Gate::new(&config.gateway, self.first.address.ip(), &load_context.state)?;
         let links = self.bots.open(&config)?;
         self.engine.reconfigure(setup(config, links, self.engine.store(), &self.plugins)?);
         self.bots.run(&self.engine);
@@ -97,11 +97,11 @@ impl Running {
 
 fn setup(
     config: Config,
-    links: Vec<Arc<Link>>,
+    links: Vec<Arc<BotHandle>>,
     store: &Arc<dyn Store>,
     plugins: &[Arc<dyn Plugin>],
-) -> Result<Setup, ConfigError> {
+) -> Result<ConfigSnapshot, ConfigError> {
     let agent =
-        Agent::new(&config.tools, &config.mcp, store.clone())?.with_plugins(plugins.to_vec());
-    Ok(Setup { config: Arc::new(config), agent: Arc::new(agent), links })
+        AgentRunner::new(&config.tools, &config.mcp, store.clone())?.with_plugins(plugins.to_vec());
+    Ok(ConfigSnapshot { config: Arc::new(config), agent: Arc::new(agent), links })
 }

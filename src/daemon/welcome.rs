@@ -11,7 +11,7 @@ use futures_util::{StreamExt, stream::FuturesUnordered};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use secrecy::{ExposeSecret, SecretString};
 
-use crate::{engine::Engine, frames::Links, gateway};
+use crate::{engine::Engine, gateway, protocol::Links};
 
 /// Shows the page's address.
 pub(super) fn page(address: SocketAddr, token: &SecretString) {

@@ -3,7 +3,7 @@
 use thinkd_channel::CommandInfo;
 
 use super::{
-    Reading,
+    ParsedMessage,
     word::{Head, Word, plain},
 };
 use crate::{settings::Setting, words::words};
@@ -33,14 +33,14 @@ words! {
 impl Command {
     /// Reads a message that starts with `head`. A command that only informs is an ordinary word
     /// when more follows, as in `/help me with this`.
-    pub(super) fn read(head: &Head, rest: &[&Word<'_>], has_more: bool) -> Option<Reading> {
+    pub(super) fn read(head: &Head, rest: &[&Word<'_>], has_more: bool) -> Option<ParsedMessage> {
         let command = Self::parse(&head.name)?;
         // `/retry /t high` means `/retry high`.
         if let (Self::Retry, [level, rest @ ..]) = (command, rest)
             && let Some(level) = &level.head
             && level.setting() == Some(Setting::Thinking)
         {
-            return (!has_more).then(|| Reading::Command(command, argument(level, rest)));
+            return (!has_more).then(|| ParsedMessage::Command(command, argument(level, rest)));
         }
         let argument = argument(head, rest);
         let is_text = match command {
@@ -48,7 +48,7 @@ impl Command {
             Self::Start => rest.len() > 1,
             Self::New | Self::Stop | Self::Compact | Self::Retry => false,
         };
-        (!is_text && !has_more).then_some(Reading::Command(command, argument))
+        (!is_text && !has_more).then_some(ParsedMessage::Command(command, argument))
     }
 }
 

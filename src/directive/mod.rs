@@ -14,7 +14,7 @@ use crate::settings::{Directive, Setting};
 
 /// What a message says.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Reading {
+pub enum ParsedMessage {
     /// A command, with whatever follows it.
     Command(Command, String),
     /// Nothing but directives, whose values may be bad or missing.
@@ -32,7 +32,7 @@ pub enum Reading {
     Foreign,
 }
 
-impl Reading {
+impl ParsedMessage {
     /// Whether its form alone shows that it is meant for the bot.
     pub fn addresses_bot(&self) -> bool {
         matches!(self, Self::Command(..) | Self::Directives(_) | Self::Text { leading: true, .. })
@@ -58,9 +58,13 @@ pub struct Source<'a> {
 const EVERYDAY: [&str; 6] = ["on", "none", "think", "min", "mid", "med"];
 
 /// Reads a message, in time linear in its length.
-pub fn read(source: Source<'_>) -> Reading {
+pub fn read(source: Source<'_>) -> ParsedMessage {
     if !source.text.contains(['/', '／']) {
-        return Reading::Text { text: source.text.into(), inline: Vec::new(), leading: false };
+        return ParsedMessage::Text {
+            text: source.text.into(),
+            inline: Vec::new(),
+            leading: false,
+        };
     }
     let words = Words::new(source);
     let spoken: Vec<&Word<'_>> =
@@ -69,14 +73,14 @@ pub fn read(source: Source<'_>) -> Reading {
         && let Some(head) = &first.head
     {
         if head.foreign {
-            return Reading::Foreign;
+            return ParsedMessage::Foreign;
         }
         if let Some(command) = Command::read(head, rest, source.has_more) {
             return command;
         }
     }
     match only_directives(&spoken, source) {
-        Some(directives) if !source.has_more => Reading::Directives(directives),
+        Some(directives) if !source.has_more => ParsedMessage::Directives(directives),
         _ => inline(&words.all, source),
     }
 }
@@ -98,7 +102,7 @@ fn only_directives(mut words: &[&Word<'_>], source: Source<'_>) -> Option<Vec<Di
     (!directives.is_empty()).then_some(directives)
 }
 
-fn inline(words: &[Word<'_>], source: Source<'_>) -> Reading {
+fn inline(words: &[Word<'_>], source: Source<'_>) -> ParsedMessage {
     let mut directives = Vec::new();
     let mut cuts: Vec<Range<usize>> = Vec::new();
     let mut at = 0;
@@ -118,7 +122,7 @@ fn inline(words: &[Word<'_>], source: Source<'_>) -> Reading {
     }
     let first = words.iter().find(|word| !word.mentions_bot);
     let leading = first.zip(cuts.first()).is_some_and(|(word, cut)| word.bytes.start == cut.start);
-    Reading::Text { text: without(source.text, &cuts), inline: directives, leading }
+    ParsedMessage::Text { text: without(source.text, &cuts), inline: directives, leading }
 }
 
 /// The inline directive that `words` starts with, and how many more words it takes.

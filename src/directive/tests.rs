@@ -3,7 +3,7 @@ use proptest::{prelude::*, test_runner::RngSeed};
 use super::*;
 use crate::settings::is_word_of;
 
-fn reading(text: &str) -> Reading {
+fn reading(text: &str) -> ParsedMessage {
     read(source(text, &["@bot".into()]))
 }
 
@@ -39,7 +39,7 @@ fn a_message_of_directives_is_read_however_it_is_typed() {
         ("/model:a/b:1", "model=a/b:1"),
         ("/usage on", "usage=on"),
     ] {
-        let Reading::Directives(found) = reading(text) else {
+        let ParsedMessage::Directives(found) = reading(text) else {
             panic!("{text:?} was not directives")
         };
         assert_eq!(written(&found), expected, "{text:?}");
@@ -62,7 +62,7 @@ fn an_inline_directive_is_cut_with_one_separator() {
         ("/t low fix:\n```\n  /t high\n```", "fix:\n```\n  /t high\n```", "think=low"),
         ("/t default /think about it", "/think about it", "think=default"),
     ] {
-        let Reading::Text { text: found, inline, .. } = reading(text) else {
+        let ParsedMessage::Text { text: found, inline, .. } = reading(text) else {
             panic!("{text:?} was not text")
         };
         assert_eq!((found.as_str(), written(&inline).as_str()), (left, expected), "{text:?}");
@@ -92,7 +92,8 @@ fn what_only_looks_like_a_directive_is_untouched() {
         "my /usage on disk",
         "/",
     ] {
-        let untouched = Reading::Text { text: text.into(), inline: Vec::new(), leading: false };
+        let untouched =
+            ParsedMessage::Text { text: text.into(), inline: Vec::new(), leading: false };
         assert_eq!(reading(text), untouched);
     }
 }
@@ -103,13 +104,13 @@ fn text_that_the_platform_marks_is_no_directive() {
     let found = read(Source { literal: &marked, ..source("see /t high", &[]) });
     assert_eq!(
         found,
-        Reading::Text { text: "see /t high".into(), inline: Vec::new(), leading: false }
+        ParsedMessage::Text { text: "see /t high".into(), inline: Vec::new(), leading: false }
     );
 }
 
 #[test]
 fn a_directive_under_a_photo_is_inline() {
-    let Reading::Text { text, inline, leading } =
+    let ParsedMessage::Text { text, inline, leading } =
         read(Source { has_more: true, ..source("/t high", &[]) })
     else {
         panic!("the photo would be dropped")
@@ -119,16 +120,16 @@ fn a_directive_under_a_photo_is_inline() {
 
 #[test]
 fn commands_take_their_argument_and_other_bots_keep_theirs() {
-    assert_eq!(reading("/Reset@bot"), Reading::Command(Command::New, String::new()));
+    assert_eq!(reading("/Reset@bot"), ParsedMessage::Command(Command::New, String::new()));
     assert_eq!(
         reading("@bot /retry: extra high!"),
-        Reading::Command(Command::Retry, "extra high".into())
+        ParsedMessage::Command(Command::Retry, "extra high".into())
     );
-    assert_eq!(reading("/retry /t:high"), Reading::Command(Command::Retry, "high".into()));
-    assert_eq!(reading("/new !"), Reading::Command(Command::New, String::new()));
-    assert_eq!(reading("/start Ab_9"), Reading::Command(Command::Start, "Ab_9".into()));
-    assert_eq!(reading("/think@other high"), Reading::Foreign);
-    assert_eq!(reading("/weather@other"), Reading::Foreign);
+    assert_eq!(reading("/retry /t:high"), ParsedMessage::Command(Command::Retry, "high".into()));
+    assert_eq!(reading("/new !"), ParsedMessage::Command(Command::New, String::new()));
+    assert_eq!(reading("/start Ab_9"), ParsedMessage::Command(Command::Start, "Ab_9".into()));
+    assert_eq!(reading("/think@other high"), ParsedMessage::Foreign);
+    assert_eq!(reading("/weather@other"), ParsedMessage::Foreign);
 }
 
 #[test]
@@ -143,7 +144,7 @@ proptest! {
 
     #[test]
     fn text_loses_only_what_its_directives_cover(text in "(/t|/v|／|high|on|:|@bot|`|```|>| |\u{a0}|\r\n|\n|é|x){0,24}") {
-        if let Reading::Text { text: left, inline, .. } = reading(&text) {
+        if let ParsedMessage::Text { text: left, inline, .. } = reading(&text) {
             let mut original = text.chars();
             prop_assert!(left.chars().all(|c| original.any(|o| o == c)));
             prop_assert_eq!(left.matches('é').count(), text.matches('é').count());
@@ -153,7 +154,7 @@ proptest! {
 
     #[test]
     fn a_leading_directive_leaves_the_rest_as_it_was(rest in "[a-z][a-z `>\t\né]{0,40}") {
-        let Reading::Text { text, .. } = reading(&format!("/t high {rest}")) else { panic!("not text") };
+        let ParsedMessage::Text { text, .. } = reading(&format!("/t high {rest}")) else { panic!("not text") };
         prop_assert_eq!(text, rest);
     }
 }

@@ -10,7 +10,7 @@ use super::{
     values::{expect, put},
 };
 use crate::{
-    agent::Verdict,
+    agent::ApprovalDecision,
     session::SessionKey,
     store::{StoreError, ValueChange},
 };
@@ -93,21 +93,25 @@ impl Engine {
     }
 
     /// Waits for the verdict on `id`, or for its expiry.
-    pub(super) async fn verdict(&self, id: &str, life: Duration) -> Verdict {
+    pub(super) async fn verdict(&self, id: &str, life: Duration) -> ApprovalDecision {
         let (key, mut changes) = (key(id), self.changed_values());
         let decided = async {
             loop {
                 if let Ok(Some(Approval { allowed: Some(allowed), .. })) = self.value(&key).await {
-                    return if allowed { Verdict::Allowed } else { Verdict::Denied };
+                    return if allowed {
+                        ApprovalDecision::Allowed
+                    } else {
+                        ApprovalDecision::Denied
+                    };
                 }
                 while match changes.recv().await {
                     Ok(changed) => !changed.is_empty() && changed != key,
                     Err(RecvError::Lagged(_)) => false,
-                    Err(RecvError::Closed) => return Verdict::Expired,
+                    Err(RecvError::Closed) => return ApprovalDecision::Expired,
                 } {}
             }
         };
-        tokio::time::timeout(life, decided).await.unwrap_or(Verdict::Expired)
+        tokio::time::timeout(life, decided).await.unwrap_or(ApprovalDecision::Expired)
     }
 
     /// Closes what a process left open for `session` when it died.

@@ -5,11 +5,11 @@ use std::ops::Range;
 use serde::Serialize;
 use thinkd_channel::{Button, Content, MessageId, Outbound};
 
-use super::Link;
+use super::BotHandle;
 use crate::{
     conversation::Entry,
     present::Notice,
-    session::{Asked, Chat, Head, Latest, Letter, Log, Queued, Session, SessionKey},
+    session::{Asked, Chat, Latest, Log, OutboxEntry, Queued, RunningTurn, Session, SessionKey},
     store::{List, SessionChange, ValueChange},
 };
 
@@ -17,8 +17,6 @@ use crate::{
 pub(super) struct Change {
     pub(super) session: Session,
     pub(super) values: Vec<ValueChange>,
-    /// Whether it need only survive the death of the process.
-    pub(super) unsynced: bool,
     /// A preview or menu that the next letter takes the place of.
     pub(super) replacing: Option<MessageId>,
     remove: Vec<(List, Range<u64>)>,
@@ -32,14 +30,7 @@ pub(super) fn encode(value: &impl Serialize) -> Vec<u8> {
 
 impl Change {
     pub(super) fn new(session: Session) -> Self {
-        Self {
-            session,
-            values: Vec::new(),
-            unsynced: false,
-            replacing: None,
-            remove: Vec::new(),
-            put: Vec::new(),
-        }
+        Self { session, values: Vec::new(), replacing: None, remove: Vec::new(), put: Vec::new() }
     }
 
     /// Whether it leaves `before` as it is.
@@ -64,7 +55,7 @@ impl Change {
     /// Puts `content` in the outbox, in as many letters as it takes, with `buttons` under the last.
     pub(super) fn post(
         &mut self,
-        link: &Link,
+        link: &BotHandle,
         chat: &Chat,
         content: &Content,
         mut buttons: Vec<Button>,
@@ -79,14 +70,14 @@ impl Change {
                 nonce: rand::random(),
             };
             let letter =
-                Letter { to: chat.address.clone(), message, replaces: self.replacing.take() };
+                OutboxEntry { to: chat.address.clone(), message, replaces: self.replacing.take() };
             self.put.push((List::Outbox, self.session.outbox.end, encode(&letter)));
             self.session.outbox.end += 1;
         }
     }
 
     /// Puts the bot's own words in the outbox.
-    pub(super) fn post_notice(&mut self, link: &Link, chat: &Chat, notice: Notice) {
+    pub(super) fn post_notice(&mut self, link: &BotHandle, chat: &Chat, notice: Notice) {
         self.post(link, chat, &Content::Plain(notice.text), notice.buttons);
     }
 
@@ -122,7 +113,7 @@ impl Change {
         let index = self.session.queue.start;
         self.remove.push((List::Queue, index..index + 1));
         self.session.queue.start += 1;
-        self.session.head = Head::default();
+        self.session.head = RunningTurn::default();
         if self.session.resets.first() == Some(&(index + 1)) {
             self.session.resets.remove(0);
             self.clear_history();

@@ -9,7 +9,7 @@ use super::{
     live::{Duty, Live},
 };
 use crate::{
-    session::Letter,
+    session::OutboxEntry,
     store::{List, StoreError},
 };
 
@@ -42,8 +42,6 @@ async fn send_letter(
     live.update(None, |change| {
         if change.session.outbox.start == index && !change.session.outbox.is_empty() {
             change.sent();
-            // If the last receipt is lost, its one letter is sent again, and no other.
-            change.unsynced = change.session.outbox.is_empty();
         }
     })
     .await?;
@@ -53,7 +51,7 @@ async fn send_letter(
 }
 
 /// Tries until the letter is done with; `false` if this replica must give up first.
-async fn deliver(live: &Live, mut letter: Letter) -> bool {
+async fn deliver(live: &Live, mut letter: OutboxEntry) -> bool {
     let engine = &live.engine;
     let mut failures = 0;
     loop {
@@ -66,9 +64,9 @@ async fn deliver(live: &Live, mut letter: Letter) -> bool {
         let Err(error) = attempt(&*link.channel, &mut letter).await else { return true };
         let (bot, chat) = (&link.account, letter.to.chat.as_str());
         match error {
-            SendError::Wait(time) => link.pace.hold(chat, time),
+            SendError::RateLimited(time) => link.pace.hold(chat, time),
             SendError::Moved(new) if new != chat => moved(engine, &mut letter, new).await,
-            SendError::Passing(why) => {
+            SendError::Transient(why) => {
                 tracing::warn!(%bot, chat, "a message will be sent again: {why}");
                 engine.pause(back_off(failures)).await;
                 failures += 1;
@@ -85,7 +83,7 @@ async fn deliver(live: &Live, mut letter: Letter) -> bool {
     }
 }
 
-async fn attempt(channel: &dyn Channel, letter: &mut Letter) -> Result<(), SendError> {
+async fn attempt(channel: &dyn Channel, letter: &mut OutboxEntry) -> Result<(), SendError> {
     if let Some(old) = &letter.replaces {
         match channel.edit(&letter.to, old, &letter.message).await {
             Err(SendError::Gone | SendError::Rejected(_) | SendError::Unsupported) => {
@@ -99,7 +97,7 @@ async fn attempt(channel: &dyn Channel, letter: &mut Letter) -> Result<(), SendE
     channel.send(&letter.to, &letter.message).await.map(drop)
 }
 
-async fn moved(engine: &Engine, letter: &mut Letter, new: String) {
+async fn moved(engine: &Engine, letter: &mut OutboxEntry, new: String) {
     if let Err(fault) = engine.note_move(&letter.to, &new).await {
         tracing::error!("a chat's new id was not stored: {fault}");
     }

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use tokio::sync::{broadcast, watch};
 
 use super::Engine;
-use crate::{provider::Delta, session::SessionKey, tags};
+use crate::{provider::StreamDelta, session::SessionKey, tags};
 
 /// How many events a listener may fall behind before it misses some.
 pub(super) const BACKLOG: usize = 4096;
@@ -20,20 +20,20 @@ pub struct Event {
     /// The id of the request whose turn it belongs to.
     pub run: Option<String>,
     /// What happened.
-    pub what: Happening,
+    pub what: EventKind,
 }
 
 /// What happens in a session. Each shows no more than the session's settings allow.
 #[derive(Clone, Debug)]
-pub enum Happening {
+pub enum EventKind {
     /// Its settings, queue or history changed.
     Changed,
     /// A turn began on this text; empty for `/retry` and `/compact`.
     Started(String),
     /// The reply in the making grew.
-    Grew {
+    Delta {
         /// Which part.
-        strand: Strand,
+        strand: DeltaKind,
         /// Counts these events within the turn, from 1.
         step: u64,
         /// The new text.
@@ -75,7 +75,7 @@ pub enum Happening {
 
 /// The two parts of a reply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Strand {
+pub enum DeltaKind {
     /// The reasoning.
     Reasoning,
     /// The answer.
@@ -87,7 +87,7 @@ pub enum Strand {
 pub struct Progress {
     /// The id of its request.
     pub run: String,
-    /// The latest [`Happening::Grew`] that this includes.
+    /// The latest [`EventKind::Delta`] that this includes.
     pub step: u64,
     /// The reasoning so far.
     pub reasoning: String,
@@ -109,7 +109,7 @@ impl Engine {
         &self,
         session: &SessionKey,
         run: Option<&str>,
-        what: impl FnOnce() -> Happening,
+        what: impl FnOnce() -> EventKind,
     ) {
         if self.has_listeners() && session.is_listed() {
             let _ = self.events.send(Arc::new(Event {
@@ -142,10 +142,10 @@ pub(super) struct Raw {
 }
 
 impl Raw {
-    pub(super) fn push(&mut self, delta: Delta<'_>) {
+    pub(super) fn push(&mut self, delta: StreamDelta<'_>) {
         match delta {
-            Delta::Reasoning(more) => self.reasoning.push_str(more),
-            Delta::Text(more) => self.text.push_str(more),
+            StreamDelta::Reasoning(more) => self.reasoning.push_str(more),
+            StreamDelta::Text(more) => self.text.push_str(more),
         }
     }
 
@@ -166,9 +166,10 @@ impl Raw {
 
     /// The reasoning and the answer that are safe to show.
     pub(super) fn parts(&self) -> (String, String) {
-        let tags::Split { mut answer, reasoning, orphan_close } = tags::split(&self.text, false);
+        let tags::Split { mut answer, reasoning, unpaired_closing_tag } =
+            tags::split(&self.text, false);
         let mut all = [self.reasoning.as_str(), &reasoning].concat();
-        if self.awaits_closing_tag && !orphan_close && all.is_empty() {
+        if self.awaits_closing_tag && !unpaired_closing_tag && all.is_empty() {
             all = std::mem::take(&mut answer);
         }
         (all, answer)
@@ -200,13 +201,14 @@ impl Feed {
             reasoning.clear();
         }
         let Progress { run, step, reasoning: told_reasoning, answer: told_answer } = &mut *told;
-        for (strand, before, now) in
-            [(Strand::Reasoning, told_reasoning, reasoning), (Strand::Answer, told_answer, answer)]
-        {
+        for (strand, before, now) in [
+            (DeltaKind::Reasoning, told_reasoning, reasoning),
+            (DeltaKind::Answer, told_answer, answer),
+        ] {
             if *before != now {
                 *step += 1;
                 let more = now.strip_prefix(before.as_str());
-                let grew = || Happening::Grew {
+                let grew = || EventKind::Delta {
                     strand,
                     step: *step,
                     text: more.unwrap_or(&now).into(),

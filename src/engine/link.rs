@@ -6,13 +6,13 @@ use std::sync::{
 };
 
 use parking_lot::Mutex;
-use thinkd_channel::{Account, Address, Channel, Health, Identity};
+use thinkd_channel::{Account, Address, BotHealth, Channel, Identity};
 use tokio::sync::watch;
 
 use super::pace::Pace;
 
 /// A bot's adapter, and how its platform is doing. It outlives reloads that leave the bot as it is.
-pub struct Link {
+pub struct BotHandle {
     /// The bot.
     pub account: Account,
     /// Its adapter.
@@ -20,27 +20,27 @@ pub struct Link {
     pub(super) pace: Pace,
     /// Whether the server has turned out to lack drafts.
     pub(super) lacks_drafts: AtomicBool,
-    health: Mutex<Health>,
+    health: Mutex<BotHealth>,
     standing_by: AtomicBool,
     pub(super) identity: watch::Sender<Option<Identity>>,
 }
 
-impl Link {
+impl BotHandle {
     /// Wraps the adapter of `account`.
     pub fn new(account: Account, channel: Arc<dyn Channel>) -> Arc<Self> {
         Arc::new(Self {
             account,
-            pace: Pace::new(channel.abilities().calls_per_second),
+            pace: Pace::new(channel.capabilities().calls_per_second),
             channel,
             lacks_drafts: AtomicBool::new(false),
-            health: Mutex::new(Health::Starting),
+            health: Mutex::new(BotHealth::Starting),
             standing_by: AtomicBool::new(false),
             identity: watch::Sender::default(),
         })
     }
 
     /// How the link to the platform is doing.
-    pub fn health(&self) -> Health {
+    pub fn health(&self) -> BotHealth {
         self.health.lock().clone()
     }
 
@@ -52,7 +52,7 @@ impl Link {
     /// Notes whether this replica waits for its turn to listen.
     pub fn stand_by(&self, waiting: bool) {
         self.standing_by.store(waiting, Ordering::Relaxed);
-        self.report(Health::Starting);
+        self.report(BotHealth::Starting);
     }
 
     /// Who the bot is, once the platform has accepted its token.
@@ -66,17 +66,17 @@ impl Link {
     }
 
     /// Notes how the link is doing, and logs a change.
-    pub fn report(&self, health: Health) {
+    pub fn report(&self, health: BotHealth) {
         if std::mem::replace(&mut *self.health.lock(), health.clone()) == health {
             return;
         }
         let bot = &self.account;
         match health {
-            Health::Starting => {}
-            Health::Up => tracing::info!(%bot, "up"),
-            Health::Limited(why) => tracing::warn!(%bot, "limited: {why}"),
-            Health::Stalled(why) => tracing::warn!(%bot, "stalled: {why}"),
-            Health::Failed(why) => tracing::error!(%bot, "stopped: {why}"),
+            BotHealth::Starting => {}
+            BotHealth::Up => tracing::info!(%bot, "up"),
+            BotHealth::Limited(why) => tracing::warn!(%bot, "limited: {why}"),
+            BotHealth::Stalled(why) => tracing::warn!(%bot, "stalled: {why}"),
+            BotHealth::Failed(why) => tracing::error!(%bot, "stopped: {why}"),
         }
     }
 }

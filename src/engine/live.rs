@@ -12,7 +12,7 @@ use tokio::sync::watch;
 use super::{Engine, change::Change, delivery, events::Feed, lane};
 use crate::{
     session::{Session, SessionKey},
-    store::{Commit, Committed, List, StoreError},
+    store::{Commit, CommitOutcome, List, StoreError},
 };
 
 pub(super) struct Live {
@@ -37,7 +37,10 @@ pub(super) enum Duty {
 /// Reads a record, an item or a value.
 pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8], name: &str) -> Result<T, StoreError> {
     serde_json::from_slice(bytes).map_err(|error| {
-        StoreError(format!("what is stored for {name} cannot be read (at byte {})", error.column()))
+        StoreError::Corrupt(format!(
+            "what is stored for {name} cannot be read (at byte {})",
+            error.column()
+        ))
     })
 }
 
@@ -131,16 +134,15 @@ impl Live {
                 session: Some(writes),
                 seen: seen.map(String::from),
                 values: change.values,
-                unsynced: change.unsynced,
             };
             match store.commit(commit).await? {
-                Committed::Done => {
+                CommitOutcome::Done => {
                     *known = Some(next);
                     self.publish(change.session);
                     return Ok(Some(result));
                 }
-                Committed::Repeat => return Ok(None),
-                Committed::Conflict => {}
+                CommitOutcome::Repeat => return Ok(None),
+                CommitOutcome::Conflict => {}
             }
         }
     }

@@ -38,24 +38,24 @@ pub use admit::read;
 pub use approval::Approval;
 pub use budget::{DayUsage, today};
 pub use clock::{in_zone, now_ms, sleep_towards, timestamp};
-pub use events::{Event, Happening, Progress, Strand};
+pub use events::{DeltaKind, Event, EventKind, Progress};
 pub use lane::{FAILED_NOTE, STOPPED_NOTE, draft_id};
-pub use link::Link;
+pub use link::BotHandle;
 pub use pairing::{Grant, Pairing};
 use parking_lot::Mutex;
 pub use request::{Body, Outcome, Request};
 use thinkd_channel::Account;
 use tokio::sync::{Semaphore, broadcast, watch};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
-pub use view::{Transcript, View, Views};
+pub use view::{SessionView, Transcript, Views};
 
 use self::live::Live;
 use crate::{
     access::Rooms,
-    agent::Agent,
+    agent::AgentRunner,
     config::{Config, Defaults},
     session::{Chat, SessionKey},
-    settings::Scope,
+    settings::SettingsScope,
     store::Store,
 };
 
@@ -69,7 +69,7 @@ const FINISH_SENDS: Duration = Duration::from_secs(2);
 /// The core of the daemon.
 pub struct Engine {
     store: Arc<dyn Store>,
-    setup: watch::Sender<Arc<Setup>>,
+    setup: watch::Sender<Arc<ConfigSnapshot>>,
     live: Mutex<HashMap<SessionKey, Weak<Live>>>,
     events: broadcast::Sender<Arc<Event>>,
     /// The keys of changed values.
@@ -85,30 +85,30 @@ pub struct Engine {
 }
 
 /// All that a config gives the engine. A reload replaces it; a turn keeps the one it began with.
-pub struct Setup {
+pub struct ConfigSnapshot {
     /// The config.
     pub config: Arc<Config>,
     /// Runs the turns.
-    pub agent: Arc<Agent>,
+    pub agent: Arc<AgentRunner>,
     /// The bots.
-    pub links: Vec<Arc<Link>>,
+    pub links: Vec<Arc<BotHandle>>,
 }
 
-impl Setup {
+impl ConfigSnapshot {
     /// The link of a bot.
-    pub fn link(&self, account: &Account) -> Option<&Arc<Link>> {
+    pub fn link(&self, account: &Account) -> Option<&Arc<BotHandle>> {
         self.links.iter().find(|link| link.account == *account)
     }
 
     /// What decides the settings of the session `key` in `chat`. The default agent stands in for
     /// one that the config no longer has.
-    pub fn scope(&self, key: &SessionKey, chat: Option<&Chat>, owner: bool) -> Scope<'_> {
+    pub fn scope(&self, key: &SessionKey, chat: Option<&Chat>, owner: bool) -> SettingsScope<'_> {
         let config = &*self.config;
         let agent = key.agent().and_then(|id| config.agent(id)).unwrap_or(config.default_agent());
         let rooms = chat.and_then(|chat| {
             Some(Rooms::new(&config.bot(&chat.address.account)?.config, &chat.rooms))
         });
-        Scope {
+        SettingsScope {
             config,
             agent,
             chat: rooms.map_or_else(Defaults::default, |rooms| rooms.defaults()),
@@ -119,7 +119,7 @@ impl Setup {
 
 impl Engine {
     /// Starts an engine, which at once takes up the work that `store` holds unfinished.
-    pub fn start(store: Arc<dyn Store>, setup: Setup) -> Arc<Self> {
+    pub fn start(store: Arc<dyn Store>, setup: ConfigSnapshot) -> Arc<Self> {
         let engine = Arc::new(Self {
             store,
             setup: watch::Sender::new(Arc::new(setup)),
@@ -145,17 +145,17 @@ impl Engine {
     }
 
     /// The setup in force.
-    pub fn setup(&self) -> Arc<Setup> {
+    pub fn setup(&self) -> Arc<ConfigSnapshot> {
         self.setup.borrow().clone()
     }
 
     /// Follows the setup as it is replaced.
-    pub fn setups(&self) -> watch::Receiver<Arc<Setup>> {
+    pub fn setups(&self) -> watch::Receiver<Arc<ConfigSnapshot>> {
         self.setup.subscribe()
     }
 
     /// Puts a new setup in force.
-    pub fn reconfigure(&self, setup: Setup) {
+    pub fn reconfigure(&self, setup: ConfigSnapshot) {
         self.setup.send_replace(Arc::new(setup));
     }
 
@@ -189,7 +189,7 @@ impl Engine {
 
     /// The setup and the link of `account`, as soon as the config has that bot; `None` if the
     /// engine is closing first.
-    async fn await_link(&self, account: &Account) -> Option<(Arc<Setup>, Arc<Link>)> {
+    async fn await_link(&self, account: &Account) -> Option<(Arc<ConfigSnapshot>, Arc<BotHandle>)> {
         let mut setups = self.setups();
         loop {
             let setup = setups.borrow_and_update().clone();

@@ -6,9 +6,9 @@ use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 use thinkd_channel::{Account, Address, MessageId};
 
-use super::{Engine, Setup, now_ms, values::put};
+use super::{ConfigSnapshot, Engine, now_ms, values::put};
 use crate::{
-    access::Standing,
+    access::SenderStatus,
     config::Person,
     present::{Notice, access as words},
     session::{Chat, SessionKey},
@@ -80,15 +80,15 @@ impl Engine {
     /// What is known about the sender `id` at the bot `account`.
     pub async fn standing(
         &self,
-        setup: &Setup,
+        setup: &ConfigSnapshot,
         account: &Account,
         id: Option<&str>,
-    ) -> Result<Standing, StoreError> {
-        let Some(id) = id else { return Ok(Standing::default()) };
+    ) -> Result<SenderStatus, StoreError> {
+        let Some(id) = id else { return Ok(SenderStatus::default()) };
         let person = Person::new(&account.channel, id);
         let owner = setup.config.people.owners.contains(&person)
             || self.store.get(&format!("{OWNERS}{person}")).await?.is_some();
-        Ok(Standing {
+        Ok(SenderStatus {
             owner,
             paired: !owner && self.store.get(&format!("{PAIRED}{account}/{id}")).await?.is_some(),
         })

@@ -4,7 +4,7 @@ use thinkd_channel::{Message, MessageId};
 
 use crate::{
     access::Rights,
-    session::{Asker, Chat, Errand, Relay, SessionKey},
+    session::{Chat, Errand, Relay, Requester, SessionKey},
     settings::{Directive, Overrides},
 };
 
@@ -16,7 +16,7 @@ pub struct Request {
     /// The session.
     pub session: SessionKey,
     /// Who wants it.
-    pub asker: Asker,
+    pub asker: Requester,
     /// Their id as the config writes it, which `/whoami` tells.
     pub sender: String,
     /// What they may do.

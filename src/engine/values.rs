@@ -4,7 +4,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use tokio::sync::broadcast;
 
 use super::{Engine, change::encode, live::decode};
-use crate::store::{Commit, Committed, StoreError, ValueChange};
+use crate::store::{Commit, CommitOutcome, StoreError, ValueChange};
 
 /// Writes `value` at `key`.
 pub fn put(key: impl Into<String>, value: &impl Serialize) -> ValueChange {
@@ -40,7 +40,7 @@ impl Engine {
         });
         let keys: Vec<_> = changed.collect();
         let done =
-            self.store.commit(Commit { values, ..Commit::default() }).await? == Committed::Done;
+            self.store.commit(Commit { values, ..Commit::default() }).await? == CommitOutcome::Done;
         for key in keys.into_iter().filter(|_| done) {
             let _ = self.values.send(key);
         }

@@ -2,26 +2,26 @@
 
 use std::sync::Weak;
 
-use super::{Engine, Progress, Setup, live::decode};
+use super::{ConfigSnapshot, Engine, Progress, live::decode};
 use crate::{
     conversation::Entry,
     session::{Queued, Session, SessionKey},
-    settings::Scope,
-    store::{List, Query, StoreError},
+    settings::SettingsScope,
+    store::{List, SessionQuery, StoreError},
 };
 
 /// A session at one moment. One that was never used is empty.
 #[derive(Clone, Debug)]
-pub struct View {
+pub struct SessionView {
     /// Its key.
     pub key: SessionKey,
     /// Its record.
     pub session: Session,
 }
 
-impl View {
+impl SessionView {
     /// What decides its settings, for an owner or for anyone else.
-    pub fn scope<'a>(&self, setup: &'a Setup, owner: bool) -> Scope<'a> {
+    pub fn scope<'a>(&self, setup: &'a ConfigSnapshot, owner: bool) -> SettingsScope<'a> {
         setup.scope(&self.key, self.session.chat.as_ref(), owner)
     }
 }
@@ -30,7 +30,7 @@ impl View {
 #[derive(Clone, Debug)]
 pub struct Views {
     /// The sessions.
-    pub views: Vec<View>,
+    pub views: Vec<SessionView>,
     /// Where the next page starts, if there may be one.
     pub cursor: Option<String>,
     /// How many sessions there are in all.
@@ -41,7 +41,7 @@ pub struct Views {
 #[derive(Clone, Debug)]
 pub struct Transcript {
     /// The session.
-    pub view: View,
+    pub view: SessionView,
     /// The index of the first of `entries`; earlier ones exist unless it is 0.
     pub first: u64,
     /// The finished turns' entries, oldest first.
@@ -54,17 +54,17 @@ pub struct Transcript {
 
 impl Engine {
     /// One session.
-    pub async fn view(&self, key: &SessionKey) -> Result<View, StoreError> {
+    pub async fn view(&self, key: &SessionKey) -> Result<SessionView, StoreError> {
         let record = self.store.load(key.as_str()).await?;
         let session = record.map(|record| decode(&record.bytes, key.as_str())).transpose()?;
-        Ok(View { key: key.clone(), session: session.unwrap_or_default() })
+        Ok(SessionView { key: key.clone(), session: session.unwrap_or_default() })
     }
 
     /// A page of sessions.
-    pub async fn views(&self, query: &Query) -> Result<Views, StoreError> {
+    pub async fn views(&self, query: &SessionQuery) -> Result<Views, StoreError> {
         let page = self.store.list(query).await?;
         let views = page.sessions.into_iter().map(|(key, record)| {
-            Ok(View { session: decode(&record.bytes, &key)?, key: SessionKey::stored(key) })
+            Ok(SessionView { session: decode(&record.bytes, &key)?, key: SessionKey::stored(key) })
         });
         Ok(Views {
             views: views.collect::<Result<_, StoreError>>()?,
@@ -94,7 +94,10 @@ impl Engine {
     }
 
     /// Reads again if a turn ends between the two reads, or it would be in neither queue nor log.
-    async fn view_with_queue(&self, key: &SessionKey) -> Result<(View, Vec<Queued>), StoreError> {
+    async fn view_with_queue(
+        &self,
+        key: &SessionKey,
+    ) -> Result<(SessionView, Vec<Queued>), StoreError> {
         let mut view = self.view(key).await?;
         loop {
             let range = view.session.queue.clone();

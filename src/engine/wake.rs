@@ -2,21 +2,21 @@
 
 use std::sync::Arc;
 
-use super::{Engine, Happening, back_off, change::Change};
+use super::{Engine, EventKind, back_off, change::Change};
 use crate::{
     session::SessionKey,
-    store::{Hint, StoreError},
+    store::{StoreError, StoreEvent},
 };
 
 pub(super) async fn follow_hints(engine: Arc<Engine>) {
     loop {
-        match engine.store.hint().await {
-            Hint::Abandoned { session, holder } => {
+        match engine.store.next_event().await {
+            StoreEvent::Abandoned { session, holder } => {
                 wake(&engine, SessionKey::stored(session), Some(holder))
             }
-            Hint::Session(session) => wake(&engine, SessionKey::stored(session), None),
-            Hint::Value(key) => drop(engine.values.send(key)),
-            Hint::Missed => {
+            StoreEvent::Session(session) => wake(&engine, SessionKey::stored(session), None),
+            StoreEvent::Value(key) => drop(engine.values.send(key)),
+            StoreEvent::Missed => {
                 let _ = engine.values.send(String::new());
                 let keys: Vec<_> = engine.live.lock().keys().cloned().collect();
                 keys.into_iter().for_each(|key| wake(&engine, key, None));
@@ -51,10 +51,9 @@ async fn look_at(
         if gone.is_some() && session.holder.as_deref() == gone {
             session.holder = Some(engine.store.replica().into());
             session.head.takeovers += u32::from(!session.queue.is_empty());
-            change.unsynced = true;
         }
     };
     live.update(None, take_over).await?;
-    engine.emit(key, None, || Happening::Changed);
+    engine.emit(key, None, || EventKind::Changed);
     Ok(())
 }

@@ -18,7 +18,7 @@ use crate::{
         ConfigError,
         gateway::{GatewayConfig, check_token},
     },
-    frames::{Code, Fault, Scope, TOKEN_FILE},
+    protocol::{Code, Fault, Scope, TOKEN_FILE},
 };
 
 const OWN_TOKEN_LENGTH: usize = 40;

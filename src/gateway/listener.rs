@@ -21,7 +21,7 @@ use hyper_util::{
 use tokio::{net::TcpListener, sync::Semaphore, time::timeout};
 
 use super::{PATIENCE, gate::write_private};
-use crate::{config::ConfigError, frames::ADDRESS_FILE};
+use crate::{config::ConfigError, protocol::ADDRESS_FILE};
 
 /// How many connections may be open, not counting those that have become sockets.
 const MAX_CONNECTIONS: usize = 1024;

@@ -11,7 +11,7 @@ use prometheus_client::{
 };
 
 use super::{Gateway, VERSION};
-use crate::frames::ChannelState;
+use crate::protocol::ChannelState;
 
 pub(super) const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 

@@ -27,7 +27,7 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use self::guesses::Guesses;
 use crate::{
     engine::Engine,
-    frames::{Code, Fault},
+    protocol::{Code, Fault},
     scheduler::Scheduler,
     store::StoreError,
 };

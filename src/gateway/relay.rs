@@ -1,8 +1,8 @@
 //! Turns the engine's events into the protocol's.
 
 use crate::{
-    engine::{self, Happening, Strand},
-    frames::{ChatState, Delta, Event, Lifecycle, Message, OfRun, Part, Role, Stream, ToolPhase},
+    engine::{self, DeltaKind, EventKind},
+    protocol::{ChatState, Delta, Event, Lifecycle, Message, OfRun, Part, Role, Stream, ToolPhase},
     session::SessionKey,
 };
 
@@ -22,34 +22,34 @@ pub(super) fn run_id(request_id: &str) -> &str {
 pub(super) fn of_session(event: &engine::Event) -> Vec<Event> {
     let mut seq = 0;
     let (stream, state) = match event.what.clone() {
-        Happening::Changed => {
+        EventKind::Changed => {
             return vec![Event::SessionChanged { session_key: event.session.to_string() }];
         }
-        Happening::Started(message) => (Stream::Lifecycle(Lifecycle::Start { message }), None),
-        Happening::Grew { strand, step, text, replace } => {
+        EventKind::Started(message) => (Stream::Lifecycle(Lifecycle::Start { message }), None),
+        EventKind::Delta { strand, step, text, replace } => {
             seq = step;
             match strand {
-                Strand::Reasoning => (Stream::Thinking(Delta { delta: text, replace }), None),
-                Strand::Answer => (
+                DeltaKind::Reasoning => (Stream::Thinking(Delta { delta: text, replace }), None),
+                DeltaKind::Answer => (
                     Stream::Assistant(Delta { delta: text.clone(), replace }),
                     Some(ChatState::Delta { delta_text: text, replace }),
                 ),
             }
         }
-        Happening::Tool { id, ended, text, title, lasting, failed } => {
+        EventKind::Tool { id, ended, text, title, lasting, failed } => {
             let phase = if ended { ToolPhase::End } else { ToolPhase::Start };
             (Stream::Tool { phase, tool_call_id: id, name: title, text, lasting, failed }, None)
         }
-        Happening::Remark(text) => (Stream::Remark { text }, None),
-        Happening::Notice(text) => (Stream::Notice { text }, None),
-        Happening::Answered { text, reasoning } => (
+        EventKind::Remark(text) => (Stream::Remark { text }, None),
+        EventKind::Notice(text) => (Stream::Notice { text }, None),
+        EventKind::Answered { text, reasoning } => (
             Stream::Lifecycle(Lifecycle::End { aborted: false }),
             Some(whole(reasoning, text, false)),
         ),
-        Happening::Stopped => {
+        EventKind::Stopped => {
             (Stream::Lifecycle(Lifecycle::End { aborted: true }), Some(ChatState::Aborted))
         }
-        Happening::Failed(error) => (
+        EventKind::Failed(error) => (
             Stream::Lifecycle(Lifecycle::Error { error: error.clone() }),
             Some(ChatState::Error { error_message: error }),
         ),

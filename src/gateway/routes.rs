@@ -16,7 +16,7 @@ use axum::{
 use thinkd_channel::{Account, Webhook, WebhookStatus};
 
 use super::{Gateway, PATIENCE, gate::Page, metrics, page, socket};
-use crate::frames::{Code, Done, Fault, MAX_PAYLOAD};
+use crate::protocol::{Code, Done, Fault, MAX_PAYLOAD};
 
 /// A socket's first buffer; the library's own is 128 KiB.
 const READ_BUFFER: usize = 4 << 10;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Notice, Press, in_line};
+use super::{ButtonAction, Notice, single_line};
 use crate::config::Person;
 
 /// Refuses a press or a slash command by somebody who may not use the bot here.
@@ -27,9 +27,9 @@ pub fn pairing_request(person: &Person, name: &str, code: &str) -> Notice {
     Notice {
         text: format!(
             "{person}, who goes by \"{}\", asks to use this bot. Code: {code}",
-            in_line(name, 64)
+            single_line(name, 64)
         ),
-        buttons: Press::Pair(code.into()).button("Approve").into_iter().collect(),
+        buttons: ButtonAction::Pair(code.into()).button("Approve").into_iter().collect(),
     }
 }
 
@@ -44,7 +44,7 @@ pub fn approval_request(id: &str, person: &str, command: &str, life: Duration) -
         seconds @ 120.. => format!("{} minutes", seconds / 60),
         seconds => format!("{seconds} s"),
     };
-    let button = |allow, label| Press::Verdict(id.into(), allow).button(label);
+    let button = |allow, label| ButtonAction::ApprovalDecision(id.into(), allow).button(label);
     Notice {
         text: format!(
             "Run this command for {person}? An owner can decide within {time}.\n\n{command}"
@@ -55,5 +55,5 @@ pub fn approval_request(id: &str, person: &str, command: &str, life: Duration) -
 
 /// Takes the place of an approval request once it is decided.
 pub fn verdict(command: &str, allowed: bool) -> String {
-    format!("{}: {}", if allowed { "Allowed" } else { "Denied" }, super::clip(command, 1500))
+    format!("{}: {}", if allowed { "Allowed" } else { "Denied" }, super::truncate(command, 1500))
 }

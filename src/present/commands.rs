@@ -3,7 +3,7 @@
 use super::{count, directives::title};
 use crate::{
     directive::{Command, MENU},
-    session::{Asker, Chat, MAX_WAITING, SessionKey},
+    session::{Chat, MAX_WAITING, Requester, SessionKey},
     settings::Setting,
 };
 
@@ -41,7 +41,7 @@ pub fn help() -> String {
 
 /// The reply to `/whoami`.
 pub fn whoami(
-    asker: &Asker,
+    asker: &Requester,
     id: &str,
     chat: Option<&Chat>,
     key: &SessionKey,

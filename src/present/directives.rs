@@ -2,11 +2,13 @@
 
 use thinkd_channel::{Button, Choice};
 
-use super::{Notice, Press, in_line};
+use super::{ButtonAction, Notice, single_line};
 use crate::{
     catalog::Caveat,
     level::{Level, Thinking},
-    settings::{Fast, Fault, Reasoning, Refusal, Resolved, Setting, Source, Switch, Verbose},
+    settings::{
+        Fast, Reasoning, Refusal, RefusalReason, Resolved, Setting, Source, Switch, Verbose,
+    },
 };
 
 /// Said under a confirmation in a session that several people share.
@@ -147,7 +149,7 @@ pub fn menu(setting: Setting, now: &Resolved, choices: &[Choice]) -> Notice {
         caveat(setting, now),
         Some(options(&labels)),
     ];
-    let button = |label: &str, value: &str| Press::Set(setting, value.into()).button(label);
+    let button = |label: &str, value: &str| ButtonAction::Set(setting, value.into()).button(label);
     let each = choices.iter().filter_map(|choice| button(&choice.label, &choice.value));
     let buttons = each.take(Button::MAX_COUNT - 1).chain(button("default", "default")).collect();
     Notice { text: lines.into_iter().flatten().collect::<Vec<_>>().join("\n"), buttons }
@@ -164,16 +166,18 @@ fn options(labels: &[String]) -> String {
 
 /// Says what is wrong with a value, and which would do.
 pub fn refusal(refusal: &Refusal) -> String {
-    let value = in_line(&refusal.value, 60);
-    let fault = match &refusal.fault {
-        Fault::Unknown if refusal.setting == Setting::Model => {
+    let value = single_line(&refusal.value, 60);
+    let fault = match &refusal.reason {
+        RefusalReason::Unknown if refusal.setting == Setting::Model => {
             format!("There is no model \"{value}\" here.")
         }
-        Fault::Unknown => format!("\"{value}\" is not a value of /{}.", refusal.setting),
-        Fault::Ambiguous => format!("Several models are called \"{value}\"."),
-        Fault::Lacking(Some(model)) => format!("{model} has no thinking level {value}."),
-        Fault::Lacking(None) => format!("The thinking level {value} needs a model that offers it."),
-        Fault::Capped(cap) => format!("Thinking is capped at {cap} here."),
+        RefusalReason::Unknown => format!("\"{value}\" is not a value of /{}.", refusal.setting),
+        RefusalReason::Ambiguous => format!("Several models are called \"{value}\"."),
+        RefusalReason::Lacking(Some(model)) => format!("{model} has no thinking level {value}."),
+        RefusalReason::Lacking(None) => {
+            format!("The thinking level {value} needs a model that offers it.")
+        }
+        RefusalReason::Capped(cap) => format!("Thinking is capped at {cap} here."),
     };
     format!("{fault} {}", options(&refusal.options))
 }

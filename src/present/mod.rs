@@ -8,7 +8,7 @@ pub mod schedule;
 mod status;
 pub mod turn;
 
-pub use press::Press;
+pub use press::ButtonAction;
 pub use status::status;
 use thinkd_channel::Button;
 
@@ -28,7 +28,7 @@ impl<T: Into<String>> From<T> for Notice {
 }
 
 /// `text` within `most` characters, with an ellipsis where it is cut.
-pub fn clip(text: &str, most: usize) -> String {
+pub fn truncate(text: &str, most: usize) -> String {
     match text.char_indices().nth(most) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.into(),
@@ -36,8 +36,8 @@ pub fn clip(text: &str, most: usize) -> String {
 }
 
 /// Somebody's text, made safe to stand inside a line of ours.
-pub fn in_line(text: &str, most: usize) -> String {
-    clip(text, most).split_whitespace().collect::<Vec<_>>().join(" ")
+pub fn single_line(text: &str, most: usize) -> String {
+    truncate(text, most).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// A count with a comma between thousands.

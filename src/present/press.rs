@@ -6,22 +6,22 @@ use crate::settings::Setting;
 
 /// The meaning of a button. A client can send any of these, so each is checked like typed text.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Press {
+pub enum ButtonAction {
     /// Sets a setting to a value.
     Set(Setting, String),
     /// Approves a pairing code.
     Pair(String),
     /// Allows or denies the command with this id.
-    Verdict(String, bool),
+    ApprovalDecision(String, bool),
 }
 
-impl Press {
+impl ButtonAction {
     /// Reads a button's data.
     pub fn parse(data: &str) -> Option<Self> {
         let (kind, value) = data.split_once(':')?;
         match kind {
             "pair" => Some(Self::Pair(value.into())),
-            "allow" | "deny" => Some(Self::Verdict(value.into(), kind == "allow")),
+            "allow" | "deny" => Some(Self::ApprovalDecision(value.into(), kind == "allow")),
             _ => Some(Self::Set(Setting::parse(kind)?, value.into())),
         }
     }
@@ -31,8 +31,8 @@ impl Press {
         let data = match self {
             Self::Set(setting, value) => format!("{setting}:{value}"),
             Self::Pair(code) => format!("pair:{code}"),
-            Self::Verdict(id, true) => format!("allow:{id}"),
-            Self::Verdict(id, false) => format!("deny:{id}"),
+            Self::ApprovalDecision(id, true) => format!("allow:{id}"),
+            Self::ApprovalDecision(id, false) => format!("deny:{id}"),
         };
         (data.len() <= Button::MAX_DATA).then(|| Button { label: label.into(), data })
     }

@@ -1,6 +1,6 @@
 //! What people read about heartbeats and jobs.
 
-use super::in_line;
+use super::single_line;
 
 /// Refuses a prompt of nothing but directives, or a command.
 pub const NO_QUESTION: &str =
@@ -32,5 +32,5 @@ pub fn heartbeat_failing(cause: &str) -> String {
 
 /// Tells a job's recipient that it has begun to fail.
 pub fn job_failed(name: &str, cause: &str) -> String {
-    format!("The scheduled job \"{}\" failed. {cause}", in_line(name, 80))
+    format!("The scheduled job \"{}\" failed. {cause}", single_line(name, 80))
 }

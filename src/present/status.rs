@@ -7,14 +7,14 @@ use super::{
 use crate::{
     level::{Level, Thinking},
     session::{Session, SessionKey},
-    settings::{Fast, Resolved, Scope, Setting, Switch},
+    settings::{Fast, Resolved, Setting, SettingsScope, Switch},
 };
 
 /// Describes a session under `now`. `spent` is what the asker and everyone have spent today.
 pub fn status(
     key: &SessionKey,
     session: &Session,
-    scope: Scope<'_>,
+    scope: SettingsScope<'_>,
     now: &Resolved,
     spent: (u64, u64),
 ) -> String {
@@ -63,7 +63,7 @@ pub fn status(
     lines.join("\n")
 }
 
-fn fallback(session: &Session, scope: Scope<'_>, now: &Resolved) -> Option<String> {
+fn fallback(session: &Session, scope: SettingsScope<'_>, now: &Resolved) -> Option<String> {
     let name = session.latest.told_fallback.as_ref()?;
     let model = scope.agent.fallbacks.iter().find(|model| model.id.to_string() == *name)?;
     let level = model.profile.remap(level(session, now)).label();

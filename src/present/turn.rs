@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{clip, count, in_line};
+use super::{count, single_line, truncate};
 use crate::{catalog::ModelId, code::code_ranges, conversation::Usage};
 
 /// The title of the message that holds the reasoning.
@@ -23,23 +23,23 @@ const TOOL_OUTPUT: usize = 1500;
 
 /// A tool's line, such as `🛠️ Exec: check JS syntax for /tmp/app.js`.
 pub fn tool_line(emoji: &str, title: &str, explanation: &str, raw: Option<&str>) -> String {
-    let raw = raw.map(|raw| format!(", {}", clip(raw, 500))).unwrap_or_default();
-    format!("{emoji} {title}: {}{raw}", in_line(explanation, 300))
+    let raw = raw.map(|raw| format!(", {}", truncate(raw, 500))).unwrap_or_default();
+    format!("{emoji} {title}: {}{raw}", single_line(explanation, 300))
 }
 
 /// A tool's output, under `/verbose full`.
 pub fn tool_output(emoji: &str, title: &str, output: &str) -> String {
     match output.trim_end() {
         "" => format!("{emoji} {title} gave no output."),
-        output => format!("{emoji} {title} output:\n{}", clip(output, TOOL_OUTPUT)),
+        output => format!("{emoji} {title} output:\n{}", truncate(output, TOOL_OUTPUT)),
     }
 }
 
 /// Says that a tool failed, with `detail` under `/verbose full`.
 pub fn tool_failure(title: &str, brief: &str, detail: Option<&str>) -> String {
     let detail = detail.map(str::trim_end).filter(|detail| !detail.is_empty());
-    let detail = detail.map(|detail| format!("\n{}", clip(detail, TOOL_OUTPUT)));
-    format!("⚠️ {title} failed: {}{}", in_line(brief, 200), detail.unwrap_or_default())
+    let detail = detail.map(|detail| format!("\n{}", truncate(detail, TOOL_OUTPUT)));
+    format!("⚠️ {title} failed: {}{}", single_line(brief, 200), detail.unwrap_or_default())
 }
 
 /// Announces that another model answers.
@@ -116,7 +116,7 @@ pub fn cannot_read(name: &str, why: &Unreadable) -> String {
         Unreadable::Count(limit) => format!("I read at most {limit} files in one message"),
         Unreadable::Download(cause) => format!("fetching it failed ({cause})"),
     };
-    format!("I cannot read that ({}): {why}.", in_line(name, 80))
+    format!("I cannot read that ({}): {why}.", single_line(name, 80))
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use futures_util::{FutureExt, Stream, StreamExt};
 use indexmap::IndexMap;
 use serde_json::{Value, value::to_raw_value};
 
-use super::{Completion, Delta, Fault, formats::Format, frames};
+use super::{Completion, Fault, StreamDelta, formats::Format, frames};
 use crate::{
     catalog::Model,
     conversation::{Raw, Reply, ToolCall, Usage},
@@ -24,7 +24,7 @@ const LINGER: Duration = Duration::from_secs(2);
 
 /// A reply in the making.
 pub(super) struct Draft<'a> {
-    sink: &'a (dyn Fn(Delta<'_>) + Sync),
+    sink: &'a (dyn Fn(StreamDelta<'_>) + Sync),
     size: usize,
     pub(super) reply: Reply,
     pub(super) usage: Usage,
@@ -52,7 +52,7 @@ pub(super) async fn read(
     bytes: impl Stream<Item = Result<Bytes, Fault>> + Send + 'static,
     format: &dyn Format,
     model: &Model,
-    sink: &(dyn Fn(Delta<'_>) + Sync),
+    sink: &(dyn Fn(StreamDelta<'_>) + Sync),
 ) -> Result<Completion, Fault> {
     let mut events = frames::events(bytes, format.framing());
     let (mut draft, mut streamed) = (Draft::new(sink), 0);
@@ -79,7 +79,7 @@ pub(super) async fn read(
 }
 
 impl<'a> Draft<'a> {
-    fn new(sink: &'a (dyn Fn(Delta<'_>) + Sync)) -> Self {
+    fn new(sink: &'a (dyn Fn(StreamDelta<'_>) + Sync)) -> Self {
         Self {
             sink,
             size: 0,
@@ -92,10 +92,10 @@ impl<'a> Draft<'a> {
         }
     }
 
-    pub(super) fn write(&mut self, delta: Delta<'_>) {
+    pub(super) fn write(&mut self, delta: StreamDelta<'_>) {
         let (whole, more) = match delta {
-            Delta::Text(more) => (&mut self.reply.text, more),
-            Delta::Reasoning(more) => (&mut self.reply.reasoning, more),
+            StreamDelta::Text(more) => (&mut self.reply.text, more),
+            StreamDelta::Reasoning(more) => (&mut self.reply.reasoning, more),
         };
         if !more.is_empty() {
             whole.push_str(more);
@@ -107,7 +107,7 @@ impl<'a> Draft<'a> {
     /// Starts a new paragraph of reasoning, if there is any yet.
     pub(super) fn next_thought(&mut self) {
         if !self.reply.reasoning.is_empty() && !self.reply.reasoning.ends_with("\n\n") {
-            self.write(Delta::Reasoning("\n\n"));
+            self.write(StreamDelta::Reasoning("\n\n"));
         }
     }
 

@@ -39,7 +39,7 @@ impl Providers {
     pub async fn call(
         &self,
         request: &Request<'_>,
-        sink: &(dyn Fn(Delta<'_>) + Sync),
+        sink: &(dyn Fn(StreamDelta<'_>) + Sync),
     ) -> Result<Completion, ProviderError> {
         let (model, endpoint) = (&request.model, endpoint_of(&request.model)?);
         let called = tokio::time::timeout(DEADLINE, self.exchange(request, endpoint, sink)).await;
@@ -50,7 +50,7 @@ impl Providers {
         &self,
         request: &Request<'_>,
         endpoint: &Endpoint,
-        sink: &(dyn Fn(Delta<'_>) + Sync),
+        sink: &(dyn Fn(StreamDelta<'_>) + Sync),
     ) -> Result<Completion, Fault> {
         let format = formats::of(endpoint.api);
         let client = self.client.get_or_init(http::client);
@@ -63,7 +63,7 @@ impl Providers {
 pub async fn replay(
     model: &Model,
     pieces: Vec<Bytes>,
-    sink: &(dyn Fn(Delta<'_>) + Sync),
+    sink: &(dyn Fn(StreamDelta<'_>) + Sync),
 ) -> Result<Completion, ProviderError> {
     let endpoint = endpoint_of(model)?;
     let bytes = stream::iter(pieces.into_iter().map(Ok));
@@ -130,7 +130,7 @@ pub struct ToolSpec {
 
 /// A piece of a reply in the making.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Delta<'a> {
+pub enum StreamDelta<'a> {
     /// More reasoning, from the provider's own field.
     Reasoning(&'a str),
     /// More text, which may hold reasoning tags.

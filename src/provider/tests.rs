@@ -48,9 +48,9 @@ fn read<'a>(
     pieces: impl IntoIterator<Item = &'a [u8]>,
 ) -> Result<Completion, ProviderError> {
     let shown = Mutex::new(Reply::default());
-    let sink = |delta: Delta<'_>| match delta {
-        Delta::Text(more) => shown.lock().text += more,
-        Delta::Reasoning(more) => shown.lock().reasoning += more,
+    let sink = |delta: StreamDelta<'_>| match delta {
+        StreamDelta::Text(more) => shown.lock().text += more,
+        StreamDelta::Reasoning(more) => shown.lock().reasoning += more,
     };
     let pieces = pieces.into_iter().map(Bytes::copy_from_slice).collect();
     let done = replay(model, pieces, &sink).now_or_never().unwrap()?;

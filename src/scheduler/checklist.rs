@@ -7,7 +7,9 @@ use thinkd_channel::Message;
 use tokio::{fs::File, io::AsyncReadExt};
 
 use super::all_clear::TOKEN;
-use crate::{config::heartbeat::Heartbeat, directive::Reading, engine, settings::Scope};
+use crate::{
+    config::heartbeat::Heartbeat, directive::ParsedMessage, engine, settings::SettingsScope,
+};
 
 /// The most bytes of the file, and of the scratch text.
 pub(super) const MAX_BYTES: usize = 32_000;
@@ -21,9 +23,9 @@ pub(super) struct Prompt {
 }
 
 /// The configured prompt, or the default one. Directives that stand alone steer the default one.
-pub(super) fn prompt(scope: Scope<'_>, beat: &Heartbeat) -> Prompt {
+pub(super) fn prompt(scope: SettingsScope<'_>, beat: &Heartbeat) -> Prompt {
     let own = Message { text: beat.prompt.clone().unwrap_or_default(), ..Message::default() };
-    if beat.prompt.is_some() && !matches!(engine::read(scope, &own), Reading::Directives(_)) {
+    if beat.prompt.is_some() && !matches!(engine::read(scope, &own), ParsedMessage::Directives(_)) {
         return Prompt { text: own.text, needs_checklist: false };
     }
     let text = format!(

@@ -6,12 +6,12 @@ use thinkd_channel::Message;
 use super::{Run, Schedule};
 use crate::{
     config::{Interval, Target, To, Zone},
-    directive::Reading,
+    directive::ParsedMessage,
     engine::{now_ms, read},
-    frames::RunStatus,
-    present::{directives, in_line, schedule as words},
-    session::{Asker, Recipient},
-    settings::{Directive, Overrides, Scope, Setting},
+    present::{directives, schedule as words, single_line},
+    protocol::RunStatus,
+    session::{Recipient, Requester},
+    settings::{Directive, Overrides, Setting, SettingsScope},
 };
 
 /// `cron/<id>`: a [`Job`].
@@ -86,7 +86,7 @@ pub enum Creator {
     /// Somebody in a conversation.
     Turn {
         /// Who they are.
-        asker: Asker,
+        asker: Requester,
         /// Their session and chat.
         recipient: Option<Box<Recipient>>,
         /// What that turn's rights rested on.
@@ -110,7 +110,7 @@ pub enum Authority {
 
 impl NewJob {
     /// Checks it for `creator`, whose settings `scope` decides.
-    pub(super) fn check(self, scope: Scope<'_>, creator: Creator) -> Result<Job, String> {
+    pub(super) fn check(self, scope: SettingsScope<'_>, creator: Creator) -> Result<Job, String> {
         let (now, message) = (now_ms(), self.message.trim());
         if message.is_empty() || message.len() > MAX_MESSAGE {
             return Err(format!("message: must have 1 to {MAX_MESSAGE} bytes"));
@@ -138,7 +138,7 @@ impl NewJob {
         };
         let none = Overrides::default();
         let overrides = apply(&none, &asked)?.overrides;
-        let Reading::Text { text, inline, .. } =
+        let ParsedMessage::Text { text, inline, .. } =
             read(scope, &Message { text: message.into(), ..Message::default() })
         else {
             return Err(words::NO_QUESTION.into());
@@ -146,7 +146,7 @@ impl NewJob {
         apply(&overrides, &inline)?;
         Ok(Job {
             id: format!("{:010x}", rand::random::<u64>() >> 24),
-            name: in_line(self.name.as_deref().unwrap_or(&text), 60),
+            name: single_line(self.name.as_deref().unwrap_or(&text), 60),
             agent: scope.agent.id.clone(),
             message: message.into(),
             schedule,

@@ -10,10 +10,10 @@ use crate::{
     access::Rights,
     config::Target,
     engine::{now_ms, values::put},
-    frames::RunStatus,
-    present::{in_line, schedule as words},
+    present::{schedule as words, single_line},
+    protocol::RunStatus,
     session::{Errand, Relay, Report, SessionKey},
-    settings::Storing,
+    settings::WritePermission,
     store::{StoreError, ValueChange},
 };
 
@@ -77,7 +77,7 @@ impl Scheduler {
     }
 
     async fn job(&self, id: &str) -> Result<Job, ScheduleError> {
-        let id = in_line(id, 40).to_lowercase();
+        let id = single_line(id, 40).to_lowercase();
         let job = self.engine.value(&Job::key(&id)).await?;
         job.ok_or_else(|| ScheduleError::Invalid(format!("there is no job with the id {id}")))
     }
@@ -131,8 +131,11 @@ impl Scheduler {
             Creator::Turn { asker, recipient, authority, all_tools } => {
                 let owner = authority == Authority::Admin
                     || authority == Authority::Owner && self.is_owner(&asker).await?;
-                let rights =
-                    Rights { owner, all_tools: all_tools && owner, storing: Storing::Nothing };
+                let rights = Rights {
+                    owner,
+                    all_tools: all_tools && owner,
+                    write_permission: WritePermission::Nothing,
+                };
                 (asker, rights, recipient.map(|to| *to))
             }
         };

@@ -1,13 +1,13 @@
 //! Finds the session and the chat that a target stands for just now.
 
-use thinkd_channel::{Account, Address, Origin, Place, Sender};
+use thinkd_channel::{Account, Address, ChatKind, Origin, Sender};
 
 use super::Scheduler;
 use crate::{
-    access::{self, Admission},
+    access::{self, AccessDecision},
     config::{Person, Target},
     present::schedule as words,
-    session::{Asker, Chat, Recipient, SessionKey},
+    session::{Chat, Recipient, Requester, SessionKey},
     store::StoreError,
 };
 
@@ -75,19 +75,26 @@ impl Scheduler {
             Some(_) => Vec::new(),
             None => [address.chat.clone()].into_iter().chain(address.topic.clone()).collect(),
         };
-        let place =
-            if person.is_some() { Place::Direct } else { Place::Group { rooms: rooms.clone() } };
+        let place = if person.is_some() {
+            ChatKind::Direct
+        } else {
+            ChatKind::Group { rooms: rooms.clone() }
+        };
         let sender = Sender { id: person.cloned(), name: String::new() };
         let origin = Origin { address, place, sender };
         let route = access::route(&self.engine.setup().config, &origin, None);
         Recipient {
             session: route.session,
             chat: Some(Chat { address: origin.address, rooms, message: None }),
-            asker: Asker { person: route.person, name: "a schedule".into(), shared: route.shared },
+            asker: Requester {
+                person: route.person,
+                name: "a schedule".into(),
+                shared: route.shared,
+            },
         }
     }
 
-    pub(super) async fn is_owner(&self, asker: &Asker) -> Result<bool, StoreError> {
+    pub(super) async fn is_owner(&self, asker: &Requester) -> Result<bool, StoreError> {
         let links = &self.engine.setup().config.people.links;
         let is_them = |owner: &Person| {
             links.get(owner).cloned().unwrap_or_else(|| owner.to_string()) == asker.person
@@ -106,14 +113,14 @@ impl Scheduler {
         let ids: Vec<_> = linked.chain(person.strip_prefix(&format!("{channel}:"))).collect();
         for id in ids {
             let place = if rooms.is_empty() {
-                Place::Direct
+                ChatKind::Direct
             } else {
-                Place::Group { rooms: rooms.clone() }
+                ChatKind::Group { rooms: rooms.clone() }
             };
             let sender = Sender { id: Some(id.into()), name: String::new() };
             let origin = Origin { address: address.clone(), place, sender };
             let standing = self.engine.standing(&setup, &address.account, Some(id)).await?;
-            if matches!(access::admit(bot, &origin, standing), Admission::Admitted { .. }) {
+            if matches!(access::admit(bot, &origin, standing), AccessDecision::Admitted { .. }) {
                 return Ok(true);
             }
         }
@@ -136,6 +143,6 @@ fn web(agent: &str, name: &str) -> Recipient {
 }
 
 /// Who asks when an errand is for no person in particular.
-pub(super) fn nobody() -> Asker {
-    Asker { person: "schedule".into(), name: "a schedule".into(), shared: false }
+pub(super) fn nobody() -> Requester {
+    Requester { person: "schedule".into(), name: "a schedule".into(), shared: false }
 }

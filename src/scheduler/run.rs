@@ -8,10 +8,10 @@ use super::Scheduler;
 use crate::{
     access::Rights,
     engine::{Body, Outcome, Request, now_ms},
-    frames::RunStatus,
     level::Level,
-    present::{clip, schedule as words},
-    session::{Asker, Errand, Recipient, Relay, Report, SessionKey},
+    present::{schedule as words, truncate},
+    protocol::RunStatus,
+    session::{Errand, Recipient, Relay, Report, Requester, SessionKey},
     settings::Overrides,
     store::StoreError,
 };
@@ -43,7 +43,7 @@ pub struct Run {
 
 impl Run {
     pub(super) fn new(id: &str, status: RunStatus, detail: &str) -> Self {
-        let detail = clip(detail, DETAIL);
+        let detail = truncate(detail, DETAIL);
         Self { id: id.into(), at: now_ms(), status, detail, model: None, level: None, tokens: 0 }
     }
 
@@ -57,7 +57,7 @@ impl Run {
 /// An errand, with all that its request needs.
 pub(super) struct Order {
     pub(super) session: SessionKey,
-    pub(super) asker: Asker,
+    pub(super) asker: Requester,
     pub(super) rights: Rights,
     pub(super) overrides: Overrides,
     pub(super) errand: Errand,
@@ -93,7 +93,7 @@ impl Scheduler {
             id: format!("{id}/relay"),
             session,
             sender: asker.person.clone(),
-            asker: Asker { shared: false, ..asker },
+            asker: Requester { shared: false, ..asker },
             rights: Rights::WRITE,
             chat,
             body: Body::Relay(relay),

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Asker, Chat, SessionKey};
+use super::{Chat, Requester, SessionKey};
 use crate::level::Level;
 
 /// A turn that nobody watches.
@@ -28,7 +28,7 @@ pub struct Recipient {
     /// The chat, unless they use the web page.
     pub chat: Option<Chat>,
     /// Who they are.
-    pub asker: Asker,
+    pub asker: Requester,
 }
 
 /// What came of an errand.

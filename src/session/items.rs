@@ -15,7 +15,7 @@ pub struct Queued {
     /// When it came, in milliseconds since 1970.
     pub at: u64,
     /// Who sent it.
-    pub asker: Asker,
+    pub asker: Requester,
     /// Whether they are an owner.
     pub owner: bool,
     /// Whether its turn gets every tool.
@@ -75,7 +75,7 @@ pub enum Task {
 
 /// Who makes a request.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Asker {
+pub struct Requester {
     /// Whose notes and budget it uses: `telegram:123`, a linked identity, or a kind of client.
     pub person: String,
     /// What they call themselves.
@@ -111,7 +111,7 @@ impl Chat {
 
 /// A message that waits to be sent.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Letter {
+pub struct OutboxEntry {
     /// Where it goes.
     pub to: Address,
     /// What it says.

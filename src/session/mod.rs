@@ -7,7 +7,7 @@ mod key;
 use std::ops::Range;
 
 pub use errand::{Errand, Recipient, Relay, Report};
-pub use items::{Asker, Chat, Letter, Queued, Task};
+pub use items::{Chat, OutboxEntry, Queued, Requester, Task};
 pub use key::SessionKey;
 use serde::{Deserialize, Serialize};
 use thinkd_channel::MessageId;
@@ -29,11 +29,11 @@ pub struct Session {
     pub queue: Range<u64>,
     /// The state of that answer.
     #[serde(skip_serializing_if = "is_default")]
-    pub head: Head,
+    pub head: RunningTurn,
     /// The places in the queue at which the history is cleared, for each `/new` that had to wait.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub resets: Vec<u64>,
-    /// The [`Letter`]s that are still to be sent.
+    /// The [`OutboxEntry`]s that are still to be sent.
     pub outbox: Range<u64>,
     /// The replica that sees to the queue and the outbox, unless both are empty.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -98,7 +98,7 @@ pub struct Asked {
 /// The state of the turn at the head of the queue.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Head {
+pub struct RunningTurn {
     /// How many of its steps are in the log.
     pub saved: u64,
     /// Whether somebody has stopped it.

@@ -1,6 +1,6 @@
 //! Checks directives and lays them over a session's overrides.
 
-use super::{Fast, Overrides, Reasoning, Scope, Setting, Switch, Verbose};
+use super::{Fast, Overrides, Reasoning, Setting, SettingsScope, Switch, Verbose};
 use crate::{
     catalog::{ModelId, NoSuchModel},
     level::{Level, Thinking},
@@ -36,7 +36,7 @@ impl Directive {
 
 /// Which settings somebody may store for a session.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Storing {
+pub enum WritePermission {
     /// None.
     Nothing,
     /// The model, the thinking level, fast mode and the footer.
@@ -45,7 +45,7 @@ pub enum Storing {
     Everything,
 }
 
-impl Storing {
+impl WritePermission {
     /// Whether that covers `setting`.
     pub fn covers(self, setting: Setting) -> bool {
         match self {
@@ -75,14 +75,14 @@ pub struct Refusal {
     /// The value as it was written.
     pub value: String,
     /// What is wrong with it.
-    pub fault: Fault,
+    pub reason: RefusalReason,
     /// The labels of the values that would do.
     pub options: Vec<String>,
 }
 
 /// What is wrong with a value.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum RefusalReason {
     /// It is no value of the setting.
     Unknown,
     /// It names each of the options.
@@ -111,7 +111,7 @@ fn clears(value: &str) -> bool {
     CLEARING.iter().any(|word| word.eq_ignore_ascii_case(value))
 }
 
-impl Scope<'_> {
+impl SettingsScope<'_> {
     /// Whether `value` is a value of `setting`, if perhaps not on the session's model.
     pub fn is_value(&self, setting: Setting, value: &str) -> bool {
         let models = &self.config.models;
@@ -153,22 +153,22 @@ impl Scope<'_> {
     fn set(&self, overrides: &mut Overrides, setting: Setting, value: &str) -> Result<(), Refusal> {
         fn read<T>(
             value: &str,
-            parse: impl FnOnce(&str) -> Result<T, Fault>,
-        ) -> Result<Option<T>, Fault> {
+            parse: impl FnOnce(&str) -> Result<T, RefusalReason>,
+        ) -> Result<Option<T>, RefusalReason> {
             (!clears(value)).then(|| parse(value)).transpose()
         }
-        fn word<T>(value: &str, parse: fn(&str) -> Option<T>) -> Result<Option<T>, Fault> {
-            read(value, |value| parse(value).ok_or(Fault::Unknown))
+        fn word<T>(value: &str, parse: fn(&str) -> Option<T>) -> Result<Option<T>, RefusalReason> {
+            read(value, |value| parse(value).ok_or(RefusalReason::Unknown))
         }
         let mut candidates = None;
         let outcome = match setting {
             Setting::Model => {
                 read(value, |name| match self.config.models.find(name, self.reach()) {
                     Ok(model) => Ok(model.id.to_string()),
-                    Err(NoSuchModel::Unknown) => Err(Fault::Unknown),
+                    Err(NoSuchModel::Unknown) => Err(RefusalReason::Unknown),
                     Err(NoSuchModel::Ambiguous(models)) => {
                         candidates = Some(models.iter().map(ModelId::to_string).collect());
-                        Err(Fault::Ambiguous)
+                        Err(RefusalReason::Ambiguous)
                     }
                 })
                 .map(|model| overrides.model = model)
@@ -183,18 +183,18 @@ impl Scope<'_> {
             Setting::Trace => word(value, Switch::parse).map(|trace| overrides.trace = trace),
             Setting::Usage => word(value, Switch::parse).map(|usage| overrides.usage = usage),
         };
-        outcome.map_err(|fault| {
+        outcome.map_err(|reason| {
             let choices = self.choices(setting, &self.resolve(overrides));
             let options = candidates
                 .unwrap_or_else(|| choices.into_iter().map(|choice| choice.label).collect());
-            Refusal { setting, value: value.into(), fault, options }
+            Refusal { setting, value: value.into(), reason, options }
         })
     }
 
-    fn thinking(&self, overrides: &Overrides, value: &str) -> Result<Thinking, Fault> {
+    fn thinking(&self, overrides: &Overrides, value: &str) -> Result<Thinking, RefusalReason> {
         let resolved = self.resolve(overrides);
         let lacking =
-            || Fault::Lacking(resolved.model.value.as_ref().map(|model| model.id.clone()));
+            || RefusalReason::Lacking(resolved.model.value.as_ref().map(|model| model.id.clone()));
         let labelled = resolved
             .profile
             .offers()
@@ -202,14 +202,14 @@ impl Scope<'_> {
             .find(|offer| offer.label().eq_ignore_ascii_case(value));
         let asked =
             labelled.map(|offer| Thinking::Level(offer.level)).or_else(|| Thinking::parse(value));
-        let level = match asked.ok_or(Fault::Unknown)? {
+        let level = match asked.ok_or(RefusalReason::Unknown)? {
             Thinking::Auto if resolved.offers().len() > 1 => return Ok(Thinking::Auto),
             Thinking::Auto => return Err(lacking()),
             Thinking::Level(level) => resolved.profile.accept(level).ok_or_else(lacking)?.level,
         };
         match resolved.effort.ceiling {
             Some(cap) if resolved.offers().iter().all(|offer| offer.level != level) => {
-                Err(Fault::Capped(cap))
+                Err(RefusalReason::Capped(cap))
             }
             _ => Ok(Thinking::Level(level)),
         }

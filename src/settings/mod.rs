@@ -6,8 +6,8 @@ mod resolve;
 mod tests;
 mod values;
 
-pub use change::{Changed, Directive, Fault, Refusal, Storing, is_word_of};
-pub use resolve::{Effort, Resolved, Scope, Source, Sourced};
+pub use change::{Changed, Directive, Refusal, RefusalReason, WritePermission, is_word_of};
+pub use resolve::{Effort, Resolved, SettingsScope, Source, Sourced};
 use serde::{Deserialize, Serialize};
 pub use values::{Fast, Reasoning, Switch, Verbose};
 

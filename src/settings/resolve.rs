@@ -13,7 +13,7 @@ use crate::{
 
 /// Everything but overrides that decides a setting: who asks which agent, and where.
 #[derive(Clone, Copy)]
-pub struct Scope<'a> {
+pub struct SettingsScope<'a> {
     /// The config.
     pub config: &'a Config,
     /// The agent.
@@ -84,7 +84,7 @@ pub struct Effort {
     pub capped: bool,
 }
 
-impl Scope<'_> {
+impl SettingsScope<'_> {
     /// The values in force under `overrides`. A message's inline directives are laid over its
     /// session's overrides first.
     pub fn resolve(&self, overrides: &Overrides) -> Resolved {

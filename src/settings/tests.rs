@@ -10,11 +10,11 @@ fn config(defaults: Value, agent: Value) -> Config {
     testing::config(json!({ "agents": { "defaults": defaults, "entries": { "main": agent } } }))
 }
 
-fn scope(config: &Config) -> Scope<'_> {
-    Scope { config, agent: config.default_agent(), chat: Defaults::default(), owner: false }
+fn scope(config: &Config) -> SettingsScope<'_> {
+    SettingsScope { config, agent: config.default_agent(), chat: Defaults::default(), owner: false }
 }
 
-fn apply(scope: Scope<'_>, directives: &[(Setting, &str)]) -> Result<Overrides, Refusal> {
+fn apply(scope: SettingsScope<'_>, directives: &[(Setting, &str)]) -> Result<Overrides, Refusal> {
     let directives: Vec<_> =
         directives.iter().map(|(setting, value)| Directive::set(*setting, *value)).collect();
     scope.apply(&Overrides::default(), &directives).map(|changed| changed.overrides)
@@ -22,7 +22,7 @@ fn apply(scope: Scope<'_>, directives: &[(Setting, &str)]) -> Result<Overrides, 
 
 #[test]
 fn each_source_gives_way_to_the_one_before() {
-    let effort = |scope: Scope<'_>, overrides: &Overrides| {
+    let effort = |scope: SettingsScope<'_>, overrides: &Overrides| {
         let effort = scope.resolve(overrides).effort;
         (effort.level, effort.asked.source)
     };
@@ -55,7 +55,7 @@ fn each_source_gives_way_to_the_one_before() {
 fn a_level_is_checked_against_the_model_named_beside_it() {
     let config = config(json!({}), json!({}));
     let refusal = apply(scope(&config), &[(Setting::Thinking, "xhigh")]).unwrap_err();
-    assert!(matches!(refusal.fault, Fault::Lacking(Some(_))));
+    assert!(matches!(refusal.reason, RefusalReason::Lacking(Some(_))));
     assert_eq!(refusal.options, ["off", "minimal", "low", "medium", "high", "auto"]);
     let both =
         apply(scope(&config), &[(Setting::Thinking, "xhigh"), (Setting::Model, "wide")]).unwrap();
@@ -70,11 +70,12 @@ fn a_cap_binds_all_but_owners() {
     let config = config(json!({ "thinkingMax": "low" }), json!({}));
     let refusal = apply(scope(&config), &[(Setting::Thinking, "high")]).unwrap_err();
     assert_eq!(
-        (refusal.fault, refusal.options.join(" ")),
-        (Fault::Capped(Level::Low), "off minimal low auto".into())
+        (refusal.reason, refusal.options.join(" ")),
+        (RefusalReason::Capped(Level::Low), "off minimal low auto".into())
     );
     let stored =
-        apply(Scope { owner: true, ..scope(&config) }, &[(Setting::Thinking, "high")]).unwrap();
+        apply(SettingsScope { owner: true, ..scope(&config) }, &[(Setting::Thinking, "high")])
+            .unwrap();
     let effort = scope(&config).resolve(&stored).effort;
     assert_eq!((effort.level, effort.capped), (Level::Low, true));
 }

@@ -9,10 +9,10 @@ use super::{connect_if_up, probe, startable};
 use crate::{
     agent::{BUILT_IN, names_a_tool},
     catalog::{Credential, Model},
-    config::{Bot, Config, Room, Surroundings, unknown},
+    config::{Bot, Config, LoadContext, Room, unknown},
     daemon::{self, platforms},
-    frames::{ChannelState, GetHealth},
     level::Thinking,
+    protocol::{ChannelState, GetHealth},
     words::words,
 };
 
@@ -46,18 +46,18 @@ impl Verdict {
 }
 
 /// Checks the config, the store, each bot, the models in use and the configured levels and tools.
-pub async fn examine(surroundings: &Surroundings) -> Vec<Finding> {
-    let config = match daemon::load(surroundings).await.and_then(startable) {
+pub async fn examine(load_context: &LoadContext) -> Vec<Finding> {
+    let config = match daemon::load(load_context).await.and_then(startable) {
         Ok(config) => config,
         Err(fault) => return vec![Verdict::Fault.on("config", fault)],
     };
     let (store, bots, models) = tokio::join!(
-        daemon_and_store(&config, surroundings),
+        daemon_and_store(&config, load_context),
         join_all(config.bots.iter().map(bot)),
         models(&config),
     );
     let bots = bots.into_iter().flatten();
-    [file(surroundings)]
+    [file(load_context)]
         .into_iter()
         .chain(store)
         .chain(bots)
@@ -67,8 +67,8 @@ pub async fn examine(surroundings: &Surroundings) -> Vec<Finding> {
         .collect()
 }
 
-fn file(surroundings: &Surroundings) -> Finding {
-    let Some(file) = &surroundings.file else {
+fn file(load_context: &LoadContext) -> Finding {
+    let Some(file) = &load_context.file else {
         return Verdict::Ok.on("config", "There is no file, and none is needed.");
     };
     let name = file.display();
@@ -81,9 +81,9 @@ fn file(surroundings: &Surroundings) -> Finding {
 }
 
 /// A running daemon is asked, since it locks the built-in store.
-async fn daemon_and_store(config: &Config, surroundings: &Surroundings) -> Vec<Finding> {
+async fn daemon_and_store(config: &Config, load_context: &LoadContext) -> Vec<Finding> {
     let asked = async {
-        let Some(mut client) = connect_if_up(surroundings).await? else { return Ok(None) };
+        let Some(mut client) = connect_if_up(load_context).await? else { return Ok(None) };
         anyhow::Ok(Some(client.call(GetHealth {}).await?))
     };
     let (daemon, problem, channels) = match asked.await {
@@ -92,7 +92,7 @@ async fn daemon_and_store(config: &Config, surroundings: &Surroundings) -> Vec<F
             (Verdict::Ok.on("daemon", "It is running."), health.store.problem, health.channels)
         }
         Ok(None) => {
-            let opened = daemon::open_store(&config.store, surroundings).await;
+            let opened = daemon::open_store(&config.store, load_context).await;
             if let Ok(store) = &opened {
                 store.close().await;
             }

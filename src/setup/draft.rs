@@ -1,12 +1,12 @@
 //! A first config, as `thinkd init` builds it up.
 
 use anyhow::{Context, anyhow, ensure};
-use thinkd_channel::Examined;
+use thinkd_channel::Diagnosis;
 
 use super::{probe, startable};
 use crate::{
     catalog::Vendor,
-    config::{Config, ConfigFile, Platform, Surroundings},
+    config::{Config, ConfigFile, LoadContext, Platform},
     daemon::platforms,
     provider,
 };
@@ -68,7 +68,7 @@ impl Draft {
     }
 
     /// The config that [`Draft::text`] gives.
-    pub async fn config(&self, surroundings: &Surroundings) -> anyhow::Result<Config> {
+    pub async fn config(&self, load_context: &LoadContext) -> anyhow::Result<Config> {
         if let Some((provider, id)) = self.model.as_deref().and_then(|name| name.split_once('/')) {
             ensure!(
                 Vendor::named(&provider.to_lowercase()).is_some() || self.base_url.is_some(),
@@ -80,15 +80,15 @@ impl Draft {
             );
         }
         let tree = toml::from_str(&self.text()).ok().context("the answers make no valid TOML")?;
-        let mut file = ConfigFile::from_tree(tree, &surroundings.environment)?;
-        provider::discover(&mut file.models, self.model.as_slice(), &surroundings.environment)
+        let mut file = ConfigFile::from_tree(tree, &load_context.environment)?;
+        provider::discover(&mut file.models, self.model.as_slice(), &load_context.environment)
             .await;
-        Ok(startable(Config::new(file, surroundings)?)?)
+        Ok(startable(Config::new(file, load_context)?)?)
     }
 
     /// Checks that the model answers.
-    pub async fn try_model(&self, surroundings: &Surroundings) -> anyhow::Result<()> {
-        let config = self.config(surroundings).await?;
+    pub async fn try_model(&self, load_context: &LoadContext) -> anyhow::Result<()> {
+        let config = self.config(load_context).await?;
         let model = config.default_agent().model.value.as_ref().context("there is no model")?;
         probe(model).await.map_err(|problem| anyhow!("{} failed: {problem}", model.id))
     }
@@ -97,9 +97,9 @@ impl Draft {
     pub async fn try_bot(
         &self,
         platform: &str,
-        surroundings: &Surroundings,
-    ) -> anyhow::Result<Examined> {
-        let config = self.config(surroundings).await?;
+        load_context: &LoadContext,
+    ) -> anyhow::Result<Diagnosis> {
+        let config = self.config(load_context).await?;
         let bot = config.bots.iter().find(|bot| bot.account.channel == platform);
         let bot = bot.context("there is no such bot")?;
         (platforms::of(bot).examine)(bot).await.map_err(|problem| anyhow!("{platform}: {problem}"))

@@ -7,18 +7,18 @@ use serde_json::json;
 
 use crate::{
     client::{Client, ClientError, Gateway},
-    config::{ConfigError, ConfigFile, Surroundings},
-    frames::{ADDRESS_FILE, Code, TOKEN_FILE},
+    config::{ConfigError, ConfigFile, LoadContext},
+    protocol::{ADDRESS_FILE, Code, TOKEN_FILE},
 };
 
 const WHICH_TOKEN: &str = "give the daemon's --config, or set THINKD_GATEWAY_TOKEN";
 
 /// The gateway that the environment names, or else the one that the state folder does.
-pub fn gateway(surroundings: &Surroundings) -> anyhow::Result<Gateway> {
+pub fn gateway(load_context: &LoadContext) -> anyhow::Result<Gateway> {
     let variable =
-        |name| surroundings.environment.get(name).filter(|text| !text.is_empty()).cloned();
+        |name| load_context.environment.get(name).filter(|text| !text.is_empty()).cloned();
     let in_state = |name| {
-        let file = surroundings.state.join(name);
+        let file = load_context.state.join(name);
         match fs::read_to_string(&file) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
             text => text.map(Some).with_context(|| format!("{} cannot be read", file.display())),
@@ -35,7 +35,7 @@ pub fn gateway(surroundings: &Surroundings) -> anyhow::Result<Gateway> {
     };
     let token = match token {
         Some(token) => token,
-        None => match only(&["gateway", "auth", "token"], surroundings)?.gateway.token() {
+        None => match only(&["gateway", "auth", "token"], load_context)?.gateway.token() {
             Some(token) => token.into(),
             None => in_state(TOKEN_FILE)?.ok_or(anyhow!("there is no token; {WHICH_TOKEN}"))?,
         },
@@ -44,8 +44,8 @@ pub fn gateway(surroundings: &Surroundings) -> anyhow::Result<Gateway> {
 }
 
 /// A socket to the running daemon.
-pub async fn connect(surroundings: &Surroundings) -> anyhow::Result<Client> {
-    gateway(surroundings)?.connect().await.map_err(|error| match error {
+pub async fn connect(load_context: &LoadContext) -> anyhow::Result<Client> {
+    gateway(load_context)?.connect().await.map_err(|error| match error {
         ClientError::Refused(fault) if fault.code == Code::Unauthorized => {
             anyhow!("the daemon refused the token; {WHICH_TOKEN}")
         }
@@ -54,18 +54,18 @@ pub async fn connect(surroundings: &Surroundings) -> anyhow::Result<Client> {
 }
 
 /// The same, or `None` if no daemon of this machine runs.
-pub async fn connect_if_up(surroundings: &Surroundings) -> anyhow::Result<Option<Client>> {
-    let local = surroundings.environment.get("THINKD_GATEWAY_URL").is_none_or(String::is_empty);
-    match connect(surroundings).await {
+pub async fn connect_if_up(load_context: &LoadContext) -> anyhow::Result<Option<Client>> {
+    let local = load_context.environment.get("THINKD_GATEWAY_URL").is_none_or(String::is_empty);
+    match connect(load_context).await {
         Err(error) if local && matches!(error.downcast_ref(), Some(ClientError::Down)) => Ok(None),
         connected => connected.map(Some),
     }
 }
 
 /// The config with just the key at `path`. The rest may need variables that only the daemon has.
-pub fn only(path: &[&str], surroundings: &Surroundings) -> Result<ConfigFile, ConfigError> {
-    let tree = surroundings.file.as_deref().map(ConfigFile::parse).transpose()?.unwrap_or_default();
+pub fn only(path: &[&str], load_context: &LoadContext) -> Result<ConfigFile, ConfigError> {
+    let tree = load_context.file.as_deref().map(ConfigFile::parse).transpose()?.unwrap_or_default();
     let value = path.iter().fold(&tree, |table, key| &table[key]).clone();
     let tree = path.iter().rfold(value, |inner, key| json!({ *key: inner }));
-    ConfigFile::from_tree(tree, &surroundings.environment)
+    ConfigFile::from_tree(tree, &load_context.environment)
 }

@@ -18,7 +18,7 @@ pub use schema::schema;
 pub use service::Service;
 
 use crate::{
-    agent::Agent,
+    agent::AgentRunner,
     config::{Config, ConfigError},
     daemon::platforms,
 };
@@ -28,6 +28,6 @@ pub fn startable(config: Config) -> Result<Config, ConfigError> {
     for bot in &config.bots {
         (platforms::of(bot).open)(bot)?;
     }
-    Agent::check(&config.mcp)?;
+    AgentRunner::check(&config.mcp)?;
     Ok(config)
 }

@@ -31,7 +31,7 @@ async fn call(model: &Arc<Model>) -> Result<(), String> {
     let request =
         Request { entries: vec![&question], ..Request::aside(model, "Answer in one word.") };
     let (providers, heard) = (Providers::default(), Notify::new());
-    let sink = |_: crate::provider::Delta<'_>| heard.notify_one();
+    let sink = |_: crate::provider::StreamDelta<'_>| heard.notify_one();
     tokio::select! {
         called = providers.call(&request, &sink) => called.map(drop).map_err(|error| error.to_string()),
         () = heard.notified() => Ok(()),

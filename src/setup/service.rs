@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
-use crate::{catalog::Vendor, config::Surroundings, daemon};
+use crate::{catalog::Vendor, config::LoadContext, daemon};
 
 /// Variables that the daemon or its libraries read, beside those of bots and providers.
 const OTHER_VARIABLES: [&str; 11] = [
@@ -34,13 +34,13 @@ pub struct Service {
 }
 
 impl Service {
-    /// The service that runs `program` in `surroundings`.
-    pub fn new(program: &Path, surroundings: &Surroundings) -> anyhow::Result<Self> {
+    /// The service that runs `program` in `load_context`.
+    pub fn new(program: &Path, load_context: &LoadContext) -> anyhow::Result<Self> {
         let folder = daemon::config_folder().context("there is no home folder")?;
         let variables_file = folder.join("thinkd.env");
-        let search_path = surroundings.environment.get("PATH").map(PathBuf::from);
-        let mut settings = vec![quoted("THINKD_STATE_DIR=", &surroundings.state)?];
-        for (name, value) in [("THINKD_CONFIG=", &surroundings.file), ("PATH=", &search_path)] {
+        let search_path = load_context.environment.get("PATH").map(PathBuf::from);
+        let mut settings = vec![quoted("THINKD_STATE_DIR=", &load_context.state)?];
+        for (name, value) in [("THINKD_CONFIG=", &load_context.file), ("PATH=", &search_path)] {
             settings.extend(value.as_deref().map(|value| quoted(name, value)).transpose()?);
         }
         let (_, template) =
@@ -50,7 +50,7 @@ impl Service {
             .replace("{settings}", &settings.join(" "))
             .replace("{variables}", &literal(&variables_file)?);
         let unit_file = folder.with_file_name("systemd").join("user/thinkd.service");
-        Ok(Self { unit_file, unit, variables_file, variables: variables(surroundings)? })
+        Ok(Self { unit_file, unit, variables_file, variables: variables(load_context)? })
     }
 
     /// The variables, as systemd's `EnvironmentFile` takes them.
@@ -66,8 +66,8 @@ impl Service {
     }
 }
 
-fn variables(surroundings: &Surroundings) -> anyhow::Result<Vec<(String, String)>> {
-    let config = surroundings.file.as_deref().map(crate::config::ConfigFile::parse).transpose()?;
+fn variables(load_context: &LoadContext) -> anyhow::Result<Vec<(String, String)>> {
+    let config = load_context.file.as_deref().map(crate::config::ConfigFile::parse).transpose()?;
     let config = config.unwrap_or_default().to_string();
     let used = |name: &String| {
         let of_vendor = |vendor: &Vendor| {
@@ -80,10 +80,10 @@ fn variables(surroundings: &Surroundings) -> anyhow::Result<Vec<(String, String)
         };
         config.contains(&format!("${{{name}}}"))
             || OTHER_VARIABLES.iter().any(|other| other.eq_ignore_ascii_case(name))
-            || surroundings.platforms.iter().any(|platform| platform.token_variable == name)
+            || load_context.platforms.iter().any(|platform| platform.token_variable == name)
             || Vendor::all().any(|(_, vendor)| of_vendor(vendor))
     };
-    Ok(surroundings.environment.clone().into_iter().filter(|(name, _)| used(name)).collect())
+    Ok(load_context.environment.clone().into_iter().filter(|(name, _)| used(name)).collect())
 }
 
 /// `path` without systemd's specifiers.

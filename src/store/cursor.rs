@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::limits::NUMBER_END;
-use super::{MAX_PAGE, Query, StoreError};
+use super::{MAX_PAGE, SessionQuery, StoreError};
 
 /// The last session of a page.
 pub(super) struct Cursor {
@@ -17,7 +17,7 @@ impl fmt::Display for Cursor {
     }
 }
 
-impl Query {
+impl SessionQuery {
     /// Refuses a cursor that no page gave, which is the asker's fault and not the store's.
     pub fn check_cursor(&self) -> Result<(), StoreError> {
         self.after().map(drop)
@@ -32,8 +32,9 @@ impl Query {
             let updated_at = time.parse().ok().filter(|time| *time < NUMBER_END)?;
             Some(Cursor { updated_at, key: key.to_owned() })
         });
-        cursor
-            .ok_or_else(|| StoreError("the cursor is not one that a page of sessions gave".into()))
+        cursor.ok_or_else(|| {
+            StoreError::Invalid("the cursor is not one that a page of sessions gave".into())
+        })
     }
 
     /// How many sessions a full page has.

@@ -4,9 +4,9 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 /// A role that this replica has. Dropping it gives the role up.
 #[derive(Debug)]
-pub struct Lead(DropGuard);
+pub struct Leadership(DropGuard);
 
-impl Lead {
+impl Leadership {
     /// The backend cancels `over` to take the role away, and watches it to learn of the drop.
     pub(super) fn until(over: CancellationToken) -> Self {
         Self(over.drop_guard())

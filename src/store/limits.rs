@@ -36,7 +36,7 @@ impl Commit {
         } else {
             return Ok(());
         };
-        Err(StoreError(format!("the store refuses this change: {fault}")))
+        Err(StoreError::Invalid(format!("the store refuses this change: {fault}")))
     }
 
     /// How much content it writes.

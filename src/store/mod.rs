@@ -15,7 +15,7 @@ use std::ops::Range;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-pub use self::lead::Lead;
+pub use self::lead::Leadership;
 pub use self::limits::{MAX_COMMIT_BYTES, MAX_KEY_BYTES, MAX_PAGE, SEEN_IDS};
 
 /// A store backend. Every backend passes the same suite.
@@ -36,13 +36,13 @@ pub trait Store: Send + Sync + 'static {
 
     /// Applies all of `commit` or none of it, and returns once it is as safe as it asks to be.
     /// Dropping the future leaves that open, but never applies a part.
-    async fn commit(&self, commit: Commit) -> Result<Committed, StoreError>;
+    async fn commit(&self, commit: Commit) -> Result<CommitOutcome, StoreError>;
 
     /// Whether a commit with this [`Commit::seen`] id is remembered.
     async fn seen(&self, id: &str) -> Result<bool, StoreError>;
 
     /// Listed sessions, the latest first.
-    async fn list(&self, query: &Query) -> Result<Page, StoreError>;
+    async fn list(&self, query: &SessionQuery) -> Result<SessionPage, StoreError>;
 
     /// A value.
     async fn get(&self, key: &str) -> Result<Option<Vec<u8>>, StoreError>;
@@ -58,10 +58,10 @@ pub trait Store: Send + Sync + 'static {
 
     /// Waits for the next thing that this replica should look at. Only one task calls it.
     /// Dropping the future loses no hint.
-    async fn hint(&self) -> Hint;
+    async fn next_event(&self) -> StoreEvent;
 
     /// Waits until this replica alone has `role`.
-    async fn lead(&self, role: &str) -> Lead;
+    async fn lead(&self, role: &str) -> Leadership;
 
     /// False as soon as others may take this replica for dead. It must then send nothing.
     fn holds_lease(&self) -> bool;
@@ -117,13 +117,10 @@ pub struct Commit {
     /// A change to one session.
     pub session: Option<SessionChange>,
     /// The id of the request that causes it. A commit with an id among the latest
-    /// [`SEEN_IDS`] is a [`Committed::Repeat`].
+    /// [`SEEN_IDS`] is a [`CommitOutcome::Repeat`].
     pub seen: Option<String>,
     /// Changes to values, in order.
     pub values: Vec<ValueChange>,
-    /// Whether it need only survive the death of the process, not of the machine. A backend may
-    /// sync it all the same.
-    pub unsynced: bool,
 }
 
 /// A change to one session.
@@ -154,13 +151,13 @@ pub enum ValueChange {
     Remove(String),
     /// Adds to a counter, which is a value in decimal digits and starts at 0.
     Add(String, u64),
-    /// Makes the commit a [`Committed::Conflict`] unless the key has this value, or none.
+    /// Makes the commit a [`CommitOutcome::Conflict`] unless the key has this value, or none.
     Expect(String, Option<Vec<u8>>),
 }
 
 /// What became of a commit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Committed {
+pub enum CommitOutcome {
     /// It is stored.
     Done,
     /// What it builds on has changed; load again.
@@ -171,7 +168,7 @@ pub enum Committed {
 
 /// Which sessions to list.
 #[derive(Clone, Debug, Default)]
-pub struct Query {
+pub struct SessionQuery {
     /// Text that the key must hold, in any ASCII letter case.
     pub search: String,
     /// Where an earlier page ended.
@@ -182,7 +179,7 @@ pub struct Query {
 
 /// Some of the listed sessions.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Page {
+pub struct SessionPage {
     /// Their keys and records.
     pub sessions: Vec<(String, Record)>,
     /// Where the next page starts, if there may be one.
@@ -193,7 +190,7 @@ pub struct Page {
 
 /// Something that a replica should look at.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Hint {
+pub enum StoreEvent {
     /// A session has unfinished work, and its holder is gone. After opening a store, each session
     /// that an earlier process left unfinished is given; among replicas, until one takes it.
     Abandoned {
@@ -210,14 +207,23 @@ pub enum Hint {
     Missed,
 }
 
-/// The store cannot do its work. The text names the cause and holds no password.
+/// Why a store call failed. The text names the cause and holds no password.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct StoreError(pub String);
+pub enum StoreError {
+    /// The disk or the database cannot be used at the moment. The same call may succeed later.
+    #[error("{0}")]
+    Unavailable(String),
+    /// Stored data is damaged or cannot be decoded. Retrying does not help.
+    #[error("{0}")]
+    Corrupt(String),
+    /// The call or the store's settings are wrong. Retrying does not help.
+    #[error("{0}")]
+    Invalid(String),
+}
 
 impl StoreError {
     fn closed() -> Self {
-        Self("the store is closed".into())
+        Self::Unavailable("the store is closed".into())
     }
 }
 

@@ -27,7 +27,7 @@ fn reasoning_is_told_from_the_answer() {
     for (raw, answer, reasoning) in cases {
         let parts = split(raw, true);
         assert_eq!((&*parts.answer, &*parts.reasoning), (answer, reasoning), "{raw:?}");
-        assert_eq!(parts.orphan_close, raw.starts_with("why"), "{raw:?}");
+        assert_eq!(parts.unpaired_closing_tag, raw.starts_with("why"), "{raw:?}");
     }
 }
 

@@ -3,7 +3,7 @@
 use futures_util::FutureExt;
 use thinkd::store::List::{Log, Outbox, Queue};
 use thinkd::store::ValueChange::{Add, Expect, Remove};
-use thinkd::store::{Commit, Committed, MAX_KEY_BYTES, Query, Record, SessionChange};
+use thinkd::store::{Commit, CommitOutcome, MAX_KEY_BYTES, Record, SessionChange, SessionQuery};
 
 use crate::kit::*;
 
@@ -11,11 +11,14 @@ pub(crate) async fn a_commit_builds_on_one_version(place: &Place) {
     let store = &*place.open().await;
     assert_eq!(store.load("a").await, Ok(None));
     done(store, session(change("a", 0, "one"))).await;
-    done(store, Commit { unsynced: true, ..session(change("a", 1, "two")) }).await;
+    done(store, session(change("a", 1, "two"))).await;
     for stale in [0, 1, 3, u64::MAX] {
-        assert_eq!(store.commit(session(change("a", stale, "x"))).await, Ok(Committed::Conflict));
+        assert_eq!(
+            store.commit(session(change("a", stale, "x"))).await,
+            Ok(CommitOutcome::Conflict)
+        );
     }
-    assert_eq!(store.commit(session(change("b", 1, "x"))).await, Ok(Committed::Conflict));
+    assert_eq!(store.commit(session(change("b", 1, "x"))).await, Ok(CommitOutcome::Conflict));
     assert_eq!(store.load("a").await, Ok(Some(Record { version: 2, bytes: "two".into() })));
 }
 
@@ -27,15 +30,15 @@ pub(crate) async fn a_refused_commit_changes_nothing(place: &Place) {
         ..once("id", values([put("new", "x"), last]))
     };
     let conflict = store.commit(ending_in(Expect("word".into(), None))).await;
-    assert_eq!(conflict, Ok(Committed::Conflict));
+    assert_eq!(conflict, Ok(CommitOutcome::Conflict));
     let error = store.commit(ending_in(Add("word".into(), 1))).await.unwrap_err();
-    assert!(error.0.contains("no counter"), "{error}");
+    assert!(error.to_string().contains("no counter"), "{error}");
 
     assert_eq!(store.load("a").await, Ok(None));
     assert_eq!(store.items("a", Log, 0..9).await, Ok(vec![]));
     assert_eq!(store.get("new").await, Ok(None));
     assert_eq!(store.seen("id").await, Ok(false));
-    assert_eq!(store.list(&Query::default()).await.unwrap().total, 0);
+    assert_eq!(store.list(&SessionQuery::default()).await.unwrap().total, 0);
     done(store, ending_in(Expect("word".into(), Some("many".into())))).await;
 }
 
@@ -44,7 +47,7 @@ pub(crate) async fn a_repeat_outranks_a_conflict(place: &Place) {
     done(store, once("id", session(change("a", 0, "one")))).await;
     for version in [0, 1] {
         let again = once("id", session(change("a", version, "two")));
-        assert_eq!(store.commit(again).await, Ok(Committed::Repeat));
+        assert_eq!(store.commit(again).await, Ok(CommitOutcome::Repeat));
     }
     assert_eq!(store.load("a").await.unwrap().unwrap().bytes, b"one");
     assert_eq!((store.seen("id").await, store.seen("i").await), (Ok(true), Ok(false)));
@@ -131,7 +134,7 @@ pub(crate) async fn a_commit_past_a_limit_is_refused(place: &Place) {
         (session(listed("a", 0, u64::MAX)), "index or time"),
     ] {
         let error = store.commit(commit).await.unwrap_err();
-        assert!(error.0.contains(fault), "{error}");
+        assert!(error.to_string().contains(fault), "{error}");
     }
     done(store, once(&longest, session(listed(&longest, 0, 1)))).await;
     assert_eq!(store.load(&long.repeat(200)).await, Ok(None));
@@ -142,9 +145,11 @@ pub(crate) async fn everything_is_there_after_reopening(place: &Place) {
     let first = place.open().await;
     let change = SessionChange { put: vec![(Log, 5, noise(300_000))], ..listed("a", 0, 7) };
     done(&*first, once("id", session(change.clone()))).await;
-    done(&*first, Commit { unsynced: true, ..values([put("v", "1")]) }).await;
+    done(&*first, values([put("v", "1")])).await;
     first.close().await;
-    assert!(first.commit(values([put("v", "2")])).await.unwrap_err().0.contains("closed"));
+    assert!(
+        first.commit(values([put("v", "2")])).await.unwrap_err().to_string().contains("closed")
+    );
     let name = first.replica().to_owned();
     drop(first);
 
@@ -153,7 +158,7 @@ pub(crate) async fn everything_is_there_after_reopening(place: &Place) {
     assert!(store.session_after("").await == Ok(Some(change)));
     assert_eq!(store.get("v").await, Ok(Some("1".into())));
     assert_eq!(store.seen("id").await, Ok(true));
-    assert_eq!(store.list(&Query::default()).await.unwrap().total, 1);
+    assert_eq!(store.list(&SessionQuery::default()).await.unwrap().total, 1);
 }
 
 pub(crate) async fn unfinished_work_is_hinted_after_reopening(place: &Place) {
@@ -164,14 +169,14 @@ pub(crate) async fn unfinished_work_is_hinted_after_reopening(place: &Place) {
     for change in started.into_iter().chain([change("finished", 1, ""), removal("removed", 1)]) {
         done(&*first, session(change)).await;
     }
-    assert_eq!(first.hint().now_or_never(), None);
+    assert_eq!(first.next_event().now_or_never(), None);
     first.close().await;
     drop(first);
 
     let store = place.open().await;
     let unfinished = abandoned("unfinished", &holder);
-    assert_eq!(soon(store.hint()).await, unfinished);
-    assert!(store.hint().now_or_never().is_none_or(|again| again == unfinished));
+    assert_eq!(soon(store.next_event()).await, unfinished);
+    assert!(store.next_event().now_or_never().is_none_or(|again| again == unfinished));
 }
 
 pub(crate) async fn a_role_can_be_taken_again(place: &Place) {

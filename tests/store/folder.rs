@@ -13,7 +13,7 @@ use thinkd::store::sled::SledStore;
 use crate::kit::*;
 
 fn refusal(folder: &Path) -> String {
-    SledStore::open(folder).err().expect("it is refused").0
+    SledStore::open(folder).err().expect("it is refused").to_string()
 }
 
 fn files(folder: &Path) -> BTreeMap<PathBuf, Option<Vec<u8>>> {

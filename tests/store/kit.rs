@@ -7,7 +7,7 @@ use futures_util::{StreamExt, stream};
 use tempfile::TempDir;
 use thinkd::store::postgres::PostgresStore;
 use thinkd::store::sled::SledStore;
-use thinkd::store::{Commit, Committed, Hint, List, SessionChange, Store, ValueChange};
+use thinkd::store::{Commit, CommitOutcome, List, SessionChange, Store, StoreEvent, ValueChange};
 
 use crate::postgres::Postgres;
 
@@ -66,13 +66,13 @@ pub(crate) fn once(id: &str, commit: Commit) -> Commit {
     Commit { seen: Some(id.into()), ..commit }
 }
 
-pub(crate) fn abandoned(session: &str, holder: &str) -> Hint {
-    Hint::Abandoned { session: session.into(), holder: holder.into() }
+pub(crate) fn abandoned(session: &str, holder: &str) -> StoreEvent {
+    StoreEvent::Abandoned { session: session.into(), holder: holder.into() }
 }
 
 /// Makes a commit that must be stored.
 pub(crate) async fn done(store: &dyn Store, commit: Commit) {
-    assert_eq!(store.commit(commit).await, Ok(Committed::Done));
+    assert_eq!(store.commit(commit).await, Ok(CommitOutcome::Done));
 }
 
 /// The same for many, in about their order.
@@ -107,7 +107,7 @@ pub(crate) async fn until(condition: impl Fn() -> bool) {
 }
 
 /// Waits for `wanted`, and returns the hints that came before it.
-pub(crate) async fn hinted(store: &dyn Store, wanted: &Hint) -> Vec<Hint> {
-    let hints = stream::repeat(()).then(|()| store.hint());
-    soon(hints.take_while(|hint| std::future::ready(hint != wanted)).collect()).await
+pub(crate) async fn hinted(store: &dyn Store, wanted: &StoreEvent) -> Vec<StoreEvent> {
+    let hints = stream::repeat(()).then(|()| store.next_event());
+    soon(hints.take_while(|next_event| std::future::ready(next_event != wanted)).collect()).await
 }

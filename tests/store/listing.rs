@@ -1,12 +1,12 @@
 //! Pages of sessions.
 
-use thinkd::store::{MAX_PAGE, Query, Store};
+use thinkd::store::{MAX_PAGE, SessionQuery, Store};
 
 use crate::kit::*;
 
 /// The keys on all pages, and the total.
 async fn walk(store: &dyn Store, search: &str, limit: usize) -> (Vec<String>, u64) {
-    let mut query = Query { search: search.into(), cursor: None, limit };
+    let mut query = SessionQuery { search: search.into(), cursor: None, limit };
     let mut keys = Vec::new();
     loop {
         let page = store.list(&query).await.unwrap();
@@ -28,8 +28,8 @@ pub(crate) async fn pages_give_each_session_once_and_the_latest_first(place: &Pl
         assert_eq!(walk(store, "", limit).await, (sessions.map(|it| it.0.into()).into(), 6));
     }
     assert_eq!(walk(store, "", 0).await, (vec![], 6));
-    let foreign = Query { cursor: Some("page 2".into()), ..Query::default() };
-    assert!(store.list(&foreign).await.unwrap_err().0.contains("cursor"));
+    let foreign = SessionQuery { cursor: Some("page 2".into()), ..SessionQuery::default() };
+    assert!(store.list(&foreign).await.unwrap_err().to_string().contains("cursor"));
 }
 
 pub(crate) async fn the_listing_follows_changes(place: &Place) {

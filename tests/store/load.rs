@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures_util::future::join_all;
 use thinkd::store::List::{Log, Queue};
 use thinkd::store::ValueChange::{Add, Expect};
-use thinkd::store::{Commit, Committed, SEEN_IDS, SessionChange, Store};
+use thinkd::store::{Commit, CommitOutcome, SEEN_IDS, SessionChange, Store};
 use tokio::task::JoinSet;
 
 use crate::kit::*;
@@ -18,7 +18,7 @@ async fn append(store: Arc<dyn Store>, key: String, counters: [&str; 2]) {
         let remove = vec![(Queue, 0..u64::MAX)];
         let session = Some(SessionChange { put, remove, ..listed(&key, version, version) });
         let commit = Commit { session, ..values(counters.map(|key| Add(key.into(), 1))) };
-        if store.commit(commit).await.unwrap() == Committed::Done {
+        if store.commit(commit).await.unwrap() == CommitOutcome::Done {
             return;
         }
     }
@@ -42,13 +42,13 @@ pub(crate) async fn racing_writers_lose_no_update(place: &Place) {
 pub(crate) async fn one_of_many_copies_of_a_request_is_stored(place: &Place) {
     let store = place.open().await;
     for (commit, others) in [
-        (once("id", session(change("a", 0, ""))), Committed::Repeat),
-        (session(change("b", 0, "")), Committed::Conflict),
-        (values([Expect("owner".into(), None), put("owner", "me")]), Committed::Conflict),
+        (once("id", session(change("a", 0, ""))), CommitOutcome::Repeat),
+        (session(change("b", 0, "")), CommitOutcome::Conflict),
+        (values([Expect("owner".into(), None), put("owner", "me")]), CommitOutcome::Conflict),
     ] {
         let outcomes = join_all((0..40).map(|_| store.commit(commit.clone()))).await;
         let count = |wanted| outcomes.iter().filter(|outcome| **outcome == Ok(wanted)).count();
-        assert_eq!((count(Committed::Done), count(others)), (1, 39));
+        assert_eq!((count(CommitOutcome::Done), count(others)), (1, 39));
     }
 }
 
@@ -59,7 +59,7 @@ pub(crate) async fn readers_never_see_half_a_commit(place: &Place) {
     let write = async |round: u8| {
         let put = vec![(Log, 0, content(round)), (Log, 1, content(round))];
         let change = SessionChange { put, ..change("a", round.into(), content(round)) };
-        done(&*store, Commit { unsynced: round.is_multiple_of(2), ..session(change) }).await;
+        done(&*store, session(change)).await;
     };
     write(0).await;
     let reader = |store: Arc<dyn Store>| async move {
@@ -94,5 +94,5 @@ pub(crate) async fn only_the_latest_ids_are_remembered(place: &Place) {
         after = *last;
     }
     assert_eq!(remembered.iter().filter(|id| **id >= EXTRA).count() as u64, SEEN_IDS);
-    assert_eq!(store.commit(request(EXTRA)).await, Ok(Committed::Repeat));
+    assert_eq!(store.commit(request(EXTRA)).await, Ok(CommitOutcome::Repeat));
 }

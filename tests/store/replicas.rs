@@ -6,7 +6,7 @@ use std::sync::mpsc;
 
 use futures_util::FutureExt;
 use thinkd::store::postgres::PostgresStore;
-use thinkd::store::{Hint, Store};
+use thinkd::store::{Store, StoreEvent};
 use tokio::runtime::{Builder, Runtime};
 
 use crate::kit::*;
@@ -26,9 +26,9 @@ async fn changes_are_hinted_to_the_others_and_work_is_spread() {
     let server = Postgres::start();
     let (a, b) = (join(&server).await, join(&server).await);
     done(&a, session(held("s\0'", 0, b.replica()))).await;
-    assert_eq!(hinted(&b, &Hint::Session("s\0'".into())).await, []);
+    assert_eq!(hinted(&b, &StoreEvent::Session("s\0'".into())).await, []);
     done(&b, values([put("v", "")])).await;
-    assert_eq!(hinted(&a, &Hint::Value("v".into())).await, []);
+    assert_eq!(hinted(&a, &StoreEvent::Value("v".into())).await, []);
     until(|| holders(&a) == [a.replica().into(), b.replica().into()].into()).await;
 }
 
@@ -68,19 +68,19 @@ async fn a_dead_replicas_work_is_hinted_until_someone_takes_it() {
     let (a, b) = (join(&server).await, join(&server).await);
     let lead = a.lead("bot").await;
     done(&a, session(held("s", 0, a.replica()))).await;
-    let hint = abandoned("s", a.replica());
+    let next_event = abandoned("s", a.replica());
     drop(a);
 
     let _lead = soon(b.lead("bot")).await;
     assert!(lead.lost().now_or_never().is_some());
     assert_eq!(holders(&b), [b.replica().into()].into());
-    hinted(&b, &hint).await;
-    hinted(&b, &hint).await;
+    hinted(&b, &next_event).await;
+    hinted(&b, &next_event).await;
     done(&b, session(held("s", 1, b.replica()))).await;
     done(&b, session(held("later", 0, "gone"))).await;
     hinted(&b, &abandoned("later", "gone")).await;
-    while b.hint().now_or_never().is_some() {}
-    assert!(!hinted(&b, &abandoned("later", "gone")).await.contains(&hint));
+    while b.next_event().now_or_never().is_some() {}
+    assert!(!hinted(&b, &abandoned("later", "gone")).await.contains(&next_event));
 }
 
 /// Stops everything on a runtime with one worker, until the result is dropped.
@@ -108,12 +108,12 @@ fn a_paused_replica_knows_that_it_lost_its_lease_and_catches_up() {
         assert!(!a.holds_lease() && a.health().is_err());
         hinted(&b, &abandoned("taken", a.replica())).await;
         done(&b, session(held("taken", 1, b.replica()))).await;
-        while a.hint().now_or_never().is_some() {}
+        while a.next_event().now_or_never().is_some() {}
 
         drop(paused);
         soon(lead.lost()).await;
-        hinted(&a, &Hint::Missed).await;
-        hinted(&a, &Hint::Session("kept".into())).await;
+        hinted(&a, &StoreEvent::Missed).await;
+        hinted(&a, &StoreEvent::Session("kept".into())).await;
         until(|| a.holds_lease()).await;
         assert!(taken_over.lost().now_or_never().is_none());
     });
@@ -125,20 +125,20 @@ async fn nothing_is_confirmed_or_lost_while_the_database_is_down() {
     let server = Postgres::start();
     let (a, b) = (join(&server).await, join(&server).await);
     let lead = a.lead("bot").await;
-    done(&a, thinkd::store::Commit { unsynced: true, ..session(held("s", 0, a.replica())) }).await;
+    done(&a, session(held("s", 0, a.replica()))).await;
     server.crash();
 
-    let error = a.commit(session(change("s", 1, "lost"))).await.unwrap_err().0;
+    let error = a.commit(session(change("s", 1, "lost"))).await.unwrap_err().to_string();
     assert!(error.contains("PostgreSQL") && !error.contains(PASSWORD), "{error}");
     soon(lead.lost()).await;
-    assert!(!a.holds_lease() && a.health().unwrap_err().0.contains("PostgreSQL"));
+    assert!(!a.holds_lease() && a.health().unwrap_err().to_string().contains("PostgreSQL"));
 
     server.resume();
     until(|| a.holds_lease() && a.health().is_ok() && b.holds_lease()).await;
-    assert_eq!(hinted(&a, &Hint::Session("s".into())).await, [Hint::Missed]);
+    assert_eq!(hinted(&a, &StoreEvent::Session("s".into())).await, [StoreEvent::Missed]);
     soon(a.lead("bot")).await;
     done(&a, values([put("v", "")])).await;
-    let before = hinted(&b, &Hint::Value("v".into())).await;
+    let before = hinted(&b, &StoreEvent::Value("v".into())).await;
     assert!(!before.contains(&abandoned("s", a.replica())));
     done(&b, session(change("s", 1, "next"))).await;
 }

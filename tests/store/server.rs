@@ -6,7 +6,7 @@ use thinkd::store::postgres::PostgresStore;
 use crate::postgres::{PASSWORD, Postgres, output};
 
 async fn refusal(url: &str) -> String {
-    let error = PostgresStore::open(url).await.err().expect("it is refused").0;
+    let error = PostgresStore::open(url).await.err().expect("it is refused").to_string();
     assert!(!error.contains("horse"), "{error}");
     error
 }

@@ -70,7 +70,7 @@ pub(crate) async fn an_import_keeps_what_is_there_and_says_so(place: &Place) {
 pub(crate) async fn imported_work_is_hinted(place: &Place) {
     let store = &*place.open().await;
     import(store, SMALL.as_bytes()).await.unwrap();
-    assert_eq!(soon(store.hint()).await, abandoned("b", "gone"));
+    assert_eq!(soon(store.next_event()).await, abandoned("b", "gone"));
 }
 
 #[tokio::test]

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 
-use crate::{Address, Attachment, Content, Frame, Host, MessageId, Outbound, Part};
+use crate::{Address, Attachment, Content, Host, MessageId, MessagePart, Outbound, PreviewContent};
 
 /// One bot on one platform.
 ///
@@ -13,10 +13,10 @@ use crate::{Address, Attachment, Content, Frame, Host, MessageId, Outbound, Part
 #[async_trait]
 pub trait Channel: Send + Sync + 'static {
     /// What the platform can do, and how fast.
-    fn abilities(&self) -> Abilities;
+    fn capabilities(&self) -> Capabilities;
 
     /// Hands events to `host` in order until the future is dropped. It reconnects by itself, and
-    /// returns only after reporting [`Health::Failed`](crate::Health::Failed).
+    /// returns only after reporting [`BotHealth::Failed`](crate::BotHealth::Failed).
     async fn run(&self, host: Arc<dyn Host>);
 
     /// Takes a request that the platform made to this account's webhook address.
@@ -28,10 +28,10 @@ pub trait Channel: Send + Sync + 'static {
     fn direct_chat(&self, user: &str) -> String;
 
     /// Turns `content` into as many messages as it needs; none if it is blank.
-    fn render(&self, content: &Content) -> Vec<Part>;
+    fn render(&self, content: &Content) -> Vec<MessagePart>;
 
     /// Turns `frame` into one message that shows the end of it.
-    fn render_frame(&self, frame: &Frame) -> Part;
+    fn render_preview(&self, frame: &PreviewContent) -> MessagePart;
 
     /// Sends a lasting message.
     async fn send(&self, to: &Address, message: &Outbound) -> Result<MessageId, SendError>;
@@ -45,7 +45,12 @@ pub trait Channel: Send + Sync + 'static {
 
     /// Shows `part` in the passing bubble `draft`, with a stop button. Empty text shows the
     /// platform's own placeholder.
-    async fn draft(&self, _to: &Address, _draft: u64, _part: &Part) -> Result<(), SendError> {
+    async fn draft(
+        &self,
+        _to: &Address,
+        _draft: u64,
+        _part: &MessagePart,
+    ) -> Result<(), SendError> {
         Err(SendError::Unsupported)
     }
 
@@ -58,15 +63,15 @@ pub trait Channel: Send + Sync + 'static {
 
 /// What a platform can do, and how fast.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Abilities {
+pub struct Capabilities {
     /// How often a draft must be drawn again to stay up; `None` if direct chats have no drafts.
     pub draft_refresh: Option<Duration>,
     /// How often [`Channel::typing`] must be called to stay up.
     pub typing_refresh: Duration,
     /// The time between two frames in a direct chat.
-    pub direct_frame_gap: Duration,
+    pub direct_preview_interval: Duration,
     /// The time between two frames in a group.
-    pub group_frame_gap: Duration,
+    pub group_preview_interval: Duration,
     /// How many calls a second the bot may make over all chats.
     pub calls_per_second: u32,
 }
@@ -76,10 +81,10 @@ pub struct Abilities {
 pub enum SendError {
     /// Leave this chat alone for so long, then try again.
     #[error("rate limited for {0:?}")]
-    Wait(Duration),
+    RateLimited(Duration),
     /// Try again soon: the network, the server or the token may recover.
     #[error("{0}")]
-    Passing(String),
+    Transient(String),
     /// The chat has this new id; send there.
     #[error("the chat has moved")]
     Moved(String),

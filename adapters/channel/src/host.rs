@@ -10,7 +10,7 @@ pub trait Host: Send + Sync + 'static {
     /// Takes events, in order within each chat, and returns a receipt for each once all are on
     /// disk. Confirm them to the platform only then. After an error, offer them again: repeats are
     /// harmless. It never waits for a model or for a send.
-    async fn receive(&self, events: Vec<Inbound>) -> Result<Vec<Receipt>, Unavailable>;
+    async fn receive(&self, events: Vec<Inbound>) -> Result<Vec<Receipt>, HostError>;
 
     /// The commands for the platform's menu.
     fn commands(&self) -> Vec<CommandInfo>;
@@ -22,19 +22,19 @@ pub trait Host: Send + Sync + 'static {
     async fn connected(&self, identity: Identity);
 
     /// Tells how the link to the platform is doing. The host logs each change.
-    fn report(&self, health: Health);
+    fn report(&self, health: BotHealth);
 
     /// Keeps a small value of the adapter's across restarts; `None` forgets it.
-    async fn remember(&self, key: &str, value: Option<&str>) -> Result<(), Unavailable>;
+    async fn save_state(&self, key: &str, value: Option<&str>) -> Result<(), HostError>;
 
     /// Everything remembered, by key.
-    async fn recall(&self) -> Result<Vec<(String, String)>, Unavailable>;
+    async fn load_state(&self) -> Result<Vec<(String, String)>, HostError>;
 }
 
 /// The host cannot store anything at the moment.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct Unavailable(pub String);
+pub struct HostError(pub String);
 
 /// What became of an event.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -81,7 +81,7 @@ pub struct Identity {
 
 /// What an adapter's `examine` found out about a bot whose token the platform accepts.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Examined {
+pub struct Diagnosis {
     /// Who the bot is.
     pub identity: Identity,
     /// What will keep messages from arriving, each with how to mend it.
@@ -90,7 +90,7 @@ pub struct Examined {
 
 /// The state of the link to a platform. Each reason names the cause and, if there is one, the fix.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Health {
+pub enum BotHealth {
     /// Not connected yet.
     Starting,
     /// Events arrive.

@@ -14,7 +14,7 @@ pub struct Inbound {
     /// Who did it, and where.
     pub origin: Origin,
     /// What they did.
-    pub event: Event,
+    pub event: InboundEvent,
 }
 
 /// Who acts, and where.
@@ -23,14 +23,14 @@ pub struct Origin {
     /// Where replies go.
     pub address: Address,
     /// What kind of chat that is.
-    pub place: Place,
+    pub place: ChatKind,
     /// The person.
     pub sender: Sender,
 }
 
 /// The kind of a chat.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum ChatKind {
     /// One person and the bot.
     Direct,
     /// A chat that several people share.
@@ -52,11 +52,11 @@ pub struct Sender {
 
 /// The kinds of thing that people do.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Event {
+pub enum InboundEvent {
     /// They wrote, or ran a slash command, which arrives as the text that they could have typed.
     Message(Message),
     /// They pressed a [`Button`](crate::Button).
-    Tap {
+    ButtonPress {
         /// The button's data. A client can send anything here.
         data: String,
         /// The message that holds the button, if it can still be edited.

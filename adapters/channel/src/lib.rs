@@ -12,7 +12,7 @@ mod outbound;
 pub mod text;
 
 pub use address::{Account, Address, MessageId};
-pub use channel::{Abilities, Channel, SendError, Webhook, WebhookStatus};
-pub use host::{Choice, CommandInfo, Examined, Health, Host, Identity, Receipt, Unavailable};
-pub use inbound::{Attachment, Event, Inbound, Message, Origin, Place, Sender};
-pub use outbound::{Button, Content, Frame, Outbound, Part, Span, Style};
+pub use channel::{Capabilities, Channel, SendError, Webhook, WebhookStatus};
+pub use host::{BotHealth, Choice, CommandInfo, Diagnosis, Host, HostError, Identity, Receipt};
+pub use inbound::{Attachment, ChatKind, Inbound, InboundEvent, Message, Origin, Sender};
+pub use outbound::{Button, Content, MessagePart, Outbound, PreviewContent, Span, Style};

@@ -44,7 +44,7 @@ pub fn cause(error: &reqwest::Error) -> String {
 pub async fn body(mut response: Response, limit: u64) -> Result<Vec<u8>, SendError> {
     within(response.content_length(), limit)?;
     let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(|e| SendError::Passing(cause(&e)))? {
+    while let Some(chunk) = response.chunk().await.map_err(|e| SendError::Transient(cause(&e)))? {
         within(Some((body.len() + chunk.len()) as u64), limit)?;
         body.extend_from_slice(&chunk);
     }
@@ -54,12 +54,12 @@ pub async fn body(mut response: Response, limit: u64) -> Result<Vec<u8>, SendErr
 /// Downloads the file at `url`, of at most `limit` bytes.
 pub async fn download(client: &Client, url: Url, limit: u64) -> Result<Vec<u8>, SendError> {
     let sent = client.get(url).timeout(DOWNLOAD_DEADLINE).send().await;
-    let response = sent.map_err(|error| SendError::Passing(cause(&error)))?;
+    let response = sent.map_err(|error| SendError::Transient(cause(&error)))?;
     let status = response.status();
     let reason = format!("the download failed with HTTP {status}");
     match status.as_u16() {
         200 => body(response, limit).await,
-        429 | 500.. => Err(SendError::Passing(reason)),
+        429 | 500.. => Err(SendError::Transient(reason)),
         _ => Err(SendError::Rejected(reason)),
     }
 }
@@ -89,7 +89,7 @@ impl Backoff {
     /// Counts a failed call. A wait that the platform asks for is never cut short.
     pub fn after(&mut self, error: &SendError) -> Duration {
         match error {
-            SendError::Wait(asked) => self.failed().max(*asked),
+            SendError::RateLimited(asked) => self.failed().max(*asked),
             _ => self.failed(),
         }
     }

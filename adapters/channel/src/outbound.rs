@@ -24,7 +24,7 @@ pub enum Content {
 
 /// A reply in the making. Markup may be unfinished, and both texts may be of any length.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Frame {
+pub struct PreviewContent {
     /// Plain text about the work in progress, such as reasoning. Shown while `answer` is empty.
     pub aside: String,
     /// The Markdown answer so far.
@@ -33,7 +33,7 @@ pub struct Frame {
 
 /// Text that fits one message of the platform that rendered it. Parts wait in the store.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Part {
+pub struct MessagePart {
     /// The text to send.
     pub text: String,
     /// Its formatting, on platforms that take that apart from the text.
@@ -41,7 +41,7 @@ pub struct Part {
     pub spans: Vec<Span>,
 }
 
-impl Part {
+impl MessagePart {
     /// Text without formatting.
     pub fn plain(text: impl Into<String>) -> Self {
         Self { text: text.into(), spans: Vec::new() }
@@ -55,7 +55,7 @@ impl Part {
     }
 }
 
-/// A formatted stretch of a [`Part`].
+/// A formatted stretch of a [`MessagePart`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Span {
     /// The bytes of the text that it covers.
@@ -106,7 +106,7 @@ impl Button {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Outbound {
     /// Its text.
-    pub part: Part,
+    pub part: MessagePart,
     /// Its buttons, which the adapter lays out in rows. An edit without any removes the old ones.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub buttons: Vec<Button>,

@@ -5,8 +5,8 @@ use std::{sync::Arc, time::Duration};
 use async_trait::async_trait;
 use reqwest::Method;
 use thinkd_channel::{
-    Abilities, Account, Address, Attachment, Channel, Content, Frame, Health, Host, MessageId,
-    Outbound, Part, SendError, net,
+    Account, Address, Attachment, BotHealth, Capabilities, Channel, Content, Host, MessageId,
+    MessagePart, Outbound, PreviewContent, SendError, net,
 };
 
 use crate::{
@@ -30,30 +30,30 @@ pub(crate) struct Discord {
 
 #[async_trait]
 impl Channel for Discord {
-    fn abilities(&self) -> Abilities {
-        Abilities {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
             draft_refresh: None,
             typing_refresh: Duration::from_secs(9),
-            direct_frame_gap: Duration::from_millis(1200),
-            group_frame_gap: Duration::from_millis(1500),
+            direct_preview_interval: Duration::from_millis(1200),
+            group_preview_interval: Duration::from_millis(1500),
             calls_per_second: 50,
         }
     }
 
     async fn run(&self, host: Arc<dyn Host>) {
         let reason = Link::run(self.clone(), host.clone()).await;
-        host.report(Health::Failed(reason));
+        host.report(BotHealth::Failed(reason));
     }
 
     fn direct_chat(&self, user: &str) -> String {
         format!("{DIRECT}{user}")
     }
 
-    fn render(&self, content: &Content) -> Vec<Part> {
+    fn render(&self, content: &Content) -> Vec<MessagePart> {
         render::parts(content)
     }
 
-    fn render_frame(&self, frame: &Frame) -> Part {
+    fn render_preview(&self, frame: &PreviewContent) -> MessagePart {
         render::frame(frame)
     }
 

@@ -9,8 +9,8 @@ use std::num::NonZeroU64;
 use serde_json::Value;
 use serenity::model::Permissions;
 use thinkd_channel::{
-    Account, Address, Attachment, Event, Identity, Inbound, Message, MessageId, Origin, Place,
-    Sender,
+    Account, Address, Attachment, ChatKind, Identity, Inbound, InboundEvent, Message, MessageId,
+    Origin, Sender,
 };
 
 use crate::directory::{DIRECT, Directory};
@@ -116,7 +116,7 @@ impl Reader<'_> {
             quoted_files: quoted_files.into_iter().filter(Attachment::is_file).collect(),
             attachments,
         };
-        Some(Inbound { id: own, origin: self.origin(raw)?, event: Event::Message(message) })
+        Some(Inbound { id: own, origin: self.origin(raw)?, event: InboundEvent::Message(message) })
     }
 
     /// A slash command or the press of a button.
@@ -124,10 +124,10 @@ impl Reader<'_> {
         let own = id(&raw["id"])?;
         let event = if raw["type"] == PRESS {
             let menu = id(&raw["message"]["id"]).map(|id| MessageId(id.to_string()));
-            Event::Tap { data: raw["data"]["custom_id"].as_str()?.to_owned(), menu }
+            InboundEvent::ButtonPress { data: raw["data"]["custom_id"].as_str()?.to_owned(), menu }
         } else {
             let typed = format!("/{} {}", raw["data"]["name"].as_str()?, slash_value(raw));
-            Event::Message(Message {
+            InboundEvent::Message(Message {
                 id: Some(slash_id(own)),
                 text: typed.trim_end().to_owned(),
                 handles: self.handles(None),
@@ -150,10 +150,10 @@ impl Reader<'_> {
         let (chat, place) = if let Some(guild) = id(&raw["guild_id"]) {
             let rooms = [Some(guild), self.directory.parent(channel), Some(channel)];
             let rooms = rooms.iter().flatten().map(Id::to_string).collect();
-            (channel.to_string(), Place::Group { rooms })
+            (channel.to_string(), ChatKind::Group { rooms })
         } else {
             self.directory.learn_direct(person, channel);
-            (format!("{DIRECT}{person}"), Place::Direct)
+            (format!("{DIRECT}{person}"), ChatKind::Direct)
         };
         let address = Address { account: self.account.clone(), chat, topic: None };
         Some(Origin { address, place, sender: Sender { id: Some(person.to_string()), name } })

@@ -20,7 +20,7 @@ pub(crate) enum Fault {
 
 impl Fault {
     pub(crate) fn unreached(cause: &str) -> Self {
-        SendError::Passing(format!("cannot reach Discord: {cause}")).into()
+        SendError::Transient(format!("cannot reach Discord: {cause}")).into()
     }
 
     /// Reads an answer that is no success. `header_wait` is its `Retry-After`.
@@ -30,7 +30,7 @@ impl Fault {
         Self::Other(match (status, body["code"].as_u64().unwrap_or_default()) {
             (429, _) => {
                 let seconds = body["retry_after"].as_f64().or(header_wait).unwrap_or(1.0);
-                SendError::Wait(Duration::from_secs_f64(seconds.clamp(0.0, 86_400.0)))
+                SendError::RateLimited(Duration::from_secs_f64(seconds.clamp(0.0, 86_400.0)))
             }
             // The message or interaction is unknown or expired, another's, or in an archived thread.
             (_, 10008 | 10015 | 10062 | 50005 | 50027 | 50083) => SendError::Gone,
@@ -40,14 +40,16 @@ impl Fault {
             (401, _) => return Self::Token,
             (403, _) => SendError::Unreachable(reason),
             (400..500, _) if status != 408 => SendError::Rejected(reason),
-            _ => SendError::Passing(reason),
+            _ => SendError::Transient(reason),
         })
     }
 
     /// The error, if the same call may succeed later.
     pub(crate) fn passing(&self) -> Option<&SendError> {
         match self {
-            Self::Other(error @ (SendError::Wait(_) | SendError::Passing(_))) => Some(error),
+            Self::Other(error @ (SendError::RateLimited(_) | SendError::Transient(_))) => {
+                Some(error)
+            }
             _ => None,
         }
     }
@@ -57,7 +59,7 @@ impl From<Fault> for SendError {
     fn from(fault: Fault) -> Self {
         match fault {
             Fault::Other(error) => error,
-            Fault::Token => Self::Passing(fault.to_string()),
+            Fault::Token => Self::Transient(fault.to_string()),
             Fault::NoReplies => Self::Rejected(fault.to_string()),
         }
     }

@@ -7,7 +7,7 @@ mod socket;
 use std::{sync::Arc, time::Duration};
 
 use futures_util::future::select_all;
-use thinkd_channel::{Health, SendError, net::Backoff};
+use thinkd_channel::{BotHealth, SendError, net::Backoff};
 use tokio::time::sleep;
 use url::Url;
 
@@ -92,14 +92,14 @@ async fn plan(link: &Link) -> Result<Plan, Fault> {
                 None => return Err(fault),
             },
         };
-        link.report(Source::Shard(0), Health::Stalled(reason));
+        link.report(Source::Shard(0), BotHealth::Stalled(reason));
         sleep(wait).await;
     }
 }
 
 async fn keep_connected(link: &Arc<Link>, plan: &Plan, budget: &Budget, shard: Shard) -> Stop {
     let mut session = Session::new(shard);
-    link.report(Source::Shard(shard.index), Health::Starting);
+    link.report(Source::Shard(shard.index), BotHealth::Starting);
     loop {
         if !session.resumes() {
             budget.spend(link, shard).await;
@@ -112,7 +112,10 @@ async fn keep_connected(link: &Arc<Link>, plan: &Plan, budget: &Budget, shard: S
             Ok(wait) => wait,
             Err(stop) => return stop,
         };
-        link.report(Source::Shard(shard.index), Health::Stalled(format!("{ended}; reconnecting")));
+        link.report(
+            Source::Shard(shard.index),
+            BotHealth::Stalled(format!("{ended}; reconnecting")),
+        );
         sleep(wait).await;
     }
 }

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, time::Duration};
 
 use serde_json::Value;
-use thinkd_channel::{Event, Inbound, Place, Receipt, net::Backoff};
+use thinkd_channel::{ChatKind, Inbound, InboundEvent, Receipt, net::Backoff};
 use tokio::{
     sync::{mpsc, oneshot},
     time::{Instant, sleep_until},
@@ -212,8 +212,8 @@ impl Intake<'_> {
     fn new_chats(&self, events: &[Inbound], sources: &[Item]) -> HashMap<Id, Option<Chat>> {
         let chats = self.known.chats.lock();
         let spoken = events.iter().zip(sources).filter(|(inbound, _)| {
-            inbound.origin.place == Place::Direct
-                || matches!(&inbound.event, Event::Message(message) if message.addressed)
+            inbound.origin.place == ChatKind::Direct
+                || matches!(&inbound.event, InboundEvent::Message(message) if message.addressed)
         });
         let new = spoken
             .filter_map(|(_, item)| Chat::of(&item.raw))

@@ -4,7 +4,7 @@ use std::{collections::HashMap, time::Duration};
 
 use futures_util::future::join_all;
 use parking_lot::Mutex;
-use thinkd_channel::{Health, Unavailable, net::Backoff};
+use thinkd_channel::{BotHealth, HostError, net::Backoff};
 use tokio::{
     sync::Notify,
     time::{sleep, timeout},
@@ -28,7 +28,7 @@ pub(crate) struct Known {
 
 impl Known {
     pub(crate) async fn restore(link: &Link) -> Self {
-        let chats = Chats::restore(stored(link, || link.host.recall()).await);
+        let chats = Chats::restore(stored(link, || link.host.load_state()).await);
         Self { chats: Mutex::new(chats), changed: Notify::new(), grown: Notify::new() }
     }
 
@@ -46,7 +46,7 @@ impl Known {
 pub(crate) async fn save(link: &Link, chats: &HashMap<Id, Option<Chat>>) {
     let saves = chats.iter().map(async |(channel, chat)| {
         let (key, value) = Chat::entry(*channel, *chat);
-        stored(link, || link.host.remember(&key, value.as_deref())).await;
+        stored(link, || link.host.save_state(&key, value.as_deref())).await;
     });
     join_all(saves).await;
 }
@@ -54,17 +54,19 @@ pub(crate) async fn save(link: &Link, chats: &HashMap<Id, Option<Chat>>) {
 /// Repeats a call to the host's store until it succeeds.
 pub(crate) async fn stored<T, F>(link: &Link, call: impl Fn() -> F) -> T
 where
-    F: Future<Output = Result<T, Unavailable>>,
+    F: Future<Output = Result<T, HostError>>,
 {
     let mut backoff = Backoff::default();
     loop {
         match call().await {
             Ok(value) => {
-                link.report(Source::Store, Health::Up);
+                link.report(Source::Store, BotHealth::Up);
                 return value;
             }
-            Err(error) => link
-                .report(Source::Store, Health::Stalled(format!("cannot store messages: {error}"))),
+            Err(error) => link.report(
+                Source::Store,
+                BotHealth::Stalled(format!("cannot store messages: {error}")),
+            ),
         }
         sleep(backoff.failed()).await;
     }

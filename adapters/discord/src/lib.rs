@@ -22,7 +22,7 @@ use std::sync::Arc;
 
 pub use config::Config;
 use serenity::model::application::ApplicationFlags;
-use thinkd_channel::{Account, Channel, Examined};
+use thinkd_channel::{Account, Channel, Diagnosis};
 
 use crate::{channel::Discord, event::Me, rest::Rest};
 
@@ -42,7 +42,7 @@ pub fn open(account: Account, config: Config) -> Result<Arc<dyn Channel>, String
 }
 
 /// Asks Discord who the bot is and what would keep messages from it. Changes nothing.
-pub async fn examine(config: Config) -> Result<Examined, String> {
+pub async fn examine(config: Config) -> Result<Diagnosis, String> {
     let rest = Rest::new(&config)?;
     let (user, application) = tokio::try_join!(rest.get("users/@me"), rest.get("applications/@me"))
         .map_err(|fault| fault.to_string())?;
@@ -62,5 +62,5 @@ pub async fn examine(config: Config) -> Result<Examined, String> {
                 .to_owned(),
         );
     }
-    Ok(Examined { identity: me.identity(), warnings })
+    Ok(Diagnosis { identity: me.identity(), warnings })
 }

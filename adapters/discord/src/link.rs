@@ -8,7 +8,7 @@ use std::{
 use parking_lot::Mutex;
 use reqwest::Method;
 use serde_json::{Value, value::RawValue};
-use thinkd_channel::{Health, Host, net::Backoff};
+use thinkd_channel::{BotHealth, Host, net::Backoff};
 use tokio::{
     sync::{Notify, Semaphore, mpsc},
     time::sleep,
@@ -37,7 +37,7 @@ pub(crate) struct Link {
     pub(crate) interactions: Arc<Semaphore>,
     me: OnceLock<Me>,
     signed_in: Notify,
-    health: Mutex<BTreeMap<Source, Health>>,
+    health: Mutex<BTreeMap<Source, BotHealth>>,
 }
 
 /// Something whose health counts towards the bot's.
@@ -61,7 +61,7 @@ impl Link {
             interactions: Arc::new(Semaphore::new(MAX_INTERACTIONS)),
             me: OnceLock::new(),
             signed_in: Notify::new(),
-            health: Mutex::new([(Source::Shard(0), Health::Starting)].into()),
+            health: Mutex::new([(Source::Shard(0), BotHealth::Starting)].into()),
         });
         let serve = async {
             tokio::join!(intake::run(&link, jobs), link.introduce());
@@ -137,19 +137,19 @@ impl Link {
     }
 
     /// Tells the host of the worst that any source last reported.
-    pub(crate) fn report(&self, source: Source, health: Health) {
+    pub(crate) fn report(&self, source: Source, health: BotHealth) {
         let mut all = self.health.lock();
         if all.get(&source) == Some(&health) {
             return;
         }
         all.insert(source, health);
         let worst = all.values().max_by_key(|health| match health {
-            Health::Up => 0,
-            Health::Limited(_) => 1,
-            Health::Starting => 2,
-            Health::Stalled(_) | Health::Failed(_) => 3,
+            BotHealth::Up => 0,
+            BotHealth::Limited(_) => 1,
+            BotHealth::Starting => 2,
+            BotHealth::Stalled(_) | BotHealth::Failed(_) => 3,
         });
-        self.host.report(worst.cloned().unwrap_or(Health::Starting));
+        self.host.report(worst.cloned().unwrap_or(BotHealth::Starting));
     }
 
     /// Tells the host who the bot is, and Discord what its slash commands are.

@@ -107,14 +107,17 @@ fn clipped(text: &str, most: usize) -> String {
 #[cfg(test)]
 mod tests {
     use serde_json::json;
-    use thinkd_channel::Part;
+    use thinkd_channel::MessagePart;
 
     use super::*;
 
     #[test]
     fn neither_a_message_nor_an_edit_pings() {
-        let message =
-            Outbound { part: Part::plain("@everyone"), nonce: u64::MAX, ..Outbound::default() };
+        let message = Outbound {
+            part: MessagePart::plain("@everyone"),
+            nonce: u64::MAX,
+            ..Outbound::default()
+        };
         let (create, edit) = (json!(create(&message, Id::MIN, Id::new(9))), json!(edit(&message)));
         for body in [&create, &edit, &json!(notice("@everyone"))] {
             assert_eq!(body["allowed_mentions"], json!({"parse": [], "users": [], "roles": []}));

@@ -1,7 +1,7 @@
 //! Text as Discord's Markdown.
 
 use thinkd_channel::{
-    Content, Frame, Part,
+    Content, MessagePart, PreviewContent,
     text::{self, Limit, units},
 };
 
@@ -11,35 +11,38 @@ const QUOTE: &str = ">>> ";
 /// Leaves room for [`QUOTE`].
 const QUOTED: Limit = Limit { units: LIMIT.units - QUOTE.len(), ..LIMIT };
 
-pub(crate) fn parts(content: &Content) -> Vec<Part> {
+pub(crate) fn parts(content: &Content) -> Vec<MessagePart> {
     match content {
-        Content::Plain(text) => verbatim(&Part::plain(text), LIMIT),
-        Content::Aside { title, body } => verbatim(&Part::aside(title, body), QUOTED),
+        Content::Plain(text) => verbatim(&MessagePart::plain(text), LIMIT),
+        Content::Aside { title, body } => verbatim(&MessagePart::aside(title, body), QUOTED),
         Content::Markdown(source) => {
             let parts = text::split(&text::unfenced(source), LIMIT);
-            parts.iter().map(|part| Part::plain(text::fenced(part))).collect()
+            parts.iter().map(|part| MessagePart::plain(text::fenced(part))).collect()
         }
     }
 }
 
-pub(crate) fn frame(frame: &Frame) -> Part {
+pub(crate) fn frame(frame: &PreviewContent) -> MessagePart {
     if !frame.answer.trim().is_empty() {
-        return Part::plain(text::fenced(&text::tail(&text::unfenced(&frame.answer), LIMIT)));
+        return MessagePart::plain(text::fenced(&text::tail(
+            &text::unfenced(&frame.answer),
+            LIMIT,
+        )));
     }
-    let end = text::tail(&Part::plain(frame.aside.trim()), halved(LIMIT));
-    Part::plain(escaped(&end.text))
+    let end = text::tail(&MessagePart::plain(frame.aside.trim()), halved(LIMIT));
+    MessagePart::plain(escaped(&end.text))
 }
 
 /// Escapes after cutting, so that no backslash is parted from its sign.
-fn verbatim(whole: &Part, limit: Limit) -> Vec<Part> {
-    let write = |part: &Part| match part.spans.first() {
+fn verbatim(whole: &MessagePart, limit: Limit) -> Vec<MessagePart> {
+    let write = |part: &MessagePart| match part.spans.first() {
         Some(quote) => {
             let (title, body) = part.text.split_at(quote.range.start);
-            Part::plain([&escaped(title), QUOTE, &escaped(body)].concat())
+            MessagePart::plain([&escaped(title), QUOTE, &escaped(body)].concat())
         }
-        None => Part::plain(escaped(&part.text)),
+        None => MessagePart::plain(escaped(&part.text)),
     };
-    let fitted = |part: &Part| match write(part) {
+    let fitted = |part: &MessagePart| match write(part) {
         written if units(&written.text) <= LIMIT.units => vec![written],
         _ => text::split(part, halved(limit)).iter().map(write).collect(),
     };
@@ -99,7 +102,7 @@ mod tests {
             ("# rm *.a *.b __init__", r"\# rm \*.a \*.b \_\_init\_\_"),
             ("[a](b) `c`", r"[a]\(b) \`c\`"),
         ] {
-            assert_eq!(parts(&Content::Plain(text.into())), [Part::plain(expected)]);
+            assert_eq!(parts(&Content::Plain(text.into())), [MessagePart::plain(expected)]);
         }
     }
 
@@ -114,7 +117,7 @@ mod tests {
     #[test]
     fn a_frame_closes_an_unfinished_code_block() {
         let answer = format!("```rs\n{}last", "line\n".repeat(900));
-        let shown = frame(&Frame { aside: "unseen".into(), answer }).text;
+        let shown = frame(&PreviewContent { aside: "unseen".into(), answer }).text;
         assert!(shown.contains("```rs\n") && shown.ends_with("last\n```") && units(&shown) <= 2000);
     }
 }

@@ -89,7 +89,7 @@ impl Api {
         }
         let post = self.bot.client().post(self.url(None, P::NAME)).json(&payload).timeout(deadline);
         let unreachable =
-            |cause: &str| SendError::Passing(format!("cannot reach Telegram: {cause}"));
+            |cause: &str| SendError::Transient(format!("cannot reach Telegram: {cause}"));
         let answer = async { post.send().await?.bytes().await }.await;
         let answer = answer.map_err(|error| unreachable(&net::cause(&error)))?;
         serde_json::from_slice(&answer).map(|Success { result }| result).map_err(|_| {

@@ -9,8 +9,8 @@ use teloxide_core::{
     types::{self, ChatAction, ChatId, LinkPreviewOptions, ReplyParameters, ThreadId},
 };
 use thinkd_channel::{
-    Abilities, Account, Address, Attachment, Channel, Content, Frame, Health, Host, MessageId,
-    Outbound, Part, SendError, Webhook, WebhookStatus, net,
+    Account, Address, Attachment, BotHealth, Capabilities, Channel, Content, Host, MessageId,
+    MessagePart, Outbound, PreviewContent, SendError, Webhook, WebhookStatus, net,
 };
 use tokio::sync::OnceCell;
 
@@ -42,19 +42,19 @@ pub(crate) struct Telegram {
 
 #[async_trait]
 impl Channel for Telegram {
-    fn abilities(&self) -> Abilities {
-        Abilities {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
             draft_refresh: Some(Duration::from_secs(20)),
             typing_refresh: Duration::from_millis(4500),
-            direct_frame_gap: Duration::from_secs(1),
-            group_frame_gap: Duration::from_millis(3500),
+            direct_preview_interval: Duration::from_secs(1),
+            group_preview_interval: Duration::from_millis(3500),
             calls_per_second: 30,
         }
     }
 
     async fn run(&self, host: Arc<dyn Host>) {
         let Err(reason) = self.listen(&*host).await;
-        host.report(Health::Failed(reason.to_string()));
+        host.report(BotHealth::Failed(reason.to_string()));
     }
 
     async fn webhook(&self, host: Arc<dyn Host>, request: Webhook<'_>) -> WebhookStatus {
@@ -65,11 +65,11 @@ impl Channel for Telegram {
         user.to_owned()
     }
 
-    fn render(&self, content: &Content) -> Vec<Part> {
+    fn render(&self, content: &Content) -> Vec<MessagePart> {
         render::parts(content)
     }
 
-    fn render_frame(&self, frame: &Frame) -> Part {
+    fn render_preview(&self, frame: &PreviewContent) -> MessagePart {
         render::frame(frame)
     }
 
@@ -110,7 +110,7 @@ impl Channel for Telegram {
         Ok(())
     }
 
-    async fn draft(&self, to: &Address, draft: u64, part: &Part) -> Result<(), SendError> {
+    async fn draft(&self, to: &Address, draft: u64, part: &MessagePart) -> Result<(), SendError> {
         let chat_id = chat(to)?.0;
         let drawn = formatted_or_plain(part, |part| {
             self.api.hint(SendMessageDraft {
@@ -150,7 +150,7 @@ impl Telegram {
         &self,
         to: &Address,
         message: &Outbound,
-        part: &Part,
+        part: &MessagePart,
     ) -> Result<MessageId, Fault> {
         #[derive(Deserialize)]
         struct Sent {
@@ -172,7 +172,10 @@ impl Telegram {
     }
 }
 
-async fn formatted_or_plain<T, F>(part: &Part, call: impl Fn(&Part) -> F) -> Result<T, Fault>
+async fn formatted_or_plain<T, F>(
+    part: &MessagePart,
+    call: impl Fn(&MessagePart) -> F,
+) -> Result<T, Fault>
 where
     F: Future<Output = Result<T, Fault>>,
 {

@@ -42,7 +42,7 @@ struct Parameters {
 impl From<Refusal> for Fault {
     fn from(Refusal { description, parameters }: Refusal) -> Self {
         match (parameters.retry_after, parameters.migrate_to_chat_id) {
-            (Some(seconds), _) => SendError::Wait(Duration::from_secs(seconds)).into(),
+            (Some(seconds), _) => SendError::RateLimited(Duration::from_secs(seconds)).into(),
             (_, Some(chat)) => SendError::Moved(chat.to_string()).into(),
             _ => described(&description),
         }
@@ -56,7 +56,7 @@ fn described(description: &str) -> Fault {
     let reason = format!("Telegram says: {description}");
     let wait = lower.split_once("retry after ").and_then(|(_, seconds)| seconds.parse().ok());
     Fault::Other(match wait {
-        Some(seconds) => SendError::Wait(Duration::from_secs(seconds)),
+        Some(seconds) => SendError::RateLimited(Duration::from_secs(seconds)),
         _ if says(&["not modified"]) => return Fault::NotModified,
         _ if says(&["too large"]) => SendError::Rejected(reason),
         _ if says(&["entity", "entities", "wrong http url"]) => return Fault::Formatting,
@@ -73,7 +73,7 @@ fn described(description: &str) -> Fault {
         }
         _ if says(&["bad request"]) => SendError::Rejected(reason),
         _ if says(&["unauthorized"]) || lower == "not found" => return Fault::Token,
-        _ => SendError::Passing(reason),
+        _ => SendError::Transient(reason),
     })
 }
 
@@ -82,7 +82,7 @@ impl From<Fault> for SendError {
         match fault {
             Fault::Other(error) => error,
             Fault::Token | Fault::SecondPoller | Fault::WebhookSet => {
-                Self::Passing(fault.to_string())
+                Self::Transient(fault.to_string())
             }
             Fault::NotModified | Fault::Formatting | Fault::TooLong => {
                 Self::Rejected(fault.to_string())

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 pub use config::Config;
 use teloxide_core::payloads::{GetMe, GetWebhookInfo};
-use thinkd_channel::{Account, Channel, Examined};
+use thinkd_channel::{Account, Channel, Diagnosis};
 
 use crate::{api::Api, channel::Telegram, update::Me};
 
@@ -30,7 +30,7 @@ pub fn open(account: Account, config: Config) -> Result<Arc<dyn Channel>, String
 }
 
 /// Asks Telegram who the bot is and what would keep messages from it. Changes nothing.
-pub async fn examine(config: Config) -> Result<Examined, String> {
+pub async fn examine(config: Config) -> Result<Diagnosis, String> {
     #[derive(serde::Deserialize)]
     struct WebhookInfo {
         url: String,
@@ -63,5 +63,5 @@ pub async fn examine(config: Config) -> Result<Examined, String> {
         )),
         _ => {}
     }
-    Ok(Examined { identity: me.identity(), warnings })
+    Ok(Diagnosis { identity: me.identity(), warnings })
 }

@@ -11,7 +11,7 @@ use teloxide_core::{
     types::{BotCommand, CallbackQueryId},
 };
 use thinkd_channel::{
-    Health, Host, Receipt, SendError, Unavailable, Webhook, WebhookStatus, net::Backoff,
+    BotHealth, Host, HostError, Receipt, SendError, Webhook, WebhookStatus, net::Backoff,
 };
 
 use crate::{
@@ -29,7 +29,7 @@ const MAX_TOAST: usize = 200;
 impl Telegram {
     /// Receives until something happens that only a change of config can mend.
     pub(crate) async fn listen(&self, host: &dyn Host) -> Result<Infallible, Fault> {
-        let me: Me = self.insist(GetMe::new, |why| host.report(Health::Stalled(why))).await?;
+        let me: Me = self.insist(GetMe::new, |why| host.report(BotHealth::Stalled(why))).await?;
         let me = self.me.get_or_init(async || me).await;
         let introduce = async {
             host.connected(me.identity()).await;
@@ -56,8 +56,8 @@ impl Telegram {
                 max_connections: 1,
             })
         };
-        self.insist::<IgnoredAny, _>(set, |why| host.report(Health::Stalled(why))).await?;
-        host.report(Health::Up);
+        self.insist::<IgnoredAny, _>(set, |why| host.report(BotHealth::Stalled(why))).await?;
+        host.report(BotHealth::Up);
         std::future::pending().await
     }
 
@@ -81,7 +81,9 @@ impl Telegram {
         let mut backoff = Backoff::default();
         loop {
             match self.api.call(payload()).await {
-                Err(Fault::Other(error @ (SendError::Wait(_) | SendError::Passing(_)))) => {
+                Err(Fault::Other(
+                    error @ (SendError::RateLimited(_) | SendError::Transient(_)),
+                )) => {
                     stalled(error.to_string());
                     tokio::time::sleep(backoff.after(&error)).await;
                 }
@@ -117,7 +119,7 @@ impl Telegram {
         host: &dyn Host,
         me: &Me,
         updates: &[Value],
-    ) -> Result<(), Unavailable> {
+    ) -> Result<(), HostError> {
         let batch = update::read(&self.account, me, updates);
         let receipts =
             if batch.events.is_empty() { Vec::new() } else { host.receive(batch.events).await? };

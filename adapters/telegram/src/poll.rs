@@ -4,7 +4,7 @@ use std::{convert::Infallible, time::Duration};
 
 use serde::de::IgnoredAny;
 use teloxide_core::payloads::DeleteWebhook;
-use thinkd_channel::{Health, Host, SendError, net::Backoff};
+use thinkd_channel::{BotHealth, Host, SendError, net::Backoff};
 use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::{channel::Telegram, fault::Fault, update::Me};
@@ -31,7 +31,7 @@ impl Telegram {
             let began = Instant::now();
             let fault = match self.poll_once(host, me, offset, timeout, deadline).await {
                 Ok(next) => {
-                    host.report(Health::Up);
+                    host.report(BotHealth::Up);
                     if next == offset && timeout > 0 {
                         sleep_until(began + IDLE_GAP).await;
                     }
@@ -56,7 +56,7 @@ impl Telegram {
             };
             // A short poll would succeed even while the other poller is still there.
             timeout = if fault == Fault::SecondPoller { seconds } else { 0 };
-            host.report(Health::Stalled(fault.to_string()));
+            host.report(BotHealth::Stalled(fault.to_string()));
             sleep(backoff.after(&fault.into())).await;
         }
     }
@@ -73,7 +73,7 @@ impl Telegram {
         let updates = self.api.updates(offset, timeout, deadline).await?;
         self.hand_over(host, me, &updates)
             .await
-            .map_err(|error| SendError::Passing(format!("cannot store messages: {error}")))?;
+            .map_err(|error| SendError::Transient(format!("cannot store messages: {error}")))?;
         let last = updates.iter().filter_map(|update| update["update_id"].as_i64()).max();
         Ok(last.map(|id| id.saturating_add(1)).or(offset))
     }

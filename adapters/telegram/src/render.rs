@@ -6,7 +6,7 @@ use teloxide_core::types::{
     InlineKeyboardButton, InlineKeyboardMarkup, MessageEntity, MessageEntityKind,
 };
 use thinkd_channel::{
-    Button, Content, Frame, Part, Style,
+    Button, Content, MessagePart, PreviewContent, Style,
     text::{self, Limit, units},
 };
 
@@ -15,41 +15,41 @@ const LIMIT: Limit = Limit { units: 4096, spans: 100, markup: |_| 0 };
 /// About how many characters of labels fit a row of buttons on a phone.
 const ROW_WIDTH: usize = 30;
 
-pub(crate) fn parts(content: &Content) -> Vec<Part> {
+pub(crate) fn parts(content: &Content) -> Vec<MessagePart> {
     let whole = match content {
-        Content::Plain(text) => Part::plain(text),
+        Content::Plain(text) => MessagePart::plain(text),
         Content::Markdown(source) => text::styled(source),
-        Content::Aside { title, body } => Part::aside(title, body),
+        Content::Aside { title, body } => MessagePart::aside(title, body),
     };
     text::split(&without_pings(whole), LIMIT)
 }
 
-pub(crate) fn frame(frame: &Frame) -> Part {
+pub(crate) fn frame(frame: &PreviewContent) -> MessagePart {
     let whole = match frame.answer.trim() {
-        "" => Part::plain(frame.aside.trim()),
+        "" => MessagePart::plain(frame.aside.trim()),
         _ => text::styled(&frame.answer),
     };
     text::tail(&without_pings(whole), LIMIT)
 }
 
 /// `part` in smaller pieces, for a server that finds it too long.
-pub(crate) fn halves(part: &Part) -> Vec<Part> {
+pub(crate) fn halves(part: &MessagePart) -> Vec<MessagePart> {
     text::split(part, Limit { units: units(&part.text).div_ceil(2), ..LIMIT })
 }
 
 /// `part` for a server that refuses its entities. A full-width `＠` pings nobody.
-pub(crate) fn unformatted(part: &Part) -> Part {
+pub(crate) fn unformatted(part: &MessagePart) -> MessagePart {
     let mut plain = String::new();
     let mut read = 0;
     for mention in mentions(&part.text) {
         plain.extend([&part.text[read..mention.start], "＠"]);
         read = mention.start + 1;
     }
-    Part::plain(plain + &part.text[read..])
+    MessagePart::plain(plain + &part.text[read..])
 }
 
 /// Telegram makes a mention of every `@name`, except in code.
-fn without_pings(part: Part) -> Part {
+fn without_pings(part: MessagePart) -> MessagePart {
     let mentions: Vec<_> = mentions(&part.text).collect();
     text::with_code(part, mentions)
 }
@@ -63,7 +63,7 @@ fn mentions(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-pub(crate) fn entities(part: &Part) -> Option<Vec<MessageEntity>> {
+pub(crate) fn entities(part: &MessagePart) -> Option<Vec<MessageEntity>> {
     let entities = part.spans.iter().filter_map(|span| {
         let kind = match &span.style {
             Style::Bold => MessageEntityKind::Bold,
@@ -109,7 +109,10 @@ mod tests {
         let content = Content::Markdown("😀 **hi @alice** a@b.example".into());
         let entities = [entity("bold", 3, 3), entity("code", 6, 6)];
         assert_eq!(sent(&content), [json!(["😀 hi @alice a@b.example", entities])]);
-        assert_eq!(unformatted(&parts(&content)[0]), Part::plain("😀 hi ＠alice a@b.example"));
+        assert_eq!(
+            unformatted(&parts(&content)[0]),
+            MessagePart::plain("😀 hi ＠alice a@b.example")
+        );
     }
 
     #[test]
@@ -123,9 +126,9 @@ mod tests {
     #[test]
     fn a_frame_shows_the_aside_until_the_answer_begins() {
         let aside = format!("{} end", "x".repeat(5000));
-        let thinking = frame(&Frame { aside: aside.clone(), answer: String::new() });
+        let thinking = frame(&PreviewContent { aside: aside.clone(), answer: String::new() });
         assert!(thinking.text.ends_with("x end") && units(&thinking.text) == 4096);
-        assert_eq!(frame(&Frame { aside, answer: "**So".into() }).text, "**So");
+        assert_eq!(frame(&PreviewContent { aside, answer: "**So".into() }).text, "**So");
     }
 
     #[test]

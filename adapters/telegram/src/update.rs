@@ -10,7 +10,7 @@ mod tests;
 use serde::Deserialize;
 use serde_json::Value;
 use thinkd_channel::{
-    Account, Address, Event, Identity, Inbound, MessageId, Origin, Place, Sender,
+    Account, Address, ChatKind, Identity, Inbound, InboundEvent, MessageId, Origin, Sender,
 };
 
 /// The bot itself.
@@ -56,11 +56,13 @@ pub(crate) fn read(account: &Account, me: &Me, updates: &[Value]) -> Batch {
         };
         let album = update["message"]["media_group_id"].as_str();
         match (batch.events.last_mut(), &inbound.event) {
-            (Some(Inbound { origin, event: Event::Message(first), .. }), Event::Message(next))
-                if album.is_some()
-                    && album == last_album
-                    && *origin == inbound.origin
-                    && next.text.is_empty() =>
+            (
+                Some(Inbound { origin, event: InboundEvent::Message(first), .. }),
+                InboundEvent::Message(next),
+            ) if album.is_some()
+                && album == last_album
+                && *origin == inbound.origin
+                && next.text.is_empty() =>
             {
                 first.attachments.extend_from_slice(&next.attachments);
             }
@@ -75,14 +77,14 @@ pub(crate) fn read(account: &Account, me: &Me, updates: &[Value]) -> Batch {
 fn inbound(account: &Account, me: &Me, update: &Value) -> Option<Inbound> {
     let (own, origin, event) = if let Some(message) = update.get("message") {
         let event = match id(&message["migrate_to_chat_id"]) {
-            Some(chat) => Event::Moved { chat },
-            None => Event::Message(message::read(me, message)?),
+            Some(chat) => InboundEvent::Moved { chat },
+            None => InboundEvent::Message(message::read(me, message)?),
         };
         (&message["date"], origin(account, message, author(message)?)?, event)
     } else if let Some(query) = update.get("callback_query") {
         let message = &query["message"];
         let menu = id(&message["message_id"]).filter(|_| message["date"] != 0).map(MessageId);
-        let event = Event::Tap { data: query["data"].as_str()?.to_owned(), menu };
+        let event = InboundEvent::ButtonPress { data: query["data"].as_str()?.to_owned(), menu };
         (&query["id"], origin(account, message, person(&query["from"])?)?, event)
     } else {
         // Drafts exist only in private chats, where the chat is the person.
@@ -90,7 +92,7 @@ fn inbound(account: &Account, me: &Me, update: &Value) -> Option<Inbound> {
         let draft: i64 = id(&stop["draft_id"])?.parse().ok()?;
         let mut origin = origin(account, stop, person(&stop["chat"])?)?;
         origin.address.topic = id(&stop["message_thread_id"]);
-        (&stop["draft_id"], origin, Event::StopDraft(draft.cast_unsigned()))
+        (&stop["draft_id"], origin, InboundEvent::StopDraft(draft.cast_unsigned()))
     };
     let id = format!("{}:{}:{}", me.id, update["update_id"].as_i64()?, id(own).unwrap_or_default());
     Some(Inbound { id, origin, event })
@@ -101,9 +103,9 @@ fn origin(account: &Account, message: &Value, sender: Sender) -> Option<Origin> 
     let chat = id(&message["chat"]["id"])?;
     let topic = id(&message["message_thread_id"]).filter(|_| message["is_topic_message"] == true);
     let place = match message["chat"]["type"].as_str()? {
-        "private" => Place::Direct,
+        "private" => ChatKind::Direct,
         "group" | "supergroup" => {
-            Place::Group { rooms: std::iter::once(chat.clone()).chain(topic.clone()).collect() }
+            ChatKind::Group { rooms: std::iter::once(chat.clone()).chain(topic.clone()).collect() }
         }
         _ => return None,
     };

@@ -13,7 +13,7 @@ use url::form_urlencoded::byte_serialize;
 use super::index::Index;
 use crate::{
     agent::{Scope, ToolError},
-    store::{Commit, Committed, StoreError, ValueChange},
+    store::{Commit, CommitOutcome, StoreError, ValueChange},
 };
 
 /// The most notes of one person.
@@ -88,7 +88,7 @@ impl Notes {
             let count = ValueChange::Add(key.clone(), 1);
             let values = vec![ValueChange::Expect(key.clone(), seen), count, value];
             if scope.store().commit(Commit { values, ..Commit::default() }).await?
-                == Committed::Done
+                == CommitOutcome::Done
             {
                 book.changes = next;
                 match change {

@@ -13,12 +13,12 @@ use serde_json::Value;
 use tokio::time::timeout;
 
 use self::{child::Child, claude::Claude, codex::Codex};
-use super::{Report, TurnHost};
+use super::{TurnEvent, TurnHost};
 use crate::{
     catalog::{Model, ModelId, Program, Runtime},
     conversation::{Entry, ToolResult, Usage},
     level::Level,
-    provider::{Completion, Delta, ProviderError, Request},
+    provider::{Completion, ProviderError, Request, StreamDelta},
 };
 
 /// The program of one turn, while it waits for tool results. Dropping it ends the program.
@@ -45,10 +45,10 @@ trait Protocol: Send + Sync {
 enum Heard<'a> {
     /// A model call begins again, so what was shown is void.
     Begun,
-    Shown(Delta<'a>),
+    Shown(StreamDelta<'a>),
     /// Tokens that no completion will count.
     Spent(Usage),
-    Report(Report),
+    TurnEvent(TurnEvent),
     Completed(Completion),
     Failed(ProviderError),
 }
@@ -79,10 +79,10 @@ impl Waiting {
                 (Some(Heard::Completed(done)), _) => break done,
                 (Some(Heard::Failed(error)), _) => return Err(error),
                 (Some(Heard::Begun), Some(host)) => host.begin_call(),
-                (Some(Heard::Shown(delta)), Some(host)) => host.show(delta),
-                (Some(Heard::Spent(usage)), Some(host)) => host.spend(usage),
+                (Some(Heard::Shown(delta)), Some(host)) => host.on_delta(delta),
+                (Some(Heard::Spent(usage)), Some(host)) => host.record_usage(usage),
                 // A host that has given the turn up says so again at the save before any tool.
-                (Some(Heard::Report(report)), Some(host)) => _ = host.report(report).await,
+                (Some(Heard::TurnEvent(report)), Some(host)) => _ = host.on_event(report).await,
                 (None, _) | (_, None) => {}
             }
         };

@@ -1,7 +1,7 @@
 //! Which commands need an owner's approval.
 
 use crate::{
-    agent::{ToolError, TurnHost, Verdict},
+    agent::{ApprovalDecision, ToolError, TurnHost},
     config::tools::{Ask, ExecConfig},
 };
 
@@ -26,10 +26,14 @@ pub(super) async fn obtain(
     if command.contains(misleads) {
         return Err(ToolError::bad_arguments("command: write control characters as escapes"));
     }
-    match host.approve(command).await? {
-        Verdict::Allowed => Ok(()),
-        Verdict::Denied => Err(ToolError::new("an owner refused", "The command did not run.")),
-        Verdict::Expired => Err(ToolError::new("not approved in time", "The command did not run.")),
+    match host.request_approval(command).await? {
+        ApprovalDecision::Allowed => Ok(()),
+        ApprovalDecision::Denied => {
+            Err(ToolError::new("an owner refused", "The command did not run."))
+        }
+        ApprovalDecision::Expired => {
+            Err(ToolError::new("not approved in time", "The command did not run."))
+        }
     }
 }
 

@@ -7,11 +7,13 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::{
-    agent::{Abandoned, Failure, Privilege, Report, ToolError, Turn, TurnHost, Verdict},
+    agent::{
+        Abandoned, ApprovalDecision, Privilege, ToolError, Turn, TurnError, TurnEvent, TurnHost,
+    },
     catalog::{Model, Offer, Reach},
     conversation::{Entry, History, Question, Usage},
     level::Level,
-    provider::Delta,
+    provider::StreamDelta,
 };
 
 /// The model and the level that a call asks for.
@@ -81,11 +83,11 @@ fn level(model: &Model, ceiling: Option<Level>, word: &str) -> Result<Level, Too
     })
 }
 
-impl From<Failure> for ToolError {
-    fn from(failure: Failure) -> Self {
+impl From<TurnError> for ToolError {
+    fn from(failure: TurnError) -> Self {
         match failure {
-            Failure::Model(cause) => Self::new("the model did not answer", cause),
-            Failure::Abandoned(abandoned) => abandoned.into(),
+            TurnError::Model(cause) => Self::new("the model did not answer", cause),
+            TurnError::Abandoned(abandoned) => abandoned.into(),
         }
     }
 }
@@ -104,38 +106,38 @@ pub(super) struct Nested<'a> {
 impl TurnHost for Nested<'_> {
     fn begin_call(&self) {}
 
-    fn show(&self, _: Delta<'_>) {}
+    fn on_delta(&self, _: StreamDelta<'_>) {}
 
-    fn spend(&self, usage: Usage) {
-        self.parent.spend(usage);
+    fn record_usage(&self, usage: Usage) {
+        self.parent.record_usage(usage);
     }
 
     fn trace(&self, line: String) {
         self.parent.trace(line);
     }
 
-    async fn report(&self, mut report: Report) -> Result<(), Abandoned> {
-        let (Report::ToolStarted(tool) | Report::ToolEnded { tool, .. }) = &mut report else {
+    async fn on_event(&self, mut report: TurnEvent) -> Result<(), Abandoned> {
+        let (TurnEvent::ToolStarted(tool) | TurnEvent::ToolEnded { tool, .. }) = &mut report else {
             return Ok(());
         };
         tool.id = format!("{}/{}", self.number, tool.id);
         tool.title = format!("{} (sub-agent {})", tool.title, self.number);
-        self.parent.report(report).await
+        self.parent.on_event(report).await
     }
 
     async fn save(&self, _: &[Entry]) -> Result<(), Abandoned> {
         Ok(())
     }
 
-    async fn summarised(&self, _: &str, _: usize) -> Result<(), Abandoned> {
+    async fn save_summary(&self, _: &str, _: usize) -> Result<(), Abandoned> {
         Ok(())
     }
 
-    async fn repaired(&self) -> Result<(), Abandoned> {
+    async fn drop_raw_blocks(&self) -> Result<(), Abandoned> {
         Ok(())
     }
 
-    async fn approve(&self, command: &str) -> Result<Verdict, Abandoned> {
-        self.parent.approve(command).await
+    async fn request_approval(&self, command: &str) -> Result<ApprovalDecision, Abandoned> {
+        self.parent.request_approval(command).await
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use super::{Agent, AgentConfig, AgentsConfig, DailyTokens, Defaults, ToolProgressDetail};
 use crate::{
     catalog::{Models, Reach},
-    config::{Bot, ConfigError, Surroundings},
+    config::{Bot, ConfigError, LoadContext},
     settings::{Source, Sourced},
 };
 
@@ -60,7 +60,7 @@ impl AgentsConfig {
         &self,
         models: &Models,
         bots: &[Bot],
-        surroundings: &Surroundings,
+        load_context: &LoadContext,
     ) -> Result<Vec<Agent>, ConfigError> {
         let bare = AgentConfig::default();
         let mut entries = self.written();
@@ -79,7 +79,7 @@ impl AgentsConfig {
                 None if all_beat => global.check(&global, DEFAULTS, bots)?,
                 None => None,
             };
-            Ok(Agent { heartbeat, ..entry.agent(&self.defaults, models, surroundings)? })
+            Ok(Agent { heartbeat, ..entry.agent(&self.defaults, models, load_context)? })
         };
         entries.iter().map(agent).collect()
     }
@@ -120,7 +120,7 @@ impl Entry<'_> {
         &self,
         global: &AgentConfig,
         models: &Models,
-        surroundings: &Surroundings,
+        load_context: &LoadContext,
     ) -> Result<Agent, ConfigError> {
         let own = self.table;
         let find = |name: &String| {
@@ -137,9 +137,9 @@ impl Entry<'_> {
         let (own_tokens, global_tokens) = (own.budget.daily_tokens, global.budget.daily_tokens);
         let id = self.id.to_ascii_lowercase();
         let workspace = match (&own.workspace, &global.workspace) {
-            (Some(folder), _) => workspace(folder, &self.path, surroundings)?,
-            (None, Some(folder)) => workspace(folder, DEFAULTS, surroundings)?,
-            (None, None) => surroundings.state.join("workspaces").join(&id),
+            (Some(folder), _) => workspace(folder, &self.path, load_context)?,
+            (None, Some(folder)) => workspace(folder, DEFAULTS, load_context)?,
+            (None, None) => load_context.state.join("workspaces").join(&id),
         };
         Ok(Agent {
             id,
@@ -167,24 +167,24 @@ impl Entry<'_> {
 fn workspace(
     written: &str,
     table: &str,
-    surroundings: &Surroundings,
+    load_context: &LoadContext,
 ) -> Result<PathBuf, ConfigError> {
     let fault = |problem: &str| ConfigError::new(format!("{table}.workspace"), problem);
     let folder = match Path::new(written).strip_prefix("~") {
         Ok(rest) => {
-            let home = surroundings.environment.get("HOME");
+            let home = load_context.environment.get("HOME");
             Path::new(home.ok_or_else(|| fault("it starts with ~, but HOME is not set"))?)
                 .join(rest)
         }
-        Err(_) => surroundings
+        Err(_) => load_context
             .file
             .as_deref()
             .and_then(Path::parent)
-            .unwrap_or(&surroundings.state)
+            .unwrap_or(&load_context.state)
             .join(written),
     };
-    let (folder, store) = (real(&folder), real(&surroundings.store_folder()));
-    if surroundings.file.as_deref().is_some_and(|file| real(file).starts_with(&folder)) {
+    let (folder, store) = (real(&folder), real(&load_context.store_folder()));
+    if load_context.file.as_deref().is_some_and(|file| real(file).starts_with(&folder)) {
         return Err(fault(
             "it holds the config file, which tools could then read; give the agent a folder of its own",
         ));

@@ -6,7 +6,7 @@ use crate::{
     engine::{Outcome, Request, lane::draft_id},
     present::{self, commands as words},
     session::Task,
-    settings::{Directive, Setting, Storing},
+    settings::{Directive, Setting, WritePermission},
 };
 
 impl Admission<'_> {
@@ -29,7 +29,9 @@ impl Admission<'_> {
                     (!argument.is_empty()).then(|| Directive::set(Setting::Thinking, argument));
                 self.enqueue(Task::Retry, level.as_slice())
             }
-            Command::New | Command::Compact if rights.storing == Storing::Nothing => {
+            Command::New | Command::Compact
+                if rights.write_permission == WritePermission::Nothing =>
+            {
                 self.forbid(words::NOT_ALLOWED.into())
             }
             Command::New | Command::Compact if !argument.is_empty() => {
@@ -59,7 +61,7 @@ impl Admission<'_> {
         if session.queue.is_empty() {
             return self.answer(words::NOTHING_TO_STOP);
         }
-        if all && self.request.rights.storing == Storing::Nothing {
+        if all && self.request.rights.write_permission == WritePermission::Nothing {
             return self.forbid(words::NOT_ALLOWED.into());
         }
         if all {

@@ -5,18 +5,19 @@ use crate::{
     config::Streaming,
     engine::Outcome,
     present::{Notice, commands, directives as words},
-    settings::{Directive, Reasoning, Resolved, Setting, Storing},
+    settings::{Directive, Reasoning, Resolved, Setting, WritePermission},
 };
 
 impl Admission<'_> {
     /// Stores all of `directives` or none, and confirms each or shows its menu.
     pub(super) fn directives(&mut self, directives: &[Directive]) -> Outcome {
-        let storing = self.request.rights.storing;
-        if let Some(denied) =
-            directives.iter().find(|one| one.new_value().is_some() && !storing.covers(one.setting))
+        let write_permission = self.request.rights.write_permission;
+        if let Some(denied) = directives
+            .iter()
+            .find(|one| one.new_value().is_some() && !write_permission.covers(one.setting))
         {
-            return self.forbid(match storing {
-                Storing::Nothing => commands::NOT_ALLOWED.into(),
+            return self.forbid(match write_permission {
+                WritePermission::Nothing => commands::NOT_ALLOWED.into(),
                 _ => commands::needs_admin(denied.setting),
             });
         }

@@ -4,7 +4,7 @@ use thinkd_channel::Message;
 
 use super::{Admission, read};
 use crate::{
-    directive::Reading,
+    directive::ParsedMessage,
     engine::{Engine, Outcome, values::put},
     level::Thinking,
     present::{directives, schedule as words},
@@ -30,7 +30,7 @@ impl Admission<'_> {
         }
         let message = Message { text: errand.text.clone(), ..Message::default() };
         let (text, inline) = match read(self.scope, &message) {
-            Reading::Text { text, inline, .. } => (text, inline),
+            ParsedMessage::Text { text, inline, .. } => (text, inline),
             _ => return Outcome::Refused(words::NO_QUESTION.into()),
         };
         // Nobody is there to read a refusal, so a level is remapped like any configured one.

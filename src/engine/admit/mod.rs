@@ -8,12 +8,14 @@ use std::sync::Arc;
 
 use thinkd_channel::Message;
 
-use super::{Body, Engine, Happening, Link, Outcome, Request, Transcript, change::Change, now_ms};
+use super::{
+    Body, BotHandle, Engine, EventKind, Outcome, Request, Transcript, change::Change, now_ms,
+};
 use crate::{
-    directive::{self, Command, Reading, Source},
+    directive::{self, Command, ParsedMessage, Source},
     present::{self, Notice},
     session::{Chat, MAX_WAITING, Queued, Task},
-    settings::{Changed, Directive, Scope},
+    settings::{Changed, Directive, SettingsScope},
     store::StoreError,
 };
 
@@ -26,7 +28,8 @@ impl Engine {
     pub async fn submit(self: &Arc<Self>, request: Request) -> Result<Outcome, StoreError> {
         let engine = self.clone();
         let admitted = self.tasks.spawn(async move { engine.admit(request).await }).await;
-        admitted.unwrap_or_else(|_| Err(StoreError("the daemon is shutting down".into())))
+        admitted
+            .unwrap_or_else(|_| Err(StoreError::Unavailable("the daemon is shutting down".into())))
     }
 
     pub(super) async fn admit(self: &Arc<Self>, request: Request) -> Result<Outcome, StoreError> {
@@ -37,13 +40,13 @@ impl Engine {
             _ => None,
         };
         let spent = match &reading {
-            Some(Reading::Command(Command::Status, _)) => {
+            Some(ParsedMessage::Command(Command::Status, _)) => {
                 self.spent_today(scope.agent, &request.asker.person).await?
             }
             _ => (0, 0),
         };
         let waiting = match &reading {
-            Some(Reading::Command(Command::Stop, all)) if all.eq_ignore_ascii_case("all") => {
+            Some(ParsedMessage::Command(Command::Stop, all)) if all.eq_ignore_ascii_case("all") => {
                 let Transcript { view, queue, .. } =
                     self.transcript(&request.session, None, 0).await?;
                 view.session.queue.zip(queue).skip(1).collect()
@@ -74,17 +77,17 @@ impl Engine {
         };
         let outcome = live.update(Some(&request.id), admit).await?.unwrap_or(Outcome::Repeat);
         if matches!(outcome, Outcome::Queued | Outcome::Answered(_) | Outcome::Stopping) {
-            self.emit(&request.session, None, || Happening::Changed);
+            self.emit(&request.session, None, || EventKind::Changed);
         }
         for (_, dropped) in questions.iter().filter(|_| outcome == Outcome::Stopping) {
-            self.emit(&request.session, Some(&dropped.run), || Happening::Stopped);
+            self.emit(&request.session, Some(&dropped.run), || EventKind::Stopped);
         }
         Ok(outcome)
     }
 }
 
 /// Reads a message for the directives that `scope` knows.
-pub fn read(scope: Scope<'_>, message: &Message) -> Reading {
+pub fn read(scope: SettingsScope<'_>, message: &Message) -> ParsedMessage {
     directive::read(Source {
         text: &message.text,
         literal: &message.literal,
@@ -98,8 +101,8 @@ pub fn read(scope: Scope<'_>, message: &Message) -> Reading {
 struct Admission<'a> {
     engine: &'a Engine,
     request: &'a Request,
-    scope: Scope<'a>,
-    link: Option<&'a Link>,
+    scope: SettingsScope<'a>,
+    link: Option<&'a BotHandle>,
     /// What the asker and everyone have spent today, for `/status`.
     spent: (u64, u64),
     /// The alerts and reminders that wait, with their places in the queue, for `/stop all`.
@@ -108,7 +111,7 @@ struct Admission<'a> {
 }
 
 impl Admission<'_> {
-    fn take(&mut self, reading: Option<&Reading>) -> Outcome {
+    fn take(&mut self, reading: Option<&ParsedMessage>) -> Outcome {
         let outbox = &self.change.session.outbox;
         if outbox.end - outbox.start >= MAX_OUTBOX {
             return Outcome::Refused(present::commands::BACKLOG.into());
@@ -121,11 +124,13 @@ impl Admission<'_> {
             (Body::Stop { draft }, _) => self.stop(*draft, false),
             (Body::Errand { errand, overrides }, _) => self.errand(errand, overrides),
             (Body::Relay(relay), _) => self.relay(relay),
-            (_, Some(Reading::Directives(directives))) => self.directives(directives),
-            (_, Some(Reading::Command(command, argument))) => self.command(*command, argument),
+            (_, Some(ParsedMessage::Directives(directives))) => self.directives(directives),
+            (_, Some(ParsedMessage::Command(command, argument))) => {
+                self.command(*command, argument)
+            }
             (
                 Body::Message { message, inline },
-                Some(Reading::Text { text, inline: typed, .. }),
+                Some(ParsedMessage::Text { text, inline: typed, .. }),
             ) => {
                 if text.trim().is_empty() && message.attachments.is_empty() {
                     return self.refuse(present::commands::EMPTY);
@@ -137,7 +142,7 @@ impl Admission<'_> {
                     &[inline.as_slice(), typed].concat(),
                 )
             }
-            (_, Some(Reading::Foreign) | None) => Outcome::Ignored,
+            (_, Some(ParsedMessage::Foreign) | None) => Outcome::Ignored,
         }
     }
 

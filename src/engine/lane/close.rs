@@ -7,8 +7,8 @@ use thinkd_channel::Content;
 use super::{Ending, Run, work::orphan_tag_key};
 use crate::{
     agent::{Abandoned, Answer},
-    conversation::{Entry, Reply, settle_calls, tokens_in},
-    engine::{Happening, change::Change, values::put},
+    conversation::{Entry, Reply, close_interrupted_calls, estimate_tokens},
+    engine::{EventKind, change::Change, values::put},
     level::Thinking,
     present::{commands, directives, turn as words},
     settings::{Reasoning, Switch},
@@ -37,7 +37,7 @@ impl Run<'_> {
         };
         if let Some(note) = unanswered.filter(|_| !steps.is_empty()) {
             self.spend_unreported();
-            settle_calls(&mut steps);
+            close_interrupted_calls(&mut steps);
             steps.push(Entry::Reply(Reply { text: note.into(), ..Reply::default() }));
         }
         let happenings = self.commit(|change| self.closing(change, &ending, &steps)).await?;
@@ -49,7 +49,7 @@ impl Run<'_> {
                 self.feed.publish(engine);
             }
             happenings.into_iter().for_each(|what| self.emit(|| what));
-            engine.emit(&self.live.key, None, || Happening::Changed);
+            engine.emit(&self.live.key, None, || EventKind::Changed);
         }
         let [answered, failed, stopped] = &engine.ended;
         let counter = match ending {
@@ -66,7 +66,7 @@ impl Run<'_> {
     }
 
     /// The transition, and what listeners are told once it is stored.
-    fn closing(&self, change: &mut Change, ending: &Ending, steps: &[Entry]) -> Vec<Happening> {
+    fn closing(&self, change: &mut Change, ending: &Ending, steps: &[Entry]) -> Vec<EventKind> {
         let (context, spent) = {
             let tally = self.tally.lock();
             (tally.context, tally.usage.total())
@@ -89,11 +89,11 @@ impl Run<'_> {
             Ending::Answered(answer) => self.answered(change, answer, steps),
             Ending::Relayed(text, reasoning) => {
                 self.post_answer(change, text, reasoning.as_deref());
-                vec![Happening::Answered { text: text.clone(), reasoning: reasoning.clone() }]
+                vec![EventKind::Answered { text: text.clone(), reasoning: reasoning.clone() }]
             }
-            Ending::Done(text) => vec![Happening::Answered { text: text.clone(), reasoning: None }],
-            Ending::Failed(cause) => vec![Happening::Failed(cause.clone())],
-            Ending::Stopped => vec![Happening::Stopped],
+            Ending::Done(text) => vec![EventKind::Answered { text: text.clone(), reasoning: None }],
+            Ending::Failed(cause) => vec![EventKind::Failed(cause.clone())],
+            Ending::Stopped => vec![EventKind::Stopped],
         };
         match ending {
             Ending::Done(text) | Ending::Failed(text) => {
@@ -127,10 +127,10 @@ impl Run<'_> {
         }
     }
 
-    fn answered(&self, change: &mut Change, answer: &Answer, steps: &[Entry]) -> Vec<Happening> {
+    fn answered(&self, change: &mut Change, answer: &Answer, steps: &[Entry]) -> Vec<EventKind> {
         let (now, tally) = (self.settings(), self.tally.lock());
         let (mut text, reasoning) = said(steps);
-        let guess = reasoning.as_ref().map(|_| tokens_in(text.len()));
+        let guess = reasoning.as_ref().map(|_| estimate_tokens(text.len()));
         let reasoning = reasoning.filter(|_| now.reasoning.value == Reasoning::On);
         let level = answer.model.profile.remap(answer.level).label();
         if now.usage.value == Switch::On {
@@ -151,7 +151,7 @@ impl Run<'_> {
         }
         latest.context_tokens = answer.context_tokens;
         latest.trace.clone_from(&tally.trace);
-        if answer.orphan_close && !self.feed.watch().borrow().awaits_closing_tag {
+        if answer.unpaired_closing_tag && !self.feed.watch().borrow().awaits_closing_tag {
             change.values.push(put(orphan_tag_key(&answer.model), &true));
         }
 
@@ -173,8 +173,8 @@ impl Run<'_> {
         for notice in after.iter().flatten() {
             self.post(change, &Content::Plain(notice.clone()));
         }
-        let notices = before.into_iter().chain(after).flatten().map(Happening::Notice);
-        notices.chain([Happening::Answered { text, reasoning }]).collect()
+        let notices = before.into_iter().chain(after).flatten().map(EventKind::Notice);
+        notices.chain([EventKind::Answered { text, reasoning }]).collect()
     }
 
     fn post_answer(&self, change: &mut Change, text: &str, reasoning: Option<&str>) {

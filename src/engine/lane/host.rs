@@ -7,12 +7,12 @@ use thinkd_channel::Content;
 
 use super::Run;
 use crate::{
-    agent::{Abandoned, Report, ToolUse, TurnHost, Verdict},
+    agent::{Abandoned, ApprovalDecision, ToolUse, TurnEvent, TurnHost},
     config::ToolProgressDetail,
-    conversation::{Entry, Usage, tokens_in},
-    engine::{Approval, Happening, budget, change::Change},
+    conversation::{Entry, Usage, estimate_tokens},
+    engine::{Approval, EventKind, budget, change::Change},
     present::{self, turn as words},
-    provider::Delta,
+    provider::StreamDelta,
     settings::Verbose,
     store::StoreError,
 };
@@ -28,13 +28,13 @@ impl TurnHost for Run<'_> {
         self.feed.modify(|raw| raw.clear());
     }
 
-    fn show(&self, delta: Delta<'_>) {
-        let (Delta::Reasoning(more) | Delta::Text(more)) = delta;
+    fn on_delta(&self, delta: StreamDelta<'_>) {
+        let (StreamDelta::Reasoning(more) | StreamDelta::Text(more)) = delta;
         self.tally.lock().unreported += more.len();
         self.feed.modify(|raw| raw.push(delta));
     }
 
-    fn spend(&self, usage: Usage) {
+    fn record_usage(&self, usage: Usage) {
         let mut tally = self.tally.lock();
         tally.usage += usage;
         tally.unreported = 0;
@@ -45,25 +45,25 @@ impl TurnHost for Run<'_> {
         if trace.len() == TRACE_LINES {
             trace.remove(0);
         }
-        trace.push(present::in_line(&line, TRACE_LINE));
+        trace.push(present::single_line(&line, TRACE_LINE));
     }
 
-    async fn report(&self, report: Report) -> Result<(), Abandoned> {
+    async fn on_event(&self, report: TurnEvent) -> Result<(), Abandoned> {
         let verbose = self.settings().verbose.value;
         match report {
-            Report::Remark(text) => {
+            TurnEvent::Remark(text) => {
                 self.begin_call();
-                self.emit(|| Happening::Remark(text.clone()));
+                self.emit(|| EventKind::Remark(text.clone()));
                 self.send(Content::Markdown(text)).await
             }
-            Report::ToolStarted(tool) => {
+            TurnEvent::ToolStarted(tool) => {
                 let line = self.tool_line(&tool);
                 if verbose == Verbose::Off {
                     self.feed.modify(|raw| raw.activity.clone_from(&line));
                 }
                 self.tool_event(&tool, None, line, verbose != Verbose::Off).await
             }
-            Report::ToolEnded { tool, output, failure } => {
+            TurnEvent::ToolEnded { tool, output, failure } => {
                 let full = verbose == Verbose::Full;
                 let text = match &failure {
                     Some(brief) => words::tool_failure(&tool.title, brief, full.then_some(&output)),
@@ -90,7 +90,7 @@ impl TurnHost for Run<'_> {
         Ok(())
     }
 
-    async fn summarised(&self, summary: &str, covered: usize) -> Result<(), Abandoned> {
+    async fn save_summary(&self, summary: &str, covered: usize) -> Result<(), Abandoned> {
         if self.errand().is_some() {
             // The history is somebody else's.
             return Ok(());
@@ -99,15 +99,15 @@ impl TurnHost for Run<'_> {
         self.commit(|change| change.summarise(summary, kept)).await
     }
 
-    async fn repaired(&self) -> Result<(), Abandoned> {
+    async fn drop_raw_blocks(&self) -> Result<(), Abandoned> {
         self.commit(|change| change.session.log.plain_before = change.session.log.end).await
     }
 
-    async fn approve(&self, command: &str) -> Result<Verdict, Abandoned> {
+    async fn request_approval(&self, command: &str) -> Result<ApprovalDecision, Abandoned> {
         let engine = &self.live.engine;
         let unasked = |fault: StoreError| {
             tracing::error!("no owner could be asked about a command: {fault}");
-            Ok(Verdict::Expired)
+            Ok(ApprovalDecision::Expired)
         };
         let life = self.approval_life();
         let approval = match engine
@@ -140,7 +140,7 @@ impl Drop for Closing<'_> {
 impl Run<'_> {
     /// Says something in the bot's own words while the turn goes on.
     pub(super) async fn tell(&self, text: String) -> Result<(), Abandoned> {
-        self.emit(|| Happening::Notice(text.clone()));
+        self.emit(|| EventKind::Notice(text.clone()));
         self.send(Content::Plain(text)).await
     }
 
@@ -154,7 +154,7 @@ impl Run<'_> {
         let streamed = self.tally.lock().unreported;
         if streamed > 0 {
             let input = self.live.latest().latest.context_tokens;
-            self.spend(Usage { input, output: tokens_in(streamed), thinking: 0 });
+            self.record_usage(Usage { input, output: estimate_tokens(streamed), thinking: 0 });
         }
     }
 
@@ -187,7 +187,7 @@ impl Run<'_> {
         text: String,
         lasting: bool,
     ) -> Result<(), Abandoned> {
-        self.emit(|| Happening::Tool {
+        self.emit(|| EventKind::Tool {
             id: tool.id.clone(),
             title: tool.title.clone(),
             ended: failed.is_some(),

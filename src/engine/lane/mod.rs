@@ -16,7 +16,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use self::close::{FAILED_NOTE, STOPPED_NOTE};
 use super::{
-    Happening, Link, Setup,
+    BotHandle, ConfigSnapshot, EventKind,
     change::Change,
     events::Feed,
     live::{Duty, Live},
@@ -26,7 +26,7 @@ use crate::{
     conversation::{Entry, Usage},
     level::Level,
     session::{Chat, Queued, Session, Task},
-    settings::{Reasoning, Resolved, Scope},
+    settings::{Reasoning, Resolved, SettingsScope},
     store::{List, StoreError},
 };
 
@@ -47,7 +47,7 @@ pub(super) async fn answer_queue(live: Arc<Live>) {
 
 async fn answer(live: &Arc<Live>, index: u64) -> Result<(), StoreError> {
     let engine = &live.engine;
-    let missing = || StoreError(format!("the queue of {} has no item {index}", live.key));
+    let missing = || StoreError::Corrupt(format!("the queue of {} has no item {index}", live.key));
     let queued: Queued = live.item(List::Queue, index).await?.ok_or_else(missing)?;
     let (setup, link) = match &queued.chat {
         None => (engine.setup(), None),
@@ -78,9 +78,9 @@ struct Run<'a> {
     live: &'a Arc<Live>,
     /// Its place in the queue.
     index: u64,
-    setup: Arc<Setup>,
+    setup: Arc<ConfigSnapshot>,
     /// The link of its chat, if it has one.
-    link: Option<Arc<Link>>,
+    link: Option<Arc<BotHandle>>,
     queued: Queued,
     feed: Arc<Feed>,
     began: Instant,
@@ -139,8 +139,8 @@ impl Run<'_> {
         let engine = &self.live.engine;
         let mut progress = work::Progress::new(self.saved_steps().await?);
         self.emit(|| match &self.queued.task {
-            Task::Ask { text, .. } => Happening::Started(text.clone()),
-            _ => Happening::Started(String::new()),
+            Task::Ask { text, .. } => EventKind::Started(text.clone()),
+            _ => EventKind::Started(String::new()),
         });
         let over = CancellationToken::new();
         let work = async {
@@ -204,7 +204,7 @@ impl Run<'_> {
         Err(Abandoned)
     }
 
-    fn chat(&self) -> Option<(&Link, &Chat)> {
+    fn chat(&self) -> Option<(&BotHandle, &Chat)> {
         self.link.as_deref().zip(self.queued.chat.as_ref())
     }
 
@@ -217,11 +217,11 @@ impl Run<'_> {
         }
     }
 
-    fn emit(&self, what: impl FnOnce() -> Happening) {
+    fn emit(&self, what: impl FnOnce() -> EventKind) {
         self.live.engine.emit(&self.live.key, Some(&self.queued.run), what);
     }
 
-    fn scope(&self) -> Scope<'_> {
+    fn scope(&self) -> SettingsScope<'_> {
         let session = self.live.latest();
         let in_chat = |chat| self.setup.scope(&self.live.key, chat, self.queued.owner);
         let mut scope = in_chat(self.queued.chat.as_ref().or(session.chat.as_ref()));

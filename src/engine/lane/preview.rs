@@ -3,24 +3,24 @@
 
 use std::{sync::atomic::Ordering, time::Duration};
 
-use thinkd_channel::{Frame, Outbound, Part, SendError};
+use thinkd_channel::{MessagePart, Outbound, PreviewContent, SendError};
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use super::{Run, draft_id};
-use crate::{config::Streaming, engine::Link, session::Chat, settings::Reasoning};
+use crate::{config::Streaming, engine::BotHandle, session::Chat, settings::Reasoning};
 
 /// How long a turn may show nothing before it shows that it is at work.
 const SILENCE: Duration = Duration::from_millis(400);
 
 struct Preview<'a> {
     run: &'a Run<'a>,
-    link: &'a Link,
+    link: &'a BotHandle,
     chat: &'a Chat,
     mode: Streaming,
     gap: Duration,
     /// What is on the screen, and the end of the outbox when it was drawn: a letter removes it.
-    shown: Option<(Part, u64)>,
+    shown: Option<(MessagePart, u64)>,
     /// Whether a first glimpse of the answer has been let pass.
     glanced: bool,
     /// When the draft or the typing sign must be renewed.
@@ -69,18 +69,21 @@ impl Run<'_> {
 }
 
 impl<'a> Preview<'a> {
-    fn new(run: &'a Run<'a>, link: &'a Link, chat: &'a Chat) -> Self {
-        let abilities = link.channel.abilities();
+    fn new(run: &'a Run<'a>, link: &'a BotHandle, chat: &'a Chat) -> Self {
+        let capabilities = link.channel.capabilities();
         let wanted = run.setup.config.bot(&link.account).and_then(|bot| bot.config.streaming);
         let has_drafts = chat.is_direct()
-            && abilities.draft_refresh.is_some()
+            && capabilities.draft_refresh.is_some()
             && !link.lacks_drafts.load(Ordering::Relaxed);
         let mode = match wanted.unwrap_or(Streaming::Draft) {
             Streaming::Draft if !has_drafts => Streaming::Edit,
             mode => mode,
         };
-        let gap =
-            if chat.is_direct() { abilities.direct_frame_gap } else { abilities.group_frame_gap };
+        let gap = if chat.is_direct() {
+            capabilities.direct_preview_interval
+        } else {
+            capabilities.group_preview_interval
+        };
         Self {
             run,
             link,
@@ -93,9 +96,9 @@ impl<'a> Preview<'a> {
         }
     }
 
-    fn frame(&self) -> Frame {
+    fn frame(&self) -> PreviewContent {
         if self.mode == Streaming::Off {
-            return Frame::default();
+            return PreviewContent::default();
         }
         let streams = self.run.settings().reasoning.value == Reasoning::Stream;
         let raw = self.run.feed.watch();
@@ -104,7 +107,10 @@ impl<'a> Preview<'a> {
         let lines = [if streams { reasoning.trim() } else { "" }, &activity];
         let aside =
             lines.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n");
-        Frame { aside, answer: if answer.trim().is_empty() { String::new() } else { answer } }
+        PreviewContent {
+            aside,
+            answer: if answer.trim().is_empty() { String::new() } else { answer },
+        }
     }
 
     /// Brings the screen up to date if it may; `None` if this chat takes no more frames.
@@ -117,10 +123,10 @@ impl<'a> Preview<'a> {
         {
             return Some(Next::At(soon));
         }
-        let part = if frame == Frame::default() {
-            Part::default()
+        let part = if frame == PreviewContent::default() {
+            MessagePart::default()
         } else {
-            self.link.channel.render_frame(&frame)
+            self.link.channel.render_preview(&frame)
         };
         let blank = part.text.trim().is_empty();
         let drawn = (part, session.outbox.end);
@@ -140,11 +146,11 @@ impl<'a> Preview<'a> {
         Some(Next::OnChange(now + self.gap))
     }
 
-    async fn call(&mut self, part: &Part, changed: bool) -> Result<(), SendError> {
+    async fn call(&mut self, part: &MessagePart, changed: bool) -> Result<(), SendError> {
         let (channel, to) = (&self.link.channel, &self.chat.address);
-        let abilities = channel.abilities();
-        let draft_refresh = abilities.draft_refresh.filter(|_| self.mode == Streaming::Draft);
-        self.renew_at = Instant::now() + draft_refresh.unwrap_or(abilities.typing_refresh);
+        let capabilities = channel.capabilities();
+        let draft_refresh = capabilities.draft_refresh.filter(|_| self.mode == Streaming::Draft);
+        self.renew_at = Instant::now() + draft_refresh.unwrap_or(capabilities.typing_refresh);
         if self.mode == Streaming::Draft {
             return channel.draft(to, draft_id(self.run.index), part).await;
         }
@@ -164,12 +170,7 @@ impl<'a> Preview<'a> {
             },
             None => Some(channel.send(to, &message).await?),
         };
-        let _ = self
-            .run
-            .commit(|change| {
-                (change.session.head.preview, change.unsynced) = (preview.clone(), true)
-            })
-            .await;
+        let _ = self.run.commit(|change| change.session.head.preview = preview.clone()).await;
         Ok(())
     }
 
@@ -181,7 +182,7 @@ impl<'a> Preview<'a> {
                 (self.mode, self.renew_at) = (Streaming::Edit, now);
                 return Some(Next::At(now));
             }
-            SendError::Wait(time) => self.link.pace.hold(&self.chat.address.chat, time),
+            SendError::RateLimited(time) => self.link.pace.hold(&self.chat.address.chat, time),
             SendError::Unreachable(_) | SendError::Moved(_) => return None,
             _ => tracing::debug!(bot = %self.link.account, "a frame was dropped: {error}"),
         }

@@ -11,7 +11,7 @@ use crate::{
     conversation::{Image, Question},
     engine::{back_off, in_zone},
     present::{
-        clip, in_line,
+        single_line, truncate,
         turn::{Unreadable, cannot_read},
     },
 };
@@ -41,7 +41,7 @@ impl Run<'_> {
         if let Some(quoted) = quoted {
             question.context.push(format!(
                 "[In reply to:]\n> {}",
-                clip(quoted, MAX_QUOTED).replace('\n', "\n> ")
+                truncate(quoted, MAX_QUOTED).replace('\n', "\n> ")
             ));
         }
         let mut complaints = Vec::new();
@@ -54,7 +54,7 @@ impl Run<'_> {
             if let Err(why) = read {
                 question.context.push(format!(
                     "[An attachment could not be read: {}]",
-                    in_line(&file.name, 80)
+                    single_line(&file.name, 80)
                 ));
                 complaints.push(cannot_read(&file.name, &why));
             }
@@ -73,7 +73,7 @@ impl Run<'_> {
         let time = in_zone(self.queued.at, TimeZone::system());
         match &self.queued.asker {
             asker if asker.shared => {
-                format!("[{time}, from {:?} ({})]", in_line(&asker.name, 64), asker.person)
+                format!("[{time}, from {:?} ({})]", single_line(&asker.name, 64), asker.person)
             }
             _ => format!("[{time}]"),
         }
@@ -103,7 +103,7 @@ impl Run<'_> {
         let text = text.trim_start_matches('\u{feff}');
         question
             .context
-            .push(format!("<file name={:?}>\n{text}\n</file>", in_line(&file.name, 200)));
+            .push(format!("<file name={:?}>\n{text}\n</file>", single_line(&file.name, 200)));
         Ok(())
     }
 
@@ -116,7 +116,9 @@ impl Run<'_> {
         loop {
             failures += 1;
             match link.channel.download(file, limit).await {
-                Err(SendError::Passing(_) | SendError::Wait(_)) if failures < DOWNLOAD_TRIES => {
+                Err(SendError::Transient(_) | SendError::RateLimited(_))
+                    if failures < DOWNLOAD_TRIES =>
+                {
                     tokio::time::sleep(back_off(failures)).await
                 }
                 outcome => return outcome.map_err(|error| Unreadable::Download(error.to_string())),

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::{Ending, Interruption, Run};
 use crate::{
-    agent::{Failure, Persona, Privilege, Turn, TurnHost},
+    agent::{Persona, Privilege, Turn, TurnError, TurnHost},
     catalog::Model,
-    conversation::{Entry, History, Question, settle_calls},
+    conversation::{Entry, History, Question, close_interrupted_calls},
     level::{Level, Thinking},
     present::{commands, turn as words},
     session::Task,
@@ -83,7 +83,7 @@ impl Run<'_> {
         if let Some(refusal) = spent {
             return Ok(Ending::Failed(refusal));
         }
-        settle_calls(steps);
+        close_interrupted_calls(steps);
         let level = self.level(&now, &model, steps).await;
         self.tally.lock().level = Some(level);
         if engine.store.get(&orphan_tag_key(&model)).await?.is_some() {
@@ -150,7 +150,7 @@ impl Run<'_> {
         }
         let grader = self.scope().agent.grader.as_ref().unwrap_or(model);
         let (pick, usage) = self.setup.agent.grade(grader, question, &levels).await;
-        self.spend(usage);
+        self.record_usage(usage);
         pick.unwrap_or(now.effort.level)
     }
 
@@ -177,18 +177,18 @@ impl Run<'_> {
         }
         let summed_up = async {
             let (summary, usage) = self.setup.agent.summarise(model, &history).await?;
-            self.spend(usage);
-            self.summarised(&summary, history.entries.len()).await?;
+            self.record_usage(usage);
+            self.save_summary(&summary, history.entries.len()).await?;
             Ok(Ending::Done(commands::compacted(history.entries.len())))
         };
         ending(summed_up.await)
     }
 }
 
-fn ending(outcome: Result<Ending, Failure>) -> Result<Ending, Interruption> {
+fn ending(outcome: Result<Ending, TurnError>) -> Result<Ending, Interruption> {
     match outcome {
         Ok(ending) => Ok(ending),
-        Err(Failure::Model(cause)) => Ok(Ending::Failed(cause)),
-        Err(Failure::Abandoned(abandoned)) => Err(abandoned.into()),
+        Err(TurnError::Model(cause)) => Ok(Ending::Failed(cause)),
+        Err(TurnError::Abandoned(abandoned)) => Err(abandoned.into()),
     }
 }

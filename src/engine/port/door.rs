@@ -1,14 +1,16 @@
 //! Applies the access rules to one event, and turns it into a request.
 
-use thinkd_channel::{Address, Event, Inbound, Message, MessageId, Origin, Place, Receipt};
+use thinkd_channel::{
+    Address, ChatKind, Inbound, InboundEvent, Message, MessageId, Origin, Receipt,
+};
 
 use super::Port;
 use crate::{
-    access::{self, Admission, Rights, Route, Standing},
+    access::{self, AccessDecision, Rights, Route, SenderStatus},
     config::Person,
-    engine::{Body, Engine, Grant, Outcome, Request, Setup, admit::read, values::put},
-    present::{Press, access as words, commands::STALE_BUTTON},
-    session::{Asker, Chat},
+    engine::{Body, ConfigSnapshot, Engine, Grant, Outcome, Request, admit::read, values::put},
+    present::{ButtonAction, access as words, commands::STALE_BUTTON},
+    session::{Chat, Requester},
     settings::Directive,
     store::StoreError,
 };
@@ -17,8 +19,8 @@ use crate::{
 pub(super) struct Visitor {
     origin: Origin,
     pub(super) chat: Chat,
-    pub(super) standing: Standing,
-    pub(super) admission: Admission,
+    pub(super) standing: SenderStatus,
+    pub(super) admission: AccessDecision,
     pub(super) route: Route,
 }
 
@@ -49,7 +51,7 @@ impl Port {
     /// `None` if the config no longer has this bot.
     pub(super) async fn visitor(
         &self,
-        setup: &Setup,
+        setup: &ConfigSnapshot,
         mut origin: Origin,
     ) -> Result<Option<Visitor>, StoreError> {
         let Some(bot) = setup.config.bot(&self.link.account) else { return Ok(None) };
@@ -57,7 +59,7 @@ impl Port {
             self.engine.standing(setup, &bot.account, origin.sender.id.as_deref()).await?;
         let mut chat = Chat::direct(origin.address.clone());
         let mut former = None;
-        if let Place::Group { rooms } = &mut origin.place {
+        if let ChatKind::Group { rooms } = &mut origin.place {
             former = self
                 .engine
                 .value::<String>(&former_id_key(&chat.address, &chat.address.chat))
@@ -79,9 +81,9 @@ impl Port {
         let Some(mut visitor) = self.visitor(&setup, inbound.origin).await? else {
             return Ok(Receipt::Ignored);
         };
-        let admitted = matches!(visitor.admission, Admission::Admitted { .. });
+        let admitted = matches!(visitor.admission, AccessDecision::Admitted { .. });
         let body = match inbound.event {
-            Event::Message(message) => {
+            InboundEvent::Message(message) => {
                 visitor.chat.message = message.id.clone();
                 if let Some(receipt) = self.screen(&setup, &visitor, &message).await? {
                     return Ok(receipt);
@@ -89,14 +91,14 @@ impl Port {
                 Body::Message { message, inline: Vec::new() }
             }
             _ if !admitted => return Ok(Receipt::Refused(words::NO_ACCESS.into())),
-            Event::Tap { data, menu } => match Press::parse(&data) {
-                Some(Press::Set(setting, value)) => {
+            InboundEvent::ButtonPress { data, menu } => match ButtonAction::parse(&data) {
+                Some(ButtonAction::Set(setting, value)) => {
                     Body::Patch { directives: vec![Directive::set(setting, value)], menu }
                 }
                 press => return self.owners_press(&visitor, press, menu).await,
             },
-            Event::StopDraft(draft) => Body::Stop { draft: Some(draft) },
-            Event::Moved { .. } => return Ok(Receipt::Ignored),
+            InboundEvent::StopDraft(draft) => Body::Stop { draft: Some(draft) },
+            InboundEvent::Moved { .. } => return Ok(Receipt::Ignored),
         };
         let pressed = matches!(body, Body::Patch { .. });
         let request = Request {
@@ -104,7 +106,7 @@ impl Port {
             rights: Rights::of(&setup.config, &visitor.origin, visitor.standing, &visitor.route),
             sender: visitor.person().to_string(),
             session: visitor.route.session,
-            asker: Asker {
+            asker: Requester {
                 person: visitor.route.person,
                 name: visitor.origin.sender.name,
                 shared: visitor.route.shared,
@@ -122,7 +124,7 @@ impl Port {
     /// The receipt for a message that goes no further than the door.
     async fn screen(
         &self,
-        setup: &Setup,
+        setup: &ConfigSnapshot,
         visitor: &Visitor,
         message: &Message,
     ) -> Result<Option<Receipt>, StoreError> {
@@ -145,19 +147,21 @@ impl Port {
         let addressed =
             || chat.is_direct() || message.addressed || read(scope, message).addresses_bot();
         Ok(match visitor.admission {
-            Admission::Admitted { needs_mention } => {
+            AccessDecision::Admitted { needs_mention } => {
                 (needs_mention && !addressed()).then_some(Receipt::Ignored)
             }
-            Admission::Unpaired if engine.offer_pairing(visitor.person(), name, chat).await? => {
+            AccessDecision::Unpaired
+                if engine.offer_pairing(visitor.person(), name, chat).await? =>
+            {
                 Some(Receipt::Accepted)
             }
-            Admission::Shut(key) if addressed() => {
+            AccessDecision::Denied(key) if addressed() => {
                 let (bot, rooms) = (&self.link.account, chat.rooms.join(" > "));
                 tracing::info!(%bot, person = %visitor.person(), rooms, "a message was turned away by {key}");
                 Some(Receipt::Refused(words::NO_ACCESS.into()))
             }
-            Admission::Unpaired => Some(Receipt::Refused(words::NO_ACCESS.into())),
-            Admission::Shut(_) => Some(Receipt::Ignored),
+            AccessDecision::Unpaired => Some(Receipt::Refused(words::NO_ACCESS.into())),
+            AccessDecision::Denied(_) => Some(Receipt::Ignored),
         })
     }
 
@@ -165,24 +169,24 @@ impl Port {
     async fn owners_press(
         &self,
         visitor: &Visitor,
-        press: Option<Press>,
+        press: Option<ButtonAction>,
         menu: Option<MessageId>,
     ) -> Result<Receipt, StoreError> {
         let done = match press {
             Some(_) if !visitor.standing.owner => {
                 return Ok(Receipt::Refused(words::OWNERS_ONLY.into()));
             }
-            Some(Press::Pair(code)) => self
+            Some(ButtonAction::Pair(code)) => self
                 .engine
                 .approve_pairing(&code)
                 .await?
                 .map(|pairing| words::approved(&pairing.person)),
-            Some(Press::Verdict(id, allowed)) => self
+            Some(ButtonAction::ApprovalDecision(id, allowed)) => self
                 .engine
                 .decide(&id, allowed)
                 .await?
                 .map(|approval| words::verdict(&approval.command, allowed)),
-            Some(Press::Set(..)) | None => None,
+            Some(ButtonAction::Set(..)) | None => None,
         };
         let Some(text) = done else { return Ok(Receipt::Refused(STALE_BUTTON.into())) };
         self.engine.notify(&visitor.chat, text.into(), menu, Vec::new()).await?;

@@ -6,12 +6,13 @@ use std::{collections::HashMap, sync::Arc};
 
 use async_trait::async_trait;
 use thinkd_channel::{
-    Choice, CommandInfo, Event, Health, Host, Identity, Inbound, Origin, Receipt, Unavailable,
+    BotHealth, Choice, CommandInfo, Host, HostError, Identity, Inbound, InboundEvent, Origin,
+    Receipt,
 };
 
-use super::{Engine, Link, values::put};
+use super::{BotHandle, Engine, values::put};
 use crate::{
-    access::Admission,
+    access::AccessDecision,
     directive::{Command, MENU},
     settings::Setting,
     store::{StoreError, ValueChange},
@@ -21,18 +22,18 @@ use crate::{
 #[derive(Clone)]
 struct Port {
     engine: Arc<Engine>,
-    link: Arc<Link>,
+    link: Arc<BotHandle>,
 }
 
 impl Engine {
     /// The host that the adapter of `link` hands its events to.
-    pub fn host(self: &Arc<Self>, link: &Arc<Link>) -> Arc<dyn Host> {
+    pub fn host(self: &Arc<Self>, link: &Arc<BotHandle>) -> Arc<dyn Host> {
         Arc::new(Port { engine: self.clone(), link: link.clone() })
     }
 }
 
-fn unavailable(fault: impl ToString) -> Unavailable {
-    Unavailable(fault.to_string())
+fn unavailable(fault: impl ToString) -> HostError {
+    HostError(fault.to_string())
 }
 
 impl Port {
@@ -55,14 +56,14 @@ impl Port {
 #[async_trait]
 impl Host for Port {
     /// Chats are taken side by side, so that they share a sync.
-    async fn receive(&self, events: Vec<Inbound>) -> Result<Vec<Receipt>, Unavailable> {
+    async fn receive(&self, events: Vec<Inbound>) -> Result<Vec<Receipt>, HostError> {
         let mut receipts = vec![Receipt::Ignored; events.len()];
         let mut chats: HashMap<String, Vec<_>> = HashMap::new();
         let mut moves = Vec::new();
         for (index, event) in events.into_iter().enumerate() {
             match event.event {
                 // A move goes first: what follows it comes under another chat id.
-                Event::Moved { chat } => moves.push((event.origin.address, chat)),
+                InboundEvent::Moved { chat } => moves.push((event.origin.address, chat)),
                 _ => {
                     chats.entry(event.origin.address.chat.clone()).or_default().push((index, event))
                 }
@@ -91,7 +92,7 @@ impl Host for Port {
         let Ok(Some(visitor)) = self.visitor(&setup, origin.clone()).await else {
             return Vec::new();
         };
-        let (Admission::Admitted { .. }, Ok(view)) =
+        let (AccessDecision::Admitted { .. }, Ok(view)) =
             (visitor.admission, self.engine.view(&visitor.route.session).await)
         else {
             return Vec::new();
@@ -111,11 +112,11 @@ impl Host for Port {
         }
     }
 
-    fn report(&self, health: Health) {
+    fn report(&self, health: BotHealth) {
         self.link.report(health);
     }
 
-    async fn remember(&self, key: &str, value: Option<&str>) -> Result<(), Unavailable> {
+    async fn save_state(&self, key: &str, value: Option<&str>) -> Result<(), HostError> {
         let key = self.memory_key(key);
         let change = match value {
             Some(value) => put(key, &value),
@@ -124,7 +125,7 @@ impl Host for Port {
         self.engine.write(vec![change]).await.map(drop).map_err(unavailable)
     }
 
-    async fn recall(&self) -> Result<Vec<(String, String)>, Unavailable> {
+    async fn load_state(&self) -> Result<Vec<(String, String)>, HostError> {
         self.engine.values(&self.memory_key("")).await.map_err(unavailable)
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::{
     engine::{Engine, Pairing},
-    frames::{
+    protocol::{
         Approval, Approvals, BotLinks, DONE, DecideApproval, Done, Fault, Links, Paired,
         PairingRequest, Pairings,
     },

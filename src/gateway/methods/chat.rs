@@ -6,9 +6,11 @@ use super::{Client, fresh_id};
 use crate::{
     directive::{self, MENU},
     engine::{self, Body, Outcome},
-    frames::{AbortChat, Aborted, Command, Commands, Fault, SendChat, SendStatus, Sent, Subscribe},
     gateway::relay,
     present,
+    protocol::{
+        AbortChat, Aborted, Command, Commands, Fault, SendChat, SendStatus, Sent, Subscribe,
+    },
     session::SessionKey,
     settings::{Directive, Setting},
 };

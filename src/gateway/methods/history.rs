@@ -3,9 +3,9 @@
 use super::{Client, row};
 use crate::{
     conversation::{Entry, Reply, ToolResult},
-    frames::{Fault, GetHistory, History, Message, Numbered, Part, Progress, Role, Waiting},
     gateway::relay::run_id,
-    present::{clip, turn as words},
+    present::{truncate, turn as words},
+    protocol::{Fault, GetHistory, History, Message, Numbered, Part, Progress, Role, Waiting},
     session::{Queued, Task},
     settings::{Reasoning, Resolved, Setting, Verbose},
 };
@@ -76,7 +76,7 @@ fn message(entry: Entry, now: &Resolved) -> Message {
                 Verbose::Off => None,
                 Verbose::On => Some(format!("{TOOL} {}", call.name)),
                 Verbose::Full => {
-                    Some(format!("{TOOL} {}: {}", call.name, clip(&call.arguments, ARGUMENTS)))
+                    Some(format!("{TOOL} {}: {}", call.name, truncate(&call.arguments, ARGUMENTS)))
                 }
             });
             let parts = thinking.into_iter().chain(said(text)).chain(tools.map(Part::Tool));

@@ -21,9 +21,9 @@ use super::Gateway;
 use crate::{
     access::Rights,
     engine::{Body, Outcome, Request},
-    frames::{Call, Code, Event, Fault, Job, Run, Scope},
+    protocol::{Call, Code, Event, Fault, Job, Run, Scope},
     scheduler::{self, ScheduleError, Scheduler},
-    session::{Asker, SessionKey},
+    session::{Requester, SessionKey},
     store::transfer::{Export, Import},
 };
 
@@ -154,7 +154,7 @@ impl<'a> Client<'a> {
         let request = Request {
             id: id.clone(),
             session: session.clone(),
-            asker: Asker { person: person.into(), name: name.into(), shared },
+            asker: Requester { person: person.into(), name: name.into(), shared },
             sender: person.into(),
             rights,
             chat: None,

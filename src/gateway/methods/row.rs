@@ -2,13 +2,13 @@
 
 use crate::{
     catalog::Offer,
-    engine::View,
-    frames::{Choice, InForce, Offering, Row, Word},
+    engine::SessionView,
     level::Thinking,
-    settings::{Fast, Overrides, Resolved, Scope, Setting, Source, Sourced},
+    protocol::{Choice, InForce, Offering, Row, Word},
+    settings::{Fast, Overrides, Resolved, Setting, SettingsScope, Source, Sourced},
 };
 
-pub(super) fn row(view: &View, scope: Scope<'_>) -> Row {
+pub(super) fn row(view: &SessionView, scope: SettingsScope<'_>) -> Row {
     let overrides = &view.session.overrides;
     let now = scope.resolve(overrides);
     let stored = |setting| take(setting, &mut overrides.clone());
@@ -36,7 +36,7 @@ pub(super) fn row(view: &View, scope: Scope<'_>) -> Row {
     }
 }
 
-pub(super) fn offering(scope: Scope<'_>, overrides: &Overrides) -> Offering {
+pub(super) fn offering(scope: SettingsScope<'_>, overrides: &Overrides) -> Offering {
     let now = scope.resolve(overrides);
     let (model, levels) = (now.model.value.as_deref(), levels(now.offers()));
     let choices = scope.choices(Setting::Thinking, &now);
@@ -80,7 +80,7 @@ pub(super) fn in_force(setting: Setting, now: &Resolved) -> (String, Source) {
 }
 
 /// What would be in force if the override of `setting` were cleared.
-fn inherited(setting: Setting, scope: Scope<'_>, overrides: &Overrides) -> String {
+fn inherited(setting: Setting, scope: SettingsScope<'_>, overrides: &Overrides) -> String {
     let mut cleared = overrides.clone();
     take(setting, &mut cleared);
     in_force(setting, &scope.resolve(&cleared)).0

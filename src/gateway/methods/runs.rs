@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use crate::{
     conversation::Entry,
-    engine::{self, Engine, Happening, Strand},
-    frames::{Code, Event, Fault, SendStatus, Sent},
+    engine::{self, DeltaKind, Engine, EventKind},
     gateway::relay,
+    protocol::{Code, Event, Fault, SendStatus, Sent},
     session::{SessionKey, Task},
     store::StoreError,
 };
@@ -45,7 +45,7 @@ impl Runs {
 
     /// Notes `run` if it has joined a queue that another replica works through.
     pub(super) async fn locate(&mut self, engine: &Engine, key: &SessionKey, run: &str) {
-        let is_foreign = |view: engine::View| {
+        let is_foreign = |view: engine::SessionView| {
             view.session.holder.is_some_and(|holder| holder != engine.store().replica())
         };
         if engine.view(key).await.is_ok_and(is_foreign)
@@ -96,15 +96,16 @@ impl Runs {
             Ok(Sent { run_id: run_id.into(), session_key: event.session.to_string(), status, text })
         };
         let result = match &event.what {
-            Happening::Answered { text, .. } => {
+            EventKind::Answered { text, .. } => {
                 delta = (!awaited.streamed)
                     .then(|| relay::reply_as_delta(&event.session, run_id, text));
                 sent(SendStatus::Ok, Some(text.clone()))
             }
-            Happening::Stopped => sent(SendStatus::Aborted, None),
-            Happening::Failed(why) => Err(Fault::new(Code::Unavailable, why)),
+            EventKind::Stopped => sent(SendStatus::Aborted, None),
+            EventKind::Failed(why) => Err(Fault::new(Code::Unavailable, why)),
             what => {
-                awaited.streamed |= matches!(what, Happening::Grew { strand: Strand::Answer, .. });
+                awaited.streamed |=
+                    matches!(what, EventKind::Delta { strand: DeltaKind::Answer, .. });
                 return None;
             }
         };
@@ -113,9 +114,9 @@ impl Runs {
 }
 
 /// What a history tells of the latest run that asked `question`.
-fn outcome(entries: &[Entry], question: Option<&str>) -> Happening {
-    let answered = |text: &str| Happening::Answered { text: text.into(), reasoning: None };
-    let unanswered = || Happening::Failed("Another replica took that, and left no answer.".into());
+fn outcome(entries: &[Entry], question: Option<&str>) -> EventKind {
+    let answered = |text: &str| EventKind::Answered { text: text.into(), reasoning: None };
+    let unanswered = || EventKind::Failed("Another replica took that, and left no answer.".into());
     let Some(question) = question else {
         return answered("Another replica has seen to that; the history shows the result.");
     };
@@ -123,7 +124,7 @@ fn outcome(entries: &[Entry], question: Option<&str>) -> Happening {
     let answer = turns.rev().find_map(|turn| match turn {
         [Entry::Question(asked), .., Entry::Reply(reply)] if asked.text == question => {
             Some(match reply.text.as_str() {
-                engine::STOPPED_NOTE => Happening::Stopped,
+                engine::STOPPED_NOTE => EventKind::Stopped,
                 engine::FAILED_NOTE => unanswered(),
                 text => answered(text),
             })

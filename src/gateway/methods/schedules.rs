@@ -2,7 +2,7 @@
 
 use crate::{
     config::{Config, Target},
-    frames::{
+    protocol::{
         AddJob, Fault, Heartbeat, Heartbeats, Job, Jobs, ListJobs, Run, Scratch, ScratchText,
     },
     scheduler::{self, Creator, Pulse, ScheduleError, Scheduler},

@@ -6,17 +6,17 @@ use super::{
 };
 use crate::{
     engine::{Body, Outcome},
-    frames::{
+    protocol::{
         Choice, Description, Fault, ListSessions, PatchSession, Patched, Resolved, Sessions, Word,
     },
     session::SessionKey,
     settings::{Directive, Overrides, Setting},
-    store::Query,
+    store::SessionQuery,
 };
 
 impl Client<'_> {
     pub(super) async fn list(&self, params: ListSessions) -> Result<Sessions, Fault> {
-        let query = Query {
+        let query = SessionQuery {
             search: params.search.unwrap_or_default().trim().into(),
             cursor: params.cursor,
             limit: params.limit.unwrap_or(USUAL_PAGE),

@@ -1,22 +1,22 @@
 //! How the daemon is doing, and what it has.
 
-use thinkd_channel::Health as LinkHealth;
+use thinkd_channel::BotHealth;
 
 use super::row::levels;
 use crate::{
     config::Config,
-    engine::{Engine, Link},
-    frames::{
+    engine::{BotHandle, Engine},
+    gateway::{Gateway, VERSION},
+    protocol::{
         ChannelHealth, ChannelState, DayUsage, Health, Model, Models, Status, StoreHealth, Usage,
     },
-    gateway::{Gateway, VERSION},
-    store::{Query, StoreError},
+    store::{SessionQuery, StoreError},
 };
 
 impl Gateway {
     /// It waits for nothing, so it answers while the store hangs.
     pub(in crate::gateway) fn health(&self) -> Health {
-        let problem = self.engine.store().health().err().map(|fault| fault.0);
+        let problem = self.engine.store().health().err().map(|error| error.to_string());
         let channels: Vec<_> = self.engine.setup().links.iter().map(|link| channel(link)).collect();
         let down =
             |bot: &ChannelHealth| matches!(bot.state, ChannelState::Stalled | ChannelState::Failed);
@@ -45,18 +45,18 @@ impl Gateway {
 
     pub(in crate::gateway) async fn session_count(&self) -> Option<u64> {
         self.engine.store().health().ok()?;
-        self.engine.views(&Query::default()).await.ok().map(|page| page.total)
+        self.engine.views(&SessionQuery::default()).await.ok().map(|page| page.total)
     }
 }
 
-fn channel(link: &Link) -> ChannelHealth {
+fn channel(link: &BotHandle) -> ChannelHealth {
     let (state, problem) = match link.health() {
-        LinkHealth::Starting if link.is_standing_by() => (ChannelState::Standby, None),
-        LinkHealth::Starting => (ChannelState::Starting, None),
-        LinkHealth::Up => (ChannelState::Up, None),
-        LinkHealth::Limited(why) => (ChannelState::Limited, Some(why)),
-        LinkHealth::Stalled(why) => (ChannelState::Stalled, Some(why)),
-        LinkHealth::Failed(why) => (ChannelState::Failed, Some(why)),
+        BotHealth::Starting if link.is_standing_by() => (ChannelState::Standby, None),
+        BotHealth::Starting => (ChannelState::Starting, None),
+        BotHealth::Up => (ChannelState::Up, None),
+        BotHealth::Limited(why) => (ChannelState::Limited, Some(why)),
+        BotHealth::Stalled(why) => (ChannelState::Stalled, Some(why)),
+        BotHealth::Failed(why) => (ChannelState::Failed, Some(why)),
     };
     ChannelHealth {
         channel: link.account.channel.clone(),

@@ -4,7 +4,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 
 use super::Client;
 use crate::{
-    frames::{Counts, ExportPage, ExportSessions, Fault, ImportPage, ImportSessions, Imported},
+    protocol::{Counts, ExportPage, ExportSessions, Fault, ImportPage, ImportSessions, Imported},
     store::transfer::{self, TransferError},
 };
 

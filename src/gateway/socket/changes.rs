@@ -7,7 +7,7 @@ use tokio::{
     time::{Instant, sleep_until},
 };
 
-use crate::frames::Event;
+use crate::protocol::Event;
 
 /// The least time between two rounds of events, so that a thousand jobs that fire together do not
 /// make a client list them a thousand times.

@@ -10,11 +10,11 @@ use super::{
 };
 use crate::{
     engine::now_ms,
-    frames::{
+    gateway::{Gateway, VERSION},
+    protocol::{
         Call, Connect, Event, Fault, Features, Granted, Hello, MAX_PAYLOAD, Method, PROTOCOL,
         Policy, Scope, Server,
     },
-    gateway::{Gateway, VERSION},
 };
 
 /// A client that has shown a token.

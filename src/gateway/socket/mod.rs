@@ -19,7 +19,7 @@ use self::{
 use super::{Gateway, PATIENCE, gate::Page, methods::Client, relay};
 use crate::{
     engine::{self, Engine, now_ms},
-    frames::{Call, Event, Scope},
+    protocol::{Call, Event, Scope},
 };
 
 const TICK: Duration = Duration::from_secs(15);

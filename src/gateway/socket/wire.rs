@@ -9,8 +9,8 @@ use tokio::time::timeout;
 use tokio_tungstenite::tungstenite;
 
 use crate::{
-    frames::{Event, Fault, Frame},
     gateway::{FAREWELL, PATIENCE},
+    protocol::{Event, Fault, Frame},
 };
 
 /// The most bytes in a request's id.

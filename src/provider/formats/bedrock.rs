@@ -7,7 +7,7 @@ use crate::{
     catalog::Model,
     conversation::{Entry, Image, Reply, ToolCall, ToolResult},
     provider::{
-        Delta, Fault, Request,
+        Fault, Request, StreamDelta,
         draft::{Draft, Stage},
         frames::{Event, Framing},
     },
@@ -85,8 +85,8 @@ impl Format for Bedrock {
             }
             "contentBlockDelta" => {
                 let (delta, thought) = (&event["delta"], &event["delta"]["reasoningContent"]);
-                draft.write(Delta::Reasoning(text(&thought["text"])));
-                draft.write(Delta::Text(text(&delta["text"])));
+                draft.write(StreamDelta::Reasoning(text(&thought["text"])));
+                draft.write(StreamDelta::Text(text(&delta["text"])));
                 let pieces = [
                     ("text", &delta["text"]),
                     ("input", &delta["toolUse"]["input"]),

@@ -8,7 +8,7 @@ use crate::{
     catalog::Model,
     conversation::{Entry, Question, Reply, ToolCall, Usage},
     provider::{
-        Delta, Fault, Request,
+        Fault, Request, StreamDelta,
         draft::{Draft, Stage},
         frames::Event,
     },
@@ -166,10 +166,10 @@ fn grow(growth: Growth, draft: &mut Draft<'_>) {
         if draft.reply.reasoning.is_empty() {
             draft.blocks.insert(FIELD, (*field).into());
         }
-        draft.write(Delta::Reasoning(more));
+        draft.write(StreamDelta::Reasoning(more));
     }
     for more in [growth.content, growth.refusal].iter().flatten() {
-        draft.write(Delta::Text(more));
+        draft.write(StreamDelta::Text(more));
     }
     for detail in growth.reasoning_details.into_iter().flatten() {
         add_detail(detail, draft);

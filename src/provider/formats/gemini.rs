@@ -6,7 +6,7 @@ use super::{Format, arguments, count, list, object, said, segment, text};
 use crate::{
     conversation::{Entry, Reply, ToolResult, Usage},
     provider::{
-        Delta, Fault, Request,
+        Fault, Request, StreamDelta,
         draft::{Draft, Stage},
         frames::Event,
     },
@@ -101,7 +101,7 @@ impl Format for Gemini {
 fn add(part: &Value, draft: &mut Draft<'_>) {
     let (more, is_thought, call) =
         (text(&part["text"]), part["thought"] == true, part.get("functionCall"));
-    draft.write(if is_thought { Delta::Reasoning(more) } else { Delta::Text(more) });
+    draft.write(if is_thought { StreamDelta::Reasoning(more) } else { StreamDelta::Text(more) });
     if let Some(call) = call {
         draft.call(text(&call["id"]), text(&call["name"]), call["args"].to_string());
     }

@@ -7,7 +7,7 @@ use crate::{
     catalog::Model,
     conversation::{Entry, Image, Reply, ToolCall, ToolResult},
     provider::{
-        Delta, Fault, Request,
+        Fault, Request, StreamDelta,
         draft::{Draft, Stage},
         frames::Event,
     },
@@ -71,13 +71,13 @@ impl Format for Messages {
                 if block["type"] == "thinking" {
                     draft.next_thought();
                 }
-                draft.write(Delta::Reasoning(text(&block["thinking"])));
-                draft.write(Delta::Text(text(&block["text"])));
+                draft.write(StreamDelta::Reasoning(text(&block["thinking"])));
+                draft.write(StreamDelta::Text(text(&block["text"])));
                 draft.keep(index, block.clone());
             }
             "content_block_delta" => {
-                draft.write(Delta::Reasoning(text(&delta["thinking"])));
-                draft.write(Delta::Text(text(&delta["text"])));
+                draft.write(StreamDelta::Reasoning(text(&delta["thinking"])));
+                draft.write(StreamDelta::Text(text(&delta["text"])));
                 for key in ["thinking", "text", "signature", "partial_json"] {
                     if let Some(more) = delta[key].as_str() {
                         draft.extend(index, key, more);

@@ -6,7 +6,7 @@ use super::{Format, arguments, count, function, list, object, text};
 use crate::{
     conversation::{Entry, Reply, Usage},
     provider::{
-        Delta, Fault, Request,
+        Fault, Request, StreamDelta,
         draft::{Draft, Stage},
         frames::{Event, Framing},
     },
@@ -65,8 +65,8 @@ impl Format for Ollama {
         if !line["error"].is_null() {
             return Err(Fault::in_stream(&line));
         }
-        draft.write(Delta::Reasoning(text(&line["message"]["thinking"])));
-        draft.write(Delta::Text(text(&line["message"]["content"])));
+        draft.write(StreamDelta::Reasoning(text(&line["message"]["thinking"])));
+        draft.write(StreamDelta::Text(text(&line["message"]["content"])));
         for call in list(&line["message"]["tool_calls"]) {
             let function = &call["function"];
             draft.call(

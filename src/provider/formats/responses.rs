@@ -6,7 +6,7 @@ use super::{Format, count, data_url, object, plain, said, text, valid_arguments}
 use crate::{
     conversation::{Entry, Reply, Usage},
     provider::{
-        Delta, Fault, Request,
+        Fault, Request, StreamDelta,
         draft::{Draft, Stage},
         frames::Event,
     },
@@ -58,15 +58,15 @@ impl Format for Responses {
         let event: Value = serde_json::from_str(&event.data)?;
         let (delta, response) = (text(&event["delta"]), &event["response"]);
         match text(&event["type"]).trim_start_matches("response.") {
-            "output_text.delta" | "refusal.delta" => draft.write(Delta::Text(delta)),
+            "output_text.delta" | "refusal.delta" => draft.write(StreamDelta::Text(delta)),
             "reasoning_summary_text.delta" | "reasoning_text.delta" => {
-                draft.write(Delta::Reasoning(delta))
+                draft.write(StreamDelta::Reasoning(delta))
             }
             "reasoning_summary_part.added" => draft.next_thought(),
             "output_item.added"
                 if event["item"]["type"] == "message" && !draft.reply.text.is_empty() =>
             {
-                draft.write(Delta::Text("\n\n"));
+                draft.write(StreamDelta::Text("\n\n"));
             }
             "output_item.done" => keep(event["item"].clone(), draft),
             "completed" | "incomplete" => {

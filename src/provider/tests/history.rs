@@ -1,7 +1,7 @@
 //! How a conversation goes back to the model that wrote it, and to others.
 
 use super::*;
-use crate::conversation::{Image, Question, settle_calls};
+use crate::conversation::{Image, Question, close_interrupted_calls};
 
 /// The body that carries a photo, the reply of `author`'s stream and its results to `reader`.
 fn sent((author, stream): (&str, &str), reader: &Arc<Model>, has_tools: bool) -> Value {
@@ -9,7 +9,7 @@ fn sent((author, stream): (&str, &str), reader: &Arc<Model>, has_tools: bool) ->
     let question = Question { context: vec!["[noon]".into()], text: "What?".into(), images };
     let reply = read_whole(author, stream).unwrap().reply;
     let mut entries = vec![Entry::Question(question), Entry::Reply(reply)];
-    settle_calls(&mut entries);
+    close_interrupted_calls(&mut entries);
     if let Some(Entry::Results(results)) = entries.last_mut() {
         results[0].failed = false;
         results.iter_mut().for_each(|result| result.output = format!("for {}", result.id));

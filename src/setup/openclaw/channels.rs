@@ -4,21 +4,21 @@
 use serde_json::{Value, json};
 
 use super::{Report, Table, anywhere, children, ids::Lists, rooms, strings, variables};
-use crate::config::{DmPolicy, GroupPolicy, Platform, Surroundings};
+use crate::config::{DmPolicy, GroupPolicy, LoadContext, Platform};
 
-pub(super) fn translate(tree: &mut Value, surroundings: &Surroundings, report: &mut Report) {
+pub(super) fn translate(tree: &mut Value, load_context: &LoadContext, report: &mut Report) {
     let source = tree.clone();
     for (name, path, section) in children(tree.get_mut("channels"), "channels") {
-        match surroundings.platforms.iter().find(|platform| platform.name == name) {
+        match load_context.platforms.iter().find(|platform| platform.name == name) {
             Some(platform) => {
                 Channel { platform, source: &source, report }.translate(section, &path)
             }
             None => report.leave_out(section, &path, "thinkd has no such channel"),
         }
     }
-    for Platform { name, token_variable, .. } in &surroundings.platforms {
+    for Platform { name, token_variable, .. } in &load_context.platforms {
         if source["channels"][name].is_null()
-            && surroundings.environment.contains_key(*token_variable)
+            && load_context.environment.contains_key(*token_variable)
         {
             variables::fill(tree, "channels", json!({ *name: { "enabled": false } }));
             let how = format!("set to false: {token_variable} alone started no bot in OpenClaw");

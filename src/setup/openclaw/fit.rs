@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use super::{Report, children, variables};
 use crate::{
-    agent::Agent,
-    config::{Config, ConfigError, ConfigFile, Surroundings},
+    agent::AgentRunner,
+    config::{Config, ConfigError, ConfigFile, LoadContext},
     setup::schema,
 };
 
@@ -25,7 +25,7 @@ const SPELLINGS: [(&str, &str); 4] = [
 
 pub(super) fn fit(
     mut tree: Value,
-    surroundings: &Surroundings,
+    load_context: &LoadContext,
     report: &mut Report,
 ) -> Result<Value, ConfigError> {
     if let Some(theirs) = tree.get_mut("$schema") {
@@ -33,11 +33,11 @@ pub(super) fn fit(
     }
     let schema = schema();
     prune(&mut tree, "", &schema, &schema["$defs"], report);
-    let mut surroundings = surroundings.clone();
+    let mut load_context = load_context.clone();
     for name in variables::needed(&tree) {
         // It passes for a key, a strong token and an address, and is never used as any.
         let stand_in = format!("http://127.0.0.1/a-stand-in-until-it-is-set/{name}");
-        surroundings.environment.entry(name).or_insert(stand_in);
+        load_context.environment.entry(name).or_insert(stand_in);
     }
     let mut refusals = 0..MAX_REFUSALS;
     loop {
@@ -45,9 +45,9 @@ pub(super) fn fit(
         if let Some(sections) = config.as_object_mut() {
             sections.retain(|_, section| *section != json!({}) && *section != json!([]));
         }
-        let file = ConfigFile::from_tree(config.clone(), &surroundings.environment);
-        let loaded = file.and_then(|file| Config::new(file, &surroundings));
-        let Err(fault) = loaded.and_then(|loaded| Agent::check(&loaded.mcp)) else {
+        let file = ConfigFile::from_tree(config.clone(), &load_context.environment);
+        let loaded = file.and_then(|file| Config::new(file, &load_context));
+        let Err(fault) = loaded.and_then(|loaded| AgentRunner::check(&loaded.mcp)) else {
             return Ok(config);
         };
         if refusals.next().is_none() || !refuse(&mut tree, &fault, report) {

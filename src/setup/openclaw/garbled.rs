@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{children, convert};
 use crate::config::{
     DmPolicy, GroupPolicy,
-    testing::{check, surroundings},
+    testing::{check, load_context},
 };
 
 fn sample() -> Value {
@@ -49,11 +49,11 @@ fn garble(value: &mut Value, random: &mut StdRng) {
 fn a_garbled_file_is_refused_or_gives_a_closed_config_that_loads() {
     let (mut random, mut loaded) = (StdRng::seed_from_u64(1), 0);
     for _ in 0..150 {
-        let (mut theirs, mut surroundings) = (sample(), surroundings());
+        let (mut theirs, mut load_context) = (sample(), load_context());
         garble(&mut theirs, &mut random);
-        let Ok((ours, report)) = convert(theirs.clone(), &surroundings) else { continue };
-        surroundings.environment.extend(report.variables.into_iter().map(|it| (it.clone(), it)));
-        let config = check(ours, &surroundings).unwrap_or_else(|fault| panic!("{fault}: {theirs}"));
+        let Ok((ours, report)) = convert(theirs.clone(), &load_context) else { continue };
+        load_context.environment.extend(report.variables.into_iter().map(|it| (it.clone(), it)));
+        let config = check(ours, &load_context).unwrap_or_else(|fault| panic!("{fault}: {theirs}"));
         assert!(config.gateway.address().ip().is_loopback(), "{theirs}");
         for bot in &config.bots {
             assert_ne!(bot.config.dm_policy, Some(DmPolicy::Open), "{theirs}");

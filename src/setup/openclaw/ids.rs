@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Report, anywhere, children, strings};
-use crate::config::{Id, Surroundings};
+use crate::config::{Id, LoadContext};
 
 const NOT_AN_ID: &str = "it is no numeric id on this platform; /whoami tells a person's";
 
@@ -56,10 +56,10 @@ fn spelled(entry: &Value) -> Option<String> {
 }
 
 /// Translates owners, identity links and `commands.allowFrom`, after the channels.
-pub(super) fn translate_people(tree: &mut Value, surroundings: &Surroundings, report: &mut Report) {
+pub(super) fn translate_people(tree: &mut Value, load_context: &LoadContext, report: &mut Report) {
     let person = |entry: &Value| {
         spelled(entry).filter(|text| match text.split_once(':') {
-            Some((name, _)) => surroundings.platforms.iter().any(|known| known.name == name),
+            Some((name, _)) => load_context.platforms.iter().any(|known| known.name == name),
             None => true,
         })
     };

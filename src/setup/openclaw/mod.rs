@@ -25,7 +25,7 @@ use std::{
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::config::{ConfigError, Surroundings};
+use crate::config::{ConfigError, LoadContext};
 
 type Table = Map<String, Value>;
 
@@ -57,8 +57,8 @@ impl Report {
     }
 }
 
-/// Converts the file at `path` into a config for `surroundings`.
-pub fn import(path: &Path, surroundings: &Surroundings) -> Result<(Value, Report), ConfigError> {
+/// Converts the file at `path` into a config for `load_context`.
+pub fn import(path: &Path, load_context: &LoadContext) -> Result<(Value, Report), ConfigError> {
     let mut tree = include::read(path)?;
     if tree.as_object().is_none_or(Map::is_empty) {
         return Err(ConfigError::new(path.display().to_string(), "it holds no keys"));
@@ -68,18 +68,18 @@ pub fn import(path: &Path, surroundings: &Surroundings) -> Result<(Value, Report
     if let Some(folder) = usual.as_deref().filter(|usual| usual.is_dir()).and_then(Path::to_str) {
         variables::fill(&mut tree, "agents", json!({ "defaults": { "workspace": folder } }));
     }
-    convert(tree, surroundings)
+    convert(tree, load_context)
 }
 
-fn convert(mut tree: Value, surroundings: &Surroundings) -> Result<(Value, Report), ConfigError> {
+fn convert(mut tree: Value, load_context: &LoadContext) -> Result<(Value, Report), ConfigError> {
     let mut report = Report::default();
-    variables::resolve(&mut tree, surroundings, &mut report);
+    variables::resolve(&mut tree, load_context, &mut report);
     tools::translate(&mut tree, &mut report);
-    channels::translate(&mut tree, surroundings, &mut report);
-    ids::translate_people(&mut tree, surroundings, &mut report);
+    channels::translate(&mut tree, load_context, &mut report);
+    ids::translate_people(&mut tree, load_context, &mut report);
     routing::translate(&mut tree, &mut report);
     close_gateway(&mut tree, &mut report);
-    let config = fit::fit(tree, surroundings, &mut report)?;
+    let config = fit::fit(tree, load_context, &mut report)?;
     let all = report.left_out.clone();
     let within_another =
         |path: &str| path.match_indices(['.', '[']).any(|(end, _)| all.contains_key(&path[..end]));

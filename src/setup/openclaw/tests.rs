@@ -1,23 +1,23 @@
 //! Who gets in after an import, asked of the daemon's own rules.
 
 use serde_json::{Value, json};
-use thinkd_channel::{Address, Origin, Place, Sender};
+use thinkd_channel::{Address, ChatKind, Origin, Sender};
 
 use super::{Report, convert};
 use crate::{
-    access::{Admission, Standing, admit},
+    access::{AccessDecision, SenderStatus, admit},
     config::{
         Config,
-        testing::{check, surroundings},
+        testing::{check, load_context},
     },
 };
 
 fn imported(theirs: Value) -> (Value, Report) {
-    convert(theirs, &surroundings()).unwrap()
+    convert(theirs, &load_context()).unwrap()
 }
 
 fn loaded(theirs: Value) -> Config {
-    check(imported(theirs).0, &surroundings()).unwrap()
+    check(imported(theirs).0, &load_context()).unwrap()
 }
 
 /// Which of the people 7, 8 and 9 the last bot admits in `rooms`, or directly if there are none.
@@ -25,8 +25,8 @@ fn admitted(config: &Config, rooms: &[&str]) -> String {
     let Some(bot) = config.bots.last() else { return String::new() };
     let admits = |id: &&str| {
         let place = match rooms {
-            [] => Place::Direct,
-            _ => Place::Group { rooms: rooms.iter().map(ToString::to_string).collect() },
+            [] => ChatKind::Direct,
+            _ => ChatKind::Group { rooms: rooms.iter().map(ToString::to_string).collect() },
         };
         let origin = Origin {
             address: Address { account: bot.account.clone(), chat: "1".into(), topic: None },
@@ -34,7 +34,10 @@ fn admitted(config: &Config, rooms: &[&str]) -> String {
             place,
         };
         let owner = config.people.owners.iter().any(|owner| owner.id == *id);
-        matches!(admit(bot, &origin, Standing { owner, paired: false }), Admission::Admitted { .. })
+        matches!(
+            admit(bot, &origin, SenderStatus { owner, paired: false }),
+            AccessDecision::Admitted { .. }
+        )
     };
     ["7", "8", "9"].into_iter().filter(admits).collect()
 }
@@ -110,13 +113,13 @@ fn an_owner_whom_a_list_shut_out_is_none() {
 
 #[test]
 fn a_token_in_the_environment_starts_no_bot_that_was_off() {
-    let mut surroundings = surroundings();
+    let mut load_context = load_context();
     for name in ["TELEGRAM_BOT_TOKEN", "DISCORD_BOT_TOKEN"] {
-        surroundings.environment.insert(name.into(), "1:a".into());
+        load_context.environment.insert(name.into(), "1:a".into());
     }
     let theirs = json!({ "channels": { "telegram": { "groups": 5 } } });
-    let (ours, _) = convert(theirs, &surroundings).unwrap();
-    assert!(check(ours, &surroundings).unwrap().bots.is_empty());
+    let (ours, _) = convert(theirs, &load_context).unwrap();
+    assert!(check(ours, &load_context).unwrap().bots.is_empty());
 }
 
 #[test]

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use super::{Report, anywhere, children};
-use crate::{catalog::Vendor, config::Surroundings};
+use crate::{catalog::Vendor, config::LoadContext};
 
 /// Puts what `env` defines where it was used, and writes each reference to a variable as ours.
-pub(super) fn resolve(tree: &mut Value, surroundings: &Surroundings, report: &mut Report) {
+pub(super) fn resolve(tree: &mut Value, load_context: &LoadContext, report: &mut Report) {
     let tables = [&tree["env"], &tree["env"]["vars"]].into_iter().filter_map(Value::as_object);
     let defined = tables.flatten().filter_map(|(name, value)| Some((name, value.as_str()?)));
     let defined: BTreeMap<_, _> = defined.map(|(name, text)| (name.clone(), text.into())).collect();
@@ -18,7 +18,7 @@ pub(super) fn resolve(tree: &mut Value, surroundings: &Surroundings, report: &mu
             fill(tree, "models", key);
         }
     }
-    for platform in &surroundings.platforms {
+    for platform in &load_context.platforms {
         let used = tree["channels"][platform.name].is_object();
         if used && defined.contains_key(platform.token_variable) {
             let token = reference(platform.token_variable);

@@ -9,12 +9,15 @@ use super::connection::{DEADLINE, Params, only};
 use super::hints::Notice;
 use super::pool::Pool;
 use super::read::signed;
-use crate::store::{Commit, Committed, SEEN_IDS, SessionChange, StoreError, ValueChange};
+use crate::store::{Commit, CommitOutcome, SEEN_IDS, SessionChange, StoreError, ValueChange};
 
 const SQL: &str = "SELECT thinkd_commit(
     $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)";
 
-pub(super) async fn run(replica: Arc<Replica>, commit: Commit) -> Result<Committed, StoreError> {
+pub(super) async fn run(
+    replica: Arc<Replica>,
+    commit: Commit,
+) -> Result<CommitOutcome, StoreError> {
     #[cfg(debug_assertions)]
     let crash_after = commit.session.is_some() && crate::store::crash::before_write();
     let outcome = write(&replica.pool, &commit).await;
@@ -23,15 +26,15 @@ pub(super) async fn run(replica: Arc<Replica>, commit: Commit) -> Result<Committ
         std::process::abort();
     }
     match outcome {
-        Ok(Committed::Done) => replica.hints.announce(notices(commit)),
-        Ok(Committed::Conflict | Committed::Repeat) => {}
+        Ok(CommitOutcome::Done) => replica.hints.announce(notices(commit)),
+        Ok(CommitOutcome::Conflict | CommitOutcome::Repeat) => {}
         // It may have been stored all the same.
         Err(_) => replica.hints.announce([Notice::Missed]),
     }
     outcome
 }
 
-async fn write(pool: &Pool, commit: &Commit) -> Result<Committed, StoreError> {
+async fn write(pool: &Pool, commit: &Commit) -> Result<CommitOutcome, StoreError> {
     let none = SessionChange::default();
     let change = commit.session.as_ref().unwrap_or(&none);
     let key = commit.session.as_ref().map(|change| change.key.as_bytes());
@@ -68,9 +71,9 @@ async fn write(pool: &Pool, commit: &Commit) -> Result<Committed, StoreError> {
     let a_second_a_megabyte = Duration::from_micros(commit.bytes() as u64);
     let rows = pool.query(DEADLINE + a_second_a_megabyte, SQL, params).await?;
     Ok(match only(&rows)?.try_get(0)? {
-        "done" => Committed::Done,
-        "repeat" => Committed::Repeat,
-        _ => Committed::Conflict,
+        "done" => CommitOutcome::Done,
+        "repeat" => CommitOutcome::Repeat,
+        _ => CommitOutcome::Conflict,
     })
 }
 

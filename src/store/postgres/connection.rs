@@ -43,7 +43,7 @@ impl Server {
     /// No error quotes the URL, since a slip can put the password in any part of it.
     pub(super) fn at(url: &str) -> Result<Self, StoreError> {
         let malformed = || {
-            StoreError(
+            StoreError::Unavailable(
                 "the store's URL must be postgres://USER:PASSWORD@HOST:PORT/DATABASE, with only \
                  known options after it, and with %40 for an @ in the name or password"
                     .into(),
@@ -101,19 +101,22 @@ pub(super) async fn within<T>(
     call: impl Future<Output = Result<T, StoreError>>,
 ) -> Result<T, StoreError> {
     tokio::time::timeout(deadline, call).await.unwrap_or_else(|_| {
-        Err(StoreError(format!("PostgreSQL did not answer within {} s", deadline.as_secs())))
+        Err(StoreError::Unavailable(format!(
+            "PostgreSQL did not answer within {} s",
+            deadline.as_secs()
+        )))
     })
 }
 
 /// The only row of a statement that always gives one.
 pub(super) fn only(rows: &[Row]) -> Result<&Row, StoreError> {
-    rows.first().ok_or_else(|| StoreError("PostgreSQL gave no result".into()))
+    rows.first().ok_or_else(|| StoreError::Unavailable("PostgreSQL gave no result".into()))
 }
 
 impl From<tokio_postgres::Error> for StoreError {
     /// The server's details are left out, because they may quote a row.
     fn from(error: tokio_postgres::Error) -> Self {
-        Self(match (error.as_db_error(), error.source()) {
+        Self::Unavailable(match (error.as_db_error(), error.source()) {
             (Some(refusal), _) => format!("PostgreSQL refuses: {}", refusal.message()),
             (None, Some(cause)) => format!("PostgreSQL is out of reach: {error}: {cause}"),
             (None, None) => format!("PostgreSQL is out of reach: {error}"),

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::sync::Notify;
 
-use crate::store::Hint;
+use crate::store::StoreEvent;
 
 /// Past this many waiting hints or notices, they give way to one call to catch up.
 const WAITING: usize = 16_384;
@@ -47,40 +47,40 @@ pub(super) struct Hints {
 /// Hints in order, each at most once.
 #[derive(Default)]
 struct Incoming {
-    order: VecDeque<Hint>,
-    waiting: HashSet<Hint>,
+    order: VecDeque<StoreEvent>,
+    waiting: HashSet<StoreEvent>,
 }
 
 impl Hints {
-    pub(super) async fn next(&self) -> Hint {
+    pub(super) async fn next(&self) -> StoreEvent {
         loop {
-            if let Some(hint) = self.pop() {
-                return hint;
+            if let Some(next_event) = self.pop() {
+                return next_event;
             }
             self.arrived.notified().await;
         }
     }
 
-    fn pop(&self) -> Option<Hint> {
+    fn pop(&self) -> Option<StoreEvent> {
         let mut incoming = self.incoming.lock();
-        let hint = incoming.order.pop_front()?;
-        incoming.waiting.take(&hint)
+        let next_event = incoming.order.pop_front()?;
+        incoming.waiting.take(&next_event)
     }
 
-    pub(super) fn push(&self, hints: impl IntoIterator<Item = Hint>) {
+    pub(super) fn push(&self, hints: impl IntoIterator<Item = StoreEvent>) {
         let Incoming { order, waiting } = &mut *self.incoming.lock();
-        order.extend(hints.into_iter().filter(|hint| waiting.insert(hint.clone())));
+        order.extend(hints.into_iter().filter(|next_event| waiting.insert(next_event.clone())));
         if !order.is_empty() {
             self.arrived.notify_one();
         }
     }
 
     /// Puts `abandoned` in place of earlier such hints, whose holders may be back.
-    pub(super) fn replace_abandoned(&self, abandoned: Vec<Hint>) {
+    pub(super) fn replace_abandoned(&self, abandoned: Vec<StoreEvent>) {
         {
             let Incoming { order, waiting } = &mut *self.incoming.lock();
-            order.retain(|hint| !matches!(hint, Hint::Abandoned { .. }));
-            waiting.retain(|hint| !matches!(hint, Hint::Abandoned { .. }));
+            order.retain(|next_event| !matches!(next_event, StoreEvent::Abandoned { .. }));
+            waiting.retain(|next_event| !matches!(next_event, StoreEvent::Abandoned { .. }));
         }
         self.push(abandoned);
     }
@@ -90,8 +90,8 @@ impl Hints {
         let has_room = self.incoming.lock().order.len() < WAITING;
         match serde_json::from_str::<(String, Notice)>(payload) {
             Ok((from, Notice::Session(_) | Notice::Value(_))) if from == own => {}
-            Ok((_, Notice::Session(key))) if has_room => self.push([Hint::Session(key)]),
-            Ok((_, Notice::Value(key))) if has_room => self.push([Hint::Value(key)]),
+            Ok((_, Notice::Session(key))) if has_room => self.push([StoreEvent::Session(key)]),
+            Ok((_, Notice::Value(key))) if has_room => self.push([StoreEvent::Value(key)]),
             Ok((_, Notice::Missed)) => {
                 self.fall_behind();
                 self.fell_behind.notify_one();

@@ -10,7 +10,7 @@ use super::connection::{Connection, DEADLINE, Params, only, within};
 use super::hints::Notice;
 use super::lease::{LEASE, Moment, Renewal};
 use super::read::key;
-use crate::store::{Hint, StoreError};
+use crate::store::{StoreError, StoreEvent};
 
 const BEAT: Duration = Duration::from_secs(1);
 const RECONNECT_PAUSE: Duration = Duration::from_millis(250);
@@ -131,12 +131,14 @@ impl Keeper {
             let sql = "SELECT key FROM thinkd_sessions WHERE holder = $1";
             let held = connection.query(sql, &[name]).await?;
             let held: Vec<_> = held.iter().map(key).collect::<Result<_, _>>()?;
-            hints.push([Hint::Missed].into_iter().chain(held.into_iter().map(Hint::Session)));
+            hints.push(
+                [StoreEvent::Missed].into_iter().chain(held.into_iter().map(StoreEvent::Session)),
+            );
         }
         let abandoned = connection.query(ABANDONED, &[]).await?;
-        let abandoned = abandoned
-            .iter()
-            .map(|row| Ok(Hint::Abandoned { session: key(row)?, holder: row.try_get("holder")? }));
+        let abandoned = abandoned.iter().map(|row| {
+            Ok(StoreEvent::Abandoned { session: key(row)?, holder: row.try_get("holder")? })
+        });
         hints.replace_abandoned(abandoned.collect::<Result<_, StoreError>>()?);
         Ok(())
     }

@@ -7,7 +7,7 @@ use tokio::sync::{Notify, oneshot};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use crate::store::{Lead, StoreError};
+use crate::store::{Leadership, StoreError};
 
 /// How long after a renewal others may take a replica for dead.
 pub(super) const LEASE: Duration = Duration::from_secs(5);
@@ -54,7 +54,7 @@ impl Moment {
 struct Claim {
     role: String,
     /// `None` once the role is held.
-    waiter: Option<oneshot::Sender<Lead>>,
+    waiter: Option<oneshot::Sender<Leadership>>,
     over: CancellationToken,
 }
 
@@ -79,7 +79,8 @@ impl Lease {
 
     pub(super) fn health(&self) -> Result<(), StoreError> {
         let state = self.state.lock();
-        let lapse = || StoreError("this replica's lease in PostgreSQL has run out".into());
+        let lapse =
+            || StoreError::Unavailable("this replica's lease in PostgreSQL has run out".into());
         state.fault.clone().or_else(|| state.left().is_zero().then(lapse)).map_or(Ok(()), Err)
     }
 
@@ -89,7 +90,7 @@ impl Lease {
         Some(state.live[state.turn.checked_rem(state.live.len())?].clone())
     }
 
-    pub(super) async fn lead(&self, role: &str) -> Lead {
+    pub(super) async fn lead(&self, role: &str) -> Leadership {
         let (waiter, granted) = oneshot::channel();
         let over = CancellationToken::new();
         self.state.lock().claims.push(Claim { role: role.to_owned(), waiter: Some(waiter), over });
@@ -172,7 +173,7 @@ impl State {
         if let Some(claim) = claims.find(|claim| claim.role == role && !claim.over.is_cancelled())
             && let Some(waiter) = claim.waiter.take()
         {
-            let _ = waiter.send(Lead::until(claim.over.clone()));
+            let _ = waiter.send(Leadership::until(claim.over.clone()));
         }
     }
 }

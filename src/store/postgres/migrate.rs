@@ -20,7 +20,7 @@ pub(super) async fn run(server: &Server) -> Result<(), StoreError> {
         let latest = client.query_one("SELECT coalesce(max(format), 0) FROM thinkd_formats", &[]);
         let found: i32 = latest.await?.try_get(0)?;
         if found as usize > STEPS.len() {
-            return Err(StoreError(format!(
+            return Err(StoreError::Invalid(format!(
                 "the database has format {found}, from a newer thinkd; this one reads format {}",
                 STEPS.len()
             )));

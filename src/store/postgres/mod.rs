@@ -27,7 +27,8 @@ use self::keeper::Keeper;
 use self::lease::Lease;
 use self::pool::Pool;
 use super::{
-    Commit, Committed, Hint, Lead, List, Page, Query, Record, SessionChange, Store, StoreError,
+    Commit, CommitOutcome, Leadership, List, Record, SessionChange, SessionPage, SessionQuery,
+    Store, StoreError, StoreEvent,
 };
 
 /// A store in a PostgreSQL database. Dropping it without closing it looks like a crash to others.
@@ -89,7 +90,7 @@ impl Store for PostgresStore {
         self.replica.pool.items(session, list, range).await
     }
 
-    async fn commit(&self, commit: Commit) -> Result<Committed, StoreError> {
+    async fn commit(&self, commit: Commit) -> Result<CommitOutcome, StoreError> {
         commit.check()?;
         if self.commits.is_closed() {
             return Err(StoreError::closed());
@@ -103,7 +104,7 @@ impl Store for PostgresStore {
         self.replica.pool.seen(id).await
     }
 
-    async fn list(&self, query: &Query) -> Result<Page, StoreError> {
+    async fn list(&self, query: &SessionQuery) -> Result<SessionPage, StoreError> {
         self.replica.pool.list(query).await
     }
 
@@ -123,11 +124,11 @@ impl Store for PostgresStore {
         self.replica.lease.next_holder().unwrap_or_else(|| self.replica.name.clone())
     }
 
-    async fn hint(&self) -> Hint {
+    async fn next_event(&self) -> StoreEvent {
         self.replica.hints.next().await
     }
 
-    async fn lead(&self, role: &str) -> Lead {
+    async fn lead(&self, role: &str) -> Leadership {
         self.replica.lease.lead(role).await
     }
 

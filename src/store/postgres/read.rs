@@ -9,7 +9,7 @@ use super::connection::{DEADLINE, only};
 use super::pool::Pool;
 use crate::store::cursor::Cursor;
 use crate::store::limits::NUMBER_END;
-use crate::store::{List, MAX_PAGE, Page, Query, Record, SessionChange, StoreError};
+use crate::store::{List, MAX_PAGE, Record, SessionChange, SessionPage, SessionQuery, StoreError};
 
 /// The deadline for a whole session, which may hold many photos.
 const WHOLE_DEADLINE: Duration = Duration::from_secs(120);
@@ -40,7 +40,7 @@ impl Pool {
         Ok(!self.query(DEADLINE, sql, &[&id.as_bytes()]).await?.is_empty())
     }
 
-    pub(super) async fn list(&self, query: &Query) -> Found<Page> {
+    pub(super) async fn list(&self, query: &SessionQuery) -> Found<SessionPage> {
         let sql = "SELECT total, page.*
             FROM (SELECT coalesce(sum(sessions), 0)::bigint AS total FROM thinkd_listed) AS listed
             LEFT JOIN (
@@ -55,7 +55,8 @@ impl Pool {
         let rows = self
             .query(DEADLINE, sql, &[&time, &after.key.as_bytes(), &search.as_bytes(), &size])
             .await?;
-        let mut page = Page { total: unsigned(only(&rows)?, "total")?, ..Page::default() };
+        let mut page =
+            SessionPage { total: unsigned(only(&rows)?, "total")?, ..SessionPage::default() };
         for row in &rows {
             let Some(updated_at) = updated_at(row)? else { break };
             page.sessions.push((key(row)?, record(row)?));
@@ -149,5 +150,5 @@ fn whole_session(row: &Row) -> Found<SessionChange> {
 }
 
 fn malformed() -> StoreError {
-    StoreError("the database has a row that thinkd did not write".into())
+    StoreError::Corrupt("the database has a row that thinkd did not write".into())
 }

@@ -47,7 +47,7 @@ impl Options {
             "allow" | "prefer" => SslMode::Prefer,
             "require" | "verify-ca" | "verify-full" => SslMode::Require,
             _ => {
-                return Err(StoreError(
+                return Err(StoreError::Invalid(
                     "sslmode must be disable, allow, prefer, require, verify-ca or verify-full"
                         .into(),
                 ));
@@ -66,7 +66,7 @@ impl Options {
             Verifier { roots, name, algorithms: provider.signature_verification_algorithms };
         let mut config = ClientConfig::builder_with_provider(Arc::new(provider))
             .with_safe_default_protocol_versions()
-            .map_err(|error| StoreError(format!("TLS cannot be set up: {error}")))?
+            .map_err(|error| StoreError::Invalid(format!("TLS cannot be set up: {error}")))?
             .dangerous()
             .with_custom_certificate_verifier(Arc::new(verifier))
             .with_no_client_auth();
@@ -76,7 +76,8 @@ impl Options {
 }
 
 fn read_roots(file: &str) -> Result<RootCertStore, StoreError> {
-    let fault = |why: String| StoreError(format!("the file in sslrootcert cannot be used: {why}"));
+    let fault =
+        |why: String| StoreError::Invalid(format!("the file in sslrootcert cannot be used: {why}"));
     let certificates =
         CertificateDer::pem_file_iter(file).and_then(Iterator::collect::<Result<Vec<_>, _>>);
     let mut roots = RootCertStore::empty();

@@ -8,7 +8,7 @@ use sled::Tree;
 use super::journal::Writes;
 use super::layout::{self, Head, Key};
 use super::pieces;
-use crate::store::{Commit, Committed, List, SessionChange, ValueChange};
+use crate::store::{Commit, CommitOutcome, List, SessionChange, ValueChange};
 
 /// New content by key; `None` removes.
 type Changes = BTreeMap<Key, Option<Vec<u8>>>;
@@ -27,10 +27,10 @@ impl<'a> Draft<'a> {
     }
 
     /// Adds all of `commit`, or none of it.
-    pub(super) fn add(&mut self, commit: Commit) -> sled::Result<Committed> {
+    pub(super) fn add(&mut self, commit: Commit) -> sled::Result<CommitOutcome> {
         let outcome = self.attempt(commit);
         let tentative = std::mem::take(&mut self.tentative);
-        if matches!(outcome, Ok(Committed::Done)) {
+        if matches!(outcome, Ok(CommitOutcome::Done)) {
             self.accepted.extend(tentative);
         }
         outcome
@@ -45,23 +45,23 @@ impl<'a> Draft<'a> {
         Ok(writes)
     }
 
-    fn attempt(&mut self, commit: Commit) -> sled::Result<Committed> {
+    fn attempt(&mut self, commit: Commit) -> sled::Result<CommitOutcome> {
         if let Some(id) = commit.seen
             && !self.remember(id)?
         {
-            return Ok(Committed::Repeat);
+            return Ok(CommitOutcome::Repeat);
         }
         if let Some(change) = commit.session
             && !self.change_session(change)?
         {
-            return Ok(Committed::Conflict);
+            return Ok(CommitOutcome::Conflict);
         }
         for change in commit.values {
             if !self.change_value(change)? {
-                return Ok(Committed::Conflict);
+                return Ok(CommitOutcome::Conflict);
             }
         }
-        Ok(Committed::Done)
+        Ok(CommitOutcome::Done)
     }
 
     /// False if the id is remembered already.

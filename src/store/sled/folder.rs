@@ -174,5 +174,5 @@ fn explain(path: &Path, error: &sled::Error) -> StoreError {
         sled::Error::Unsupported(why) => format!("cannot do this: {why}"),
         _ => damaged(&"a checksum or a link is wrong"),
     };
-    StoreError(format!("the store in {} {fault}", path.display()))
+    StoreError::Unavailable(format!("the store in {} {fault}", path.display()))
 }

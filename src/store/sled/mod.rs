@@ -24,7 +24,8 @@ use self::folder::Folder;
 use self::shared::Shared;
 use self::writer::{Job, Writer};
 use super::{
-    Commit, Committed, Hint, Lead, List, Page, Query, Record, SessionChange, Store, StoreError,
+    Commit, CommitOutcome, Leadership, List, Record, SessionChange, SessionPage, SessionQuery,
+    Store, StoreError, StoreEvent,
 };
 
 /// How many commits wait for the writer before further callers wait for a place.
@@ -37,7 +38,7 @@ const SHORT_RANGE: u64 = 256;
 pub struct SledStore {
     shared: Arc<Shared>,
     jobs: mpsc::Sender<Job>,
-    hints: Mutex<mpsc::UnboundedReceiver<Hint>>,
+    hints: Mutex<mpsc::UnboundedReceiver<StoreEvent>>,
     /// Declared after `jobs`, whose drop ends the thread.
     _writer: Joined,
 }
@@ -46,13 +47,13 @@ impl SledStore {
     /// Opens the store in `folder`, or makes one there.
     pub fn open(folder: &Path) -> Result<Self, StoreError> {
         let (folder, db, journal) = Folder::open(folder)?;
-        let (hint, hints) = mpsc::unbounded_channel();
+        let (next_event, hints) = mpsc::unbounded_channel();
         for abandoned in reader::unfinished(&db).map_err(|error| folder.explain(&error))? {
-            let _ = hint.send(abandoned);
+            let _ = next_event.send(abandoned);
         }
         let shared = Arc::new(Shared::new(folder, db));
         let (jobs, queue) = mpsc::channel(WAITING_COMMITS);
-        let writer = Writer::new(shared.clone(), journal, hint);
+        let writer = Writer::new(shared.clone(), journal, next_event);
         let thread = std::thread::Builder::new().name("store".into()).spawn(|| writer.run(queue));
         let thread = thread.map_err(|error| shared.folder.explain(&error.into()))?;
         Ok(Self { shared, jobs, hints: Mutex::new(hints), _writer: Joined(Some(thread)) })
@@ -81,7 +82,7 @@ impl Store for SledStore {
         if short { self.shared.read(read) } else { self.shared.read_long(read).await }
     }
 
-    async fn commit(&self, commit: Commit) -> Result<Committed, StoreError> {
+    async fn commit(&self, commit: Commit) -> Result<CommitOutcome, StoreError> {
         commit.check()?;
         let (reply, outcome) = oneshot::channel();
         let _ = self.jobs.send(Job::Commit(Box::new(commit), reply)).await;
@@ -93,7 +94,7 @@ impl Store for SledStore {
         self.shared.read(|tree| tree.contains_key(&key))
     }
 
-    async fn list(&self, query: &Query) -> Result<Page, StoreError> {
+    async fn list(&self, query: &SessionQuery) -> Result<SessionPage, StoreError> {
         let mut listing = reader::Listing::new(query)?;
         while !listing.is_complete() {
             listing = self.shared.read_long(|tree| listing.advance(tree)).await?;
@@ -119,15 +120,15 @@ impl Store for SledStore {
         self.shared.replica.clone()
     }
 
-    async fn hint(&self) -> Hint {
+    async fn next_event(&self) -> StoreEvent {
         match self.hints.lock().await.recv().await {
-            Some(hint) => hint,
+            Some(next_event) => next_event,
             None => std::future::pending().await,
         }
     }
 
-    async fn lead(&self, _role: &str) -> Lead {
-        Lead::until(CancellationToken::new())
+    async fn lead(&self, _role: &str) -> Leadership {
+        Leadership::until(CancellationToken::new())
     }
 
     fn holds_lease(&self) -> bool {

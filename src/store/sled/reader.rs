@@ -7,7 +7,8 @@ use sled::Tree;
 use super::layout::{self, Head, Key};
 use super::pieces;
 use crate::store::{
-    Hint, List, MAX_PAGE, Page, Query, Record, SEEN_IDS, SessionChange, StoreError,
+    List, MAX_PAGE, Record, SEEN_IDS, SessionChange, SessionPage, SessionQuery, StoreError,
+    StoreEvent,
 };
 
 /// How many sessions a search looks at before it lets the writer in.
@@ -29,10 +30,10 @@ pub(super) fn named(
     })
 }
 
-pub(super) fn unfinished(tree: &Tree) -> sled::Result<Vec<Hint>> {
+pub(super) fn unfinished(tree: &Tree) -> sled::Result<Vec<StoreEvent>> {
     let hints = named(tree, layout::under(layout::unfinished(""))).map(|found| {
         let (session, holder) = found?;
-        Ok(Hint::Abandoned { session, holder: layout::text(&holder)? })
+        Ok(StoreEvent::Abandoned { session, holder: layout::text(&holder)? })
     });
     hints.collect()
 }
@@ -68,17 +69,17 @@ pub(super) struct Listing {
     size: usize,
     /// What is left to look through.
     rest: Option<Range<Key>>,
-    page: Page,
+    page: SessionPage,
 }
 
 impl Listing {
-    pub(super) fn new(query: &Query) -> Result<Self, StoreError> {
+    pub(super) fn new(query: &SessionQuery) -> Result<Self, StoreError> {
         let after = query.after()?;
         Ok(Self {
             search: query.search.to_ascii_lowercase(),
             size: query.size(),
             rest: Some(layout::after(layout::listed(after.updated_at, &after.key))),
-            page: Page::default(),
+            page: SessionPage::default(),
         })
     }
 
@@ -108,7 +109,7 @@ impl Listing {
         Ok(self)
     }
 
-    pub(super) fn into_page(self) -> Page {
+    pub(super) fn into_page(self) -> SessionPage {
         self.page
     }
 }

@@ -65,7 +65,8 @@ impl Shared {
     }
 
     fn fatal(&self, error: &sled::Error) -> StoreError {
-        let error = StoreError(format!("{}; then restart thinkd", self.folder.explain(error)));
+        let error =
+            StoreError::Unavailable(format!("{}; then restart thinkd", self.folder.explain(error)));
         tracing::error!("{error}");
         error
     }

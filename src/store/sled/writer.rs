@@ -7,13 +7,13 @@ use tokio::sync::{mpsc, oneshot};
 use super::draft::Draft;
 use super::journal::Journal;
 use super::shared::Shared;
-use crate::store::{Commit, Committed, Hint, StoreError};
+use crate::store::{Commit, CommitOutcome, StoreError, StoreEvent};
 
 /// A group takes no further commit once it has this many, or this much content.
 const GROUP_COMMITS: usize = 512;
 const GROUP_BYTES: usize = 1 << 20;
 
-type Outcome = Result<Committed, StoreError>;
+type Outcome = Result<CommitOutcome, StoreError>;
 type Reply = oneshot::Sender<Outcome>;
 
 pub(super) enum Job {
@@ -23,7 +23,7 @@ pub(super) enum Job {
 
 pub(super) struct Writer {
     shared: Arc<Shared>,
-    hints: mpsc::UnboundedSender<Hint>,
+    hints: mpsc::UnboundedSender<StoreEvent>,
     journal: Journal,
 }
 
@@ -32,7 +32,7 @@ struct Judged {
     outcome: Outcome,
     reply: Reply,
     /// Set if it leaves unfinished work with an earlier process, as an import does.
-    abandoned: Option<Hint>,
+    abandoned: Option<StoreEvent>,
     #[cfg(debug_assertions)]
     crash_after: bool,
 }
@@ -41,7 +41,7 @@ impl Writer {
     pub(super) fn new(
         shared: Arc<Shared>,
         journal: Journal,
-        hints: mpsc::UnboundedSender<Hint>,
+        hints: mpsc::UnboundedSender<StoreEvent>,
     ) -> Self {
         Self { shared, hints, journal }
     }
@@ -104,12 +104,12 @@ impl Writer {
             let created = change.version == 0 && change.record.is_some();
             let holder =
                 change.holder.as_ref().filter(|it| created && **it != self.shared.replica)?;
-            Some(Hint::Abandoned { session: change.key.clone(), holder: holder.clone() })
+            Some(StoreEvent::Abandoned { session: change.key.clone(), holder: holder.clone() })
         });
         #[cfg(debug_assertions)]
         let counts = commit.session.is_some();
         let outcome = draft.add(commit).map_err(|error| self.shared.folder.explain(&error));
-        let done = outcome == Ok(Committed::Done);
+        let done = outcome == Ok(CommitOutcome::Done);
         Judged {
             outcome,
             reply,
@@ -129,8 +129,8 @@ impl Writer {
     }
 
     fn answer(&self, commit: Judged, stored: Result<(), StoreError>) {
-        if let (Some(hint), Ok(())) = (commit.abandoned, &stored) {
-            let _ = self.hints.send(hint);
+        if let (Some(next_event), Ok(())) = (commit.abandoned, &stored) {
+            let _ = self.hints.send(next_event);
         }
         let _ = commit.reply.send(stored.and(commit.outcome));
     }

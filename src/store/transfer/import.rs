@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::line::{FORMAT, Line};
 use super::{Counts, TransferError};
 use crate::store::{
-    Commit, Committed, MAX_COMMIT_BYTES, SessionChange, Store, StoreError, ValueChange,
+    Commit, CommitOutcome, MAX_COMMIT_BYTES, SessionChange, Store, StoreError, ValueChange,
 };
 
 /// How many commits are made at once, so that they share the waits for the disk.
@@ -97,7 +97,7 @@ impl Import {
             [] => None,
             text => self.follow(self.parse(text)?)?,
         };
-        commit.iter().try_for_each(Commit::check).map_err(|error| error.0)?;
+        commit.iter().try_for_each(Commit::check).map_err(|error| error.to_string())?;
         self.lines += 1;
         Ok(commit)
     }
@@ -211,7 +211,7 @@ enum Outcome {
 async fn add(store: &dyn Store, commit: Commit) -> Result<Outcome, StoreError> {
     let session = commit.session.as_ref().map(|it| (it.key.clone(), it.record.clone()));
     let value = commit.values.last().cloned();
-    let done = store.commit(commit).await? == Committed::Done;
+    let done = store.commit(commit).await? == CommitOutcome::Done;
     let (same, key) = match (session, value) {
         (Some(_), _) if done => return Ok(Outcome::Session),
         (_, Some(_)) if done => return Ok(Outcome::Value),

@@ -3,14 +3,14 @@
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use super::markdown::{language, styled};
-use crate::{Part, Span, Style};
+use crate::{MessagePart, Span, Style};
 
 const FENCE: &str = "```";
 
 /// `source` unchanged, except that each fenced block and table becomes a [`Style::Block`] span, so
 /// that it can be cut anywhere and then [`fenced`] again.
-pub fn unfenced(source: &str) -> Part {
-    let mut part = Part::default();
+pub fn unfenced(source: &str) -> MessagePart {
+    let mut part = MessagePart::default();
     let mut read = 0;
     let mut events = Parser::new_ext(source, Options::ENABLE_TABLES).into_offset_iter();
     while let Some((event, range)) = events.next() {
@@ -38,13 +38,13 @@ pub fn unfenced(source: &str) -> Part {
     }
     part.text.push_str(&source[read..]);
     if part.text.trim().is_empty() {
-        return Part::plain(source.replace(FENCE, "`\u{200b}``"));
+        return MessagePart::plain(source.replace(FENCE, "`\u{200b}``"));
     }
     part
 }
 
 /// Starts the block on a line of its own. A zero-width space defuses any fence inside it.
-fn push_block(part: &mut Part, language: Option<String>, body: &str) {
+fn push_block(part: &mut MessagePart, language: Option<String>, body: &str) {
     part.text.truncate(part.text.trim_end_matches([' ', '\t']).len());
     if !part.text.is_empty() && !part.text.ends_with('\n') {
         part.text.push('\n');
@@ -65,7 +65,7 @@ fn push_block(part: &mut Part, language: Option<String>, body: &str) {
 }
 
 /// The text of `part` with a fence around each block.
-pub fn fenced(part: &Part) -> String {
+pub fn fenced(part: &MessagePart) -> String {
     let mut markdown = String::new();
     let mut read = 0;
     for Span { range, style } in &part.spans {

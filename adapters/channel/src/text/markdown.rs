@@ -5,7 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::{nesting::with_code, table::Table};
-use crate::{Part, Span, Style};
+use crate::{MessagePart, Span, Style};
 
 /// Lists deeper than this are indented no further.
 const MAX_INDENT: usize = 8;
@@ -14,7 +14,7 @@ const MAX_NAME: usize = 32;
 
 /// Renders `source`, which may be unfinished. Only markup is removed: raw HTML, list numbers, line
 /// breaks and signs that are likelier arithmetic than emphasis all stay.
-pub fn styled(source: &str) -> Part {
+pub fn styled(source: &str) -> MessagePart {
     let parser = Parser::new_ext(source, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH);
     let mut definitions: Vec<_> =
         parser.reference_definitions().iter().map(|(_, found)| found.span.clone()).collect();
@@ -31,7 +31,7 @@ pub fn styled(source: &str) -> Part {
         writer.gap(1);
     }
     if writer.part.text.trim().is_empty() {
-        return Part::plain(source);
+        return MessagePart::plain(source);
     }
     with_code(writer.part, [])
 }
@@ -46,7 +46,7 @@ pub(super) fn language(info: &str) -> Option<String> {
 #[derive(Default)]
 struct Writer<'a> {
     source: &'a str,
-    part: Part,
+    part: MessagePart,
     open: Vec<Open>,
     /// The styles of `open`, each kind at most once.
     styles: Vec<(Style, Option<usize>)>,

@@ -2,12 +2,12 @@
 
 use std::{cmp::Reverse, ops::Range};
 
-use crate::{Part, Span, Style};
+use crate::{MessagePart, Span, Style};
 
 /// Marks the ordered, separate `ranges` as code, except where code or a link already is, and makes
 /// the spans nest as platforms want: outermost first, and code inside nothing but a quotation.
-pub fn with_code(part: Part, ranges: impl IntoIterator<Item = Range<usize>>) -> Part {
-    let Part { text, mut spans } = part;
+pub fn with_code(part: MessagePart, ranges: impl IntoIterator<Item = Range<usize>>) -> MessagePart {
+    let MessagePart { text, mut spans } = part;
     sort(&mut spans);
     let links = ranges_of(&spans, |style| matches!(style, Style::Link(_)));
     spans.retain(|span| span.style != Style::Code || touching(&links, &span.range).is_empty());
@@ -30,7 +30,7 @@ pub fn with_code(part: Part, ranges: impl IntoIterator<Item = Range<usize>>) -> 
         }
     }
     sort(&mut nested);
-    Part { text, spans: nested }
+    MessagePart { text, spans: nested }
 }
 
 fn is_code(style: &Style) -> bool {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use unicode_width::UnicodeWidthChar;
 
-use crate::{Part, Span, Style};
+use crate::{MessagePart, Span, Style};
 
 /// What fits one message.
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +24,7 @@ pub fn units(text: &str) -> usize {
 
 /// Cuts `whole`, whose spans are ordered by their start, between paragraphs, else lines, else
 /// words, else characters. A span goes on in the next part. Only blank lines at a cut are dropped.
-pub fn split(whole: &Part, limit: Limit) -> Vec<Part> {
+pub fn split(whole: &MessagePart, limit: Limit) -> Vec<MessagePart> {
     let text = whole.text.as_str();
     let mut parts = Vec::new();
     let mut carried: Vec<&Span> = Vec::new();
@@ -51,7 +51,7 @@ pub fn split(whole: &Part, limit: Limit) -> Vec<Part> {
 }
 
 /// As much of the end of `whole` as fits, after an ellipsis if that is not all of it.
-pub fn tail(whole: &Part, limit: Limit) -> Part {
+pub fn tail(whole: &MessagePart, limit: Limit) -> MessagePart {
     let text = whole.text.trim_end();
     let mut room = limit.units;
     loop {
@@ -118,11 +118,11 @@ fn excerpt<'a>(
     text: &str,
     range: Range<usize>,
     spans: impl IntoIterator<Item = &'a Span>,
-) -> Part {
+) -> MessagePart {
     let moved = |at: usize| at.clamp(range.start, range.end) - range.start + mark.len();
     let spans = spans.into_iter().filter_map(|span| {
         let range = moved(span.range.start)..moved(span.range.end);
         (!range.is_empty()).then(|| Span { range, style: span.style.clone() })
     });
-    Part { spans: spans.collect(), text: [mark, &text[range]].concat() }
+    MessagePart { spans: spans.collect(), text: [mark, &text[range]].concat() }
 }

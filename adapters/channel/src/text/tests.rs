@@ -1,17 +1,17 @@
 use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::*;
-use crate::{Part, Style};
+use crate::{MessagePart, Style};
 
 fn limit(units: usize) -> Limit {
     Limit { units, spans: 8, markup: |_| 0 }
 }
 
-fn marked(part: &Part) -> Vec<(&str, Style)> {
+fn marked(part: &MessagePart) -> Vec<(&str, Style)> {
     part.spans.iter().map(|span| (&part.text[span.range.clone()], span.style.clone())).collect()
 }
 
-fn texts(parts: &[Part]) -> Vec<&str> {
+fn texts(parts: &[MessagePart]) -> Vec<&str> {
     parts.iter().map(|part| part.text.as_str()).collect()
 }
 
@@ -79,9 +79,9 @@ fn cuts_prefer_paragraphs_then_lines_then_words() {
         ("a😀😀😀😀😀", ["a😀😀😀😀", "😀"]),
         ("aaaaaaaaae\u{301}", ["aaaaaaaaa", "e\u{301}"]),
     ] {
-        assert_eq!(texts(&split(&Part::plain(text), limit(10))), expected);
+        assert_eq!(texts(&split(&MessagePart::plain(text), limit(10))), expected);
     }
-    assert_eq!(split(&Part::plain(" \n\n\t"), limit(10)), []);
+    assert_eq!(split(&MessagePart::plain(" \n\n\t"), limit(10)), []);
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn a_code_block_is_reopened_in_the_next_part() {
 fn a_tail_shows_the_end_with_its_style() {
     let part = tail(&styled("start **0123456789**"), limit(6));
     assert_eq!((part.text.as_str(), marked(&part)), ("…56789", vec![("56789", Style::Bold)]));
-    assert_eq!(tail(&Part::plain("short"), limit(6)).text, "short");
+    assert_eq!(tail(&MessagePart::plain("short"), limit(6)).text, "short");
 }
 
 /// Markdown-like noise, in which each `Ж` stands for content.
@@ -146,7 +146,7 @@ fn content(text: &str) -> usize {
     text.matches('Ж').count()
 }
 
-fn assert_nested(part: &Part) {
+fn assert_nested(part: &MessagePart) {
     for (index, outer) in part.spans.iter().enumerate() {
         assert!(part.text.get(outer.range.clone()).is_some_and(|text| !text.is_empty()));
         for inner in part.spans[index + 1..].iter().filter(|s| s.range.start < outer.range.end) {
@@ -177,7 +177,7 @@ proptest! {
         }
         let ink = |text: &str| text.split_whitespace().collect::<String>();
         prop_assert_eq!(ink(&texts(&parts).concat()), ink(&whole.text));
-        let in_spans = |part: &Part| marked(part).iter().map(|(text, _)| content(text)).sum::<usize>();
+        let in_spans = |part: &MessagePart| marked(part).iter().map(|(text, _)| content(text)).sum::<usize>();
         prop_assert_eq!(parts.iter().map(in_spans).sum::<usize>(), in_spans(&whole));
     }
 

@@ -24,7 +24,9 @@ fn read(fields: Value) -> Option<Inbound> {
 }
 
 fn message(fields: Value) -> Message {
-    let Event::Message(message) = read(fields).unwrap().event else { panic!("not a message") };
+    let InboundEvent::Message(message) = read(fields).unwrap().event else {
+        panic!("not a message")
+    };
     message
 }
 
@@ -44,11 +46,11 @@ fn only_what_people_write_is_heard() {
 #[test]
 fn rooms_are_server_channel_and_thread() {
     let group =
-        |rooms: &[&str]| Place::Group { rooms: rooms.iter().map(|&id| id.into()).collect() };
+        |rooms: &[&str]| ChatKind::Group { rooms: rooms.iter().map(|&id| id.into()).collect() };
     for (fields, chat, place) in [
         (json!({}), "20", group(&["10", "20"])),
         (json!({"channel_id": "30"}), "30", group(&["10", "20", "30"])),
-        (json!({"guild_id": null}), "user:7", Place::Direct),
+        (json!({"guild_id": null}), "user:7", ChatKind::Direct),
     ] {
         let origin = read(fields).unwrap().origin;
         assert_eq!((origin.address.chat.as_str(), origin.place), (chat, place));
@@ -121,5 +123,8 @@ fn a_press_is_the_pressers_not_the_menus() {
     }))
     .unwrap();
     assert_eq!(press.origin.sender, Sender { id: Some("8".into()), name: "Bo".into() });
-    assert_eq!(press.event, Event::Tap { data: "d".into(), menu: Some(MessageId("50".into())) });
+    assert_eq!(
+        press.event,
+        InboundEvent::ButtonPress { data: "d".into(), menu: Some(MessageId("50".into())) }
+    );
 }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
-use thinkd_channel::Health;
+use thinkd_channel::BotHealth;
 use tokio::{
     sync::Mutex,
     time::{Instant, sleep, sleep_until},
@@ -29,7 +29,7 @@ pub(super) struct Budget {
 impl Budget {
     /// Without the store, the debt counts from this start only.
     pub(super) async fn restore(link: &Link, plan: &Plan) -> Self {
-        let remembered = link.host.recall().await.unwrap_or_default();
+        let remembered = link.host.load_state().await.unwrap_or_default();
         let paid_at =
             remembered.iter().find(|(key, _)| key == KEY).and_then(|(_, at)| at.parse().ok());
         let turns = (0..plan.concurrency).map(|_| Mutex::new(Instant::now())).collect();
@@ -43,10 +43,10 @@ impl Budget {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
         let wait = charge(&mut paid_at, now, BURST + shard.count);
         if !wait.is_zero() {
-            link.report(Source::Shard(shard.index), Health::Stalled(spent(wait)));
+            link.report(Source::Shard(shard.index), BotHealth::Stalled(spent(wait)));
             sleep(wait).await;
         }
-        link.host.remember(KEY, Some(&paid_at.to_string())).await.ok();
+        link.host.save_state(KEY, Some(&paid_at.to_string())).await.ok();
         drop(paid_at);
         if shard.count > 1 {
             sleep_until(*turn).await;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use serenity::model::gateway::GatewayIntents;
-use thinkd_channel::{Health, net::Backoff};
+use thinkd_channel::{BotHealth, net::Backoff};
 
 use super::Shard;
 use crate::{NO_CONTENT, fault::Fault};
@@ -93,8 +93,8 @@ impl Session {
     }
 
     /// The health of a connection that is ready.
-    pub(super) fn health(&self) -> Health {
-        if self.reads_content { Health::Up } else { Health::Limited(NO_CONTENT.to_owned()) }
+    pub(super) fn health(&self) -> BotHealth {
+        if self.reads_content { BotHealth::Up } else { BotHealth::Limited(NO_CONTENT.to_owned()) }
     }
 
     /// Takes the end of a connection that was ready for `lasted`, and returns how long to wait.
@@ -168,7 +168,7 @@ mod tests {
         assert_eq!(session.greeting("t")["d"]["intents"], 1 | 1 << 9 | 1 << 12 | 1 << 15);
         session.ended(&Ended::Closed(4014), Duration::ZERO).unwrap();
         assert_eq!(session.greeting("t")["d"]["intents"], 1 | 1 << 9 | 1 << 12);
-        assert_eq!(session.health(), Health::Limited(NO_CONTENT.into()));
+        assert_eq!(session.health(), BotHealth::Limited(NO_CONTENT.into()));
         assert!(session.ended(&Ended::Closed(4014), Duration::ZERO).is_err());
     }
 }

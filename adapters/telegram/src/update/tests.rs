@@ -23,7 +23,7 @@ fn event(fields: Value) -> Inbound {
 }
 
 fn message(fields: Value) -> Message {
-    let Event::Message(message) = event(fields).event else { panic!("not a message") };
+    let InboundEvent::Message(message) = event(fields).event else { panic!("not a message") };
     message
 }
 
@@ -97,7 +97,7 @@ fn a_reply_brings_the_file_that_it_asks_about() {
 #[test]
 fn a_thread_is_a_topic_only_with_the_flag() {
     let topic = event(json!({"text": "x", "message_thread_id": 4, "is_topic_message": true}));
-    assert_eq!(topic.origin.place, Place::Group { rooms: vec!["-100".into(), "4".into()] });
+    assert_eq!(topic.origin.place, ChatKind::Group { rooms: vec!["-100".into(), "4".into()] });
     assert_eq!(event(json!({"text": "x", "message_thread_id": 4})).origin.address.topic, None);
 }
 
@@ -112,7 +112,7 @@ fn an_anonymous_admin_has_no_id() {
 fn a_migration_names_the_new_chat() {
     assert_eq!(
         event(json!({"migrate_to_chat_id": -200})).event,
-        Event::Moved { chat: "-200".into() }
+        InboundEvent::Moved { chat: "-200".into() }
     );
 }
 
@@ -127,7 +127,7 @@ fn an_album_is_one_message_with_its_largest_photos() {
     ])
     .events;
     let files = |inbound: &Inbound| match &inbound.event {
-        Event::Message(message) => {
+        InboundEvent::Message(message) => {
             json!(message.attachments.iter().map(|a| (&a.name, &a.handle)).collect::<Vec<_>>())
         }
         _ => Value::Null,
@@ -154,7 +154,7 @@ fn every_press_is_answered_even_without_its_message() {
     let old = json!({"message_id": 5, "date": 0, "chat": {"id": 7, "type": "private"}});
     let batch = batch(&[press("a", Value::Null), press("b", old)]);
     assert_eq!(batch.presses, [("a".into(), None), ("b".into(), Some(0))]);
-    assert_eq!(batch.events[0].event, Event::Tap { data: "d".into(), menu: None });
+    assert_eq!(batch.events[0].event, InboundEvent::ButtonPress { data: "d".into(), menu: None });
 }
 
 #[test]
@@ -162,7 +162,7 @@ fn a_stopped_draft_may_be_named_by_number_or_string() {
     for (draft, expected) in [(json!(42), 42), (json!("42"), 42), (json!("-1"), u64::MAX)] {
         let stop = json!({"chat": {"id": 7, "type": "private"}, "draft_id": draft});
         let events = batch(&[json!({"update_id": 1, "stopped_message_generation": stop})]).events;
-        assert_eq!(events[0].event, Event::StopDraft(expected));
+        assert_eq!(events[0].event, InboundEvent::StopDraft(expected));
         assert_eq!(events[0].origin.sender.id.as_deref(), Some("7"));
     }
 }

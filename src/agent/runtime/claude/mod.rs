@@ -12,7 +12,7 @@ use super::{Child, Heard, Protocol, count, text};
 use crate::{
     catalog::Runtime,
     conversation::{Raw, Reply, ToolCall, ToolResult, Usage},
-    provider::{Completion, Delta, ProviderError, Request, ToolSpec},
+    provider::{Completion, ProviderError, Request, StreamDelta, ToolSpec},
 };
 
 /// Our name as an MCP server.
@@ -105,8 +105,8 @@ impl Claude {
                 self.count(&event["message"]["usage"]);
                 Heard::Begun
             }
-            (_, "text_delta") => Heard::Shown(Delta::Text(text(&delta["text"]))),
-            (_, "thinking_delta") => Heard::Shown(Delta::Reasoning(text(&delta["thinking"]))),
+            (_, "text_delta") => Heard::Shown(StreamDelta::Text(text(&delta["text"]))),
+            (_, "thinking_delta") => Heard::Shown(StreamDelta::Reasoning(text(&delta["thinking"]))),
             ("message_delta", _) => {
                 self.stop_reason = text(&delta["stop_reason"]).into();
                 self.count(&event["usage"]);

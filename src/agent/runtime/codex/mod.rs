@@ -9,10 +9,10 @@ use serde_json::{Value, json};
 use self::thread::Plan;
 use super::{Child, Heard, Protocol, child::Launch, count, text};
 use crate::{
-    agent::{Label, Report},
+    agent::{Label, TurnEvent},
     catalog::Runtime,
     conversation::{Reply, ToolCall, ToolResult, Usage},
-    provider::{Completion, Delta, ProviderError, Request},
+    provider::{Completion, ProviderError, Request, StreamDelta},
 };
 
 /// The most model calls that Codex may make in one turn, with those of its sub-agents.
@@ -91,7 +91,7 @@ impl Codex {
         Heard::Completed(Completion { reply, usage, cut: false })
     }
 
-    fn spend(&mut self, params: &Value, child: &Child) -> Heard<'static> {
+    fn record_usage(&mut self, params: &Value, child: &Child) -> Heard<'static> {
         self.calls += 1;
         if self.calls > CALL_LIMIT {
             let cause = format!("it had no answer after {CALL_LIMIT} model calls");
@@ -113,19 +113,19 @@ impl Codex {
         let (delta, item) = (text(&params["delta"]), &params["item"]);
         let mut reason = |more| {
             reply.reasoning += more;
-            Heard::Shown(Delta::Reasoning(more))
+            Heard::Shown(StreamDelta::Reasoning(more))
         };
         Some(match (text(&message["method"]), text(&item["type"])) {
             ("item/reasoning/summaryTextDelta" | "item/reasoning/textDelta", _) => reason(delta),
             ("item/reasoning/summaryPartAdded", _) => reason("\n\n"),
-            ("item/agentMessage/delta", _) => Heard::Shown(Delta::Text(delta)),
+            ("item/agentMessage/delta", _) => Heard::Shown(StreamDelta::Text(delta)),
             ("item/completed", "agentMessage") => {
                 reply.text = text(&item["text"]).into();
                 return None;
             }
             // What it said before was not the answer.
             ("item/started", "agentMessage" | "collabAgentToolCall") if !reply.text.is_empty() => {
-                Heard::Report(Report::Remark(take(&mut reply.text)))
+                Heard::TurnEvent(TurnEvent::Remark(take(&mut reply.text)))
             }
             // It tries again by itself, or the turn ends next.
             ("error", _) => {
@@ -168,11 +168,11 @@ impl Protocol for Codex {
                 child.send(&json!({ "id": id, "error": error }));
                 None
             }
-            Some("thread/tokenUsage/updated") => Some(self.spend(params, child)),
+            Some("thread/tokenUsage/updated") => Some(self.record_usage(params, child)),
             Some("item/completed") if params["item"]["kind"] == "started" => {
                 let (item, path) = (&params["item"], text(&params["item"]["agentPath"]));
                 let label = Label::new("🤖", "Subagent", path.trim_start_matches("/root/"));
-                Some(Heard::Report(Report::ToolStarted(label.into_use(text(&item["id"])))))
+                Some(Heard::TurnEvent(TurnEvent::ToolStarted(label.into_use(text(&item["id"])))))
             }
             Some(_) if params["threadId"] == self.thread => self.follow(message, child),
             Some(_) => None,
