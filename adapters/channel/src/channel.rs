@@ -102,6 +102,16 @@ pub enum SendError {
     Rejected(String),
 }
 
+impl SendError {
+    /// The delay that the platform demands before the next attempt; zero if it demands none.
+    pub fn retry_after(&self) -> Duration {
+        match self {
+            Self::RateLimited(delay) => *delay,
+            _ => Duration::ZERO,
+        }
+    }
+}
+
 /// A request from a platform to the daemon.
 #[derive(Clone, Copy)]
 pub struct Webhook<'a> {

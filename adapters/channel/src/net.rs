@@ -2,6 +2,7 @@
 
 use std::{error::Error, time::Duration};
 
+use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
 use reqwest::{Client, Response, redirect::Policy};
 use url::Url;
 
@@ -72,25 +73,26 @@ pub fn within(size: Option<u64>, limit: u64) -> Result<(), SendError> {
     Ok(())
 }
 
-/// Waits that double, from a quarter of a second to half a minute.
-#[derive(Debug, Default)]
-pub struct Backoff {
-    failures: u32,
+/// The iterator that [`retry_delays`] returns, named so that a struct can hold it.
+pub type RetryDelays = ExponentialBackoff;
+
+/// The delays between attempts: 250 ms, doubling up to 30 s. The iterator never ends.
+pub fn retry_delays() -> RetryDelays {
+    ExponentialBuilder::new()
+        .with_min_delay(Duration::from_millis(250))
+        .with_max_delay(Duration::from_secs(30))
+        .without_max_times()
+        .build()
 }
 
-impl Backoff {
-    /// Counts a failure, and returns how long to wait after it.
-    pub fn failed(&mut self) -> Duration {
-        let wait = Duration::from_millis(250 << self.failures.min(7));
-        self.failures = self.failures.saturating_add(1);
-        wait
-    }
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-    /// Counts a failed call. A wait that the platform asks for is never cut short.
-    pub fn after(&mut self, error: &SendError) -> Duration {
-        match error {
-            SendError::RateLimited(asked) => self.failed().max(*asked),
-            _ => self.failed(),
-        }
+    #[test]
+    fn retry_delays_double_up_to_half_a_minute_and_stay_there() {
+        let first: Vec<_> = retry_delays().take(9).map(|delay| delay.as_millis()).collect();
+        assert_eq!(first, [250, 500, 1000, 2000, 4000, 8000, 16_000, 30_000, 30_000]);
+        assert_eq!(retry_delays().nth(10_000), Some(Duration::from_secs(30)));
     }
 }

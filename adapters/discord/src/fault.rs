@@ -74,8 +74,8 @@ mod tests {
     #[test]
     fn each_refusal_leads_to_its_remedy() {
         for (status, body, expected) in [
-            (429, json!({"retry_after": 0.25}), "Other(Wait(250ms"),
-            (429, Value::Null, "Other(Wait(3s"),
+            (429, json!({"retry_after": 0.25}), "Other(RateLimited(250ms"),
+            (429, Value::Null, "Other(RateLimited(3s"),
             (401, json!({"code": 0}), "Token"),
             (401, json!({"code": 50027}), "Other(Gone"),
             (404, json!({"code": 10008}), "Other(Gone"),
@@ -84,7 +84,7 @@ mod tests {
             (403, json!({"code": 50007}), "Other(Unreachable"),
             (400, json!({"code": 160_002}), "NoReplies"),
             (400, json!({"code": 50035}), "Other(Rejected"),
-            (502, Value::Null, "Other(Passing"),
+            (502, Value::Null, "Other(Transient"),
         ] {
             let fault = format!("{:?}", Fault::refused(status, &body, Some(3.0)));
             assert!(fault.starts_with(expected), "{status} {body}: {fault}");

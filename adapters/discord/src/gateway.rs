@@ -7,7 +7,7 @@ mod socket;
 use std::{sync::Arc, time::Duration};
 
 use futures_util::future::select_all;
-use thinkd_channel::{BotHealth, SendError, net::Backoff};
+use thinkd_channel::{BotHealth, SendError, net::retry_delays};
 use tokio::time::sleep;
 use url::Url;
 
@@ -65,7 +65,7 @@ pub(crate) async fn run(link: &Arc<Link>) -> String {
 }
 
 async fn plan(link: &Link) -> Result<Plan, Fault> {
-    let mut backoff = Backoff::default();
+    let mut delays = retry_delays();
     loop {
         let (reason, wait) = match link.bot.rest.get("gateway/bot").await {
             Ok(answer) => {
@@ -85,10 +85,12 @@ async fn plan(link: &Link) -> Result<Plan, Fault> {
                 }
                 let reset =
                     Duration::from_millis(limit["reset_after"].as_u64().unwrap_or_default());
-                (budget::spent(reset), backoff.failed().max(reset))
+                (budget::spent(reset), delays.next().unwrap_or_default().max(reset))
             }
             Err(fault) => match fault.passing() {
-                Some(error) => (error.to_string(), backoff.after(error)),
+                Some(error) => {
+                    (error.to_string(), delays.next().unwrap_or_default().max(error.retry_after()))
+                }
                 None => return Err(fault),
             },
         };

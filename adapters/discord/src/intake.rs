@@ -3,7 +3,10 @@
 use std::{collections::HashMap, time::Duration};
 
 use serde_json::Value;
-use thinkd_channel::{ChatKind, Inbound, InboundEvent, Receipt, net::Backoff};
+use thinkd_channel::{
+    ChatKind, Inbound, InboundEvent, Receipt,
+    net::{RetryDelays, retry_delays},
+};
 use tokio::{
     sync::{mpsc, oneshot},
     time::{Instant, sleep_until},
@@ -46,7 +49,7 @@ pub(crate) async fn run(link: &Link, jobs: mpsc::Receiver<Job>) {
         link,
         known: &known,
         jobs,
-        backoff: Backoff::default(),
+        delays: retry_delays(),
         next_fetch: Instant::now(),
         fetched: Id::MAX,
         new_session: None,
@@ -58,7 +61,7 @@ struct Intake<'a> {
     link: &'a Link,
     known: &'a Known,
     jobs: mpsc::Receiver<Job>,
-    backoff: Backoff,
+    delays: RetryDelays,
     next_fetch: Instant,
     /// The chat that was last asked for missed messages.
     fetched: Id,
@@ -144,15 +147,17 @@ impl Intake<'_> {
         self.fetched = channel;
         match self.missed(channel, chat).await {
             Ok((messages, last)) => {
-                (self.backoff, self.next_fetch) =
-                    (Backoff::default(), Instant::now() + CATCH_UP_GAP);
+                (self.delays, self.next_fetch) = (retry_delays(), Instant::now() + CATCH_UP_GAP);
                 items.extend(messages.into_iter().map(|raw| Item { raw, receipt: None }));
                 return Some(last);
             }
             Err(fault) => {
                 tracing::warn!(account = %self.link.bot.account, %channel, "cannot fetch missed messages: {fault}");
                 match fault.passing() {
-                    Some(error) => self.next_fetch = Instant::now() + self.backoff.after(error),
+                    Some(error) => {
+                        self.next_fetch = Instant::now()
+                            + self.delays.next().unwrap_or_default().max(error.retry_after())
+                    }
                     None => self.known.chats.lock().forget(channel),
                 }
             }

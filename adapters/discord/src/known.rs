@@ -4,7 +4,7 @@ use std::{collections::HashMap, time::Duration};
 
 use futures_util::future::join_all;
 use parking_lot::Mutex;
-use thinkd_channel::{BotHealth, HostError, net::Backoff};
+use thinkd_channel::{BotHealth, HostError, net::retry_delays};
 use tokio::{
     sync::Notify,
     time::{sleep, timeout},
@@ -56,7 +56,7 @@ pub(crate) async fn stored<T, F>(link: &Link, call: impl Fn() -> F) -> T
 where
     F: Future<Output = Result<T, HostError>>,
 {
-    let mut backoff = Backoff::default();
+    let mut delays = retry_delays();
     loop {
         match call().await {
             Ok(value) => {
@@ -68,6 +68,6 @@ where
                 BotHealth::Stalled(format!("cannot store messages: {error}")),
             ),
         }
-        sleep(backoff.failed()).await;
+        sleep(delays.next().unwrap_or_default()).await;
     }
 }

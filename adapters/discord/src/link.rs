@@ -8,7 +8,7 @@ use std::{
 use parking_lot::Mutex;
 use reqwest::Method;
 use serde_json::{Value, value::RawValue};
-use thinkd_channel::{BotHealth, Host, net::Backoff};
+use thinkd_channel::{BotHealth, Host, net::retry_delays};
 use tokio::{
     sync::{Notify, Semaphore, mpsc},
     time::sleep,
@@ -127,10 +127,12 @@ impl Link {
         let Some(channel) = event::id(&raw["guild_id"]).and(event::id(&raw["channel_id"])) else {
             return;
         };
-        let mut backoff = Backoff::default();
+        let mut delays = retry_delays();
         for _ in 0..LOOK_UPS {
             match self.bot.directory.look_up(&self.bot.rest, channel).await {
-                Err(fault) if fault.passing().is_some() => sleep(backoff.failed()).await,
+                Err(fault) if fault.passing().is_some() => {
+                    sleep(delays.next().unwrap_or_default()).await
+                }
                 _ => return,
             }
         }
@@ -159,11 +161,11 @@ impl Link {
         self.host.connected(me.identity()).await;
         let path = format!("applications/{}/commands", me.application);
         let commands = payload::commands(&self.host.commands());
-        let mut backoff = Backoff::default();
+        let mut delays = retry_delays();
         while let Err(fault) = self.bot.rest.send(Method::PUT, &path, &commands).await {
             tracing::warn!(account = %self.bot.account, "cannot register the slash commands: {fault}");
             let Some(error) = fault.passing() else { return };
-            sleep(backoff.after(error)).await;
+            sleep(delays.next().unwrap_or_default().max(error.retry_after())).await;
         }
     }
 }

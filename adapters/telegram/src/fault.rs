@@ -100,7 +100,7 @@ mod tests {
         for (description, expected) in [
             ("Unauthorized", "Token"),
             ("Not Found", "Token"),
-            ("Too Many Requests: retry after 7", "Other(Wait(7s"),
+            ("Too Many Requests: retry after 7", "Other(RateLimited(7s"),
             ("Bad Request: message is not modified: specified new message content", "NotModified"),
             ("Bad Request: can't parse entities: unclosed start tag", "Formatting"),
             ("Bad Request: can't parse MessageEntity: bad offset", "Formatting"),
@@ -125,7 +125,7 @@ mod tests {
             ("Conflict: terminated by other getUpdates request", "SecondPoller"),
             ("Conflict: can't use getUpdates method while webhook is active", "WebhookSet"),
             ("Conflict: terminated by setWebhook request", "WebhookSet"),
-            ("Bad Gateway", "Other(Passing"),
+            ("Bad Gateway", "Other(Transient"),
         ] {
             let fault = format!("{:?}", described(description));
             assert!(fault.starts_with(expected), "{description}: {fault}");

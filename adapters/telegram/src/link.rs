@@ -11,7 +11,7 @@ use teloxide_core::{
     types::{BotCommand, CallbackQueryId},
 };
 use thinkd_channel::{
-    BotHealth, Host, HostError, Receipt, SendError, Webhook, WebhookStatus, net::Backoff,
+    BotHealth, Host, HostError, Receipt, SendError, Webhook, WebhookStatus, net::retry_delays,
 };
 
 use crate::{
@@ -78,14 +78,15 @@ impl Telegram {
         payload: impl Fn() -> P,
         stalled: impl Fn(String),
     ) -> Result<T, Fault> {
-        let mut backoff = Backoff::default();
+        let mut delays = retry_delays();
         loop {
             match self.api.call(payload()).await {
                 Err(Fault::Other(
                     error @ (SendError::RateLimited(_) | SendError::Transient(_)),
                 )) => {
                     stalled(error.to_string());
-                    tokio::time::sleep(backoff.after(&error)).await;
+                    tokio::time::sleep(delays.next().unwrap_or_default().max(error.retry_after()))
+                        .await;
                 }
                 done => return done,
             }

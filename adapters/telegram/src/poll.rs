@@ -4,7 +4,7 @@ use std::{convert::Infallible, time::Duration};
 
 use serde::de::IgnoredAny;
 use teloxide_core::payloads::DeleteWebhook;
-use thinkd_channel::{BotHealth, Host, SendError, net::Backoff};
+use thinkd_channel::{BotHealth, Host, SendError, net::retry_delays};
 use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::{channel::Telegram, fault::Fault, update::Me};
@@ -22,7 +22,7 @@ impl Telegram {
         seconds: u32,
     ) -> Result<Infallible, Fault> {
         let deadline = Duration::from_secs(seconds.into()) + GRACE;
-        let mut backoff = Backoff::default();
+        let mut delays = retry_delays();
         let mut offset = None;
         let mut removed_webhook = false;
         // While the link is in doubt a poll does not wait, so that health is soon known.
@@ -36,7 +36,7 @@ impl Telegram {
                         sleep_until(began + IDLE_GAP).await;
                     }
                     if next != offset || timeout > 0 {
-                        backoff = Backoff::default();
+                        delays = retry_delays();
                     }
                     (offset, timeout) = (next, seconds);
                     continue;
@@ -57,7 +57,8 @@ impl Telegram {
             // A short poll would succeed even while the other poller is still there.
             timeout = if fault == Fault::SecondPoller { seconds } else { 0 };
             host.report(BotHealth::Stalled(fault.to_string()));
-            sleep(backoff.after(&fault.into())).await;
+            sleep(delays.next().unwrap_or_default().max(SendError::from(fault).retry_after()))
+                .await;
         }
     }
 

@@ -4,7 +4,10 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use serenity::model::gateway::GatewayIntents;
-use thinkd_channel::{BotHealth, net::Backoff};
+use thinkd_channel::{
+    BotHealth,
+    net::{RetryDelays, retry_delays},
+};
 
 use super::Shard;
 use crate::{NO_CONTENT, fault::Fault};
@@ -24,7 +27,7 @@ pub(super) struct Session {
     resume: Option<Resume>,
     resumes: u32,
     reads_content: bool,
-    backoff: Backoff,
+    delays: RetryDelays,
 }
 
 struct Resume {
@@ -58,7 +61,7 @@ impl Session {
             resume: None,
             resumes: 0,
             reads_content: true,
-            backoff: Backoff::default(),
+            delays: retry_delays(),
         }
     }
 
@@ -100,7 +103,7 @@ impl Session {
     /// Takes the end of a connection that was ready for `lasted`, and returns how long to wait.
     pub(super) fn ended(&mut self, ended: &Ended, lasted: Duration) -> Result<Duration, Stop> {
         if lasted >= STABLE {
-            (self.backoff, self.resumes) = (Backoff::default(), 0);
+            (self.delays, self.resumes) = (retry_delays(), 0);
         }
         let resumable = match ended {
             Ended::Closed(4004) => return Err(Stop::Failed(Fault::Token.to_string())),
@@ -118,7 +121,7 @@ impl Session {
         } else {
             (self.resume, self.sequence, self.resumes) = (None, None, 0);
         }
-        let wait = self.backoff.failed();
+        let wait = self.delays.next().unwrap_or_default();
         Ok(if matches!(ended, Ended::Invalid) { wait.max(INVALID_WAIT) } else { wait })
     }
 }
