@@ -18,12 +18,12 @@ use serde::{Deserialize, Serialize};
 pub use self::lead::Leadership;
 pub use self::limits::{MAX_COMMIT_BYTES, MAX_KEY_BYTES, MAX_PAGE, SEEN_IDS};
 
-/// A store backend. Every backend passes the same suite.
+/// A storage backend. Every backend passes the suite in `tests/store`.
 ///
-/// No call shows the effect of a commit before that commit is as safe as it asked to be.
+/// A commit becomes visible to reads only after it is durable.
 #[async_trait]
 pub trait Store: Send + Sync + 'static {
-    /// A session's record.
+    /// Loads a session's record.
     async fn load(&self, session: &str) -> Result<Option<Record>, StoreError>;
 
     /// The items of a session's list whose index is in `range`, in order.
@@ -34,52 +34,54 @@ pub trait Store: Send + Sync + 'static {
         range: Range<u64>,
     ) -> Result<Vec<Vec<u8>>, StoreError>;
 
-    /// Applies all of `commit` or none of it, and returns once it is as safe as it asks to be.
-    /// Dropping the future leaves that open, but never applies a part.
+    /// Applies `commit` atomically and returns once it is durable. If the future is dropped, the
+    /// commit may or may not be applied, but never in part.
     async fn commit(&self, commit: Commit) -> Result<CommitOutcome, StoreError>;
 
     /// Whether a commit with this [`Commit::seen`] id is remembered.
     async fn seen(&self, id: &str) -> Result<bool, StoreError>;
 
-    /// Listed sessions, the latest first.
+    /// Returns a page of the sessions that have an `updated_at`, most recently used first.
     async fn list(&self, query: &SessionQuery) -> Result<SessionPage, StoreError>;
 
-    /// A value.
+    /// Reads one value from the key-value space.
     async fn get(&self, key: &str) -> Result<Option<Vec<u8>>, StoreError>;
 
     /// The values whose keys start with `prefix`, in the order of their keys.
     async fn scan(&self, prefix: &str) -> Result<Vec<(String, Vec<u8>)>, StoreError>;
 
-    /// The name of this process among all that have opened the store, now or before.
+    /// This process's name, which is unique among all processes that have ever opened the store.
     fn replica(&self) -> &str;
 
-    /// A live replica to hold new work; each gets its share.
+    /// Picks a live replica to own new work, in round-robin order.
     fn next_holder(&self) -> String;
 
-    /// Waits for the next thing that this replica should look at. Only one task calls it.
-    /// Dropping the future loses no hint.
+    /// Waits for the next [`StoreEvent`]. Only one task may call this. It is cancellation safe.
     async fn next_event(&self) -> StoreEvent;
 
-    /// Waits until this replica alone has `role`.
+    /// Waits until this replica is elected the only leader for `role`.
     async fn lead(&self, role: &str) -> Leadership;
 
-    /// False as soon as others may take this replica for dead. It must then send nothing.
+    /// Whether this replica's lease is valid. While it is not, other replicas may be taking over
+    /// its work, so it must not send any message.
     fn holds_lease(&self) -> bool;
 
-    /// Why commits fail just now, if they do.
+    /// Returns the error that currently prevents commits, if there is one.
     fn health(&self) -> Result<(), StoreError>;
 
-    /// Makes all commits safe, refuses later ones, and hands this replica's work and roles over.
+    /// Finishes pending commits, rejects later ones, and releases this replica's sessions and
+    /// roles.
     async fn close(&self);
 
-    /// The session whose key comes next after `after`, whole and as it was at one moment, in the
-    /// form of the change that would create it. `""` is before every key.
+    /// Reads a consistent snapshot of the first session whose key is greater than `after`, as the
+    /// change that would create it. Pass `""` to get the first session.
     async fn session_after(&self, after: &str) -> Result<Option<SessionChange>, StoreError>;
 
-    /// The value whose key comes next after `after`.
+    /// Reads the first value whose key is greater than `after`.
     async fn value_after(&self, after: &str) -> Result<Option<(String, Vec<u8>)>, StoreError>;
 
-    /// Up to [`MAX_PAGE`] remembered ids with their numbers, which are above `after` and rise.
+    /// Reads up to [`MAX_PAGE`] remembered request ids whose sequence numbers are greater than
+    /// `after`, in ascending order.
     async fn seen_after(&self, after: u64) -> Result<Vec<(u64, String)>, StoreError>;
 }
 
@@ -88,7 +90,6 @@ pub trait Store: Send + Sync + 'static {
 pub struct Record {
     /// How many commits have changed it; never 0.
     pub version: u64,
-    /// Its content.
     pub bytes: Vec<u8>,
 }
 
@@ -107,17 +108,16 @@ pub enum List {
 }
 
 impl List {
-    /// Every list. Its place here is the number that it is stored under, so new ones go last.
+    /// Every list. The position here is the stored number of the list, so add new ones at the end.
     pub const ALL: [Self; 4] = [Self::Log, Self::Summaries, Self::Queue, Self::Outbox];
 }
 
 /// Changes that are stored together or not at all.
 #[derive(Clone, Debug, Default)]
 pub struct Commit {
-    /// A change to one session.
     pub session: Option<SessionChange>,
-    /// The id of the request that causes it. A commit with an id among the latest
-    /// [`SEEN_IDS`] is a [`CommitOutcome::Repeat`].
+    /// The id of the request behind this commit, for deduplication. If it is among the latest
+    /// [`SEEN_IDS`] ids, the outcome is [`CommitOutcome::Repeat`].
     pub seen: Option<String>,
     /// Changes to values, in order.
     pub values: Vec<ValueChange>,
@@ -126,9 +126,8 @@ pub struct Commit {
 /// A change to one session.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SessionChange {
-    /// The session's key.
     pub key: String,
-    /// The version that the change builds on; 0 if there was no record.
+    /// The version that the stored record must have, or 0 if there must be no record.
     pub version: u64,
     /// The new record, whose version is one higher. `None` removes the session with its lists.
     pub record: Option<Vec<u8>>,
@@ -138,16 +137,14 @@ pub struct SessionChange {
     pub put: Vec<(List, u64, Vec<u8>)>,
     /// When it was last used, in milliseconds since 1970; `None` keeps it out of listings.
     pub updated_at: Option<u64>,
-    /// The replica that sees to its unfinished work, if it has any.
+    /// The replica that is responsible for the session's unfinished work, if there is any.
     pub holder: Option<String>,
 }
 
 /// A change to the key-value space.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ValueChange {
-    /// Writes a value.
     Put(String, Vec<u8>),
-    /// Removes a value.
     Remove(String),
     /// Adds to a counter, which is a value in decimal digits and starts at 0.
     Add(String, u64),
@@ -155,59 +152,60 @@ pub enum ValueChange {
     Expect(String, Option<Vec<u8>>),
 }
 
-/// What became of a commit.
+/// The result of a commit that did not fail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CommitOutcome {
-    /// It is stored.
+    /// The commit was applied.
     Done,
-    /// What it builds on has changed; load again.
+    /// A version or an expected value did not match. Load it again and retry.
     Conflict,
-    /// Its request was stored before. This outranks a conflict.
+    /// A commit with the same request id was applied earlier. This takes precedence over a
+    /// conflict.
     Repeat,
 }
 
 /// Which sessions to list.
 #[derive(Clone, Debug, Default)]
 pub struct SessionQuery {
-    /// Text that the key must hold, in any ASCII letter case.
+    /// A substring that the key must contain, ignoring ASCII case.
     pub search: String,
-    /// Where an earlier page ended.
+    /// The [`SessionPage::cursor`] of the previous page.
     pub cursor: Option<String>,
-    /// The most sessions to give; no more than [`MAX_PAGE`] are.
+    /// The page size, which is capped at [`MAX_PAGE`].
     pub limit: usize,
 }
 
-/// Some of the listed sessions.
+/// One page of a session listing.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SessionPage {
-    /// Their keys and records.
+    /// Each session's key and record.
     pub sessions: Vec<(String, Record)>,
     /// Where the next page starts, if there may be one.
     pub cursor: Option<String>,
-    /// How many sessions are listed in all, whatever the search.
+    /// The number of listed sessions, including those that the search does not match.
     pub total: u64,
 }
 
-/// Something that a replica should look at.
+/// A change that this replica did not make and may have to act on.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum StoreEvent {
-    /// A session has unfinished work, and its holder is gone. After opening a store, each session
-    /// that an earlier process left unfinished is given; among replicas, until one takes it.
+    /// A session has unfinished work, and the replica that held it is gone. This is reported after
+    /// the store opens for each session that an earlier process left unfinished. With several
+    /// replicas, it is repeated until one of them takes the session over.
     Abandoned {
-        /// The session's key.
         session: String,
-        /// The holder that is gone.
+        /// The name of the replica that is gone.
         holder: String,
     },
     /// Another replica has changed this session.
     Session(String),
     /// Another replica has changed this value.
     Value(String),
-    /// Hints may have been lost: load again whatever is kept in memory.
+    /// Events may have been lost, so anything that is cached in memory must be loaded again.
     Missed,
 }
 
-/// Why a store call failed. The text names the cause and holds no password.
+/// Why a store call failed. The message names the cause and never contains a password.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum StoreError {
     /// The disk or the database cannot be used at the moment. The same call may succeed later.
