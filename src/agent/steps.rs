@@ -59,7 +59,9 @@ pub(super) async fn run(run: Run<'_>, turn: &mut Turn) -> Result<Answer, TurnErr
         let mut results = toolbox.run_all(&calls, &Scope { turn, run }).await?;
         rounds += 1;
         if let Some(last) = results.last_mut().filter(|_| rounds >= agent.max_steps) {
-            last.output.push_str(LAST_STEP);
+            if let Some(text) = last.texts_mut().last() {
+                text.push_str(LAST_STEP);
+            }
         }
         turn.steps.push(Entry::Results(results));
         host.save(&turn.steps).await?;

@@ -74,7 +74,7 @@ impl Toolbox {
             results.extend(try_join_all(runs).await?);
         }
         let refusal = || format!("Not run: one reply may make at most {CALL_LIMIT} calls.");
-        results.extend(excess.iter().map(|call| result(call, refusal(), true)));
+        results.extend(excess.iter().map(|call| ToolResult::new(call, refusal(), true)));
         Ok(results)
     }
 
@@ -106,9 +106,9 @@ impl Toolbox {
         let output = text::cut(output, OUTPUT_LIMIT);
         let result = match &failure {
             Some(brief) => {
-                result(call, format!("Error: {brief}\n{output}").trim_end().into(), true)
+                ToolResult::new(call, format!("Error: {brief}\n{output}").trim_end().into(), true)
             }
-            None => result(call, output.clone(), false),
+            None => ToolResult::new(call, output.clone(), false),
         };
         scope.run.host.on_event(TurnEvent::ToolEnded { tool: used, output, failure }).await?;
         Ok(result)
@@ -133,8 +133,4 @@ fn parse(arguments: &str) -> Result<Value, ToolError> {
     serde_json::from_str(arguments).map(Value::Object).map_err(|error| {
         ToolError::bad_arguments(format!("They must be one JSON object: {error}."))
     })
-}
-
-fn result(call: &ToolCall, output: String, failed: bool) -> ToolResult {
-    ToolResult { id: call.id.clone(), name: call.name.clone(), output, failed }
 }

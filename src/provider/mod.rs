@@ -3,7 +3,7 @@
 mod discover;
 mod draft;
 mod fault;
-mod formats;
+pub(crate) mod formats;
 mod frames;
 mod http;
 #[cfg(test)]

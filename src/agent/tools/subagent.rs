@@ -50,7 +50,7 @@ impl Tool for Subagent {
 
     async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
         let Arguments { task } = read_arguments(arguments)?;
-        let question = Question { context: vec![ROLE.into()], text: task, images: Vec::new() };
+        let question = Question { context: vec![ROLE.into()], text: task, parts: Vec::new() };
         let mut turn = read_arguments::<Choice>(arguments)?.turn(scope.turn, question)?;
         let number = scope.run.subagents.fetch_add(1, Ordering::Relaxed) + 1;
         if number > self.max_per_turn {

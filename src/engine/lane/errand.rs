@@ -15,7 +15,7 @@ impl Run<'_> {
 
     pub(super) fn errand_question(&self, errand: &Errand) -> Question {
         let context = [self.heading()].into_iter().chain(errand.context.clone()).collect();
-        Question { context, text: errand.text.clone(), images: Vec::new() }
+        Question { context, text: errand.text.clone(), parts: Vec::new() }
     }
 
     pub(super) async fn errand_history(&self, errand: &Errand) -> Result<History, StoreError> {

@@ -8,7 +8,7 @@ use super::Run;
 use crate::{
     agent::Abandoned,
     catalog::Model,
-    conversation::{Image, Question},
+    conversation::{ContentPart, Media, Question},
     engine::{back_off, in_zone},
     present::{
         single_line, truncate,
@@ -37,7 +37,7 @@ impl Run<'_> {
         model: &Model,
     ) -> Result<Result<Question, String>, Abandoned> {
         let mut question =
-            Question { context: vec![self.heading()], text: text.into(), images: Vec::new() };
+            Question { context: vec![self.heading()], text: text.into(), parts: Vec::new() };
         if let Some(quoted) = quoted {
             question.context.push(format!(
                 "[In reply to:]\n> {}",
@@ -91,7 +91,7 @@ impl Run<'_> {
                 return Err(Unreadable::Blind);
             }
             let base64 = BASE64_STANDARD.encode(self.download(file, MAX_IMAGE).await?);
-            question.images.push(Image { mime: mime.into(), base64 });
+            question.parts.push(ContentPart::Image(Media { mime: mime.into(), base64 }));
             return Ok(());
         }
         let binary = ["image/", "audio/", "video/", "application/pdf", "application/zip"];

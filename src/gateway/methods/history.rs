@@ -2,7 +2,7 @@
 
 use super::{Client, row};
 use crate::{
-    conversation::{Entry, Reply, ToolResult},
+    conversation::{ContentPart, Entry, Reply, ToolResult},
     gateway::relay::run_id,
     present::{truncate, turn as words},
     protocol::{Fault, GetHistory, History, Message, Numbered, Part, Progress, Role, Waiting},
@@ -66,8 +66,11 @@ fn message(entry: Entry, now: &Resolved) -> Message {
     let verbose = now.verbose.value;
     let (role, content) = match entry {
         Entry::Question(question) => {
-            let images = question.images.into_iter().map(|image| Part::Image(image.mime));
-            (Role::User, said(question.text).into_iter().chain(images).collect())
+            let attachments = question.parts.into_iter().map(|part| match part {
+                ContentPart::Text(text) => Part::Text(text),
+                ContentPart::Image(image) => Part::Image(image.mime),
+            });
+            (Role::User, said(question.text).into_iter().chain(attachments).collect())
         }
         Entry::Reply(Reply { text, reasoning, calls, .. }) => {
             let shown = now.reasoning.value == Reasoning::On && !reasoning.is_empty();
@@ -97,7 +100,7 @@ fn length(part: &Part) -> usize {
 
 fn outcome(result: &ToolResult, verbose: Verbose) -> Option<String> {
     match verbose {
-        Verbose::Full => Some(words::tool_output(TOOL, &result.name, &result.output)),
+        Verbose::Full => Some(words::tool_output(TOOL, &result.name, &result.text())),
         _ if result.failed => {
             Some(words::tool_failure(&result.name, "/verbose full shows why", None))
         }

@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::{Format, arguments, count, object, output_limit, plain, said, segment, text};
+use super::{Format, arguments, count, object, output_limit, parts, plain, said, segment, text};
 use crate::{
     catalog::Model,
-    conversation::{Entry, Image, Reply, ToolCall, ToolResult},
+    conversation::{Entry, Reply, ToolCall, ToolResult},
     provider::{
         Fault, Request, StreamDelta,
         draft::{Draft, Stage},
@@ -24,11 +24,7 @@ impl Format for Bedrock {
         let model = &request.model;
         let content = |entry: &&Entry| match entry {
             Entry::Question(question) => {
-                let images = request.images(question).iter().map(image);
-                (
-                    "user",
-                    images.chain([object([("text", request.prompt(question).into())])]).collect(),
-                )
+                ("user", parts::media_then_text(request.prompt(question), parts::bedrock))
             }
             Entry::Reply(reply) => {
                 ("assistant", request.own_blocks(reply).unwrap_or_else(|| blocks(reply)))
@@ -148,10 +144,6 @@ impl Format for Bedrock {
     }
 }
 
-fn image(image: &Image) -> Value {
-    json!({ "image": { "format": image.mime.trim_start_matches("image/"), "source": { "bytes": image.base64 } } })
-}
-
 fn tool_use(call: &ToolCall) -> Value {
     json!({ "toolUse": { "toolUseId": plain(&call.id), "name": plain(&call.name), "input": arguments(&call.arguments) } })
 }
@@ -165,7 +157,8 @@ fn blocks(reply: &Reply) -> Vec<Value> {
 }
 
 fn result(result: &ToolResult) -> Value {
-    let output = if result.output.trim().is_empty() { "(no output)" } else { &result.output };
+    let output = result.text();
+    let output = if output.trim().is_empty() { "(no output)" } else { &output };
     let status = if result.failed { "error" } else { "success" };
     json!({ "toolResult": { "toolUseId": plain(&result.id), "content": [{ "text": output }], "status": status } })
 }

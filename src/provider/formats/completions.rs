@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Format, count, data_url, function, object, text, valid_arguments};
+use super::{Format, count, function, object, parts, text, valid_arguments};
 use crate::{
     catalog::Model,
     conversation::{Entry, Question, Reply, ToolCall, Usage},
@@ -57,7 +57,7 @@ impl Format for Completions {
                 Entry::Question(question) => messages.push(message("user", content(request, question))),
                 Entry::Reply(reply) => messages.push(assistant(request, reply)),
                 Entry::Results(results) => messages.extend(results.iter().map(|result| {
-                    json!({ "role": "tool", "tool_call_id": result.id, "content": result.output })
+                    json!({ "role": "tool", "tool_call_id": result.id, "content": result.text() })
                 })),
             }
         }
@@ -123,17 +123,11 @@ fn message(role: &str, content: Value) -> Value {
 }
 
 fn content(request: &Request<'_>, question: &Question) -> Value {
-    match request.images(question) {
-        [] => request.prompt(question).into(),
-        images => {
-            let images = images.iter().map(
-                |image| json!({ "type": "image_url", "image_url": { "url": data_url(image) } }),
-            );
-            [json!({ "type": "text", "text": request.prompt(question) })]
-                .into_iter()
-                .chain(images)
-                .collect()
-        }
+    let prompt = request.prompt(question);
+    if prompt.media.is_empty() {
+        prompt.text.into()
+    } else {
+        parts::text_then_media(prompt, parts::completions).into()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Format, arguments, count, list, object, said, segment, text};
+use super::{Format, arguments, count, list, object, parts, said, segment, text};
 use crate::{
     conversation::{Entry, Reply, ToolResult, Usage},
     provider::{
@@ -32,18 +32,12 @@ impl Format for Gemini {
         for entry in &request.entries {
             let (role, parts): (_, Value) = match entry {
                 Entry::Question(question) => {
-                    let images = request.images(question).iter();
-                    let images = images.map(|image| json!({ "inlineData": { "mimeType": image.mime, "data": image.base64 } }));
-                    (
-                        "user",
-                        images
-                            .chain([object([("text", request.prompt(question).into())])])
-                            .collect(),
-                    )
+                    ("user", parts::media_then_text(request.prompt(question), parts::gemini).into())
                 }
-                Entry::Reply(reply) => {
-                    ("model", request.own_blocks(reply).unwrap_or_else(|| parts(reply)).into())
-                }
+                Entry::Reply(reply) => (
+                    "model",
+                    request.own_blocks(reply).unwrap_or_else(|| reply_parts(reply)).into(),
+                ),
                 Entry::Results(results) => {
                     let calls = contents.last().map_or(&[][..], |reply| list(&reply["parts"]));
                     ("user", results.iter().map(|result| response(result, calls)).collect())
@@ -116,7 +110,7 @@ fn add(part: &Value, draft: &mut Draft<'_>) {
     }
 }
 
-fn parts(reply: &Reply) -> Vec<Value> {
+fn reply_parts(reply: &Reply) -> Vec<Value> {
     let calls = reply.calls.iter().map(|call| {
         json!({ "functionCall": { "name": call.name, "args": arguments(&call.arguments) }, "thoughtSignature": FOREIGN })
     });
@@ -126,8 +120,7 @@ fn parts(reply: &Reply) -> Vec<Value> {
 /// A result, with its id only if its call among `calls` had one.
 fn response(result: &ToolResult, calls: &[Value]) -> Value {
     let id = calls.iter().map(|part| &part["functionCall"]["id"]).find(|id| **id == *result.id);
-    let outcome =
-        object([(if result.failed { "error" } else { "output" }, result.output.as_str().into())]);
+    let outcome = object([(if result.failed { "error" } else { "output" }, result.text().into())]);
     let fields =
         [("id", id.cloned().into()), ("name", result.name.as_str().into()), ("response", outcome)];
     object([("functionResponse", object(fields))])

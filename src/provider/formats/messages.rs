@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::{Format, arguments, count, object, output_limit, plain, said, text};
+use super::{Format, arguments, count, object, output_limit, parts, plain, said, text};
 use crate::{
     catalog::Model,
-    conversation::{Entry, Image, Reply, ToolCall, ToolResult},
+    conversation::{Entry, Reply, ToolCall, ToolResult},
     provider::{
         Fault, Request, StreamDelta,
         draft::{Draft, Stage},
@@ -32,10 +32,10 @@ impl Format for Messages {
         let model = &request.model;
         let message = |entry: &&Entry| {
             let (role, content): (_, Value) = match entry {
-                Entry::Question(question) => {
-                    let images = request.images(question).iter().map(image);
-                    ("user", images.chain([text_block(request.prompt(question))]).collect())
-                }
+                Entry::Question(question) => (
+                    "user",
+                    parts::media_then_text(request.prompt(question), parts::messages).into(),
+                ),
                 Entry::Reply(reply) => {
                     ("assistant", request.own_blocks(reply).unwrap_or_else(|| blocks(reply)).into())
                 }
@@ -125,10 +125,6 @@ fn text_block(text: String) -> Value {
     object([("type", "text".into()), ("text", text.into())])
 }
 
-fn image(image: &Image) -> Value {
-    json!({ "type": "image", "source": { "type": "base64", "media_type": image.mime, "data": image.base64 } })
-}
-
 fn tool_use(call: &ToolCall) -> Value {
     json!({ "type": "tool_use", "id": plain(&call.id), "name": plain(&call.name), "input": arguments(&call.arguments) })
 }
@@ -139,7 +135,7 @@ fn blocks(reply: &Reply) -> Vec<Value> {
 }
 
 fn result(result: &ToolResult) -> Value {
-    json!({ "type": "tool_result", "tool_use_id": plain(&result.id), "content": result.output, "is_error": result.failed })
+    json!({ "type": "tool_result", "tool_use_id": plain(&result.id), "content": result.text(), "is_error": result.failed })
 }
 
 /// Counts are cumulative, and each event may leave any of them out.

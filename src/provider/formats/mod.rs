@@ -5,6 +5,7 @@ mod completions;
 mod gemini;
 mod messages;
 mod ollama;
+pub(crate) mod parts;
 mod responses;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -19,7 +20,7 @@ use super::{
 use crate::{
     catalog::Model,
     config::models::Api,
-    conversation::{Image, Question, Reply, ToolCall},
+    conversation::{Reply, ToolCall},
 };
 
 pub(super) trait Format: Sync {
@@ -79,15 +80,6 @@ impl Request<'_> {
             .then(|| self.tools.iter().map(encode).collect())
     }
 
-    fn prompt(&self, question: &Question) -> String {
-        question.prompt(self.model.sees_images)
-    }
-
-    /// The pictures of `question`, unless the conversation has moved to a model that takes none.
-    fn images<'q>(&self, question: &'q Question) -> &'q [Image] {
-        if self.model.sees_images { &question.images } else { &[] }
-    }
-
     /// The blocks of `reply`, if this very model wrote them.
     fn own_blocks(&self, reply: &Reply) -> Option<Vec<Value>> {
         reply.blocks_by(&self.model.wire.author)
@@ -128,10 +120,6 @@ fn plain(id: &str) -> String {
         .map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' })
         .take(64)
         .collect()
-}
-
-fn data_url(image: &Image) -> String {
-    format!("data:{};base64,{}", image.mime, image.base64)
 }
 
 fn function(tool: &ToolSpec) -> Value {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Format, arguments, count, function, list, object, text};
+use super::{Format, arguments, count, function, list, object, parts, text};
 use crate::{
     conversation::{Entry, Reply, Usage},
     provider::{
@@ -29,14 +29,10 @@ impl Format for Ollama {
         let mut messages = vec![json!({ "role": "system", "content": request.system })];
         for entry in &request.entries {
             match entry {
-                Entry::Question(question) => {
-                    let images = Some(request.images(question)).filter(|images| !images.is_empty());
-                    let images = images.map(|images| images.iter().map(|image| &*image.base64).collect::<Value>());
-                    messages.push(object([("role", "user".into()), ("content", request.prompt(question).into()), ("images", images.into())]));
-                }
+                Entry::Question(question) => messages.push(parts::ollama_message(request.prompt(question))),
                 Entry::Reply(reply) => messages.push(assistant(reply)),
                 Entry::Results(results) => messages.extend(results.iter().map(|result| {
-                    json!({ "role": "tool", "tool_name": result.name, "content": result.output })
+                    json!({ "role": "tool", "tool_name": result.name, "content": result.text() })
                 })),
             }
         }

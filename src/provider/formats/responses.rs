@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Format, count, data_url, object, plain, said, text, valid_arguments};
+use super::{Format, count, object, parts, plain, said, text, valid_arguments};
 use crate::{
     conversation::{Entry, Reply, Usage},
     provider::{
@@ -25,14 +25,12 @@ impl Format for Responses {
         for entry in &request.entries {
             match entry {
                 Entry::Question(question) => {
-                    let text = object([("type", "input_text".into()), ("text", request.prompt(question).into())]);
-                    let images = request.images(question).iter();
-                    let images = images.map(|image| json!({ "type": "input_image", "image_url": data_url(image) }));
-                    input.push(object([("role", "user".into()), ("content", [text].into_iter().chain(images).collect())]));
+                    let content = parts::text_then_media(request.prompt(question), parts::responses);
+                    input.push(object([("role", "user".into()), ("content", content.into())]));
                 }
                 Entry::Reply(reply) => input.extend(request.own_blocks(reply).unwrap_or_else(|| items(reply))),
                 Entry::Results(results) => input.extend(results.iter().map(|result| {
-                    json!({ "type": "function_call_output", "call_id": plain(&result.id), "output": result.output })
+                    json!({ "type": "function_call_output", "call_id": plain(&result.id), "output": result.text() })
                 })),
             }
         }

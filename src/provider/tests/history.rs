@@ -1,18 +1,20 @@
 //! How a conversation goes back to the model that wrote it, and to others.
 
 use super::*;
-use crate::conversation::{Image, Question, close_interrupted_calls};
+use crate::conversation::{ContentPart, Media, Question, close_interrupted_calls};
 
 /// The body that carries a photo, the reply of `author`'s stream and its results to `reader`.
 fn sent((author, stream): (&str, &str), reader: &Arc<Model>, has_tools: bool) -> Value {
-    let images = vec![Image { mime: "image/png".into(), base64: "cGl4".into() }];
-    let question = Question { context: vec!["[noon]".into()], text: "What?".into(), images };
+    let parts = vec![ContentPart::Image(Media { mime: "image/png".into(), base64: "cGl4".into() })];
+    let question = Question { context: vec!["[noon]".into()], text: "What?".into(), parts };
     let reply = read_whole(author, stream).unwrap().reply;
     let mut entries = vec![Entry::Question(question), Entry::Reply(reply)];
     close_interrupted_calls(&mut entries);
     if let Some(Entry::Results(results)) = entries.last_mut() {
         results[0].failed = false;
-        results.iter_mut().for_each(|result| result.output = format!("for {}", result.id));
+        results.iter_mut().for_each(|result| {
+            result.parts = vec![ContentPart::Text(format!("for {}", result.id))]
+        });
     }
     let parameters = json!({ "type": "object" });
     let tools = [ToolSpec { name: "read".into(), description: "Reads.".into(), parameters }];

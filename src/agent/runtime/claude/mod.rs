@@ -158,8 +158,8 @@ impl Claude {
 
 impl Protocol for Claude {
     fn answer(&mut self, results: &[ToolResult], child: &Child) {
-        for ToolResult { id, output, failed, .. } in results {
-            let content = json!([{ "type": "text", "text": output }]);
+        for result @ ToolResult { id, failed, .. } in results {
+            let content = json!([{ "type": "text", "text": result.text() }]);
             self.results.insert(id.clone(), json!({ "content": content, "isError": failed }));
             if let Some(request) = self.requests.remove(id) {
                 self.serve(&request, child);

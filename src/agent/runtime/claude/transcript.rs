@@ -7,9 +7,8 @@ use tempfile::NamedTempFile;
 
 use crate::{
     agent::text::safe_name,
-    catalog::Model,
-    conversation::{Entry, Image, ToolCall, ToolResult},
-    provider::Request,
+    conversation::{Entry, ToolCall, ToolResult},
+    provider::{Request, formats::parts},
 };
 
 /// The program goes on only after a user's message, also where tool results came last.
@@ -20,7 +19,7 @@ const NOTHING: &str = "(empty)";
 /// Gives the earlier entries in a private file, if there are any, and the new message's content.
 pub(super) fn write(request: &Request<'_>) -> io::Result<(Option<NamedTempFile>, Vec<Value>)> {
     let (earlier, question) = match request.entries.split_last() {
-        Some((last @ Entry::Question(_), earlier)) => (earlier, content(last, &request.model)),
+        Some((last @ Entry::Question(_), earlier)) => (earlier, content(last, request)),
         _ => (&request.entries[..], vec![text(GO_ON)]),
     };
     if earlier.is_empty() {
@@ -32,7 +31,7 @@ pub(super) fn write(request: &Request<'_>) -> io::Result<(Option<NamedTempFile>,
     let now = jiff::Timestamp::now();
     for (number, entry) in earlier.iter().enumerate() {
         let role = if matches!(entry, Entry::Reply(_)) { "assistant" } else { "user" };
-        let (content, model) = (content(entry, &request.model), &request.model.wire.name);
+        let (content, model) = (content(entry, request), &request.model.wire.name);
         let line = json!({
             "type": role,
             "uuid": uuid(number),
@@ -45,14 +44,14 @@ pub(super) fn write(request: &Request<'_>) -> io::Result<(Option<NamedTempFile>,
     Ok((Some(lines.into_inner()?), question))
 }
 
-fn content(entry: &Entry, model: &Model) -> Vec<Value> {
+fn content(entry: &Entry, request: &Request<'_>) -> Vec<Value> {
     let said = |said: &str| (!said.trim().is_empty()).then(|| text(said));
     let blocks: Vec<_> = match entry {
         Entry::Question(question) => {
-            let images = question.images.iter().filter(|_| model.sees_images).map(image);
-            images.chain(said(&question.prompt(model.sees_images))).collect()
+            let prompt = request.prompt(question);
+            prompt.media.into_iter().map(parts::messages).chain(said(&prompt.text)).collect()
         }
-        Entry::Reply(reply) => reply.blocks_by(&model.wire.author).unwrap_or_else(|| {
+        Entry::Reply(reply) => reply.blocks_by(&request.model.wire.author).unwrap_or_else(|| {
             said(&reply.text).into_iter().chain(reply.calls.iter().map(call)).collect()
         }),
         Entry::Results(results) => results.iter().map(result).collect(),
@@ -64,17 +63,13 @@ fn text(text: &str) -> Value {
     json!({ "type": "text", "text": text })
 }
 
-fn image(Image { mime, base64 }: &Image) -> Value {
-    json!({ "type": "image", "source": { "type": "base64", "media_type": mime, "data": base64 } })
-}
-
 /// Other providers' ids may hold characters that the Messages API refuses.
 fn call(call: &ToolCall) -> Value {
     let input: Map<_, _> = serde_json::from_str(&call.arguments).unwrap_or_default();
     json!({ "type": "tool_use", "id": safe_name(&call.id), "name": call.name, "input": input })
 }
 
-fn result(ToolResult { id, output, failed, .. }: &ToolResult) -> Value {
-    let (id, content) = (safe_name(id), [text(output)]);
+fn result(result @ ToolResult { id, failed, .. }: &ToolResult) -> Value {
+    let (id, content) = (safe_name(id), [text(&result.text())]);
     json!({ "type": "tool_result", "tool_use_id": id, "content": content, "is_error": failed })
 }

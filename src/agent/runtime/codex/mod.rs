@@ -147,9 +147,9 @@ impl Codex {
 
 impl Protocol for Codex {
     fn answer(&mut self, results: &[ToolResult], child: &Child) {
-        for ToolResult { output, failed, .. } in results {
-            let items = json!([{ "type": "inputText", "text": output }]);
-            let result = json!({ "success": !failed, "contentItems": items });
+        for result in results {
+            let items = json!([{ "type": "inputText", "text": result.text() }]);
+            let result = json!({ "success": !result.failed, "contentItems": items });
             child.send(&json!({ "id": self.asked, "result": result }));
         }
     }

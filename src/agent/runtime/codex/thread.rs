@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use crate::{
     agent::runtime::delegates_natively,
-    conversation::{Entry, Image, ToolCall, ToolResult},
-    provider::{Request, ToolSpec},
+    conversation::{Entry, ToolCall, ToolResult},
+    provider::{Request, ToolSpec, formats::parts},
 };
 
 /// Keeps our `exec` apart from that of Codex.
@@ -122,20 +122,19 @@ fn tool(ToolSpec { name, description, parameters }: &ToolSpec) -> Value {
 /// `entry` as items of the Responses API.
 fn items(entry: &Entry, request: &Request<'_>) -> Vec<Value> {
     let message = |role, content| json!({ "type": "message", "role": role, "content": content });
-    let image = |Image { mime, base64 }: &Image| json!({ "type": "input_image", "image_url": format!("data:{mime};base64,{base64}") });
     let call = |ToolCall { id, name, arguments }: &ToolCall| {
         json!({
             "type": "function_call", "call_id": id,
             "namespace": NAMESPACE, "name": name, "arguments": arguments,
         })
     };
-    let result = |ToolResult { id, output, .. }: &ToolResult| json!({ "type": "function_call_output", "call_id": id, "output": output });
+    let result = |result: &ToolResult| json!({ "type": "function_call_output", "call_id": result.id, "output": result.text() });
     match entry {
         Entry::Question(question) => {
-            let images = question.images.iter().filter(|_| request.model.sees_images).map(image);
-            let text =
-                json!({ "type": "input_text", "text": question.prompt(request.model.sees_images) });
-            vec![message("user", images.chain([text]).collect::<Vec<_>>())]
+            vec![message(
+                "user",
+                parts::media_then_text(request.prompt(question), parts::responses),
+            )]
         }
         Entry::Reply(reply) => {
             let text = vec![json!({ "type": "output_text", "text": reply.text })];

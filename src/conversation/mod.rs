@@ -1,9 +1,13 @@
 //! What was said in a session, in no provider's terms. Entries are stored as they are.
 
-use std::ops::AddAssign;
+mod content;
+
+use std::{borrow::Cow, ops::AddAssign};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, value::RawValue};
+
+pub use self::content::{ContentPart, Media};
 
 /// The part of a session's past that a model sees.
 #[derive(Clone, Debug, Default)]
@@ -42,29 +46,30 @@ pub struct Question {
     pub context: Vec<String>,
     /// What was written, without its directives.
     pub text: String,
-    /// Its photos.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub images: Vec<Image>,
+    /// The attachments. Their stored name dates from when all of them were images.
+    #[serde(rename = "images", skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<ContentPart>,
 }
 
 impl Question {
-    /// All the text that a model gets. One that is not shown the photos is told so, or it would
-    /// make up what is in them.
-    pub fn prompt(&self, sees_images: bool) -> String {
-        let unseen = !sees_images && !self.images.is_empty();
-        let unseen = unseen.then_some("[This message has a photo, which you cannot see.]");
-        let parts = self.context.iter().map(String::as_str).chain(unseen).chain([&*self.text]);
-        parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+    /// Splits the question into one text and the media that the model `accepts`. Any other media
+    /// become a note in the text.
+    pub fn prompt(&self, accepts: impl Fn(&ContentPart) -> bool) -> Prompt<'_> {
+        let (media, rest): (Vec<_>, Vec<_>) =
+            self.parts.iter().partition(|part| part.media().is_some() && accepts(part));
+        let context = self.context.iter().map(String::as_str);
+        let paragraphs = context.chain(content::as_text(rest)).chain([&*self.text]);
+        let text = paragraphs.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n");
+        Prompt { text, media }
     }
 }
 
-/// A picture.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Image {
-    /// Its media type.
-    pub mime: String,
-    /// Its bytes, in standard base64.
-    pub base64: String,
+/// A question as one model receives it.
+#[derive(Debug)]
+pub struct Prompt<'a> {
+    pub text: String,
+    /// Never contains a [`ContentPart::Text`].
+    pub media: Vec<&'a ContentPart>,
 }
 
 /// What one model call gave.
@@ -119,10 +124,34 @@ pub struct ToolResult {
     pub id: String,
     /// The tool's name.
     pub name: String,
-    /// Its output, or what went wrong.
-    pub output: String,
-    /// Whether it went wrong.
+    /// The output, or the error message.
+    #[serde(rename = "output", with = "content::text_or_parts")]
+    pub parts: Vec<ContentPart>,
     pub failed: bool,
+}
+
+impl ToolResult {
+    /// A result of `call` that consists of `text`.
+    pub fn new(call: &ToolCall, text: String, failed: bool) -> Self {
+        let parts = vec![ContentPart::Text(text)];
+        Self { id: call.id.clone(), name: call.name.clone(), parts, failed }
+    }
+
+    /// The output as one text, with a note in place of any media.
+    pub fn text(&self) -> Cow<'_, str> {
+        match self.parts.as_slice() {
+            [ContentPart::Text(text)] => text.into(),
+            parts => content::as_text(parts).join("\n\n").into(),
+        }
+    }
+
+    /// The text parts, for editing in place.
+    pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        self.parts.iter_mut().filter_map(|part| match part {
+            ContentPart::Text(text) => Some(text),
+            _ => None,
+        })
+    }
 }
 
 /// Tokens spent.
@@ -163,14 +192,8 @@ impl AddAssign for Usage {
 /// again.
 pub fn close_interrupted_calls(steps: &mut Vec<Entry>) {
     let Some(Entry::Reply(reply)) = steps.last() else { return };
-    let unknown = |call: &ToolCall| ToolResult {
-        id: call.id.clone(),
-        name: call.name.clone(),
-        output:
-            "Interrupted. The call may or may not have taken effect; check before repeating it."
-                .into(),
-        failed: true,
-    };
+    let note = "Interrupted. The call may or may not have taken effect; check before repeating it.";
+    let unknown = |call| ToolResult::new(call, note.into(), true);
     let results: Vec<_> = reply.calls.iter().map(unknown).collect();
     if !results.is_empty() {
         steps.push(Entry::Results(results));

@@ -1,0 +1,137 @@
+//! The parts that attachments and tool results consist of.
+//!
+//! A new kind of part is declared here and encoded in `provider/formats/parts.rs`.
+
+use serde::{Deserialize, Serialize};
+
+use super::estimate_tokens;
+
+const IMAGE_TOKENS: u64 = 1500;
+
+/// One piece of a question or of a tool result.
+///
+/// Text and images are stored without a tag, as in format 1. Declare a new kind above them, where
+/// it is stored with its tag.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum ContentPart {
+    #[serde(untagged)]
+    Text(String),
+    #[serde(untagged)]
+    Image(Media),
+}
+
+/// The MIME type and the bytes of a part that is not text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Media {
+    pub mime: String,
+    /// The bytes, in standard base64.
+    pub base64: String,
+}
+
+impl ContentPart {
+    /// Returns `None` for text.
+    pub fn media(&self) -> Option<&Media> {
+        match self {
+            Self::Text(_) => None,
+            Self::Image(media) => Some(media),
+        }
+    }
+
+    /// The text itself, or the note that replaces media for a model that does not accept them.
+    /// Without the note, the model would make up their content.
+    pub fn as_text(&self) -> &str {
+        match self {
+            Self::Text(text) => text,
+            Self::Image(_) => "[This message has a photo, which you cannot see.]",
+        }
+    }
+
+    /// Roughly how much of a model's context the part takes.
+    pub fn estimated_tokens(&self) -> u64 {
+        match self {
+            Self::Text(text) => estimate_tokens(text.len()),
+            Self::Image(_) => IMAGE_TOKENS,
+        }
+    }
+}
+
+/// Converts `parts` to text. Consecutive media of one kind share a note.
+pub(super) fn as_text<'a>(parts: impl IntoIterator<Item = &'a ContentPart>) -> Vec<&'a str> {
+    let mut parts: Vec<_> = parts.into_iter().collect();
+    parts.dedup_by(|part, previous| part.media().is_some() && part.as_text() == previous.as_text());
+    parts.into_iter().map(ContentPart::as_text).collect()
+}
+
+/// Stores a single text part as a string, as in format 1, and anything else as a list.
+pub(super) mod text_or_parts {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::ContentPart;
+
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Stored {
+        Text(String),
+        Parts(Vec<ContentPart>),
+    }
+
+    pub fn serialize<S: Serializer>(parts: &[ContentPart], to: S) -> Result<S::Ok, S::Error> {
+        match parts {
+            [ContentPart::Text(text)] => text.serialize(to),
+            parts => parts.serialize(to),
+        }
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<ContentPart>, D::Error> {
+        Ok(match Stored::deserialize(from)? {
+            Stored::Text(text) => vec![ContentPart::Text(text)],
+            Stored::Parts(parts) => parts,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::conversation::{Entry, Question, ToolResult};
+
+    fn image() -> ContentPart {
+        ContentPart::Image(Media { mime: "image/png".into(), base64: "cGl4".into() })
+    }
+
+    #[test]
+    fn entries_of_format_1_are_read_and_written_unchanged() {
+        let stored = concat!(
+            r#"[{"question":{"text":"What?","images":[{"mime":"image/png","base64":"cGl4"}]}},"#,
+            r#"{"results":[{"id":"a","name":"read","output":"oat milk","failed":false}]}]"#,
+        );
+        let entries: Vec<Entry> = serde_json::from_str(stored).unwrap();
+        let [Entry::Question(question), Entry::Results(results)] = &entries[..] else {
+            panic!("{entries:?}")
+        };
+        assert_eq!(question.parts, [image()]);
+        assert_eq!(results[0].parts, [ContentPart::Text("oat milk".into())]);
+        assert_eq!(serde_json::to_string(&entries).unwrap(), stored);
+    }
+
+    #[test]
+    fn a_tool_result_with_several_parts_survives_storage() {
+        let parts = vec![ContentPart::Text("A chart:".into()), image()];
+        let result = ToolResult { id: "a".into(), name: "plot".into(), parts, failed: false };
+        let stored = serde_json::to_string(&result).unwrap();
+        assert_eq!(serde_json::from_str::<ToolResult>(&stored).unwrap(), result);
+        assert_eq!(result.text(), format!("A chart:\n\n{}", image().as_text()));
+    }
+
+    #[test]
+    fn media_that_a_model_does_not_accept_become_one_note() {
+        let parts = vec![image(), image()];
+        let question = Question { context: vec!["[noon]".into()], text: "What?".into(), parts };
+        let accepted = question.prompt(|_| true);
+        assert_eq!((&*accepted.text, accepted.media.len()), ("[noon]\n\nWhat?", 2));
+        let refused = question.prompt(|_| false);
+        let expected = "[noon]\n\n[This message has a photo, which you cannot see.]\n\nWhat?";
+        assert_eq!((&*refused.text, refused.media.len()), (expected, 0));
+    }
+}
