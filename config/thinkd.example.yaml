@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=thinkd.schema.json
-# Copy this to ~/.config/thinkd/thinkd.yaml. It says the same as thinkd.example.toml, whose
+# Copy this to ~/.config/thinkd/thinkd.yaml. It is equivalent to thinkd.example.toml, whose
 # comments explain the keys.
 agents:
   defaults:
