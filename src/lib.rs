@@ -26,4 +26,5 @@ pub mod settings;
 pub mod setup;
 pub mod store;
 pub mod tags;
+pub mod text;
 mod words;

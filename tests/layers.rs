@@ -8,7 +8,7 @@ use std::{
 
 /// The modules of each layer, from the bottom up.
 const LAYERS: [&str; 5] = [
-    "access catalog code config conversation directive protocol level present session settings tags words",
+    "access catalog code config conversation directive protocol level present session settings tags text words",
     "agent provider store",
     "engine",
     "acp client gateway scheduler",

@@ -10,6 +10,7 @@ use crate::{
     level::Level,
     present,
     store::{StoreError, ValueChange},
+    text::Text,
 };
 
 /// `spent/<day>/<agent>` and `spent/<day>/<agent>/<person>`.
@@ -69,7 +70,7 @@ impl Engine {
         &self,
         agent: &Agent,
         person: &str,
-    ) -> Result<Option<String>, StoreError> {
+    ) -> Result<Option<Text>, StoreError> {
         let (own, all) = self.spent_today(agent, person).await?;
         let budgets =
             [(true, own, agent.daily_tokens.per_sender), (false, all, agent.daily_tokens.total)];

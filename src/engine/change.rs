@@ -11,6 +11,7 @@ use crate::{
     present::Notice,
     session::{Asked, Chat, Latest, Log, OutboxEntry, Queued, RunningTurn, Session, SessionKey},
     store::{List, SessionChange, ValueChange},
+    text::Language,
 };
 
 /// A session as it will be, and the items and values that are written with it.
@@ -78,7 +79,8 @@ impl Change {
 
     /// Puts the bot's own words in the outbox.
     pub(super) fn post_notice(&mut self, link: &BotHandle, chat: &Chat, notice: Notice) {
-        self.post(link, chat, &Content::Plain(notice.text), notice.buttons);
+        let (text, buttons) = notice.render(Language::ENGLISH);
+        self.post(link, chat, &Content::Plain(text), buttons);
     }
 
     /// Removes the first letter of the outbox.

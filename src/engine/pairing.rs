@@ -10,9 +10,10 @@ use super::{ConfigSnapshot, Engine, now_ms, values::put};
 use crate::{
     access::SenderStatus,
     config::Person,
-    present::{Notice, access as words},
+    present::{self, Notice},
     session::{Chat, SessionKey},
     store::{StoreError, ValueChange},
+    text,
 };
 
 /// `pairing/<account>/<id>`: a [`Pairing`].
@@ -117,13 +118,19 @@ impl Engine {
         }
         let removals = expired.iter().map(|pairing| ValueChange::Remove(pairing.key()));
         let values = removals.chain([put(new.key(), &new)]).collect();
-        self.notify(chat, words::pairing_code(&new.person, &new.code).into(), None, values).await?;
+        self.notify(
+            chat,
+            text::pairing_code(new.person.to_string(), &new.code).into(),
+            None,
+            values,
+        )
+        .await?;
         let _ = self.values.send(new.key());
         tracing::info!(person = %new.person, "asks for access; see `thinkd pairing list`");
         for owner in self.owner_chats(Some(&new.address.account)).await? {
             self.notify(
                 &owner,
-                words::pairing_request(&new.person, name, &new.code),
+                present::access::pairing_request(&new.person, name, &new.code),
                 None,
                 Vec::new(),
             )
@@ -145,7 +152,7 @@ impl Engine {
         let Pairing { person, name, address, .. } = pairing.clone();
         let grant = Grant { person, name, account: address.account.clone(), owner: false };
         self.write(vec![ValueChange::Remove(pairing.key()), put(grant.key(), &grant)]).await?;
-        self.notify(&Chat::direct(address), words::PAIRED.into(), None, Vec::new()).await?;
+        self.notify(&Chat::direct(address), text::paired().into(), None, Vec::new()).await?;
         Ok(Some(pairing))
     }
 

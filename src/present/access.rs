@@ -1,59 +1,38 @@
-//! What strangers and owners read about pairing and approvals.
+//! Messages about pairing and about approving commands.
 
 use std::time::Duration;
 
-use super::{ButtonAction, Notice, single_line};
-use crate::config::Person;
-
-/// Refuses a press or a slash command by somebody who may not use the bot here.
-pub const NO_ACCESS: &str = "You do not have access to this bot here.";
-/// Refuses a press that only an owner may make.
-pub const OWNERS_ONLY: &str = "Only an owner can do that.";
-/// Tells a person that they were paired.
-pub const PAIRED: &str = "You are approved. Send your message again to start.";
-/// Greets the first owner.
-pub const OWNER: &str = "You are now this bot's owner. Ask me anything, or see /help.";
-
-/// Gives a stranger their pairing code.
-pub fn pairing_code(person: &Person, code: &str) -> String {
-    format!(
-        "I don't know you yet ({person}). Your pairing code is {code}, good for one hour. The owner \
-         can let you in with:\n\nthinkd pairing approve {code}"
-    )
-}
+use super::{ButtonAction, Notice};
+use crate::{
+    config::Person,
+    text::{self, Text, single_line, truncate},
+};
 
 /// Asks an owner to approve a pairing code.
 pub fn pairing_request(person: &Person, name: &str, code: &str) -> Notice {
+    let button = ButtonAction::Pair(code.into()).button(text::button_approve());
     Notice {
-        text: format!(
-            "{person}, who goes by \"{}\", asks to use this bot. Code: {code}",
-            single_line(name, 64)
-        ),
-        buttons: ButtonAction::Pair(code.into()).button("Approve").into_iter().collect(),
+        text: text::pairing_request(person.to_string(), single_line(name, 64), code),
+        buttons: button.into_iter().collect(),
     }
 }
 
-/// Tells an owner that their approval took effect.
-pub fn approved(person: &Person) -> String {
-    format!("{person} is approved.")
-}
-
-/// Asks an owner whether a command may run. The command is shown whole.
-pub fn approval_request(id: &str, person: &str, command: &str, life: Duration) -> Notice {
-    let time = match life.as_secs() {
-        seconds @ 120.. => format!("{} minutes", seconds / 60),
-        seconds => format!("{seconds} s"),
+/// Asks an owner whether a command may run. The command is never truncated here.
+pub fn approval_request(id: &str, person: &str, command: &str, timeout: Duration) -> Notice {
+    let time = match timeout.as_secs() {
+        seconds @ 120.. => text::minutes(seconds / 60),
+        seconds => text::seconds(seconds),
     };
     let button = |allow, label| ButtonAction::ApprovalDecision(id.into(), allow).button(label);
+    let buttons = [button(true, text::button_allow()), button(false, text::button_deny())];
     Notice {
-        text: format!(
-            "Run this command for {person}? An owner can decide within {time}.\n\n{command}"
-        ),
-        buttons: [button(true, "Allow"), button(false, "Deny")].into_iter().flatten().collect(),
+        text: text::approval_request(person, time, command),
+        buttons: buttons.into_iter().flatten().collect(),
     }
 }
 
-/// Takes the place of an approval request once it is decided.
-pub fn verdict(command: &str, allowed: bool) -> String {
-    format!("{}: {}", if allowed { "Allowed" } else { "Denied" }, super::truncate(command, 1500))
+/// Replaces an approval request once an owner has decided.
+pub fn verdict(command: &str, allowed: bool) -> Text {
+    let command = truncate(command, 1500);
+    if allowed { text::command_allowed(command) } else { text::command_denied(command) }
 }

@@ -1,193 +1,148 @@
-//! Replies to directives: confirmations, menus and hints.
+//! Replies to directives: confirmations, menus and refusals.
+//!
+//! Titles and confirmations are selected by the setting's word in the locale files.
 
 use thinkd_channel::{Button, Choice};
 
-use super::{ButtonAction, Notice, single_line};
+use super::{ButtonAction, Notice};
 use crate::{
     catalog::Caveat,
-    level::{Level, Thinking},
-    settings::{
-        Fast, Reasoning, Refusal, RefusalReason, Resolved, Setting, Source, Switch, Verbose,
-    },
+    level::Thinking,
+    settings::{Fast, Refusal, RefusalReason, Resolved, Setting, Source},
+    text::{self, Text, single_line},
 };
 
-/// Said under a confirmation in a session that several people share.
-pub const SHARED: &str = "This applies to everyone in this chat.";
-/// Said under `/reasoning stream` where previews are switched off.
-pub const NO_PREVIEW: &str =
-    "Previews are off in this chat, so it will not be seen; /reasoning on shows it.";
+/// How many options a reply lists before it only counts the rest.
+const MAX_LISTED_OPTIONS: usize = 50;
 
-/// What a setting is called at the start of a sentence.
-pub fn title(setting: Setting) -> &'static str {
-    match setting {
-        Setting::Model => "Model",
-        Setting::Thinking => "Thinking level",
-        Setting::Fast => "Fast mode",
-        Setting::Reasoning => "Reasoning",
-        Setting::Verbose => "Verbose logging",
-        Setting::Trace => "Plugin trace",
-        Setting::Usage => "Usage footer",
-    }
+/// The setting's name at the start of a sentence.
+pub fn title(setting: Setting) -> Text {
+    text::setting_title(setting.word())
 }
 
 /// The value in force, and where it comes from.
-fn in_force(setting: Setting, now: &Resolved) -> (String, Source) {
+fn in_force(setting: Setting, now: &Resolved) -> (Text, Source) {
     match setting {
         Setting::Model => (model_name(now), now.model.source),
         Setting::Thinking if now.effort.asked.value == Thinking::Auto => {
-            (Thinking::Auto.to_string(), now.effort.asked.source)
+            (Thinking::Auto.word().into(), now.effort.asked.source)
         }
         Setting::Thinking => (now.offer().label().into(), now.effort.asked.source),
-        Setting::Fast => (now.fast.value.to_string(), now.fast.source),
-        Setting::Reasoning => (now.reasoning.value.to_string(), now.reasoning.source),
-        Setting::Verbose => (now.verbose.value.to_string(), now.verbose.source),
-        Setting::Trace => (now.trace.value.to_string(), now.trace.source),
-        Setting::Usage => (now.usage.value.to_string(), now.usage.source),
+        Setting::Fast => (now.fast.value.word().into(), now.fast.source),
+        Setting::Reasoning => (now.reasoning.value.word().into(), now.reasoning.source),
+        Setting::Verbose => (now.verbose.value.word().into(), now.verbose.source),
+        Setting::Trace => (now.trace.value.word().into(), now.trace.source),
+        Setting::Usage => (now.usage.value.word().into(), now.usage.source),
     }
 }
 
-fn model_name(now: &Resolved) -> String {
-    now.model.value.as_ref().map_or_else(|| "none".into(), |model| model.id.to_string())
+fn model_name(now: &Resolved) -> Text {
+    now.model.value.as_ref().map_or_else(text::model_none, |model| Text::verbatim(&model.id))
 }
 
-/// Where a value comes from, in words.
-pub(super) fn origin(source: Source) -> &'static str {
+pub(super) fn source_name(source: Source) -> Text {
     match source {
-        Source::Session => "set for this session",
-        Source::Chat => "this chat's default",
-        Source::Agent => "the agent's default",
-        Source::Model => "this model's configured default",
-        Source::Global => "the global default",
-        Source::BuiltIn => "the built-in default",
+        Source::Session => text::source_session(),
+        Source::Chat => text::source_chat(),
+        Source::Agent => text::source_agent(),
+        Source::Model => text::source_model(),
+        Source::Global => text::source_global(),
+        Source::BuiltIn => text::source_built_in(),
     }
 }
 
 /// A line such as `Thinking level: high (set for this session)`.
-pub(super) fn line(setting: Setting, now: &Resolved) -> String {
+pub(super) fn line(setting: Setting, now: &Resolved) -> Text {
     let (value, source) = in_force(setting, now);
-    format!("{}: {value} ({})", title(setting), origin(source))
+    text::setting_line(title(setting), value, source_name(source))
 }
 
-/// Confirms that `setting` was set or cleared, leaving `now` in force.
-pub fn confirmation(setting: Setting, now: &Resolved) -> String {
-    let (value, source) = in_force(setting, now);
-    let title = title(setting);
+/// Confirms that `setting` was set or cleared. `now` holds the values after the change.
+pub fn confirmation(setting: Setting, now: &Resolved) -> Text {
+    let (label, source) = in_force(setting, now);
     if source != Source::Session {
-        return format!("{title} override cleared; now {value} ({}).", origin(source));
+        return text::setting_cleared(title(setting), label, source_name(source));
     }
-    let switched = |on: bool| format!("{title} {}.", if on { "enabled" } else { "disabled" });
-    match setting {
-        Setting::Thinking if now.effort.asked.value == Thinking::Level(Level::Off) => {
-            "Thinking disabled.".into()
-        }
-        Setting::Fast if now.fast.value != Fast::Auto => switched(now.fast.value == Fast::On),
-        Setting::Verbose if now.verbose.value == Verbose::Full => {
-            "Verbose logging set to full: tool output is shown too.".into()
-        }
-        Setting::Verbose => switched(now.verbose.value == Verbose::On),
-        Setting::Trace => switched(now.trace.value == Switch::On),
-        Setting::Usage => switched(now.usage.value == Switch::On),
-        Setting::Reasoning => match now.reasoning.value {
-            Reasoning::On => {
-                "Reasoning will be shown in its own message before each answer.".into()
-            }
-            Reasoning::Stream => {
-                "Reasoning will stream live in the preview; only the answer stays.".into()
-            }
-            Reasoning::Off => "Reasoning will be hidden.".into(),
-        },
-        Setting::Model | Setting::Thinking | Setting::Fast => format!("{title} set to {value}."),
-    }
+    // A model may have its own label for a level, or use another level than was asked for.
+    let value = if setting == Setting::Thinking {
+        now.effort.asked.value.word().into()
+    } else {
+        label.clone()
+    };
+    text::setting_confirmed(setting.word(), title(setting), value, label)
 }
 
-/// Says where `setting` does not do what its value suggests.
-pub fn caveat(setting: Setting, now: &Resolved) -> Option<String> {
+/// Warns if the model cannot do what the value of `setting` asks for.
+pub fn caveat(setting: Setting, now: &Resolved) -> Option<Text> {
     let model = now.model.value.as_ref()?;
-    let name = &model.id;
     match setting {
-        Setting::Thinking
-            if now.effort.asked.value == Thinking::Auto
-                && now.offer().caveat != Some(Caveat::NotSent) =>
-        {
-            None
-        }
-        Setting::Thinking => now.offer().caveat.map(|caveat| match caveat {
-            Caveat::StillReasons => format!("{name} cannot stop thinking, so it still reasons."),
-            Caveat::NotSent => format!("This has no effect on {name}, which is sent no level."),
-        }),
+        Setting::Thinking => match now.offer().caveat? {
+            Caveat::StillReasons if now.effort.asked.value == Thinking::Auto => None,
+            Caveat::StillReasons => Some(text::still_reasons(model_name(now))),
+            Caveat::NotSent => Some(text::level_not_sent(model_name(now))),
+        },
         Setting::Fast if now.fast.value != Fast::Off && !model.has_fast_tier() => {
-            Some(format!("This has no effect on {name}, which has no fast tier."))
+            Some(text::no_fast_tier(model_name(now)))
         }
         _ => None,
     }
 }
 
-/// Says that another level is in force than was asked for, if that is so.
-pub fn replaced_level(now: &Resolved) -> Option<String> {
-    let (asked, used) = (now.replaced_level()?, now.offer().label());
+/// Explains why the level in use is not the one that was asked for, if they differ.
+pub fn replaced_level(now: &Resolved) -> Option<Text> {
+    let (asked, used) = (now.replaced_level()?.word(), now.offer().label());
     Some(match now.effort.ceiling.filter(|_| now.effort.capped) {
-        Some(cap) => {
-            format!("Thinking is capped at {cap} here, so {used} is used instead of {asked}.")
-        }
-        None => format!("{} has no thinking level {asked}, so {used} is used.", model_name(now)),
+        Some(cap) => text::level_lowered_to_cap(cap.word(), used, asked),
+        None => text::level_replaced(model_name(now), asked, used),
     })
 }
 
-/// Names the level where another model has brought another, and [`replaced_level`] does not.
-pub fn moved_level(before: &Resolved, now: &Resolved) -> Option<String> {
+/// Names the new level if a change of model changed it, unless [`replaced_level`] already does.
+pub fn moved_level(before: &Resolved, now: &Resolved) -> Option<Text> {
     let moved = before.effort.level != now.effort.level && now.effort.asked.value != Thinking::Auto;
-    (moved && now.replaced_level().is_none()).then(|| format!("{}.", line(Setting::Thinking, now)))
+    (moved && now.replaced_level().is_none())
+        .then(|| text::setting_sentence(line(Setting::Thinking, now)))
 }
 
-/// Shows the value in force and the `choices`, with a button for each.
+/// Shows the current value and the `choices`, with a button for each.
 pub fn menu(setting: Setting, now: &Resolved, choices: &[Choice]) -> Notice {
     let labels: Vec<_> = choices.iter().map(|choice| choice.label.clone()).collect();
-    let replaced = replaced_level(now).filter(|_| setting == Setting::Thinking);
     let lines = [
-        Some(format!("{}.", line(setting, now))),
-        replaced,
+        Some(text::setting_sentence(line(setting, now))),
+        replaced_level(now).filter(|_| setting == Setting::Thinking),
         caveat(setting, now),
         Some(options(&labels)),
     ];
-    let button = |label: &str, value: &str| ButtonAction::Set(setting, value.into()).button(label);
-    let each = choices.iter().filter_map(|choice| button(&choice.label, &choice.value));
-    let buttons = each.take(Button::MAX_COUNT - 1).chain(button("default", "default")).collect();
-    Notice { text: lines.into_iter().flatten().collect::<Vec<_>>().join("\n"), buttons }
+    let button = |label, value: &str| ButtonAction::Set(setting, value.into()).button(label);
+    let buttons = choices
+        .iter()
+        .filter_map(|choice| button(Text::from(&choice.label), &choice.value))
+        .take(Button::MAX_COUNT - 1)
+        .chain(button(text::button_default(), "default"));
+    Notice { text: Text::lines(lines.into_iter().flatten()), buttons: buttons.collect() }
 }
 
-fn options(labels: &[String]) -> String {
-    const MOST: usize = 50;
+fn options(labels: &[String]) -> Text {
     match labels.len() {
-        0 => "There is nothing to choose from.".into(),
-        1..=MOST => format!("Options: {}.", labels.join(", ")),
-        all => format!("Options: {} and {} more.", labels[..MOST].join(", "), all - MOST),
+        0 => text::no_options(),
+        1..=MAX_LISTED_OPTIONS => text::options(labels.join(", ")),
+        all => text::options_and_more(
+            labels[..MAX_LISTED_OPTIONS].join(", "),
+            (all - MAX_LISTED_OPTIONS) as u64,
+        ),
     }
 }
 
-/// Says what is wrong with a value, and which would do.
-pub fn refusal(refusal: &Refusal) -> String {
+/// Says what is wrong with a value, and lists the valid ones.
+pub fn refusal(refusal: &Refusal) -> Text {
     let value = single_line(&refusal.value, 60);
-    let fault = match &refusal.reason {
-        RefusalReason::Unknown if refusal.setting == Setting::Model => {
-            format!("There is no model \"{value}\" here.")
-        }
-        RefusalReason::Unknown => format!("\"{value}\" is not a value of /{}.", refusal.setting),
-        RefusalReason::Ambiguous => format!("Several models are called \"{value}\"."),
-        RefusalReason::Lacking(Some(model)) => format!("{model} has no thinking level {value}."),
-        RefusalReason::Lacking(None) => {
-            format!("The thinking level {value} needs a model that offers it.")
-        }
-        RefusalReason::Capped(cap) => format!("Thinking is capped at {cap} here."),
+    let reason = match &refusal.reason {
+        RefusalReason::Unknown if refusal.setting == Setting::Model => text::unknown_model(value),
+        RefusalReason::Unknown => text::unknown_value(value, refusal.setting.word()),
+        RefusalReason::Ambiguous => text::ambiguous_model(value),
+        RefusalReason::Lacking(Some(model)) => text::model_lacks_level(model.to_string(), value),
+        RefusalReason::Lacking(None) => text::level_needs_model(value),
+        RefusalReason::Capped(cap) => text::level_capped(cap.word()),
     };
-    format!("{fault} {}", options(&refusal.options))
-}
-
-/// Refuses directives that stood alone.
-pub fn not_changed(why: &Refusal) -> String {
-    format!("{} Nothing was changed.", refusal(why))
-}
-
-/// Refuses a message for its inline directives.
-pub fn not_run(why: &Refusal) -> String {
-    format!("{} Your message was not run.", refusal(why))
+    Text::join([reason, options(&refusal.options)], " ")
 }

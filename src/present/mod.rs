@@ -1,49 +1,38 @@
-//! Every sentence that people read in a chat, and what its buttons carry.
+//! Builds replies from the daemon's state: which messages of [`crate::text`] they hold, in which
+//! order, and with which buttons. No wording is here.
 
 pub mod access;
+mod button;
 pub mod commands;
 pub mod directives;
-mod press;
-pub mod schedule;
 mod status;
+pub mod tools;
 pub mod turn;
 
-pub use press::ButtonAction;
+pub use button::{ButtonAction, NoticeButton};
 pub use status::status;
 use thinkd_channel::Button;
 
-/// The bot's own words, with the buttons under them.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+use crate::text::{Language, Text};
+pub use crate::text::{single_line, truncate};
+
+/// A message from the bot itself, as opposed to a model's answer.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Notice {
-    /// Plain text.
-    pub text: String,
-    /// Its buttons.
-    pub buttons: Vec<Button>,
+    /// Plain text, not Markdown.
+    pub text: Text,
+    pub buttons: Vec<NoticeButton>,
 }
 
-impl<T: Into<String>> From<T> for Notice {
-    fn from(text: T) -> Self {
-        Self { text: text.into(), buttons: Vec::new() }
+impl Notice {
+    pub fn render(&self, language: Language) -> (String, Vec<Button>) {
+        let buttons = self.buttons.iter().map(|button| button.render(language));
+        (self.text.render(language), buttons.collect())
     }
 }
 
-/// `text` within `most` characters, with an ellipsis where it is cut.
-pub fn truncate(text: &str, most: usize) -> String {
-    match text.char_indices().nth(most) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.into(),
-    }
-}
-
-/// Somebody's text, made safe to stand inside a line of ours.
-pub fn single_line(text: &str, most: usize) -> String {
-    truncate(text, most).split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-/// A count with a comma between thousands.
-pub fn count(number: u64) -> String {
-    match number {
-        0..1000 => number.to_string(),
-        _ => format!("{},{:03}", count(number / 1000), number % 1000),
+impl From<Text> for Notice {
+    fn from(text: Text) -> Self {
+        Self { text, buttons: Vec::new() }
     }
 }

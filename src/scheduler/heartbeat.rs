@@ -7,11 +7,11 @@ use crate::{
     access::Rights,
     config::{Agent, heartbeat::Heartbeat},
     engine::{now_ms, timestamp},
-    present::{schedule as words, turn::NO_MODEL},
     protocol::RunStatus,
     session::{Errand, Recipient, Relay, Report, SessionKey},
     settings::Overrides,
     store::{StoreError, ValueChange},
+    text::{self, Text},
 };
 
 /// `heartbeats/<agent>`: a [`State`].
@@ -91,7 +91,7 @@ impl Scheduler {
             .as_ref()
             .is_some_and(|hours| hours.closed_until(timestamp(now)).is_some())
         {
-            found = Err(words::OUTSIDE_HOURS);
+            found = Err(text::skipped_outside_hours());
         }
         if let Ok(recipient) = &found {
             let last_owner =
@@ -107,7 +107,7 @@ impl Scheduler {
                 .pause_after_idle
                 .is_some_and(|idle| session.updated_at.max(state.since) + idle.ms() < now)
             {
-                found = Err(words::IDLE);
+                found = Err(text::skipped_idle());
             }
         }
         let run = self.beat(agent, beat, &format!("{}/{}", key(id), state.ticked), found).await?;
@@ -123,9 +123,9 @@ impl Scheduler {
         agent: &Agent,
         beat: &Heartbeat,
         id: &str,
-        found: Result<Option<Recipient>, &str>,
+        found: Result<Option<Recipient>, Text>,
     ) -> Result<Run, StoreError> {
-        let skipped = |why: &str| Ok(Run::new(id, RunStatus::Skipped, why));
+        let skipped = |why: Text| Ok(Run::new(id, RunStatus::Skipped, why));
         let session = SessionKey::errands(&agent.id, "heartbeat");
         let prompt = checklist::prompt(self.engine.setup().scope(&session, None, true), beat);
         let scratch: String = self.engine.value(&scratch_key(&agent.id)).await?.unwrap_or_default();
@@ -133,13 +133,13 @@ impl Scheduler {
         {
             (Err(why), _) => {
                 tracing::warn!(agent = agent.id, "a heartbeat was skipped: {why}");
-                return skipped(&why);
+                return skipped(why.into());
             }
             (Ok(parts), _) if parts.is_empty() && prompt.needs_checklist => {
-                return skipped(words::EMPTY_CHECKLIST);
+                return skipped(text::skipped_empty_checklist());
             }
             (_, Err(why)) => return skipped(why),
-            _ if agent.model.value.is_none() => return skipped(NO_MODEL),
+            _ if agent.model.value.is_none() => return skipped(text::no_model()),
             (Ok(parts), Ok(recipient)) => (parts, recipient),
         };
         let order = Order {
@@ -176,7 +176,7 @@ impl Scheduler {
             (Err(cause), _) => (
                 RunStatus::Failed,
                 (state.failures + 1 == FAILING)
-                    .then(|| Relay::Notice(words::heartbeat_failing(cause))),
+                    .then(|| Relay::Notice(text::heartbeat_failing(cause).to_string())),
             ),
             (_, None) => (RunStatus::Quiet, None),
             _ if report.recipient.is_none() => (RunStatus::Unsent, None),

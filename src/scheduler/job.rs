@@ -8,10 +8,11 @@ use crate::{
     config::{Interval, Target, To, Zone},
     directive::ParsedMessage,
     engine::{now_ms, read},
-    present::{directives, schedule as words, single_line},
+    present::directives,
     protocol::RunStatus,
     session::{Recipient, Requester},
     settings::{Directive, Overrides, Setting, SettingsScope},
+    text::{self, single_line},
 };
 
 /// `cron/<id>`: a [`Job`].
@@ -134,14 +135,16 @@ impl NewJob {
             .filter_map(|(setting, value)| Some(Directive::set(setting, value?)))
             .collect();
         let apply = |overrides, asked| {
-            scope.apply(overrides, asked).map_err(|refusal| directives::refusal(&refusal))
+            scope
+                .apply(overrides, asked)
+                .map_err(|refusal| directives::refusal(&refusal).to_string())
         };
         let none = Overrides::default();
         let overrides = apply(&none, &asked)?.overrides;
         let ParsedMessage::Text { text, inline, .. } =
             read(scope, &Message { text: message.into(), ..Message::default() })
         else {
-            return Err(words::NO_QUESTION.into());
+            return Err(text::prompt_has_no_question().to_string());
         };
         apply(&overrides, &inline)?;
         Ok(Job {

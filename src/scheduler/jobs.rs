@@ -10,11 +10,11 @@ use crate::{
     access::Rights,
     config::Target,
     engine::{now_ms, values::put},
-    present::{schedule as words, single_line},
     protocol::RunStatus,
     session::{Errand, Relay, Report, SessionKey},
     settings::WritePermission,
     store::{StoreError, ValueChange},
+    text::{self, single_line},
 };
 
 /// How late a run may still happen, in milliseconds.
@@ -97,7 +97,7 @@ impl Scheduler {
         if now - first >= GRACE && !self.engine.store().seen(&name(first)).await? {
             runs.push(Run {
                 at: first,
-                ..Run::new(&name(first), RunStatus::Missed, words::TOO_LATE)
+                ..Run::new(&name(first), RunStatus::Missed, text::missed_too_late())
             });
         }
         if now - latest < GRACE {
@@ -113,7 +113,7 @@ impl Scheduler {
     async fn fire(&self, job: &Job, id: &str) -> Result<Run, StoreError> {
         let skipped = |why| Ok(Run::new(id, RunStatus::Skipped, why));
         if self.engine.setup().config.agent(&job.agent).is_none() {
-            return skipped(words::NO_AGENT);
+            return skipped(text::skipped_no_agent());
         }
         let (asker, rights, recipient) = match job.creator.clone() {
             Creator::Admin(target) => match self.recipient(&job.agent, &target).await? {
@@ -121,12 +121,12 @@ impl Scheduler {
                 Err(why) => return skipped(why),
             },
             Creator::Turn { recipient: Some(to), .. } if !self.can_reach(&to) => {
-                return skipped(words::NO_BOT);
+                return skipped(text::skipped_no_bot());
             }
             Creator::Turn { recipient: Some(to), authority, .. }
                 if authority != Authority::Admin && !self.is_admitted(&to).await? =>
             {
-                return skipped(words::NO_ACCESS);
+                return skipped(text::skipped_no_access());
             }
             Creator::Turn { asker, recipient, authority, all_tools } => {
                 let owner = authority == Authority::Admin
@@ -170,7 +170,9 @@ impl Scheduler {
         let (status, relay) = match report.answer.as_ref().map(|reply| all_clear::alert(reply, 0)) {
             Err(cause) => (
                 RunStatus::Failed,
-                (!was_failing).then(|| Relay::Notice(words::job_failed(&job.name, cause))),
+                (!was_failing).then(|| {
+                    Relay::Notice(text::job_failed(single_line(&job.name, 80), cause).to_string())
+                }),
             ),
             Ok(None) => (RunStatus::Quiet, None),
             Ok(_) if report.recipient.is_none() => (RunStatus::Unsent, None),

@@ -6,13 +6,13 @@ use super::Scheduler;
 use crate::{
     access::{self, AccessDecision},
     config::{Person, Target},
-    present::schedule as words,
     session::{Chat, Recipient, Requester, SessionKey},
     store::StoreError,
+    text::{self, Text},
 };
 
 /// Who a target stands for, which may be nobody on purpose; or why it cannot be reached.
-pub(super) type Found = Result<Option<Recipient>, &'static str>;
+pub(super) type Found = Result<Option<Recipient>, Text>;
 
 impl Scheduler {
     pub(super) async fn recipient(
@@ -35,7 +35,9 @@ impl Scheduler {
                 _ => self.owner(agent, None).await?,
             },
             Target::Chat { account, id, topic, person } => {
-                let Some(link) = setup.link(account) else { return Ok(Err(words::NO_BOT)) };
+                let Some(link) = setup.link(account) else {
+                    return Ok(Err(text::skipped_no_bot()));
+                };
                 let address = Address { topic: topic.clone(), ..link.direct_address(id) };
                 let direct = self.at(address.clone(), Some(id));
                 let is_person = match person {
@@ -66,7 +68,7 @@ impl Scheduler {
         Ok(chats
             .min_by_key(|chat| chat.session.agent() != Some(agent))
             .map(Some)
-            .ok_or(words::NO_OWNER))
+            .ok_or_else(text::skipped_no_owner))
     }
 
     /// The direct chat of `person` at `address`, or the group there.

@@ -9,11 +9,11 @@ use crate::{
     access::Rights,
     engine::{Body, Outcome, Request, now_ms},
     level::Level,
-    present::{schedule as words, truncate},
     protocol::RunStatus,
     session::{Errand, Recipient, Relay, Report, Requester, SessionKey},
     settings::Overrides,
     store::StoreError,
+    text::{self, Text, truncate},
 };
 
 /// The most characters of an answer that are remembered.
@@ -42,8 +42,8 @@ pub struct Run {
 }
 
 impl Run {
-    pub(super) fn new(id: &str, status: RunStatus, detail: &str) -> Self {
-        let detail = truncate(detail, DETAIL);
+    pub(super) fn new(id: &str, status: RunStatus, detail: impl Into<Text>) -> Self {
+        let detail = truncate(&detail.into().to_string(), DETAIL);
         Self { id: id.into(), at: now_ms(), status, detail, model: None, level: None, tokens: 0 }
     }
 
@@ -75,7 +75,7 @@ impl Scheduler {
                 Run::new(id, RunStatus::Failed, &why)
             }
             Outcome::Ignored if !self.engine.store().seen(id).await? => {
-                Run::new(id, RunStatus::Skipped, words::STILL_RUNNING)
+                Run::new(id, RunStatus::Skipped, text::skipped_still_running())
             }
             _ => Run::new(id, RunStatus::Running, ""),
         })

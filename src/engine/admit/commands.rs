@@ -4,20 +4,25 @@ use super::Admission;
 use crate::{
     directive::Command,
     engine::{Outcome, Request, lane::draft_id},
-    present::{self, commands as words},
+    present,
     session::Task,
     settings::{Directive, Setting, WritePermission},
+    text,
 };
 
 impl Admission<'_> {
     pub(super) fn command(&mut self, command: Command, argument: &str) -> Outcome {
         let Request { session: key, asker, sender, chat, rights, .. } = self.request;
         match command {
-            Command::Start => self.answer(words::START),
-            Command::Help => self.answer(words::help()),
-            Command::Whoami => {
-                self.answer(words::whoami(asker, sender, chat.as_ref(), key, rights.owner))
-            }
+            Command::Start => self.answer(text::greeting()),
+            Command::Help => self.answer(present::commands::help()),
+            Command::Whoami => self.answer(present::commands::whoami(
+                asker,
+                sender,
+                chat.as_ref(),
+                key,
+                rights.owner,
+            )),
             Command::Status => {
                 let session = &self.change.session;
                 let now = self.scope.resolve(&session.overrides);
@@ -32,19 +37,19 @@ impl Admission<'_> {
             Command::New | Command::Compact
                 if rights.write_permission == WritePermission::Nothing =>
             {
-                self.forbid(words::NOT_ALLOWED.into())
+                self.forbid(text::change_not_allowed())
             }
             Command::New | Command::Compact if !argument.is_empty() => {
-                self.refuse(words::takes_nothing(command))
+                self.refuse(text::takes_no_text(command.word()))
             }
             Command::Compact => self.enqueue(Task::Compact, &[]),
             Command::New => {
                 self.change.reset();
                 self.touch();
                 self.answer(if self.change.session.queue.is_empty() {
-                    words::CLEARED
+                    text::history_cleared()
                 } else {
-                    words::CLEARED_SOON
+                    text::history_cleared_soon()
                 })
             }
         }
@@ -59,10 +64,10 @@ impl Admission<'_> {
             return Outcome::Ignored;
         }
         if session.queue.is_empty() {
-            return self.answer(words::NOTHING_TO_STOP);
+            return self.answer(text::nothing_to_stop());
         }
         if all && self.request.rights.write_permission == WritePermission::Nothing {
-            return self.forbid(words::NOT_ALLOWED.into());
+            return self.forbid(text::change_not_allowed());
         }
         if all {
             self.change.drop_waiting(self.relays);
@@ -72,7 +77,7 @@ impl Admission<'_> {
         if first {
             head.stopped_by = self.request.chat.clone();
         } else if draft.is_none() {
-            self.say(words::stopped(self.change.session.spared()).into());
+            self.say(text::stopped(self.change.session.spared()).into());
         }
         self.touch();
         Outcome::Stopping

@@ -4,8 +4,9 @@ use super::Admission;
 use crate::{
     config::Streaming,
     engine::Outcome,
-    present::{Notice, commands, directives as words},
+    present::{Notice, directives as replies},
     settings::{Directive, Reasoning, Resolved, Setting, WritePermission},
+    text::{self, Text},
 };
 
 impl Admission<'_> {
@@ -17,13 +18,13 @@ impl Admission<'_> {
             .find(|one| one.new_value().is_some() && !write_permission.covers(one.setting))
         {
             return self.forbid(match write_permission {
-                WritePermission::Nothing => commands::NOT_ALLOWED.into(),
-                _ => commands::needs_admin(denied.setting),
+                WritePermission::Nothing => text::change_not_allowed(),
+                _ => text::needs_admin(replies::title(denied.setting)),
             });
         }
         let changed = match self.scope.apply(&self.change.session.overrides, directives) {
             Ok(changed) => changed,
-            Err(refusal) => return self.refuse(words::not_changed(&refusal)),
+            Err(refusal) => return self.refuse(text::nothing_changed(replies::refusal(&refusal))),
         };
         let now = self.scope.resolve(&changed.overrides);
         let mut lines = self.confirmations(&changed.settings, &now);
@@ -37,22 +38,22 @@ impl Admission<'_> {
         };
         let mut buttons = Vec::new();
         for &setting in Setting::ALL.iter().filter(asked_about) {
-            let menu = words::menu(setting, &now, &self.scope.choices(setting, &now));
+            let menu = replies::menu(setting, &now, &self.scope.choices(setting, &now));
             lines.push(menu.text);
             buttons = menu.buttons;
         }
-        self.answer(Notice { text: lines.join("\n"), buttons })
+        self.answer(Notice { text: Text::lines(lines), buttons })
     }
 
-    fn confirmations(&mut self, settings: &[Setting], now: &Resolved) -> Vec<String> {
+    fn confirmations(&mut self, settings: &[Setting], now: &Resolved) -> Vec<Text> {
         let mut lines: Vec<_> =
-            settings.iter().map(|setting| words::confirmation(*setting, now)).collect();
+            settings.iter().map(|setting| replies::confirmation(*setting, now)).collect();
         if self.request.asker.shared && !settings.is_empty() {
-            lines.push(words::SHARED.into());
+            lines.push(text::applies_to_everyone());
         }
         let has = |setting| settings.contains(&setting);
         if has(Setting::Model) || has(Setting::Thinking) {
-            lines.extend(words::replaced_level(now));
+            lines.extend(replies::replaced_level(now));
             let latest = &mut self.change.session.latest;
             latest.told_level = now.replaced_level().map(|asked| (asked, now.effort.level));
             latest.pick = None;
@@ -60,16 +61,16 @@ impl Admission<'_> {
         if has(Setting::Model) {
             self.change.session.latest.told_fallback = None;
             let before = self.scope.resolve(&self.change.session.overrides);
-            lines.extend(words::moved_level(&before, now).filter(|_| !has(Setting::Thinking)));
+            lines.extend(replies::moved_level(&before, now).filter(|_| !has(Setting::Thinking)));
         }
         let affected = [Setting::Thinking, Setting::Fast]
             .into_iter()
             .filter(|setting| has(*setting) || has(Setting::Model));
-        lines.extend(affected.filter_map(|setting| words::caveat(setting, now)));
+        lines.extend(affected.filter_map(|setting| replies::caveat(setting, now)));
         let bot = self.link.and_then(|link| self.scope.config.bot(&link.account));
         let no_preview = bot.is_some_and(|bot| bot.config.streaming == Some(Streaming::Off));
         if has(Setting::Reasoning) && now.reasoning.value == Reasoning::Stream && no_preview {
-            lines.push(words::NO_PREVIEW.into());
+            lines.push(text::previews_off());
         }
         lines
     }

@@ -7,10 +7,11 @@ use crate::{
     directive::ParsedMessage,
     engine::{Engine, Outcome, values::put},
     level::Thinking,
-    present::{directives, schedule as words},
+    present::directives,
     session::{Errand, Recipient, Relay, Task},
     settings::{Changed, Directive, Overrides, Setting},
     store::StoreError,
+    text,
 };
 
 /// The [`Recipient`] that is the direct chat in which an owner last wrote.
@@ -31,7 +32,7 @@ impl Admission<'_> {
         let message = Message { text: errand.text.clone(), ..Message::default() };
         let (text, inline) = match read(self.scope, &message) {
             ParsedMessage::Text { text, inline, .. } => (text, inline),
-            _ => return Outcome::Refused(words::NO_QUESTION.into()),
+            _ => return Outcome::Refused(text::prompt_has_no_question().to_string()),
         };
         // Nobody is there to read a refusal, so a level is remapped like any configured one.
         let level = |one: &Directive| {
@@ -41,7 +42,7 @@ impl Admission<'_> {
         let others: Vec<_> = inline.into_iter().filter(|one| level(one).is_none()).collect();
         match self.scope.apply(&Overrides { thinking, ..overrides.clone() }, &others) {
             Ok(changed) => self.queue(Task::Errand(Errand { text, ..errand.clone() }), changed),
-            Err(refusal) => Outcome::Refused(directives::refusal(&refusal)),
+            Err(refusal) => Outcome::Refused(directives::refusal(&refusal).to_string()),
         }
     }
 

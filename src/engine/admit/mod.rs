@@ -17,6 +17,7 @@ use crate::{
     session::{Chat, MAX_WAITING, Queued, Task},
     settings::{Changed, Directive, SettingsScope},
     store::StoreError,
+    text::{self, Text},
 };
 
 /// How many unsent messages a session may have before it takes no more requests.
@@ -114,7 +115,7 @@ impl Admission<'_> {
     fn take(&mut self, reading: Option<&ParsedMessage>) -> Outcome {
         let outbox = &self.change.session.outbox;
         if outbox.end - outbox.start >= MAX_OUTBOX {
-            return Outcome::Refused(present::commands::BACKLOG.into());
+            return Outcome::Refused(text::outbox_full().to_string());
         }
         match (&self.request.body, reading) {
             (Body::Patch { directives, menu }, _) => {
@@ -133,7 +134,7 @@ impl Admission<'_> {
                 Some(ParsedMessage::Text { text, inline: typed, .. }),
             ) => {
                 if text.trim().is_empty() && message.attachments.is_empty() {
-                    return self.refuse(present::commands::EMPTY);
+                    return self.refuse(text::empty_message());
                 }
                 let quoted = message.quoted.clone();
                 let attachments = [&message.attachments[..], &message.quoted_files].concat();
@@ -149,10 +150,12 @@ impl Admission<'_> {
     fn enqueue(&mut self, task: Task, inline: &[Directive]) -> Outcome {
         let changed = match self.scope.apply(&self.change.session.overrides, inline) {
             Ok(changed) => changed,
-            Err(refusal) => return self.refuse(present::directives::not_run(&refusal)),
+            Err(refusal) => {
+                return self.refuse(text::message_not_run(present::directives::refusal(&refusal)));
+            }
         };
         if self.change.session.waiting() >= MAX_WAITING {
-            return self.refuse(present::commands::busy());
+            return self.refuse(text::queue_full(MAX_WAITING));
         }
         self.touch();
         self.queue(task, changed)
@@ -189,7 +192,7 @@ impl Admission<'_> {
     }
 
     fn say(&mut self, notice: Notice) -> String {
-        let text = notice.text.clone();
+        let text = notice.text.to_string();
         if let Some((link, chat)) = self.link.zip(self.request.chat.as_ref()) {
             self.touch();
             self.change.post_notice(link, chat, notice);
@@ -208,9 +211,9 @@ impl Admission<'_> {
     }
 
     /// A forbidden press is answered to the presser alone, by the platform.
-    fn forbid(&mut self, why: String) -> Outcome {
+    fn forbid(&mut self, why: Text) -> Outcome {
         match self.request.body {
-            Body::Patch { .. } => Outcome::Forbidden(why),
+            Body::Patch { .. } => Outcome::Forbidden(why.to_string()),
             _ => Outcome::Forbidden(self.say(why.into())),
         }
     }

@@ -10,8 +10,9 @@ use crate::{
     conversation::{Entry, Reply, close_interrupted_calls, estimate_tokens},
     engine::{EventKind, change::Change, values::put},
     level::Thinking,
-    present::{commands, directives, turn as words},
+    present::{self, directives},
     settings::{Reasoning, Switch},
+    text::{self, Text},
 };
 
 /// What the history holds in place of a reply that was stopped.
@@ -91,13 +92,15 @@ impl Run<'_> {
                 self.post_answer(change, text, reasoning.as_deref());
                 vec![EventKind::Answered { text: text.clone(), reasoning: reasoning.clone() }]
             }
-            Ending::Done(text) => vec![EventKind::Answered { text: text.clone(), reasoning: None }],
-            Ending::Failed(cause) => vec![EventKind::Failed(cause.clone())],
+            Ending::Done(text) => {
+                vec![EventKind::Answered { text: text.to_string(), reasoning: None }]
+            }
+            Ending::Failed(cause) => vec![EventKind::Failed(cause.to_string())],
             Ending::Stopped => vec![EventKind::Stopped],
         };
         match ending {
             Ending::Done(text) | Ending::Failed(text) => {
-                self.post(change, &Content::Plain(text.clone()))
+                self.post(change, &Content::Plain(text.to_string()))
             }
             Ending::Answered(_) | Ending::Relayed(..) | Ending::Stopped => {}
         }
@@ -108,11 +111,8 @@ impl Run<'_> {
 
     /// Tells the turn's chat that it was stopped, and whoever stopped it what came of that.
     fn answer_stop(&self, change: &mut Change, in_time: bool) {
-        let text = if in_time {
-            commands::stopped(change.session.spared())
-        } else {
-            commands::NOTHING_TO_STOP.into()
-        };
+        let text =
+            if in_time { text::stopped(change.session.spared()) } else { text::nothing_to_stop() };
         let (own, stopper) =
             (self.queued.chat.as_ref().filter(|_| in_time), change.session.head.stopped_by.take());
         let own =
@@ -122,7 +122,7 @@ impl Run<'_> {
                 change.replacing = change.session.head.preview.take();
             }
             if let Some(link) = self.setup.link(&chat.address.account) {
-                change.post_notice(link, chat, text.as_str().into());
+                change.post_notice(link, chat, text.clone().into());
             }
         }
     }
@@ -134,9 +134,14 @@ impl Run<'_> {
         let reasoning = reasoning.filter(|_| now.reasoning.value == Reasoning::On);
         let level = answer.model.profile.remap(answer.level).label();
         if now.usage.value == Switch::On {
-            let footer =
-                words::footer(&answer.model.id, level, tally.usage, guess, self.began.elapsed());
-            text = words::followed_by(&text, &footer);
+            let footer = present::turn::footer(
+                &answer.model.id,
+                level,
+                tally.usage,
+                guess,
+                self.began.elapsed(),
+            );
+            text = present::turn::followed_by(&text, &footer.to_string());
         }
 
         let latest = &mut change.session.latest;
@@ -157,29 +162,36 @@ impl Run<'_> {
 
         let before = [
             directives::replaced_level(&now).filter(|_| new_level),
-            answer
-                .fell_back
-                .as_ref()
-                .filter(|_| new_fallback)
-                .map(|cause| words::fallback(cause, &answer.model.id, level)),
+            answer.fell_back.as_ref().filter(|_| new_fallback).map(|cause| {
+                text::fallback_used(cause.clone(), answer.model.id.to_string(), level)
+            }),
         ];
         let traced = now.trace.value == Switch::On && !tally.trace.is_empty();
-        let after =
-            [answer.cut.then(|| words::CUT.to_owned()), traced.then(|| tally.trace.join("\n"))];
+        let after = [
+            answer.cut.then(text::reply_cut),
+            traced.then(|| Text::lines(tally.trace.iter().map(Text::from))),
+        ];
         for notice in before.iter().flatten() {
-            self.post(change, &Content::Plain(notice.clone()));
+            self.post(change, &Content::Plain(notice.to_string()));
         }
         self.post_answer(change, &text, reasoning.as_deref());
         for notice in after.iter().flatten() {
-            self.post(change, &Content::Plain(notice.clone()));
+            self.post(change, &Content::Plain(notice.to_string()));
         }
-        let notices = before.into_iter().chain(after).flatten().map(EventKind::Notice);
+        let notices = before
+            .into_iter()
+            .chain(after)
+            .flatten()
+            .map(|notice| EventKind::Notice(notice.to_string()));
         notices.chain([EventKind::Answered { text, reasoning }]).collect()
     }
 
     fn post_answer(&self, change: &mut Change, text: &str, reasoning: Option<&str>) {
         if let Some(body) = reasoning {
-            self.post(change, &Content::Aside { title: words::THINKING.into(), body: body.into() });
+            self.post(
+                change,
+                &Content::Aside { title: text::reasoning_title().to_string(), body: body.into() },
+            );
         }
         self.post(change, &Content::Markdown(text.into()));
     }

@@ -36,7 +36,7 @@ impl Run<'_> {
             Ending::Answered(answer) => {
                 (Ok(text), Some((answer.model.id.to_string(), answer.level)))
             }
-            Ending::Failed(cause) => (Err(cause.clone()), None),
+            Ending::Failed(cause) => (Err(cause.to_string()), None),
             _ => (Err(commands::stopped(0)), None),
         };
         let tokens = self.tally.lock().usage.total();
@@ -46,7 +46,7 @@ impl Run<'_> {
     /// Ends a turn that only passes words on.
     pub(super) fn pass_on(&self, relay: &Relay, steps: &mut Vec<Entry>) -> Ending {
         match relay.clone() {
-            Relay::Notice(text) => Ending::Done(text),
+            Relay::Notice(text) => Ending::Done(text.into()),
             Relay::Said { occasion, text, reasoning } => {
                 let question =
                     Question { context: vec![self.heading(), occasion], ..Question::default() };

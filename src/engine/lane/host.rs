@@ -11,7 +11,7 @@ use crate::{
     config::ToolProgressDetail,
     conversation::{Entry, Usage, estimate_tokens},
     engine::{Approval, EventKind, budget, change::Change},
-    present::{self, turn as words},
+    present::{self, tools},
     provider::StreamDelta,
     settings::Verbose,
     store::StoreError,
@@ -66,8 +66,13 @@ impl TurnHost for Run<'_> {
             TurnEvent::ToolEnded { tool, output, failure } => {
                 let full = verbose == Verbose::Full;
                 let text = match &failure {
-                    Some(brief) => words::tool_failure(&tool.title, brief, full.then_some(&output)),
-                    None if full => words::tool_output(tool.emoji, &tool.title, &output),
+                    Some(brief) => {
+                        tools::failure((&tool.title).into(), brief.into(), full.then_some(&output))
+                            .to_string()
+                    }
+                    None if full => {
+                        tools::output(tool.emoji, (&tool.title).into(), &output).to_string()
+                    }
                     None => String::new(),
                 };
                 let failed = failure.is_some();
@@ -176,7 +181,7 @@ impl Run<'_> {
             .raw
             .as_deref()
             .filter(|_| self.scope().agent.tool_progress_detail == ToolProgressDetail::Raw);
-        words::tool_line(tool.emoji, &tool.title, &tool.explanation, raw)
+        tools::line(tool.emoji, (&tool.title).into(), (&tool.explanation).into(), raw).to_string()
     }
 
     /// `failed` is known once the tool has ended.

@@ -28,6 +28,7 @@ use crate::{
     session::{Chat, Queued, Session, Task},
     settings::{Reasoning, Resolved, SettingsScope},
     store::{List, StoreError},
+    text::Text,
 };
 
 /// The id of the draft that shows the turn at `index` of a queue.
@@ -108,11 +109,11 @@ struct Tally {
 enum Ending {
     Answered(Answer),
     /// `/compact` or a notice is done, with these words.
-    Done(String),
+    Done(Text),
     /// What an errand said is passed on, perhaps after its reasoning.
     Relayed(String, Option<String>),
     /// There is no answer, for this reason.
-    Failed(String),
+    Failed(Text),
     Stopped,
 }
 

@@ -8,10 +8,10 @@ use crate::{
     catalog::Model,
     conversation::{Entry, History, Question, close_interrupted_calls},
     level::{Level, Thinking},
-    present::{commands, turn as words},
     session::Task,
     settings::Resolved,
     store::{List, StoreError},
+    text::{self, Text},
 };
 
 /// A turn during which this many processes have died may be what kills them.
@@ -50,10 +50,10 @@ impl Run<'_> {
             engine.close_approvals_of(&self.live.key).await?;
         }
         if head.takeovers >= MAX_TAKEOVERS {
-            return Ok(Ending::Failed(words::INTERRUPTED.into()));
+            return Ok(Ending::Failed(text::reply_interrupted()));
         }
         let Some(model) = now.model.value.clone() else {
-            return Ok(Ending::Failed(words::NO_MODEL.into()));
+            return Ok(Ending::Failed(text::no_model()));
         };
         let spent = engine.over_budget(self.scope().agent, &self.queued.asker.person).await?;
         let steps = &mut progress.steps;
@@ -63,12 +63,12 @@ impl Run<'_> {
                 (Task::Ask { text, quoted, attachments }, _) => self
                     .question(text, quoted.as_deref(), attachments, &model)
                     .await?
-                    .map_err(Ending::Failed),
+                    .map_err(|reason| Ending::Failed(reason.into())),
                 (_, Some(refusal)) => Err(Ending::Failed(refusal.clone())),
                 (Task::Retry, _) => self
                     .last_question()
                     .await?
-                    .ok_or_else(|| Ending::Done(commands::NOTHING_TO_RETRY.into())),
+                    .ok_or_else(|| Ending::Done(text::nothing_to_retry())),
                 (Task::Errand(errand), _) => Ok(self.errand_question(errand)),
                 (Task::Compact | Task::Relay(_), _) => return self.compact(&model).await,
             };
@@ -173,13 +173,13 @@ impl Run<'_> {
     async fn compact(&self, model: &Arc<Model>) -> Result<Ending, Interruption> {
         let history = self.history().await?;
         if history.entries.is_empty() {
-            return Ok(Ending::Done(commands::NOTHING_TO_COMPACT.into()));
+            return Ok(Ending::Done(text::nothing_to_compact()));
         }
         let summed_up = async {
             let (summary, usage) = self.setup.agent.summarise(model, &history).await?;
             self.record_usage(usage);
             self.save_summary(&summary, history.entries.len()).await?;
-            Ok(Ending::Done(commands::compacted(history.entries.len())))
+            Ok(Ending::Done(text::compacted(Text::count(history.entries.len() as u64))))
         };
         ending(summed_up.await)
     }
@@ -188,7 +188,7 @@ impl Run<'_> {
 fn ending(outcome: Result<Ending, TurnError>) -> Result<Ending, Interruption> {
     match outcome {
         Ok(ending) => Ok(ending),
-        Err(TurnError::Model(cause)) => Ok(Ending::Failed(cause)),
+        Err(TurnError::Model(cause)) => Ok(Ending::Failed(cause.into())),
         Err(TurnError::Abandoned(abandoned)) => Err(abandoned.into()),
     }
 }

@@ -9,10 +9,11 @@ use crate::{
     access::{self, AccessDecision, Rights, Route, SenderStatus},
     config::Person,
     engine::{Body, ConfigSnapshot, Engine, Grant, Outcome, Request, admit::read, values::put},
-    present::{ButtonAction, access as words, commands::STALE_BUTTON},
+    present::{self, ButtonAction},
     session::{Chat, Requester},
     settings::Directive,
     store::StoreError,
+    text,
 };
 
 /// Somebody at the door, and what the rules say about them.
@@ -90,7 +91,7 @@ impl Port {
                 }
                 Body::Message { message, inline: Vec::new() }
             }
-            _ if !admitted => return Ok(Receipt::Refused(words::NO_ACCESS.into())),
+            _ if !admitted => return Ok(Receipt::Refused(text::no_access().to_string())),
             InboundEvent::ButtonPress { data, menu } => match ButtonAction::parse(&data) {
                 Some(ButtonAction::Set(setting, value)) => {
                     Body::Patch { directives: vec![Directive::set(setting, value)], menu }
@@ -140,7 +141,7 @@ impl Port {
             && engine.claim(&message.text, owner).await?
         {
             tracing::info!(person = %visitor.person(), "is now the owner");
-            engine.notify(chat, words::OWNER.into(), None, Vec::new()).await?;
+            engine.notify(chat, text::now_owner().into(), None, Vec::new()).await?;
             return Ok(Some(Receipt::Accepted));
         }
         let scope = setup.scope(&visitor.route.session, Some(chat), visitor.standing.owner);
@@ -158,9 +159,9 @@ impl Port {
             AccessDecision::Denied(key) if addressed() => {
                 let (bot, rooms) = (&self.link.account, chat.rooms.join(" > "));
                 tracing::info!(%bot, person = %visitor.person(), rooms, "a message was turned away by {key}");
-                Some(Receipt::Refused(words::NO_ACCESS.into()))
+                Some(Receipt::Refused(text::no_access().to_string()))
             }
-            AccessDecision::Unpaired => Some(Receipt::Refused(words::NO_ACCESS.into())),
+            AccessDecision::Unpaired => Some(Receipt::Refused(text::no_access().to_string())),
             AccessDecision::Denied(_) => Some(Receipt::Ignored),
         })
     }
@@ -174,21 +175,23 @@ impl Port {
     ) -> Result<Receipt, StoreError> {
         let done = match press {
             Some(_) if !visitor.standing.owner => {
-                return Ok(Receipt::Refused(words::OWNERS_ONLY.into()));
+                return Ok(Receipt::Refused(text::owners_only().to_string()));
             }
             Some(ButtonAction::Pair(code)) => self
                 .engine
                 .approve_pairing(&code)
                 .await?
-                .map(|pairing| words::approved(&pairing.person)),
+                .map(|pairing| text::approved(pairing.person.to_string())),
             Some(ButtonAction::ApprovalDecision(id, allowed)) => self
                 .engine
                 .decide(&id, allowed)
                 .await?
-                .map(|approval| words::verdict(&approval.command, allowed)),
+                .map(|approval| present::access::verdict(&approval.command, allowed)),
             Some(ButtonAction::Set(..)) | None => None,
         };
-        let Some(text) = done else { return Ok(Receipt::Refused(STALE_BUTTON.into())) };
+        let Some(text) = done else {
+            return Ok(Receipt::Refused(text::button_expired().to_string()));
+        };
         self.engine.notify(&visitor.chat, text.into(), menu, Vec::new()).await?;
         Ok(Receipt::Accepted)
     }

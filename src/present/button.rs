@@ -1,10 +1,27 @@
-//! What a button carries.
+//! Buttons, and the data that a platform sends back when one is pressed.
 
 use thinkd_channel::Button;
 
-use crate::settings::Setting;
+use crate::{
+    settings::Setting,
+    text::{Language, Text},
+};
 
-/// The meaning of a button. A client can send any of these, so each is checked like typed text.
+/// A button whose label is not rendered yet.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NoticeButton {
+    label: Text,
+    data: String,
+}
+
+impl NoticeButton {
+    pub(super) fn render(&self, language: Language) -> Button {
+        Button { label: self.label.render(language), data: self.data.clone() }
+    }
+}
+
+/// What a button does. A client can forge the data, so an action needs the same rights as the
+/// equivalent typed message.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ButtonAction {
     /// Sets a setting to a value.
@@ -26,14 +43,14 @@ impl ButtonAction {
         }
     }
 
-    /// A button that reads `label`, unless the platforms cannot carry so much.
-    pub(super) fn button(&self, label: &str) -> Option<Button> {
+    /// Makes a button, unless its data is longer than the platforms allow.
+    pub(super) fn button(&self, label: Text) -> Option<NoticeButton> {
         let data = match self {
             Self::Set(setting, value) => format!("{setting}:{value}"),
             Self::Pair(code) => format!("pair:{code}"),
             Self::ApprovalDecision(id, true) => format!("allow:{id}"),
             Self::ApprovalDecision(id, false) => format!("deny:{id}"),
         };
-        (data.len() <= Button::MAX_DATA).then(|| Button { label: label.into(), data })
+        (data.len() <= Button::MAX_DATA).then_some(NoticeButton { label, data })
     }
 }

@@ -1,0 +1,225 @@
+# What thinkd says in a chat, in English. The syntax is Fluent: https://projectfluent.org
+#
+# To add a language:
+#
+# 1. Copy this file to locales/<tag>.ftl, where <tag> is a BCP 47 tag such as de or pt-BR.
+# 2. Translate the text after each "=". Keep the message ids, the $variables, the [keys] of the
+#    selectors, and whatever people type, such as /commands, their values and config keys.
+# 3. Run `cargo test --lib text::`, which lists the messages that are missing or whose variables
+#    differ.
+#
+# The build finds the new file by itself. There is no setting to choose a language yet, so every
+# chat gets English.
+#
+# To add a message, declare it in src/text/messages.rs and word it in every file of this folder.
+
+## Numbers
+
+# $low is the last three digits, and $high is all that comes before them.
+digit_groups = { $high },{ $low }
+decimal = { $whole }.{ $fraction }
+minutes = { $count } minutes
+seconds = { $count } s
+
+## Access, pairing and approvals
+
+no_access = You do not have access to this bot here.
+owners_only = Only an owner can do that.
+paired = You are approved. Send your message again to start.
+now_owner = You are now this bot's owner. Ask me anything, or see /help.
+pairing_code =
+    I don't know you yet ({ $person }). Your pairing code is { $code }, good for one hour. The owner can let you in with:
+
+    thinkd pairing approve { $code }
+pairing_request = { $person }, who goes by "{ $name }", asks to use this bot. Code: { $code }
+approved = { $person } is approved.
+approval_request =
+    Run this command for { $person }? An owner can decide within { $time }.
+
+    { $command }
+command_allowed = Allowed: { $command }
+command_denied = Denied: { $command }
+button_approve = Approve
+button_allow = Allow
+button_deny = Deny
+button_default = default
+button_expired = That button has expired.
+
+## Commands
+
+# The command menu and /help. Platforms allow at most 100 characters.
+command_description = { $command ->
+    [think] Set how hard the model thinks
+    [t] Short for /think
+    [reasoning] Show the model's reasoning: on, off or stream
+    [model] Choose the model
+    [fast] Use the provider's fast tier: auto, on or off
+    [verbose] Show tool calls: on, full or off
+    [trace] Show what plugins did: on or off
+    [usage] Add model, level and tokens to each reply: on or off
+    [retry] Answer the last question again, at another level if you name one
+    [stop] Stop the current reply; /stop all also drops waiting messages
+    [new] Clear the history and keep the settings
+    [compact] Summarise the history to free context
+    [status] Show the settings in force and where they come from
+    [whoami] Show your id and this chat's
+    [help] List directives and commands
+    [start] Say hello
+   *[other] Show or change { $command }
+    }
+help_entry = /{ $command } – { $description }
+help =
+    { $entries }
+
+    Alone, as in "/t high", a setting holds for this chat. Inside a message, it holds for that message only. Without a value it shows the options, and "default" clears it.
+greeting = Hello! Ask me anything. /t high makes me think harder and /t off answers quickest; /reasoning stream lets you watch. /help lists the rest.
+history_cleared = History cleared. Your settings are kept.
+history_cleared_soon = History cleared for your next message; replies already under way will finish first. Your settings are kept.
+compacted = History summarised: { $count } messages are now one short summary.
+stopped = { $waiting ->
+    [0] Stopped.
+   *[other] Stopped. Going on with { $waiting } waiting; /stop all drops them.
+    }
+nothing_to_stop = There is no reply to stop.
+nothing_to_retry = There is no question to answer again.
+nothing_to_compact = There is no history to summarise.
+whoami = You are { $id }.
+whoami_owner = You are { $id }, an owner.
+whoami_linked = Linked as: { $person }
+whoami_chat = Chat: { $chat }
+
+## Refused messages
+
+empty_message = The message is empty.
+outbox_full = Too many replies are still waiting to be sent here. Try again later.
+queue_full = I am busy: { $waiting } messages are already waiting, so this one was not taken. Send it again later, or use /stop all.
+takes_no_text = /{ $command } takes no text, so nothing was done. Send it alone, then your message.
+change_not_allowed = You are not allowed to change this chat's settings or history. A directive inside a message still applies to that message.
+needs_admin = { $title } can be stored only by an admin.
+own_budget_used = Your daily budget of { $limit } tokens is used up. It resets at 00:00 UTC, in { $hours } h { $minutes } min.
+total_budget_used = This bot's daily budget of { $limit } tokens is used up. It resets at 00:00 UTC, in { $hours } h { $minutes } min.
+
+## Settings
+
+# $setting is the directive's own word. A setting that is not listed gets the [other] wording.
+setting_title = { $setting ->
+    [model] Model
+    [think] Thinking level
+    [fast] Fast mode
+    [reasoning] Reasoning
+    [verbose] Verbose logging
+    [trace] Plugin trace
+    [usage] Usage footer
+   *[other] /{ $setting }
+    }
+# $value is the value that was asked for, and $label names the one that is now used.
+setting_confirmed = { $setting ->
+    [think] { $value ->
+        [off] Thinking disabled.
+       *[other] { $title } set to { $label }.
+        }
+    [reasoning] { $value ->
+        [on] Reasoning will be shown in its own message before each answer.
+        [stream] Reasoning will stream live in the preview; only the answer stays.
+       *[off] Reasoning will be hidden.
+        }
+    [verbose] { $value ->
+        [full] { $title } set to full: tool output is shown too.
+        [on] { $title } enabled.
+       *[off] { $title } disabled.
+        }
+   *[other] { $value ->
+        [on] { $title } enabled.
+        [off] { $title } disabled.
+       *[other] { $title } set to { $label }.
+        }
+    }
+setting_cleared = { $title } override cleared; now { $value } ({ $source }).
+setting_line = { $title }: { $value } ({ $source })
+setting_sentence = { $line }.
+source_session = set for this session
+source_chat = this chat's default
+source_agent = the agent's default
+source_model = this model's configured default
+source_global = the global default
+source_built_in = the built-in default
+model_none = none
+applies_to_everyone = This applies to everyone in this chat.
+previews_off = Previews are off in this chat, so it will not be seen; /reasoning on shows it.
+still_reasons = { $model } cannot stop thinking, so it still reasons.
+level_not_sent = This has no effect on { $model }, which is sent no level.
+no_fast_tier = This has no effect on { $model }, which has no fast tier.
+level_lowered_to_cap = Thinking is capped at { $cap } here, so { $used } is used instead of { $asked }.
+level_replaced = { $model } has no thinking level { $asked }, so { $used } is used.
+level_capped = Thinking is capped at { $cap } here.
+no_options = There is nothing to choose from.
+options = Options: { $options }.
+options_and_more = Options: { $options } and { $more } more.
+unknown_model = There is no model "{ $value }" here.
+unknown_value = "{ $value }" is not a value of /{ $setting }.
+ambiguous_model = Several models are called "{ $value }".
+model_lacks_level = { $model } has no thinking level { $level }.
+level_needs_model = The thinking level { $level } needs a model that offers it.
+nothing_changed = { $reason } Nothing was changed.
+message_not_run = { $reason } Your message was not run.
+
+## /status
+
+status_agent = Agent: { $agent }
+status_session = Session: { $session }
+status_speed = { $mode ->
+    [on] Fast ({ $source })
+    [auto] Fast:auto ({ $source })
+   *[off] Speed: standard ({ $source })
+    }
+status_request_fields = On the wire: { $fields }
+status_context = Context: { $used } of { $window } tokens ({ $percent }%)
+status_own_budget = Your budget today: { $spent } of { $limit } tokens used
+status_total_budget = Everyone's budget today: { $spent } of { $limit } tokens used
+status_replying = Replying now, with { $waiting } waiting
+status_fallback = The latest reply came from the fallback { $model }, where the level is { $level }.
+status_latest_pick = Latest pick: { $level }
+status_no_pick = No level picked yet; { $level } holds until one is
+
+## Around an answer
+
+reasoning_title = Thinking
+reply_cut = The reply was cut short by the token limit. Ask me to continue, or lower the thinking level.
+reply_interrupted = Restarts interrupted this reply again and again, so it was given up. Please ask again.
+no_model = No model is set up yet. Set a provider's key, such as ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY, or start Ollama with a model, and restart thinkd. Or run "thinkd init", or name a model in the config as agents.defaults.model.
+fallback_used =
+    { $cause }
+    Answering with { $model } instead, at thinking level { $level }.
+footer = { $model } · { $level } · { $tokens } tokens · { $seconds } s
+tokens_split = { $thinking } thinking + { $answer } answer
+tokens_estimated = about { $split } = { $total }
+tool_line = { $emoji } { $title }: { $explanation }
+tool_no_output = { $emoji } { $title } gave no output.
+tool_output =
+    { $emoji } { $title } output:
+    { $output }
+tool_failed = ⚠️ { $title } failed: { $reason }
+
+## Attachments
+
+cannot_read = I cannot read that ({ $name }): { $reason }.
+attachment_unsupported = I read only text, photos and text files
+attachment_needs_vision = this model takes no images; /model lists the others
+attachment_too_large = it is larger than { $kilobytes } KB
+too_many_attachments = I read at most { $limit } files in one message
+attachment_download_failed = fetching it failed ({ $cause })
+
+## Heartbeats and scheduled jobs
+
+prompt_has_no_question = The prompt needs words for the model, not only directives or a command.
+skipped_still_running = The run before it had not ended.
+skipped_empty_checklist = The checklist is empty. Write to HEARTBEAT.md in the workspace, or use `thinkd heartbeat scratch`.
+skipped_outside_hours = It was outside the active hours.
+skipped_idle = Its recipient has not written for longer than pauseAfterIdle.
+skipped_no_owner = There is no owner to tell yet. Use the owner link from `thinkd open`, or set a target.
+skipped_no_bot = The bot of its target is no longer set up.
+skipped_no_agent = Its agent is no longer in the config.
+skipped_no_access = Its creator may no longer write in its chat.
+missed_too_late = thinkd was not running until more than an hour after it was due.
+heartbeat_failing = The heartbeat keeps failing, so it will beat less often until it works again. { $cause }
+job_failed = The scheduled job "{ $name }" failed. { $cause }

@@ -1,0 +1,78 @@
+use std::{collections::BTreeSet, fs, path::Path};
+
+use fluent_bundle::FluentResource;
+
+use super::{messages::DECLARED, *};
+
+/// Each message of a locale file with the variables that it uses, sorted by id.
+fn worded(source: &str) -> Vec<(&str, BTreeSet<&str>)> {
+    let mut messages: Vec<(&str, BTreeSet<&str>)> = Vec::new();
+    for line in source.lines().filter(|line| !line.starts_with('#')) {
+        if line.starts_with(|c: char| c.is_ascii_alphabetic()) {
+            messages.push((identifier(line), BTreeSet::new()));
+        }
+        if let Some((_, variables)) = messages.last_mut() {
+            variables.extend(line.split('$').skip(1).map(identifier));
+        }
+    }
+    messages.sort();
+    messages
+}
+
+fn identifier(text: &str) -> &str {
+    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default()
+}
+
+/// The source files below `path`, without tests and the declarations of the messages.
+fn product_code(path: &Path) -> String {
+    match fs::read_dir(path) {
+        _ if path.ends_with("text/messages.rs") || path.ends_with("tests.rs") => String::new(),
+        Ok(entries) => entries.flatten().map(|entry| product_code(&entry.path())).collect(),
+        Err(_) => fs::read_to_string(path).unwrap_or_default(),
+    }
+}
+
+#[test]
+fn every_locale_words_exactly_the_declared_messages_with_their_arguments() {
+    let declared = DECLARED.iter().map(|(id, names)| (*id, names.iter().copied().collect()));
+    let declared: Vec<(&str, BTreeSet<&str>)> = declared.collect();
+    for language in Language::all() {
+        let (tag, source) = (language.tag(), language.source());
+        let errors = FluentResource::try_new(source.clone()).err().map(|(_, errors)| errors);
+        assert_eq!(errors, None, "in {tag}.ftl");
+        let worded = worded(&source);
+        let missing: Vec<_> = declared.iter().filter(|entry| !worded.contains(entry)).collect();
+        let unknown: Vec<_> = worded.iter().filter(|entry| !declared.contains(entry)).collect();
+        assert!(missing.is_empty(), "{tag}.ftl lacks {missing:?}");
+        assert!(unknown.is_empty(), "{tag}.ftl has the undeclared {unknown:?}");
+        assert_eq!(worded.len(), declared.len(), "{tag}.ftl words a message twice");
+    }
+}
+
+#[test]
+fn every_declared_message_is_used() {
+    let code = product_code(Path::new("src"));
+    let used: BTreeSet<_> = code.split("text::").skip(1).map(identifier).collect();
+    let is_used = |id: &&str| used.contains(id) || *id == "digit_groups";
+    let unused: Vec<_> = DECLARED.iter().map(|(id, _)| *id).filter(|id| !is_used(id)).collect();
+    assert!(unused.is_empty(), "nothing says {unused:?}");
+}
+
+#[test]
+fn a_message_holds_its_cause_and_adds_no_isolation_marks() {
+    let text = job_failed("Backup", stopped(0));
+    assert_eq!(text.to_string(), "The scheduled job \"Backup\" failed. Stopped.");
+}
+
+#[test]
+fn an_argument_is_never_read_as_fluent_syntax() {
+    assert_eq!(approved("{ $person } {").to_string(), "{ $person } { is approved.");
+}
+
+#[test]
+fn counts_are_grouped_in_thousands() {
+    let cases = [(0, "0"), (999, "999"), (1000, "1,000"), (12_003_040, "12,003,040")];
+    for (number, expected) in cases {
+        assert_eq!(Text::count(number).to_string(), expected);
+    }
+}
