@@ -2,28 +2,28 @@
 #![no_main]
 
 use serde_json::{Value, from_str, from_value, to_value};
-use thinkd::protocol::{Call, Code, Connect, Frame, Method, Scope};
+use thinkd::protocol::{MethodCall, ErrorCode, Connect, Frame, Method, OperatorScope};
 
 fn check(text: &str) {
     let params = match from_str::<Frame>(text) {
         Ok(frame) => {
             assert_eq!(from_value::<Frame>(to_value(&frame).unwrap()).unwrap(), frame);
             let Frame::Req { method, params, .. } = frame else { return };
-            let is_known = Call::NAMES.contains(&&*method);
-            assert!(is_known || Call::read(&method, params.clone(), Some(Scope::Admin)).is_err());
+            let is_known = MethodCall::NAMES.contains(&&*method);
+            assert!(is_known || MethodCall::read(&method, params.clone(), Some(OperatorScope::Admin)).is_err());
             params
         }
         Err(_) => from_str::<Value>(text).ok(),
     };
     if let Err(fault) = Connect::read(params.clone()) {
-        assert_eq!(fault.code, Code::InvalidRequest);
+        assert_eq!(fault.code, ErrorCode::InvalidRequest);
     }
-    for method in Call::NAMES {
+    for method in MethodCall::NAMES {
         let is_forbidden = |params, scope| {
-            Call::read(method, params, scope).is_err_and(|fault| fault.code == Code::Forbidden)
+            MethodCall::read(method, params, scope).is_err_and(|fault| fault.code == ErrorCode::Forbidden)
         };
         assert!(is_forbidden(params.clone(), None));
-        for &scope in Scope::ALL {
+        for &scope in OperatorScope::ALL {
             assert_eq!(is_forbidden(params.clone(), Some(scope)), is_forbidden(None, Some(scope)));
         }
     }

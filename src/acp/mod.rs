@@ -28,7 +28,7 @@ use tokio_util::{
 
 use crate::{
     client::{Client, ClientError, Gateway},
-    protocol::Code,
+    protocol,
 };
 
 /// The most bytes in a message from the editor.
@@ -138,7 +138,7 @@ fn invalid(cause: impl Into<String>) -> Error {
 impl From<ClientError> for Error {
     fn from(error: ClientError) -> Self {
         match error {
-            ClientError::Refused(fault) if fault.code == Code::InvalidRequest => {
+            ClientError::Refused(fault) if fault.code == protocol::ErrorCode::InvalidRequest => {
                 invalid(fault.message)
             }
             other => failure(other.to_string()),

@@ -12,7 +12,7 @@ use agent_client_protocol::{
 use super::{Bridge, invalid};
 use crate::{
     client::Client,
-    protocol::{DescribeSession, PatchSession, Word},
+    protocol::{DescribeSession, OverrideValue, PatchSession},
 };
 
 /// The options of `session`. Their values are the server's own ids and labels.
@@ -59,7 +59,7 @@ impl Bridge {
         let SessionConfigOptionValue::ValueId { value } = request.value else {
             return Err(invalid("the value must be one of the option's ids"));
         };
-        *field = Some(Some(Word::Text(value.to_string())));
+        *field = Some(Some(OverrideValue::Text(value.to_string())));
         let mut client = self.connect().await?;
         client.call(patch).await?;
         Ok(SetSessionConfigOptionResponse::new(of(&request.session_id, &mut client).await?))

@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 use super::{Bridge, Editor, failure, invalid, options, tell};
 use crate::{
     client::{Ending, Reply, Step},
-    protocol::{Approval, SendChat, ToolPhase},
+    protocol::{ApprovalInfo, SendChat, ToolPhase},
 };
 
 impl Bridge {
@@ -101,7 +101,7 @@ fn ended(call: String, failed: bool, text: String) -> SessionUpdate {
 
 /// Whether the editor's user allows a command. Anything but their yes is a no. The question is a
 /// tool call of its own, since an approval does not tell which running call waits for it.
-async fn ask(approval: &Approval, session: &SessionId, editor: &Editor) -> Result<bool, Error> {
+async fn ask(approval: &ApprovalInfo, session: &SessionId, editor: &Editor) -> Result<bool, Error> {
     let (call, command) = (approval.id.clone(), approval.command.clone());
     let question = ToolCall::new(call.clone(), command.clone()).kind(ToolKind::Execute);
     tell(editor, session, SessionUpdate::ToolCall(question))?;

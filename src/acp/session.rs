@@ -13,7 +13,8 @@ use super::{Bridge, Editor, invalid, options, tell};
 use crate::{
     client::ClientError,
     protocol::{
-        Code, Command, DescribeSession, GetHistory, ListCommands, Part, PatchSession, Role, Word,
+        ChatPart, ChatRole, DescribeSession, ErrorCode, GetHistory, ListCommands, OverrideValue,
+        PatchSession, SlashCommand,
     },
 };
 
@@ -25,11 +26,11 @@ impl Bridge {
         let mut client = self.connect().await?;
         let row = client.call(DescribeSession { key }).await?.session;
         if row.settings.get("reasoning").is_some_and(|setting| setting.source == "builtIn") {
-            let reasoning_level = Some(Some(Word::Text("on".into())));
+            let reasoning_level = Some(Some(OverrideValue::Text("on".into())));
             let patch =
                 PatchSession { key: row.key.clone(), reasoning_level, ..Default::default() };
             match client.call(patch).await {
-                Err(ClientError::Refused(fault)) if fault.code == Code::Forbidden => {}
+                Err(ClientError::Refused(fault)) if fault.code == ErrorCode::Forbidden => {}
                 patched => _ = patched?,
             }
         }
@@ -56,9 +57,13 @@ impl Bridge {
         {
             for part in message.content {
                 let (update, text): (fn(_) -> _, _) = match (message.role, part) {
-                    (Role::User, Part::Text(text)) => (SessionUpdate::UserMessageChunk, text),
-                    (Role::Assistant, Part::Text(text)) => (SessionUpdate::AgentMessageChunk, text),
-                    (_, Part::Thinking(text)) => (SessionUpdate::AgentThoughtChunk, text),
+                    (ChatRole::User, ChatPart::Text(text)) => {
+                        (SessionUpdate::UserMessageChunk, text)
+                    }
+                    (ChatRole::Assistant, ChatPart::Text(text)) => {
+                        (SessionUpdate::AgentMessageChunk, text)
+                    }
+                    (_, ChatPart::Thinking(text)) => (SessionUpdate::AgentThoughtChunk, text),
                     _ => continue,
                 };
                 tell(editor, session, update(ContentChunk::new(text.into())))?;
@@ -75,7 +80,7 @@ impl Bridge {
     ) -> Result<(), Error> {
         let listed = async { Ok::<_, Error>(self.connect().await?.call(ListCommands {}).await?) };
         let Some((session, listed)) = session.zip(listed.await.ok()) else { return Ok(()) };
-        let available = |Command { name, description, value, .. }| {
+        let available = |SlashCommand { name, description, value, .. }| {
             let input = value.map(UnstructuredCommandInput::new);
             AvailableCommand::new(name, description)
                 .input(input.map(AvailableCommandInput::Unstructured))

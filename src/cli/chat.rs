@@ -15,7 +15,7 @@ use super::{
 use crate::{
     client::Ending,
     config::LoadContext,
-    protocol::{DescribeSession, Description, ListCommands, SendChat},
+    protocol::{DescribeSession, ListCommands, SendChat, SessionDetails},
     setup::connect,
 };
 
@@ -120,7 +120,7 @@ async fn exchange(message: SendChat, key: &str, load_context: &LoadContext) -> a
     Ok(())
 }
 
-fn greet(Description { session, .. }: &Description) {
+fn greet(SessionDetails { session, .. }: &SessionDetails) {
     let value = |setting| session.settings.get(setting).map_or("", |setting| &setting.value);
     let model = Some(value("model")).filter(|model| !model.is_empty()).unwrap_or("no model");
     remark(format_args!("{}: {model}, thinking {}.", session.key, value("think")));
@@ -134,7 +134,7 @@ async fn refresh(
     prompt: &mut Prompt,
     key: &str,
     load_context: &LoadContext,
-) -> anyhow::Result<Description> {
+) -> anyhow::Result<SessionDetails> {
     let mut client = connect(load_context).await?;
     let description = client.call(DescribeSession { key: key.into() }).await?;
     let mut lines = vec!["/quit".to_owned()];

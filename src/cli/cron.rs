@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     config::LoadContext,
-    protocol::{AddJob, Job, Jobs, ListJobs, RemoveJob, RunJob},
+    protocol::{AddJob, JobInfo, JobPage, ListJobs, RemoveJob, RunJob},
     setup::connect,
 };
 
@@ -102,7 +102,7 @@ pub(super) async fn run(
         Command::Add(wish) => {
             let add = wish.into_frame()?;
             format.print(&connect(load_context).await?.call(add).await?, |job| {
-                let Job { id, schedule, target, .. } = job;
+                let JobInfo { id, schedule, target, .. } = job;
                 say(format_args!("Added {id}: {schedule}, next {}, to {target}.", next(job)))
             })
         }
@@ -143,15 +143,15 @@ impl Wish {
     }
 }
 
-fn next(job: &Job) -> String {
+fn next(job: &JobInfo) -> String {
     job.next.map_or("never".into(), time)
 }
 
-fn list(page: &Jobs) -> io::Result<()> {
+fn list(page: &JobPage) -> io::Result<()> {
     if page.jobs.is_empty() {
         return say("There are no jobs. `thinkd cron add` adds one.");
     }
-    let row = |job: &Job| {
+    let row = |job: &JobInfo| {
         let last = job.runs.last().map(|run| run.status.to_string()).unwrap_or_default();
         [
             job.id.clone(),

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     config::LoadContext,
-    protocol::{GetHeartbeats, Heartbeat, RunHeartbeat, Scratch},
+    protocol::{GetHeartbeats, HeartbeatInfo, RunHeartbeat, Scratch},
     setup::connect,
 };
 
@@ -76,7 +76,7 @@ pub(super) async fn run(
     }
 }
 
-fn last(Heartbeat { agent, every, next, last }: &Heartbeat) -> io::Result<()> {
+fn last(HeartbeatInfo { agent, every, next, last }: &HeartbeatInfo) -> io::Result<()> {
     let pace = every.as_ref().map_or("off".into(), |every| format!("every {every}"));
     let next = next.map(|next| format!(", next {}", time(next))).unwrap_or_default();
     say(format_args!("Agent {agent}: {pace}{next}"))?;

@@ -10,7 +10,7 @@ use super::output::inert;
 use crate::{
     client::{Client, ClientError},
     config::LoadContext,
-    protocol::{ChatState, Event, OfRun, Part, Subscribe},
+    protocol::{ChatPart, ChatState, GatewayEvent, RunEvent, Subscribe},
     setup::connect,
 };
 
@@ -28,11 +28,13 @@ pub(super) async fn overhear(
     tokio::spawn(async move {
         loop {
             match client.event().await {
-                Ok(Event::Chat(OfRun {
-                    run_id, what: ChatState::Final { message, .. }, ..
+                Ok(GatewayEvent::Chat(RunEvent {
+                    run_id,
+                    what: ChatState::Final { message, .. },
+                    ..
                 })) if !run_id.starts_with(&own) => {
                     for part in message.content {
-                        if let Part::Text(text) = part {
+                        if let ChatPart::Text(text) = part {
                             let _ = block_in_place(|| printer.print(inert(&text) + "\n"));
                         }
                     }

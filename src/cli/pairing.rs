@@ -5,7 +5,7 @@ use std::io;
 use super::output::{Format, say, table, time};
 use crate::{
     config::LoadContext,
-    protocol::{ApprovePairing, ListPairings, Pairings, RevokePairing},
+    protocol::{ApprovePairing, ListPairings, PairingList, RevokePairing},
     setup::connect,
 };
 
@@ -52,7 +52,7 @@ pub(super) async fn run(
     }
 }
 
-fn list(Pairings { requests, paired }: &Pairings) -> io::Result<()> {
+fn list(PairingList { requests, paired }: &PairingList) -> io::Result<()> {
     if requests.is_empty() && paired.is_empty() {
         return say("Nobody is waiting, and nobody is paired.");
     }

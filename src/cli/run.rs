@@ -5,10 +5,10 @@ use std::io;
 use anyhow::ensure;
 
 use super::output::{Format, remark, say, time};
-use crate::protocol::{Run, RunStatus};
+use crate::protocol::{RunInfo, RunStatus};
 
 /// Prints a run that was started by hand, and fails if it did. `later` shows how it ends.
-pub(super) fn report(run: &Run, format: Format, later: &str) -> anyhow::Result<()> {
+pub(super) fn report(run: &RunInfo, format: Format, later: &str) -> anyhow::Result<()> {
     format.print(run, show)?;
     if run.status == RunStatus::Running {
         remark(format_args!("`{later}` will show how it ends."));
@@ -17,7 +17,7 @@ pub(super) fn report(run: &Run, format: Format, later: &str) -> anyhow::Result<(
     Ok(())
 }
 
-pub(super) fn show(run: &Run) -> io::Result<()> {
+pub(super) fn show(run: &RunInfo) -> io::Result<()> {
     let outcome = match run.status {
         RunStatus::Running => "still running",
         RunStatus::Quiet => "nothing needed attention",

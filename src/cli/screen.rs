@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     client::{Ending, Reply, Step},
-    protocol::{Approval, ToolPhase},
+    protocol::{ApprovalInfo, ToolPhase},
 };
 
 /// Follows `reply` to its end. Reasoning, tools and notices go to standard error. With `live`, the
@@ -51,7 +51,7 @@ pub(super) async fn follow(reply: &mut Reply, live: bool) -> anyhow::Result<Endi
 }
 
 /// Only a person at a terminal can allow a command; a piped line might pass for a yes.
-fn ask(approval: &Approval) -> anyhow::Result<bool> {
+fn ask(approval: &ApprovalInfo) -> anyhow::Result<bool> {
     let command: Vec<_> = approval.command.lines().map(|line| format!("  | {line}")).collect();
     remark(format_args!("The model wants to run:\n{}", command.join("\n")));
     if !io::stdin().is_terminal() {

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     config::LoadContext,
-    protocol::{ListSessions, PatchSession, Row, Sessions, Word},
+    protocol::{ListSessions, OverrideValue, PatchSession, SessionInfo, SessionList},
     setup::connect,
 };
 
@@ -89,7 +89,7 @@ pub(super) async fn run(
             format.print(&connect(load_context).await?.call(query).await?, list)
         }
         Command::Patch { key, overrides } => {
-            let word = |value: Option<String>| value.map(|text| Some(Word::Text(text)));
+            let word = |value: Option<String>| value.map(|text| Some(OverrideValue::Text(text)));
             let patch = PatchSession {
                 key,
                 model: word(overrides.model),
@@ -109,11 +109,11 @@ pub(super) async fn run(
     }
 }
 
-fn list(page: &Sessions) -> io::Result<()> {
+fn list(page: &SessionList) -> io::Result<()> {
     if page.sessions.is_empty() {
         return say("No session was found.");
     }
-    let row = |row: &Row| {
+    let row = |row: &SessionInfo| {
         let value =
             |name| row.settings.get(name).map(|setting| setting.value.clone()).unwrap_or_default();
         let stored = row

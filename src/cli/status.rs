@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::output::{Format, say};
 use crate::{
     config::LoadContext,
-    protocol::{GetLinks, GetStatus, Links, Status},
+    protocol::{DaemonStatus, GetLinks, GetStatus, Links},
     setup,
 };
 
@@ -22,8 +22,8 @@ pub(super) async fn status(format: Format, load_context: &LoadContext) -> anyhow
     Ok(())
 }
 
-fn show_status(status: &Status) -> io::Result<()> {
-    let Status { version, sessions, running, health, .. } = status;
+fn show_status(status: &DaemonStatus) -> io::Result<()> {
+    let DaemonStatus { version, sessions, running, health, .. } = status;
     let uptime = SignedDuration::from_secs((status.uptime_ms / 1000).cast_signed());
     let trouble = |problem: &Option<String>| {
         problem.iter().map(|text| format!(": {text}")).collect::<String>()

@@ -17,7 +17,7 @@ use crate::{
     client::Client,
     config::LoadContext,
     daemon,
-    protocol::{Counts, ExportSessions, ImportSessions, Imported},
+    protocol::{CountsInfo, ExportSessions, ImportResult, ImportSessions},
     setup::{self, PrivateFile},
     store::{Store, transfer},
 };
@@ -38,7 +38,10 @@ pub(super) async fn export(
     })
 }
 
-async fn write_export(to: &mut impl Write, load_context: &LoadContext) -> anyhow::Result<Counts> {
+async fn write_export(
+    to: &mut impl Write,
+    load_context: &LoadContext,
+) -> anyhow::Result<CountsInfo> {
     let mut write = |page: &str| to.write_all(inert_json(page).as_bytes());
     let Some(mut client) = setup::connect_if_up(load_context).await? else {
         return with_store(load_context, async |store| {
@@ -80,7 +83,7 @@ pub(super) async fn import(
             .await?
         }
     };
-    format.print(&imported, |Imported { added, differing, differing_keys }| {
+    format.print(&imported, |ImportResult { added, differing, differing_keys }| {
         say(format_args!("Added {}.", amount(added)))?;
         if *differing > 0 {
             say(format_args!(
@@ -91,7 +94,10 @@ pub(super) async fn import(
     })
 }
 
-async fn send(mut reader: impl AsyncRead + Unpin, mut client: Client) -> anyhow::Result<Imported> {
+async fn send(
+    mut reader: impl AsyncRead + Unpin,
+    mut client: Client,
+) -> anyhow::Result<ImportResult> {
     let (mut page, mut start) = (vec![0; transfer::PAGE_BYTES], true);
     loop {
         let length = reader.read(&mut page).await.context("the export cannot be read")?;
@@ -119,7 +125,7 @@ fn as_frame<T: DeserializeOwned>(result: impl Serialize) -> anyhow::Result<T> {
     Ok(serde_json::from_value(serde_json::to_value(result)?)?)
 }
 
-fn amount(Counts { sessions, values, .. }: &Counts) -> String {
+fn amount(CountsInfo { sessions, values, .. }: &CountsInfo) -> String {
     let s = |count: &u64| if *count == 1 { "" } else { "s" };
     format!("{sessions} session{} and {values} other value{}", s(sessions), s(values))
 }

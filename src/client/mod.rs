@@ -14,7 +14,9 @@ use tokio_tungstenite::{
     tungstenite::{self, Message},
 };
 
-use crate::protocol::{Connect, Event, Fault, Frame, MAX_PAYLOAD, Method, Scope, Subscribe};
+use crate::protocol::{
+    Connect, Frame, GatewayError, GatewayEvent, MAX_PAYLOAD, Method, OperatorScope, Subscribe,
+};
 
 /// How long a gateway may take to open a socket.
 const OPENING: Duration = Duration::from_secs(10);
@@ -38,7 +40,7 @@ pub enum ClientError {
     Down,
     /// The gateway said no.
     #[error(transparent)]
-    Refused(#[from] Fault),
+    Refused(#[from] GatewayError),
     /// The socket is of no further use.
     #[error("the link to the daemon failed: {0}")]
     Broken(String),
@@ -53,7 +55,7 @@ pub struct Client {
     socket: WebSocketStream<MaybeTlsStream<TcpStream>>,
     calls: u64,
     /// The events that came while an answer was awaited.
-    events: VecDeque<Event>,
+    events: VecDeque<GatewayEvent>,
 }
 
 impl Gateway {
@@ -70,11 +72,11 @@ impl Gateway {
             };
             let mut client = Client { socket, calls: 0, events: VecDeque::new() };
             // The token goes only to a server that opens as a gateway does.
-            let Event::Challenge { .. } = client.event().await? else {
+            let GatewayEvent::Challenge { .. } = client.event().await? else {
                 return Err(broken("the server is no gateway"));
             };
-            let scopes = Scope::ALL.iter().map(Scope::to_string).collect();
-            let connect = Connect::new(self.token.expose_secret(), Scope::Admin);
+            let scopes = OperatorScope::ALL.iter().map(OperatorScope::to_string).collect();
+            let connect = Connect::new(self.token.expose_secret(), OperatorScope::Admin);
             client.call(Connect { scopes, ..connect }).await?;
             client.call(Subscribe::default()).await?;
             Ok(client)
@@ -92,7 +94,9 @@ impl Client {
         let text = serde_json::to_string(&request).map_err(broken)?;
         if text.len() > MAX_PAYLOAD {
             let limit = MAX_PAYLOAD >> 20;
-            return Err(Fault::invalid(format!("the message is larger than {limit} MiB")).into());
+            return Err(
+                GatewayError::invalid(format!("the message is larger than {limit} MiB")).into()
+            );
         }
         self.socket.send(Message::text(text)).await.map_err(broken)?;
         loop {
@@ -108,7 +112,7 @@ impl Client {
     }
 
     /// The next event. Dropping the future loses none.
-    pub async fn event(&mut self) -> Result<Event, ClientError> {
+    pub async fn event(&mut self) -> Result<GatewayEvent, ClientError> {
         if let Some(event) = self.events.pop_front() {
             return Ok(event);
         }

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::{Client, ClientError, steps::Steps};
 use crate::protocol::{
-    AbortChat, Approval, Code, DecideApproval, DescribeSession, Event, ListApprovals, OfRun,
-    SendChat, Subscribe, ToolPhase,
+    AbortChat, ApprovalInfo, DecideApproval, DescribeSession, ErrorCode, GatewayEvent,
+    ListApprovals, RunEvent, SendChat, Subscribe, ToolPhase,
 };
 
 /// The next thing to show.
@@ -33,7 +33,7 @@ pub enum Step {
     /// The bot's own words beside the answer.
     Notice(String),
     /// A command waits for [`Reply::decide`], or for an owner elsewhere.
-    Approval(Approval),
+    Approval(ApprovalInfo),
     /// The last step.
     End(Ending),
 }
@@ -90,13 +90,13 @@ impl Reply {
                 continue;
             }
             match self.client.event().await? {
-                Event::Agent(OfRun { run_id, what, .. }) if run_id == self.run => {
+                GatewayEvent::Agent(RunEvent { run_id, what, .. }) if run_id == self.run => {
                     self.steps.stream(what)
                 }
-                Event::Chat(OfRun { run_id, what, .. }) if run_id == self.run => {
+                GatewayEvent::Chat(RunEvent { run_id, what, .. }) if run_id == self.run => {
                     self.steps.state(what)
                 }
-                Event::ApprovalsChanged {} => self.approvals_changed = true,
+                GatewayEvent::ApprovalsChanged {} => self.approvals_changed = true,
                 _ => {}
             }
         }
@@ -114,9 +114,9 @@ impl Reply {
     }
 
     /// Gives the verdict on a command. One that has expired, or was decided elsewhere, stays so.
-    pub async fn decide(&mut self, approval: Approval, allow: bool) -> Result<(), ClientError> {
+    pub async fn decide(&mut self, approval: ApprovalInfo, allow: bool) -> Result<(), ClientError> {
         match self.client.call(DecideApproval { id: approval.id, allow }).await {
-            Err(ClientError::Refused(fault)) if fault.code == Code::InvalidRequest => {
+            Err(ClientError::Refused(fault)) if fault.code == ErrorCode::InvalidRequest => {
                 self.steps.ready.push_back(Step::Notice(fault.message));
                 Ok(())
             }

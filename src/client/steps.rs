@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::{Ending, Step};
-use crate::protocol::{ChatState, Delta, Part, Stream};
+use crate::protocol::{ChatPart, ChatState, RunDelta, RunUpdate};
 
 #[derive(Default)]
 pub(super) struct Steps {
@@ -24,7 +24,7 @@ struct Strand {
 
 impl Strand {
     /// Whether `delta` voids what was shown, and the text to add.
-    fn grow(&mut self, Delta { delta, replace }: Delta) -> (bool, String) {
+    fn grow(&mut self, RunDelta { delta, replace }: RunDelta) -> (bool, String) {
         if replace {
             (self.told, self.in_step) = (String::new(), false);
         }
@@ -48,27 +48,27 @@ impl Strand {
 }
 
 impl Steps {
-    pub(super) fn stream(&mut self, stream: Stream) {
+    pub(super) fn stream(&mut self, stream: RunUpdate) {
         match stream {
-            Stream::Thinking(delta) => {
+            RunUpdate::Thinking(delta) => {
                 let grown = self.reasoning.grow(delta);
                 self.think(grown);
             }
-            Stream::Assistant(delta) => {
+            RunUpdate::Assistant(delta) => {
                 let grown = self.answer.grow(delta);
                 self.say(grown);
             }
-            Stream::Remark { text } => {
+            RunUpdate::Remark { text } => {
                 let grown = self.answer.reach(&text);
                 self.say(grown);
                 self.answer.shown.clear();
                 self.say((false, "\n\n".into()));
             }
-            Stream::Tool { phase, tool_call_id: id, text, lasting, failed, .. } => {
+            RunUpdate::Tool { phase, tool_call_id: id, text, lasting, failed, .. } => {
                 self.ready.push_back(Step::Tool { phase, id, text, lasting, failed });
             }
-            Stream::Notice { text } => self.ready.push_back(Step::Notice(text)),
-            Stream::Lifecycle(_) => {}
+            RunUpdate::Notice { text } => self.ready.push_back(Step::Notice(text)),
+            RunUpdate::Lifecycle(_) => {}
         }
     }
 
@@ -81,9 +81,9 @@ impl Steps {
                 let (mut text, mut reasoning) = (String::new(), None);
                 for part in message.content {
                     match part {
-                        Part::Text(more) => text += &more,
-                        Part::Thinking(thought) => reasoning = Some(thought),
-                        Part::Tool(_) | Part::Image(_) => {}
+                        ChatPart::Text(more) => text += &more,
+                        ChatPart::Thinking(thought) => reasoning = Some(thought),
+                        ChatPart::Tool(_) | ChatPart::Image(_) => {}
                     }
                 }
                 // Reasoning that was shown live may lack its end, but is not worth a second copy.
@@ -114,18 +114,19 @@ impl Steps {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::protocol::{Message, Role};
+    use crate::protocol::{ChatMessage, ChatRole};
 
     /// What is shown for `events`: `+` adds, `=` replaces, `~` is a remark. `#` marks a retraction.
     fn shown(events: &[&str], answer: &str) -> String {
         let mut steps = Steps::default();
         for (kind, text) in events.iter().map(|event| event.split_at(1)) {
             steps.stream(match kind {
-                "~" => Stream::Remark { text: text.into() },
-                _ => Stream::Assistant(Delta { delta: text.into(), replace: kind == "=" }),
+                "~" => RunUpdate::Remark { text: text.into() },
+                _ => RunUpdate::Assistant(RunDelta { delta: text.into(), replace: kind == "=" }),
             });
         }
-        let message = Message { role: Role::Assistant, content: vec![Part::Text(answer.into())] };
+        let message =
+            ChatMessage { role: ChatRole::Assistant, content: vec![ChatPart::Text(answer.into())] };
         steps.state(ChatState::Final { message, notice: false });
         let show = |step| match step {
             Step::Text(text) => text,

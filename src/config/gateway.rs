@@ -8,7 +8,7 @@ use serde::Deserialize;
 use url::Url;
 
 use super::ConfigError;
-use crate::{protocol::Scope, words::words};
+use crate::{protocol::OperatorScope, words::words};
 
 const USUAL_PORT: u16 = 18789;
 /// The least length of a token that other machines can try.
@@ -79,7 +79,7 @@ pub struct ScopedToken {
     #[schemars(with = "String")]
     pub token: SecretString,
     /// What it allows.
-    pub scopes: Vec<Scope>,
+    pub scopes: Vec<OperatorScope>,
 }
 
 /// The web page.

@@ -10,7 +10,7 @@ use crate::{
     agent::{AgentRunner, Plugin},
     config::{Config, ConfigError, LoadContext},
     engine::{BotHandle, ConfigSnapshot, Engine},
-    gateway::{Gate, Gateway, Listener},
+    gateway::{Authenticator, Gateway, Listener},
     scheduler::{CronPlugin, Scheduler},
     store::Store,
 };
@@ -51,7 +51,7 @@ impl Running {
         let (first, mut bots) = (Fixed::of(&config), Bots::default());
         let links = bots.open(&config)?;
         let store = open_store(&config.store, load_context).await?;
-        let gate = Gate::new(&config.gateway, first.address.ip(), &load_context.state)?;
+        let gate = Authenticator::new(&config.gateway, first.address.ip(), &load_context.state)?;
         let setup = setup(config, links, &store, &plugins)?;
         let listener = Listener::bind(first.address, &load_context.state).await?;
         let engine = Engine::start(store, setup);
@@ -71,7 +71,8 @@ impl Running {
         load_context: &LoadContext,
     ) -> Result<(), ConfigError> {
         let now = Fixed::of(&config);
-        let gate = Gate::new(&config.gateway, self.first.address.ip(), &load_context.state)?;
+        let gate =
+            Authenticator::new(&config.gateway, self.first.address.ip(), &load_context.state)?;
         let links = self.bots.open(&config)?;
         self.engine.reconfigure(setup(config, links, self.engine.store(), &self.plugins)?);
         self.bots.run(&self.engine);

@@ -20,7 +20,7 @@ use hyper_util::{
 };
 use tokio::{net::TcpListener, sync::Semaphore, time::timeout};
 
-use super::{PATIENCE, gate::write_private};
+use super::{CLIENT_TIMEOUT, auth::write_private};
 use crate::{config::ConfigError, protocol::ADDRESS_FILE};
 
 /// How many connections may be open, not counting those that have become sockets.
@@ -82,7 +82,7 @@ impl Listener {
             });
             let connection = http1::Builder::new()
                 .timer(TokioTimer::new())
-                .header_read_timeout(PATIENCE)
+                .header_read_timeout(CLIENT_TIMEOUT)
                 .max_buf_size(MAX_HEAD)
                 .serve_connection(TokioIo::new(stream), service)
                 .with_upgrades();

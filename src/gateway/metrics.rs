@@ -18,7 +18,7 @@ pub(super) const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0
 type Labels = Vec<(&'static str, String)>;
 
 #[derive(Default)]
-pub(super) struct Counters {
+pub(super) struct GatewayCounters {
     pub(super) requests: Counter,
     pub(super) failed_log_ins: Counter,
     pub(super) slow_clients: Counter,
@@ -60,7 +60,7 @@ impl Gateway {
         }
         registry.register("turns", "Turns that have ended", ended);
 
-        let Counters { requests, failed_log_ins, slow_clients } = &self.counters;
+        let GatewayCounters { requests, failed_log_ins, slow_clients } = &self.counters;
         for (name, help, counter) in [
             ("gateway_requests", "Requests on sockets", requests),
             ("gateway_failed_logins", "Missing or wrong tokens", failed_log_ins),

@@ -3,13 +3,13 @@
 //! Each socket has one task, which answers its requests in order and reads the engine's events at
 //! its own pace. One that falls behind is closed, so nothing ever waits for a client.
 
-mod gate;
-mod guesses;
+mod auth;
+mod events;
 mod listener;
+mod login_limiter;
 mod methods;
 mod metrics;
 mod page;
-mod relay;
 mod routes;
 mod socket;
 
@@ -18,16 +18,16 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use gate::Gate;
+pub use auth::Authenticator;
 pub use listener::Listener;
 pub use methods::links;
 use tokio::sync::{Semaphore, watch};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use self::guesses::Guesses;
+use self::login_limiter::LoginLimiter;
 use crate::{
     engine::Engine,
-    protocol::{Code, Fault},
+    protocol::{ErrorCode, GatewayError},
     scheduler::Scheduler,
     store::StoreError,
 };
@@ -35,20 +35,20 @@ use crate::{
 /// How many sockets may be open.
 const MAX_SOCKETS: usize = 256;
 /// How long a client may take to send a request, to log in, or to take a frame.
-const PATIENCE: Duration = Duration::from_secs(10);
+const CLIENT_TIMEOUT: Duration = Duration::from_secs(10);
 /// How long sockets get to take their last events at shutdown.
-const FAREWELL: Duration = Duration::from_millis(500);
+const CLOSE_TIMEOUT: Duration = Duration::from_millis(500);
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// The running gateway.
 pub struct Gateway {
     engine: Arc<Engine>,
     scheduler: Scheduler,
-    gate: watch::Sender<Gate>,
-    guesses: Guesses,
+    gate: watch::Sender<Authenticator>,
+    guesses: LoginLimiter,
     seats: Arc<Semaphore>,
     sockets: TaskTracker,
-    counters: metrics::Counters,
+    counters: metrics::GatewayCounters,
     started: Instant,
     /// The `kind` of the store, which no reload changes.
     store_kind: &'static str,
@@ -62,7 +62,7 @@ impl Gateway {
     /// Serves `engine` to those whom `gate` lets in.
     pub fn start(
         listener: Listener,
-        gate: Gate,
+        gate: Authenticator,
         engine: Arc<Engine>,
         scheduler: Scheduler,
     ) -> Arc<Self> {
@@ -71,10 +71,10 @@ impl Gateway {
             engine,
             scheduler,
             gate: watch::Sender::new(gate),
-            guesses: Guesses::default(),
+            guesses: LoginLimiter::default(),
             seats: Arc::new(Semaphore::new(MAX_SOCKETS)),
             sockets: TaskTracker::new(),
-            counters: metrics::Counters::default(),
+            counters: metrics::GatewayCounters::default(),
             started: Instant::now(),
             store_kind: if shared { "postgres" } else { "built-in" },
             closing: CancellationToken::new(),
@@ -86,7 +86,7 @@ impl Gateway {
     }
 
     /// Puts the gate of a reloaded config in force, for open sockets too.
-    pub fn reconfigure(&self, gate: Gate) {
+    pub fn reconfigure(&self, gate: Authenticator) {
         self.gate.send_replace(gate);
     }
 
@@ -99,7 +99,7 @@ impl Gateway {
     pub async fn shut_down(&self) {
         self.closed.cancel();
         self.sockets.close();
-        let _ = tokio::time::timeout(FAREWELL, self.sockets.wait()).await;
+        let _ = tokio::time::timeout(CLOSE_TIMEOUT, self.sockets.wait()).await;
     }
 
     fn clients(&self) -> usize {
@@ -107,8 +107,8 @@ impl Gateway {
     }
 }
 
-impl From<StoreError> for Fault {
+impl From<StoreError> for GatewayError {
     fn from(fault: StoreError) -> Self {
-        Self::new(Code::Unavailable, fault)
+        Self::new(ErrorCode::Unavailable, fault)
     }
 }

@@ -9,7 +9,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 #[derive(rust_embed::Embed)]
 #[folder = "web"]
 #[allow_missing = true]
-struct Files;
+struct PageFiles;
 
 /// The page loads only its own files, talks only to its own gateway, and cannot turn text into
 /// markup.
@@ -19,7 +19,7 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
 
 /// The file `name`, unless the browser has it already.
 pub(super) fn file(name: &str, request: &HeaderMap) -> Response {
-    let Some((media_type, file)) = media_type(name).zip(Files::get(name)) else {
+    let Some((media_type, file)) = media_type(name).zip(PageFiles::get(name)) else {
         return StatusCode::NOT_FOUND.into_response();
     };
     let tag = format!("\"{}\"", BASE64_STANDARD.encode(file.metadata.sha256_hash()));

@@ -15,14 +15,14 @@ use axum::{
 };
 use thinkd_channel::{Account, Webhook, WebhookStatus};
 
-use super::{Gateway, PATIENCE, gate::Page, metrics, page, socket};
-use crate::protocol::{Code, Done, Fault, MAX_PAYLOAD};
+use super::{CLIENT_TIMEOUT, Gateway, auth::PageOrigin, metrics, page, socket};
+use crate::protocol::{Ack, ErrorCode, GatewayError, MAX_PAYLOAD};
 
 /// A socket's first buffer; the library's own is 128 KiB.
 const READ_BUFFER: usize = 4 << 10;
 
-type Shared = State<Arc<Gateway>>;
-type Peer = Extension<IpAddr>;
+type GatewayState = State<Arc<Gateway>>;
+type PeerIp = Extension<IpAddr>;
 
 pub(super) fn router(gateway: Arc<Gateway>) -> Router {
     Router::new()
@@ -36,8 +36,8 @@ pub(super) fn router(gateway: Arc<Gateway>) -> Router {
 }
 
 async fn root(
-    State(gateway): Shared,
-    Extension(peer): Peer,
+    State(gateway): GatewayState,
+    Extension(peer): PeerIp,
     headers: HeaderMap,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Response {
@@ -49,7 +49,7 @@ async fn root(
         Err(_) => return page::file("index.html", &headers),
     };
     let host = text(&headers, header::HOST).unwrap_or_default();
-    let page = text(&headers, header::ORIGIN).map(|origin| Page { origin, host });
+    let page = text(&headers, header::ORIGIN).map(|origin| PageOrigin { origin, host });
     if page.as_ref().is_some_and(|page| !gateway.gate.borrow().allows(page)) {
         let why = "this page's origin is not listed in gateway.controlUi.allowedOrigins\n";
         return (StatusCode::FORBIDDEN, why).into_response();
@@ -65,38 +65,38 @@ async fn root(
 }
 
 async fn health(
-    State(gateway): Shared,
-    Extension(peer): Peer,
+    State(gateway): GatewayState,
+    Extension(peer): PeerIp,
     headers: HeaderMap,
-) -> Result<Response, Fault> {
+) -> Result<Response, GatewayError> {
     let health = gateway.health();
     let status = if health.ok { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
     let Some(token) = bearer(&headers) else {
-        return Ok((status, Json(Done { ok: health.ok })).into_response());
+        return Ok((status, Json(Ack { ok: health.ok })).into_response());
     };
     gateway.log_in(peer, &token)?;
     Ok((status, Json(health)).into_response())
 }
 
 async fn measure(
-    State(gateway): Shared,
-    Extension(peer): Peer,
+    State(gateway): GatewayState,
+    Extension(peer): PeerIp,
     headers: HeaderMap,
-) -> Result<Response, Fault> {
+) -> Result<Response, GatewayError> {
     gateway.log_in(peer, &bearer(&headers).unwrap_or_default())?;
     Ok(([(header::CONTENT_TYPE, metrics::MEDIA_TYPE)], gateway.metrics().await).into_response())
 }
 
 /// The adapter checks the platform's secret.
 async fn webhook(
-    State(gateway): Shared,
+    State(gateway): GatewayState,
     Path((channel, id)): Path<(String, String)>,
     headers: HeaderMap,
     request: Request,
 ) -> Result<StatusCode, StatusCode> {
     let link = gateway.engine.setup().link(&Account::new(channel, id)).cloned();
     let link = link.ok_or(StatusCode::NOT_FOUND)?;
-    let body = tokio::time::timeout(PATIENCE, Bytes::from_request(request, &())).await;
+    let body = tokio::time::timeout(CLIENT_TIMEOUT, Bytes::from_request(request, &())).await;
     let body = body.map_err(|_| StatusCode::REQUEST_TIMEOUT)?.map_err(|fault| fault.status())?;
     let headers: Vec<_> =
         headers.iter().map(|(name, value)| (name.as_str(), value.as_bytes())).collect();
@@ -119,14 +119,14 @@ fn bearer(headers: &HeaderMap) -> Option<String> {
     scheme.eq_ignore_ascii_case("bearer").then(|| token.into())
 }
 
-impl IntoResponse for Fault {
+impl IntoResponse for GatewayError {
     fn into_response(self) -> Response {
         let status = match self.code {
-            Code::InvalidRequest => StatusCode::BAD_REQUEST,
-            Code::Unauthorized => StatusCode::UNAUTHORIZED,
-            Code::RateLimited => StatusCode::TOO_MANY_REQUESTS,
-            Code::Forbidden => StatusCode::FORBIDDEN,
-            Code::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+            ErrorCode::InvalidRequest => StatusCode::BAD_REQUEST,
+            ErrorCode::Unauthorized => StatusCode::UNAUTHORIZED,
+            ErrorCode::RateLimited => StatusCode::TOO_MANY_REQUESTS,
+            ErrorCode::Forbidden => StatusCode::FORBIDDEN,
+            ErrorCode::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
         };
         (status, [(header::WWW_AUTHENTICATE, "Bearer")], Json(self)).into_response()
     }

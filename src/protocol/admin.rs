@@ -4,10 +4,12 @@ use serde::{Deserialize, Serialize};
 
 /// Asks how to become the owner, and how to add each bot to a server.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct GetLinks {}
 
 /// The ways in. The owner's are secrets until they are used.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Links {
     /// What makes its sender the owner, while there is none.
@@ -19,6 +21,7 @@ pub struct Links {
 
 /// The ways to one bot.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct BotLinks {
     /// Its platform.
@@ -38,19 +41,22 @@ pub struct BotLinks {
 
 /// Asks who wants to be let in, and who has been.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ListPairings {}
 
 /// Who wants to be let in, and who has been.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Pairings {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct PairingList {
     /// The open codes.
     pub requests: Vec<PairingRequest>,
     /// Those who were let in by a code.
-    pub paired: Vec<Paired>,
+    pub paired: Vec<PairedPerson>,
 }
 
 /// A stranger's wish to use a bot.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct PairingRequest {
     /// What an owner approves.
@@ -67,7 +73,8 @@ pub struct PairingRequest {
 
 /// Somebody who was let in by a code.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Paired {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct PairedPerson {
     /// Who they are, as `telegram:123`.
     pub person: String,
     /// What they called themselves.
@@ -80,6 +87,7 @@ pub struct Paired {
 
 /// Lets a stranger in.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ApprovePairing {
     /// Their code.
     pub code: String,
@@ -87,6 +95,7 @@ pub struct ApprovePairing {
 
 /// Takes back all that codes gave somebody.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct RevokePairing {
     /// Who, as `telegram:123`.
     pub person: String,
@@ -94,19 +103,22 @@ pub struct RevokePairing {
 
 /// Asks for the commands that wait for an owner's word.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ListApprovals {}
 
 /// The commands that wait for an owner's word.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Approvals {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct ApprovalList {
     /// The commands.
-    pub approvals: Vec<Approval>,
+    pub approvals: Vec<ApprovalInfo>,
 }
 
 /// A command that waits for an owner's word.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub struct Approval {
+pub struct ApprovalInfo {
     /// What a verdict names.
     pub id: String,
     /// The session whose turn waits.
@@ -121,8 +133,9 @@ pub struct Approval {
 
 /// Gives the verdict on a command.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct DecideApproval {
-    /// Its [`Approval::id`].
+    /// Its [`ApprovalInfo::id`].
     pub id: String,
     /// Whether it may run.
     pub allow: bool,
@@ -130,6 +143,7 @@ pub struct DecideApproval {
 
 /// Asks for the next page of this socket's export.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ExportSessions {
     /// Whether to begin a new export.
     #[serde(default)]
@@ -138,17 +152,19 @@ pub struct ExportSessions {
 
 /// A page of an export, or its end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ExportPage {
     /// The page, which may end inside a line.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
     /// After the last page, how much there was.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub counts: Option<Counts>,
+    pub counts: Option<CountsInfo>,
 }
 
 /// Hands over the next piece of an export. An error ends the import.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ImportSessions {
     /// Whether to begin a new import.
     #[serde(default)]
@@ -163,18 +179,20 @@ pub struct ImportSessions {
 
 /// The receipt for a piece.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ImportPage {
     /// After the last, what the import did.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub imported: Option<Imported>,
+    pub imported: Option<ImportResult>,
 }
 
 /// What an import did.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub struct Imported {
+pub struct ImportResult {
     /// What is new in the store.
-    pub added: Counts,
+    pub added: CountsInfo,
     /// How many sessions and values the store had with other content, which it keeps.
     pub differing: u64,
     /// The keys of the first hundred of those.
@@ -183,7 +201,8 @@ pub struct Imported {
 
 /// How much was moved.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Counts {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct CountsInfo {
     /// Sessions, each with its history.
     pub sessions: u64,
     /// Pairings, jobs, counters and the like.

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize, de::IgnoredAny};
 
 /// Sends a message, which may hold directives or be a command.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct SendChat {
     /// The session; `main` unless set.
@@ -28,17 +29,20 @@ pub struct SendChat {
     pub provider: Option<String>,
     /// Files, which are refused rather than left out unnoticed.
     #[serde(skip_serializing)]
+    #[cfg_attr(test, schemars(skip))]
     pub attachments: Option<Vec<IgnoredAny>>,
 }
 
 /// As [`SendChat`]. After [`SendStatus::Accepted`], a second answer comes when the run ends.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct RunAgent(pub SendChat);
 
 /// What became of a message.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub struct Sent {
+pub struct SendResult {
     /// What its events carry.
     pub run_id: String,
     /// Its session's full key.
@@ -52,6 +56,7 @@ pub struct Sent {
 
 /// How far a message has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub enum SendStatus {
     /// It is on disk, and events will follow.
@@ -66,6 +71,7 @@ pub enum SendStatus {
 
 /// Asks for the end of a conversation, or an earlier stretch.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct GetHistory {
     /// The session.
@@ -73,19 +79,20 @@ pub struct GetHistory {
     /// The most messages to give.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub limit: Option<u64>,
-    /// The [`History::first`] of the stretch that follows.
+    /// The [`HistoryPage::first`] of the stretch that follows.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub before: Option<u64>,
 }
 
 /// A stretch of a conversation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub struct History {
+pub struct HistoryPage {
     /// The session's full key.
     pub session_key: String,
     /// The messages of finished turns, oldest first.
-    pub messages: Vec<Numbered>,
+    pub messages: Vec<HistoryMessage>,
     /// The level in force.
     pub thinking_level: String,
     /// Whether there are earlier ones.
@@ -93,35 +100,38 @@ pub struct History {
     /// Where the stretch starts.
     pub first: u64,
     /// The messages that have no answer yet.
-    pub queue: Vec<Waiting>,
+    pub queue: Vec<QueuedMessage>,
     /// The reply to the first of those, so far.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub progress: Option<Progress>,
+    pub progress: Option<RunProgress>,
 }
 
 /// A message of the history.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Numbered {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct HistoryMessage {
     /// Its place, until the history is cleared.
     pub index: u64,
     /// The message.
     #[serde(flatten)]
-    pub message: Message,
+    pub message: ChatMessage,
 }
 
 /// Something that was said.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Message {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct ChatMessage {
     /// Who said it.
-    pub role: Role,
+    pub role: ChatRole,
     /// What they said.
-    pub content: Vec<Part>,
+    pub content: Vec<ChatPart>,
 }
 
 /// Who says something.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub enum Role {
+pub enum ChatRole {
     /// A person or a schedule.
     User,
     /// The model or the bot.
@@ -132,8 +142,9 @@ pub enum Role {
 
 /// A piece of a message.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "type", content = "text", rename_all = "camelCase")]
-pub enum Part {
+pub enum ChatPart {
     /// The words; Markdown, if they are a model's.
     Text(String),
     /// The model's reasoning.
@@ -146,8 +157,9 @@ pub enum Part {
 
 /// A message that has no answer yet.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub struct Waiting {
+pub struct QueuedMessage {
     /// What its events carry.
     pub run_id: String,
     /// Its text, without directives.
@@ -158,8 +170,9 @@ pub struct Waiting {
 
 /// A reply in the making.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub struct Progress {
+pub struct RunProgress {
     /// Its run.
     pub run_id: String,
     /// The last delta that it includes.
@@ -172,6 +185,7 @@ pub struct Progress {
 
 /// Stops the running reply.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct AbortChat {
     /// The session.
@@ -183,7 +197,8 @@ pub struct AbortChat {
 
 /// What came of an [`AbortChat`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Aborted {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct AbortResult {
     /// Always true.
     pub ok: bool,
     /// Whether that reply was running.
@@ -192,6 +207,7 @@ pub struct Aborted {
 
 /// Narrows this socket's `chat` and `agent` events.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Subscribe {
     /// The sessions whose events it wants.
@@ -200,18 +216,21 @@ pub struct Subscribe {
 
 /// Asks for the directives and commands.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ListCommands {}
 
 /// The directives and commands.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Commands {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct CommandList {
     /// In the order of a menu.
-    pub commands: Vec<Command>,
+    pub commands: Vec<SlashCommand>,
 }
 
 /// A directive or command.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Command {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct SlashCommand {
     /// The word after the slash.
     pub name: String,
     /// What it does.

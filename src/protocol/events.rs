@@ -2,12 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Message;
+use super::ChatMessage;
 
 /// An event, with its payload.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "event", content = "payload", rename_all_fields = "camelCase")]
-pub enum Event {
+pub enum GatewayEvent {
     /// The socket is open, and waits for [`Connect`](super::Connect).
     #[serde(rename = "connect.challenge")]
     Challenge {
@@ -24,10 +25,10 @@ pub enum Event {
     },
     /// An answer grew or ended.
     #[serde(rename = "chat")]
-    Chat(OfRun<ChatState>),
+    Chat(RunEvent<ChatState>),
     /// Anything happened in a run.
     #[serde(rename = "agent")]
-    Agent(OfRun<Stream>),
+    Agent(RunEvent<RunUpdate>),
     /// A session's settings, queue or history changed.
     #[serde(rename = "sessions.changed")]
     SessionChanged {
@@ -48,7 +49,7 @@ pub enum Event {
     SchedulesChanged {},
 }
 
-impl Event {
+impl GatewayEvent {
     /// The name of each.
     pub const NAMES: &[&str] = &[
         "connect.challenge",
@@ -65,8 +66,9 @@ impl Event {
 
 /// Something that happened in a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub struct OfRun<T> {
+pub struct RunEvent<T> {
     /// The run.
     pub run_id: String,
     /// Its session.
@@ -80,6 +82,7 @@ pub struct OfRun<T> {
 
 /// The state of an answer. Each run ends in one that is no delta.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "state", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum ChatState {
     /// It grew.
@@ -92,7 +95,7 @@ pub enum ChatState {
     /// It is whole.
     Final {
         /// The answer, after its reasoning under `/reasoning on`.
-        message: Message,
+        message: ChatMessage,
         /// Whether it is the bot's plain reply to a directive or command.
         notice: bool,
     },
@@ -107,15 +110,16 @@ pub enum ChatState {
 
 /// The strands of a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "stream", content = "data", rename_all = "camelCase")]
 #[serde(rename_all_fields = "camelCase")]
-pub enum Stream {
+pub enum RunUpdate {
     /// It began or ended.
-    Lifecycle(Lifecycle),
+    Lifecycle(RunLifecycle),
     /// The reasoning grew.
-    Thinking(Delta),
+    Thinking(RunDelta),
     /// The answer grew.
-    Assistant(Delta),
+    Assistant(RunDelta),
     /// A tool started or ended.
     Tool {
         /// Which.
@@ -145,7 +149,8 @@ pub enum Stream {
 
 /// More text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Delta {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct RunDelta {
     /// The new text.
     pub delta: String,
     /// Whether that stands for all of its stream so far, as after a retry or a tool.
@@ -154,8 +159,9 @@ pub struct Delta {
 
 /// The ends of a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "phase", rename_all = "camelCase")]
-pub enum Lifecycle {
+pub enum RunLifecycle {
     /// It began.
     Start {
         /// The text that it answers; empty for `/retry` and `/compact`.
@@ -175,6 +181,7 @@ pub enum Lifecycle {
 
 /// The ends of a tool call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub enum ToolPhase {
     /// It started.

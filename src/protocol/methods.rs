@@ -13,9 +13,10 @@ pub trait Method: Serialize + DeserializeOwned {
     type Result: Serialize + DeserializeOwned;
 
     /// Reads a request's `params`. The error names the field at fault.
-    fn read(params: Option<Value>) -> Result<Self, Fault> {
-        serde_path_to_error::deserialize(params.unwrap_or_else(|| Map::new().into()))
-            .map_err(|error| Fault::invalid(format!("bad parameters for {}: {error}", Self::NAME)))
+    fn read(params: Option<Value>) -> Result<Self, GatewayError> {
+        serde_path_to_error::deserialize(params.unwrap_or_else(|| Map::new().into())).map_err(
+            |error| GatewayError::invalid(format!("bad parameters for {}: {error}", Self::NAME)),
+        )
     }
 }
 
@@ -33,11 +34,11 @@ macro_rules! methods {
 
         /// A request that may follow [`Connect`].
         #[derive(Clone, Debug)]
-        pub enum Call {
+        pub enum MethodCall {
             $(#[doc = concat!("`", $name, "`.")] $params($params),)+
         }
 
-        impl Call {
+        impl MethodCall {
             /// The name of each.
             pub const NAMES: &[&str] = &[$($name),+];
 
@@ -45,12 +46,12 @@ macro_rules! methods {
             pub fn read(
                 method: &str,
                 params: Option<Value>,
-                scope: Option<Scope>,
-            ) -> Result<Self, Fault> {
+                scope: Option<OperatorScope>,
+            ) -> Result<Self, GatewayError> {
                 match method {
-                    $($name if scope < Some(Scope::$scope) => Err(Fault::missing(Scope::$scope)),
+                    $($name if scope < Some(OperatorScope::$scope) => Err(GatewayError::missing(OperatorScope::$scope)),
                     $name => $params::read(params).map(Self::$params),)+
-                    _ => Err(Fault::invalid(format!("unknown method: {method:.64}"))),
+                    _ => Err(GatewayError::invalid(format!("unknown method: {method:.64}"))),
                 }
             }
         }
@@ -58,31 +59,31 @@ macro_rules! methods {
 }
 
 methods! {
-    "sessions.list", Read: ListSessions -> Sessions;
-    "sessions.describe", Read: DescribeSession -> Description;
-    "sessions.patch", Write: PatchSession -> Patched;
-    "chat.send", Write: SendChat -> Sent;
-    "agent", Write: RunAgent -> Sent;
-    "chat.history", Read: GetHistory -> History;
-    "chat.abort", Write: AbortChat -> Aborted;
+    "sessions.list", Read: ListSessions -> SessionList;
+    "sessions.describe", Read: DescribeSession -> SessionDetails;
+    "sessions.patch", Write: PatchSession -> PatchResult;
+    "chat.send", Write: SendChat -> SendResult;
+    "agent", Write: RunAgent -> SendResult;
+    "chat.history", Read: GetHistory -> HistoryPage;
+    "chat.abort", Write: AbortChat -> AbortResult;
     "chat.subscribe", Read: Subscribe -> Subscribe;
-    "commands.list", Read: ListCommands -> Commands;
-    "models.list", Read: ListModels -> Models;
-    "health", Read: GetHealth -> Health;
-    "status", Read: GetStatus -> Status;
-    "usage.list", Read: ListUsage -> Usage;
+    "commands.list", Read: ListCommands -> CommandList;
+    "models.list", Read: ListModels -> ModelList;
+    "health", Read: GetHealth -> DaemonHealth;
+    "status", Read: GetStatus -> DaemonStatus;
+    "usage.list", Read: ListUsage -> UsageList;
     "links", Admin: GetLinks -> Links;
-    "pairing.list", Admin: ListPairings -> Pairings;
+    "pairing.list", Admin: ListPairings -> PairingList;
     "pairing.approve", Admin: ApprovePairing -> PairingRequest;
-    "pairing.revoke", Admin: RevokePairing -> Done;
-    "approvals.list", Admin: ListApprovals -> Approvals;
-    "approvals.decide", Admin: DecideApproval -> Done;
-    "cron.list", Admin: ListJobs -> Jobs;
-    "cron.add", Admin: AddJob -> Job;
-    "cron.run", Admin: RunJob -> Run;
-    "cron.remove", Admin: RemoveJob -> Job;
-    "heartbeat.last", Admin: GetHeartbeats -> Heartbeats;
-    "heartbeat.run", Admin: RunHeartbeat -> Run;
+    "pairing.revoke", Admin: RevokePairing -> Ack;
+    "approvals.list", Admin: ListApprovals -> ApprovalList;
+    "approvals.decide", Admin: DecideApproval -> Ack;
+    "cron.list", Admin: ListJobs -> JobPage;
+    "cron.add", Admin: AddJob -> JobInfo;
+    "cron.run", Admin: RunJob -> RunInfo;
+    "cron.remove", Admin: RemoveJob -> JobInfo;
+    "heartbeat.last", Admin: GetHeartbeats -> HeartbeatList;
+    "heartbeat.run", Admin: RunHeartbeat -> RunInfo;
     "heartbeat.scratch", Admin: Scratch -> ScratchText;
     "sessions.export", Admin: ExportSessions -> ExportPage;
     "sessions.import", Admin: ImportSessions -> ImportPage;

@@ -15,7 +15,7 @@ pub use admin::*;
 pub use chat::*;
 pub use connect::*;
 pub use events::*;
-pub use methods::{Call, Method};
+pub use methods::{Method, MethodCall};
 pub use schedules::*;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -33,6 +33,7 @@ pub const TOKEN_FILE: &str = "gateway-token";
 
 /// One WebSocket message. `P` is the form of a payload.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Frame<P = Value> {
     /// A client calls a method.
@@ -55,13 +56,13 @@ pub enum Frame<P = Value> {
         payload: Option<P>,
         /// Why there is none.
         #[serde(skip_serializing_if = "Option::is_none")]
-        error: Option<Fault>,
+        error: Option<GatewayError>,
     },
     /// The server tells what has happened.
     Event {
         /// What has happened.
         #[serde(flatten)]
-        event: Event,
+        event: GatewayEvent,
         /// Counts the events of this socket.
         seq: u64,
     },
@@ -69,7 +70,7 @@ pub enum Frame<P = Value> {
 
 impl<P> Frame<P> {
     /// The answer to the request `id`.
-    pub fn answer(id: String, result: Result<P, Fault>) -> Self {
+    pub fn answer(id: String, result: Result<P, GatewayError>) -> Self {
         match result {
             Ok(payload) => Self::Res { id, ok: true, payload: Some(payload), error: None },
             Err(fault) => Self::Res { id, ok: false, payload: None, error: Some(fault) },
@@ -79,35 +80,37 @@ impl<P> Frame<P> {
 
 /// Why a request failed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[error("{message}")]
-pub struct Fault {
+pub struct GatewayError {
     /// Its kind.
-    pub code: Code,
+    pub code: ErrorCode,
     /// Its cause, for a person.
     pub message: String,
 }
 
-impl Fault {
+impl GatewayError {
     /// A fault of the kind `code`.
-    pub fn new(code: Code, message: impl ToString) -> Self {
+    pub fn new(code: ErrorCode, message: impl ToString) -> Self {
         Self { code, message: message.to_string() }
     }
 
     /// The request itself is at fault.
     pub fn invalid(message: impl ToString) -> Self {
-        Self::new(Code::InvalidRequest, message)
+        Self::new(ErrorCode::InvalidRequest, message)
     }
 
     /// The client lacks `scope`.
-    pub fn missing(scope: Scope) -> Self {
-        Self::new(Code::Forbidden, format!("missing scope: {scope}"))
+    pub fn missing(scope: OperatorScope) -> Self {
+        Self::new(ErrorCode::Forbidden, format!("missing scope: {scope}"))
     }
 }
 
-/// The kinds of [`Fault`], by what a client does next.
+/// The kinds of [`GatewayError`], by what a client does next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum Code {
+pub enum ErrorCode {
     /// Mend the request.
     InvalidRequest,
     /// Get the right token.
@@ -122,10 +125,11 @@ pub enum Code {
 
 /// The result of a method that has nothing more to tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Done {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Ack {
     /// Always true.
     pub ok: bool,
 }
 
 /// It is done.
-pub const DONE: Done = Done { ok: true };
+pub const ACK: Ack = Ack { ok: true };

@@ -6,6 +6,7 @@ use crate::words::words;
 
 /// Asks for a page of jobs, the next to run first.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ListJobs {
     /// The most to give.
     pub limit: Option<usize>,
@@ -15,19 +16,21 @@ pub struct ListJobs {
 
 /// A page of jobs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Jobs {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct JobPage {
     /// How many there are in all.
     pub total: usize,
     /// Where the next page starts, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cursor: Option<String>,
     /// The jobs.
-    pub jobs: Vec<Job>,
+    pub jobs: Vec<JobInfo>,
 }
 
 /// A cron job.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Job {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct JobInfo {
     /// What names it in a request.
     pub id: String,
     /// What it is called.
@@ -52,11 +55,12 @@ pub struct Job {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next: Option<u64>,
     /// Its latest runs, oldest first.
-    pub runs: Vec<Run>,
+    pub runs: Vec<RunInfo>,
 }
 
 /// Adds a job, with exactly one of `at`, `every` and `cron`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct AddJob {
     /// What the model is asked each time.
@@ -87,21 +91,24 @@ pub struct AddJob {
 
 /// Runs a job now, beside its schedule.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct RunJob {
-    /// Its [`Job::id`].
+    /// Its [`JobInfo::id`].
     pub id: String,
 }
 
 /// Removes a job.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct RemoveJob {
-    /// Its [`Job::id`].
+    /// Its [`JobInfo::id`].
     pub id: String,
 }
 
 /// What a beat or a run of a job did.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Run {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct RunInfo {
     /// Its id.
     pub id: String,
     /// When it ended or, until then, began; when it was due, if it was missed.
@@ -144,6 +151,7 @@ words! {
 
 /// Asks what heartbeats last did.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct GetHeartbeats {
     /// The agent; all unless set.
     pub agent: Option<String>,
@@ -151,14 +159,16 @@ pub struct GetHeartbeats {
 
 /// Heartbeats, as they stand.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Heartbeats {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct HeartbeatList {
     /// One for each agent, the default one first.
-    pub heartbeats: Vec<Heartbeat>,
+    pub heartbeats: Vec<HeartbeatInfo>,
 }
 
 /// One agent's heartbeat.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Heartbeat {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct HeartbeatInfo {
     /// The agent.
     pub agent: String,
     /// The time between two beats, such as `30m`, unless it is off.
@@ -169,11 +179,12 @@ pub struct Heartbeat {
     pub next: Option<u64>,
     /// What the latest did.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub last: Option<Run>,
+    pub last: Option<RunInfo>,
 }
 
 /// Beats now, whatever the hour.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct RunHeartbeat {
     /// The agent; the default one unless set.
     pub agent: Option<String>,
@@ -181,6 +192,7 @@ pub struct RunHeartbeat {
 
 /// Asks for the scratch text of a heartbeat's checklist, or replaces it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Scratch {
     /// The agent; the default one unless set.
     pub agent: Option<String>,
@@ -190,6 +202,7 @@ pub struct Scratch {
 
 /// A checklist's scratch text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ScratchText {
     /// The text.
     pub text: String,

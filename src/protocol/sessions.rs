@@ -5,6 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 /// Asks for a page of sessions, the latest first.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ListSessions {
     /// The most to give.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -19,7 +20,8 @@ pub struct ListSessions {
 
 /// A page of sessions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Sessions {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct SessionList {
     /// How many this page has.
     pub count: usize,
     /// How many there are in all, whatever the search.
@@ -28,15 +30,16 @@ pub struct Sessions {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cursor: Option<String>,
     /// What a new session of the default agent has.
-    pub defaults: Offering,
+    pub defaults: ModelOptions,
     /// The sessions.
-    pub sessions: Vec<Row>,
+    pub sessions: Vec<SessionInfo>,
 }
 
 /// One session.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub struct Row {
+pub struct SessionInfo {
     /// Its full key.
     pub key: String,
     /// When it was last used; 0 if never.
@@ -45,7 +48,7 @@ pub struct Row {
     pub running: bool,
     /// Its model, and what that offers.
     #[serde(flatten)]
-    pub offering: Offering,
+    pub offering: ModelOptions,
     /// The stored model.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model_override: Option<String>,
@@ -54,7 +57,7 @@ pub struct Row {
     pub thinking_level: Option<String>,
     /// The stored fast mode.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub fast_mode: Option<Word>,
+    pub fast_mode: Option<OverrideValue>,
     /// The stored `/verbose`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verbose_level: Option<String>,
@@ -68,13 +71,14 @@ pub struct Row {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub response_usage: Option<String>,
     /// Each setting, by the name of its directive.
-    pub settings: IndexMap<String, InForce>,
+    pub settings: IndexMap<String, SettingInfo>,
 }
 
 /// The model in force, and what it offers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub struct Offering {
+pub struct ModelOptions {
     /// Its provider, unless no model is set up.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model_provider: Option<String>,
@@ -82,7 +86,7 @@ pub struct Offering {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
     /// The levels that the client may choose.
-    pub thinking_levels: Vec<Choice>,
+    pub thinking_levels: Vec<ChoiceInfo>,
     /// Their labels.
     pub thinking_options: Vec<String>,
     /// The level that holds without an override.
@@ -95,7 +99,8 @@ pub struct Offering {
 
 /// One setting of a session. The values are ids; a model that is not set up is empty.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct InForce {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct SettingInfo {
     /// What is in force.
     pub value: String,
     /// Where that comes from.
@@ -109,7 +114,8 @@ pub struct InForce {
 
 /// A value that may be chosen.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Choice {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct ChoiceInfo {
     /// What a patch names.
     pub id: String,
     /// What a person reads.
@@ -118,8 +124,9 @@ pub struct Choice {
 
 /// A setting's value. A switch may be a boolean.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a string, a boolean or null")]
-pub enum Word {
+pub enum OverrideValue {
     /// On or off.
     Switch(bool),
     /// As it would be typed.
@@ -128,6 +135,7 @@ pub enum Word {
 
 /// Asks for one session, which need not be in use.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct DescribeSession {
     /// Its key.
     pub key: String,
@@ -135,50 +143,53 @@ pub struct DescribeSession {
 
 /// One session, and what may be chosen there.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Description {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct SessionDetails {
     /// The session.
-    pub session: Row,
+    pub session: SessionInfo,
     /// The values of each setting.
-    pub choices: IndexMap<String, Vec<Choice>>,
+    pub choices: IndexMap<String, Vec<ChoiceInfo>>,
 }
 
 /// Stores all of these overrides, or none. `Some(None)` clears one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct PatchSession {
     /// The session's key.
     pub key: String,
     /// As `/model`.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
-    pub model: Option<Option<Word>>,
+    pub model: Option<Option<OverrideValue>>,
     /// As `/think`.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
-    pub thinking_level: Option<Option<Word>>,
+    pub thinking_level: Option<Option<OverrideValue>>,
     /// As `/fast`.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
-    pub fast_mode: Option<Option<Word>>,
+    pub fast_mode: Option<Option<OverrideValue>>,
     /// As `/verbose`.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
-    pub verbose_level: Option<Option<Word>>,
+    pub verbose_level: Option<Option<OverrideValue>>,
     /// As `/reasoning`.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
-    pub reasoning_level: Option<Option<Word>>,
+    pub reasoning_level: Option<Option<OverrideValue>>,
     /// As `/trace`.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
-    pub trace_level: Option<Option<Word>>,
+    pub trace_level: Option<Option<OverrideValue>>,
     /// As `/usage`.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
-    pub response_usage: Option<Option<Word>>,
+    pub response_usage: Option<Option<OverrideValue>>,
 }
 
 /// Tells a null from an absent field.
-fn present<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Option<Word>>, D::Error> {
+fn present<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Option<OverrideValue>>, D::Error> {
     Option::deserialize(from).map(Some)
 }
 
 /// A session after a patch.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Patched {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct PatchResult {
     /// Always true.
     pub ok: bool,
     /// Its full key.
@@ -186,15 +197,16 @@ pub struct Patched {
     /// The confirmation that the same directives would get in a chat.
     pub text: String,
     /// The session.
-    pub entry: Row,
+    pub entry: SessionInfo,
     /// What is now in force.
-    pub resolved: Resolved,
+    pub resolved: ResolvedModel,
 }
 
 /// The model and level in force.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub struct Resolved {
+pub struct ResolvedModel {
     /// The provider, unless no model is set up.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model_provider: Option<String>,
@@ -204,5 +216,5 @@ pub struct Resolved {
     /// The level.
     pub thinking_level: String,
     /// The levels that the client may choose.
-    pub thinking_levels: Vec<Choice>,
+    pub thinking_levels: Vec<ChoiceInfo>,
 }

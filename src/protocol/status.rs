@@ -2,16 +2,18 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Choice;
+use super::ChoiceInfo;
 use crate::words::words;
 
 /// Asks whether anything is wrong.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct GetHealth {}
 
 /// Whether anything is wrong, and what.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Health {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct DaemonHealth {
     /// False while the store or a bot is stalled or has failed.
     pub ok: bool,
     /// The store.
@@ -22,6 +24,7 @@ pub struct Health {
 
 /// How the store is doing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct StoreHealth {
     /// `built-in` or `postgres`.
     pub kind: String,
@@ -32,6 +35,7 @@ pub struct StoreHealth {
 
 /// How a bot is doing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ChannelHealth {
     /// Its platform.
     pub channel: String,
@@ -67,15 +71,17 @@ words! {
 
 /// Asks how the daemon is doing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct GetStatus {}
 
 /// How the daemon is doing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub struct Status {
+pub struct DaemonStatus {
     /// Whether anything is wrong.
     #[serde(flatten)]
-    pub health: Health,
+    pub health: DaemonHealth,
     /// Its version.
     pub version: String,
     /// How long it has run.
@@ -95,19 +101,22 @@ pub struct Status {
 
 /// Asks for the models in the `/model` menu.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ListModels {}
 
 /// The models in the `/model` menu.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Models {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct ModelList {
     /// In the menu's order.
-    pub models: Vec<Model>,
+    pub models: Vec<ModelInfo>,
 }
 
 /// One model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub struct Model {
+pub struct ModelInfo {
     /// `provider/model`, which a patch names.
     pub key: String,
     /// Its provider.
@@ -120,25 +129,28 @@ pub struct Model {
     /// The most tokens that it reads.
     pub context_window: u64,
     /// Its levels.
-    pub thinking_levels: Vec<Choice>,
+    pub thinking_levels: Vec<ChoiceInfo>,
     /// Whether fast mode has an effect.
     pub fast_tier: bool,
 }
 
 /// Asks for the tokens of the last 90 days.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ListUsage {}
 
 /// The tokens of the last 90 days.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Usage {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct UsageList {
     /// Oldest first.
-    pub usage: Vec<DayUsage>,
+    pub usage: Vec<UsageInfo>,
 }
 
 /// The tokens spent at one level on one day.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct DayUsage {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct UsageInfo {
     /// The UTC day, as `2027-01-31`.
     pub day: String,
     /// The level's id.

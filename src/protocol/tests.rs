@@ -40,25 +40,28 @@ fn values() -> impl Strategy<Value = Value> {
     })
 }
 
-fn events() -> impl Strategy<Value = Vec<Event>> {
+fn events() -> impl Strategy<Value = Vec<GatewayEvent>> {
     ("(?s).{0,20}", any::<u64>(), any::<bool>()).prop_map(|(text, seq, flag)| {
-        fn of_run<T>(text: &str, seq: u64, what: T) -> OfRun<T> {
-            OfRun { run_id: text.into(), session_key: text.into(), seq, what }
+        fn of_run<T>(text: &str, seq: u64, what: T) -> RunEvent<T> {
+            RunEvent { run_id: text.into(), session_key: text.into(), seq, what }
         }
         let said = || text.clone();
-        let content = vec![Part::Thinking(said()), Part::Text(said())];
+        let content = vec![ChatPart::Thinking(said()), ChatPart::Text(said())];
         let states = [
             ChatState::Delta { delta_text: said(), replace: flag },
-            ChatState::Final { message: Message { role: Role::Assistant, content }, notice: flag },
+            ChatState::Final {
+                message: ChatMessage { role: ChatRole::Assistant, content },
+                notice: flag,
+            },
             ChatState::Aborted,
             ChatState::Error { error_message: said() },
         ];
         let phase = ToolPhase::End;
         let streams = [
-            Stream::Lifecycle(Lifecycle::Start { message: said() }),
-            Stream::Lifecycle(Lifecycle::End { aborted: flag }),
-            Stream::Thinking(Delta { delta: said(), replace: flag }),
-            Stream::Tool {
+            RunUpdate::Lifecycle(RunLifecycle::Start { message: said() }),
+            RunUpdate::Lifecycle(RunLifecycle::End { aborted: flag }),
+            RunUpdate::Thinking(RunDelta { delta: said(), replace: flag }),
+            RunUpdate::Tool {
                 phase,
                 tool_call_id: said(),
                 name: said(),
@@ -66,17 +69,20 @@ fn events() -> impl Strategy<Value = Vec<Event>> {
                 lasting: flag,
                 failed: flag,
             },
-            Stream::Notice { text: said() },
+            RunUpdate::Notice { text: said() },
         ];
-        let mut events = vec![Event::Challenge { nonce: said(), ts: seq }, Event::Tick { ts: seq }];
-        events.extend(states.map(|state| Event::Chat(of_run(&text, seq, state))));
-        events.extend(streams.map(|stream| Event::Agent(of_run(&text, seq, stream))));
+        let mut events = vec![
+            GatewayEvent::Challenge { nonce: said(), ts: seq },
+            GatewayEvent::Tick { ts: seq },
+        ];
+        events.extend(states.map(|state| GatewayEvent::Chat(of_run(&text, seq, state))));
+        events.extend(streams.map(|stream| GatewayEvent::Agent(of_run(&text, seq, stream))));
         events.extend([
-            Event::SessionChanged { session_key: said() },
-            Event::ConfigChanged {},
-            Event::PairingChanged {},
-            Event::ApprovalsChanged {},
-            Event::SchedulesChanged {},
+            GatewayEvent::SessionChanged { session_key: said() },
+            GatewayEvent::ConfigChanged {},
+            GatewayEvent::PairingChanged {},
+            GatewayEvent::ApprovalsChanged {},
+            GatewayEvent::SchedulesChanged {},
         ]);
         events
     })
@@ -86,8 +92,11 @@ fn over_the_wire<T: Serialize + serde::de::DeserializeOwned>(sent: &T) -> T {
     serde_json::from_str(&serde_json::to_string(sent).unwrap()).unwrap()
 }
 
-fn changes() -> impl Strategy<Value = Option<Option<Word>>> {
-    let word = prop_oneof![any::<bool>().prop_map(Word::Switch), ".{0,8}".prop_map(Word::Text)];
+fn changes() -> impl Strategy<Value = Option<Option<OverrideValue>>> {
+    let word = prop_oneof![
+        any::<bool>().prop_map(OverrideValue::Switch),
+        ".{0,8}".prop_map(OverrideValue::Text)
+    ];
     prop::option::of(prop::option::of(word))
 }
 
@@ -107,12 +116,12 @@ proptest! {
             names.push(json!(frame)["event"].take());
         }
         names.dedup();
-        prop_assert_eq!(names, Event::NAMES);
+        prop_assert_eq!(names, GatewayEvent::NAMES);
     }
 
     #[test]
     fn an_answer_has_a_payload_or_an_error(id: String, payload in values(), ok: bool) {
-        let result = if ok { Ok(json!({ "it": payload })) } else { Err(Fault::invalid(payload)) };
+        let result = if ok { Ok(json!({ "it": payload })) } else { Err(GatewayError::invalid(payload)) };
         let frame = Frame::answer(id, result);
         prop_assert_eq!(&over_the_wire(&frame), &frame);
         let frame = json!(frame);
@@ -127,11 +136,11 @@ proptest! {
 
     #[test]
     fn any_parameters_are_read_or_refused_and_never_without_a_scope(params in values()) {
-        for method in Call::NAMES {
-            let read = |scope| Call::read(method, Some(params.clone()), scope).err();
-            prop_assert_eq!(read(None).map(|fault| fault.code), Some(Code::Forbidden));
-            if let Some(fault) = read(Some(Scope::Admin)) {
-                prop_assert_eq!(fault.code, Code::InvalidRequest);
+        for method in MethodCall::NAMES {
+            let read = |scope| MethodCall::read(method, Some(params.clone()), scope).err();
+            prop_assert_eq!(read(None).map(|fault| fault.code), Some(ErrorCode::Forbidden));
+            if let Some(fault) = read(Some(OperatorScope::Admin)) {
+                prop_assert_eq!(fault.code, ErrorCode::InvalidRequest);
                 prop_assert!(fault.message.contains(method));
             }
         }

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::{
     client::{Client, ClientError, Gateway},
     config::{ConfigError, ConfigFile, LoadContext},
-    protocol::{ADDRESS_FILE, Code, TOKEN_FILE},
+    protocol::{ADDRESS_FILE, ErrorCode, TOKEN_FILE},
 };
 
 const WHICH_TOKEN: &str = "give the daemon's --config, or set THINKD_GATEWAY_TOKEN";
@@ -46,7 +46,7 @@ pub fn gateway(load_context: &LoadContext) -> anyhow::Result<Gateway> {
 /// A socket to the running daemon.
 pub async fn connect(load_context: &LoadContext) -> anyhow::Result<Client> {
     gateway(load_context)?.connect().await.map_err(|error| match error {
-        ClientError::Refused(fault) if fault.code == Code::Unauthorized => {
+        ClientError::Refused(fault) if fault.code == ErrorCode::Unauthorized => {
             anyhow!("the daemon refused the token; {WHICH_TOKEN}")
         }
         other => other.into(),

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use crate::{
     engine::{Engine, Pairing},
     protocol::{
-        Approval, Approvals, BotLinks, DONE, DecideApproval, Done, Fault, Links, Paired,
-        PairingRequest, Pairings,
+        ACK, Ack, ApprovalInfo, ApprovalList, BotLinks, DecideApproval, GatewayError, Links,
+        PairedPerson, PairingList, PairingRequest,
     },
 };
 
 /// How to become the owner, and how to add each bot to a server.
-pub async fn links(engine: &Engine) -> Result<Links, Fault> {
+pub async fn links(engine: &Engine) -> Result<Links, GatewayError> {
     let owner_code = engine.owner_code().await?;
     let setup = engine.setup();
     let bots = setup.links.iter().map(|link| {
@@ -29,25 +29,30 @@ pub async fn links(engine: &Engine) -> Result<Links, Fault> {
     Ok(Links { bots: bots.collect(), owner_code })
 }
 
-pub(super) async fn pairings(engine: &Engine) -> Result<Pairings, Fault> {
-    let paired = engine.grants().await?.into_iter().map(|grant| Paired {
+pub(super) async fn pairings(engine: &Engine) -> Result<PairingList, GatewayError> {
+    let paired = engine.grants().await?.into_iter().map(|grant| PairedPerson {
         person: grant.person.to_string(),
         name: grant.name,
         account: grant.account.to_string(),
         owner: grant.owner,
     });
     let requests = engine.pairings().await?.into_iter().map(request).collect();
-    Ok(Pairings { requests, paired: paired.collect() })
+    Ok(PairingList { requests, paired: paired.collect() })
 }
 
-pub(super) async fn approve(engine: &Arc<Engine>, code: &str) -> Result<PairingRequest, Fault> {
+pub(super) async fn approve(
+    engine: &Arc<Engine>,
+    code: &str,
+) -> Result<PairingRequest, GatewayError> {
     let approved = engine.approve_pairing(code).await?;
-    approved.map(request).ok_or_else(|| Fault::invalid("that code is unknown or has expired"))
+    approved
+        .map(request)
+        .ok_or_else(|| GatewayError::invalid("that code is unknown or has expired"))
 }
 
-pub(super) async fn revoke(engine: &Engine, person: &str) -> Result<Done, Fault> {
+pub(super) async fn revoke(engine: &Engine, person: &str) -> Result<Ack, GatewayError> {
     let unknown = "no code let that person in; write them as in telegram:123";
-    engine.revoke(person).await?.then_some(DONE).ok_or_else(|| Fault::invalid(unknown))
+    engine.revoke(person).await?.then_some(ACK).ok_or_else(|| GatewayError::invalid(unknown))
 }
 
 fn request(pairing: Pairing) -> PairingRequest {
@@ -60,20 +65,20 @@ fn request(pairing: Pairing) -> PairingRequest {
     }
 }
 
-pub(super) async fn approvals(engine: &Engine) -> Result<Approvals, Fault> {
-    let approvals = engine.approvals().await?.into_iter().map(|approval| Approval {
+pub(super) async fn approvals(engine: &Engine) -> Result<ApprovalList, GatewayError> {
+    let approvals = engine.approvals().await?.into_iter().map(|approval| ApprovalInfo {
         id: approval.id,
         session_key: approval.session_key.to_string(),
         person: approval.person,
         command: approval.command,
         expires_at: approval.expires_at,
     });
-    Ok(Approvals { approvals: approvals.collect() })
+    Ok(ApprovalList { approvals: approvals.collect() })
 }
 
-pub(super) async fn decide(engine: &Engine, verdict: DecideApproval) -> Result<Done, Fault> {
+pub(super) async fn decide(engine: &Engine, verdict: DecideApproval) -> Result<Ack, GatewayError> {
     let decided = engine.decide(&verdict.id, verdict.allow).await?;
     decided
-        .map(|_| DONE)
-        .ok_or_else(|| Fault::invalid("that command no longer waits for a verdict"))
+        .map(|_| ACK)
+        .ok_or_else(|| GatewayError::invalid("that command no longer waits for a verdict"))
 }

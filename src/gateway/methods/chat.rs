@@ -2,14 +2,15 @@
 
 use thinkd_channel::Message;
 
-use super::{Client, fresh_id};
+use super::{ClientState, fresh_id};
 use crate::{
     directive::{self, MENU},
     engine::{self, Body, Outcome},
-    gateway::relay,
+    gateway::events,
     present,
     protocol::{
-        AbortChat, Aborted, Command, Commands, Fault, SendChat, SendStatus, Sent, Subscribe,
+        AbortChat, AbortResult, CommandList, GatewayError, SendChat, SendResult, SendStatus,
+        SlashCommand, Subscribe,
     },
     session::SessionKey,
     settings::{Directive, Setting},
@@ -20,28 +21,35 @@ const MAX_KEY: usize = 128;
 /// How many sessions a socket may subscribe to.
 const MAX_SUBSCRIBED: usize = 1000;
 
-impl Client<'_> {
-    pub(super) async fn send(&mut self, params: SendChat) -> Result<Sent, Fault> {
+impl ClientState<'_> {
+    pub(super) async fn send(&mut self, params: SendChat) -> Result<SendResult, GatewayError> {
         let (session, sent) = self.submit_message(params).await?;
         if let Some(text) = &sent.text {
-            self.after_answer.push(relay::reply_as_final(&session, &sent.run_id, text));
+            self.after_answer.push(events::reply_as_final(&session, &sent.run_id, text));
         }
         Ok(sent)
     }
 
     /// Clients of `agent` stop listening at its last answer, so that comes after the events.
-    pub(super) async fn run(&mut self, id: &str, params: SendChat) -> Result<Sent, Fault> {
+    pub(super) async fn run(
+        &mut self,
+        id: &str,
+        params: SendChat,
+    ) -> Result<SendResult, GatewayError> {
         let (session, sent) = self.submit_message(params).await?;
         if let Some(text) = &sent.text {
-            let events = [relay::reply_as_delta, relay::reply_as_final];
+            let events = [events::reply_as_delta, events::reply_as_final];
             self.before_answer.extend(events.map(|event| event(&session, &sent.run_id, text)));
         } else if sent.status == SendStatus::Accepted {
-            self.runs.await_end(relay::request_id(&session, &sent.run_id), id);
+            self.runs.await_end(events::request_id(&session, &sent.run_id), id);
         }
         Ok(sent)
     }
 
-    async fn submit_message(&mut self, params: SendChat) -> Result<(SessionKey, Sent), Fault> {
+    async fn submit_message(
+        &mut self,
+        params: SendChat,
+    ) -> Result<(SessionKey, SendResult), GatewayError> {
         let name = params.session_key.as_deref().unwrap_or("main").trim();
         let session = match params.agent_id.filter(|_| !name.starts_with("agent:")) {
             Some(agent) => self.key(&format!("agent:{agent}:{name}"))?,
@@ -49,10 +57,12 @@ impl Client<'_> {
         };
         let run_id = params.idempotency_key.unwrap_or_else(fresh_id);
         if !(1..=MAX_KEY).contains(&run_id.len()) {
-            return Err(Fault::invalid(format!("an idempotencyKey has 1 to {MAX_KEY} bytes")));
+            return Err(GatewayError::invalid(format!(
+                "an idempotencyKey has 1 to {MAX_KEY} bytes"
+            )));
         }
         if params.attachments.is_some_and(|files| !files.is_empty()) {
-            return Err(Fault::invalid("the gateway takes text only, and no attachments"));
+            return Err(GatewayError::invalid("the gateway takes text only, and no attachments"));
         }
         let model = params.model.map(|model| match params.provider {
             Some(provider) => format!("{provider}/{model}"),
@@ -63,7 +73,7 @@ impl Client<'_> {
             .filter_map(|(setting, value)| Some(Directive::set(setting, value?)))
             .collect();
         let message = Message { text: params.message, addressed: true, ..Message::default() };
-        let id = relay::request_id(&session, &run_id);
+        let id = events::request_id(&session, &run_id);
         let outcome = self.submit(id.clone(), &session, Body::Message { message, inline }).await?;
         let (status, text) = match outcome {
             Outcome::Queued => {
@@ -72,30 +82,32 @@ impl Client<'_> {
             }
             Outcome::Answered(text) => (SendStatus::Ok, Some(text)),
             Outcome::Stopping => (SendStatus::Ok, Some(present::commands::stopped(0))),
-            Outcome::Ignored => return Err(Fault::invalid("that is for another bot")),
+            Outcome::Ignored => return Err(GatewayError::invalid("that is for another bot")),
             _ => (SendStatus::Repeat, None),
         };
-        let sent = Sent { run_id, session_key: session.to_string(), status, text };
+        let sent = SendResult { run_id, session_key: session.to_string(), status, text };
         Ok((session, sent))
     }
 
-    pub(super) async fn abort(&self, params: AbortChat) -> Result<Aborted, Fault> {
+    pub(super) async fn abort(&self, params: AbortChat) -> Result<AbortResult, GatewayError> {
         let (session, mut draft) = (self.key(&params.session_key)?, None);
         if let Some(run) = params.run_id {
             let now = self.gateway.engine.transcript(&session, None, 0).await?;
-            if now.queue.first().is_none_or(|running| relay::run_id(&running.run) != run) {
-                return Ok(Aborted { ok: true, aborted: false });
+            if now.queue.first().is_none_or(|running| events::run_id(&running.run) != run) {
+                return Ok(AbortResult { ok: true, aborted: false });
             }
             // The run may end before the stop is stored, which must then spare the next.
             draft = Some(engine::draft_id(now.view.session.queue.start));
         }
         let outcome = self.submit(fresh_id(), &session, Body::Stop { draft }).await?;
-        Ok(Aborted { ok: true, aborted: outcome == Outcome::Stopping })
+        Ok(AbortResult { ok: true, aborted: outcome == Outcome::Stopping })
     }
 
-    pub(super) fn subscribe(&mut self, keys: &[String]) -> Result<Subscribe, Fault> {
+    pub(super) fn subscribe(&mut self, keys: &[String]) -> Result<Subscribe, GatewayError> {
         if keys.len() > MAX_SUBSCRIBED {
-            return Err(Fault::invalid(format!("at most {MAX_SUBSCRIBED} sessions may be named")));
+            return Err(GatewayError::invalid(format!(
+                "at most {MAX_SUBSCRIBED} sessions may be named"
+            )));
         }
         let keys = keys.iter().map(|key| self.key(key)).collect::<Result<Vec<_>, _>>()?;
         let session_keys = keys.iter().map(SessionKey::to_string).collect();
@@ -110,16 +122,16 @@ impl Client<'_> {
     }
 }
 
-pub(super) fn commands() -> Commands {
+pub(super) fn commands() -> CommandList {
     let commands = MENU.iter().map(|entry| {
         let retry = directive::Command::parse(entry.name) == Some(directive::Command::Retry);
         let setting = retry.then_some(Setting::Thinking).or(Setting::parse(entry.name));
-        Command {
+        SlashCommand {
             name: entry.name.into(),
             description: entry.description.into(),
             value: entry.value.map(String::from),
             setting: setting.map(|setting| setting.to_string()),
         }
     });
-    Commands { commands: commands.collect() }
+    CommandList { commands: commands.collect() }
 }

@@ -1,11 +1,14 @@
 //! A conversation, showing no more than the session's settings allow.
 
-use super::{Client, row};
+use super::{ClientState, row};
 use crate::{
     conversation::{ContentPart, Entry, Reply, ToolResult},
-    gateway::relay::run_id,
+    gateway::events::run_id,
     present::{truncate, turn as words},
-    protocol::{Fault, GetHistory, History, Message, Numbered, Part, Progress, Role, Waiting},
+    protocol::{
+        ChatMessage, ChatPart, ChatRole, GatewayError, GetHistory, HistoryMessage, HistoryPage,
+        QueuedMessage, RunProgress,
+    },
     session::{Queued, Task},
     settings::{Reasoning, Resolved, Setting, Verbose},
 };
@@ -20,8 +23,8 @@ const STRETCH: u64 = 100;
 const ARGUMENTS: usize = 500;
 const TOOL: &str = "🛠️";
 
-impl Client<'_> {
-    pub(super) async fn history(&self, params: GetHistory) -> Result<History, Fault> {
+impl ClientState<'_> {
+    pub(super) async fn history(&self, params: GetHistory) -> Result<HistoryPage, GatewayError> {
         let (engine, key) = (&self.gateway.engine, self.key(&params.session_key)?);
         let limit = params.limit.unwrap_or(USUAL_LIMIT).min(MAX_LIMIT);
         let transcript = engine.transcript(&key, params.before, limit.min(STRETCH)).await?;
@@ -40,18 +43,18 @@ impl Client<'_> {
             let message = message(entry, &now);
             bytes += message.content.iter().map(length).sum::<usize>();
             if !message.content.is_empty() {
-                messages.push(Numbered { index: first, message });
+                messages.push(HistoryMessage { index: first, message });
             }
         }
         messages.reverse();
-        Ok(History {
+        Ok(HistoryPage {
             session_key: key.to_string(),
             messages,
             thinking_level: row::in_force(Setting::Thinking, &now).0,
             has_more: first > 0,
             first,
             queue: transcript.queue.into_iter().filter_map(waiting).collect(),
-            progress: transcript.progress.map(|progress| Progress {
+            progress: transcript.progress.map(|progress| RunProgress {
                 run_id: run_id(&progress.run).into(),
                 seq: progress.step,
                 reasoning: progress.reasoning,
@@ -61,20 +64,20 @@ impl Client<'_> {
     }
 }
 
-fn message(entry: Entry, now: &Resolved) -> Message {
-    let said = |text: String| (!text.is_empty()).then_some(Part::Text(text));
+fn message(entry: Entry, now: &Resolved) -> ChatMessage {
+    let said = |text: String| (!text.is_empty()).then_some(ChatPart::Text(text));
     let verbose = now.verbose.value;
     let (role, content) = match entry {
         Entry::Question(question) => {
             let attachments = question.parts.into_iter().map(|part| match part {
-                ContentPart::Text(text) => Part::Text(text),
-                ContentPart::Image(image) => Part::Image(image.mime),
+                ContentPart::Text(text) => ChatPart::Text(text),
+                ContentPart::Image(image) => ChatPart::Image(image.mime),
             });
-            (Role::User, said(question.text).into_iter().chain(attachments).collect())
+            (ChatRole::User, said(question.text).into_iter().chain(attachments).collect())
         }
         Entry::Reply(Reply { text, reasoning, calls, .. }) => {
             let shown = now.reasoning.value == Reasoning::On && !reasoning.is_empty();
-            let thinking = shown.then_some(Part::Thinking(reasoning));
+            let thinking = shown.then_some(ChatPart::Thinking(reasoning));
             let tools = calls.into_iter().filter_map(|call| match verbose {
                 Verbose::Off => None,
                 Verbose::On => Some(format!("{TOOL} {}", call.name)),
@@ -82,19 +85,22 @@ fn message(entry: Entry, now: &Resolved) -> Message {
                     Some(format!("{TOOL} {}: {}", call.name, truncate(&call.arguments, ARGUMENTS)))
                 }
             });
-            let parts = thinking.into_iter().chain(said(text)).chain(tools.map(Part::Tool));
-            (Role::Assistant, parts.collect())
+            let parts = thinking.into_iter().chain(said(text)).chain(tools.map(ChatPart::Tool));
+            (ChatRole::Assistant, parts.collect())
         }
         Entry::Results(results) => {
             let shown = results.iter().filter_map(|result| outcome(result, verbose));
-            (Role::Tool, shown.map(Part::Tool).collect())
+            (ChatRole::Tool, shown.map(ChatPart::Tool).collect())
         }
     };
-    Message { role, content }
+    ChatMessage { role, content }
 }
 
-fn length(part: &Part) -> usize {
-    let (Part::Text(text) | Part::Thinking(text) | Part::Tool(text) | Part::Image(text)) = part;
+fn length(part: &ChatPart) -> usize {
+    let (ChatPart::Text(text)
+    | ChatPart::Thinking(text)
+    | ChatPart::Tool(text)
+    | ChatPart::Image(text)) = part;
     text.len()
 }
 
@@ -109,12 +115,12 @@ fn outcome(result: &ToolResult, verbose: Verbose) -> Option<String> {
 }
 
 /// What a schedule has queued is nobody's message.
-fn waiting(queued: Queued) -> Option<Waiting> {
+fn waiting(queued: Queued) -> Option<QueuedMessage> {
     let text = match queued.task {
         Task::Ask { text, .. } => text,
         Task::Retry => "/retry".into(),
         Task::Compact => "/compact".into(),
         Task::Errand(_) | Task::Relay(_) => return None,
     };
-    Some(Waiting { run_id: run_id(&queued.run).into(), text, at: queued.at })
+    Some(QueuedMessage { run_id: run_id(&queued.run).into(), text, at: queued.at })
 }

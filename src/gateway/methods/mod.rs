@@ -21,7 +21,9 @@ use super::Gateway;
 use crate::{
     access::Rights,
     engine::{Body, Outcome, Request},
-    protocol::{Call, Code, Event, Fault, Job, Run, Scope},
+    protocol::{
+        ErrorCode, GatewayError, GatewayEvent, JobInfo, MethodCall, OperatorScope, RunInfo,
+    },
     scheduler::{self, ScheduleError, Scheduler},
     session::{Requester, SessionKey},
     store::transfer::{Export, Import},
@@ -33,35 +35,35 @@ const USUAL_PAGE: usize = 50;
 const MAX_BY_HAND: usize = 16;
 
 /// The answer to a request, after the request's id.
-type Answer = (String, Result<Run, Fault>);
+type DeferredResponse = (String, Result<RunInfo, GatewayError>);
 
 /// A client that has logged in, and what its socket remembers.
-pub(super) struct Client<'a> {
+pub(super) struct ClientState<'a> {
     gateway: &'a Gateway,
     /// The widest scope that it holds.
-    pub(super) scope: Option<Scope>,
+    pub(super) scope: Option<OperatorScope>,
     /// Events for this client alone, which go before the answer to the request at hand.
-    pub(super) before_answer: Vec<Event>,
+    pub(super) before_answer: Vec<GatewayEvent>,
     /// Those that go after it.
-    pub(super) after_answer: Vec<Event>,
+    pub(super) after_answer: Vec<GatewayEvent>,
     /// The sessions whose runs it follows, unless that is all.
     subscribed: Option<HashSet<SessionKey>>,
-    pub(super) runs: runs::Runs,
+    pub(super) runs: runs::RunTracker,
     /// The runs that it started by hand. They take long, so other requests do not wait for them.
-    pub(super) by_hand: JoinSet<Answer>,
+    pub(super) by_hand: JoinSet<DeferredResponse>,
     export: Option<Export>,
     import: Option<Import>,
 }
 
-impl<'a> Client<'a> {
-    pub(super) fn new(gateway: &'a Gateway, scope: Option<Scope>) -> Self {
+impl<'a> ClientState<'a> {
+    pub(super) fn new(gateway: &'a Gateway, scope: Option<OperatorScope>) -> Self {
         Self {
             gateway,
             scope,
             before_answer: Vec::new(),
             after_answer: Vec::new(),
             subscribed: None,
-            runs: runs::Runs::default(),
+            runs: runs::RunTracker::default(),
             by_hand: JoinSet::new(),
             export: None,
             import: None,
@@ -69,48 +71,50 @@ impl<'a> Client<'a> {
     }
 
     /// Carries out the request `id`, whose scope has been checked. Without a result, the answer
-    /// comes from [`Client::by_hand`].
+    /// comes from [`ClientState::by_hand`].
     pub(super) async fn call(
         &mut self,
         id: &str,
-        call: Call,
-    ) -> Result<Option<Box<RawValue>>, Fault> {
+        call: MethodCall,
+    ) -> Result<Option<Box<RawValue>>, GatewayError> {
         let (gateway, engine) = (self.gateway, &self.gateway.engine);
         let scheduler = &gateway.scheduler;
         gateway.counters.requests.inc();
         Ok(Some(match call {
-            Call::ListSessions(params) => json(self.list(params).await?),
-            Call::DescribeSession(params) => json(self.describe(&params.key).await?),
-            Call::PatchSession(params) => json(self.patch(params).await?),
-            Call::SendChat(params) => json(self.send(params).await?),
-            Call::RunAgent(params) => json(self.run(id, params.0).await?),
-            Call::GetHistory(params) => json(self.history(params).await?),
-            Call::AbortChat(params) => json(self.abort(params).await?),
-            Call::Subscribe(params) => json(self.subscribe(&params.session_keys)?),
-            Call::ListCommands(_) => json(chat::commands()),
-            Call::ListModels(_) => json(status::models(&engine.setup().config)),
-            Call::GetHealth(_) => json(gateway.health()),
-            Call::GetStatus(_) => json(gateway.status().await),
-            Call::ListUsage(_) => json(status::usage(engine).await?),
-            Call::GetLinks(_) => json(links(engine).await?),
-            Call::ListPairings(_) => json(admin::pairings(engine).await?),
-            Call::ApprovePairing(params) => json(admin::approve(engine, &params.code).await?),
-            Call::RevokePairing(params) => json(admin::revoke(engine, &params.person).await?),
-            Call::ListApprovals(_) => json(admin::approvals(engine).await?),
-            Call::DecideApproval(params) => json(admin::decide(engine, params).await?),
-            Call::ListJobs(params) => json(schedules::list(scheduler, params).await?),
-            Call::AddJob(params) => json(schedules::add(scheduler, params).await?),
-            Call::RunJob(job) => return self.later(id, async move |of| of.run_job(&job.id).await),
-            Call::RemoveJob(job) => json(Job::from(scheduler.remove_job(&job.id).await?)),
-            Call::GetHeartbeats(params) => {
+            MethodCall::ListSessions(params) => json(self.list(params).await?),
+            MethodCall::DescribeSession(params) => json(self.describe(&params.key).await?),
+            MethodCall::PatchSession(params) => json(self.patch(params).await?),
+            MethodCall::SendChat(params) => json(self.send(params).await?),
+            MethodCall::RunAgent(params) => json(self.run(id, params.0).await?),
+            MethodCall::GetHistory(params) => json(self.history(params).await?),
+            MethodCall::AbortChat(params) => json(self.abort(params).await?),
+            MethodCall::Subscribe(params) => json(self.subscribe(&params.session_keys)?),
+            MethodCall::ListCommands(_) => json(chat::commands()),
+            MethodCall::ListModels(_) => json(status::models(&engine.setup().config)),
+            MethodCall::GetHealth(_) => json(gateway.health()),
+            MethodCall::GetStatus(_) => json(gateway.status().await),
+            MethodCall::ListUsage(_) => json(status::usage(engine).await?),
+            MethodCall::GetLinks(_) => json(links(engine).await?),
+            MethodCall::ListPairings(_) => json(admin::pairings(engine).await?),
+            MethodCall::ApprovePairing(params) => json(admin::approve(engine, &params.code).await?),
+            MethodCall::RevokePairing(params) => json(admin::revoke(engine, &params.person).await?),
+            MethodCall::ListApprovals(_) => json(admin::approvals(engine).await?),
+            MethodCall::DecideApproval(params) => json(admin::decide(engine, params).await?),
+            MethodCall::ListJobs(params) => json(schedules::list(scheduler, params).await?),
+            MethodCall::AddJob(params) => json(schedules::add(scheduler, params).await?),
+            MethodCall::RunJob(job) => {
+                return self.later(id, async move |of| of.run_job(&job.id).await);
+            }
+            MethodCall::RemoveJob(job) => json(JobInfo::from(scheduler.remove_job(&job.id).await?)),
+            MethodCall::GetHeartbeats(params) => {
                 json(schedules::heartbeats(scheduler, &engine.setup().config, params.agent).await?)
             }
-            Call::RunHeartbeat(beat) => {
+            MethodCall::RunHeartbeat(beat) => {
                 return self.later(id, async move |of| of.beat_now(beat.agent.as_deref()).await);
             }
-            Call::Scratch(params) => json(schedules::scratch(scheduler, params).await?),
-            Call::ExportSessions(params) => json(self.export(params).await?),
-            Call::ImportSessions(params) => json(self.import(params).await?),
+            MethodCall::Scratch(params) => json(schedules::scratch(scheduler, params).await?),
+            MethodCall::ExportSessions(params) => json(self.export(params).await?),
+            MethodCall::ImportSessions(params) => json(self.import(params).await?),
         }))
     }
 
@@ -118,29 +122,35 @@ impl<'a> Client<'a> {
         &mut self,
         id: &str,
         start: impl FnOnce(Scheduler) -> F,
-    ) -> Result<Option<T>, Fault>
+    ) -> Result<Option<T>, GatewayError>
     where
         F: Future<Output = Result<scheduler::Run, ScheduleError>> + Send + 'static,
     {
         if self.by_hand.len() == MAX_BY_HAND {
             let why = format!("this socket already waits for {MAX_BY_HAND} runs");
-            return Err(Fault::new(Code::Unavailable, why));
+            return Err(GatewayError::new(ErrorCode::Unavailable, why));
         }
         let (id, run) = (id.to_owned(), start(self.gateway.scheduler.clone()));
-        self.by_hand.spawn(async { (id, run.await.map(Run::from).map_err(Fault::from)) });
+        self.by_hand
+            .spawn(async { (id, run.await.map(RunInfo::from).map_err(GatewayError::from)) });
         Ok(None)
     }
 
     fn is_admin(&self) -> bool {
-        self.scope == Some(Scope::Admin)
+        self.scope == Some(OperatorScope::Admin)
     }
 
-    fn key(&self, text: &str) -> Result<SessionKey, Fault> {
-        SessionKey::parse(text, &self.gateway.engine.setup().config).map_err(Fault::invalid)
+    fn key(&self, text: &str) -> Result<SessionKey, GatewayError> {
+        SessionKey::parse(text, &self.gateway.engine.setup().config).map_err(GatewayError::invalid)
     }
 
     /// Hands a request to the engine, and turns a refusal into a fault.
-    async fn submit(&self, id: String, session: &SessionKey, body: Body) -> Result<Outcome, Fault> {
+    async fn submit(
+        &self,
+        id: String,
+        session: &SessionKey,
+        body: Body,
+    ) -> Result<Outcome, GatewayError> {
         let engine = &self.gateway.engine;
         let (person, name, rights) = match self.is_admin() {
             true => ("gateway:admin", "Admin", Rights::ALL),
@@ -163,8 +173,8 @@ impl<'a> Client<'a> {
         match engine.submit(request).await? {
             // The queue may be full of this very message.
             Outcome::Refused(_) if engine.store().seen(&id).await? => Ok(Outcome::Repeat),
-            Outcome::Refused(why) => Err(Fault::invalid(why)),
-            Outcome::Forbidden(_) => Err(Fault::missing(Scope::Admin)),
+            Outcome::Refused(why) => Err(GatewayError::invalid(why)),
+            Outcome::Forbidden(_) => Err(GatewayError::missing(OperatorScope::Admin)),
             outcome => Ok(outcome),
         }
     }

@@ -4,20 +4,20 @@ use crate::{
     catalog::Offer,
     engine::SessionView,
     level::Thinking,
-    protocol::{Choice, InForce, Offering, Row, Word},
+    protocol::{ChoiceInfo, ModelOptions, OverrideValue, SessionInfo, SettingInfo},
     settings::{Fast, Overrides, Resolved, Setting, SettingsScope, Source, Sourced},
 };
 
-pub(super) fn row(view: &SessionView, scope: SettingsScope<'_>) -> Row {
+pub(super) fn row(view: &SessionView, scope: SettingsScope<'_>) -> SessionInfo {
     let overrides = &view.session.overrides;
     let now = scope.resolve(overrides);
     let stored = |setting| take(setting, &mut overrides.clone());
     let settings = Setting::ALL.iter().map(|&setting| {
         let (value, source) = in_force(setting, &now);
         let (stored, inherited) = (stored(setting), inherited(setting, scope, overrides));
-        (setting.to_string(), InForce { value, source: name(source).into(), stored, inherited })
+        (setting.to_string(), SettingInfo { value, source: name(source).into(), stored, inherited })
     });
-    Row {
+    SessionInfo {
         key: view.key.to_string(),
         updated_at: view.session.updated_at,
         running: !view.session.queue.is_empty(),
@@ -25,8 +25,8 @@ pub(super) fn row(view: &SessionView, scope: SettingsScope<'_>) -> Row {
         model_override: stored(Setting::Model),
         thinking_level: stored(Setting::Thinking),
         fast_mode: overrides.fast.map(|fast| match fast {
-            Fast::Auto => Word::Text(fast.to_string()),
-            Fast::On | Fast::Off => Word::Switch(fast == Fast::On),
+            Fast::Auto => OverrideValue::Text(fast.to_string()),
+            Fast::On | Fast::Off => OverrideValue::Switch(fast == Fast::On),
         }),
         verbose_level: stored(Setting::Verbose),
         reasoning_level: stored(Setting::Reasoning),
@@ -36,11 +36,11 @@ pub(super) fn row(view: &SessionView, scope: SettingsScope<'_>) -> Row {
     }
 }
 
-pub(super) fn offering(scope: SettingsScope<'_>, overrides: &Overrides) -> Offering {
+pub(super) fn offering(scope: SettingsScope<'_>, overrides: &Overrides) -> ModelOptions {
     let now = scope.resolve(overrides);
     let (model, levels) = (now.model.value.as_deref(), levels(now.offers()));
     let choices = scope.choices(Setting::Thinking, &now);
-    Offering {
+    ModelOptions {
         model_provider: model.map(|model| model.id.provider.clone()),
         model: model.map(|model| model.id.name.clone()),
         thinking_options: levels.iter().map(|level| level.label.clone()).collect(),
@@ -51,9 +51,9 @@ pub(super) fn offering(scope: SettingsScope<'_>, overrides: &Overrides) -> Offer
     }
 }
 
-pub(super) fn levels<'a>(offers: impl IntoIterator<Item = &'a Offer>) -> Vec<Choice> {
+pub(super) fn levels<'a>(offers: impl IntoIterator<Item = &'a Offer>) -> Vec<ChoiceInfo> {
     let choice =
-        |offer: &Offer| Choice { id: offer.level.to_string(), label: offer.label().into() };
+        |offer: &Offer| ChoiceInfo { id: offer.level.to_string(), label: offer.label().into() };
     offers.into_iter().map(choice).collect()
 }
 

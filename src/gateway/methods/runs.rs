@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use crate::{
     conversation::Entry,
     engine::{self, DeltaKind, Engine, EventKind},
-    gateway::relay,
-    protocol::{Code, Event, Fault, SendStatus, Sent},
+    gateway::events,
+    protocol::{ErrorCode, GatewayError, GatewayEvent, SendResult, SendStatus},
     session::{SessionKey, Task},
     store::StoreError,
 };
@@ -16,31 +16,31 @@ const RECENT: u64 = 200;
 
 /// The runs that a client has started, by the engine's id.
 #[derive(Default)]
-pub(in crate::gateway) struct Runs {
+pub(in crate::gateway) struct RunTracker {
     /// Those whose `agent` request waits for its second answer.
-    awaited: HashMap<String, Awaited>,
+    awaited: HashMap<String, PendingResponse>,
     /// Those that wait on another replica, whose events do not come here, each with its question.
     elsewhere: HashMap<SessionKey, Vec<(String, Option<String>)>>,
 }
 
-struct Awaited {
+struct PendingResponse {
     request: String,
     /// Whether any of the answer has come as a delta.
     streamed: bool,
 }
 
 /// What the end of a run adds for the `agent` request that started it.
-pub(in crate::gateway) struct Ending {
+pub(in crate::gateway) struct RunCompletion {
     /// The answer as a delta, if it came in none: some clients read nothing else.
-    pub(in crate::gateway) delta: Option<Event>,
+    pub(in crate::gateway) delta: Option<GatewayEvent>,
     pub(in crate::gateway) request: String,
-    pub(in crate::gateway) result: Result<Sent, Fault>,
+    pub(in crate::gateway) result: Result<SendResult, GatewayError>,
 }
 
-impl Runs {
+impl RunTracker {
     /// Has `request` answered again when `run` ends.
     pub(super) fn await_end(&mut self, run: String, request: &str) {
-        self.awaited.insert(run, Awaited { request: request.into(), streamed: false });
+        self.awaited.insert(run, PendingResponse { request: request.into(), streamed: false });
     }
 
     /// Notes `run` if it has joined a queue that another replica works through.
@@ -88,28 +88,33 @@ impl Runs {
     }
 
     /// What is left to send, if `event` ends a run that a request waits for.
-    pub(in crate::gateway) fn ending(&mut self, event: &engine::Event) -> Option<Ending> {
+    pub(in crate::gateway) fn ending(&mut self, event: &engine::Event) -> Option<RunCompletion> {
         let run = event.run.as_deref()?;
         let awaited = self.awaited.get_mut(run)?;
-        let (run_id, mut delta) = (relay::run_id(run), None);
+        let (run_id, mut delta) = (events::run_id(run), None);
         let sent = |status, text| {
-            Ok(Sent { run_id: run_id.into(), session_key: event.session.to_string(), status, text })
+            Ok(SendResult {
+                run_id: run_id.into(),
+                session_key: event.session.to_string(),
+                status,
+                text,
+            })
         };
         let result = match &event.what {
             EventKind::Answered { text, .. } => {
                 delta = (!awaited.streamed)
-                    .then(|| relay::reply_as_delta(&event.session, run_id, text));
+                    .then(|| events::reply_as_delta(&event.session, run_id, text));
                 sent(SendStatus::Ok, Some(text.clone()))
             }
             EventKind::Stopped => sent(SendStatus::Aborted, None),
-            EventKind::Failed(why) => Err(Fault::new(Code::Unavailable, why)),
+            EventKind::Failed(why) => Err(GatewayError::new(ErrorCode::Unavailable, why)),
             what => {
                 awaited.streamed |=
                     matches!(what, EventKind::Delta { strand: DeltaKind::Answer, .. });
                 return None;
             }
         };
-        Some(Ending { delta, request: self.awaited.remove(run)?.request, result })
+        Some(RunCompletion { delta, request: self.awaited.remove(run)?.request, result })
     }
 }
 

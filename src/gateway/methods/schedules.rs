@@ -3,57 +3,61 @@
 use crate::{
     config::{Config, Target},
     protocol::{
-        AddJob, Fault, Heartbeat, Heartbeats, Job, Jobs, ListJobs, Run, Scratch, ScratchText,
+        AddJob, GatewayError, HeartbeatInfo, HeartbeatList, JobInfo, JobPage, ListJobs, RunInfo,
+        Scratch, ScratchText,
     },
     scheduler::{self, Creator, Pulse, ScheduleError, Scheduler},
     store::MAX_PAGE,
 };
 
-pub(super) async fn list(scheduler: &Scheduler, params: ListJobs) -> Result<Jobs, Fault> {
+pub(super) async fn list(scheduler: &Scheduler, params: ListJobs) -> Result<JobPage, GatewayError> {
     fn place(job: &scheduler::Job) -> (u64, &str) {
         (job.next.unwrap_or(u64::MAX), &job.id)
     }
     let after = params.cursor.as_deref().map(|cursor| {
         let place = cursor.split_once(':').and_then(|(next, id)| Some((next.parse().ok()?, id)));
-        place.ok_or_else(|| Fault::invalid("that cursor is not from cron.list"))
+        place.ok_or_else(|| GatewayError::invalid("that cursor is not from cron.list"))
     });
     let (after, all) = (after.transpose()?, scheduler.jobs().await?);
     let rest = &all[all.partition_point(|job| Some(place(job)) <= after)..];
     let size = params.limit.unwrap_or(super::USUAL_PAGE).min(MAX_PAGE).min(rest.len());
     let last = rest[..size].last().filter(|_| size < rest.len());
-    Ok(Jobs {
+    Ok(JobPage {
         total: all.len(),
         cursor: last.map(place).map(|(next, id)| format!("{next}:{id}")),
-        jobs: rest[..size].iter().cloned().map(Job::from).collect(),
+        jobs: rest[..size].iter().cloned().map(JobInfo::from).collect(),
     })
 }
 
-pub(super) async fn add(scheduler: &Scheduler, params: AddJob) -> Result<Job, Fault> {
+pub(super) async fn add(scheduler: &Scheduler, params: AddJob) -> Result<JobInfo, GatewayError> {
     // The scheduler's fields have the same names, and types that check them.
     let new = serde_path_to_error::deserialize(serde_json::json!(params));
-    Ok(scheduler.add_job(new.map_err(Fault::invalid)?).await?.into())
+    Ok(scheduler.add_job(new.map_err(GatewayError::invalid)?).await?.into())
 }
 
 pub(super) async fn heartbeats(
     scheduler: &Scheduler,
     config: &Config,
     agent: Option<String>,
-) -> Result<Heartbeats, Fault> {
+) -> Result<HeartbeatList, GatewayError> {
     let all = || config.agents.iter().map(|agent| agent.id.clone()).collect();
     let mut heartbeats = Vec::new();
     for agent in agent.map_or_else(all, |agent| vec![agent]) {
         let Pulse { agent, every, next, last } = scheduler.pulse(Some(&agent)).await?;
-        heartbeats.push(Heartbeat { agent, every, next, last: last.map(Run::from) });
+        heartbeats.push(HeartbeatInfo { agent, every, next, last: last.map(RunInfo::from) });
     }
-    Ok(Heartbeats { heartbeats })
+    Ok(HeartbeatList { heartbeats })
 }
 
-pub(super) async fn scratch(scheduler: &Scheduler, params: Scratch) -> Result<ScratchText, Fault> {
+pub(super) async fn scratch(
+    scheduler: &Scheduler,
+    params: Scratch,
+) -> Result<ScratchText, GatewayError> {
     let text = scheduler.scratch(params.agent.as_deref(), params.text.as_deref()).await?;
     Ok(ScratchText { text })
 }
 
-impl From<scheduler::Job> for Job {
+impl From<scheduler::Job> for JobInfo {
     fn from(job: scheduler::Job) -> Self {
         let (creator, target) = match job.creator {
             Creator::Admin(target) => ("admin".into(), in_words(target)),
@@ -72,7 +76,7 @@ impl From<scheduler::Job> for Job {
             creator,
             target,
             next: job.next,
-            runs: job.runs.into_iter().map(Run::from).collect(),
+            runs: job.runs.into_iter().map(RunInfo::from).collect(),
         }
     }
 }
@@ -91,7 +95,7 @@ fn in_words(target: Target) -> String {
     }
 }
 
-impl From<scheduler::Run> for Run {
+impl From<scheduler::Run> for RunInfo {
     fn from(
         scheduler::Run { id, at, status, detail, model, level, tokens }: scheduler::Run,
     ) -> Self {
@@ -99,7 +103,7 @@ impl From<scheduler::Run> for Run {
     }
 }
 
-impl From<ScheduleError> for Fault {
+impl From<ScheduleError> for GatewayError {
     fn from(fault: ScheduleError) -> Self {
         match fault {
             ScheduleError::Invalid(why) => Self::invalid(why),

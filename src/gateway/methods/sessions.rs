@@ -1,31 +1,32 @@
 //! Listing sessions, and changing their settings.
 
 use super::{
-    Client, USUAL_PAGE, fresh_id,
+    ClientState, USUAL_PAGE, fresh_id,
     row::{offering, row},
 };
 use crate::{
     engine::{Body, Outcome},
     protocol::{
-        Choice, Description, Fault, ListSessions, PatchSession, Patched, Resolved, Sessions, Word,
+        ChoiceInfo, GatewayError, ListSessions, OverrideValue, PatchResult, PatchSession,
+        ResolvedModel, SessionDetails, SessionList,
     },
     session::SessionKey,
     settings::{Directive, Overrides, Setting},
     store::SessionQuery,
 };
 
-impl Client<'_> {
-    pub(super) async fn list(&self, params: ListSessions) -> Result<Sessions, Fault> {
+impl ClientState<'_> {
+    pub(super) async fn list(&self, params: ListSessions) -> Result<SessionList, GatewayError> {
         let query = SessionQuery {
             search: params.search.unwrap_or_default().trim().into(),
             cursor: params.cursor,
             limit: params.limit.unwrap_or(USUAL_PAGE),
         };
-        query.check_cursor().map_err(Fault::invalid)?;
+        query.check_cursor().map_err(GatewayError::invalid)?;
         let page = self.gateway.engine.views(&query).await?;
         let (setup, admin) = (self.gateway.engine.setup(), self.is_admin());
         let new = SessionKey::new(&setup.config.default_agent().id, "");
-        Ok(Sessions {
+        Ok(SessionList {
             count: page.views.len(),
             total: page.total,
             cursor: page.cursor,
@@ -34,20 +35,21 @@ impl Client<'_> {
         })
     }
 
-    pub(super) async fn describe(&self, key: &str) -> Result<Description, Fault> {
+    pub(super) async fn describe(&self, key: &str) -> Result<SessionDetails, GatewayError> {
         let view = self.gateway.engine.view(&self.key(key)?).await?;
         let setup = self.gateway.engine.setup();
         let scope = view.scope(&setup, self.is_admin());
         let now = scope.resolve(&view.session.overrides);
         let choices = Setting::ALL.iter().map(|&setting| {
             let choices = scope.choices(setting, &now).into_iter();
-            let choices = choices.map(|choice| Choice { id: choice.value, label: choice.label });
+            let choices =
+                choices.map(|choice| ChoiceInfo { id: choice.value, label: choice.label });
             (setting.to_string(), choices.collect())
         });
-        Ok(Description { session: row(&view, scope), choices: choices.collect() })
+        Ok(SessionDetails { session: row(&view, scope), choices: choices.collect() })
     }
 
-    pub(super) async fn patch(&self, params: PatchSession) -> Result<Patched, Fault> {
+    pub(super) async fn patch(&self, params: PatchSession) -> Result<PatchResult, GatewayError> {
         let key = self.key(&params.key)?;
         let body = Body::Patch { directives: directives(params)?, menu: None };
         let text = match self.submit(fresh_id(), &key, body).await? {
@@ -55,18 +57,18 @@ impl Client<'_> {
             _ => String::new(),
         };
         let entry = self.describe(key.as_str()).await?.session;
-        let resolved = Resolved {
+        let resolved = ResolvedModel {
             model_provider: entry.offering.model_provider.clone(),
             model: entry.offering.model.clone(),
             thinking_level: entry.settings[Setting::Thinking.word()].value.clone(),
             thinking_levels: entry.offering.thinking_levels.clone(),
         };
-        Ok(Patched { ok: true, key: key.to_string(), text, entry, resolved })
+        Ok(PatchResult { ok: true, key: key.to_string(), text, entry, resolved })
     }
 }
 
 /// The directives that a person would type for `patch`.
-fn directives(patch: PatchSession) -> Result<Vec<Directive>, Fault> {
+fn directives(patch: PatchSession) -> Result<Vec<Directive>, GatewayError> {
     let fields = [
         (Setting::Model, patch.model),
         (Setting::Thinking, patch.thinking_level),
@@ -79,13 +81,15 @@ fn directives(patch: PatchSession) -> Result<Vec<Directive>, Fault> {
     let given = fields.into_iter().filter_map(|(setting, value)| {
         Some(match value? {
             None => Directive::clear(setting),
-            Some(Word::Switch(on)) => Directive::set(setting, if on { "on" } else { "off" }),
-            Some(Word::Text(text)) => Directive::set(setting, text.trim()),
+            Some(OverrideValue::Switch(on)) => {
+                Directive::set(setting, if on { "on" } else { "off" })
+            }
+            Some(OverrideValue::Text(text)) => Directive::set(setting, text.trim()),
         })
     });
     let directives: Vec<_> = given.collect();
     if directives.is_empty() || directives.iter().any(|one| one.new_value().is_none()) {
-        return Err(Fault::invalid(
+        return Err(GatewayError::invalid(
             "a patch needs a value or null for model, thinkingLevel, fastMode, verboseLevel, \
              reasoningLevel, traceLevel or responseUsage",
         ));

@@ -8,19 +8,20 @@ use crate::{
     engine::{BotHandle, Engine},
     gateway::{Gateway, VERSION},
     protocol::{
-        ChannelHealth, ChannelState, DayUsage, Health, Model, Models, Status, StoreHealth, Usage,
+        ChannelHealth, ChannelState, DaemonHealth, DaemonStatus, ModelInfo, ModelList, StoreHealth,
+        UsageInfo, UsageList,
     },
     store::{SessionQuery, StoreError},
 };
 
 impl Gateway {
     /// It waits for nothing, so it answers while the store hangs.
-    pub(in crate::gateway) fn health(&self) -> Health {
+    pub(in crate::gateway) fn health(&self) -> DaemonHealth {
         let problem = self.engine.store().health().err().map(|error| error.to_string());
         let channels: Vec<_> = self.engine.setup().links.iter().map(|link| channel(link)).collect();
         let down =
             |bot: &ChannelHealth| matches!(bot.state, ChannelState::Stalled | ChannelState::Failed);
-        Health {
+        DaemonHealth {
             ok: problem.is_none() && !channels.iter().any(down),
             store: StoreHealth { kind: self.store_kind.into(), problem },
             channels,
@@ -28,10 +29,10 @@ impl Gateway {
     }
 
     /// A store that is down counts as empty here, since the status must tell that it is down.
-    pub(super) async fn status(&self) -> Status {
+    pub(super) async fn status(&self) -> DaemonStatus {
         let setup = self.engine.setup();
         let model = setup.config.default_agent().model.value.as_ref();
-        Status {
+        DaemonStatus {
             sessions: self.session_count().await.unwrap_or_default(),
             health: self.health(),
             version: VERSION.into(),
@@ -67,8 +68,8 @@ fn channel(link: &BotHandle) -> ChannelHealth {
     }
 }
 
-pub(super) fn models(config: &Config) -> Models {
-    let models = config.models.offered().iter().map(|model| Model {
+pub(super) fn models(config: &Config) -> ModelList {
+    let models = config.models.offered().iter().map(|model| ModelInfo {
         key: model.id.to_string(),
         provider: model.id.provider.clone(),
         id: model.id.name.clone(),
@@ -77,11 +78,11 @@ pub(super) fn models(config: &Config) -> Models {
         thinking_levels: levels(model.profile.offers()),
         fast_tier: model.has_fast_tier(),
     });
-    Models { models: models.collect() }
+    ModelList { models: models.collect() }
 }
 
-pub(super) async fn usage(engine: &Engine) -> Result<Usage, StoreError> {
+pub(super) async fn usage(engine: &Engine) -> Result<UsageList, StoreError> {
     let days = engine.usage().await?.into_iter();
-    let usage = days.map(|one| DayUsage { day: one.day, level: one.level, tokens: one.tokens });
-    Ok(Usage { usage: usage.collect() })
+    let usage = days.map(|one| UsageInfo { day: one.day, level: one.level, tokens: one.tokens });
+    Ok(UsageList { usage: usage.collect() })
 }

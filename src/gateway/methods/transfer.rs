@@ -2,14 +2,20 @@
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 
-use super::Client;
+use super::ClientState;
 use crate::{
-    protocol::{Counts, ExportPage, ExportSessions, Fault, ImportPage, ImportSessions, Imported},
+    protocol::{
+        CountsInfo, ExportPage, ExportSessions, GatewayError, ImportPage, ImportResult,
+        ImportSessions,
+    },
     store::transfer::{self, TransferError},
 };
 
-impl Client<'_> {
-    pub(super) async fn export(&mut self, params: ExportSessions) -> Result<ExportPage, Fault> {
+impl ClientState<'_> {
+    pub(super) async fn export(
+        &mut self,
+        params: ExportSessions,
+    ) -> Result<ExportPage, GatewayError> {
         if params.start {
             self.export = Some(transfer::Export::default());
         }
@@ -19,7 +25,10 @@ impl Client<'_> {
         Ok(ExportPage { text, counts: ended.map(|export| counts(export.counts())) })
     }
 
-    pub(super) async fn import(&mut self, params: ImportSessions) -> Result<ImportPage, Fault> {
+    pub(super) async fn import(
+        &mut self,
+        params: ImportSessions,
+    ) -> Result<ImportPage, GatewayError> {
         let receipt = self.import_piece(params).await;
         if self.import.is_none() {
             self.gateway.engine.values_changed();
@@ -27,23 +36,23 @@ impl Client<'_> {
         receipt
     }
 
-    async fn import_piece(&mut self, params: ImportSessions) -> Result<ImportPage, Fault> {
+    async fn import_piece(&mut self, params: ImportSessions) -> Result<ImportPage, GatewayError> {
         let store = &**self.gateway.engine.store();
         let begun = params.start.then(transfer::Import::default).or(self.import.take());
         let mut import = begun.ok_or_else(not_started)?;
         let data = BASE64_STANDARD.decode(params.data);
-        import.page(store, &data.map_err(|_| Fault::invalid("data is not base64"))?).await?;
+        import.page(store, &data.map_err(|_| GatewayError::invalid("data is not base64"))?).await?;
         if !params.end {
             self.import = Some(import);
             return Ok(ImportPage { imported: None });
         }
         let transfer::Imported { added, differing, differing_keys } = import.finish(store).await?;
-        let imported = Imported { added: counts(added), differing, differing_keys };
+        let imported = ImportResult { added: counts(added), differing, differing_keys };
         Ok(ImportPage { imported: Some(imported) })
     }
 }
 
-impl Drop for Client<'_> {
+impl Drop for ClientState<'_> {
     /// An import that is given up has stored some values too.
     fn drop(&mut self) {
         if self.import.is_some() {
@@ -52,15 +61,15 @@ impl Drop for Client<'_> {
     }
 }
 
-fn not_started() -> Fault {
-    Fault::invalid("no transfer is under way on this socket; begin with start: true")
+fn not_started() -> GatewayError {
+    GatewayError::invalid("no transfer is under way on this socket; begin with start: true")
 }
 
-fn counts(transfer::Counts { sessions, values, seen }: transfer::Counts) -> Counts {
-    Counts { sessions, values, seen }
+fn counts(transfer::Counts { sessions, values, seen }: transfer::Counts) -> CountsInfo {
+    CountsInfo { sessions, values, seen }
 }
 
-impl From<TransferError> for Fault {
+impl From<TransferError> for GatewayError {
     fn from(fault: TransferError) -> Self {
         match fault {
             TransferError::Store(fault) => fault.into(),

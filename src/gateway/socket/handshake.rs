@@ -6,65 +6,78 @@ use axum::extract::ws::close_code;
 
 use super::{
     TICK,
-    wire::{End, Request, Wire},
+    frames::{CloseReason, FrameSocket, RequestFrame},
 };
 use crate::{
     engine::now_ms,
     gateway::{Gateway, VERSION},
     protocol::{
-        Call, Connect, Event, Fault, Features, Granted, Hello, MAX_PAYLOAD, Method, PROTOCOL,
-        Policy, Scope, Server,
+        Connect, Features, GatewayError, GatewayEvent, GrantedAuth, Hello, MAX_PAYLOAD, Method,
+        MethodCall, OperatorScope, PROTOCOL, ServerInfo, SocketPolicy,
     },
 };
 
 /// A client that has shown a token.
-pub(super) struct Login {
+pub(super) struct AuthenticatedClient {
     /// The id of its `connect`, which is yet to be answered.
     pub(super) request: String,
     pub(super) token: String,
     /// The widest scope that it asked for and its token allows.
-    pub(super) scope: Option<Scope>,
+    pub(super) scope: Option<OperatorScope>,
 }
 
-pub(super) async fn log_in(gateway: &Gateway, wire: &mut Wire, peer: IpAddr) -> Result<Login, End> {
+pub(super) async fn log_in(
+    gateway: &Gateway,
+    wire: &mut FrameSocket,
+    peer: IpAddr,
+) -> Result<AuthenticatedClient, CloseReason> {
     let nonce = format!("{:032x}", rand::random::<u128>());
-    wire.tell(Event::Challenge { nonce, ts: now_ms() }).await?;
+    wire.tell(GatewayEvent::Challenge { nonce, ts: now_ms() }).await?;
     let request = wire.request().await?;
     let id = request.id.clone();
     match check(gateway, request, peer) {
         Ok(login) => Ok(login),
         Err(fault) => {
             wire.answer::<()>(id, Err(fault)).await?;
-            Err(End(close_code::POLICY, "connect failed"))
+            Err(CloseReason(close_code::POLICY, "connect failed"))
         }
     }
 }
 
-fn check(gateway: &Gateway, request: Request, peer: IpAddr) -> Result<Login, Fault> {
+fn check(
+    gateway: &Gateway,
+    request: RequestFrame,
+    peer: IpAddr,
+) -> Result<AuthenticatedClient, GatewayError> {
     if request.method != Connect::NAME {
-        return Err(Fault::invalid("the first request must be connect"));
+        return Err(GatewayError::invalid("the first request must be connect"));
     }
     // serde's own wording is left out, because it may quote a misplaced token.
     let connect = Connect::read(request.params).map_err(|_| {
-        Fault::invalid("connect takes {minProtocol, maxProtocol, scopes, auth: {token}}")
+        GatewayError::invalid("connect takes {minProtocol, maxProtocol, scopes, auth: {token}}")
     })?;
     if !(connect.min_protocol..=connect.max_protocol).contains(&PROTOCOL) {
-        return Err(Fault::invalid(format!("protocol mismatch: this gateway speaks {PROTOCOL}")));
+        return Err(GatewayError::invalid(format!(
+            "protocol mismatch: this gateway speaks {PROTOCOL}"
+        )));
     }
     let token = connect.auth.token.unwrap_or_default();
     let allowed = gateway.log_in(peer, &token)?;
-    let asked = connect.scopes.iter().filter_map(|scope| Scope::parse(scope)).max();
-    Ok(Login { request: request.id, token, scope: asked.min(Some(allowed)) })
+    let asked = connect.scopes.iter().filter_map(|scope| OperatorScope::parse(scope)).max();
+    Ok(AuthenticatedClient { request: request.id, token, scope: asked.min(Some(allowed)) })
 }
 
-pub(super) fn hello(scope: Option<Scope>) -> Hello {
+pub(super) fn hello(scope: Option<OperatorScope>) -> Hello {
     let names = |names: &[&str]| names.iter().map(|name| name.to_string()).collect();
-    let scopes = Scope::ALL.iter().copied().filter(|one| Some(*one) <= scope).collect();
+    let scopes = OperatorScope::ALL.iter().copied().filter(|one| Some(*one) <= scope).collect();
     Hello {
         protocol: PROTOCOL,
-        server: Server { version: VERSION.into() },
-        features: Features { methods: names(Call::NAMES), events: names(Event::NAMES) },
-        auth: Granted { role: "operator".into(), scopes },
-        policy: Policy { max_payload: MAX_PAYLOAD, tick_interval_ms: TICK.as_secs() * 1000 },
+        server: ServerInfo { version: VERSION.into() },
+        features: Features {
+            methods: names(MethodCall::NAMES),
+            events: names(GatewayEvent::NAMES),
+        },
+        auth: GrantedAuth { role: "operator".into(), scopes },
+        policy: SocketPolicy { max_payload: MAX_PAYLOAD, tick_interval_ms: TICK.as_secs() * 1000 },
     }
 }

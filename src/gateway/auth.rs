@@ -18,20 +18,20 @@ use crate::{
         ConfigError,
         gateway::{GatewayConfig, check_token},
     },
-    protocol::{Code, Fault, Scope, TOKEN_FILE},
+    protocol::{ErrorCode, GatewayError, OperatorScope, TOKEN_FILE},
 };
 
 const OWN_TOKEN_LENGTH: usize = 40;
 
 /// The tokens and origins of one config.
-pub struct Gate {
+pub struct Authenticator {
     /// The one that has every scope comes first.
-    tokens: Vec<(SecretString, Scope)>,
+    tokens: Vec<(SecretString, OperatorScope)>,
     origins: Vec<String>,
     loopback: bool,
 }
 
-impl Gate {
+impl Authenticator {
     /// The gate of a gateway that listens on `ip`, whatever `config` now says about that. Without a
     /// token in the config, it has the one in the folder `state`, which is made if need be.
     pub fn new(config: &GatewayConfig, ip: IpAddr, state: &Path) -> Result<Self, ConfigError> {
@@ -50,7 +50,7 @@ impl Gate {
         });
         let origins = &config.control_ui.allowed_origins;
         Ok(Self {
-            tokens: [(main, Scope::Admin)].into_iter().chain(scoped).collect(),
+            tokens: [(main, OperatorScope::Admin)].into_iter().chain(scoped).collect(),
             origins: origins.iter().map(|origin| origin.0.clone()).collect(),
             loopback: ip.is_loopback(),
         })
@@ -62,7 +62,7 @@ impl Gate {
     }
 
     /// The widest scope of the token `shown`, if it is one.
-    pub(super) fn scope_of(&self, shown: &str) -> Option<Scope> {
+    pub(super) fn scope_of(&self, shown: &str) -> Option<OperatorScope> {
         let matching = self.tokens.iter().filter(|(token, _)| {
             token.expose_secret().as_bytes().ct_eq(shown.trim().as_bytes()).into()
         });
@@ -70,7 +70,7 @@ impl Gate {
     }
 
     /// Whether `page` may open a socket.
-    pub(super) fn allows(&self, page: &Page) -> bool {
+    pub(super) fn allows(&self, page: &PageOrigin) -> bool {
         let is_own = |url: Url| {
             // Anyone can point a name of theirs at loopback, so there a name proves nothing.
             let named = matches!(url.host(), Some(Host::Domain(name)) if name != "localhost");
@@ -81,7 +81,7 @@ impl Gate {
 }
 
 /// The web page that a browser opens a socket for.
-pub(super) struct Page {
+pub(super) struct PageOrigin {
     /// The `Origin` header.
     pub(super) origin: String,
     /// The `Host` header: the gateway, as the browser knows it.
@@ -90,16 +90,16 @@ pub(super) struct Page {
 
 impl Gateway {
     /// The widest scope of the token that `peer` shows.
-    pub(super) fn log_in(&self, peer: IpAddr, shown: &str) -> Result<Scope, Fault> {
+    pub(super) fn log_in(&self, peer: IpAddr, shown: &str) -> Result<OperatorScope, GatewayError> {
         let check = || self.gate.borrow().scope_of(shown);
         let fault = match self.guesses.attempt(peer, shown, check) {
             Ok(Some(scope)) => return Ok(scope),
-            Ok(None) => Fault::new(
-                Code::Unauthorized,
+            Ok(None) => GatewayError::new(
+                ErrorCode::Unauthorized,
                 "the token is missing or wrong; `thinkd open` gives the address with the token",
             ),
-            Err(wait) => Fault::new(
-                Code::RateLimited,
+            Err(wait) => GatewayError::new(
+                ErrorCode::RateLimited,
                 format!("too many wrong tokens; try again in {} s", wait.as_secs() + 1),
             ),
         };

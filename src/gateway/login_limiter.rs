@@ -20,17 +20,17 @@ const WINDOW: Duration = Duration::from_secs(60);
 const MAX_ADDRESSES: usize = 10_000;
 
 #[derive(Default)]
-pub(super) struct Guesses {
+pub(super) struct LoginLimiter {
     hasher: RandomState,
-    by_address: Mutex<HashMap<IpAddr, Wrong>>,
+    by_address: Mutex<HashMap<IpAddr, FailedLogins>>,
 }
 
-struct Wrong {
+struct FailedLogins {
     until: Instant,
     hashes: Vec<u64>,
 }
 
-impl Guesses {
+impl LoginLimiter {
     /// Runs `check` on the token that `peer` shows, or tells how long `peer` must wait.
     pub(super) fn attempt<T>(
         &self,
@@ -52,7 +52,7 @@ impl Guesses {
         }
         all.retain(|_, wrong| wrong.until > now);
         if all.len() < MAX_ADDRESSES || all.contains_key(&address) {
-            let fresh = || Wrong { until: now + WINDOW, hashes: Vec::new() };
+            let fresh = || FailedLogins { until: now + WINDOW, hashes: Vec::new() };
             let hashes = &mut all.entry(address).or_insert_with(fresh).hashes;
             let hash = self.hasher.hash_one(shown);
             if !hashes.contains(&hash) {
@@ -78,13 +78,13 @@ fn network(peer: IpAddr) -> IpAddr {
 mod tests {
     use super::*;
 
-    fn show(guesses: &Guesses, peer: &str, token: &str) -> Result<Option<()>, Duration> {
+    fn show(guesses: &LoginLimiter, peer: &str, token: &str) -> Result<Option<()>, Duration> {
         guesses.attempt(peer.parse().unwrap(), token, || (token == "right").then_some(()))
     }
 
     #[tokio::test(start_paused = true)]
     async fn a_guessing_network_waits_out_the_minute_and_others_do_not() {
-        let guesses = Guesses::default();
+        let guesses = LoginLimiter::default();
         for n in 0..MAX_WRONG {
             assert_eq!(show(&guesses, &format!("2001:db8::{n}"), &n.to_string()), Ok(None));
         }
