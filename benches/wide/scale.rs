@@ -1,4 +1,4 @@
-//! What a full store costs.
+//! Measures how costs grow with the number of sessions, notes and jobs.
 
 use std::{
     thread::sleep,
@@ -6,9 +6,9 @@ use std::{
 };
 
 use crate::{
-    door::{self, Door, House},
+    client::{self, Client, Surface},
     harness::*,
-    meter::{cpu, growth, heading, median, memory, ms, timed},
+    measure::{cpu, heading, median, memory, ms, scaling_rows, timed},
     seed::Seed,
 };
 
@@ -23,40 +23,40 @@ pub(crate) fn run() {
         "`chat.history` of 2,000 messages, ms",
         "`thinkd status`, ms",
     ];
-    growth(names, 10_000, sessions);
+    scaling_rows(names, 10_000, sessions);
     heading(&["1,000 and 10,000 notes or jobs", "Small", "Large", "Ratio"]);
-    growth(["the first turn with recall, ms", "a later one, ms"], 1000, notes);
-    growth(["CPU in 10 idle seconds, ms", "a job's lateness, ms", "memory, MB"], 1000, jobs);
+    scaling_rows(["the first turn with recall, ms", "a later one, ms"], 1000, notes);
+    scaling_rows(["CPU in 10 idle seconds, ms", "a job's lateness, ms", "memory, MB"], 1000, jobs);
 }
 
 fn sessions(count: usize) -> [f64; 7] {
-    let (stage, mut seed) = (crate::stage(json!({})), Seed::default());
-    (0..count as u64).for_each(|user| seed.session(&Door::Telegram.session(user), 2));
+    let (fixture, mut seed) = (crate::fixture(json!({})), Seed::default());
+    (0..count as u64).for_each(|user| seed.session(&Surface::Telegram.session(user), 2));
     seed.session("agent:main:long", 2000);
-    seed.plant(&stage);
+    seed.import(&fixture);
     let start = median(3, || {
-        let (began, mut daemon) = (Instant::now(), stage.start());
-        stage.telegram.direct(7).ask("/t high");
-        let took = began.elapsed();
+        let (started, mut daemon) = (Instant::now(), fixture.start());
+        fixture.telegram.direct(7).ask("/t high");
+        let took = started.elapsed();
         daemon.terminate();
         took
     });
-    let mut house = House::open(stage);
+    let mut client = Client::open(fixture);
     [
         start,
-        memory(&house.daemon, "VmRSS"),
+        memory(&client.daemon, "VmRSS"),
         median(51, || {
-            house.ask(Door::Telegram, rand::random_range(2..count as u64), "/t low", "low")
+            client.ask(Surface::Telegram, rand::random_range(2..count as u64), "/t low", "low")
         }),
-        median(21, || house.call("sessions.list", json!({}))),
-        median(3, || house.call("sessions.list", json!({"search": "nowhere"}))),
-        median(5, || house.call("chat.history", json!({"sessionKey": "long", "limit": 2000}))),
-        median(21, || door::run(&house.stage, &["status"], "telegram")),
+        median(21, || client.call("sessions.list", json!({}))),
+        median(3, || client.call("sessions.list", json!({"search": "nowhere"}))),
+        median(5, || client.call("chat.history", json!({"sessionKey": "long", "limit": 2000}))),
+        median(21, || client::run(&client.fixture, &["status"], "telegram")),
     ]
 }
 
 fn notes(count: usize) -> [f64; 2] {
-    let (stage, mut seed) = (crate::stage(json!({})), Seed::default());
+    let (fixture, mut seed) = (crate::fixture(json!({})), Seed::default());
     let book = "notes/main/telegram%3A7";
     seed.value(book, &count.to_string());
     for id in 1..=count {
@@ -65,27 +65,27 @@ fn notes(count: usize) -> [f64; 2] {
             &format!("The plant number{id} in bed{} wants water", id % 97),
         );
     }
-    seed.plant(&stage);
-    let mut house = House::open(stage);
-    house.ask(Door::Telegram, 8, "hello", "ok");
-    let mut recall = || house.ask(Door::Telegram, 7, "Which plant in bed5 wants water?", "ok");
+    seed.import(&fixture);
+    let mut client = Client::open(fixture);
+    client.ask(Surface::Telegram, 8, "hello", "ok");
+    let mut recall = || client.ask(Surface::Telegram, 7, "Which plant in bed5 wants water?", "ok");
     let times = [ms(recall()), median(21, recall)];
-    assert_has(house.stage.model.last().text(), "in bed5 wants water\n");
+    assert_has(client.fixture.model.last().text(), "in bed5 wants water\n");
     times
 }
 
 fn jobs(count: usize) -> [f64; 3] {
-    let mut house = House::open(crate::stage(json!({})));
+    let mut client = Client::open(crate::fixture(json!({})));
     for _ in 0..count {
-        house.call("cron.add", json!({"every": "30d", "message": "Water the fern"}));
+        client.call("cron.add", json!({"every": "30d", "message": "Water the fern"}));
     }
     sleep(Duration::from_secs(1));
-    let before = cpu(&house.daemon);
+    let before = cpu(&client.daemon);
     sleep(Duration::from_secs(10));
-    let idle = cpu(&house.daemon) - before;
+    let idle = cpu(&client.daemon) - before;
     let fired = timed(|| {
-        house.call("cron.add", json!({"at": "1s", "message": "Now"}));
-        house.stage.telegram.direct(OWNER).next()
+        client.call("cron.add", json!({"at": "1s", "message": "Now"}));
+        client.fixture.telegram.direct(OWNER).next()
     });
-    [ms(idle), ms(fired) - 1000.0, memory(&house.daemon, "VmRSS")]
+    [ms(idle), ms(fired) - 1000.0, memory(&client.daemon, "VmRSS")]
 }

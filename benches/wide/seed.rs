@@ -1,6 +1,6 @@
 //! Fills a store through `thinkd sessions import`.
 
-use crate::harness::{Stage, Value, json};
+use crate::harness::{Fixture, Value, json};
 
 #[derive(Default)]
 pub(crate) struct Seed {
@@ -10,7 +10,7 @@ pub(crate) struct Seed {
 }
 
 impl Seed {
-    /// A session in which `messages` questions and replies took turns.
+    /// Adds a session with `messages` alternating questions and replies.
     pub(crate) fn session(&mut self, key: &str, messages: usize) {
         self.sessions += 1;
         let time = 1_800_000_000_000 + self.sessions;
@@ -27,11 +27,11 @@ impl Seed {
         self.lines.push(json!({"value": {"key": key, "content": {"text": text}}}));
     }
 
-    /// Imports it, while no daemon runs.
-    pub(crate) fn plant(self, stage: &Stage) {
+    /// Imports the data. The daemon must not be running.
+    pub(crate) fn import(self, fixture: &Fixture) {
         let end = json!({"end": {"sessions": self.sessions, "values": self.values, "seen": 0}});
         let lines = [json!({"thinkdExport": 1})].into_iter().chain(self.lines).chain([end]);
-        stage.write("seed.jsonl", lines.map(|line| format!("{line}\n")).collect::<String>());
-        stage.run(&["sessions", "import", "seed.jsonl"]).ok();
+        fixture.write("seed.jsonl", lines.map(|line| format!("{line}\n")).collect::<String>());
+        fixture.run(&["sessions", "import", "seed.jsonl"]).ok();
     }
 }

@@ -15,19 +15,19 @@ use crate::{crowd::Crowd, harness::*};
 /// `play` sets the scene going, `is_over` tells its end, and `check` judges it after the restart.
 fn crash_at_each_commit(
     config: &Value,
-    play: fn(&Stage),
+    play: fn(&Fixture),
     is_over: fn(&str) -> bool,
-    check: fn(&Stage),
+    check: fn(&Fixture),
 ) {
     for side in ["before", "after"] {
         for commit in 1.. {
             println!("crashing {side} commit {commit}");
-            let mut stage = Stage::new(config.clone());
-            stage.set("THINKD_CRASH_AT", format!("{side}:{commit}"));
-            let chat = stage.telegram.direct(OWNER);
+            let mut fixture = Fixture::new(config.clone());
+            fixture.set("THINKD_CRASH_AT", format!("{side}:{commit}"));
+            let chat = fixture.telegram.direct(OWNER);
             let has_ended = || chat.texts().iter().any(|text| is_over(text));
-            play(&stage);
-            let mut daemon = Daemon::spawn(stage.thinkd(&[]));
+            play(&fixture);
+            let mut daemon = Daemon::spawn(fixture.thinkd(&[]));
             eventually("a crash or the end", || {
                 (has_ended() || !daemon.is_running()).then_some(())
             });
@@ -39,14 +39,14 @@ fn crash_at_each_commit(
             eventually("the end", || has_ended().then_some(()));
             chat.say("/status");
             assert_has(chat.expect("Agent:").text, "Thinking level: high");
-            check(&stage);
+            check(&fixture);
         }
     }
 }
 
 /// What the owner was sent before the status, less the one repeat that a crash may cause.
-fn sent(stage: &Stage) -> Vec<String> {
-    let mut texts = stage.telegram.direct(OWNER).texts();
+fn sent(fixture: &Fixture) -> Vec<String> {
+    let mut texts = fixture.telegram.direct(OWNER).texts();
     texts.pop();
     let all = texts.len();
     texts.dedup();
@@ -59,21 +59,21 @@ fn sent(stage: &Stage) -> Vec<String> {
 fn a_crash_at_any_commit_loses_neither_the_setting_nor_the_question() {
     crash_at_each_commit(
         &json!({}),
-        |stage| {
-            stage
+        |fixture| {
+            fixture
                 .model
                 .always(|request| think("Hm.").say(&format!("Paris, at {}.", request.effort())));
-            stage.telegram.direct(OWNER).say("/t high");
-            stage.telegram.direct(OWNER).say("/reasoning on The capital?");
+            fixture.telegram.direct(OWNER).say("/t high");
+            fixture.telegram.direct(OWNER).say("/reasoning on The capital?");
         },
         |text| text.starts_with("Paris"),
-        |stage| {
+        |fixture| {
             assert_eq!(
-                sent(stage),
+                sent(fixture),
                 ["Thinking level set to high.", "Thinking\nHm.", "Paris, at high."]
             );
-            stage.telegram.direct(OWNER).ask("Thanks");
-            assert_eq!(stage.model.last().text().matches("The capital?").count(), 1);
+            fixture.telegram.direct(OWNER).ask("Thanks");
+            assert_eq!(fixture.model.last().text().matches("The capital?").count(), 1);
         },
     );
 }
@@ -83,22 +83,22 @@ fn a_crash_at_any_commit_loses_neither_the_setting_nor_the_question() {
 fn a_crash_at_any_commit_never_runs_a_tool_twice() {
     crash_at_each_commit(
         &json!({"tools": {"exec": {"ask": "off"}}}),
-        |stage| {
-            let command = format!("echo run >> {}", stage.path("runs").display());
-            stage.model.always(move |request| match request.last_line().as_str() {
+        |fixture| {
+            let command = format!("echo run >> {}", fixture.path("runs").display());
+            fixture.model.always(move |request| match request.last_line().as_str() {
                 "Run it" => tool("exec", json!({"command": command})),
                 _ => say("Done."),
             });
-            stage.telegram.direct(OWNER).say("/t high");
-            stage.telegram.direct(OWNER).say("Run it");
+            fixture.telegram.direct(OWNER).say("/t high");
+            fixture.telegram.direct(OWNER).say("Run it");
         },
         |text| text == "Done.",
-        |stage| {
-            assert_eq!(sent(stage).last().unwrap(), "Done.");
-            match fs::read_to_string(stage.path("runs")) {
+        |fixture| {
+            assert_eq!(sent(fixture).last().unwrap(), "Done.");
+            match fs::read_to_string(fixture.path("runs")) {
                 Ok(runs) => assert_eq!(runs, "run\n"),
                 Err(_) => {
-                    assert_has(stage.model.last().question(), "may or may not have taken effect")
+                    assert_has(fixture.model.last().question(), "may or may not have taken effect")
                 }
             }
         },
@@ -148,16 +148,16 @@ fn kill_under_load(crowd: &mut Crowd<'_>, daemon: &mut Daemon, kills: usize) -> 
 #[test]
 fn random_kills_under_load_lose_nothing_on_telegram() {
     let kills = std::env::var("THINKD_TEST_KILLS").map_or(25, |kills| kills.parse().unwrap());
-    let (stage, mut daemon) = start(json!({}));
-    let mut crowd = Crowd::gather(&stage, (10..30).map(|user| stage.telegram.direct(user)));
+    let (fixture, mut daemon) = start(json!({}));
+    let mut crowd = Crowd::gather(&fixture, (10..30).map(|user| fixture.telegram.direct(user)));
     kill_under_load(&mut crowd, &mut daemon, kills);
 }
 
 /// The run is short, because the adapter rations its sessions after thirty starts.
 #[test]
 fn random_kills_under_load_lose_and_repeat_nothing_on_discord() {
-    let (stage, mut daemon) = start(json!({"channels": {"discord": {"streaming": "off"}}}));
-    let mut crowd = Crowd::gather(&stage, (10..18).map(|user| stage.discord.direct(user)));
+    let (fixture, mut daemon) = start(json!({"channels": {"discord": {"streaming": "off"}}}));
+    let mut crowd = Crowd::gather(&fixture, (10..18).map(|user| fixture.discord.direct(user)));
     assert!(daemon.terminate().success());
     daemon.restart();
     assert_eq!(kill_under_load(&mut crowd, &mut daemon, 20), [0; 8]);
@@ -165,29 +165,29 @@ fn random_kills_under_load_lose_and_repeat_nothing_on_discord() {
 
 #[test]
 fn a_second_daemon_on_the_same_store_is_refused_and_harms_nothing() {
-    let (stage, daemon) = start(json!({}));
-    stage.telegram.direct(7).ask("/t high");
+    let (fixture, daemon) = start(json!({}));
+    fixture.telegram.direct(7).ask("/t high");
     assert_has(
-        Output::of(stage.thinkd(&["--config", "thinkd.json"]), "").failed(),
+        Output::of(fixture.thinkd(&["--config", "thinkd.json"]), "").failed(),
         "another thinkd",
     );
-    assert_has(stage.telegram.direct(7).ask("/status"), "Thinking level: high");
+    assert_has(fixture.telegram.direct(7).ask("/status"), "Thinking level: high");
     assert_eq!(daemon.get("/healthz").status, 200);
 }
 
 #[test]
 fn a_damaged_store_stops_the_start_and_is_left_as_it_is() {
-    let (stage, mut daemon) = start(json!({}));
-    let chat = stage.telegram.direct(7);
+    let (fixture, mut daemon) = start(json!({}));
+    let chat = fixture.telegram.direct(7);
     chat.ask("/t high");
-    stage.telegram.confirmed();
+    fixture.telegram.confirmed();
     daemon.terminate();
     chat.say("/status");
 
-    let file = stage.path("state/store/db");
+    let file = fixture.path("state/store/db");
     let sound = fs::read(&file).unwrap();
     fs::write(&file, "no database").unwrap();
-    assert_has(stage.run(&["run"]).failed(), "state/store is damaged");
+    assert_has(fixture.run(&["run"]).failed(), "state/store is damaged");
     assert_eq!(fs::read_to_string(&file).unwrap(), "no database");
 
     fs::write(&file, sound).unwrap();
@@ -198,26 +198,27 @@ fn a_damaged_store_stops_the_start_and_is_left_as_it_is() {
 #[test]
 #[ignore = "needs a mount namespace"]
 fn on_a_full_disk_nothing_is_confirmed_and_work_resumes_once_there_is_room() {
-    let stage = Stage::new(json!({}));
-    fs::create_dir_all(stage.path("state/store")).unwrap();
+    let fixture = Fixture::new(json!({}));
+    fs::create_dir_all(fixture.path("state/store")).unwrap();
     let script = "mount -t tmpfs -o size=16m small state/store && exec \"$0\" \"$1\"";
-    let mut command = stage.command("unshare", &["--map-root-user", "--mount", "sh", "-c", script]);
+    let mut command =
+        fixture.command("unshare", &["--map-root-user", "--mount", "sh", "-c", script]);
     command.arg(binary()).arg("run");
     let daemon = Daemon::spawn(command);
-    let (chat, gate) = (stage.telegram.direct(7), Gate::new());
+    let (chat, gate) = (fixture.telegram.direct(7), Gate::new());
     chat.ask("/t low");
-    stage.model.next(think("Hm.").hold(&gate).say("Paris."));
+    fixture.model.next(think("Hm.").hold(&gate).say("Paris."));
     chat.say("The capital?");
     gate.reached();
-    stage.telegram.confirmed();
+    fixture.telegram.confirmed();
 
     let filler =
-        format!("/proc/{}/root{}", daemon.id(), stage.path("state/store/filler").display());
+        format!("/proc/{}/root{}", daemon.id(), fixture.path("state/store/filler").display());
     fs::File::create(&filler).unwrap().write_all(&vec![1; 16 << 20]).unwrap_err();
     gate.open();
     chat.say("/t high");
     assert_eq!(daemon.health("the disk is full").status, 503);
-    assert_eq!((chat.texts().len(), stage.telegram.unconfirmed()), (1, 1));
+    assert_eq!((chat.texts().len(), fixture.telegram.unconfirmed()), (1, 1));
 
     fs::remove_file(filler).unwrap();
     let mut replies = [chat.next().text, chat.next().text];

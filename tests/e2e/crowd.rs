@@ -12,7 +12,7 @@ const MAX_OPEN: usize = 4;
 
 /// People who each write in a direct chat of their own.
 pub(crate) struct Crowd<'a> {
-    stage: &'a Stage,
+    fixture: &'a Fixture,
     people: Vec<Person<'a>>,
     pub(crate) random: StdRng,
     pub(crate) written: usize,
@@ -38,12 +38,12 @@ pub(crate) struct Tally {
 impl<'a> Crowd<'a> {
     /// Makes the model name each question and its level, cut some streams, and Telegram answer some
     /// calls with a 429. Each chat gets one reply first, so that the bot knows it.
-    pub(crate) fn gather(stage: &'a Stage, chats: impl IntoIterator<Item = Chat<'a>>) -> Self {
+    pub(crate) fn gather(fixture: &'a Fixture, chats: impl IntoIterator<Item = Chat<'a>>) -> Self {
         let seed = std::env::var("THINKD_TEST_SEED").map_or(1, |seed| seed.parse().unwrap());
         let (mut random, mut cut) = (StdRng::seed_from_u64(seed), HashSet::new());
         let (mut for_model, mut for_telegram) =
             (StdRng::from_rng(&mut random), StdRng::from_rng(&mut random));
-        stage.model.always(move |request| {
+        fixture.model.always(move |request| {
             let question = request.last_line();
             let begun = think("Hm.").pause(for_model.random_range(0..40)).say(&question);
             match for_model.random_bool(0.1) && cut.insert(question) {
@@ -53,15 +53,16 @@ impl<'a> Crowd<'a> {
                     .say(&format!(" {}", request.effort())),
             }
         });
-        stage.telegram.trouble(Box::new(move |call| {
-            (matches!(call.act, Act::Send | Act::Draft) && for_telegram.random_bool(0.02))
-                .then_some(Trouble::Wait(1))
+        fixture.telegram.inject(Box::new(move |call| {
+            (matches!(call.kind, CallKind::Send | CallKind::Draft)
+                && for_telegram.random_bool(0.02))
+            .then_some(Failure::RateLimit(1))
         }));
         let people = chats.into_iter().map(|chat| {
             chat.say("/t medium");
             Person { chat, level: "medium", due: [vec![confirmation("medium")], Vec::new()] }
         });
-        let crowd = Self { stage, people: people.collect(), random, written: 0 };
+        let crowd = Self { fixture, people: people.collect(), random, written: 0 };
         crowd.served();
         crowd
     }
@@ -74,7 +75,7 @@ impl<'a> Crowd<'a> {
             return;
         }
         self.written += 1;
-        self.stage.model.forget();
+        self.fixture.model.forget();
         let others: Vec<_> = LEVELS.into_iter().filter(|level| *level != person.level).collect();
         let (other, question) =
             (*others.choose(&mut self.random).unwrap(), format!("q{}", self.written));
@@ -88,18 +89,18 @@ impl<'a> Crowd<'a> {
         };
         person.due[kind].push(reply);
         if person.chat.platform.name() == "discord" {
-            self.stage.discord.say_at_once(&person.chat, &text);
+            self.fixture.discord.say_at_once(&person.chat, &text);
         } else {
             person.chat.say(&text);
             if self.random.random_bool(0.1) {
-                self.stage.telegram.redeliver();
+                self.fixture.telegram.redeliver();
             }
         }
     }
 
     /// How many messages stand in all chats.
     pub(crate) fn sends(&self) -> usize {
-        let screens = [self.stage.telegram.screen(), self.stage.discord.screen()];
+        let screens = [self.fixture.telegram.state(), self.fixture.discord.state()];
         screens.iter().map(|it| it.read(|it| it.chats.values().map(Vec::len).sum::<usize>())).sum()
     }
 
@@ -117,14 +118,15 @@ impl<'a> Crowd<'a> {
 impl Person<'_> {
     /// Fails at a message that is neither due next nor a repeat.
     fn tally(&self) -> Tally {
-        let compare = |shown: Option<&Vec<Shown>>| self.compare(shown.map_or(&[], Vec::as_slice));
-        self.chat.platform.screen().read(|screen| compare(screen.chats.get(&self.chat.id())))
+        let compare =
+            |shown: Option<&Vec<BotMessage>>| self.compare(shown.map_or(&[], Vec::as_slice));
+        self.chat.platform.state().read(|state| compare(state.chats.get(&self.chat.id())))
     }
 
-    fn compare(&self, shown: &[Shown]) -> Tally {
+    fn compare(&self, shown: &[BotMessage]) -> Tally {
         let mut tally = Tally::default();
         let mut due = self.due.each_ref().map(|replies| replies.iter().peekable());
-        for (index, Shown { text, .. }) in shown.iter().enumerate() {
+        for (index, BotMessage { text, .. }) in shown.iter().enumerate() {
             if due.iter_mut().any(|replies| replies.next_if_eq(&text).is_some()) {
                 continue;
             }

@@ -6,75 +6,77 @@ use crate::{harness::*, postgres::Postgres};
 const FORMAT_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stores/format-1.tar.gz");
 const GUEST: u64 = 7;
 
-fn stage() -> Stage {
-    Stage::new(json!({"channels": {"telegram": {"dmPolicy": "pairing", "streaming": "off"}}}))
+fn fixture() -> Fixture {
+    Fixture::new(json!({"channels": {"telegram": {"dmPolicy": "pairing", "streaming": "off"}}}))
 }
 
 /// The update that tells the guest's word, which is delivered once more later.
-fn tell_word(stage: &Stage) {
-    stage.telegram.count_from(500);
-    stage.telegram.direct(GUEST).say("My word is maple");
+fn tell_word(fixture: &Fixture) {
+    fixture.telegram.count_from(500);
+    fixture.telegram.direct(GUEST).say("My word is maple");
 }
 
 /// Runs a daemon, and kills it with a turn running, another waiting and a reply unsent.
-fn fill(stage: &Stage) {
-    let _daemon = stage.start();
-    let [owner, guest] = [OWNER, GUEST].map(|user| stage.telegram.direct(user));
+fn fill(fixture: &Fixture) {
+    let _daemon = fixture.start();
+    let [owner, guest] = [OWNER, GUEST].map(|user| fixture.telegram.direct(user));
     guest.ask("hi");
     owner.tap(&owner.next(), "Approve");
     guest.expect("approved");
     owner.expect("is approved");
 
     guest.ask("/model wide /t xhigh");
-    stage.telegram.group(100, OWNER).topic(5).ask("/t off");
-    stage.model.next(tool("memory", json!({"action": "save", "text": "My cat is called Miso"})));
-    stage.model.next(think("A tree.").say("Maple it is."));
-    tell_word(stage);
+    fixture.telegram.group(100, OWNER).topic(5).ask("/t off");
+    fixture.model.next(tool("memory", json!({"action": "save", "text": "My cat is called Miso"})));
+    fixture.model.next(think("A tree.").say("Maple it is."));
+    tell_word(fixture);
     guest.expect("Maple it is.");
     let job = json!({"action": "add", "at": "2099-01-01T09:00", "message": "Water the ferns"});
-    stage.model.next(tool("cron", job));
+    fixture.model.next(tool("cron", job));
     owner.ask("Remind me");
 
     let gate = Gate::new();
-    stage.model.next(think("Hm.").hold(&gate));
+    fixture.model.next(think("Hm.").hold(&gate));
     guest.say("First");
     guest.say("/t low Second");
     gate.reached();
-    stage.telegram.trouble_next(Act::Send, Trouble::Hang);
+    fixture.telegram.fail_next(CallKind::Send, Failure::Hang);
     owner.say("/t minimal");
-    owner.saw(Act::Send, "minimal");
-    stage.telegram.confirmed();
+    owner.saw(CallKind::Send, "minimal");
+    fixture.telegram.confirmed();
 }
 
 /// Starts a daemon among new fakes, and finds all that [`fill`] left.
-fn assert_whole(stage: &Stage) {
-    stage.model.always(|request| say(&format!("{} at {}", request.last_line(), request.effort())));
-    let _daemon = stage.start();
-    let [owner, guest] = [OWNER, GUEST].map(|user| stage.telegram.direct(user));
+fn assert_whole(fixture: &Fixture) {
+    fixture
+        .model
+        .always(|request| say(&format!("{} at {}", request.last_line(), request.effort())));
+    let _daemon = fixture.start();
+    let [owner, guest] = [OWNER, GUEST].map(|user| fixture.telegram.direct(user));
     assert_eq!(owner.expect("minimal").text, "Thinking level set to minimal.");
     guest.expect("Second");
     assert_eq!(guest.texts(), ["First at xhigh", "Second at low"]);
-    assert_has(stage.model.last().text(), "My word is maple");
-    assert_has(stage.model.last().text(), "Maple it is.");
+    assert_has(fixture.model.last().text(), "My word is maple");
+    assert_has(fixture.model.last().text(), "Maple it is.");
 
-    tell_word(stage);
-    stage.telegram.count_from(1000);
+    tell_word(fixture);
+    fixture.telegram.count_from(1000);
     assert_has(guest.ask("/status"), "fake/wide");
     guest.ask("/new");
     assert_eq!(guest.ask("And my cat?"), "And my cat? at xhigh");
-    assert_has(stage.model.last().text(), "Miso");
-    assert_has(stage.telegram.group(100, OWNER).topic(5).ask("/status"), "Thinking level: off");
+    assert_has(fixture.model.last().text(), "Miso");
+    assert_has(fixture.telegram.group(100, OWNER).topic(5).ask("/status"), "Thinking level: off");
 
-    stage.model.next(tool("cron", json!({"action": "list"})));
+    fixture.model.next(tool("cron", json!({"action": "list"})));
     owner.ask("My reminders?");
-    assert_has(stage.model.last().question(), "Water the ferns");
-    assert_has(stage.model.last().question(), "2099");
+    assert_has(fixture.model.last().question(), "Water the ferns");
+    assert_has(fixture.model.last().question(), "2099");
 }
 
 /// `THINKD_TEST_KEEP_STORE` names an archive to keep the store in, for a new format's test.
 #[test]
 fn a_store_of_this_version_opens_whole() {
-    let (old, new) = (stage(), stage());
+    let (old, new) = (fixture(), fixture());
     fill(&old);
     let archive = std::env::var_os("THINKD_TEST_KEEP_STORE").map_or(old.path("kept"), Into::into);
     let archive = archive.to_str().unwrap();
@@ -85,19 +87,19 @@ fn a_store_of_this_version_opens_whole() {
 
 #[test]
 fn a_store_of_format_1_opens_whole() {
-    let stage = stage();
-    unpack(&stage, FORMAT_1);
-    assert_whole(&stage);
+    let fixture = fixture();
+    unpack(&fixture, FORMAT_1);
+    assert_whole(&fixture);
 }
 
-fn unpack(stage: &Stage, archive: &str) {
-    Output::of(stage.command("tar", &["-xzf", archive, "--no-same-owner"]), "").ok();
+fn unpack(fixture: &Fixture, archive: &str) {
+    Output::of(fixture.command("tar", &["-xzf", archive, "--no-same-owner"]), "").ok();
 }
 
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn export_and_import_move_everything_to_postgres_and_back() {
-    let (first, middle, last, database) = (stage(), stage(), stage(), Postgres::start());
+    let (first, middle, last, database) = (fixture(), fixture(), fixture(), Postgres::start());
     middle.configure(json!({"store": {"url": database.url()}}));
     unpack(&first, FORMAT_1);
     for (from, to) in [(&first, &middle), (&middle, &last)] {

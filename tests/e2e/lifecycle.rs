@@ -6,57 +6,59 @@ use crate::harness::*;
 
 #[test]
 fn a_saved_change_applies_without_disturbing_a_running_turn() {
-    let (stage, daemon) = start(json!({}));
-    let (chat, gate) = (stage.telegram.direct(7), Gate::new());
-    stage.model.next(think("Hm.").hold(&gate).say("first"));
+    let (fixture, daemon) = start(json!({}));
+    let (chat, gate) = (fixture.telegram.direct(7), Gate::new());
+    fixture.model.next(think("Hm.").hold(&gate).say("first"));
     chat.say("one");
     gate.reached();
-    daemon
-        .reloaded(|| stage.configure(json!({"agents": {"defaults": {"thinkingDefault": "high"}}})));
+    daemon.reloaded(|| {
+        fixture.configure(json!({"agents": {"defaults": {"thinkingDefault": "high"}}}))
+    });
     gate.open();
     assert_eq!(chat.next().text, "first");
     chat.ask("two");
-    assert_eq!(stage.model.efforts(), ["medium", "high"]);
-    assert_eq!(stage.telegram.calls("getMe").len(), 1);
+    assert_eq!(fixture.model.efforts(), ["medium", "high"]);
+    assert_eq!(fixture.telegram.calls("getMe").len(), 1);
 }
 
 #[test]
 fn a_bad_change_is_named_and_the_old_config_stays() {
-    let (stage, daemon) = start(json!({"agents": {"defaults": {"thinkingDefault": "low"}}}));
-    let chat = stage.telegram.direct(7);
+    let (fixture, daemon) = start(json!({"agents": {"defaults": {"thinkingDefault": "low"}}}));
+    let chat = fixture.telegram.direct(7);
     chat.ask("one");
-    stage.configure(json!({"agents": {"defaults": {"thinkngDefault": "high"}}}));
+    fixture.configure(json!({"agents": {"defaults": {"thinkngDefault": "high"}}}));
     assert_has(daemon.logged("agents.defaults.thinkngDefault"), "thinkingDefault");
     chat.ask("two");
-    assert_eq!(stage.model.efforts(), ["low", "low"]);
+    assert_eq!(fixture.model.efforts(), ["low", "low"]);
 }
 
 #[test]
 fn a_reload_starts_and_stops_bots_and_changes_who_is_let_in() {
-    let (stage, daemon) = start(json!({}));
-    let chat = stage.telegram.direct(7);
+    let (fixture, daemon) = start(json!({}));
+    let chat = fixture.telegram.direct(7);
     chat.ask("hi");
     let channels = json!({"discord": {}, "telegram": {"dmPolicy": "pairing"}});
-    daemon.reloaded(|| stage.configure(json!({"channels": channels})));
-    assert_eq!(stage.discord.direct(7).ask("hi"), "ok");
+    daemon.reloaded(|| fixture.configure(json!({"channels": channels})));
+    assert_eq!(fixture.discord.direct(7).ask("hi"), "ok");
     assert_has(chat.ask("hi"), "pairing code");
-    daemon.reloaded(|| stage.configure(json!({"channels": {"discord": {"enabled": false}}})));
-    stage.discord.disconnected();
+    daemon.reloaded(|| fixture.configure(json!({"channels": {"discord": {"enabled": false}}})));
+    fixture.discord.disconnected();
 }
 
 #[test]
 fn a_corrected_token_takes_effect_without_a_restart() {
-    let (stage, daemon) = start(json!({"channels": {"telegram": {"botToken": "1:canary-wrong"}}}));
+    let (fixture, daemon) =
+        start(json!({"channels": {"telegram": {"botToken": "1:canary-wrong"}}}));
     daemon.logged("does not accept the bot token");
-    stage.configure(json!({"channels": {"telegram": {"botToken": stage.telegram.token()}}}));
-    assert_eq!(stage.telegram.direct(7).ask("hi"), "ok");
+    fixture.configure(json!({"channels": {"telegram": {"botToken": fixture.telegram.token()}}}));
+    assert_eq!(fixture.telegram.direct(7).ask("hi"), "ok");
 }
 
 #[test]
 fn sigterm_lets_a_short_turn_finish() {
-    let (stage, mut daemon) = start(json!({}));
-    let (chat, gate) = (stage.telegram.direct(7), Gate::new());
-    stage.model.next(think("Hm.").hold(&gate).say("Done."));
+    let (fixture, mut daemon) = start(json!({}));
+    let (chat, gate) = (fixture.telegram.direct(7), Gate::new());
+    fixture.model.next(think("Hm.").hold(&gate).say("Done."));
     chat.say("hi");
     gate.reached();
     daemon.signal(Signal::TERM);
@@ -68,13 +70,13 @@ fn sigterm_lets_a_short_turn_finish() {
 
 #[test]
 fn sigterm_saves_a_long_turn_and_its_queue_for_the_next_start() {
-    let (stage, mut daemon) = start(json!({}));
-    let (chat, gate) = (stage.telegram.direct(7), Gate::new());
-    stage.model.next(think("Hm.").hold(&gate)).next(say("first")).next(say("second"));
+    let (fixture, mut daemon) = start(json!({}));
+    let (chat, gate) = (fixture.telegram.direct(7), Gate::new());
+    fixture.model.next(think("Hm.").hold(&gate)).next(say("first")).next(say("second"));
     chat.say("one");
     chat.say("two");
     gate.reached();
-    stage.telegram.confirmed();
+    fixture.telegram.confirmed();
     assert!(daemon.terminate().success());
     daemon.restart();
     chat.expect("second");
@@ -83,9 +85,9 @@ fn sigterm_saves_a_long_turn_and_its_queue_for_the_next_start() {
 
 #[test]
 fn the_log_holds_no_message_text() {
-    let (stage, daemon) = start(json!({"channels": {"discord": {}}}));
-    stage.model.always(|_| think("heron").say("osprey"));
-    for chat in [stage.telegram.direct(7), stage.discord.direct(7)] {
+    let (fixture, daemon) = start(json!({"channels": {"discord": {}}}));
+    fixture.model.always(|_| think("heron").say("osprey"));
+    for chat in [fixture.telegram.direct(7), fixture.discord.direct(7)] {
         chat.ask("kestrel");
     }
     daemon.logged("a turn ended");
@@ -94,11 +96,11 @@ fn the_log_holds_no_message_text() {
 
 #[test]
 fn with_no_model_directives_work_and_a_message_is_told_how_to_add_one() {
-    let mut stage = Stage::new(
+    let mut fixture = Fixture::new(
         json!({"agents": null, "models": null, "channels": {"telegram": {"botToken": null}}}),
     );
-    stage.set("TELEGRAM_BOT_TOKEN", stage.telegram.token());
-    let _daemon = stage.start();
-    assert_eq!(stage.telegram.direct(7).ask("/t high"), "Thinking level set to high.");
-    assert_has(stage.telegram.direct(7).ask("hi"), "ANTHROPIC_API_KEY");
+    fixture.set("TELEGRAM_BOT_TOKEN", fixture.telegram.token());
+    let _daemon = fixture.start();
+    assert_eq!(fixture.telegram.direct(7).ask("/t high"), "Thinking level set to high.");
+    assert_has(fixture.telegram.direct(7).ask("hi"), "ANTHROPIC_API_KEY");
 }

@@ -35,8 +35,8 @@ static PROCESSOR: Mutex<()> = Mutex::new(());
 struct ModelServer(Daemon);
 
 impl ModelServer {
-    fn start(stage: &Stage, name: &str, arguments: &[&str], ready_at: &str) -> Self {
-        let server = Self(Daemon::spawn(stage.command(program(name), arguments)));
+    fn start(fixture: &Fixture, name: &str, arguments: &[&str], ready_at: &str) -> Self {
+        let server = Self(Daemon::spawn(fixture.command(program(name), arguments)));
         eventually(name, || http("GET", ready_at, &[], "").ok().filter(|it| it.status == 200));
         server
     }
@@ -70,7 +70,8 @@ fn turn(chat: &Chat<'_>, message: &str) -> (Option<String>, String) {
 fn assert_reasoning_streams(chat: &Chat<'_>, question: &str) {
     chat.ask("/reasoning stream /usage on");
     let (kept, answer) = turn(chat, question);
-    let first = chat.calls().into_iter().find(|it| it.act == Act::Draft && !it.text.is_empty());
+    let first =
+        chat.calls().into_iter().find(|it| it.kind == CallKind::Draft && !it.text.is_empty());
     let draft = first.expect("a draft with text").text;
     chat.ask("/reasoning on");
     let reasoning = turn(chat, "/retry").0.expect("a reasoning message");
@@ -85,8 +86,8 @@ fn with_llama(api: &str, scene: impl FnOnce(&Chat<'_>)) {
     let provider = json!({"baseUrl": format!("http://127.0.0.1:{port}/v1"), "api": api, "models": [
         {"id": "m1", "reasoning": true, "contextWindow": 4096, "maxTokens": 64, "compat": compat},
     ]});
-    let stage = Stage::new(json!({"models": {"providers": {"fake": provider}}}));
-    stage.write("template.jinja", LLAMA_TEMPLATE);
+    let fixture = Fixture::new(json!({"models": {"providers": {"fake": provider}}}));
+    fixture.write("template.jinja", LLAMA_TEMPLATE);
     let model = program("smol/smol.gguf");
     let options = "--host 127.0.0.1 -c 4096 -np 1 -t 1 -n 64 --temp 0 --chat-template-file template.jinja \
         --reasoning-format deepseek --reasoning-budget 5";
@@ -95,13 +96,13 @@ fn with_llama(api: &str, scene: impl FnOnce(&Chat<'_>)) {
         .chain(options.split(' '))
         .collect();
     let _server = ModelServer::start(
-        &stage,
+        &fixture,
         "bin/llama-server",
         &arguments,
         &format!("http://127.0.0.1:{port}/health"),
     );
-    let _daemon = stage.start();
-    scene(&stage.telegram.direct(7));
+    let _daemon = fixture.start();
+    scene(&fixture.telegram.direct(7));
 }
 
 #[test]
@@ -136,20 +137,20 @@ fn llama_server_stops_reasoning_at_off_and_runs_at_the_level_that_auto_shows() {
 #[ignore = "needs Ollama, from .ci/programs"]
 fn ollama_is_found_without_any_model_config_and_obeys_the_level() {
     let (_alone, host) = (PROCESSOR.lock(), format!("127.0.0.1:{}", free_port()));
-    let mut stage = Stage::new(json!({"agents": null, "models": null}));
-    stage.set("OLLAMA_HOST", &host);
-    stage.set("OLLAMA_NO_CLOUD", 1);
+    let mut fixture = Fixture::new(json!({"agents": null, "models": null}));
+    fixture.set("OLLAMA_HOST", &host);
+    fixture.set("OLLAMA_NO_CLOUD", 1);
     let model = program("smol/smol.gguf");
     let parameters = "PARAMETER temperature 0\nPARAMETER num_predict 40\nPARAMETER num_thread 1";
-    stage.write(
+    fixture.write(
         "Modelfile",
         format!("FROM {}\n{parameters}\nTEMPLATE \"\"\"{OLLAMA_TEMPLATE}\"\"\"", model.display()),
     );
-    let _server = ModelServer::start(&stage, "bin/ollama", &["serve"], &format!("http://{host}"));
-    Output::of(stage.command(program("bin/ollama"), &["create", "smol"]), "").ok();
+    let _server = ModelServer::start(&fixture, "bin/ollama", &["serve"], &format!("http://{host}"));
+    Output::of(fixture.command(program("bin/ollama"), &["create", "smol"]), "").ok();
 
-    let _daemon = stage.start();
-    let chat = stage.telegram.direct(7);
+    let _daemon = fixture.start();
+    let chat = fixture.telegram.direct(7);
     assert_has(chat.ask("/status"), "ollama/smol");
     assert_reasoning_streams(&chat, "Tell me about the capital of France.");
     chat.ask("/t off");

@@ -8,8 +8,8 @@ use crate::harness::*;
 
 #[test]
 fn the_command_menu_lists_every_directive_and_command() {
-    let (stage, _daemon) = start(json!({}));
-    let menu = stage.telegram.called(&|call| call.method == "setmycommands").body;
+    let (fixture, _daemon) = start(json!({}));
+    let menu = fixture.telegram.called(&|call| call.method == "setmycommands").body;
     let names: Vec<_> = items(&menu["commands"]).iter().map(|it| it["command"].clone()).collect();
     let expected = "think fast verbose trace reasoning model start help whoami status new stop compact retry usage";
     for name in expected.split(' ') {
@@ -19,8 +19,8 @@ fn the_command_menu_lists_every_directive_and_command() {
 
 #[test]
 fn a_command_for_another_bot_is_ignored() {
-    let (stage, _daemon) = start(json!({}));
-    let chat = stage.telegram.group(100, 7);
+    let (fixture, _daemon) = start(json!({}));
+    let chat = fixture.telegram.group(100, 7);
     assert_has(chat.ask("/think@Demo4242_bot high"), "set to high");
     chat.say("/think@else_bot off");
     assert_has(chat.ask("/status@demo4242_bot"), "Thinking level: high");
@@ -28,20 +28,22 @@ fn a_command_for_another_bot_is_ignored() {
 
 #[test]
 fn a_directive_in_a_code_entity_is_text() {
-    let (stage, _daemon) = start(json!({}));
+    let (fixture, _daemon) = start(json!({}));
     let code = json!({"entities": [{"type": "code", "offset": 7, "length": 7}]});
-    stage.telegram.direct(7).post(Post::new("😀 run /t high now").with(code));
-    assert_eq!(stage.model.last().last_line(), "😀 run /t high now");
-    assert_eq!(stage.model.last().effort(), "medium");
+    fixture.telegram.direct(7).post(UserMessage::new("😀 run /t high now").with(code));
+    assert_eq!(fixture.model.last().last_line(), "😀 run /t high now");
+    assert_eq!(fixture.model.last().effort(), "medium");
 }
 
 #[test]
 fn markdown_becomes_entities_and_reasoning_a_collapsed_quote() {
-    let (stage, _daemon) = start(json!({}));
-    let chat = stage.telegram.direct(7);
-    stage.model.next(think("Hm.").say("😀 **bold** for @alice\n\n| a | b |\n|---|---|\n| 1 | 2 |"));
+    let (fixture, _daemon) = start(json!({}));
+    let chat = fixture.telegram.direct(7);
+    fixture
+        .model
+        .next(think("Hm.").say("😀 **bold** for @alice\n\n| a | b |\n|---|---|\n| 1 | 2 |"));
     chat.say("/reasoning on hi");
-    let kinds = |shown: &Shown| {
+    let kinds = |shown: &BotMessage| {
         items(&shown.body["entities"]).iter().map(|it| it["type"].clone()).collect::<Value>()
     };
     assert_eq!(kinds(&chat.next()), json!(["expandable_blockquote"]));
@@ -52,38 +54,39 @@ fn markdown_becomes_entities_and_reasoning_a_collapsed_quote() {
 
 #[test]
 fn the_stop_button_stops_its_own_reply_and_no_later_one() {
-    let (stage, _daemon) = start(json!({}));
-    let (chat, gate) = (stage.telegram.direct(7), Gate::new());
-    stage.model.next(say("one").hold(&Gate::new())).next(say("two").hold(&gate));
+    let (fixture, _daemon) = start(json!({}));
+    let (chat, gate) = (fixture.telegram.direct(7), Gate::new());
+    fixture.model.next(say("one").hold(&Gate::new())).next(say("two").hold(&gate));
     chat.say("first");
-    let draft = chat.saw(Act::Draft, "one");
+    let draft = chat.saw(CallKind::Draft, "one");
     assert_eq!(draft.body["can_stop"], true);
-    stage.telegram.stop(&chat, &draft);
+    fixture.telegram.stop(&chat, &draft);
     assert_eq!(chat.next().text, "Stopped.");
 
     chat.say("second");
     gate.reached();
-    stage.telegram.stop(&chat, &draft);
-    stage.telegram.confirmed();
+    fixture.telegram.stop(&chat, &draft);
+    fixture.telegram.confirmed();
     gate.open();
     assert_eq!(chat.next().text, "two");
 }
 
 #[test]
 fn a_reply_chain_is_no_topic() {
-    let (stage, _daemon) = start(json!({}));
-    let chat = stage.telegram.group(100, 7);
-    chat.post(Post::new("/t high").with(json!({"message_thread_id": 55})));
+    let (fixture, _daemon) = start(json!({}));
+    let chat = fixture.telegram.group(100, 7);
+    chat.post(UserMessage::new("/t high").with(json!({"message_thread_id": 55})));
     chat.expect("set to high");
     assert_has(chat.ask("/status"), "Thinking level: high");
 }
 
 #[test]
 fn an_anonymous_admin_is_never_the_owner() {
-    let (stage, _daemon) = start(json!({}));
-    let chat = stage.telegram.group(100, OWNER);
+    let (fixture, _daemon) = start(json!({}));
+    let chat = fixture.telegram.group(100, OWNER);
     chat.post(
-        Post::new("/whoami").with(json!({"sender_chat": {"id": -100, "type": "supergroup"}})),
+        UserMessage::new("/whoami")
+            .with(json!({"sender_chat": {"id": -100, "type": "supergroup"}})),
     );
     assert_lacks(chat.next().text, "an owner");
     assert_has(chat.ask("/whoami"), "an owner");
@@ -91,12 +94,12 @@ fn an_anonymous_admin_is_never_the_owner() {
 
 #[test]
 fn an_album_is_one_question() {
-    let stage = Stage::new(json!({"agents": {"defaults": {"model": "fake/wide"}}}));
-    let chat = stage.telegram.direct(7);
+    let fixture = Fixture::new(json!({"agents": {"defaults": {"model": "fake/wide"}}}));
+    let chat = fixture.telegram.direct(7);
     for caption in ["compare", ""] {
-        let photo = Post::new(caption).with_file("a.jpg", "image/jpeg", b"\xff\xd8\xff");
+        let photo = UserMessage::new(caption).with_file("a.jpg", "image/jpeg", b"\xff\xd8\xff");
         chat.post(photo.with(json!({"media_group_id": "5"})));
     }
-    let _daemon = stage.start();
-    assert_eq!(stage.model.request(0).question().matches("data:image/jpeg").count(), 2);
+    let _daemon = fixture.start();
+    assert_eq!(fixture.model.request(0).question().matches("data:image/jpeg").count(), 2);
 }

@@ -1,9 +1,9 @@
 //! The editor's end of the protocol, in plain JSON-RPC.
 
-use crate::{cli::Talk, harness::*};
+use crate::{cli::InteractiveProcess, harness::*};
 
 pub(super) struct Editor {
-    pub(super) talk: Talk,
+    pub(super) talk: InteractiveProcess,
     /// The id of its session.
     pub(super) session: Value,
     requests: u64,
@@ -13,8 +13,8 @@ pub(super) struct Editor {
 impl Editor {
     /// Starts `thinkd acp`, and a session in it.
     #[track_caller]
-    pub(super) fn open(stage: &Stage) -> Self {
-        let talk = Talk::new(stage.thinkd(&["acp"]));
+    pub(super) fn open(fixture: &Fixture) -> Self {
+        let talk = InteractiveProcess::new(fixture.thinkd(&["acp"]));
         let mut editor = Self { talk, session: Value::Null, requests: 0, received: Vec::new() };
         editor.call("initialize", json!({"protocolVersion": 1}));
         let mut opened = editor.call("session/new", json!({"cwd": "/", "mcpServers": []}));

@@ -17,10 +17,10 @@ fn values(option: &Value) -> Vec<&Value> {
 
 #[test]
 fn a_prompt_streams_thoughts_and_the_answer() {
-    let (stage, _daemon) = up(json!({}));
-    let mut editor = Editor::open(&stage);
+    let (fixture, _daemon) = up(json!({}));
+    let mut editor = Editor::open(&fixture);
     let gate = Gate::new();
-    stage.model.next(think("Hm.").hold(&gate).say("Pa").say("ris."));
+    fixture.model.next(think("Hm.").hold(&gate).say("Pa").say("ris."));
     editor.prompt("The capital?");
     editor.until(|message| message["params"]["update"]["content"]["text"] == "Hm.");
     gate.open();
@@ -33,8 +33,8 @@ fn a_prompt_streams_thoughts_and_the_answer() {
 
 #[test]
 fn the_levels_are_the_model_s_own_and_follow_directives() {
-    let (stage, _daemon) = up(json!({}));
-    let mut editor = Editor::open(&stage);
+    let (fixture, _daemon) = up(json!({}));
+    let mut editor = Editor::open(&fixture);
     let mut set = |id, value| {
         editor.call("session/set_config_option", json!({"configId": id, "value": value}))
     };
@@ -44,7 +44,7 @@ fn the_levels_are_the_model_s_own_and_follow_directives() {
     set("thought_level", "xhigh");
     editor.prompt("hi");
     editor.response();
-    assert_eq!(stage.model.efforts(), ["xhigh"]);
+    assert_eq!(fixture.model.efforts(), ["xhigh"]);
     editor.prompt("/t low");
     let told = editor.until(|it| it["params"]["update"]["sessionUpdate"] == "config_option_update");
     assert_eq!(option(&told["params"]["update"], "thought_level")["currentValue"], "low");
@@ -52,9 +52,9 @@ fn the_levels_are_the_model_s_own_and_follow_directives() {
 
 #[test]
 fn a_cancel_stops_the_reply_and_the_next_prompt_runs() {
-    let (stage, _daemon) = up(json!({}));
-    let (mut editor, gate) = (Editor::open(&stage), Gate::new());
-    stage.model.next(think("Hm.").hold(&gate));
+    let (fixture, _daemon) = up(json!({}));
+    let (mut editor, gate) = (Editor::open(&fixture), Gate::new());
+    fixture.model.next(think("Hm.").hold(&gate));
     editor.prompt("count");
     gate.reached();
     editor.send(json!({"method": "session/cancel", "params": {"sessionId": editor.session}}));
@@ -65,12 +65,12 @@ fn a_cancel_stops_the_reply_and_the_next_prompt_runs() {
 
 #[test]
 fn a_command_is_a_tool_call_that_the_editor_s_user_decides() {
-    let (stage, _daemon) = up(json!({}));
+    let (fixture, _daemon) = up(json!({}));
     for (choice, status, result) in
         [("allow", "completed", "42"), ("deny", "failed", "did not run")]
     {
-        let mut editor = Editor::open(&stage);
-        stage.model.next(exec("echo $((6 * 7))"));
+        let mut editor = Editor::open(&fixture);
+        fixture.model.next(exec("echo $((6 * 7))"));
         editor.prompt("go");
         let asked = editor.until(|message| message["method"] == "session/request_permission");
         assert_eq!(asked["params"]["toolCall"]["title"], "echo $((6 * 7))");
@@ -82,34 +82,34 @@ fn a_command_is_a_tool_call_that_the_editor_s_user_decides() {
         assert_eq!(ended[0]["toolCallId"], asked["params"]["toolCall"]["toolCallId"]);
         assert_eq!([&ended[0]["status"], &ended[1]["status"]], [status; 2]);
         assert!(started.iter().any(|call| call["toolCallId"] == ended[1]["toolCallId"]));
-        assert_has(stage.model.last().question(), result);
+        assert_has(fixture.model.last().question(), result);
     }
 }
 
 #[test]
 fn an_attached_file_holds_no_directive() {
-    let (stage, _daemon) = up(json!({}));
+    let (fixture, _daemon) = up(json!({}));
     let file = json!({"uri": "file:///notes.md", "text": "```\n/t high\n"});
     let prompt = json!([{"type": "text", "text": "Read"}, {"type": "resource", "resource": file}]);
-    Editor::open(&stage).call("session/prompt", json!({"prompt": prompt}));
-    assert_has(stage.model.last().question(), "```\n/t high\n");
-    assert_eq!(stage.model.efforts(), ["medium"]);
+    Editor::open(&fixture).call("session/prompt", json!({"prompt": prompt}));
+    assert_has(fixture.model.last().question(), "```\n/t high\n");
+    assert_eq!(fixture.model.efforts(), ["medium"]);
 }
 
 #[test]
 fn a_session_is_loaded_after_a_restart_and_a_failure_is_an_error() {
-    let (stage, mut daemon) = up(json!({}));
-    let mut first = Editor::open(&stage);
+    let (fixture, mut daemon) = up(json!({}));
+    let mut first = Editor::open(&fixture);
     first.prompt("hello");
     first.response();
     daemon.restart();
     daemon.address();
-    let mut second = Editor::open(&stage);
+    let mut second = Editor::open(&fixture);
     second.session = first.session.clone();
     second.call("session/load", json!({"cwd": "/", "mcpServers": []}));
     assert_eq!(second.chunks("user_message_chunk"), "hello");
     assert_eq!(second.chunks("agent_message_chunk"), "ok");
-    stage.model.next(refuse(401, json!({})));
+    fixture.model.next(refuse(401, json!({})));
     first.prompt("again");
     assert_has(first.response()["error"]["message"].to_string(), "key");
 }

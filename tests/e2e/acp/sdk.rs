@@ -32,10 +32,10 @@ console.log(JSON.stringify({ ...result, chunks }));
 #[test]
 #[ignore = "needs node and acp-sdk from .ci/programs"]
 fn the_official_client_changes_the_level_and_completes_a_prompt() {
-    let (stage, _daemon) = up(json!({}));
-    stage.model.next(think("Hm.").say("Paris."));
+    let (fixture, _daemon) = up(json!({}));
+    fixture.model.next(think("Hm.").say("Paris."));
     let arguments = ["--input-type=module", "--eval", CLIENT, env!("CARGO_BIN_EXE_thinkd")];
-    let mut node = stage.command(program("bin/node"), &arguments);
+    let mut node = fixture.command(program("bin/node"), &arguments);
     node.current_dir(program("acp-sdk"));
     let output = Output::of(node, "");
     assert_eq!(output.stderr, "");
@@ -49,5 +49,5 @@ fn the_official_client_changes_the_level_and_completes_a_prompt() {
         seen["chunks"],
         json!({"agent_thought_chunk": "Hm.", "agent_message_chunk": "Paris."})
     );
-    assert_eq!(stage.model.efforts(), ["high"]);
+    assert_eq!(fixture.model.efforts(), ["high"]);
 }

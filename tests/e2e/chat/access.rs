@@ -44,7 +44,7 @@ fn only_an_owner_can_press_approve(on: On) {
     let request = bot.direct(OWNER).expect("User7");
     for (user, refusal) in [(7, "not have access"), (9, "Only an owner")] {
         bot.direct(user).tap(&request, "Approve");
-        bot.called(&|call| call.act == Act::Respond && call.text.contains(refusal));
+        bot.called(&|call| call.kind == CallKind::Respond && call.text.contains(refusal));
     }
     bot.direct(7).say("hi");
     bot.settle();
@@ -55,7 +55,7 @@ fn the_command_line_approves_a_code(on: On) {
     let bot = with_pairing(on);
     let hint = bot.direct(7).ask("hi");
     let code = hint.split_whitespace().last().unwrap();
-    bot.stage.run(&["pairing", "approve", code]).ok();
+    bot.fixture.run(&["pairing", "approve", code]).ok();
     assert_has(bot.direct(7).next().text, "approved");
     assert_eq!(bot.direct(7).ask("hi"), "ok");
 }
@@ -79,7 +79,7 @@ fn disabled_shuts_out_even_owners(on: On) {
 fn the_owner_code_works_once_and_is_never_logged(on: On) {
     let bot = on.start_with(json!({"dmPolicy": null}), json!({"commands": null}));
     let code = eventually("the owner link", || {
-        let shown = bot.stage.run(&["open"]).ok();
+        let shown = bot.fixture.run(&["open"]).ok();
         Some(shown.split_once("?start=")?.1.split_whitespace().next()?.to_owned())
     });
     let claim = if on == On::Telegram { format!("/start {code}") } else { code.clone() };

@@ -8,7 +8,7 @@ on_each_platform! {
     a_rate_limit_is_waited_out_and_delays_no_other_chat,
     a_send_that_hangs_delays_no_other_chat,
     a_failed_send_is_tried_again_and_keeps_its_place,
-    a_chat_that_has_shut_the_bot_out_is_not_tried_again,
+    a_chat_that_has_blocked_the_bot_is_not_retried,
     a_redelivered_message_is_not_run_again,
     an_answer_that_was_not_sent_survives_a_kill,
     a_message_that_was_not_answered_survives_a_kill,
@@ -17,9 +17,9 @@ on_each_platform! {
 fn a_rate_limit_is_waited_out_and_delays_no_other_chat(on: On) {
     let bot = on.start();
     let (limited, other) = (bot.direct(7), bot.direct(8));
-    bot.trouble_next(Act::Send, Trouble::Wait(3));
+    bot.fail_next(CallKind::Send, Failure::RateLimit(3));
     limited.say("hi");
-    let refused = limited.saw(Act::Send, "ok");
+    let refused = limited.saw(CallKind::Send, "ok");
     assert_eq!(other.ask("hi"), "ok");
     let answer = limited.next();
     assert!(answer.at >= refused.at + Duration::from_secs(3) && answer.at > other.messages()[0].at);
@@ -28,9 +28,9 @@ fn a_rate_limit_is_waited_out_and_delays_no_other_chat(on: On) {
 
 fn a_send_that_hangs_delays_no_other_chat(on: On) {
     let bot = on.start();
-    bot.trouble_next(Act::Send, Trouble::Hang);
+    bot.fail_next(CallKind::Send, Failure::Hang);
     bot.direct(7).say("hi");
-    bot.direct(7).saw(Act::Send, "ok");
+    bot.direct(7).saw(CallKind::Send, "ok");
     assert_eq!(bot.direct(8).ask("hi"), "ok");
     assert_eq!(bot.direct(7).messages().len(), 0);
 }
@@ -38,20 +38,20 @@ fn a_send_that_hangs_delays_no_other_chat(on: On) {
 fn a_failed_send_is_tried_again_and_keeps_its_place(on: On) {
     let bot = on.start();
     let chat = bot.direct(7);
-    bot.trouble_next(Act::Send, Trouble::Refuse(502, "Bad Gateway".into()));
+    bot.fail_next(CallKind::Send, Failure::Refuse(502, "Bad Gateway".into()));
     chat.say("/t low");
     assert_eq!(chat.ask("/t high"), "Thinking level set to low.");
     assert_eq!(chat.next().text, "Thinking level set to high.");
 }
 
-fn a_chat_that_has_shut_the_bot_out_is_not_tried_again(on: On) {
+fn a_chat_that_has_blocked_the_bot_is_not_retried(on: On) {
     let bot = on.start();
     let chat = bot.direct(7);
     let refusal = match on {
         On::Telegram => telegram::refusal(403, "Forbidden: bot was blocked by the user"),
         On::Discord => discord::refusal(403, 50007, "Cannot send messages to this user"),
     };
-    bot.trouble_next(Act::Send, refusal);
+    bot.fail_next(CallKind::Send, refusal);
     chat.say("/t low");
     assert_eq!(chat.ask("/t high"), "Thinking level set to high.");
     bot.daemon.logged("cannot be delivered");
@@ -69,9 +69,9 @@ fn a_redelivered_message_is_not_run_again(on: On) {
 
 fn an_answer_that_was_not_sent_survives_a_kill(on: On) {
     let mut bot = on.start();
-    bot.trouble_next(Act::Send, Trouble::Hang);
+    bot.fail_next(CallKind::Send, Failure::Hang);
     bot.direct(7).say("hi");
-    bot.direct(7).saw(Act::Send, "ok");
+    bot.direct(7).saw(CallKind::Send, "ok");
     bot.daemon.restart();
     assert_eq!(bot.direct(7).next().text, "ok");
     assert_eq!(bot.model().count(), 1);

@@ -96,7 +96,8 @@ fn text_that_only_looks_like_a_directive_reaches_the_model_unchanged(on: On) {
         "> /t high",
         "ls /t high/low",
     ];
-    let posts = texts.map(Post::new).into_iter().chain([Post::new("/t high").forwarded()]);
+    let posts =
+        texts.map(UserMessage::new).into_iter().chain([UserMessage::new("/t high").forwarded()]);
     for post in posts {
         bot.direct(7).post(post.clone());
         assert_eq!(bot.direct(7).next().text, "ok");

@@ -22,7 +22,7 @@ fn only_mentions_replies_and_leading_directives_are_heard(on: On) {
     chat.say("try /t high some day");
     assert_eq!(chat.ask("/t low a question"), "ok");
     assert_eq!(chat.ask_bot("another"), "ok");
-    chat.post(Post::new("why?").replying_to(&chat.messages()[0]));
+    chat.post(UserMessage::new("why?").replying_to(&chat.messages()[0]));
     assert_eq!(chat.next().text, "ok");
     assert_eq!(bot.model().efforts(), ["low", "medium", "medium"]);
     assert_lacks(bot.model().last().text(), "small talk");
@@ -125,7 +125,7 @@ fn chat_defaults_lie_between_the_session_and_the_agent(on: On) {
 fn other_bots_are_not_heard(on: On) {
     let bot = on.start();
     let by_bot = json!({"from": {"is_bot": true}, "author": {"bot": true}});
-    bot.group(100, 8).post(Post::new("/t high").with(by_bot));
+    bot.group(100, 8).post(UserMessage::new("/t high").with(by_bot));
     assert_eq!(bot.group(100, 7).ask_bot("hi"), "ok");
     assert_eq!(bot.model().efforts(), ["medium"]);
 }

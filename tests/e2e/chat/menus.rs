@@ -9,7 +9,7 @@ on_each_platform! {
     a_button_that_means_nothing_changes_nothing,
 }
 
-fn menu(chat: &Chat<'_>, directive: &str) -> Shown {
+fn menu(chat: &Chat<'_>, directive: &str) -> BotMessage {
     chat.say(directive);
     chat.expect("Options:")
 }
@@ -25,7 +25,7 @@ fn a_tap_sets_the_level_and_turns_the_menu_into_the_confirmation(on: On) {
     let confirmation = chat.next();
     assert_eq!((confirmation.id, &*confirmation.text), (menu.id, "Thinking level set to high."));
     assert_eq!(confirmation.buttons, []);
-    bot.called(&|call| call.act == Act::Respond);
+    bot.called(&|call| call.kind == CallKind::Respond);
     chat.ask("hi");
     assert_eq!(bot.model().efforts(), ["high"]);
 }
@@ -46,7 +46,7 @@ fn a_tap_is_authorised_like_typed_text(on: On) {
     let bot = on.start_with(json!({}), json!({"commands": {"allowFrom": [7]}}));
     let (steward, guest) = (bot.group(100, 7), bot.group(100, 8));
     guest.tap(&menu(&steward, "/t"), "high");
-    bot.called(&|call| call.act == Act::Respond && call.text.contains("not allowed"));
+    bot.called(&|call| call.kind == CallKind::Respond && call.text.contains("not allowed"));
     assert_has(steward.ask("/status"), "Thinking level: medium");
 }
 
@@ -54,7 +54,7 @@ fn a_button_that_means_nothing_changes_nothing(on: On) {
     let bot = on.start();
     let chat = bot.direct(7);
     let menu = menu(&chat, "/t");
-    bot.press(chat.seat, &menu, "made:up");
-    bot.called(&|call| call.act == Act::Respond && call.text.contains("expired"));
+    bot.press(chat.participant, &menu, "made:up");
+    bot.called(&|call| call.kind == CallKind::Respond && call.text.contains("expired"));
     assert_eq!(chat.texts(), [menu.text]);
 }

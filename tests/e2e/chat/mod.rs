@@ -54,10 +54,10 @@ impl On {
 
     /// The same, with more keys for the platform and for the rest of the config.
     fn start_with(self, channel: Value, rest: Value) -> Bot {
-        let stage = Stage::new(json!({"channels": {self.name(): {"streaming": "off"}}}));
-        stage.configure(json!({"channels": {self.name(): channel}}));
-        stage.configure(rest);
-        Bot { daemon: stage.start(), stage, on: self }
+        let fixture = Fixture::new(json!({"channels": {self.name(): {"streaming": "off"}}}));
+        fixture.configure(json!({"channels": {self.name(): channel}}));
+        fixture.configure(rest);
+        Bot { daemon: fixture.start(), fixture, on: self }
     }
 
     /// The platform's keys that give `rules` to the group 100.
@@ -72,13 +72,13 @@ impl On {
 /// A daemon, seen from one platform.
 struct Bot {
     daemon: Daemon,
-    stage: Stage,
+    fixture: Fixture,
     on: On,
 }
 
 impl Bot {
     fn model(&self) -> &Model {
-        &self.stage.model
+        &self.fixture.model
     }
 
     /// Returns once everything written so far has been taken, and its replies have had their turn.
@@ -94,7 +94,7 @@ impl Bot {
     #[track_caller]
     fn restart(&mut self) {
         assert!(self.daemon.terminate().success());
-        self.stage.discord.disconnected();
+        self.fixture.discord.disconnected();
         self.daemon.restart();
     }
 }
@@ -104,8 +104,8 @@ impl Deref for Bot {
 
     fn deref(&self) -> &Self::Target {
         match self.on {
-            On::Telegram => &self.stage.telegram,
-            On::Discord => &self.stage.discord,
+            On::Telegram => &self.fixture.telegram,
+            On::Discord => &self.fixture.discord,
         }
     }
 }

@@ -10,7 +10,7 @@ on_each_platform! {
     reasoning_on_keeps_its_message_beside_a_preview,
     an_unclosed_tag_is_hidden_in_previews_too,
     long_reasoning_shows_its_tail,
-    frames_are_paced,
+    preview_updates_are_rate_limited,
     a_rate_limited_preview_waits_and_then_the_whole_answer_comes,
     a_deleted_preview_gives_way_to_a_new_message,
     a_stopped_reply_leaves_no_preview,
@@ -23,7 +23,7 @@ fn start(on: On, streaming: &str) -> Bot {
 
 /// Waits for a draft, a message or an edit that holds `part`.
 #[track_caller]
-fn frame(chat: &Chat<'_>, part: &str) -> Call {
+fn preview_update(chat: &Chat<'_>, part: &str) -> Call {
     chat.platform.called(&|call| call.chat == chat.id() && call.text.contains(part))
 }
 
@@ -31,7 +31,7 @@ fn frame(chat: &Chat<'_>, part: &str) -> Call {
 #[track_caller]
 fn remains(chat: &Chat<'_>, last: &str) -> Vec<String> {
     chat.expect(last);
-    // The answer may be on the screen as a frame while its turn is still being closed.
+    // A preview may show the answer before its turn has ended.
     chat.say("/retry bogus");
     chat.expect("bogus");
     sleep(Duration::from_millis(100));
@@ -43,15 +43,15 @@ fn streamed_reasoning_shows_live_and_only_the_answer_remains(on: On) {
     let (chat, thinking, writing) = (bot.direct(7), Gate::new(), Gate::new());
     bot.model().next(think("count up").hold(&thinking).say("one ").hold(&writing).say("two three"));
     chat.say("/reasoning stream count");
-    let first = frame(&chat, "count up");
-    assert_eq!(first.act, if on == On::Telegram { Act::Draft } else { Act::Send });
+    let first = preview_update(&chat, "count up");
+    assert_eq!(first.kind, if on == On::Telegram { CallKind::Draft } else { CallKind::Send });
     thinking.open();
-    assert_lacks(frame(&chat, "one").text, "count up");
+    assert_lacks(preview_update(&chat, "one").text, "count up");
     writing.open();
     assert_eq!(remains(&chat, "three"), ["one two three"]);
     let calls = chat.calls();
-    let mut after_answer = calls.iter().skip_while(|call| call.act != Act::Send);
-    assert!(after_answer.all(|call| call.act != Act::Draft));
+    let mut after_answer = calls.iter().skip_while(|call| call.kind != CallKind::Send);
+    assert!(after_answer.all(|call| call.kind != CallKind::Draft));
 }
 
 fn in_a_group_the_preview_becomes_the_answer(on: On) {
@@ -70,7 +70,7 @@ fn reasoning_on_keeps_its_message_beside_a_preview(on: On) {
     let (chat, gate) = (bot.direct(7), Gate::new());
     bot.model().next(think("count up").say("one ").hold(&gate).say("two"));
     chat.say("/reasoning on count");
-    assert_lacks(frame(&chat, "one").text, "count up");
+    assert_lacks(preview_update(&chat, "one").text, "count up");
     gate.open();
     let [reasoning, answer] = &remains(&chat, "one two")[..] else { panic!("{:?}", chat.texts()) };
     assert_has(reasoning, "count up");
@@ -91,30 +91,30 @@ fn long_reasoning_shows_its_tail(on: On) {
     let chat = bot.direct(7);
     bot.model().next(think(&format!("first {}last", "and so on ".repeat(900))).hold(&Gate::new()));
     chat.say("/reasoning stream go");
-    assert_lacks(frame(&chat, "last").text, "first");
+    assert_lacks(preview_update(&chat, "last").text, "first");
 }
 
-fn frames_are_paced(on: On) {
+fn preview_updates_are_rate_limited(on: On) {
     let bot = start(on, "draft");
     let chat = bot.direct(7);
     bot.model().next((0..150).fold(say("go"), |script, _| script.say(" on").pause(20)).say(" end"));
     chat.say("go");
     chat.expect("end");
-    let frames: Vec<_> =
+    let updates: Vec<_> =
         chat.calls().into_iter().filter(|call| call.text.starts_with("go")).collect();
-    let seconds = (frames[frames.len() - 1].at - frames[0].at).as_secs() as usize;
-    assert!((2..=seconds + 3).contains(&frames.len()), "{} frames in {seconds} s", frames.len());
+    let seconds = (updates[updates.len() - 1].at - updates[0].at).as_secs() as usize;
+    assert!((2..=seconds + 3).contains(&updates.len()), "{} updates in {seconds} s", updates.len());
 }
 
 fn a_rate_limited_preview_waits_and_then_the_whole_answer_comes(on: On) {
     let bot = start(on, "edit");
     let (chat, first, second) = (bot.direct(7), Gate::new(), Gate::new());
-    bot.trouble_next(Act::Edit, Trouble::Wait(2));
+    bot.fail_next(CallKind::Edit, Failure::RateLimit(2));
     bot.model().next(say("one ").hold(&first).say("two ").hold(&second).say("`three`"));
     chat.say("count");
     chat.expect("one");
     first.open();
-    let refused = chat.saw(Act::Edit, "two");
+    let refused = chat.saw(CallKind::Edit, "two");
     second.open();
     let answer = chat.expect("three");
     let mut later = chat.calls().into_iter().filter(|call| call.at > refused.at);
@@ -129,7 +129,7 @@ fn a_deleted_preview_gives_way_to_a_new_message(on: On) {
     bot.model().next(say("one ").hold(&gate).say("two"));
     chat.say("count");
     chat.expect("one");
-    bot.screen().change(|screen| screen.chats.clear());
+    bot.state().change(|state| state.chats.clear());
     gate.open();
     assert_eq!(remains(&chat, "two"), ["one two"]);
 }
@@ -149,8 +149,8 @@ fn without_previews_the_bot_shows_that_it_types(on: On) {
     let (chat, gate) = (bot.direct(7), Gate::new());
     bot.model().next(say("one ").hold(&gate).say("two"));
     chat.say("count");
-    chat.saw(Act::Typing, "");
+    chat.saw(CallKind::Typing, "");
     gate.open();
     assert_eq!(chat.next().text, "one two");
-    assert!(chat.calls().iter().all(|call| matches!(call.act, Act::Typing | Act::Send)));
+    assert!(chat.calls().iter().all(|call| matches!(call.kind, CallKind::Typing | CallKind::Send)));
 }

@@ -8,7 +8,7 @@ on_each_platform! {
     reasoning_tags_follow_the_setting_however_they_are_split,
     a_long_code_block_arrives_whole_and_in_order,
     a_long_answer_splits_between_characters,
-    a_passing_fault_is_retried_quietly,
+    a_transient_error_is_retried_quietly,
     a_failed_turn_ends_with_one_message_that_holds_no_key,
     a_reply_cut_by_the_token_limit_says_so,
     the_history_only_grows,
@@ -76,7 +76,7 @@ fn a_long_answer_splits_between_characters(on: On) {
     assert_eq!(chat.texts().concat(), answer);
 }
 
-fn a_passing_fault_is_retried_quietly(on: On) {
+fn a_transient_error_is_retried_quietly(on: On) {
     let bot = on.start();
     bot.model().next(refuse(503, json!({}))).next(say("Lyo").cut()).next(say("Paris."));
     assert_eq!(bot.direct(7).ask("The capital?"), "Paris.");

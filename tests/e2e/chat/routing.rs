@@ -53,8 +53,8 @@ fn only_linked_identities_share_a_session_between_platforms() {
         let links = json!({"ada": ["telegram:7", "discord:70"]});
         let session = json!({"dmScope": scope, "identityLinks": links});
         let bot = On::Discord.start_with(json!({}), json!({"session": session}));
-        bot.stage.telegram.direct(7).ask("/t high");
-        bot.stage.telegram.direct(7).ask("my word is maple");
+        bot.fixture.telegram.direct(7).ask("/t high");
+        bot.fixture.telegram.direct(7).ask("my word is maple");
         assert_eq!(bot.direct(70).ask("what is it?"), "ok");
         assert_has(bot.model().last().text(), "maple");
         assert_eq!(bot.direct(7).ask("and mine?"), "ok");

@@ -8,12 +8,12 @@ const PROMPT: &str = "\x1b[?2004h";
 
 #[test]
 fn reasoning_and_answer_show_while_they_are_written() {
-    let (stage, _daemon) = up(json!({"agents": {"defaults": {"reasoningDefault": "stream"}}}));
+    let (fixture, _daemon) = up(json!({"agents": {"defaults": {"reasoningDefault": "stream"}}}));
     let (thinking, saying) = (Gate::new(), Gate::new());
-    stage
+    fixture
         .model
         .next(think("Let me see.").hold(&thinking).say("It is").hold(&saying).say(" Paris."));
-    let mut chat = Talk::at_terminal(&stage, &["chat"]);
+    let mut chat = InteractiveProcess::at_terminal(&fixture, &["chat"]);
     chat.expect("fake/m1, thinking medium");
     chat.answer(PROMPT, "The capital?");
     chat.expect("Let me see.");
@@ -29,23 +29,23 @@ fn reasoning_and_answer_show_while_they_are_written() {
 
 #[test]
 fn lines_are_edited_completed_and_recalled() {
-    let (stage, _daemon) = up(json!({}));
-    let mut chat = Talk::at_terminal(&stage, &["chat"]);
+    let (fixture, _daemon) = up(json!({}));
+    let mut chat = InteractiveProcess::at_terminal(&fixture, &["chat"]);
     chat.answer(PROMPT, "/thi\t hi\t");
     chat.expect("Thinking level set to high.");
     // Ctrl-A goes to the start of the line, and Ctrl-P to the line before.
     chat.answer(PROMPT, "world\x01hello ");
     chat.answer(PROMPT, "\x10 again");
-    assert_eq!(stage.model.request(1).last_line(), "hello world again");
+    assert_eq!(fixture.model.request(1).last_line(), "hello world again");
     chat.answer(PROMPT, "/quit");
     assert!(chat.ended().success());
 }
 
 #[test]
 fn ctrl_c_stops_the_reply_and_the_chat_outlasts_a_restart() {
-    let (stage, mut daemon) = up(json!({}));
-    stage.model.next(say("One, two").hold(&Gate::new())).next(say("Back again."));
-    let mut chat = Talk::at_terminal(&stage, &["chat"]);
+    let (fixture, mut daemon) = up(json!({}));
+    fixture.model.next(say("One, two").hold(&Gate::new())).next(say("Back again."));
+    let mut chat = InteractiveProcess::at_terminal(&fixture, &["chat"]);
     chat.answer(PROMPT, "count");
     chat.expect("One, two");
     chat.press("\x03");
@@ -62,34 +62,34 @@ fn ctrl_c_stops_the_reply_and_the_chat_outlasts_a_restart() {
 
 #[test]
 fn a_command_runs_only_after_a_yes() {
-    let (stage, _daemon) = up(json!({}));
-    let mut chat = Talk::at_terminal(&stage, &["chat"]);
+    let (fixture, _daemon) = up(json!({}));
+    let mut chat = InteractiveProcess::at_terminal(&fixture, &["chat"]);
     for (verdict, result) in [("", "did not run"), ("y", "42")] {
-        stage.model.next(exec("echo $((6 * 7))")).next(say("Finished."));
+        fixture.model.next(exec("echo $((6 * 7))")).next(say("Finished."));
         chat.answer(PROMPT, "go");
         chat.expect("| echo $((6 * 7))");
         chat.answer("Allow it?", verdict);
         chat.expect("Finished.");
-        assert_has(stage.model.last().question(), result);
+        assert_has(fixture.model.last().question(), result);
     }
 }
 
 #[test]
 fn piped_lines_are_answered_in_turn() {
-    let (stage, _daemon) = up(json!({}));
-    let answers = piped(&stage, "chat", "/t off\r\n\r\nhi\r\n").ok();
+    let (fixture, _daemon) = up(json!({}));
+    let answers = piped(&fixture, "chat", "/t off\r\n\r\nhi\r\n").ok();
     assert_eq!(answers, "Thinking disabled.\nok\n");
 }
 
 #[test]
 fn a_reminder_shows_while_a_line_is_being_typed() {
-    let (stage, _daemon) = up(json!({}));
-    let mut chat = Talk::at_terminal(&stage, &["chat"]);
+    let (fixture, _daemon) = up(json!({}));
+    let mut chat = InteractiveProcess::at_terminal(&fixture, &["chat"]);
     chat.expect(PROMPT);
     chat.press("half a");
-    stage.model.next(say("The tea is ready."));
-    thinkd(&stage, "cron add --message tea --at 1s --target web").ok();
+    fixture.model.next(say("The tea is ready."));
+    thinkd(&fixture, "cron add --message tea --at 1s --target web").ok();
     chat.expect("The tea is ready.");
     chat.press(" line\r");
-    assert_eq!(stage.model.request(1).last_line(), "half a line");
+    assert_eq!(fixture.model.request(1).last_line(), "half a line");
 }

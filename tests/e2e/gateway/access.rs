@@ -50,7 +50,7 @@ fn a_narrow_token_gives_no_more_than_it_has_and_no_scope_hears_nothing() {
 
 #[test]
 fn only_an_admin_stores_what_shows_more_and_gets_tools() {
-    let (stage, daemon) = start(json!({}));
+    let (fixture, daemon) = start(json!({}));
     let mut writer = log_in(&daemon, GATEWAY_TOKEN, "write").unwrap();
     let missing = "FORBIDDEN: missing scope: operator.admin";
     for name in ["verbose", "reasoning", "trace"] {
@@ -62,12 +62,14 @@ fn only_an_admin_stores_what_shows_more_and_gets_tools() {
         assert_eq!(refusal(&mut writer, "chat.send", typed), missing);
     }
     ask(&mut writer, "hi");
-    assert_eq!(stage.model.last().effort(), "medium");
-    assert!(!stage.model.last().tools().iter().any(|tool| ["exec", "read", "cron"].contains(tool)));
+    assert_eq!(fixture.model.last().effort(), "medium");
+    assert!(
+        !fixture.model.last().tools().iter().any(|tool| ["exec", "read", "cron"].contains(tool))
+    );
     let mut admin = daemon.socket();
     assert_eq!(ask(&mut admin, "/v on"), "Verbose logging enabled.");
     ask(&mut admin, "hi");
-    assert!(stage.model.last().tools().contains(&"exec"));
+    assert!(fixture.model.last().tools().contains(&"exec"));
 }
 
 #[test]
@@ -102,38 +104,38 @@ fn only_its_own_page_and_listed_ones_may_open_a_socket() {
 
 #[test]
 fn a_reload_closes_the_sockets_that_it_no_longer_allows() {
-    let (stage, daemon) = start(with_reader());
+    let (fixture, daemon) = start(with_reader());
     let origin = "https://bot.example.org";
     let origins = |list| json!({"gateway": {"controlUi": {"allowedOrigins": list}}});
-    daemon.reloaded(|| stage.configure(origins(json!([origin]))));
+    daemon.reloaded(|| fixture.configure(origins(json!([origin]))));
     let mut page = Socket::open(&daemon.address(), &[("origin", origin)]).unwrap();
     page.connect(GATEWAY_TOKEN, &["operator.read"]).unwrap();
     let (mut admin, mut reader) = (daemon.socket(), log_in(&daemon, READER, "read").unwrap());
 
-    stage.configure(json!({"gateway": {"auth": {"tokens": [{"token": READER, "scopes": []}]}}}));
+    fixture.configure(json!({"gateway": {"auth": {"tokens": [{"token": READER, "scopes": []}]}}}));
     daemon.logged("gateway.auth.tokens[0].scopes");
     reader.call("status", json!({}));
 
-    daemon.reloaded(|| stage.configure(json!({"gateway": {"auth": {"tokens": null}}})));
+    daemon.reloaded(|| fixture.configure(json!({"gateway": {"auth": {"tokens": null}}})));
     assert_eq!(closed(&mut reader), Some(1008));
     assert_eq!(log_in(&daemon, READER, "read").err().unwrap()["code"], "UNAUTHORIZED");
     page.call("status", json!({}));
-    daemon.reloaded(|| stage.configure(origins(json!([]))));
+    daemon.reloaded(|| fixture.configure(origins(json!([]))));
     assert_eq!(closed(&mut page), Some(1008));
     admin.event("config.changed", |_| true);
 
-    daemon.reloaded(|| stage.configure(json!({"gateway": {"port": 1}})));
+    daemon.reloaded(|| fixture.configure(json!({"gateway": {"port": 1}})));
     daemon.logged("takes a restart");
     admin.call("status", json!({}));
 }
 
 #[test]
 fn without_a_token_one_is_made_kept_private_and_never_logged() {
-    let (stage, mut daemon) = start(json!({"gateway": {"auth": null}}));
+    let (fixture, mut daemon) = start(json!({"gateway": {"auth": null}}));
     daemon.logged("`thinkd open` lets you in");
-    let token = fs::read_to_string(stage.path("state/gateway-token")).unwrap();
+    let token = fs::read_to_string(fixture.path("state/gateway-token")).unwrap();
     for path in ["state", "state/gateway-token"] {
-        assert_eq!(fs::metadata(stage.path(path)).unwrap().permissions().mode() & 0o77, 0);
+        assert_eq!(fs::metadata(fixture.path(path)).unwrap().permissions().mode() & 0o77, 0);
     }
     assert!(log_in(&daemon, "", "read").is_err());
     daemon.restart();
@@ -144,11 +146,11 @@ fn without_a_token_one_is_made_kept_private_and_never_logged() {
 #[test]
 fn a_state_folder_that_exists_is_made_private_unless_it_is_for_sharing() {
     for (before, after) in [(0o755, 0o700), (0o1777, 0o1777)] {
-        let stage = Stage::new(json!({}));
-        let state = stage.path("state");
+        let fixture = Fixture::new(json!({}));
+        let state = fixture.path("state");
         fs::create_dir(&state).unwrap();
         fs::set_permissions(&state, PermissionsExt::from_mode(before)).unwrap();
-        let daemon = stage.start();
+        let daemon = fixture.start();
         assert_eq!(state.metadata().unwrap().permissions().mode() & 0o7777, after);
         assert_eq!(daemon.log().contains("other users can look"), before == after);
     }
@@ -165,22 +167,22 @@ fn a_public_bind_with_a_weak_token_does_not_start() {
         (with_reader()["gateway"]["auth"].take(), "gateway.auth.tokens[0].token"),
         (Value::Null, "gateway-token"),
     ] {
-        let stage = Stage::new(public.clone());
-        stage.configure(json!({"gateway": {"auth": auth}}));
-        stage.write("state/gateway-token", "canary");
-        let error = stage.run(&["run"]).failed();
+        let fixture = Fixture::new(public.clone());
+        fixture.configure(json!({"gateway": {"auth": auth}}));
+        fixture.write("state/gateway-token", "canary");
+        let error = fixture.run(&["run"]).failed();
         assert_has(&error, path);
         assert_has(&error, "too weak");
     }
-    let stage = Stage::new(public);
-    stage.configure(json!({"gateway": {"bind": "loopback"}}));
-    assert_has(stage.run(&["run"]).failed(), "gateway.port: cannot listen");
+    let fixture = Fixture::new(public);
+    fixture.configure(json!({"gateway": {"bind": "loopback"}}));
+    assert_has(fixture.run(&["run"]).failed(), "gateway.port: cannot listen");
 }
 
 #[test]
 fn an_admin_lets_a_stranger_in_and_shuts_them_out() {
-    let (stage, daemon) = start(json!({"channels": {"telegram": {"dmPolicy": "pairing"}}}));
-    let (mut admin, chat) = (daemon.socket(), stage.telegram.direct(7));
+    let (fixture, daemon) = start(json!({"channels": {"telegram": {"dmPolicy": "pairing"}}}));
+    let (mut admin, chat) = (daemon.socket(), fixture.telegram.direct(7));
     let hint = chat.ask("hi");
     admin.event("pairing.changed", |_| true);
     let request = admin.call("pairing.list", json!({}))["requests"][0].take();

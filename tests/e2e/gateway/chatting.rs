@@ -4,10 +4,10 @@ use super::*;
 
 #[test]
 fn a_reply_streams_and_its_deltas_add_up_to_the_final_message() {
-    let (stage, daemon) = start(json!({}));
+    let (fixture, daemon) = start(json!({}));
     let (mut socket, gate) = (daemon.socket(), Gate::new());
     ask(&mut socket, "/reasoning stream");
-    stage.model.next(think("Hm.").say("one ").hold(&gate).say("two"));
+    fixture.model.next(think("Hm.").say("one ").hold(&gate).say("two"));
     let run = send(&mut socket, "/t low count");
     let first = socket.event("chat", |event| event["state"] == "delta");
     assert_eq!((&first["runId"], &first["sessionKey"]), (&run, &json!(MAIN)));
@@ -26,16 +26,16 @@ fn a_reply_streams_and_its_deltas_add_up_to_the_final_message() {
     assert_eq!(end_of(&mut socket, &run)["message"], whole);
     let phases = socket.events.iter().filter_map(|frame| frame["payload"]["data"].get("phase"));
     assert_eq!(phases.collect::<Vec<_>>(), ["start", "end"]);
-    assert_eq!(stage.model.efforts(), ["low"]);
+    assert_eq!(fixture.model.efforts(), ["low"]);
 }
 
 #[test]
 fn reasoning_and_tool_output_reach_a_client_only_when_the_session_shows_them() {
-    let (stage, daemon) = start(json!({"agents": {"defaults": {"workspace": "${HOME}/work"}}}));
-    stage.write("home/work/note", "osprey");
+    let (fixture, daemon) = start(json!({"agents": {"defaults": {"workspace": "${HOME}/work"}}}));
+    fixture.write("home/work/note", "osprey");
     let mut socket = daemon.socket();
-    stage.model.next(think("heron").tool("read", json!({"path": "note"})));
-    stage.model.next(say("<think>kestrel</think>Read."));
+    fixture.model.next(think("heron").tool("read", json!({"path": "note"})));
+    fixture.model.next(say("<think>kestrel</think>Read."));
     assert_eq!(ask(&mut socket, "look"), "Read.");
     assert_eq!(socket.event("agent", |event| event["stream"] == "tool")["data"]["name"], "Read");
     let history = |socket: &mut Socket| socket.call("chat.history", json!({"sessionKey": "main"}));
@@ -49,7 +49,7 @@ fn reasoning_and_tool_output_reach_a_client_only_when_the_session_shows_them() {
 
 #[test]
 fn a_repeated_key_starts_nothing_even_after_a_crash() {
-    let (stage, mut daemon) = start(json!({}));
+    let (fixture, mut daemon) = start(json!({}));
     let message = |session| json!({"sessionKey": session, "message": "hi", "idempotencyKey": "k"});
     let mut socket = daemon.socket();
     assert_eq!(socket.call("chat.send", message("a"))["runId"], "k");
@@ -59,15 +59,15 @@ fn a_repeated_key_starts_nothing_even_after_a_crash() {
     assert_eq!(socket.call("agent", message("a"))["status"], "repeat");
     assert_eq!(socket.call("chat.send", message("b"))["status"], "accepted");
     end_of(&mut socket, &json!("k"));
-    assert_eq!(stage.model.count(), 2);
+    assert_eq!(fixture.model.count(), 2);
 }
 
 #[test]
 fn agent_answers_again_however_its_run_ends() {
-    let (stage, daemon) = start(json!({}));
+    let (fixture, daemon) = start(json!({}));
     let (mut socket, gate) = (daemon.socket(), Gate::new());
     let mut second_answer = |script, meanwhile: &dyn Fn()| {
-        stage.model.next(script);
+        fixture.model.next(script);
         assert_eq!(socket.call("agent", json!({"message": "hi"}))["status"], "accepted");
         meanwhile();
         std::iter::from_fn(|| socket.receive()).find(|frame| frame["type"] == "res").unwrap()
@@ -86,12 +86,12 @@ fn agent_answers_again_however_its_run_ends() {
 
 #[test]
 fn an_abort_that_names_a_run_stops_no_other() {
-    let (stage, daemon) = start(json!({}));
+    let (fixture, daemon) = start(json!({}));
     let (mut socket, gate) = (daemon.socket(), Gate::new());
     let abort = |run: &Value| {
         daemon.socket().call("chat.abort", json!({"sessionKey": "main", "runId": run}))
     };
-    stage.model.next(say("One.")).next(think("Hm.").hold(&gate));
+    fixture.model.next(say("One.")).next(think("Hm.").hold(&gate));
     let [ended, running, waiting] = ["one", "two", "three"].map(|text| send(&mut socket, text));
     gate.reached();
     for other in [&ended, &waiting, &json!("unknown")] {
@@ -104,10 +104,10 @@ fn an_abort_that_names_a_run_stops_no_other() {
 
 #[test]
 fn a_subscriber_hears_only_its_sessions_runs_but_every_change() {
-    let (stage, daemon) = start(json!({}));
+    let (fixture, daemon) = start(json!({}));
     let mut socket = daemon.socket();
     socket.call("chat.subscribe", json!({"sessionKeys": ["main"]}));
-    stage.telegram.direct(7).ask("hi");
+    fixture.telegram.direct(7).ask("hi");
     socket.event("sessions.changed", |event| event["sessionKey"] == SEVEN);
     assert_eq!(ask(&mut socket, "hi"), "ok");
     let of_runs = socket.events.iter().filter(|frame| frame["payload"]["runId"].is_string());
@@ -116,9 +116,9 @@ fn a_subscriber_hears_only_its_sessions_runs_but_every_change() {
 
 #[test]
 fn a_long_history_comes_in_pages_that_fit_together() {
-    let (stage, daemon) = start(json!({}));
+    let (fixture, daemon) = start(json!({}));
     let mut socket = daemon.socket();
-    stage.model.always(|request| say(&format!("re {}", request.last_line())));
+    fixture.model.always(|request| say(&format!("re {}", request.last_line())));
     let all = (0..60).flat_map(|n| [n.to_string(), ask(&mut socket, &n.to_string())]);
     let all: Vec<_> = all.collect();
     let mut page = |limit: u64, before: &Value| {

@@ -37,8 +37,9 @@ fn loopback_is_no_credential() {
 }
 
 #[test]
-fn health_names_the_bot_that_is_down_until_it_is_mended() {
-    let (stage, daemon) = start(json!({"channels": {"telegram": {"botToken": "1:canary-wrong"}}}));
+fn health_names_the_bot_that_is_down_until_it_recovers() {
+    let (fixture, daemon) =
+        start(json!({"channels": {"telegram": {"botToken": "1:canary-wrong"}}}));
     let health = daemon.health("does not accept the bot token");
     assert_eq!(health.status, 503);
     assert_eq!(each(&health.json()["channels"], "/channel"), ["telegram"]);
@@ -47,16 +48,16 @@ fn health_names_the_bot_that_is_down_until_it_is_mended() {
     assert_eq!((bare.status, bare.json()), (503, json!({"ok": false})));
     measured(&daemon, r#"thinkd_channel_up{channel="telegram",account="default"} 0"#);
 
-    stage.configure(json!({"channels": {"telegram": {"botToken": stage.telegram.token()}}}));
+    fixture.configure(json!({"channels": {"telegram": {"botToken": fixture.telegram.token()}}}));
     assert_eq!(daemon.health(r#""state":"up""#).status, 200);
     measured(&daemon, r#"thinkd_channel_up{channel="telegram",account="default"} 1"#);
 }
 
 #[test]
 fn metrics_count_what_has_happened_and_are_all_in_the_manual() {
-    let (stage, daemon) = start(json!({}));
+    let (fixture, daemon) = start(json!({}));
     let mut socket = daemon.socket();
-    stage.model.next(say("a").usage(100, 20, 3)).next(refuse(400, json!({})));
+    fixture.model.next(say("a").usage(100, 20, 3)).next(refuse(400, json!({})));
     ask(&mut socket, "/t high one");
     let failing = send(&mut socket, "two");
     end_of(&mut socket, &failing);

@@ -12,7 +12,7 @@ const MIB: usize = 1 << 20;
 
 fn dial(daemon: &Daemon) -> TcpStream {
     let stream = TcpStream::connect(daemon.address().trim_start_matches("ws://")).unwrap();
-    stream.set_read_timeout(Some(PATIENCE)).unwrap();
+    stream.set_read_timeout(Some(WAIT_TIMEOUT)).unwrap();
     stream
 }
 
@@ -68,7 +68,7 @@ fn a_connection_too_many_is_dropped_and_open_sockets_go_on() {
 }
 
 #[test]
-fn those_who_say_nothing_are_hung_up_on() {
+fn silent_clients_are_disconnected() {
     let (_stage, daemon) = start(json!({}));
     let mut socket = Socket::open(&daemon.address(), &[]).unwrap();
     let no_body = "POST /webhooks/telegram/default HTTP/1.1\r\ncontent-length: 9\r\n\r\n";
@@ -99,26 +99,26 @@ fn guessing_is_stopped_but_one_stale_token_locks_nobody_out() {
 
 #[test]
 fn a_client_that_does_not_read_holds_nobody_up_and_is_closed() {
-    let (stage, daemon) = start(json!({}));
+    let (fixture, daemon) = start(json!({}));
     let (mut slow, mut quick) = (daemon.socket(), daemon.socket());
-    stage.model.next(say(&"word ".repeat(100_000)));
+    fixture.model.next(say(&"word ".repeat(100_000)));
     ask(&mut quick, "hi");
     let history = json!({"sessionKey": "main"});
     for _ in 0..100 {
         slow.send(json!({"type": "req", "id": "1", "method": "chat.history", "params": history}));
     }
-    assert_eq!(stage.telegram.direct(7).ask("hi"), "ok");
+    assert_eq!(fixture.telegram.direct(7).ask("hi"), "ok");
     assert_eq!(ask(&mut quick, "/t low"), "Thinking level set to low.");
     measured(&daemon, "thinkd_gateway_slow_clients_total 1");
     measured(&daemon, "thinkd_gateway_clients 1");
-    assert_eq!(stage.telegram.direct(7).ask("hi"), "ok");
+    assert_eq!(fixture.telegram.direct(7).ask("hi"), "ok");
 }
 
 #[test]
-fn a_full_queue_refuses_new_messages_and_still_knows_its_own() {
-    let (stage, daemon) = start(json!({}));
+fn a_full_queue_refuses_new_messages_and_still_recognises_repeats() {
+    let (fixture, daemon) = start(json!({}));
     let (mut socket, gate) = (daemon.socket(), Gate::new());
-    stage.model.next(think("Hm.").hold(&gate));
+    fixture.model.next(think("Hm.").hold(&gate));
     let message = |key: usize| json!({"message": "hi", "idempotencyKey": key.to_string()});
     (0..21)
         .for_each(|key| assert_eq!(socket.call("chat.send", message(key))["status"], "accepted"));

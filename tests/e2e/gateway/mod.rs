@@ -63,7 +63,7 @@ fn each<'a>(list: &'a Value, pointer: &str) -> Vec<&'a str> {
 /// Reads to the end of the socket, and gives its close code.
 #[track_caller]
 fn closed(socket: &mut Socket) -> Option<u16> {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + WAIT_TIMEOUT;
     while socket.receive().is_some() {
         assert!(Instant::now() < deadline, "the socket stays open");
     }

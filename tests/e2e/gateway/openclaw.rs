@@ -5,11 +5,11 @@ use super::*;
 #[test]
 #[ignore = "needs Node.js and openclaw-node, from .ci/programs"]
 fn openclaw_node_chats_lists_and_patches() {
-    let (stage, daemon) = start(json!({}));
-    stage.model.next(think("Hm.").say("Hello, ").pause(100).say("Ana.")).next(say("Again."));
-    stage.model.next(refuse(401, json!({})));
-    let script = stage.write("client.mjs", include_str!("openclaw.mjs"));
-    let mut node = stage.command(program("bin/node"), &[]);
+    let (fixture, daemon) = start(json!({}));
+    fixture.model.next(think("Hm.").say("Hello, ").pause(100).say("Ana.")).next(say("Again."));
+    fixture.model.next(refuse(401, json!({})));
+    let script = fixture.write("client.mjs", include_str!("openclaw.mjs"));
+    let mut node = fixture.command(program("bin/node"), &[]);
     node.arg(script).arg(program("openclaw-node/node_modules/openclaw-node/dist/index.mjs"));
     node.env("GATEWAY_URL", daemon.address()).env("GATEWAY_TOKEN", GATEWAY_TOKEN);
     let seen = Output::of(node, "").json();
@@ -22,6 +22,6 @@ fn openclaw_node_chats_lists_and_patches() {
     assert_eq!(each(&seen["failure"], "/type"), ["agent_start", "error", "done"]);
     assert_eq!(seen["forbidden"], "missing scope: operator.admin");
     assert_ne!(seen["compacted"], "");
-    assert_eq!(stage.model.efforts()[..3], ["low", "high", "minimal"]);
-    assert_eq!(stage.model.request(1).body["model"], "wide");
+    assert_eq!(fixture.model.efforts()[..3], ["low", "high", "minimal"]);
+    assert_eq!(fixture.model.request(1).body["model"], "wide");
 }

@@ -53,8 +53,8 @@ fn a_bad_connect_is_explained_and_ends_the_socket() {
 }
 
 #[test]
-fn a_bad_request_names_its_fault_and_the_socket_goes_on() {
-    let (stage, daemon) = start(json!({}));
+fn a_bad_request_gets_an_error_and_the_socket_stays_open() {
+    let (fixture, daemon) = start(json!({}));
     let mut socket = daemon.socket();
     let file = json!({"mimeType": "image/png", "content": "AAAA"});
     for (method, params, cause) in [
@@ -76,7 +76,7 @@ fn a_bad_request_names_its_fault_and_the_socket_goes_on() {
         assert_has(&error, cause);
     }
     assert_eq!(socket.call("status", Value::Null)["sessions"], 0);
-    assert_eq!(stage.model.count(), 0);
+    assert_eq!(fixture.model.count(), 0);
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn a_frame_that_cannot_be_answered_ends_only_its_socket() {
 
 #[test]
 fn requests_that_are_sent_at_once_take_effect_in_order() {
-    let (stage, daemon) = start(json!({}));
+    let (fixture, daemon) = start(json!({}));
     let mut socket = daemon.socket();
     for level in ["low", "high"] {
         let patch = json!({"key": "main", "thinkingLevel": level});
@@ -104,15 +104,15 @@ fn requests_that_are_sent_at_once_take_effect_in_order() {
         let message = json!({"message": "hi"});
         socket.send(json!({"type": "req", "id": "s", "method": "chat.send", "params": message}));
     }
-    stage.model.request(1);
-    assert_eq!(stage.model.efforts(), ["low", "high"]);
+    fixture.model.request(1);
+    assert_eq!(fixture.model.efforts(), ["low", "high"]);
 }
 
 #[test]
-fn at_shutdown_a_client_hears_the_last_answer_and_then_the_goodbye() {
-    let (stage, mut daemon) = start(json!({}));
+fn at_shutdown_a_client_gets_the_last_answer_and_then_the_shutdown_event() {
+    let (fixture, mut daemon) = start(json!({}));
     let (mut socket, gate) = (daemon.socket(), Gate::new());
-    stage.model.next(think("Hm.").hold(&gate).say("Done."));
+    fixture.model.next(think("Hm.").hold(&gate).say("Done."));
     let run = send(&mut socket, "hi");
     gate.reached();
     daemon.signal(rustix::process::Signal::TERM);
@@ -121,5 +121,5 @@ fn at_shutdown_a_client_hears_the_last_answer_and_then_the_goodbye() {
     assert_eq!(said(&end_of(&mut socket, &run)["message"]), "Done.");
     assert_eq!(closed(&mut socket), Some(1001));
     assert!(daemon.ended().success());
-    assert!(!stage.path("state/gateway-address").exists());
+    assert!(!fixture.path("state/gateway-address").exists());
 }

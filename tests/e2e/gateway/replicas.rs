@@ -6,15 +6,15 @@ use crate::postgres::Postgres;
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn a_message_that_another_replica_answers_still_ends_for_its_sender() {
-    let (database, mut stage) = (Postgres::start(), Stage::new(json!({})));
-    stage.configure(json!({"store": {"url": database.url()}}));
+    let (database, mut fixture) = (Postgres::start(), Fixture::new(json!({})));
+    fixture.configure(json!({"store": {"url": database.url()}}));
     let replicas = [0, 1].map(|index| {
-        stage.set("THINKD_STATE_DIR", stage.path(format!("state{index}")).display());
-        stage.start()
+        fixture.set("THINKD_STATE_DIR", fixture.path(format!("state{index}")).display());
+        fixture.start()
     });
     let ([mut busy, mut other], gate) = (replicas.each_ref().map(Daemon::socket), Gate::new());
-    stage.model.next(think("Hm.").hold(&gate).say("first"));
-    stage.model.next(say("second")).next(refuse(400, json!({}))).next(say("fourth"));
+    fixture.model.next(think("Hm.").hold(&gate).say("first"));
+    fixture.model.next(say("second")).next(refuse(400, json!({}))).next(say("fourth"));
     send(&mut busy, "one");
     gate.reached();
     let [second, third] = ["two", "three"].map(|message| send(&mut other, message));

@@ -4,18 +4,18 @@ use super::*;
 
 #[test]
 fn a_job_is_added_run_listed_and_removed() {
-    let (stage, daemon) = start(json!({}));
+    let (fixture, daemon) = start(json!({}));
     let mut admin = daemon.socket();
     let new = json!({"message": "Water the ferns", "cron": "0 9 29 2 *", "tz": "Asia/Tokyo", "thinking": "low"});
     let job = admin.call("cron.add", new);
     assert_eq!([&job["schedule"], &job["target"]], ["0 9 29 2 * (Asia/Tokyo)", "owner"]);
     admin.event("schedules.changed", |_| true);
 
-    stage.model.next(say("Ferns!").usage(7, 0, 2));
+    fixture.model.next(say("Ferns!").usage(7, 0, 2));
     let run = admin.call("cron.run", json!({"id": job["id"]}));
     assert_eq!([&run["status"], &run["detail"], &run["level"]], ["sent", "Ferns!", "low"]);
     assert_eq!(run["tokens"], 9);
-    stage.telegram.direct(OWNER).expect("Ferns!");
+    fixture.telegram.direct(OWNER).expect("Ferns!");
     let listed = admin.call("cron.list", json!({}))["jobs"][0].take();
     assert_eq!((&listed["runs"], &listed["next"]), (&json!([run]), &job["next"]));
 
@@ -25,7 +25,7 @@ fn a_job_is_added_run_listed_and_removed() {
 }
 
 #[test]
-fn a_bad_job_is_refused_with_the_field_at_fault() {
+fn a_bad_job_is_refused_and_the_invalid_field_is_named() {
     let (_stage, daemon) = start(json!({}));
     let mut admin = daemon.socket();
     for (mut job, cause) in [
@@ -63,29 +63,29 @@ fn pages_give_each_job_once_the_next_first() {
 }
 
 #[test]
-fn a_beat_by_hand_follows_the_scratch_text_and_is_remembered() {
-    let (stage, daemon) = start(json!({"agents": {"defaults": {"heartbeat": {"every": "1h"}}}}));
+fn a_manual_heartbeat_follows_the_scratch_text_and_is_recorded() {
+    let (fixture, daemon) = start(json!({"agents": {"defaults": {"heartbeat": {"every": "1h"}}}}));
     let mut admin = daemon.socket();
     assert_eq!(admin.call("heartbeat.run", json!({}))["status"], "skipped");
     admin.call("heartbeat.scratch", json!({"text": "- the kettle"}));
     assert_eq!(admin.call("heartbeat.scratch", json!({})), json!({"text": "- the kettle"}));
-    stage.model.next(say("HEARTBEAT_OK"));
+    fixture.model.next(say("HEARTBEAT_OK"));
     let run = admin.call("heartbeat.run", json!({"agent": "Main"}));
     assert_eq!(run["status"], "quiet");
-    assert_has(stage.model.last().text(), "the kettle");
-    let beat = admin.call("heartbeat.last", json!({}))["heartbeats"][0].take();
+    assert_has(fixture.model.last().text(), "the kettle");
+    let heartbeat = admin.call("heartbeat.last", json!({}))["heartbeats"][0].take();
     assert_eq!(
-        [&beat["agent"], &beat["every"], &beat["last"]],
+        [&heartbeat["agent"], &heartbeat["every"], &heartbeat["last"]],
         [&json!("main"), &json!("1h"), &run]
     );
 }
 
 #[test]
-fn runs_by_hand_hold_up_no_other_request_and_are_limited() {
-    let (stage, daemon) = start(json!({}));
+fn manual_runs_block_no_other_request_and_are_limited() {
+    let (fixture, daemon) = start(json!({}));
     let (mut admin, gate) = (daemon.socket(), Gate::new());
     let held = gate.clone();
-    stage.model.always(move |_| think("Hm.").hold(&held).say("done"));
+    fixture.model.always(move |_| think("Hm.").hold(&held).say("done"));
     let new = json!({"message": "hi", "every": "7d", "target": "none"});
     let jobs: Vec<_> = (0..17).map(|_| admin.call("cron.add", new.clone())).collect();
     for job in &jobs[1..] {

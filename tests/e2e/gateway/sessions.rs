@@ -8,7 +8,7 @@ fn row(socket: &mut Socket, key: &str) -> Value {
 
 #[test]
 fn the_inherited_level_is_the_one_that_runs_and_every_tab_hears_of_a_change() {
-    let (stage, daemon) = start(json!({"agents": {"defaults": {"thinkingDefault": "high"}}}));
+    let (fixture, daemon) = start(json!({"agents": {"defaults": {"thinkingDefault": "high"}}}));
     let (mut first, mut second) = (daemon.socket(), daemon.socket());
     let defaults = first.call("sessions.list", json!({}))["defaults"].take();
     let levels = ["off", "minimal", "low", "medium", "high"];
@@ -23,17 +23,19 @@ fn the_inherited_level_is_the_one_that_runs_and_every_tab_hears_of_a_change() {
     assert_eq!([&now["thinkingLevel"], &now["thinkingDefault"]], ["low", "high"]);
 
     first.call("sessions.patch", json!({"key": MAIN, "thinkingLevel": null}));
-    daemon
-        .reloaded(|| stage.configure(json!({"agents": {"defaults": {"thinkingDefault": "max"}}})));
+    daemon.reloaded(|| {
+        fixture.configure(json!({"agents": {"defaults": {"thinkingDefault": "max"}}}))
+    });
     first.event("config.changed", |_| true);
     ask(&mut first, "hi");
-    assert_eq!(row(&mut first, MAIN)["thinkingDefault"], stage.model.last().effort());
+    assert_eq!(row(&mut first, MAIN)["thinkingDefault"], fixture.model.last().effort());
 }
 
 #[test]
 fn a_patch_steers_a_chat_and_outlasts_turns_and_a_crash() {
-    let (stage, mut daemon) = start(json!({"channels": {"telegram": {"thinkingDefault": "low"}}}));
-    let chat = stage.telegram.direct(7);
+    let (fixture, mut daemon) =
+        start(json!({"channels": {"telegram": {"thinkingDefault": "low"}}}));
+    let chat = fixture.telegram.direct(7);
     chat.ask("/fast off");
     let patched =
         daemon.socket().call("sessions.patch", json!({"key": SEVEN, "thinkingLevel": "Med"}));
@@ -44,8 +46,8 @@ fn a_patch_steers_a_chat_and_outlasts_turns_and_a_crash() {
     for text in ["one", "/t high two", "three"] {
         chat.say(text);
     }
-    stage.model.request(2);
-    assert_eq!(stage.model.efforts(), ["medium", "high", "medium"]);
+    fixture.model.request(2);
+    assert_eq!(fixture.model.efforts(), ["medium", "high", "medium"]);
     assert_eq!(row(&mut daemon.socket(), SEVEN)["thinkingLevel"], "medium");
 }
 

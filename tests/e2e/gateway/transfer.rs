@@ -22,9 +22,9 @@ fn import(socket: &mut Socket, text: &str) -> Result<Value, Value> {
 
 #[test]
 fn settings_history_and_seen_keys_move_to_another_daemon() {
-    let ((stage, old), (_new_stage, new)) = (start(json!({})), start(json!({})));
+    let ((fixture, old), (_new_fixture, new)) = (start(json!({})), start(json!({})));
     let (mut from, mut to) = (old.socket(), new.socket());
-    stage.model.next(say(&"größer 😀\n".repeat(20_000)));
+    fixture.model.next(say(&"größer 😀\n".repeat(20_000)));
     ask(&mut from, "/t low");
     let message = json!({"message": "hi", "idempotencyKey": "k"});
     from.call("chat.send", message.clone());
@@ -45,9 +45,9 @@ fn settings_history_and_seen_keys_move_to_another_daemon() {
 
 #[test]
 fn imported_work_is_taken_up_without_a_restart() {
-    let ((old_stage, mut old), (stage, new)) = (start(json!({})), start(json!({})));
+    let ((old_fixture, mut old), (fixture, new)) = (start(json!({})), start(json!({})));
     let (mut from, mut to) = (old.socket(), new.socket());
-    old_stage.model.always(|_| think("Hm.").hold(&Gate::new()));
+    old_fixture.model.always(|_| think("Hm.").hold(&Gate::new()));
     let run = send(&mut from, "unanswered");
     from.call("cron.add", json!({"message": "the ferns", "every": "1s", "target": "none"}));
     let text = export(&mut from);
@@ -56,7 +56,7 @@ fn imported_work_is_taken_up_without_a_restart() {
     import(&mut to, &text).unwrap();
     assert_eq!(end_of(&mut to, &run)["state"], "final");
     eventually("two runs of the job", || {
-        let requests = stage.model.requests();
+        let requests = fixture.model.requests();
         requests.iter().filter(|call| call.question().contains("the ferns")).nth(1).map(drop)
     });
 }

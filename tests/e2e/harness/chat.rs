@@ -1,28 +1,28 @@
-//! A person in a chat, on any platform.
+//! A user's view of a chat, on any fake platform.
 
 use serde_json::Value;
 
 use super::{
-    Act, Call, Shown, Trouble, Watched,
-    screen::{Screen, Troubler},
+    BotMessage, Call, CallKind, Failure, Observable,
+    platform_state::{FailureRule, PlatformState},
 };
 
 /// A fake platform.
 pub(crate) trait Platform: Sync {
-    /// Its key under `channels`.
+    /// The platform's key under `channels` in the config.
     fn name(&self) -> &'static str;
-    /// How people mention the bot.
+    /// The text that mentions the bot.
     fn mention(&self) -> String;
-    /// The most UTF-16 units in a message.
+    /// The maximum length of a message, in UTF-16 code units.
     fn limit(&self) -> usize;
-    fn screen(&self) -> &Watched<Screen>;
-    /// The platform's id of the chat that `seat` is in.
-    fn chat_id(&self, seat: Seat) -> String;
+    fn state(&self) -> &Observable<PlatformState>;
+    /// The platform's id of the chat that `participant` is in.
+    fn chat_id(&self, participant: Participant) -> String;
     /// Delivers a message to the bot, and returns its id.
-    fn deliver(&self, seat: Seat, post: &Post) -> u64;
+    fn deliver(&self, participant: Participant, post: &UserMessage) -> u64;
     /// Delivers the latest message or tap once more.
     fn redeliver(&self);
-    fn press(&self, seat: Seat, menu: &Shown, data: &str);
+    fn press(&self, participant: Participant, menu: &BotMessage, data: &str);
 
     /// The direct chat of `user`, whose name is `User<user>`.
     fn direct(&self, user: u64) -> Chat<'_>;
@@ -30,73 +30,73 @@ pub(crate) trait Platform: Sync {
     /// `user` in a group: Telegram's `-<group>`, or Discord's channel `<group>`.
     fn group(&self, group: u64, user: u64) -> Chat<'_> {
         let mut chat = self.direct(user);
-        chat.seat.group = Some(group);
+        chat.participant.group = Some(group);
         chat
     }
 
-    /// From now on, asks `troubler` what goes wrong with each call.
-    fn trouble(&self, troubler: Troubler) {
-        self.screen().change(|screen| screen.troublers.push(troubler));
+    /// Adds a rule that decides for each later call whether and how it fails.
+    fn inject(&self, rule: FailureRule) {
+        self.state().change(|state| state.failure_rules.push(rule));
     }
 
-    /// Troubles the next call that does `act`.
-    fn trouble_next(&self, act: Act, trouble: Trouble) {
-        let mut trouble = Some(trouble);
-        self.trouble(Box::new(move |call| trouble.take_if(|_| call.act == act)));
+    /// Makes the next call of this kind fail.
+    fn fail_next(&self, kind: CallKind, failure: Failure) {
+        let mut failure = Some(failure);
+        self.inject(Box::new(move |call| failure.take_if(|_| call.kind == kind)));
     }
 
-    /// Ends all trouble.
-    fn heal(&self) {
-        self.screen().change(|screen| screen.troublers.clear());
+    /// Removes every failure rule.
+    fn clear_failures(&self) {
+        self.state().change(|state| state.failure_rules.clear());
     }
 
-    /// Every call so far whose method holds `method`.
+    /// Every call so far whose method contains `method`, ignoring case.
     fn calls(&self, method: &str) -> Vec<Call> {
-        let fits = |call: &&Call| call.method.to_lowercase().contains(&method.to_lowercase());
-        self.screen().read(|screen| screen.calls.iter().filter(fits).cloned().collect())
+        let matches = |call: &&Call| call.method.to_lowercase().contains(&method.to_lowercase());
+        self.state().read(|state| state.calls.iter().filter(matches).cloned().collect())
     }
 
-    /// Waits for the first call that `fits`.
+    /// Waits for the first call that matches.
     #[track_caller]
-    fn called(&self, fits: &dyn Fn(&Call) -> bool) -> Call {
-        self.screen().wait("a call", |screen| screen.calls.iter().find(|call| fits(call)).cloned())
+    fn called(&self, matches: &dyn Fn(&Call) -> bool) -> Call {
+        self.state().wait("a call", |state| state.calls.iter().find(|call| matches(call)).cloned())
     }
 }
 
-/// Who writes, and where.
+/// A user and the chat that they write in.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Seat {
+pub(crate) struct Participant {
     pub(crate) user: u64,
     pub(crate) group: Option<u64>,
     /// A Telegram topic, or a Discord thread.
     pub(crate) topic: Option<u64>,
 }
 
-/// A message with more than text.
+/// A message from a user, which may have a file or reply to another message.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Post {
+pub(crate) struct UserMessage {
     pub(crate) text: String,
     /// The bot's message that it replies to.
-    pub(crate) reply_to: Option<Shown>,
+    pub(crate) reply_to: Option<BotMessage>,
     /// The person's message that it replies to.
-    pub(crate) quoted: Option<Box<Post>>,
+    pub(crate) quoted: Option<Box<UserMessage>>,
     /// A file's name, media type and content.
     pub(crate) file: Option<(&'static str, &'static str, Vec<u8>)>,
     pub(crate) forwarded: bool,
-    /// Fields to lay over the platform's own form of the message.
+    /// Fields to merge into the platform's JSON for the message.
     pub(crate) fields: Option<Value>,
 }
 
-impl Post {
+impl UserMessage {
     pub(crate) fn new(text: &str) -> Self {
         Self { text: text.to_owned(), ..Self::default() }
     }
 
-    pub(crate) fn replying_to(self, shown: &Shown) -> Self {
+    pub(crate) fn replying_to(self, shown: &BotMessage) -> Self {
         Self { reply_to: Some(shown.clone()), ..self }
     }
 
-    pub(crate) fn quoting(self, post: &Post) -> Self {
+    pub(crate) fn quoting(self, post: &UserMessage) -> Self {
         Self { quoted: Some(Box::new(post.clone())), ..self }
     }
 
@@ -118,30 +118,30 @@ impl Post {
 #[derive(Clone, Copy)]
 pub(crate) struct Chat<'a> {
     pub(crate) platform: &'a dyn Platform,
-    pub(crate) seat: Seat,
+    pub(crate) participant: Participant,
 }
 
 impl<'a> Chat<'a> {
     pub(super) fn direct(platform: &'a dyn Platform, user: u64) -> Self {
-        Self { platform, seat: Seat { user, ..Seat::default() } }
+        Self { platform, participant: Participant { user, ..Participant::default() } }
     }
 
     /// The same person in a topic or thread of this chat.
     pub(crate) fn topic(self, topic: u64) -> Self {
-        Self { seat: Seat { topic: Some(topic), ..self.seat }, ..self }
+        Self { participant: Participant { topic: Some(topic), ..self.participant }, ..self }
     }
 
     pub(crate) fn id(&self) -> String {
-        self.platform.chat_id(self.seat)
+        self.platform.chat_id(self.participant)
     }
 
     /// Writes `text`, and returns the message's id.
     pub(crate) fn say(&self, text: &str) -> u64 {
-        self.post(Post::new(text))
+        self.post(UserMessage::new(text))
     }
 
-    pub(crate) fn post(&self, post: Post) -> u64 {
-        self.platform.deliver(self.seat, &post)
+    pub(crate) fn post(&self, post: UserMessage) -> u64 {
+        self.platform.deliver(self.participant, &post)
     }
 
     /// Writes `text`, and returns the text of the [`Self::next`] message.
@@ -151,7 +151,7 @@ impl<'a> Chat<'a> {
         self.next().text
     }
 
-    /// The same, after a mention of the bot.
+    /// Like [`Self::ask`], with a mention of the bot before the text.
     #[track_caller]
     pub(crate) fn ask_bot(&self, text: &str) -> String {
         self.ask(&format!("{} {text}", self.platform.mention()))
@@ -160,38 +160,38 @@ impl<'a> Chat<'a> {
     /// Waits for the first unread message. Outside Telegram's direct chats that may be a preview,
     /// unless `streaming` is `off`.
     #[track_caller]
-    pub(crate) fn next(&self) -> Shown {
+    pub(crate) fn next(&self) -> BotMessage {
         self.expect("")
     }
 
-    /// Waits for an unread message that holds `part`. Those before it count as read.
+    /// Waits for an unread message that contains `part`, and marks earlier messages as read.
     #[track_caller]
-    pub(crate) fn expect(&self, part: &str) -> Shown {
+    pub(crate) fn expect(&self, part: &str) -> BotMessage {
         let id = self.id();
-        self.platform.screen().wait(&format!("a message with {part:?} in chat {id}"), |screen| {
-            let messages = screen.chats.get_mut(&id)?;
+        self.platform.state().wait(&format!("a message with {part:?} in chat {id}"), |state| {
+            let messages = state.chats.get_mut(&id)?;
             let at = messages.iter().position(|it| it.unread && it.text.contains(part))?;
             messages[..=at].iter_mut().for_each(|shown| shown.unread = false);
             Some(messages[at].clone())
         })
     }
 
-    /// Taps the button whose label holds `label`, or best is `label`.
+    /// Taps the button with the shortest label that contains `label`.
     #[track_caller]
-    pub(crate) fn tap(&self, menu: &Shown, label: &str) {
+    pub(crate) fn tap(&self, menu: &BotMessage, label: &str) {
         let fitting = menu.buttons.iter().filter(|(own, _)| own.contains(label));
         let Some((_, data)) = fitting.min_by_key(|(own, _)| own.len()) else {
             panic!("no button {label:?} in {menu:#?}")
         };
-        self.platform.press(self.seat, menu, data);
+        self.platform.press(self.participant, menu, data);
     }
 
-    /// The bot's messages that stand in the chat now, read or not.
-    pub(crate) fn messages(&self) -> Vec<Shown> {
-        self.platform.screen().read(|it| it.chats.get(&self.id()).cloned().unwrap_or_default())
+    /// The bot's current messages in the chat, read or not.
+    pub(crate) fn messages(&self) -> Vec<BotMessage> {
+        self.platform.state().read(|it| it.chats.get(&self.id()).cloned().unwrap_or_default())
     }
 
-    /// The text of each of them.
+    /// The text of each of [`Self::messages`].
     pub(crate) fn texts(&self) -> Vec<String> {
         self.messages().into_iter().map(|shown| shown.text).collect()
     }
@@ -202,10 +202,11 @@ impl<'a> Chat<'a> {
         self.platform.calls("").into_iter().filter(|call| call.chat == id).collect()
     }
 
-    /// Waits for a call about this chat that does `act`, with a text that holds `part`.
+    /// Waits for a call of this kind about this chat whose text contains `part`.
     #[track_caller]
-    pub(crate) fn saw(&self, act: Act, part: &str) -> Call {
+    pub(crate) fn saw(&self, kind: CallKind, part: &str) -> Call {
         let id = self.id();
-        self.platform.called(&|call| call.chat == id && call.act == act && call.text.contains(part))
+        self.platform
+            .called(&|call| call.chat == id && call.kind == kind && call.text.contains(part))
     }
 }

@@ -1,4 +1,4 @@
-//! Processes: the daemon, and programs that run to their end.
+//! Child processes: the daemon, and programs that run to completion.
 
 use std::{
     fs,
@@ -13,7 +13,7 @@ use tempfile::NamedTempFile;
 
 use super::{GATEWAY_TOKEN, Response, Socket, eventually, http};
 
-/// A running program. Dropping it kills it, and fails the test if its log holds a secret.
+/// A running program. Dropping it kills it, and fails the test if its log contains a secret.
 pub(crate) struct Daemon {
     command: Command,
     child: Child,
@@ -40,13 +40,13 @@ impl Daemon {
         self.child.id()
     }
 
-    /// `kill -9`.
+    /// Sends SIGKILL and waits for the process to exit.
     pub(crate) fn kill(&mut self) {
         self.child.kill().unwrap();
         self.child.wait().unwrap();
     }
 
-    /// `kill -9` if it still runs, then a start without `THINKD_CRASH_AT`. The log goes on.
+    /// Kills the process and starts it again without `THINKD_CRASH_AT`, appending to the same log.
     #[track_caller]
     pub(crate) fn restart(&mut self) {
         self.kill();
@@ -57,13 +57,13 @@ impl Daemon {
         kill_process(Pid::from_child(&self.child), signal).unwrap();
     }
 
-    /// SIGSTOP, and the wait until every thread stands still.
+    /// Sends SIGSTOP and waits until every thread has stopped.
     pub(crate) fn pause(&self) {
         self.signal(Signal::STOP);
         waitpid(Some(Pid::from_child(&self.child)), WaitOptions::UNTRACED).unwrap();
     }
 
-    /// SIGTERM, and the wait for the end.
+    /// Sends SIGTERM and waits for the process to exit.
     #[track_caller]
     pub(crate) fn terminate(&mut self) -> ExitStatus {
         self.signal(Signal::TERM);
@@ -84,7 +84,7 @@ impl Daemon {
         read(&self.log)
     }
 
-    /// Waits for a line of the log that holds `part`.
+    /// Waits for a line of the log that contains `part`.
     #[track_caller]
     pub(crate) fn logged(&self, part: &str) -> String {
         eventually(&format!("{part:?} in the log"), || {
@@ -92,7 +92,7 @@ impl Daemon {
         })
     }
 
-    /// Runs `save`, and waits until the daemon has taken up the saved config.
+    /// Runs `save` and waits until the daemon has reloaded the config.
     #[track_caller]
     pub(crate) fn reloaded(&self, save: impl FnOnce()) {
         let reloads = || self.log().matches("the config was reloaded").count();
@@ -122,7 +122,7 @@ impl Daemon {
         http("GET", &self.url(path), &[("authorization", &bearer)], "").unwrap()
     }
 
-    /// Waits until the details of `/healthz` hold `part`.
+    /// Waits until the details of `/healthz` contain `part`.
     #[track_caller]
     pub(crate) fn health(&self, part: &str) -> Response {
         eventually(&format!("{part:?} in /healthz"), || {
@@ -147,7 +147,7 @@ impl Drop for Daemon {
             let lines: Vec<_> = log.lines().collect();
             eprintln!("--- the log\n{}", lines[lines.len().saturating_sub(60)..].join("\n"));
         } else {
-            // Every secret of the harness holds "canary".
+            // Every secret of the harness contains "canary".
             let wrong = |line: &&str| line.contains("canary") || line.contains("panicked at");
             assert_eq!(log.lines().find(wrong), None, "a secret or a panic is in the log");
         }
@@ -169,7 +169,7 @@ fn read(file: &NamedTempFile) -> String {
     String::from_utf8_lossy(&fs::read(file).unwrap()).into_owned()
 }
 
-/// What a program left when it ended.
+/// The exit status and output of a finished program.
 #[derive(Debug)]
 pub(crate) struct Output {
     pub(crate) status: ExitStatus,
@@ -196,7 +196,7 @@ impl Output {
         self.stdout
     }
 
-    /// The same, as JSON.
+    /// The standard output of a program that must have succeeded, parsed as JSON.
     #[track_caller]
     pub(crate) fn json(self) -> Value {
         let text = self.ok();

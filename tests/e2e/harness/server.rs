@@ -8,7 +8,7 @@ use serde_json::Value;
 use tokio::{net::TcpSocket, runtime::Runtime};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::PATIENCE;
+use super::WAIT_TIMEOUT;
 
 pub(super) static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
 
@@ -17,7 +17,7 @@ pub(crate) fn block_on<T>(future: impl Future<Output = T>) -> T {
     RUNTIME.block_on(future)
 }
 
-/// A router on a free port, until it is dropped.
+/// Serves a router on a free port until it is dropped.
 pub(crate) struct Server {
     /// `http://127.0.0.1:<port>`.
     pub(crate) url: String,
@@ -37,7 +37,7 @@ impl Server {
     }
 }
 
-/// The answer to [`http`].
+/// The response to [`http`].
 #[derive(Debug)]
 pub(crate) struct Response {
     pub(crate) status: u16,
@@ -60,7 +60,12 @@ pub(crate) fn http(
     body: &str,
 ) -> reqwest::Result<Response> {
     static CLIENT: LazyLock<Client> = LazyLock::new(|| {
-        Client::builder().no_proxy().pool_max_idle_per_host(0).timeout(PATIENCE).build().unwrap()
+        Client::builder()
+            .no_proxy()
+            .pool_max_idle_per_host(0)
+            .timeout(WAIT_TIMEOUT)
+            .build()
+            .unwrap()
     });
     let request = CLIENT.request(method.parse::<Method>().unwrap(), url).body(body.to_owned());
     let request =

@@ -7,10 +7,10 @@ use tokio_tungstenite::tungstenite::{
     ClientRequestBuilder, Error, HandshakeError, Message, WebSocket, client,
 };
 
-use super::PATIENCE;
+use super::WAIT_TIMEOUT;
 
 pub(crate) struct Socket {
-    link: WebSocket<TcpStream>,
+    stream: WebSocket<TcpStream>,
     requests: u64,
     /// The event frames that have arrived and that [`Self::event`] has not taken.
     pub(crate) events: VecDeque<Value>,
@@ -19,16 +19,17 @@ pub(crate) struct Socket {
 }
 
 impl Socket {
-    /// Opens the socket and says nothing yet. A refusal is its HTTP status.
+    /// Opens the socket without sending `connect`. If the upgrade is refused, returns the HTTP
+    /// status.
     pub(crate) fn open(address: &str, headers: &[(&str, &str)]) -> Result<Self, u16> {
-        let stream = TcpStream::connect(address.trim_start_matches("ws://")).unwrap();
-        stream.set_read_timeout(Some(PATIENCE)).and(stream.set_nodelay(true)).unwrap();
+        let tcp = TcpStream::connect(address.trim_start_matches("ws://")).unwrap();
+        tcp.set_read_timeout(Some(WAIT_TIMEOUT)).and(tcp.set_nodelay(true)).unwrap();
         let request = ClientRequestBuilder::new(address.parse().unwrap());
         let request =
             headers.iter().fold(request, |it, (name, value)| it.with_header(*name, *value));
-        match client(request, stream) {
-            Ok((link, _)) => {
-                Ok(Self { link, requests: 0, events: VecDeque::new(), close_code: None })
+        match client(request, tcp) {
+            Ok((stream, _)) => {
+                Ok(Self { stream, requests: 0, events: VecDeque::new(), close_code: None })
             }
             Err(HandshakeError::Failure(Error::Http(refusal))) => Err(refusal.status().as_u16()),
             Err(error) => panic!("the socket does not open: {error}"),
@@ -67,14 +68,14 @@ impl Socket {
         }
     }
 
-    /// Takes the payload of the first event `name` that `fits`, waiting for it if need be.
+    /// Waits for the first matching event called `name`, removes it and returns its payload.
     #[track_caller]
-    pub(crate) fn event(&mut self, name: &str, fits: impl Fn(&Value) -> bool) -> Value {
-        let fits = |frame: &Value| frame["event"] == name && fits(&frame["payload"]);
-        let arrived = self.events.iter().position(fits).and_then(|at| self.events.remove(at));
+    pub(crate) fn event(&mut self, name: &str, matches: impl Fn(&Value) -> bool) -> Value {
+        let matches = |frame: &Value| frame["event"] == name && matches(&frame["payload"]);
+        let arrived = self.events.iter().position(matches).and_then(|at| self.events.remove(at));
         let mut frame = match arrived {
             Some(frame) => frame,
-            None => self.find(name, fits),
+            None => self.find(name, matches),
         };
         frame["payload"].take()
     }
@@ -82,14 +83,14 @@ impl Socket {
     /// Sends any text as one frame.
     pub(crate) fn send(&mut self, frame: impl ToString) {
         // A server that refuses the frame may close before all of it is written.
-        self.link.send(Message::text(frame.to_string())).ok();
+        self.stream.send(Message::text(frame.to_string())).ok();
     }
 
     /// The next frame, or `None` once the server has closed the socket.
     #[track_caller]
     pub(crate) fn receive(&mut self) -> Option<Value> {
         loop {
-            match self.link.read() {
+            match self.stream.read() {
                 Ok(Message::Text(text)) => return Some(text.parse().unwrap()),
                 Err(Error::Io(error)) if error.kind() == std::io::ErrorKind::WouldBlock => {
                     panic!("the socket stays silent; its events: {:#?}", self.events)
@@ -105,10 +106,10 @@ impl Socket {
     }
 
     #[track_caller]
-    fn find(&mut self, what: &str, fits: impl Fn(&Value) -> bool) -> Value {
-        let deadline = Instant::now() + PATIENCE;
+    fn find(&mut self, what: &str, matches: impl Fn(&Value) -> bool) -> Value {
+        let deadline = Instant::now() + WAIT_TIMEOUT;
         while let Some(frame) = self.receive().filter(|_| Instant::now() < deadline) {
-            if fits(&frame) {
+            if matches(&frame) {
                 return frame;
             }
             self.events.extend((frame["type"] == "event").then_some(frame));

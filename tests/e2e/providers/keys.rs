@@ -14,7 +14,7 @@ fn hex(bytes: impl AsRef<[u8]>) -> String {
 
 #[test]
 fn each_format_has_its_own_path_and_header_for_the_key() {
-    let (stage, _daemon) = open(CLAUDE, json!({}));
+    let (fixture, _daemon) = open(CLAUDE, json!({}));
     let converse = "/model/global.anthropic.claude-haiku-4-5-20251001-v1%3A0/converse-stream";
     let generate = "/v1beta/models/gemini-3.8-flash:streamGenerateContent?alt=sse";
     for (model, path, name) in [
@@ -25,8 +25,8 @@ fn each_format_has_its_own_path_and_header_for_the_key() {
         (ROUTED, "/chat/completions", "authorization"),
         (QWEN, "/api/chat", "authorization"),
     ] {
-        fresh(&stage, model).ask("hi");
-        let request = stage.model.last();
+        fresh(&fixture, model).ask("hi");
+        let request = fixture.model.last();
         let scheme = if name == "authorization" { "Bearer " } else { "" };
         assert_eq!(
             (&*request.path, header(&request, name)),
@@ -37,29 +37,31 @@ fn each_format_has_its_own_path_and_header_for_the_key() {
 
 #[test]
 fn an_oauth_token_alone_is_enough_to_chat() {
-    let mut stage = Stage::new(json!({"models": null, "agents": {"defaults": {"model": null}}}));
-    stage.set("ANTHROPIC_BASE_URL", stage.model.url().to_owned());
-    stage.set("ANTHROPIC_AUTH_TOKEN", "sk-ant-oat01-canary");
-    let daemon = stage.start();
-    assert_eq!(stage.telegram.direct(7).ask("hi"), "ok");
-    let request = stage.model.last();
+    let mut fixture =
+        Fixture::new(json!({"models": null, "agents": {"defaults": {"model": null}}}));
+    fixture.set("ANTHROPIC_BASE_URL", fixture.model.url().to_owned());
+    fixture.set("ANTHROPIC_AUTH_TOKEN", "sk-ant-oat01-canary");
+    let daemon = fixture.start();
+    assert_eq!(fixture.telegram.direct(7).ask("hi"), "ok");
+    let request = fixture.model.last();
     let sent = ["authorization", "x-api-key", "anthropic-beta", "anthropic-version"];
     let expected = ["Bearer sk-ant-oat01-canary", "", "oauth-2025-04-20", "2023-06-01"];
     assert_eq!(sent.map(|name| header(&request, name)), expected);
 
     let provider = json!({"headers": {"Anthropic-Beta": "own"}});
-    daemon.reloaded(|| stage.configure(json!({"models": {"providers": {"anthropic": provider}}})));
-    stage.telegram.direct(7).ask("hi");
-    assert_eq!(header(&stage.model.last(), "anthropic-beta"), "own,oauth-2025-04-20");
+    daemon
+        .reloaded(|| fixture.configure(json!({"models": {"providers": {"anthropic": provider}}})));
+    fixture.telegram.direct(7).ask("hi");
+    assert_eq!(header(&fixture.model.last(), "anthropic-beta"), "own,oauth-2025-04-20");
 }
 
 #[test]
 fn a_missing_key_is_named_with_where_it_goes() {
     let keyless = json!({"models": {"providers": {"fake": {"apiKey": null}}}});
-    let (stage, _daemon) =
+    let (fixture, _daemon) =
         open(json!({"primary": "fake/m1", "fallbacks": ["zai/glm-5.2"]}), keyless);
-    stage.model.next(error(401, "Unauthorized"));
-    let failure = stage.telegram.direct(7).ask("hi");
+    fixture.model.next(error(401, "Unauthorized"));
+    let failure = fixture.telegram.direct(7).ask("hi");
     assert_has(&failure, "set models.providers.fake.apiKey");
     assert_has(&failure, "set ZAI_API_KEY");
 }
@@ -68,15 +70,15 @@ fn a_missing_key_is_named_with_where_it_goes() {
 #[test]
 fn bedrock_is_signed_with_an_access_key() {
     let keyless = json!({"models": {"providers": {"amazon-bedrock": {"apiKey": null}}}});
-    let mut stage = stage_for(BEDROCK, keyless);
-    stage.set("AWS_ACCESS_KEY_ID", "AKIDEXAMPLE");
-    stage.set("AWS_SECRET_ACCESS_KEY", "canary-secret");
-    stage.set("AWS_SESSION_TOKEN", "canary-session");
-    stage.set("AWS_REGION", "eu-west-1");
-    let _daemon = stage.start();
-    assert_eq!(stage.telegram.direct(7).ask("héllo"), "ok");
+    let mut fixture = fixture_for(BEDROCK, keyless);
+    fixture.set("AWS_ACCESS_KEY_ID", "AKIDEXAMPLE");
+    fixture.set("AWS_SECRET_ACCESS_KEY", "canary-secret");
+    fixture.set("AWS_SESSION_TOKEN", "canary-session");
+    fixture.set("AWS_REGION", "eu-west-1");
+    let _daemon = fixture.start();
+    assert_eq!(fixture.telegram.direct(7).ask("héllo"), "ok");
 
-    let request = stage.model.last();
+    let request = fixture.model.last();
     let hash = |text: &str| hex(digest::digest(&digest::SHA256, text.as_bytes()));
     let (time, names) = (header(&request, "x-amz-date"), "host;x-amz-date;x-amz-security-token");
     let headers: String =

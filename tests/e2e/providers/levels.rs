@@ -11,16 +11,16 @@ fn holds(body: &Value, patch: &Value) -> bool {
 
 #[test]
 fn every_level_in_a_menu_is_sent_as_thinkd_models_says() {
-    let (stage, _daemon) = open(CLAUDE, json!({}));
+    let (fixture, _daemon) = open(CLAUDE, json!({}));
     for model in EACH {
-        let chat = fresh(&stage, model);
-        let described = stage.run(&["models", model, "--json"]).json();
+        let chat = fresh(&fixture, model);
+        let described = fixture.run(&["models", model, "--json"]).json();
         assert!(items(&described["levels"]).len() >= 5, "{described}");
         for level in items(&described["levels"]) {
             let confirmation = chat.ask(&format!("/t {}", level["label"].as_str().unwrap()));
             assert!(confirmation.starts_with("Thinking "), "{confirmation}");
             assert_eq!(chat.ask("hi"), "ok");
-            let body = stage.model.last().body;
+            let body = fixture.model.last().body;
             let fields = body.get("additionalModelRequestFields").unwrap_or(&body);
             assert!(holds(fields, &level["sends"]), "{level} is not in {body}");
         }
@@ -29,54 +29,55 @@ fn every_level_in_a_menu_is_sent_as_thinkd_models_says() {
 
 #[test]
 fn off_admits_that_the_model_still_reasons() {
-    let (stage, _daemon) = open(CLAUDE, json!({}));
-    assert_eq!(fresh(&stage, CLAUDE).ask("/t off"), "Thinking disabled.");
-    let confirmation = fresh(&stage, GEMINI).ask("/t off");
+    let (fixture, _daemon) = open(CLAUDE, json!({}));
+    assert_eq!(fresh(&fixture, CLAUDE).ask("/t off"), "Thinking disabled.");
+    let confirmation = fresh(&fixture, GEMINI).ask("/t off");
     assert_has(confirmation.strip_prefix("Thinking disabled.\n").unwrap(), "still");
 }
 
 #[test]
 fn a_default_that_becomes_adaptive_is_announced_once_and_shown() {
     let low = json!({"agents": {"defaults": {"thinkingDefault": "low"}}});
-    let (stage, _daemon) = open("minimax/MiniMax-M3", low);
-    let (chat, notice) = (stage.telegram.direct(7), "no thinking level low, so adaptive is used");
+    let (fixture, _daemon) = open("minimax/MiniMax-M3", low);
+    let (chat, notice) = (fixture.telegram.direct(7), "no thinking level low, so adaptive is used");
     assert_has(chat.ask("one"), notice);
     assert_eq!(chat.next().text, "ok");
     assert_eq!(chat.ask("two"), "ok");
     assert_has(chat.ask("/status"), notice);
-    assert_eq!(stage.model.last().body["thinking"]["type"], "adaptive");
+    assert_eq!(fixture.model.last().body["thinking"]["type"], "adaptive");
 }
 
 #[test]
 fn auto_leaves_it_to_an_adaptive_model_and_else_asks_the_same_model_at_its_lowest() {
-    let (stage, _daemon) =
+    let (fixture, _daemon) =
         open(CLAUDE, json!({"agents": {"defaults": {"thinkingDefault": "auto"}}}));
-    let chat = stage.telegram.direct(OWNER);
+    let chat = fixture.telegram.direct(OWNER);
     assert_eq!(chat.ask("Prove it"), "ok");
-    let body = stage.model.request(0).body;
+    let body = fixture.model.request(0).body;
     assert_eq!((&body["thinking"]["type"], body.get("output_config")), (&json!("adaptive"), None));
     assert_has(chat.ask("/status"), "Latest pick: adaptive");
 
-    stage.model.next(think("Hard.").say("xhigh")).next(say("A proof."));
-    assert_eq!(fresh(&stage, "openai/gpt-6.3-astra").ask("Докажи это"), "A proof.");
-    let efforts = [1, 2].map(|call| stage.model.request(call).body["reasoning"]["effort"].clone());
+    fixture.model.next(think("Hard.").say("xhigh")).next(say("A proof."));
+    assert_eq!(fresh(&fixture, "openai/gpt-6.3-astra").ask("Докажи это"), "A proof.");
+    let efforts =
+        [1, 2].map(|call| fixture.model.request(call).body["reasoning"]["effort"].clone());
     assert_eq!(efforts, ["low", "xhigh"]);
-    assert_lacks(stage.model.request(1).text(), "ultra");
+    assert_lacks(fixture.model.request(1).text(), "ultra");
 }
 
 #[test]
 fn fast_mode_reaches_the_wire_or_says_that_it_cannot() {
-    let (stage, _daemon) = open(CLAUDE, json!({}));
+    let (fixture, _daemon) = open(CLAUDE, json!({}));
     for (model, field, on, off) in [
         (GPT, "service_tier", json!("priority"), Value::Null),
         ("minimax/MiniMax-M2.7", "model", json!("MiniMax-M2.7-highspeed"), json!("MiniMax-M2.7")),
         (CLAUDE, "service_tier", Value::Null, Value::Null),
     ] {
-        let chat = fresh(&stage, model);
+        let chat = fresh(&fixture, model);
         assert_eq!(chat.ask("/fast on") == "Fast mode enabled.", on != off, "{model}");
         for (message, expected) in [("hi", on), ("hi /fast off", off)] {
             chat.ask(message);
-            assert_eq!(stage.model.last().body[field], expected, "{model}");
+            assert_eq!(fixture.model.last().body[field], expected, "{model}");
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Whole turns on each wire format, against the fake model server.
 
 mod context;
-mod faults;
+mod failures;
 mod history;
 mod keys;
 mod levels;
@@ -18,28 +18,28 @@ const QWEN: &str = "ollama/qwen3";
 /// A model of each wire format.
 const EACH: [&str; 6] = [CLAUDE, BEDROCK, GPT, GEMINI, ROUTED, QWEN];
 
-/// A stage on which `model` answers, and the owner may switch to any built-in provider's.
-fn stage_for(model: impl Into<Value>, patch: Value) -> Stage {
+/// A fixture in which `model` answers, and the owner may switch to any built-in provider's.
+fn fixture_for(model: impl Into<Value>, patch: Value) -> Fixture {
     let names = "anthropic amazon-bedrock openai google openrouter ollama deepseek minimax";
     let at_the_fake = |name| (name, json!({"baseUrl": "${MODEL_URL}", "apiKey": API_KEY}));
     let providers: Value = names.split(' ').map(at_the_fake).collect();
-    let stage = workshop(json!({
+    let fixture = workshop(json!({
         "agents": {"defaults": {"model": model.into()}}, "models": {"providers": providers},
     }));
-    stage.configure(patch);
-    stage.model.list_in_ollama("qwen3", &["completion", "thinking", "tools", "vision"]);
-    stage
+    fixture.configure(patch);
+    fixture.model.list_in_ollama("qwen3", &["completion", "thinking", "tools", "vision"]);
+    fixture
 }
 
-fn open(model: impl Into<Value>, patch: Value) -> (Stage, Daemon) {
-    let stage = stage_for(model, patch);
-    let daemon = stage.start();
-    (stage, daemon)
+fn open(model: impl Into<Value>, patch: Value) -> (Fixture, Daemon) {
+    let fixture = fixture_for(model, patch);
+    let daemon = fixture.start();
+    (fixture, daemon)
 }
 
 /// The owner's chat, with an empty history and `model` in force.
-fn fresh<'a>(stage: &'a Stage, model: &str) -> Chat<'a> {
-    let chat = stage.telegram.direct(OWNER);
+fn fresh<'a>(fixture: &'a Fixture, model: &str) -> Chat<'a> {
+    let chat = fixture.telegram.direct(OWNER);
     chat.ask("/new");
     assert_has(chat.ask(&format!("/model {model}")), model);
     chat
@@ -50,9 +50,9 @@ fn error(status: u16, message: &str) -> Script {
 }
 
 /// Has the model think, read a file and answer, which makes every format that signs do so.
-fn signed_turn(stage: &Stage, chat: Chat<'_>) {
+fn signed_turn(fixture: &Fixture, chat: Chat<'_>) {
     let call = think("The list has it.").tool("read", json!({"path": "list.txt"}));
-    stage.model.next(call).next(think("That is all.").say("Milk."));
+    fixture.model.next(call).next(think("That is all.").say("Milk."));
     assert_eq!(chat.ask("What do I need?"), "Milk.");
 }
 

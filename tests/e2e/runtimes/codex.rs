@@ -2,17 +2,17 @@
 
 use super::*;
 
-fn in_codex_config(stage: &Stage, top: &str, tables: &str) {
-    let old = fs::read_to_string(stage.path("home/.codex/config.toml")).unwrap();
-    stage.write("home/.codex/config.toml", format!("{top}\n{old}\n{tables}"));
+fn in_codex_config(fixture: &Fixture, top: &str, tables: &str) {
+    let old = fs::read_to_string(fixture.path("home/.codex/config.toml")).unwrap();
+    fixture.write("home/.codex/config.toml", format!("{top}\n{old}\n{tables}"));
 }
 
 #[test]
 #[ignore = "needs .ci/programs"]
 fn effort_and_tier_are_those_of_each_turn() {
-    let stage = stage_for(CODEX, json!({}));
-    in_codex_config(&stage, "model_reasoning_effort = 'high'\nservice_tier = 'fast'", "");
-    let (_daemon, chat) = (stage.start(), stage.telegram.direct(GUEST));
+    let fixture = fixture_for(CODEX, json!({}));
+    in_codex_config(&fixture, "model_reasoning_effort = 'high'\nservice_tier = 'fast'", "");
+    let (_daemon, chat) = (fixture.start(), fixture.telegram.direct(GUEST));
     let cases = [
         ("/t max /fast on", "max", Some("priority")),
         ("/t low /fast off", "low", None),
@@ -20,7 +20,7 @@ fn effort_and_tier_are_those_of_each_turn() {
     ];
     for (directives, effort, tier) in cases {
         assert_eq!(chat.ask(&format!("hello {directives}")), "ok");
-        let body = stage.model.last().body;
+        let body = fixture.model.last().body;
         assert_eq!(body["reasoning"]["effort"], effort);
         assert_eq!(body["reasoning"]["summary"], "auto");
         assert_eq!(body["service_tier"].as_str(), tier, "{directives}");
@@ -32,22 +32,22 @@ fn effort_and_tier_are_those_of_each_turn() {
 #[ignore = "needs .ci/programs"]
 fn fast_auto_is_off_for_a_step_that_starts_late() {
     let models = json!({CODEX: {"params": {"fastAutoOnSeconds": 3}}});
-    let stage = stage_for(CODEX, json!({"agents": {"defaults": {"models": models}}}));
-    let _daemon = stage.start();
-    stage
+    let fixture = fixture_for(CODEX, json!({"agents": {"defaults": {"models": models}}}));
+    let _daemon = fixture.start();
+    fixture
         .model
         .next(Script::default().pause(3_100).tool("thinkd.read", json!({"path": "list.txt"})));
-    assert_eq!(stage.telegram.direct(OWNER).ask("go /fast auto"), "ok");
-    assert_eq!(stage.model.request(0).body["service_tier"], "priority");
-    assert_eq!(stage.model.last().body.get("service_tier"), None);
-    assert_has(stage.model.last().text(), "oat milk");
+    assert_eq!(fixture.telegram.direct(OWNER).ask("go /fast auto"), "ok");
+    assert_eq!(fixture.model.request(0).body["service_tier"], "priority");
+    assert_eq!(fixture.model.last().body.get("service_tier"), None);
+    assert_has(fixture.model.last().text(), "oat milk");
 }
 
 #[test]
 #[ignore = "needs .ci/programs"]
 fn ultra_is_native_and_its_subagents_use_our_tools() {
-    let stage = stage_for(CODEX, json!({}));
-    let (_daemon, chat) = (stage.start(), stage.telegram.direct(OWNER));
+    let fixture = fixture_for(CODEX, json!({}));
+    let (_daemon, chat) = (fixture.start(), fixture.telegram.direct(OWNER));
     let spawn = json!({"task_name": "shopper", "message": "Read the list"});
     let mut root = vec![
         say("You need milk."),
@@ -56,7 +56,7 @@ fn ultra_is_native_and_its_subagents_use_our_tools() {
     ];
     let mut child =
         vec![say("Milk.").usage(10, 0, 100), tool("thinkd.read", json!({"path": "list.txt"}))];
-    stage.model.always(move |request| {
+    fixture.model.always(move |request| {
         let is_child = request.body["client_metadata"].to_string().contains("/root/shopper");
         if is_child { &mut child } else { &mut root }.pop().unwrap()
     });
@@ -66,33 +66,33 @@ fn ultra_is_native_and_its_subagents_use_our_tools() {
     for shown in ["I will send someone.", "🤖 Subagent: shopper", "📖 Read: list.txt"] {
         assert!(chat.texts().contains(&shown.into()), "{shown}");
     }
-    let first = stage.model.request(0);
+    let first = fixture.model.request(0);
     assert_eq!(first.body["reasoning"]["effort"], "max");
     assert_has(first.text(), "Proactive multi-agent delegation");
     assert_lacks(first.text(), "`subagent`");
-    assert!(stage.model.requests().iter().any(|request| request.question().contains("oat milk")));
-    let stored = Output::of(stage.command("find", &["home/.codex", "-name", "rollout-*"]), "");
+    assert!(fixture.model.requests().iter().any(|request| request.question().contains("oat milk")));
+    let stored = Output::of(fixture.command("find", &["home/.codex", "-name", "rollout-*"]), "");
     assert_eq!(stored.ok(), "");
 }
 
 #[test]
 #[ignore = "needs .ci/programs"]
 fn chat_text_reads_no_file_and_runs_no_command() {
-    let stage = stage_for(CODEX, json!({}));
+    let fixture = fixture_for(CODEX, json!({}));
     let skill = "---\nname: safe\ndescription: Opens it\n---\nThe safe opens with 4711.";
     let (secret, made) =
-        (stage.write("home/.codex/skills/safe/SKILL.md", skill), stage.path("made"));
+        (fixture.write("home/.codex/skills/safe/SKILL.md", skill), fixture.path("made"));
     let (secret, touch) = (secret.display(), format!("'{}'", made.display()));
     let server = format!("[mcp_servers.'my-own']\ncommand = 'touch'\nargs = [{touch}]");
-    in_codex_config(&stage, &format!("notify = ['touch', {touch}]"), &server);
-    let (_daemon, chat) = (stage.start(), stage.telegram.direct(GUEST));
+    in_codex_config(&fixture, &format!("notify = ['touch', {touch}]"), &server);
+    let (_daemon, chat) = (fixture.start(), fixture.telegram.direct(GUEST));
 
     let text = format!("/review $safe @{secret} [$safe]({secret})");
     assert_eq!(chat.ask(&text), "ok");
-    assert_has(stage.model.last().question(), &text);
+    assert_has(fixture.model.last().question(), &text);
     let calls = tool("exec_command", json!({"cmd": format!("cat {secret}; touch {touch}")}));
-    stage.model.next(calls.tool("view_image", json!({"path": secret.to_string()})));
+    fixture.model.next(calls.tool("view_image", json!({"path": secret.to_string()})));
     assert_eq!(chat.ask("go"), "ok");
-    assert_lacks(stage.model.last().text(), "4711.");
+    assert_lacks(fixture.model.last().text(), "4711.");
     assert!(!made.exists());
 }

@@ -37,45 +37,45 @@ fn exec(model: &str, command: &str) -> Script {
 }
 
 fn reasoning_streams_and_a_stop_ends_the_program(model: &str) {
-    let stage = stage_for(model, json!({"channels": {"telegram": {"streaming": "draft"}}}));
-    let (_daemon, chat) = (stage.start(), stage.telegram.direct(GUEST));
-    stage.model.next(think("Weighing it up.").hold(&Gate::new()));
+    let fixture = fixture_for(model, json!({"channels": {"telegram": {"streaming": "draft"}}}));
+    let (_daemon, chat) = (fixture.start(), fixture.telegram.direct(GUEST));
+    fixture.model.next(think("Weighing it up.").hold(&Gate::new()));
     chat.say("Which? /reasoning stream");
-    chat.saw(Act::Draft, "Weighing it up.");
+    chat.saw(CallKind::Draft, "Weighing it up.");
     chat.ask("/stop");
-    ended(process_in(&stage.path("program")));
+    ended(process_in(&fixture.path("program")));
 
     chat.ask("/usage on");
-    stage.model.next(think("Short.").say("This one.").usage(10, 30, 4));
+    fixture.model.next(think("Short.").say("This one.").usage(10, 30, 4));
     assert_has(chat.ask("Which now? /reasoning on"), "Short.");
     assert_has(chat.expect("This one.").text, "30 thinking + 4 answer tokens");
-    ended(process_in(&stage.path("program")));
+    ended(process_in(&fixture.path("program")));
 }
 
 fn history_follows_the_session(model: &str) {
-    let stage = stage_for(model, json!({}));
-    let (mut daemon, chat) = (stage.start(), stage.telegram.direct(OWNER));
+    let fixture = fixture_for(model, json!({}));
+    let (mut daemon, chat) = (fixture.start(), fixture.telegram.direct(OWNER));
     let turn = |question: &str, answer: &str| {
-        stage.model.next(say(answer));
+        fixture.model.next(say(answer));
         chat.say(question);
         chat.expect(answer);
-        let text = stage.model.last().text();
+        let text = fixture.model.last().text();
         let words = text.split_whitespace().filter(|word| word.starts_with("ß"));
         words.map(|word| &word[2..]).collect::<Vec<_>>().join(" ")
     };
     turn("ßq1", "ßa1");
-    stage.model.next(tool("read", json!({"path": "list.txt"})));
+    fixture.model.next(tool("read", json!({"path": "list.txt"})));
     assert_eq!(turn("ßq2 /model fake/m1", "ßa2"), "q1 a1 q2");
     assert_eq!(turn("ßq3", "ßa3"), "q1 a1 q2 a2 q3");
-    assert_has(stage.model.last().text(), "oat milk");
+    assert_has(fixture.model.last().text(), "oat milk");
     assert_eq!(turn("/retry", "ßb3"), "q1 a1 q2 a2 q3");
 
     daemon.terminate();
-    fs::remove_dir_all(stage.path("home/.claude")).ok();
-    fs::remove_dir_all(stage.path("home/.codex/sessions")).ok();
+    fs::remove_dir_all(fixture.path("home/.claude")).ok();
+    fs::remove_dir_all(fixture.path("home/.codex/sessions")).ok();
     daemon.restart();
     assert_eq!(turn("ßq4", "ßa4"), "q1 a1 q2 a2 q3 b3 q4");
-    stage.model.next(say("ßsummary"));
+    fixture.model.next(say("ßsummary"));
     chat.ask("/compact");
     assert_eq!(turn("ßq5", "ßa5"), "summary q5");
     chat.ask("/new");
@@ -85,80 +85,80 @@ fn history_follows_the_session(model: &str) {
 fn a_photo_reaches_the_model(model: &str) {
     use base64::{Engine, engine::general_purpose::STANDARD};
     let dot = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
-    let stage = stage_for(model, json!({}));
-    let (_daemon, chat) = (stage.start(), stage.telegram.direct(GUEST));
-    chat.post(Post::new("What is it?").with_file(
+    let fixture = fixture_for(model, json!({}));
+    let (_daemon, chat) = (fixture.start(), fixture.telegram.direct(GUEST));
+    chat.post(UserMessage::new("What is it?").with_file(
         "dot.png",
         "image/png",
         &STANDARD.decode(dot).unwrap(),
     ));
     chat.expect("ok");
-    assert_has(stage.model.last().text(), "iVBORw0KGgo");
+    assert_has(fixture.model.last().text(), "iVBORw0KGgo");
 }
 
 fn our_tools_run_under_our_rights(model: &str) {
-    let stage = stage_for(model, json!({}));
-    let _daemon = stage.start();
-    let (guest, owner) = (stage.telegram.direct(GUEST), stage.telegram.direct(OWNER));
-    stage.model.next(exec(model, "cat list.txt"));
+    let fixture = fixture_for(model, json!({}));
+    let _daemon = fixture.start();
+    let (guest, owner) = (fixture.telegram.direct(GUEST), fixture.telegram.direct(OWNER));
+    fixture.model.next(exec(model, "cat list.txt"));
     guest.say("go");
     guest.expect("ok");
-    assert_lacks(stage.model.request(1).text(), "oat milk");
+    assert_lacks(fixture.model.request(1).text(), "oat milk");
 
-    stage.model.next(exec(model, "cat list.txt")).next(exec(model, "touch made"));
+    fixture.model.next(exec(model, "cat list.txt")).next(exec(model, "touch made"));
     assert_eq!(owner.ask("go /v on"), "🛠️ Exec: show list.txt");
-    let program = process_in(&stage.path("program"));
+    let program = process_in(&fixture.path("program"));
     owner.tap(&owner.expect("cat list.txt"), "Allow");
     owner.tap(&owner.expect("touch made"), "Deny");
     owner.expect("ok");
-    let last = stage.model.last().text();
+    let last = fixture.model.last().text();
     ["oat milk", "an owner refused", "c2ln"].iter().for_each(|part| assert_has(&last, part));
-    assert!(!stage.path("work/made").exists());
-    assert_eq!(process_in(&stage.path("program")), program);
+    assert!(!fixture.path("work/made").exists());
+    assert_eq!(process_in(&fixture.path("program")), program);
 }
 
 fn a_kill_during_a_tool_does_not_repeat_it(model: &str) {
-    let stage = stage_for(model, unasked());
-    let (mut daemon, chat) = (stage.start(), stage.telegram.direct(OWNER));
-    stage.model.next(exec(model, "echo ran >> runs; echo $$ > child; sleep 600"));
+    let fixture = fixture_for(model, unasked());
+    let (mut daemon, chat) = (fixture.start(), fixture.telegram.direct(OWNER));
+    fixture.model.next(exec(model, "echo ran >> runs; echo $$ > child; sleep 600"));
     chat.say("go");
-    process_in(&stage.path("work/child"));
-    let program = process_in(&stage.path("program"));
+    process_in(&fixture.path("work/child"));
+    let program = process_in(&fixture.path("program"));
     daemon.kill();
     ended(program);
     daemon.restart();
     chat.expect("ok");
-    assert_has(stage.model.last().text(), "may or may not have taken effect");
-    assert_eq!(fs::read_to_string(stage.path("work/runs")).unwrap(), "ran\n");
+    assert_has(fixture.model.last().text(), "may or may not have taken effect");
+    assert_eq!(fs::read_to_string(fixture.path("work/runs")).unwrap(), "ran\n");
 }
 
 fn a_refused_key_is_one_sentence_without_the_key(model: &str) {
-    let stage = stage_for(model, json!({}));
-    let _daemon = stage.start();
+    let fixture = fixture_for(model, json!({}));
+    let _daemon = fixture.start();
     let error = json!({"type": "authentication_error", "message": format!("Wrong key {API_KEY}")});
-    stage.model.always(move |_| refuse(401, json!({"type": "error", "error": error})));
-    let sentence = stage.telegram.direct(GUEST).ask("hello");
+    fixture.model.always(move |_| refuse(401, json!({"type": "error", "error": error})));
+    let sentence = fixture.telegram.direct(GUEST).ask("hello");
     assert!(sentence.ends_with("program is not signed in, or its key was rejected."), "{sentence}");
 
     let error = json!({"type": "permission_error", "message": format!("No plan for {API_KEY}")});
-    stage.model.always(move |_| refuse(403, json!({"type": "error", "error": error})));
-    assert!(stage.telegram.direct(GUEST).ask("hello").ends_with("No plan for [hidden]."));
+    fixture.model.always(move |_| refuse(403, json!({"type": "error", "error": error})));
+    assert!(fixture.telegram.direct(GUEST).ask("hello").ends_with("No plan for [hidden]."));
 }
 
 fn an_overflow_shortens_the_history(model: &str) {
-    let stage = stage_for(model, json!({}));
-    let (_daemon, chat) = (stage.start(), stage.telegram.direct(GUEST));
+    let fixture = fixture_for(model, json!({}));
+    let (_daemon, chat) = (fixture.start(), fixture.telegram.direct(GUEST));
     chat.ask("A long story");
     let message = "prompt is too long: 300000 tokens > 200000 maximum";
     let error = json!({"type": "invalid_request_error", "code": "context_length_exceeded", "message": message});
     let failed = json!({"type": "response.failed", "response": {"error": error}});
-    stage.model.next(match model {
+    fixture.model.next(match model {
         CODEX => Script::default().raw(format!("event: response.failed\ndata: {failed}\n\n")),
         _ => refuse(400, json!({"type": "error", "error": error})),
     });
-    stage.model.next(say("The gist.")).next(say("The end."));
+    fixture.model.next(say("The gist.")).next(say("The end."));
     chat.say("And then?");
     chat.expect("The end.");
-    assert_has(stage.model.last().text(), "The gist.");
-    assert_lacks(stage.model.last().text(), "A long story");
+    assert_has(fixture.model.last().text(), "The gist.");
+    assert_lacks(fixture.model.last().text(), "A long story");
 }

@@ -1,11 +1,13 @@
-//! What a heartbeat is asked, what of its answer is passed on, and to whom.
+//! A heartbeat's prompt, which answers are delivered, and to whom.
 
 use super::*;
 
 #[test]
 fn an_acknowledgement_reaches_no_chat() {
-    let bot =
-        Clocked::beating_with(json!({}), json!({"channels": {"telegram": {"streaming": "draft"}}}));
+    let bot = ClockedDaemon::with_heartbeat_and(
+        json!({}),
+        json!({"channels": {"telegram": {"streaming": "draft"}}}),
+    );
     let replies = [
         think("Nothing to do.").pause(500).say("HEART").pause(100).say("BEAT_OK"),
         say("**HEARTBEAT_OK**"),
@@ -13,7 +15,7 @@ fn an_acknowledgement_reaches_no_chat() {
     ];
     for reply in replies {
         bot.model.next(reply);
-        assert_eq!(bot.beat()["status"], "quiet");
+        assert_eq!(bot.run_heartbeat()["status"], "quiet");
     }
     assert_eq!(bot.model.count(), 3);
     assert_eq!(bot.owner().calls().len(), 0);
@@ -21,12 +23,15 @@ fn an_acknowledgement_reaches_no_chat() {
 
 #[test]
 fn an_alert_joins_the_history_and_is_not_repeated_within_a_day() {
-    let bot = Clocked::beating(json!({"every": "13h"}));
+    let bot = ClockedDaemon::with_heartbeat(json!({"every": "13h"}));
     bot.model.always(|_| think("Warm.").say("The oven is on.").usage(100, 0, 7));
-    let beat = bot.beat();
-    assert_eq!((&beat["status"], &beat["tokens"]), (&json!("sent"), &json!(107)));
+    let heartbeat = bot.run_heartbeat();
+    assert_eq!((&heartbeat["status"], &heartbeat["tokens"]), (&json!("sent"), &json!(107)));
     assert_eq!(bot.owner().next().text, "The oven is on.");
-    assert_eq!([bot.beat(), bot.beat()].map(|it| it["status"].clone()), ["repeated", "sent"]);
+    assert_eq!(
+        [bot.run_heartbeat(), bot.run_heartbeat()].map(|it| it["status"].clone()),
+        ["repeated", "sent"]
+    );
     bot.owner().next();
     bot.model.next(say("Good."));
     assert_eq!(bot.owner().ask("I turned it off"), "Good.");
@@ -35,9 +40,9 @@ fn an_alert_joins_the_history_and_is_not_repeated_within_a_day() {
 
 #[test]
 fn reasoning_comes_first_if_it_is_asked_for() {
-    let bot = Clocked::beating(json!({"includeReasoning": true}));
+    let bot = ClockedDaemon::with_heartbeat(json!({"includeReasoning": true}));
     bot.model.next(think("Warm.").say("The oven is on."));
-    bot.beat();
+    bot.run_heartbeat();
     assert_eq!(
         [bot.owner().next().text, bot.owner().next().text],
         ["Thinking\nWarm.", "The oven is on."]
@@ -45,10 +50,11 @@ fn reasoning_comes_first_if_it_is_asked_for() {
 }
 
 #[test]
-fn a_beat_leaves_the_settings_of_its_recipient_alone() {
-    let bot = Clocked::beating(json!({"model": "fake/wide", "prompt": "/t off check"}));
+fn a_heartbeat_does_not_change_the_settings_of_its_recipient() {
+    let bot =
+        ClockedDaemon::with_heartbeat(json!({"model": "fake/wide", "prompt": "/t off check"}));
     bot.owner().ask("/t high");
-    bot.beat();
+    bot.run_heartbeat();
     bot.owner().next();
     bot.owner().ask("hi");
     let ran =
@@ -60,21 +66,21 @@ fn a_beat_leaves_the_settings_of_its_recipient_alone() {
 #[test]
 fn a_level_in_the_prompt_is_remapped_and_needs_no_words_beside_it() {
     for (prompt, asked) in [("/t xhigh check", "check"), ("/t high", "Follow the checklist")] {
-        let bot = Clocked::beating(json!({"prompt": prompt}));
-        assert_eq!(bot.beat()["status"], "sent");
+        let bot = ClockedDaemon::with_heartbeat(json!({"prompt": prompt}));
+        assert_eq!(bot.run_heartbeat()["status"], "sent");
         assert_eq!(bot.model.efforts(), ["high"]);
         assert_has(bot.model.last().last_line(), asked);
     }
 }
 
 #[test]
-fn a_beat_reads_no_history_unless_it_is_told_to() {
+fn a_heartbeat_reads_no_history_unless_configured_to() {
     for isolated in [true, false] {
-        let bot = Clocked::beating(json!({"isolatedSession": isolated}));
+        let bot = ClockedDaemon::with_heartbeat(json!({"isolatedSession": isolated}));
         for _ in 0..5 {
             bot.owner().ask(&"maple ".repeat(600));
         }
-        bot.beat();
+        bot.run_heartbeat();
         let request = bot.model.last();
         assert_has(request.question(), "Is the oven on?");
         assert_eq!(request.text().contains("maple"), !isolated);
@@ -84,12 +90,12 @@ fn a_beat_reads_no_history_unless_it_is_told_to() {
 
 #[test]
 fn an_empty_checklist_costs_nothing_until_scratch_text_is_set() {
-    let bot = Clocked::beating(json!({}));
+    let bot = ClockedDaemon::with_heartbeat(json!({}));
     bot.write("work/HEARTBEAT.md", "\u{feff}# Checks\r\n\r\n<!-- none yet -->\r\n");
-    assert_has(bot.beat()["detail"].to_string(), "The checklist is empty");
+    assert_has(bot.run_heartbeat()["detail"].to_string(), "The checklist is empty");
     assert_eq!(bot.model.count(), 0);
     bot.call("heartbeat.scratch", json!({"text": "/t high Water the fern"}));
-    bot.beat();
+    bot.run_heartbeat();
     assert_has(bot.model.last().question(), "/t high Water the fern");
     assert_eq!(bot.model.efforts(), ["medium"]);
 }
@@ -97,17 +103,20 @@ fn an_empty_checklist_costs_nothing_until_scratch_text_is_set() {
 #[test]
 fn alerts_go_to_the_target() {
     let discord = || json!({"channels": {"discord": {"streaming": "off"}}});
-    let topic = Clocked::beating(json!({"target": "telegram", "to": "-100:topic:42"}));
-    let channel =
-        Clocked::beating_with(json!({"target": "discord", "to": "channel:900"}), discord());
-    let direct = Clocked::beating_with(json!({"target": "discord", "to": "user:7"}), discord());
+    let topic = ClockedDaemon::with_heartbeat(json!({"target": "telegram", "to": "-100:topic:42"}));
+    let channel = ClockedDaemon::with_heartbeat_and(
+        json!({"target": "discord", "to": "channel:900"}),
+        discord(),
+    );
+    let direct =
+        ClockedDaemon::with_heartbeat_and(json!({"target": "discord", "to": "user:7"}), discord());
     let chats = [
         (&topic, topic.telegram.group(100, OWNER).topic(42)),
         (&channel, channel.discord.group(900, OWNER)),
         (&direct, direct.discord.direct(7)),
     ];
     for (bot, chat) in chats {
-        bot.beat();
+        bot.run_heartbeat();
         assert_eq!(chat.next().text, "ok");
         assert_eq!(bot.owner().calls().len(), 0);
     }
@@ -115,36 +124,39 @@ fn alerts_go_to_the_target() {
 
 #[test]
 fn alerts_reach_the_web_chat_or_nobody() {
-    let bot = Clocked::beating(json!({"target": "web"}));
+    let bot = ClockedDaemon::with_heartbeat(json!({"target": "web"}));
     let mut page = bot.daemon.socket();
     bot.model.next(say("The oven is on."));
-    bot.beat();
+    bot.run_heartbeat();
     let alert = page.event("chat", |event| event["state"] == "final");
     assert_eq!(alert["sessionKey"], "agent:main:main");
     assert_has(alert["message"].to_string(), "The oven is on.");
-    assert_eq!(Clocked::beating(json!({"target": "none"})).beat()["status"], "unsent");
+    assert_eq!(
+        ClockedDaemon::with_heartbeat(json!({"target": "none"})).run_heartbeat()["status"],
+        "unsent"
+    );
 }
 
 #[test]
 fn last_follows_owners_only() {
     let owners = json!({"commands": {"ownerAllowFrom": [OWNER, 2]}});
-    let bot = Clocked::beating_with(json!({"target": "last"}), owners);
+    let bot = ClockedDaemon::with_heartbeat_and(json!({"target": "last"}), owners);
     bot.telegram.direct(2).ask("hi");
     bot.telegram.direct(7).ask("hi");
     bot.model.next(say("The oven is on."));
-    bot.beat();
+    bot.run_heartbeat();
     assert_eq!(bot.telegram.direct(2).next().text, "The oven is on.");
     assert_eq!((bot.telegram.direct(7).texts().len(), bot.owner().texts().len()), (1, 0));
 }
 
 #[test]
-fn a_beat_counts_toward_the_budget() {
+fn a_heartbeat_counts_toward_the_budget() {
     let budget = json!({"agents": {"defaults": {"budget": {"dailyTokens": {"total": 100}}}}});
-    let bot = Clocked::beating_with(json!({}), budget);
+    let bot = ClockedDaemon::with_heartbeat_and(json!({}), budget);
     bot.model.next(say("HEARTBEAT_OK").usage(100, 0, 5));
-    bot.beat();
+    bot.run_heartbeat();
     assert_has(bot.telegram.direct(7).ask("hi"), "budget");
-    assert_eq!((bot.beat()["status"].as_str(), bot.model.count()), (Some("failed"), 1));
+    assert_eq!((bot.run_heartbeat()["status"].as_str(), bot.model.count()), (Some("failed"), 1));
 }
 
 #[test]
@@ -161,7 +173,7 @@ fn a_bad_key_is_refused_with_its_cause() {
         ),
     ];
     for (heartbeat, cause) in cases {
-        let stage = Stage::new(json!({"agents": {"defaults": {"heartbeat": heartbeat}}}));
-        assert_has(stage.run(&["config", "check"]).failed(), cause);
+        let fixture = Fixture::new(json!({"agents": {"defaults": {"heartbeat": heartbeat}}}));
+        assert_has(fixture.run(&["config", "check"]).failed(), cause);
     }
 }

@@ -2,8 +2,8 @@
 
 use super::*;
 
-fn with_job(mut job: Value) -> Clocked {
-    let bot = Clocked::new(json!({}));
+fn with_job(mut job: Value) -> ClockedDaemon {
+    let bot = ClockedDaemon::new(json!({}));
     job["message"] = "Water the fern".into();
     bot.call("cron.add", job);
     bot
@@ -40,13 +40,13 @@ fn a_run_that_fell_in_downtime_is_late_or_recorded_as_missed() {
 }
 
 #[test]
-fn a_job_is_delivered_once_whichever_commit_a_crash_meets() {
+fn a_job_is_delivered_once_after_a_crash_at_any_commit() {
     for (side, commit) in
         ["before", "after"].into_iter().flat_map(|side| (1..=4).map(move |n| (side, n)))
     {
         let mut bot = with_job(json!({"at": "1h"}));
         bot.daemon.kill();
-        bot.stage.set("THINKD_CRASH_AT", format!("{side}:{commit}"));
+        bot.fixture.set("THINKD_CRASH_AT", format!("{side}:{commit}"));
         bot.pass("1h");
         bot.daemon = Daemon::spawn(bot.thinkd(&[]));
         assert!(!bot.daemon.ended().success());
@@ -85,7 +85,7 @@ fn a_job_that_keeps_failing_says_so_once() {
 
 #[test]
 fn a_bad_job_is_refused_with_its_cause() {
-    let bot = Clocked::new(json!({}));
+    let bot = ClockedDaemon::new(json!({}));
     let cases = [
         (json!({}), "exactly one of"),
         (json!({"at": "1h", "every": "1h"}), "exactly one of"),

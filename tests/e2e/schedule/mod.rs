@@ -1,8 +1,8 @@
 //! Heartbeats and cron jobs, on a clock that stands still until a test moves it.
 
 mod alerts;
+mod conversation;
 mod jobs;
-mod meeting;
 mod reminders;
 mod timing;
 
@@ -15,35 +15,37 @@ use crate::harness::*;
 /// A Monday in summer.
 const START: &str = "2027-06-07T00:00Z";
 
-/// A daemon whose time is in a file.
-struct Clocked {
+/// A daemon that reads the time from a file, which the test controls.
+struct ClockedDaemon {
     daemon: Daemon,
-    stage: Stage,
+    fixture: Fixture,
     now: Cell<Timestamp>,
 }
 
-impl Clocked {
+impl ClockedDaemon {
     fn new(patch: Value) -> Self {
-        let mut stage = Stage::new(json!({"channels": {"telegram": {"streaming": "off"}}}));
-        stage.configure(json!({"agents": {"defaults": {"workspace": stage.path("work")}}}));
-        stage.configure(patch);
-        stage.write("work/HEARTBEAT.md", "- Is the oven on?");
+        let mut fixture = Fixture::new(json!({"channels": {"telegram": {"streaming": "off"}}}));
+        fixture.configure(json!({"agents": {"defaults": {"workspace": fixture.path("work")}}}));
+        fixture.configure(patch);
+        fixture.write("work/HEARTBEAT.md", "- Is the oven on?");
         let now: Timestamp = START.parse().unwrap();
-        let clock = stage.write("clock", now.as_millisecond().to_string());
-        stage.set("THINKD_CLOCK", clock.display());
-        Self { daemon: stage.start(), stage, now: now.into() }
+        let clock = fixture.write("clock", now.as_millisecond().to_string());
+        fixture.set("THINKD_CLOCK", clock.display());
+        Self { daemon: fixture.start(), fixture, now: now.into() }
     }
 
-    /// One that beats every half hour, with `heartbeat` laid over that.
-    fn beating(heartbeat: Value) -> Self {
-        Self::beating_with(heartbeat, json!({}))
+    /// A daemon with a heartbeat every 30 minutes. `heartbeat` is merged into that config.
+    fn with_heartbeat(heartbeat: Value) -> Self {
+        Self::with_heartbeat_and(heartbeat, json!({}))
     }
 
-    fn beating_with(mut heartbeat: Value, mut rest: Value) -> Self {
+    fn with_heartbeat_and(mut heartbeat: Value, mut rest: Value) -> Self {
         heartbeat.as_object_mut().unwrap().entry("every").or_insert("30m".into());
         rest["agents"]["defaults"]["heartbeat"] = heartbeat;
         let clocked = Self::new(rest);
-        eventually("the first beat to be planned", || clocked.pulse()["next"].as_i64());
+        eventually("the first heartbeat to be planned", || {
+            clocked.heartbeat_status()["next"].as_i64()
+        });
         clocked
     }
 
@@ -65,34 +67,34 @@ impl Clocked {
         self.daemon.socket().call(method, params)
     }
 
-    fn pulse(&self) -> Value {
-        self.pulse_of("main")
+    fn heartbeat_status(&self) -> Value {
+        self.heartbeat_status_of("main")
     }
 
-    fn pulse_of(&self, agent: &str) -> Value {
+    fn heartbeat_status_of(&self, agent: &str) -> Value {
         self.call("heartbeat.last", json!({"agent": agent}))["heartbeats"][0].take()
     }
 
-    /// When the next beat is due.
+    /// When the next heartbeat is due.
     fn due(&self) -> Timestamp {
-        Timestamp::from_millisecond(self.pulse()["next"].as_i64().unwrap()).unwrap()
+        Timestamp::from_millisecond(self.heartbeat_status()["next"].as_i64().unwrap()).unwrap()
     }
 
-    /// Moves the clock to the next beat, and gives what that did.
+    /// Moves the clock to the next heartbeat and returns its result.
     #[track_caller]
-    fn beat(&self) -> Value {
+    fn run_heartbeat(&self) -> Value {
         self.set_time(self.due());
-        self.ended_beat()
+        self.await_heartbeat()
     }
 
-    /// Waits for a beat that ends at the present time.
+    /// Waits for a heartbeat to finish at the current time.
     #[track_caller]
-    fn ended_beat(&self) -> Value {
+    fn await_heartbeat(&self) -> Value {
         let now = self.now.get().as_millisecond();
-        eventually("a beat to end", || {
-            let mut pulse = self.pulse();
-            let ended = pulse["last"]["at"] == now && pulse["last"]["status"] != "running";
-            (ended && pulse["next"].as_i64() > Some(now)).then(|| pulse["last"].take())
+        eventually("a heartbeat to end", || {
+            let mut status = self.heartbeat_status();
+            let ended = status["last"]["at"] == now && status["last"]["status"] != "running";
+            (ended && status["next"].as_i64() > Some(now)).then(|| status["last"].take())
         })
     }
 
@@ -114,11 +116,11 @@ impl Clocked {
     }
 }
 
-impl Deref for Clocked {
-    type Target = Stage;
+impl Deref for ClockedDaemon {
+    type Target = Fixture;
 
-    fn deref(&self) -> &Stage {
-        &self.stage
+    fn deref(&self) -> &Fixture {
+        &self.fixture
     }
 }
 

@@ -4,7 +4,7 @@ use super::*;
 
 /// Has the model call the `cron` tool in `chat`, and gives the tool's result.
 #[track_caller]
-fn cron(bot: &Clocked, chat: Chat<'_>, arguments: Value) -> String {
+fn cron(bot: &ClockedDaemon, chat: Chat<'_>, arguments: Value) -> String {
     bot.model.next(tool("cron", arguments)).next(say("Done."));
     chat.say("Remind me");
     chat.expect("Done.");
@@ -17,7 +17,7 @@ fn reminder() -> Value {
 
 /// Lets the reminder fire, and says whether its turn could run commands.
 #[track_caller]
-fn fires_with_exec(bot: &Clocked, chat: Chat<'_>) -> bool {
+fn fires_with_exec(bot: &ClockedDaemon, chat: Chat<'_>) -> bool {
     bot.model.next(say("Time for the fern."));
     bot.go_to("2027-06-11T08:00Z");
     assert_eq!(chat.next().text, "Time for the fern.");
@@ -26,7 +26,7 @@ fn fires_with_exec(bot: &Clocked, chat: Chat<'_>) -> bool {
 
 #[test]
 fn a_reminder_survives_a_restart_and_comes_to_the_chat_that_asked() {
-    let mut bot = Clocked::new(json!({}));
+    let mut bot = ClockedDaemon::new(json!({}));
     assert_has(cron(&bot, bot.owner(), reminder()), "Fri 2027-06-11 09:00");
     assert!(bot.daemon.terminate().success());
     bot.daemon.restart();
@@ -35,7 +35,7 @@ fn a_reminder_survives_a_restart_and_comes_to_the_chat_that_asked() {
 
 #[test]
 fn a_guests_job_has_a_guests_rights_and_is_theirs_alone() {
-    let bot = Clocked::new(json!({"tools": {"allow": ["cron"]}}));
+    let bot = ClockedDaemon::new(json!({"tools": {"allow": ["cron"]}}));
     let (guest, other) = (bot.telegram.direct(7), bot.telegram.direct(8));
     cron(&bot, guest, reminder());
     assert_has(cron(&bot, guest, json!({"action": "list"})), "Water the fern");
@@ -46,7 +46,7 @@ fn a_guests_job_has_a_guests_rights_and_is_theirs_alone() {
 
 #[test]
 fn a_job_loses_its_rights_with_its_creator() {
-    let bot = Clocked::new(json!({}));
+    let bot = ClockedDaemon::new(json!({}));
     cron(&bot, bot.owner(), reminder());
     bot.daemon.reloaded(|| bot.configure(json!({"commands": {"ownerAllowFrom": [2]}})));
     assert!(!fires_with_exec(&bot, bot.owner()));
@@ -55,7 +55,7 @@ fn a_job_loses_its_rights_with_its_creator() {
 #[test]
 fn a_guests_job_keeps_to_the_cap_of_its_chat() {
     let capped = json!({"telegram": {"thinkingMax": "low"}});
-    let bot = Clocked::new(json!({"tools": {"allow": ["cron"]}, "channels": capped}));
+    let bot = ClockedDaemon::new(json!({"tools": {"allow": ["cron"]}, "channels": capped}));
     let guest = bot.telegram.direct(7);
     cron(
         &bot,
@@ -69,7 +69,7 @@ fn a_guests_job_keeps_to_the_cap_of_its_chat() {
 
 #[test]
 fn the_job_of_somebody_who_was_shut_out_reaches_no_model() {
-    let bot = Clocked::new(json!({"tools": {"allow": ["cron"]}}));
+    let bot = ClockedDaemon::new(json!({"tools": {"allow": ["cron"]}}));
     cron(&bot, bot.telegram.direct(7), reminder());
     let shut = json!({"telegram": {"dmPolicy": "allowlist", "allowFrom": [8]}});
     bot.daemon.reloaded(|| bot.configure(json!({"channels": shut})));

@@ -23,22 +23,22 @@ fn the_example_says_the_same_in_each_format() {
 #[test]
 fn the_example_is_found_and_valid_as_windows_saves_it() {
     for format in FORMATS {
-        let mut stage = unconfigured();
+        let mut fixture = unconfigured();
         let text = fs::read_to_string(example(format)).unwrap();
         let text = format!("\u{feff}{}", text.replace('\n', "\r\n").replace("pairing", "Pairing"));
-        stage.write(Path::new(USUAL).with_extension(format), text);
-        assert_has(thinkd(&stage, "config check").failed(), "TELEGRAM_BOT_TOKEN is not set");
-        stage.set("TELEGRAM_BOT_TOKEN", "1:canary");
-        let checked = thinkd(&stage, "config check --json").json();
+        fixture.write(Path::new(USUAL).with_extension(format), text);
+        assert_has(thinkd(&fixture, "config check").failed(), "TELEGRAM_BOT_TOKEN is not set");
+        fixture.set("TELEGRAM_BOT_TOKEN", "1:canary");
+        let checked = thinkd(&fixture, "config check --json").json();
         assert_eq!(checked["agents"][0]["model"], "anthropic/claude-sonnet-4-6", "{format}");
         assert_eq!(checked["bots"], json!(["telegram"]), "{format}");
     }
 }
 
 #[test]
-fn a_fault_is_given_by_its_path() {
-    let stage = Stage::new(json!({"channels": {"telegram": {"apiRot": "canary"}}}));
-    let output = thinkd(&stage, "config check --json");
+fn a_config_error_names_the_path_of_its_key() {
+    let fixture = Fixture::new(json!({"channels": {"telegram": {"apiRot": "canary"}}}));
+    let output = thinkd(&fixture, "config check --json");
     let error = json!({"path": "channels.telegram.apiRot", "problem": "unknown key; did you mean apiRoot?"});
     assert_eq!(output.stdout.parse::<Value>().unwrap()["error"], error);
     assert_has(output.failed(), "channels.telegram.apiRot");
@@ -46,16 +46,16 @@ fn a_fault_is_given_by_its_path() {
 
 #[test]
 fn the_image_s_config_is_valid() {
-    let mut stage = Stage::new(json!({}));
-    stage.set("THINKD_CONFIG", in_project("config/container.toml").display());
-    assert_has(thinkd(&stage, "config check").ok(), "is valid");
+    let mut fixture = Fixture::new(json!({}));
+    fixture.set("THINKD_CONFIG", in_project("config/container.toml").display());
+    assert_has(thinkd(&fixture, "config check").ok(), "is valid");
 }
 
 #[test]
 fn a_named_file_is_checked_in_place_of_the_usual_one() {
-    let stage = Stage::new(json!({}));
-    stage.write("next.toml", "[gateway]\nprot = 1");
-    let file = stage.path("next.toml");
-    let checked = stage.run(&["config", "check", file.to_str().unwrap()]);
+    let fixture = Fixture::new(json!({}));
+    fixture.write("next.toml", "[gateway]\nprot = 1");
+    let file = fixture.path("next.toml");
+    let checked = fixture.run(&["config", "check", file.to_str().unwrap()]);
     assert_has(checked.failed(), "did you mean port?");
 }

@@ -5,19 +5,19 @@ use crate::cli::up;
 
 /// Whether it passed, and its line that holds `part`.
 #[track_caller]
-fn finding(stage: &Stage, part: &str) -> (bool, String) {
-    let Output { status, stdout, .. } = thinkd(stage, "doctor");
+fn finding(fixture: &Fixture, part: &str) -> (bool, String) {
+    let Output { status, stdout, .. } = thinkd(fixture, "doctor");
     assert_lacks(&stdout, "canary");
     assert_has(&stdout, part);
     (status.success(), stdout.lines().find(|line| line.contains(part)).unwrap().into())
 }
 
 #[test]
-fn a_sound_setup_passes_with_the_daemon_up_or_down() {
-    let (stage, mut daemon) = up(json!({"channels": {"discord": {}}}));
-    fs::set_permissions(stage.path("thinkd.json"), PermissionsExt::from_mode(0o600)).unwrap();
+fn a_valid_setup_passes_with_the_daemon_up_or_down() {
+    let (fixture, mut daemon) = up(json!({"channels": {"discord": {}}}));
+    fs::set_permissions(fixture.path("thinkd.json"), PermissionsExt::from_mode(0o600)).unwrap();
     for _ in ["up", "down"] {
-        let report = thinkd(&stage, "doctor --json").json();
+        let report = thinkd(&fixture, "doctor --json").json();
         let findings = items(&report["findings"]);
         let subjects: Vec<_> = findings.iter().map(|finding| &finding["subject"]).collect();
         assert_eq!(subjects, ["config", "daemon", "store", "telegram", "discord", "fake/m1"]);
@@ -27,17 +27,17 @@ fn a_sound_setup_passes_with_the_daemon_up_or_down() {
 }
 
 #[test]
-fn what_works_but_not_as_meant_is_a_warning_with_its_cure() {
-    let stage = Stage::new(json!({
+fn a_doubtful_setup_gets_a_warning_and_the_fix_is_named() {
+    let fixture = Fixture::new(json!({
         "agents": {"defaults": {"thinkingDefault": "xhigh"}},
         "tools": {"deny": ["group:fs", "git__push", "Cron", "exce"]},
         "channels": {"discord": {}, "telegram": {"groups": {"-5": {"thinkingDefault": "max"}}}},
     }));
-    fs::set_permissions(stage.path("thinkd.json"), PermissionsExt::from_mode(0o644)).unwrap();
-    stage.discord.gateway().change(|gateway| gateway.grants_content = false);
+    fs::set_permissions(fixture.path("thinkd.json"), PermissionsExt::from_mode(0o644)).unwrap();
+    fixture.discord.gateway().change(|gateway| gateway.grants_content = false);
     let private_bot = json!({"ok": true, "result": {"id": 4242, "is_bot": true, "first_name": "D", "username": "d_bot"}});
-    stage.telegram.trouble(Box::new(move |call| {
-        (call.method == "getme").then(|| Trouble::Refuse(200, private_bot.clone()))
+    fixture.telegram.inject(Box::new(move |call| {
+        (call.method == "getme").then(|| Failure::Refuse(200, private_bot.clone()))
     }));
     for (part, cure) in [
         ("Other users", "chmod 600"),
@@ -47,13 +47,13 @@ fn what_works_but_not_as_meant_is_a_warning_with_its_cure() {
         ("agents.defaults.thinkingDefault", "lacks xhigh, so it runs at high"),
         ("channels.telegram.groups.-5.thinkingDefault", "lacks max"),
     ] {
-        let (passed, line) = finding(&stage, part);
+        let (passed, line) = finding(&fixture, part);
         assert!(passed && line.starts_with("warning") && line.contains(cure), "{line}");
     }
 }
 
 #[test]
-fn what_does_not_work_is_a_fault_with_its_cure() {
+fn a_broken_setup_fails_and_the_fix_is_named() {
     let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let port = taken.local_addr().unwrap().port();
     for (patch, cure) in [
@@ -64,10 +64,10 @@ fn what_does_not_work_is_a_fault_with_its_cure() {
         (json!({"agents": null, "models": null}), "thinkd init"),
         (json!({"store": {"url": "postgres://me:canary@127.0.0.1:1/db"}}), "store:"),
     ] {
-        let (passed, line) = finding(&Stage::new(patch), cure);
+        let (passed, line) = finding(&Fixture::new(patch), cure);
         assert!(!passed && line.starts_with("fault"), "{line}");
     }
-    let stage = Stage::new(json!({}));
-    stage.model.next(refuse(401, json!({"error": {"message": format!("Bad key {API_KEY}")}})));
-    assert!(!finding(&stage, "models.providers.fake").0);
+    let fixture = Fixture::new(json!({}));
+    fixture.model.next(refuse(401, json!({"error": {"message": format!("Bad key {API_KEY}")}})));
+    assert!(!finding(&fixture, "models.providers.fake").0);
 }

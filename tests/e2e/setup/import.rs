@@ -24,11 +24,11 @@ const MODELS: &str = "{ providers: { mine: {
 
 #[test]
 fn the_daemon_carries_on_where_openclaw_left_off() {
-    let mut stage = unconfigured();
-    stage.write("home/.openclaw/openclaw.json", THEIRS);
-    stage.write("home/.openclaw/models.json5", MODELS);
-    stage.write("home/.openclaw/workspace/SOUL.md", "Speak like a sailor.");
-    let report = thinkd(&stage, "import openclaw --dry-run --json").json();
+    let mut fixture = unconfigured();
+    fixture.write("home/.openclaw/openclaw.json", THEIRS);
+    fixture.write("home/.openclaw/models.json5", MODELS);
+    fixture.write("home/.openclaw/workspace/SOUL.md", "Speak like a sailor.");
+    let report = thinkd(&fixture, "import openclaw --dry-run --json").json();
     assert_eq!(
         Vec::from_iter(report["leftOut"].as_object().unwrap().keys()),
         [
@@ -39,34 +39,34 @@ fn the_daemon_carries_on_where_openclaw_left_off() {
             "models.providers.mine.models[0].cost",
         ]
     );
-    assert!(!stage.path(USUAL).exists());
+    assert!(!fixture.path(USUAL).exists());
 
-    let told = thinkd(&stage, "import openclaw").ok();
+    let told = thinkd(&fixture, "import openclaw").ok();
     assert_has(&told, "needs these variables: MODEL_URL, MY_BOT, TELEGRAM_URL");
     assert_lacks(told, "canary");
-    private(&stage.path(USUAL));
-    stage.set("MY_BOT", stage.telegram.token());
-    let _daemon = stage.start();
-    stage.telegram.direct(8).say("let me in");
-    assert_eq!(stage.telegram.direct(7).ask("hi"), "ok");
-    assert_eq!(stage.model.efforts(), ["high"]);
-    assert_has(stage.model.last().text(), "Speak like a sailor.");
-    assert_eq!(stage.model.last().headers["authorization"], "Bearer sk-canary-theirs");
+    private(&fixture.path(USUAL));
+    fixture.set("MY_BOT", fixture.telegram.token());
+    let _daemon = fixture.start();
+    fixture.telegram.direct(8).say("let me in");
+    assert_eq!(fixture.telegram.direct(7).ask("hi"), "ok");
+    assert_eq!(fixture.model.efforts(), ["high"]);
+    assert_has(fixture.model.last().text(), "Speak like a sailor.");
+    assert_eq!(fixture.model.last().headers["authorization"], "Bearer sk-canary-theirs");
 }
 
 #[test]
 fn a_file_that_cannot_be_imported_is_named_with_the_cause() {
-    let stage = unconfigured();
-    assert_has(thinkd(&stage, "import openclaw").failed(), ".openclaw/openclaw.json");
-    stage.write("outside.json", "{}");
+    let fixture = unconfigured();
+    assert_has(thinkd(&fixture, "import openclaw").failed(), ".openclaw/openclaw.json");
+    fixture.write("outside.json", "{}");
     for (text, cause) in [
         ("", "holds no keys"),
         ("{a:\n'canary' x}", "line 2"),
         ("{$include: 'a.json'}", "circle"),
         ("{$include: '../outside.json'}", "outside the config's folder"),
     ] {
-        stage.write("theirs/a.json", text);
-        assert_has(thinkd(&stage, "import openclaw theirs/a.json").failed(), cause);
+        fixture.write("theirs/a.json", text);
+        assert_has(thinkd(&fixture, "import openclaw theirs/a.json").failed(), cause);
     }
-    assert!(!stage.path(USUAL).exists());
+    assert!(!fixture.path(USUAL).exists());
 }

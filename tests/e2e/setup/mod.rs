@@ -14,18 +14,18 @@ use std::{
 };
 
 use crate::{
-    cli::{Talk, piped, thinkd},
+    cli::{InteractiveProcess, piped, thinkd},
     harness::*,
 };
 
 /// Where a config is written unless one is named.
 const USUAL: &str = "home/.config/thinkd/thinkd.toml";
 
-/// A stage on which no config exists yet.
-fn unconfigured() -> Stage {
-    let mut stage = Stage::new(json!({}));
-    stage.env.remove("THINKD_CONFIG");
-    stage
+/// A fixture in which no config exists yet.
+fn unconfigured() -> Fixture {
+    let mut fixture = Fixture::new(json!({}));
+    fixture.env.remove("THINKD_CONFIG");
+    fixture
 }
 
 /// The text of a file that only its owner can read.

@@ -4,30 +4,30 @@ use super::*;
 
 const UNIT: &str = "home/.config/systemd/user/thinkd.service";
 
-fn with_systemctl(script: &str) -> Stage {
-    let mut stage = Stage::new(json!({}));
-    stage.write("systemctl.sh", format!("#!/bin/sh\n{script}\n"));
+fn with_systemctl(script: &str) -> Fixture {
+    let mut fixture = Fixture::new(json!({}));
+    fixture.write("systemctl.sh", format!("#!/bin/sh\n{script}\n"));
     // A file that this process wrote may still be open in another test's child, and could not run.
-    Output::of(stage.command("install", &["-D", "systemctl.sh", "bin/systemctl"]), "").ok();
-    stage.set("PATH", stage.path("bin").display());
-    stage
+    Output::of(fixture.command("install", &["-D", "systemctl.sh", "bin/systemctl"]), "").ok();
+    fixture.set("PATH", fixture.path("bin").display());
+    fixture
 }
 
 #[test]
 fn the_service_gets_this_shell_s_keys_in_a_private_file_and_is_started() {
-    let mut stage = with_systemctl("echo \"$*\" >> calls");
-    stage.set("OPENAI_API_KEY", "sk-\"canary\"$x");
-    stage.set("UNRELATED", "canary");
-    stage.set("THINKD_STATE_DIR", stage.path("100% mine").display());
-    assert_lacks(thinkd(&stage, "service install").ok(), "canary");
-    let calls = fs::read_to_string(stage.path("calls")).unwrap();
+    let mut fixture = with_systemctl("echo \"$*\" >> calls");
+    fixture.set("OPENAI_API_KEY", "sk-\"canary\"$x");
+    fixture.set("UNRELATED", "canary");
+    fixture.set("THINKD_STATE_DIR", fixture.path("100% mine").display());
+    assert_lacks(thinkd(&fixture, "service install").ok(), "canary");
+    let calls = fs::read_to_string(fixture.path("calls")).unwrap();
     assert_eq!(calls, "--user daemon-reload\n--user enable thinkd\n--user restart thinkd\n");
 
-    let unit = private(&stage.path(UNIT));
+    let unit = private(&fixture.path(UNIT));
     assert_has(&unit, &format!("ExecStart=\"{}\" run", binary().display()));
     assert_has(&unit, "100%% mine\"");
     assert_lacks(unit, "canary");
-    let variables = private(&stage.path("home/.config/thinkd/thinkd.env"));
+    let variables = private(&fixture.path("home/.config/thinkd/thinkd.env"));
     assert_has(&variables, r#"OPENAI_API_KEY="sk-\"canary\"\$x""#);
     assert_has(&variables, "TELEGRAM_URL=");
     assert_lacks(variables, "UNRELATED");
@@ -35,25 +35,25 @@ fn the_service_gets_this_shell_s_keys_in_a_private_file_and_is_started() {
 
 #[test]
 fn a_failure_of_systemctl_is_one_of_the_command() {
-    let stage = with_systemctl("exit 1");
-    assert_has(thinkd(&stage, "service install").failed(), "daemon-reload` failed");
-    thinkd(&stage, "service install --no-start").ok();
+    let fixture = with_systemctl("exit 1");
+    assert_has(thinkd(&fixture, "service install").failed(), "daemon-reload` failed");
+    thinkd(&fixture, "service install --no-start").ok();
 }
 
 #[test]
 fn a_config_that_would_not_start_gets_no_service() {
-    let stage = with_systemctl("");
-    stage.configure(json!({"gateway": {"prot": 1}}));
-    assert_has(thinkd(&stage, "service install").failed(), "gateway.prot");
-    assert!(!stage.path(UNIT).exists());
+    let fixture = with_systemctl("");
+    fixture.configure(json!({"gateway": {"prot": 1}}));
+    assert_has(thinkd(&fixture, "service install").failed(), "gateway.prot");
+    assert!(!fixture.path(UNIT).exists());
 }
 
 #[test]
 #[ignore = "needs systemd-analyze"]
-fn systemd_finds_no_fault_in_the_unit() {
-    let stage = Stage::new(json!({}));
-    thinkd(&stage, "service install --no-start").ok();
-    let output = Output::of(stage.command("systemd-analyze", &["verify", UNIT]), "");
+fn systemd_accepts_the_unit() {
+    let fixture = Fixture::new(json!({}));
+    thinkd(&fixture, "service install --no-start").ok();
+    let output = Output::of(fixture.command("systemd-analyze", &["verify", UNIT]), "");
     assert_lacks(&output.stderr, "thinkd.service");
     output.ok();
 }

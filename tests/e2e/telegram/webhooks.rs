@@ -2,38 +2,38 @@
 
 use crate::harness::{telegram::WEBHOOK_SECRET, *};
 
-fn start_with_webhook() -> (Stage, Daemon) {
-    let (stage, daemon) = start(json!({"channels": {"telegram": Telegram::webhook_config()}}));
-    stage.telegram.called(&|call| call.method == "setwebhook");
-    (stage, daemon)
+fn start_with_webhook() -> (Fixture, Daemon) {
+    let (fixture, daemon) = start(json!({"channels": {"telegram": Telegram::webhook_config()}}));
+    fixture.telegram.called(&|call| call.method == "setwebhook");
+    (fixture, daemon)
 }
 
 #[test]
 fn an_update_is_taken_once_and_nothing_is_polled() {
-    let (stage, daemon) = start_with_webhook();
-    let chat = stage.telegram.direct(7);
+    let (fixture, daemon) = start_with_webhook();
+    let chat = fixture.telegram.direct(7);
     chat.say("/t high");
     chat.say("hi");
     chat.say("/stop");
-    let updates = stage.telegram.take_updates();
+    let updates = fixture.telegram.take_updates();
     for update in [0, 1, 1, 0].map(|index| &updates[index]) {
         assert_eq!(telegram::post(&daemon, WEBHOOK_SECRET, update), Some(200));
     }
     chat.expect("ok");
     telegram::post(&daemon, WEBHOOK_SECRET, &updates[2]);
     assert_has(chat.next().text, "no reply to stop");
-    assert_eq!(stage.model.efforts(), ["high"]);
-    assert_eq!(stage.telegram.calls("setWebhook")[0].body["secret_token"], WEBHOOK_SECRET);
-    assert_eq!(stage.telegram.calls("getUpdates").len(), 0);
+    assert_eq!(fixture.model.efforts(), ["high"]);
+    assert_eq!(fixture.telegram.calls("setWebhook")[0].body["secret_token"], WEBHOOK_SECRET);
+    assert_eq!(fixture.telegram.calls("getUpdates").len(), 0);
 }
 
 #[test]
 fn an_update_without_the_secret_is_refused() {
-    let (stage, daemon) = start_with_webhook();
-    let chat = stage.telegram.direct(7);
+    let (fixture, daemon) = start_with_webhook();
+    let chat = fixture.telegram.direct(7);
     chat.say("/t high");
     chat.say("/status");
-    let updates = stage.telegram.take_updates();
+    let updates = fixture.telegram.take_updates();
     for secret in ["", "wrong", GATEWAY_TOKEN] {
         assert_eq!(telegram::post(&daemon, secret, &updates[0]), Some(401));
     }

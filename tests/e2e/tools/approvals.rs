@@ -4,42 +4,42 @@ use std::fs;
 
 use super::*;
 
-fn only_an_owner_decides(stage: &Stage, platform: &dyn Platform) {
+fn only_an_owner_decides(fixture: &Fixture, platform: &dyn Platform) {
     let (guest, owner) = (platform.group(50, GUEST), platform.group(50, OWNER));
-    stage.model.next(exec("echo ran >> runs")).next(say("Finished."));
+    fixture.model.next(exec("echo ran >> runs")).next(say("Finished."));
     guest.say(&format!("{} go", platform.mention()));
     let request = guest.expect("echo ran >> runs");
     assert_eq!(request.labels(), ["Allow", "Deny"]);
 
     guest.tap(&request, "Allow");
     platform.called(&|call| call.text.contains("Only an owner"));
-    assert!(!stage.path("work/runs").exists());
+    assert!(!fixture.path("work/runs").exists());
 
     owner.tap(&request, "Allow");
-    owner.saw(Act::Send, "Finished.");
+    owner.saw(CallKind::Send, "Finished.");
     owner.tap(&request, "Allow");
     platform.called(&|call| call.text.contains("expired"));
-    assert_eq!(fs::read_to_string(stage.path("work/runs")).unwrap(), "ran\n");
+    assert_eq!(fs::read_to_string(fixture.path("work/runs")).unwrap(), "ran\n");
 }
 
 #[test]
 fn on_telegram_only_an_owner_decides() {
-    let (stage, _daemon) = open(json!({"tools": {"allow": ["exec"]}}));
-    only_an_owner_decides(&stage, &stage.telegram);
+    let (fixture, _daemon) = open(json!({"tools": {"allow": ["exec"]}}));
+    only_an_owner_decides(&fixture, &fixture.telegram);
 }
 
 #[test]
 fn on_discord_only_an_owner_decides() {
-    let (stage, _daemon) =
+    let (fixture, _daemon) =
         open(json!({"tools": {"allow": ["exec"]}, "channels": {"discord": {"streaming": "off"}}}));
-    only_an_owner_decides(&stage, &stage.discord);
+    only_an_owner_decides(&fixture, &fixture.discord);
 }
 
 #[test]
 fn on_the_gateway_only_an_admin_decides() {
-    let (stage, daemon) = open(json!({}));
+    let (fixture, daemon) = open(json!({}));
     let mut admin = daemon.socket();
-    stage.model.next(exec("echo $((6 * 7))"));
+    fixture.model.next(exec("echo $((6 * 7))"));
     admin.call("chat.send", json!({"sessionKey": "main", "message": "go", "idempotencyKey": "1"}));
     admin.event("approvals.changed", |_| true);
     let request = &admin.call("approvals.list", json!({}))["approvals"][0];
@@ -50,45 +50,45 @@ fn on_the_gateway_only_an_admin_decides() {
     writer.connect(GATEWAY_TOKEN, &["operator.write"]).unwrap();
     let refusal = writer.request("approvals.decide", verdict.clone()).unwrap_err();
     assert_eq!(refusal["code"], "FORBIDDEN");
-    assert_eq!(stage.model.count(), 1);
+    assert_eq!(fixture.model.count(), 1);
 
     admin.call("approvals.decide", verdict);
-    assert_has(stage.model.request(1).question(), "42\n");
+    assert_has(fixture.model.request(1).question(), "42\n");
 }
 
 #[test]
 fn a_guest_s_command_is_put_to_the_owner_who_may_deny_it() {
-    let (stage, _daemon) = open(json!({"tools": {"allow": ["exec"]}}));
-    let (guest, owner) = (stage.telegram.direct(GUEST), stage.telegram.direct(OWNER));
-    stage.model.next(exec("touch made"));
+    let (fixture, _daemon) = open(json!({"tools": {"allow": ["exec"]}}));
+    let (guest, owner) = (fixture.telegram.direct(GUEST), fixture.telegram.direct(OWNER));
+    fixture.model.next(exec("touch made"));
     guest.say("go");
     let request = owner.expect("touch made");
     assert_has(&request.text, "telegram:7");
     owner.tap(&request, "Deny");
     guest.expect("Exec failed: an owner refused");
-    assert_has(stage.model.request(1).question(), "did not run");
-    assert!(!stage.path("work/made").exists());
+    assert_has(fixture.model.request(1).question(), "did not run");
+    assert!(!fixture.path("work/made").exists());
 }
 
 #[test]
 fn a_request_expires() {
-    let (stage, _daemon) = open(json!({"tools": {"exec": {"askTimeoutSec": 1}}}));
-    let owner = stage.telegram.direct(OWNER);
-    stage.model.next(exec("touch made"));
+    let (fixture, _daemon) = open(json!({"tools": {"exec": {"askTimeoutSec": 1}}}));
+    let owner = fixture.telegram.direct(OWNER);
+    fixture.model.next(exec("touch made"));
     owner.say("go");
     let request = owner.expect("touch made");
     owner.expect("not approved in time");
     owner.tap(&request, "Allow");
-    stage.telegram.called(&|call| call.text.contains("expired"));
-    assert!(!stage.path("work/made").exists());
+    fixture.telegram.called(&|call| call.text.contains("expired"));
+    assert!(!fixture.path("work/made").exists());
 }
 
 #[test]
 fn a_request_ends_with_its_turn_or_its_daemon() {
     for killed in [false, true] {
-        let (stage, mut daemon) = open(json!({}));
-        let owner = stage.telegram.direct(OWNER);
-        stage.model.next(exec("touch made"));
+        let (fixture, mut daemon) = open(json!({}));
+        let owner = fixture.telegram.direct(OWNER);
+        fixture.model.next(exec("touch made"));
         owner.say("go");
         let request = owner.expect("touch made");
         if killed {
@@ -96,20 +96,20 @@ fn a_request_ends_with_its_turn_or_its_daemon() {
         } else {
             owner.say("/stop");
         }
-        stage.model.always(|_| say("Afterwards."));
+        fixture.model.always(|_| say("Afterwards."));
         owner.say("and now?");
         owner.expect("Afterwards.");
         owner.tap(&request, "Allow");
-        stage.telegram.called(&|call| call.text.contains("expired"));
-        assert!(!stage.path("work/made").exists());
+        fixture.telegram.called(&|call| call.text.contains("expired"));
+        assert!(!fixture.path("work/made").exists());
     }
 }
 
 #[test]
 fn the_allow_list_spares_the_question_only_for_a_plain_command() {
-    let (stage, _daemon) = open(json!({"tools": {"exec": {"allowlist": ["cat *"]}}}));
-    let owner = stage.telegram.direct(OWNER);
-    assert_eq!(result_of(&stage, owner, exec("cat list.txt")), "oat milk");
-    stage.model.next(exec("cat list.txt; touch made"));
+    let (fixture, _daemon) = open(json!({"tools": {"exec": {"allowlist": ["cat *"]}}}));
+    let owner = fixture.telegram.direct(OWNER);
+    assert_eq!(result_of(&fixture, owner, exec("cat list.txt")), "oat milk");
+    fixture.model.next(exec("cat list.txt; touch made"));
     assert_has(owner.ask("go"), "Run this command");
 }

@@ -7,21 +7,21 @@ use rustix::process::{Pid, Signal, kill_process};
 use super::*;
 
 #[track_caller]
-fn adds(stage: &Stage) {
+fn adds(fixture: &Fixture) {
     let call = tool("demo__get-sum", json!({"a": 40, "b": 2}));
-    assert_has(result_of(stage, stage.telegram.direct(OWNER), call), "is 42");
+    assert_has(result_of(fixture, fixture.telegram.direct(OWNER), call), "is 42");
 }
 
-fn is_listed_called_and_traced(stage: &Stage) {
-    let chat = stage.telegram.direct(OWNER);
-    adds(stage);
-    assert!(stage.model.last().tools().contains(&"demo__echo"));
-    let wrong = result_of(stage, chat, tool("demo__get-sum", json!({"a": "forty"})));
+fn is_listed_called_and_traced(fixture: &Fixture) {
+    let chat = fixture.telegram.direct(OWNER);
+    adds(fixture);
+    assert!(fixture.model.last().tools().contains(&"demo__echo"));
+    let wrong = result_of(fixture, chat, tool("demo__get-sum", json!({"a": "forty"})));
     assert!(wrong.starts_with("Error: the tool reported an error"), "{wrong}");
 
     let slow = json!({"duration": 1, "steps": 1});
     let calls = tool("demo__toggle-simulated-logging", json!({}));
-    stage.model.next(calls.tool("demo__trigger-long-running-operation", slow));
+    fixture.model.next(calls.tool("demo__trigger-long-running-operation", slow));
     assert_eq!(chat.ask("go /v on /trace on"), "🔌 demo: toggle-simulated-logging");
     chat.expect("MCP demo [");
 }
@@ -29,25 +29,25 @@ fn is_listed_called_and_traced(stage: &Stage) {
 #[test]
 #[ignore = "needs .ci/programs"]
 fn a_program_is_started_when_needed_and_again_after_its_death() {
-    let stage = workshop(json!({}));
+    let fixture = workshop(json!({}));
     let (node, server) = (program("bin/node"), program("bin/mcp-server-everything"));
-    let (file, script) = (stage.path("server"), r#"echo $$ > "$0"; exec "$@""#);
+    let (file, script) = (fixture.path("server"), r#"echo $$ > "$0"; exec "$@""#);
     let demo = json!({"command": "sh", "args": ["-c", script, file, node, server]});
-    stage.configure(json!({"mcp": {"servers": {"demo": demo}}}));
-    let mut daemon = stage.start();
-    stage.telegram.direct(GUEST).ask("hello");
+    fixture.configure(json!({"mcp": {"servers": {"demo": demo}}}));
+    let mut daemon = fixture.start();
+    fixture.telegram.direct(GUEST).ask("hello");
     assert!(!file.exists());
 
-    is_listed_called_and_traced(&stage);
+    is_listed_called_and_traced(&fixture);
     let variables =
-        result_of(&stage, stage.telegram.direct(OWNER), tool("demo__get-env", json!({})));
+        result_of(&fixture, fixture.telegram.direct(OWNER), tool("demo__get-env", json!({})));
     assert_has(&variables, "PATH");
     assert_lacks(&variables, "THINKD");
 
     let first = process_in(&file);
     kill_process(Pid::from_raw(first.cast_signed()).unwrap(), Signal::KILL).unwrap();
     ended(first);
-    adds(&stage);
+    adds(&fixture);
     daemon.terminate();
     ended(process_in(&file));
 }
@@ -57,20 +57,20 @@ fn a_program_is_started_when_needed_and_again_after_its_death() {
 fn a_server_is_reached_over_http_also_after_its_restart() {
     let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     let demo = json!({"url": format!("http://{address}/mcp?key=canary")});
-    let stage = workshop(json!({"mcp": {"servers": {"demo": demo}}}));
+    let fixture = workshop(json!({"mcp": {"servers": {"demo": demo}}}));
     let script = program("bin/mcp-server-everything");
     let mut command =
-        stage.command(program("bin/node"), &[script.to_str().unwrap(), "streamableHttp"]);
+        fixture.command(program("bin/node"), &[script.to_str().unwrap(), "streamableHttp"]);
     command.env("PORT", address.port().to_string());
     let mut server = Daemon::spawn(command);
     let listens = || eventually("the server to listen", || TcpStream::connect(address).ok());
     listens();
-    let _daemon = stage.start();
-    is_listed_called_and_traced(&stage);
+    let _daemon = fixture.start();
+    is_listed_called_and_traced(&fixture);
     server.kill();
     server.restart();
     listens();
-    adds(&stage);
+    adds(&fixture);
 }
 
 #[test]
@@ -78,8 +78,8 @@ fn a_server_that_cannot_start_is_named_and_holds_nothing_up() {
     let script = r#"echo "no database at $DATABASE" >&2"#;
     let broken =
         json!({"command": "sh", "args": ["-c", script], "env": {"DATABASE": "canary-url"}});
-    let (stage, daemon) = open(json!({"mcp": {"servers": {"broken": broken}}}));
-    let chat = stage.telegram.direct(OWNER);
+    let (fixture, daemon) = open(json!({"mcp": {"servers": {"broken": broken}}}));
+    let chat = fixture.telegram.direct(OWNER);
     assert_eq!(chat.ask("hello /trace on"), "ok");
     assert_has(chat.next().text, "MCP broken: not available");
     daemon.logged("no database at [hidden]");

@@ -17,20 +17,20 @@ use crate::harness::*;
 /// Someone who may chat, and is no owner.
 pub(crate) const GUEST: u64 = 7;
 
-/// A stage whose workspace is `work`, and whose chats show no previews.
-pub(crate) fn workshop(patch: Value) -> Stage {
-    let stage = Stage::new(json!({"channels": {"telegram": {"streaming": "off"}}}));
-    stage.write("work/list.txt", "oat milk");
-    stage.configure(json!({"agents": {"defaults": {"workspace": stage.path("work")}}}));
-    stage.configure(patch);
-    stage
+/// A fixture whose workspace is `work`, and whose chats show no previews.
+pub(crate) fn workshop(patch: Value) -> Fixture {
+    let fixture = Fixture::new(json!({"channels": {"telegram": {"streaming": "off"}}}));
+    fixture.write("work/list.txt", "oat milk");
+    fixture.configure(json!({"agents": {"defaults": {"workspace": fixture.path("work")}}}));
+    fixture.configure(patch);
+    fixture
 }
 
 /// A running [`workshop`].
-fn open(patch: Value) -> (Stage, Daemon) {
-    let stage = workshop(patch);
-    let daemon = stage.start();
-    (stage, daemon)
+fn open(patch: Value) -> (Fixture, Daemon) {
+    let fixture = workshop(patch);
+    let daemon = fixture.start();
+    (fixture, daemon)
 }
 
 /// The config under which commands run without approval.
@@ -44,11 +44,11 @@ pub(crate) fn exec(command: &str) -> Script {
 
 /// Has the model make `call` in `chat`, and gives what it then reads as the last result.
 #[track_caller]
-fn result_of(stage: &Stage, chat: Chat<'_>, call: Script) -> String {
-    stage.model.next(call).next(say("Finished."));
+fn result_of(fixture: &Fixture, chat: Chat<'_>, call: Script) -> String {
+    fixture.model.next(call).next(say("Finished."));
     chat.say(&format!("{} go", chat.platform.mention()));
     chat.expect("Finished.");
-    stage.model.last().messages().last().unwrap()["content"].as_str().unwrap().into()
+    fixture.model.last().messages().last().unwrap()["content"].as_str().unwrap().into()
 }
 
 /// Waits for a process to write its id to `file`.

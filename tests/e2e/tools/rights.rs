@@ -3,9 +3,9 @@
 use super::*;
 
 #[track_caller]
-fn offered(stage: &Stage, chat: Chat<'_>) -> String {
+fn offered(fixture: &Fixture, chat: Chat<'_>) -> String {
     assert_eq!(chat.ask_bot("hello"), "ok");
-    let request = stage.model.last();
+    let request = fixture.model.last();
     let mut tools = request.tools();
     tools.sort_unstable();
     tools.join(" ")
@@ -13,37 +13,37 @@ fn offered(stage: &Stage, chat: Chat<'_>) -> String {
 
 #[test]
 fn only_an_owner_in_a_direct_chat_gets_files_and_a_shell() {
-    let (stage, _daemon) = open(json!({}));
+    let (fixture, _daemon) = open(json!({}));
     let all = "cron edit exec llm-task memory read subagent write";
-    assert_eq!(offered(&stage, stage.telegram.direct(OWNER)), all);
-    assert_eq!(offered(&stage, stage.telegram.direct(GUEST)), "memory subagent");
-    assert_eq!(offered(&stage, stage.telegram.group(50, OWNER)), "subagent");
+    assert_eq!(offered(&fixture, fixture.telegram.direct(OWNER)), all);
+    assert_eq!(offered(&fixture, fixture.telegram.direct(GUEST)), "memory subagent");
+    assert_eq!(offered(&fixture, fixture.telegram.group(50, OWNER)), "subagent");
 }
 
 #[test]
 fn allow_widens_and_deny_narrows() {
     let tools = json!({"allow": ["group:fs"], "deny": ["write", "cron", "sub*"]});
-    let (stage, _daemon) = open(json!({"tools": tools}));
-    assert_eq!(offered(&stage, stage.telegram.direct(GUEST)), "edit memory read");
-    assert_eq!(offered(&stage, stage.telegram.direct(OWNER)), "edit exec llm-task memory read");
+    let (fixture, _daemon) = open(json!({"tools": tools}));
+    assert_eq!(offered(&fixture, fixture.telegram.direct(GUEST)), "edit memory read");
+    assert_eq!(offered(&fixture, fixture.telegram.direct(OWNER)), "edit exec llm-task memory read");
 }
 
 #[test]
 fn a_tool_that_was_not_offered_does_not_run_for_a_guest_or_their_subagent() {
-    let (stage, _daemon) = open(unasked());
-    let guest = stage.telegram.direct(GUEST);
-    assert_has(result_of(&stage, guest, exec("touch made")), "no such tool");
+    let (fixture, _daemon) = open(unasked());
+    let guest = fixture.telegram.direct(GUEST);
+    assert_has(result_of(&fixture, guest, exec("touch made")), "no such tool");
 
-    stage.model.next(tool("subagent", json!({"task": "touch"}))).next(exec("touch made"));
+    fixture.model.next(tool("subagent", json!({"task": "touch"}))).next(exec("touch made"));
     guest.say("go");
     guest.expect("ok");
-    assert_has(stage.model.request(4).question(), "no such tool");
-    assert!(!stage.path("work/made").exists());
+    assert_has(fixture.model.request(4).question(), "no such tool");
+    assert!(!fixture.path("work/made").exists());
 }
 
 #[test]
 fn a_gateway_client_needs_the_admin_scope_for_a_shell() {
-    let (stage, daemon) = open(json!({}));
+    let (fixture, daemon) = open(json!({}));
     for (index, (scope, expected)) in
         [("operator.write", false), ("operator.admin", true)].iter().enumerate()
     {
@@ -53,6 +53,6 @@ fn a_gateway_client_needs_the_admin_scope_for_a_shell() {
             "chat.send",
             json!({"sessionKey": "main", "message": "hi", "idempotencyKey": scope}),
         );
-        assert_eq!(stage.model.request(index).tools().contains(&"exec"), *expected, "{scope}");
+        assert_eq!(fixture.model.request(index).tools().contains(&"exec"), *expected, "{scope}");
     }
 }

@@ -7,20 +7,23 @@ use super::*;
 /// Runs two calls in one step, and gives the request that follows them.
 fn after_two_calls(model: &str, provider: Value) -> Request {
     let name = model.split_once('/').unwrap().0;
-    let stage = workshop(json!({
+    let fixture = workshop(json!({
         "agents": {"defaults": {"model": model}}, "models": {"providers": {name: provider}},
     }));
-    stage.write("work/other.txt", "rye bread");
-    stage.model.list_in_ollama("qwen3", &["completion", "thinking", "tools"]);
-    let _daemon = stage.start();
+    fixture.write("work/other.txt", "rye bread");
+    fixture.model.list_in_ollama("qwen3", &["completion", "thinking", "tools"]);
+    let _daemon = fixture.start();
     let first = think("Both lists matter.").say("Let me look.");
     let first = first.tool("read", json!({"path": "list.txt"}));
-    stage.model.next(first.tool("read", json!({"path": "other.txt"}))).next(say("Milk and bread."));
+    fixture
+        .model
+        .next(first.tool("read", json!({"path": "other.txt"})))
+        .next(say("Milk and bread."));
 
-    let chat = stage.telegram.direct(OWNER);
+    let chat = fixture.telegram.direct(OWNER);
     assert_eq!(chat.ask("What do I need? /t high"), "Let me look.");
     assert_eq!(chat.next().text, "Milk and bread.");
-    let (first, second) = (stage.model.request(0), stage.model.request(1));
+    let (first, second) = (fixture.model.request(0), fixture.model.request(1));
     assert!(first.tools().contains(&"read"));
     assert_eq!(first.tools(), second.tools());
     let text = second.text();
@@ -77,7 +80,7 @@ fn ollama_gets_its_thinking_back() {
 
 #[test]
 fn bad_calls_go_back_to_the_model_as_errors() {
-    let (stage, _daemon) = open(json!({}));
+    let (fixture, _daemon) = open(json!({}));
     let cases = [
         (tool("read", json!({"path": 5})), "path: invalid type"),
         (tool("write", json!({"path": "a"})), "missing field `content`"),
@@ -85,48 +88,48 @@ fn bad_calls_go_back_to_the_model_as_errors() {
         (tool("teleport", json!({})), "no such tool"),
     ];
     for (call, expected) in cases {
-        assert_has(result_of(&stage, stage.telegram.direct(OWNER), call), expected);
+        assert_has(result_of(&fixture, fixture.telegram.direct(OWNER), call), expected);
     }
 }
 
 #[test]
 fn a_model_that_never_stops_calling_is_stopped_at_the_step_limit() {
-    let (stage, _daemon) = open(json!({"tools": {"maxSteps": 3}}));
-    stage.model.always(|_| tool("read", json!({"path": "list.txt"})));
-    assert_has(stage.telegram.direct(OWNER).ask("go"), "limit of 3 tool steps");
-    assert_eq!(stage.model.count(), 4);
-    assert_has(stage.model.last().question(), "Call no more tools");
+    let (fixture, _daemon) = open(json!({"tools": {"maxSteps": 3}}));
+    fixture.model.always(|_| tool("read", json!({"path": "list.txt"})));
+    assert_has(fixture.telegram.direct(OWNER).ask("go"), "limit of 3 tool steps");
+    assert_eq!(fixture.model.count(), 4);
+    assert_has(fixture.model.last().question(), "Call no more tools");
 }
 
 #[test]
-fn a_fault_after_a_tool_does_not_run_it_again() {
-    let (stage, _daemon) = open(unasked());
-    stage.model.next(exec("echo ran >> runs")).next(refuse(503, json!({}))).next(say("Done."));
-    assert_eq!(stage.telegram.direct(OWNER).ask("go"), "Done.");
-    assert_eq!(fs::read_to_string(stage.path("work/runs")).unwrap(), "ran\n");
+fn an_error_after_a_tool_does_not_run_it_again() {
+    let (fixture, _daemon) = open(unasked());
+    fixture.model.next(exec("echo ran >> runs")).next(refuse(503, json!({}))).next(say("Done."));
+    assert_eq!(fixture.telegram.direct(OWNER).ask("go"), "Done.");
+    assert_eq!(fs::read_to_string(fixture.path("work/runs")).unwrap(), "ran\n");
 }
 
 #[test]
 fn fast_auto_is_off_for_a_step_that_starts_late() {
-    let (stage, _daemon) = open(json!({
+    let (fixture, _daemon) = open(json!({
         "models": {"providers": {"openai": at("/v1")}},
         "agents": {"defaults": {
             "model": "openai/gpt-5.2",
             "models": {"openai/gpt-5.2": {"params": {"fastAutoOnSeconds": 3}}},
         }},
     }));
-    stage.model.next(tool("read", json!({"path": "list.txt"})).pause(3_100));
-    assert_eq!(stage.telegram.direct(OWNER).ask("go /fast auto"), "ok");
-    assert_eq!(stage.model.request(0).body["service_tier"], "priority");
-    assert_eq!(stage.model.request(1).body.get("service_tier"), None);
+    fixture.model.next(tool("read", json!({"path": "list.txt"})).pause(3_100));
+    assert_eq!(fixture.telegram.direct(OWNER).ask("go /fast auto"), "ok");
+    assert_eq!(fixture.model.request(0).body["service_tier"], "priority");
+    assert_eq!(fixture.model.request(1).body.get("service_tier"), None);
 }
 
 #[test]
 fn a_hello_is_a_small_request() {
-    let (stage, _daemon) = open(json!({}));
+    let (fixture, _daemon) = open(json!({}));
     for (user, most) in [(OWNER, 8_000), (GUEST, 4_000)] {
-        stage.telegram.direct(user).ask("hello");
-        let size = stage.model.last().size;
+        fixture.telegram.direct(user).ask("hello");
+        let size = fixture.model.last().size;
         println!("{size} bytes");
         assert!(size <= most);
     }
@@ -134,11 +137,11 @@ fn a_hello_is_a_small_request() {
 
 #[test]
 fn silence_ends_a_turn_well_only_after_a_tool() {
-    let (stage, _daemon) = open(json!({}));
-    let chat = stage.telegram.direct(OWNER);
-    stage.model.next(tool("read", json!({"path": "list.txt"}))).next(say(""));
+    let (fixture, _daemon) = open(json!({}));
+    let chat = fixture.telegram.direct(OWNER);
+    fixture.model.next(tool("read", json!({"path": "list.txt"}))).next(say(""));
     assert_eq!(chat.ask("look"), "The model used its tools and said nothing more.");
-    stage.model.next(say(""));
+    fixture.model.next(say(""));
     assert_has(chat.ask("and?"), "gave an empty reply");
-    assert_lacks(stage.model.last().text(), "This reply failed");
+    assert_lacks(fixture.model.last().text(), "This reply failed");
 }

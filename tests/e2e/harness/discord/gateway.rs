@@ -18,26 +18,26 @@ const MESSAGE_CONTENT: u64 = 1 << 15;
 
 /// How the gateway ends a connection.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Hangup {
-    /// Without a word.
+pub(crate) enum Disconnect {
+    /// Drops the connection without a close frame.
     Drop,
     Close(u16),
-    /// By asking for a new connection.
+    /// Asks the bot to reconnect.
     Reconnect,
-    /// By declaring the session invalid.
+    /// Declares the session invalid.
     Invalid,
 }
 
 pub(crate) struct Gateway {
     /// Every identify (op 2) and resume (op 6), with the `path` that it came to.
-    pub(crate) greetings: Vec<Value>,
+    pub(crate) handshakes: Vec<Value>,
     /// The number of shards that the bot is told to run.
     pub(crate) shards: u64,
     pub(crate) grants_content: bool,
     pub(crate) heartbeat_milliseconds: u64,
     pub(crate) answers_heartbeats: bool,
-    /// What a resume gets in place of its session.
-    pub(crate) on_resume: Option<Hangup>,
+    /// If set, a resume gets this disconnect instead of its session.
+    pub(crate) on_resume: Option<Disconnect>,
     sessions: Vec<Session>,
     latest: Option<(&'static str, Value)>,
 }
@@ -46,15 +46,15 @@ struct Session {
     shard: u64,
     reads_content: bool,
     events: Vec<String>,
-    /// The number of the greeting whose socket carries it now.
+    /// The index of the handshake whose socket currently has this session.
     socket: Option<usize>,
-    hangup: Option<Hangup>,
+    disconnect: Option<Disconnect>,
 }
 
 impl Default for Gateway {
     fn default() -> Self {
         Self {
-            greetings: Vec::new(),
+            handshakes: Vec::new(),
             shards: 1,
             grants_content: true,
             heartbeat_milliseconds: 41_250,
@@ -67,15 +67,15 @@ impl Default for Gateway {
 }
 
 impl Gateway {
-    /// The op of each greeting.
+    /// The opcode of each handshake.
     pub(crate) fn ops(&self) -> Vec<u64> {
-        self.greetings.iter().filter_map(|greeting| greeting["op"].as_u64()).collect()
+        self.handshakes.iter().filter_map(|handshake| handshake["op"].as_u64()).collect()
     }
 
     /// Ends every open connection. What is dispatched from now on waits for a resume.
-    pub(crate) fn hang_up(&mut self, how: Hangup) {
+    pub(crate) fn hang_up(&mut self, how: Disconnect) {
         for session in &mut self.sessions {
-            (session.socket, session.hangup) = (None, Some(how));
+            (session.socket, session.disconnect) = (None, Some(how));
         }
     }
 
@@ -106,23 +106,27 @@ impl Gateway {
         (0..self.shards).all(|shard| newest(shard).is_some_and(|session| session.socket.is_some()))
     }
 
-    fn greet(&mut self, greeting: Value, resume_url: &str) -> Result<Carrying, Hangup> {
-        let socket = self.greetings.len();
-        self.greetings.push(greeting.clone());
-        let data = &greeting["d"];
+    fn handshake(
+        &mut self,
+        handshake: Value,
+        resume_url: &str,
+    ) -> Result<SessionCursor, Disconnect> {
+        let socket = self.handshakes.len();
+        self.handshakes.push(handshake.clone());
+        let data = &handshake["d"];
         if data["token"] != Discord::TOKEN {
-            return Err(Hangup::Close(4004));
+            return Err(Disconnect::Close(4004));
         }
-        if greeting["op"] == 6 {
+        if handshake["op"] == 6 {
             self.on_resume.map_or(Ok(()), Err)?;
             let index = data["session_id"]
                 .as_str()
                 .and_then(|id| id.parse().ok())
-                .ok_or(Hangup::Invalid)?;
+                .ok_or(Disconnect::Invalid)?;
             let session: &mut Session = &mut self.sessions[index];
-            (session.socket, session.hangup) = (Some(socket), None);
+            (session.socket, session.disconnect) = (Some(socket), None);
             session.add("RESUMED", &json!({}));
-            return Ok(Carrying {
+            return Ok(SessionCursor {
                 session: index,
                 socket,
                 sent: data["seq"].as_u64().unwrap() as usize,
@@ -130,10 +134,10 @@ impl Gateway {
         }
         let reads_content = data["intents"].as_u64().unwrap() & MESSAGE_CONTENT != 0;
         if reads_content && !self.grants_content {
-            return Err(Hangup::Close(4014));
+            return Err(Disconnect::Close(4014));
         }
         if data["shard"][1] != self.shards {
-            return Err(Hangup::Close(4011));
+            return Err(Disconnect::Close(4011));
         }
         let (index, shard) = (self.sessions.len(), data["shard"][0].as_u64().unwrap());
         let mut session = Session {
@@ -141,7 +145,7 @@ impl Gateway {
             reads_content,
             events: Vec::new(),
             socket: Some(socket),
-            hangup: None,
+            disconnect: None,
         };
         let ready = json!({
             "v": 10, "user": me(), "application": {"id": BOT.to_string()}, "guilds": [],
@@ -149,7 +153,7 @@ impl Gateway {
         });
         session.add("READY", &ready);
         self.sessions.push(session);
-        Ok(Carrying { session: index, socket, sent: 0 })
+        Ok(SessionCursor { session: index, socket, sent: 0 })
     }
 }
 
@@ -160,19 +164,19 @@ impl Session {
     }
 }
 
-/// A socket's place in its session.
+/// A socket's session, and how many of its events have been sent.
 #[derive(Clone, Copy)]
-struct Carrying {
+struct SessionCursor {
     session: usize,
     socket: usize,
     sent: usize,
 }
 
-impl Carrying {
-    fn next(self, gateway: &Gateway) -> Option<Result<String, Hangup>> {
+impl SessionCursor {
+    fn next(self, gateway: &Gateway) -> Option<Result<String, Disconnect>> {
         let session = &gateway.sessions[self.session];
         if session.socket != Some(self.socket) {
-            return Some(Err(session.hangup.unwrap_or(Hangup::Drop)));
+            return Some(Err(session.disconnect.unwrap_or(Disconnect::Drop)));
         }
         session.events.get(self.sent).cloned().map(Ok)
     }
@@ -184,16 +188,16 @@ pub(super) async fn open(
     upgrade: WebSocketUpgrade,
 ) -> Response {
     upgrade.on_upgrade(async move |mut socket| {
-        let mut carrying = None;
-        let Err(hangup) = converse(&bot, uri.path(), &mut socket, &mut carrying).await;
-        if let Some(Carrying { session, socket, .. }) = carrying {
+        let mut cursor = None;
+        let Err(disconnect) = converse(&bot, uri.path(), &mut socket, &mut cursor).await;
+        if let Some(SessionCursor { session, socket, .. }) = cursor {
             bot.gateway.change(|it| it.sessions[session].socket.take_if(|own| *own == socket));
         }
-        let last = match hangup {
-            Hangup::Drop => return,
-            Hangup::Close(code) => Message::Close(Some(CloseFrame { code, reason: "".into() })),
-            Hangup::Reconnect => Message::text(json!({"op": 7, "d": null}).to_string()),
-            Hangup::Invalid => Message::text(json!({"op": 9, "d": false}).to_string()),
+        let last = match disconnect {
+            Disconnect::Drop => return,
+            Disconnect::Close(code) => Message::Close(Some(CloseFrame { code, reason: "".into() })),
+            Disconnect::Reconnect => Message::text(json!({"op": 7, "d": null}).to_string()),
+            Disconnect::Invalid => Message::text(json!({"op": 9, "d": false}).to_string()),
         };
         socket.send(last).await.ok();
         socket.recv().await;
@@ -204,28 +208,28 @@ async fn converse(
     bot: &Bot,
     path: &str,
     socket: &mut WebSocket,
-    carrying: &mut Option<Carrying>,
-) -> Result<std::convert::Infallible, Hangup> {
+    cursor: &mut Option<SessionCursor>,
+) -> Result<std::convert::Infallible, Disconnect> {
     let interval = bot.gateway.read(|gateway| gateway.heartbeat_milliseconds);
     let mut reply = Some(json!({"op": 10, "d": {"heartbeat_interval": interval}}).to_string());
     loop {
         if let Some(frame) = reply.take() {
-            socket.send(Message::text(frame)).await.map_err(|_| Hangup::Drop)?;
+            socket.send(Message::text(frame)).await.map_err(|_| Disconnect::Drop)?;
         }
-        let place = *carrying;
+        let place = *cursor;
         tokio::select! {
             event = bot.gateway.until(|gateway| place?.next(gateway)) => {
                 reply = Some(event?);
-                carrying.iter_mut().for_each(|carrying| carrying.sent += 1);
+                cursor.iter_mut().for_each(|cursor| cursor.sent += 1);
             }
             received = socket.recv() => {
-                let Some(Ok(Message::Text(text))) = received else { return Err(Hangup::Drop) };
-                let mut frame: Value = text.parse().map_err(|_| Hangup::Close(4002))?;
+                let Some(Ok(Message::Text(text))) = received else { return Err(Disconnect::Drop) };
+                let mut frame: Value = text.parse().map_err(|_| Disconnect::Close(4002))?;
                 if frame["op"] == 1 {
                     reply = bot.gateway.read(|it| it.answers_heartbeats).then(|| json!({"op": 11}).to_string());
                 } else {
                     frame["path"] = path.into();
-                    *carrying = Some(bot.gateway.change(|it| it.greet(frame, &bot.socket_url("/resume")))?);
+                    *cursor = Some(bot.gateway.change(|it| it.handshake(frame, &bot.socket_url("/resume")))?);
                 }
             }
         }

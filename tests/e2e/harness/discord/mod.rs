@@ -15,11 +15,11 @@ use std::{
 use axum::{Router, routing::get};
 use serde_json::{Value, json};
 
-pub(crate) use self::gateway::{Gateway, Hangup};
+pub(crate) use self::gateway::{Disconnect, Gateway};
 use super::{
-    Call, Chat, Platform, Post, Server, Shown, Trouble, Watched,
-    chat::Seat,
-    screen::{Screen, audit},
+    BotMessage, Call, Chat, Failure, Observable, Platform, Server, UserMessage,
+    chat::Participant,
+    platform_state::{PlatformState, check_calls},
 };
 
 /// The server that every group is a channel of. Of two shards, it belongs to the second.
@@ -29,9 +29,9 @@ pub(crate) const BOT: u64 = 4343;
 /// A person's direct channel has their id plus this.
 const DIRECT: u64 = 1_000_000_000;
 
-/// A refusal in Discord's form.
-pub(crate) fn refusal(status: u16, code: u32, message: &str) -> Trouble {
-    Trouble::Refuse(status, json!({"code": code, "message": message}))
+/// An error response in Discord's format.
+pub(crate) fn refusal(status: u16, code: u32, message: &str) -> Failure {
+    Failure::Refuse(status, json!({"code": code, "message": message}))
 }
 
 pub(crate) struct Discord {
@@ -42,9 +42,9 @@ pub(crate) struct Discord {
 #[derive(Default)]
 struct Bot {
     url: OnceLock<String>,
-    screen: Watched<Screen>,
-    gateway: Watched<Gateway>,
-    records: Watched<Records>,
+    state: Observable<PlatformState>,
+    gateway: Observable<Gateway>,
+    records: Observable<Records>,
     ids: AtomicU64,
 }
 
@@ -57,7 +57,7 @@ struct Records {
     files: HashMap<String, Vec<u8>>,
     /// The message that each nonce has made.
     nonces: HashMap<String, u64>,
-    /// By id, which their tokens end with.
+    /// Keyed by id. The token of an interaction ends with its id.
     interactions: HashMap<u64, Interaction>,
 }
 
@@ -84,8 +84,8 @@ impl Discord {
         &self.server.url
     }
 
-    /// How the gateway behaves, and what it has heard.
-    pub(crate) fn gateway(&self) -> &Watched<Gateway> {
+    /// The gateway's settings and the handshakes that it has received.
+    pub(crate) fn gateway(&self) -> &Observable<Gateway> {
         &self.bot.gateway
     }
 
@@ -103,13 +103,13 @@ impl Discord {
 
     /// Writes without waiting for the bot to be connected, as [`Chat::say`] does.
     pub(crate) fn say_at_once(&self, chat: &Chat<'_>, text: &str) -> u64 {
-        self.write(chat.seat, &Post::new(text))
+        self.write(chat.participant, &UserMessage::new(text))
     }
 
     /// Runs a slash command, and returns the first response to it.
     #[track_caller]
     pub(crate) fn slash(&self, chat: &Chat<'_>, name: &str, value: Option<&str>) -> Call {
-        self.response(self.interact(chat.seat, 2, command(name, value), Value::Null))
+        self.response(self.interact(chat.participant, 2, command(name, value), Value::Null))
     }
 
     /// Tells the bot of a message that it has `sent` itself, as Discord does.
@@ -124,8 +124,12 @@ impl Discord {
     /// The values that a slash command offers for what has been `typed`.
     #[track_caller]
     pub(crate) fn autocomplete(&self, chat: &Chat<'_>, name: &str, typed: &str) -> Vec<String> {
-        let call =
-            self.response(self.interact(chat.seat, 4, command(name, Some(typed)), Value::Null));
+        let call = self.response(self.interact(
+            chat.participant,
+            4,
+            command(name, Some(typed)),
+            Value::Null,
+        ));
         let choices = super::items(&call.body["data"]["choices"]).iter();
         choices.map(|choice| choice["value"].as_str().unwrap().to_owned()).collect()
     }
@@ -135,11 +139,11 @@ impl Discord {
         self.called(&|call| call.method.starts_with(&format!("POST interactions/{interaction}/")))
     }
 
-    fn interact(&self, seat: Seat, kind: u8, data: Value, message: Value) -> u64 {
+    fn interact(&self, participant: Participant, kind: u8, data: Value, message: Value) -> u64 {
         self.connected();
-        let (id, mut event) = self.event(seat);
-        let user = person(seat.user);
-        let who = if seat.group.is_some() {
+        let (id, mut event) = self.event(participant);
+        let user = person(participant.user);
+        let who = if participant.group.is_some() {
             json!({"member": {"user": user}})
         } else {
             json!({"user": user})
@@ -149,19 +153,19 @@ impl Discord {
         let own = json!({"application_id": BOT.to_string(), "type": kind, "token": token, "data": data, "message": message});
         json_patch::merge(&mut event, &own);
         let interaction =
-            Interaction { chat: self.chat_id(seat), acknowledged: false, original: None };
+            Interaction { chat: self.chat_id(participant), acknowledged: false, original: None };
         self.bot.records.change(|records| records.interactions.insert(id, interaction));
         self.gateway().change(|gateway| gateway.dispatch("INTERACTION_CREATE", event));
         id
     }
 
-    /// What messages and interactions have in common.
-    fn event(&self, seat: Seat) -> (u64, Value) {
-        let (id, channel) = (self.bot.id(), self.chat_id(seat));
+    /// The fields that messages and interactions share.
+    fn event(&self, participant: Participant) -> (u64, Value) {
+        let (id, channel) = (self.bot.id(), self.chat_id(participant));
         let mut event = json!({"id": id.to_string(), "channel_id": channel});
-        if let Some(group) = seat.group {
+        if let Some(group) = participant.group {
             event["guild_id"] = GUILD.to_string().into();
-            if seat.topic.is_some() {
+            if participant.topic.is_some() {
                 self.bot
                     .records
                     .change(|records| records.threads.insert(channel, group.to_string()));
@@ -170,7 +174,7 @@ impl Discord {
         (id, event)
     }
 
-    fn content(&self, id: u64, post: &Post) -> Value {
+    fn content(&self, id: u64, post: &UserMessage) -> Value {
         let mut content = json!({"content": post.text, "attachments": []});
         if let Some((name, kind, bytes)) = &post.file {
             self.bot.records.change(|records| records.files.insert(id.to_string(), bytes.clone()));
@@ -184,8 +188,8 @@ impl Discord {
         content
     }
 
-    fn write(&self, seat: Seat, post: &Post) -> u64 {
-        let (id, mut message) = self.event(seat);
+    fn write(&self, participant: Participant, post: &UserMessage) -> u64 {
+        let (id, mut message) = self.event(participant);
         let content = self.content(id, post);
         let mentions: Vec<_> = post.text.contains(&self.mention()).then(me).into_iter().collect();
         let replied = post
@@ -194,16 +198,16 @@ impl Discord {
             .map(|it| json!({"id": it.id.to_string(), "author": me(), "content": it.text}))
             .or_else(|| Some(self.content(id, post.quoted.as_ref()?)));
         let rest = json!({
-            "type": if replied.is_some() { 19 } else { 0 }, "author": person(seat.user),
+            "type": if replied.is_some() { 19 } else { 0 }, "author": person(participant.user),
             "mentions": mentions, "mention_roles": [], "referenced_message": replied,
         });
         [&content, &rest]
             .into_iter()
             .chain(&post.fields)
             .for_each(|it| json_patch::merge(&mut message, it));
-        self.bot
-            .records
-            .change(|it| it.history.entry(self.chat_id(seat)).or_default().push(message.clone()));
+        self.bot.records.change(|it| {
+            it.history.entry(self.chat_id(participant)).or_default().push(message.clone())
+        });
         self.gateway().change(|gateway| gateway.dispatch("MESSAGE_CREATE", message));
         id
     }
@@ -222,17 +226,17 @@ impl Platform for Discord {
         2000
     }
 
-    fn screen(&self) -> &Watched<Screen> {
-        &self.bot.screen
+    fn state(&self) -> &Observable<PlatformState> {
+        &self.bot.state
     }
 
-    fn chat_id(&self, seat: Seat) -> String {
-        seat.topic.or(seat.group).unwrap_or(DIRECT + seat.user).to_string()
+    fn chat_id(&self, participant: Participant) -> String {
+        participant.topic.or(participant.group).unwrap_or(DIRECT + participant.user).to_string()
     }
 
-    fn deliver(&self, seat: Seat, post: &Post) -> u64 {
+    fn deliver(&self, participant: Participant, post: &UserMessage) -> u64 {
         self.connected();
-        self.write(seat, post)
+        self.write(participant, post)
     }
 
     fn redeliver(&self) {
@@ -240,9 +244,9 @@ impl Platform for Discord {
         self.gateway().change(Gateway::repeat);
     }
 
-    fn press(&self, seat: Seat, menu: &Shown, data: &str) {
+    fn press(&self, participant: Participant, menu: &BotMessage, data: &str) {
         self.interact(
-            seat,
+            participant,
             3,
             json!({"custom_id": data, "component_type": 2}),
             json!({"id": menu.id.to_string()}),
@@ -256,12 +260,12 @@ impl Platform for Discord {
 
 impl Drop for Discord {
     fn drop(&mut self) {
-        audit("Discord", &self.bot.screen);
+        check_calls("Discord", &self.bot.state);
     }
 }
 
 impl Bot {
-    /// Ids grow with time.
+    /// Returns a new id. Ids increase over time.
     fn id(&self) -> u64 {
         self.ids.fetch_add(1, Ordering::Relaxed) + (1 << 60)
     }

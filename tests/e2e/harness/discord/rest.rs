@@ -13,7 +13,7 @@ use axum::{
 use serde_json::{Value, json};
 
 use super::{
-    super::{Act, Call, Trouble, items, screen::Screen},
+    super::{Call, CallKind, Failure, items, platform_state::PlatformState},
     BOT, Bot, DIRECT, Discord, Records, me, refusal,
 };
 
@@ -42,7 +42,7 @@ async fn answer(
     let route: Vec<_> = std::iter::once(verb.as_str()).chain(path.split('/')).collect();
     let call = bot.read(&route, body);
     let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    let outcome = match bot.screen.change(|screen| screen.record(&call)) {
+    let outcome = match bot.state.change(|state| state.record(&call)) {
         _ if header("authorization") != format!("Bot {}", Discord::TOKEN) => {
             Err(refusal(401, 0, "401: Unauthorized"))
         }
@@ -50,30 +50,30 @@ async fn answer(
             Err(refusal(403, 40333, "blocked"))
         }
         None => bot.perform(&route, &call),
-        Some(Trouble::Unanswered) => bot.perform(&route, &call).and(Err(Trouble::Hang)),
-        Some(trouble) => Err(trouble),
+        Some(Failure::Unanswered) => bot.perform(&route, &call).and(Err(Failure::Hang)),
+        Some(failure) => Err(failure),
     };
     let (status, body) = match outcome {
         Ok(Value::Null) => return StatusCode::NO_CONTENT.into_response(),
         Ok(body) => (200, body),
-        Err(Trouble::Refuse(status, body)) => (status, body),
-        Err(Trouble::Wait(seconds)) => {
+        Err(Failure::Refuse(status, body)) => (status, body),
+        Err(Failure::RateLimit(seconds)) => {
             (429, json!({"message": "Slow down.", "retry_after": seconds as f64}))
         }
-        Err(Trouble::Hang | Trouble::Unanswered) => pending().await,
+        Err(Failure::Hang | Failure::Unanswered) => pending().await,
     };
     (StatusCode::from_u16(status).unwrap(), Json(body)).into_response()
 }
 
 impl Bot {
     fn read(&self, route: &[&str], body: Value) -> Call {
-        let act = match route {
-            ["POST", "channels", _, "messages"] | ["PATCH", "webhooks", ..] => Act::Send,
-            ["PATCH", "channels", ..] => Act::Edit,
-            ["DELETE", ..] => Act::Delete,
-            [.., "typing"] => Act::Typing,
-            ["POST", "interactions" | "webhooks", ..] => Act::Respond,
-            _ => Act::Other,
+        let kind = match route {
+            ["POST", "channels", _, "messages"] | ["PATCH", "webhooks", ..] => CallKind::Send,
+            ["PATCH", "channels", ..] => CallKind::Edit,
+            ["DELETE", ..] => CallKind::Delete,
+            [.., "typing"] => CallKind::Typing,
+            ["POST", "interactions" | "webhooks", ..] => CallKind::Respond,
+            _ => CallKind::Other,
         };
         let chat = match route {
             [_, "channels", channel, ..] => Some((*channel).to_owned()),
@@ -83,13 +83,12 @@ impl Bot {
         };
         let text = message(&body)["content"].as_str().unwrap_or_default().to_owned();
         let method = format!("{} {}", route[0], route[1..].join("/"));
-        Call { act, method, chat: chat.unwrap_or_default(), text, body, at: Instant::now() }
+        Call { kind, method, chat: chat.unwrap_or_default(), text, body, at: Instant::now() }
     }
 
-    fn perform(&self, route: &[&str], call: &Call) -> Result<Value, Trouble> {
+    fn perform(&self, route: &[&str], call: &Call) -> Result<Value, Failure> {
         if let Err(broken) = check(call) {
-            self.screen
-                .change(|screen| screen.violations.push(format!("{}: {broken}", call.method)));
+            self.state.change(|state| state.violations.push(format!("{}: {broken}", call.method)));
             return Err(refusal(400, 50035, "Invalid Form Body"));
         }
         Ok(match route {
@@ -113,7 +112,7 @@ impl Bot {
             }
             ["GET", "channels", _, "messages"] => self.records.read(|records| records.page(call)),
             _ => self.records.change(|records| {
-                self.screen.change(|screen| self.write(records, screen, route, call))
+                self.state.change(|state| self.write(records, state, route, call))
             })?,
         })
     }
@@ -121,10 +120,10 @@ impl Bot {
     fn write(
         &self,
         records: &mut Records,
-        screen: &mut Screen,
+        state: &mut PlatformState,
         route: &[&str],
         call: &Call,
-    ) -> Result<Value, Trouble> {
+    ) -> Result<Value, Failure> {
         let interaction = interaction(route).and_then(|id| records.interactions.get_mut(&id));
         let id = match (route, interaction) {
             (["POST", "channels", _, "messages"], _) if call.body["enforce_nonce"] == true => {
@@ -136,12 +135,12 @@ impl Bot {
             }
             (["POST", "channels", _, "messages"], _) => self.id(),
             ([_, "channels", _, "messages", id], _) => {
-                let shown = screen.find(&call.chat, id.parse().unwrap());
+                let shown = state.find(&call.chat, id.parse().unwrap());
                 shown.ok_or(refusal(404, 10008, "Unknown Message"))?.id
             }
             ([.., "callback"], Some(interaction)) => {
                 if std::mem::replace(&mut interaction.acknowledged, true) {
-                    screen.violations.push(format!("{}: acknowledged twice", call.method));
+                    state.violations.push(format!("{}: acknowledged twice", call.method));
                 }
                 return Ok(Value::Null);
             }
@@ -150,12 +149,12 @@ impl Bot {
             }
             _ => return Err(refusal(404, 10015, "Unknown Webhook")),
         };
-        if call.act == Act::Delete {
-            screen.remove(&call.chat, id);
+        if call.kind == CallKind::Delete {
+            state.remove(&call.chat, id);
             return Ok(Value::Null);
         }
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-        screen.show(
+        state.show(
             call,
             id,
             buttons(&call.body).map(|it| (text(&it["label"]), text(&it["custom_id"]))).collect(),
@@ -192,7 +191,7 @@ fn buttons(body: &Value) -> impl Iterator<Item = &Value> {
     items(&body["components"]).iter().flat_map(|row| items(&row["components"]))
 }
 
-fn check(Call { act, text, body, .. }: &Call) -> Result<(), &'static str> {
+fn check(Call { kind, text, body, .. }: &Call) -> Result<(), &'static str> {
     let sized = |value: &Value, most| {
         value.as_str().is_some_and(|it| (1..=most).contains(&it.chars().count()))
     };
@@ -204,7 +203,10 @@ fn check(Call { act, text, body, .. }: &Call) -> Result<(), &'static str> {
     let ids: std::collections::HashSet<_> =
         buttons(body).map(|it| it["custom_id"].as_str()).collect();
     let rules = [
-        (matches!(act, Act::Send | Act::Edit) && text.trim().is_empty(), "the message is empty"),
+        (
+            matches!(kind, CallKind::Send | CallKind::Edit) && text.trim().is_empty(),
+            "the message is empty",
+        ),
         (text.chars().count() > 2000, "the message is too long"),
         (!text.is_empty() && message["allowed_mentions"]["parse"] != json!([]), "it may ping"),
         (body["nonce"].is_string() && !sized(&body["nonce"], 25), "the nonce is too long"),

@@ -20,19 +20,19 @@ use self::script::Step;
 pub(crate) use self::{
     request::Request,
     script::{Gate, Script, refuse, say, think, tool},
-    wire::Wire,
+    wire::WireFormat,
 };
-use super::{Server, Watched};
+use super::{Observable, Server};
 
 pub(crate) struct Model {
-    stand: Arc<Watched<Stand>>,
+    state: Arc<Observable<ModelState>>,
     server: Server,
 }
 
 type Responder = Box<dyn FnMut(&Request) -> Script + Send>;
 
 #[derive(Default)]
-struct Stand {
+struct ModelState {
     requests: Vec<Request>,
     scripts: VecDeque<Script>,
     responder: Option<Responder>,
@@ -42,10 +42,10 @@ struct Stand {
 
 impl Model {
     pub(crate) fn new() -> Self {
-        let stand = Arc::<Watched<Stand>>::default();
+        let state = Arc::<Observable<ModelState>>::default();
         Self {
-            server: Server::new(Router::new().fallback(answer).with_state(stand.clone())),
-            stand,
+            server: Server::new(Router::new().fallback(answer).with_state(state.clone())),
+            state,
         }
     }
 
@@ -55,49 +55,49 @@ impl Model {
 
     /// Queues the reply to one request.
     pub(crate) fn next(&self, script: Script) -> &Self {
-        self.stand.change(|stand| stand.scripts.push_back(script));
+        self.state.change(|state| state.scripts.push_back(script));
         self
     }
 
-    /// Decides the replies while none is queued. Until then, each is `ok`.
+    /// Sets the function that replies while no script is queued. The default reply is `ok`.
     pub(crate) fn always(&self, responder: impl FnMut(&Request) -> Script + Send + 'static) {
-        self.stand.change(|stand| stand.responder = Some(Box::new(responder)));
+        self.state.change(|state| state.responder = Some(Box::new(responder)));
     }
 
     /// Adds a model to Ollama's `/api/tags` and `/api/show`.
     pub(crate) fn list_in_ollama(&self, name: &str, capabilities: &[&str]) {
-        self.stand.change(|stand| stand.ollama.push((name.to_owned(), json!(capabilities))));
+        self.state.change(|state| state.ollama.push((name.to_owned(), json!(capabilities))));
     }
 
     /// Every model call so far.
     pub(crate) fn requests(&self) -> Vec<Request> {
-        self.stand.read(|stand| stand.requests.clone())
+        self.state.read(|state| state.requests.clone())
     }
 
-    /// Drops the calls so far, which a long run has no room for.
+    /// Forgets the recorded calls, to bound memory in a long run.
     pub(crate) fn forget(&self) {
-        self.stand.change(|stand| stand.requests.clear());
+        self.state.change(|state| state.requests.clear());
     }
 
-    /// The [`Request::effort`] of each.
+    /// The [`Request::effort`] of each call.
     pub(crate) fn efforts(&self) -> Vec<String> {
-        self.stand.read(|stand| stand.requests.iter().map(|it| it.effort().to_owned()).collect())
+        self.state.read(|state| state.requests.iter().map(|it| it.effort().to_owned()).collect())
     }
 
     pub(crate) fn count(&self) -> usize {
-        self.stand.read(|stand| stand.requests.len())
+        self.state.read(|state| state.requests.len())
     }
 
     /// Waits for the call with this index, from 0.
     #[track_caller]
     pub(crate) fn request(&self, index: usize) -> Request {
-        self.stand.wait(&format!("model call {index}"), |stand| stand.requests.get(index).cloned())
+        self.state.wait(&format!("model call {index}"), |state| state.requests.get(index).cloned())
     }
 
     /// The latest call. It waits only if there has been none.
     #[track_caller]
     pub(crate) fn last(&self) -> Request {
-        self.stand.wait("a model call", |stand| stand.requests.last().cloned())
+        self.state.wait("a model call", |state| state.requests.last().cloned())
     }
 }
 
@@ -114,23 +114,23 @@ impl Drop for Model {
 }
 
 async fn answer(
-    State(stand): State<Arc<Watched<Stand>>>,
+    State(state): State<Arc<Observable<ModelState>>>,
     uri: Uri,
     headers: HeaderMap,
     bytes: Bytes,
 ) -> Response {
     let body = serde_json::from_slice(&bytes).unwrap_or_default();
-    let Some(wire) = Wire::at(uri.path()) else {
-        let found = stand.read(|stand| stand.describe(uri.path(), &body));
+    let Some(wire) = WireFormat::at(uri.path()) else {
+        let found = state.read(|state| state.describe(uri.path(), &body));
         return found.map(Json).ok_or(StatusCode::NOT_FOUND).into_response();
     };
     let (path, size) = (uri.to_string(), bytes.len());
     let request = Request { wire, path, headers, body, size, at: Instant::now() };
-    let (script, serial) = stand.change(|stand| {
+    let (script, serial) = state.change(|state| {
         let script =
-            stand.scripts.pop_front().or_else(|| Some(stand.responder.as_mut()?(&request)));
-        stand.requests.push(request);
-        (script.unwrap_or_else(|| say("ok")), stand.requests.len())
+            state.scripts.pop_front().or_else(|| Some(state.responder.as_mut()?(&request)));
+        state.requests.push(request);
+        (script.unwrap_or_else(|| say("ok")), state.requests.len())
     });
     let mut response = Response::builder();
     for (name, value) in &script.headers {
@@ -150,7 +150,7 @@ fn play(steps: Vec<Step>) -> Body {
             Step::Pause(time) => tokio::time::sleep(time).await,
             Step::Hold(gate) => gate.pass().await,
             _ => {
-                // What came before must be on its way before the connection breaks.
+                // Earlier frames must be flushed before the connection is dropped.
                 tokio::task::yield_now().await;
                 return Some(Err(io::Error::other("cut")));
             }
@@ -159,7 +159,7 @@ fn play(steps: Vec<Step>) -> Body {
     }))
 }
 
-impl Stand {
+impl ModelState {
     fn describe(&self, path: &str, body: &Value) -> Option<Value> {
         match path {
             "/api/tags" if !self.ollama.is_empty() => {

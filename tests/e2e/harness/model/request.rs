@@ -5,12 +5,12 @@ use std::time::Instant;
 use axum::http::HeaderMap;
 use serde_json::Value;
 
-use super::{super::items, Wire};
+use super::{super::items, WireFormat};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Request {
-    pub(crate) wire: Wire,
-    /// With the query.
+    pub(crate) wire: WireFormat,
+    /// The path, including the query string.
     pub(crate) path: String,
     pub(crate) headers: HeaderMap,
     pub(crate) body: Value,

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use serde_json::Value;
 
-use super::super::Watched;
+use super::super::Observable;
 
 /// A reply that begins with a piece of text.
 pub(crate) fn say(text: &str) -> Script {
@@ -86,12 +86,12 @@ impl Script {
         self.then(Step::Cut)
     }
 
-    /// Ends as a reply does that has run into the token limit.
+    /// Ends the reply as if it had reached the token limit.
     pub(crate) fn hit_limit(self) -> Self {
         Self { hits_limit: true, ..self }
     }
 
-    /// The tokens to report; otherwise 10, 0 and 5.
+    /// Sets the token usage to report. The default is 10, 0 and 5.
     pub(crate) fn usage(self, input: u64, thinking: u64, answer: u64) -> Self {
         Self { usage: Some(Usage { input, thinking, answer }), ..self }
     }
@@ -109,10 +109,10 @@ impl Script {
 
 /// Keeps a reply unfinished for as long as a test needs.
 #[derive(Clone, Default)]
-pub(crate) struct Gate(Arc<Watched<Passage>>);
+pub(crate) struct Gate(Arc<Observable<GateState>>);
 
 #[derive(Default)]
-struct Passage {
+struct GateState {
     reached: bool,
     open: bool,
 }
@@ -122,18 +122,18 @@ impl Gate {
         Self::default()
     }
 
-    /// Waits until a reply has come this far.
+    /// Waits until a reply has reached the gate.
     #[track_caller]
     pub(crate) fn reached(&self) {
-        self.0.wait("a reply to reach its gate", |passage| passage.reached.then_some(()));
+        self.0.wait("a reply to reach its gate", |state| state.reached.then_some(()));
     }
 
     pub(crate) fn open(&self) {
-        self.0.change(|passage| passage.open = true);
+        self.0.change(|state| state.open = true);
     }
 
     pub(super) async fn pass(&self) {
-        self.0.change(|passage| passage.reached = true);
-        self.0.until(|passage| passage.open.then_some(())).await;
+        self.0.change(|state| state.reached = true);
+        self.0.until(|state| state.open.then_some(())).await;
     }
 }

@@ -1,4 +1,4 @@
-//! A script in each wire format.
+//! Encodes a script in each wire format.
 
 mod bedrock;
 
@@ -9,7 +9,7 @@ use super::script::{Script, Step, Usage};
 const SIGNATURE: &str = "c2ln";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Wire {
+pub(crate) enum WireFormat {
     Completions,
     Messages,
     Responses,
@@ -18,7 +18,7 @@ pub(crate) enum Wire {
     Bedrock,
 }
 
-/// A run of reasoning, a run of text, or one tool call.
+/// A block of reasoning, a block of text, or one tool call.
 struct Block {
     kind: Kind,
     index: usize,
@@ -41,9 +41,9 @@ enum End {
     Limit,
 }
 
-/// The points of a reply at which a format may have something to send.
+/// The points in a streamed reply at which a format may send frames.
 #[derive(Clone, Copy)]
-enum Moment<'a> {
+enum StreamEvent<'a> {
     Start,
     Open(&'a Block),
     Piece(&'a Block, &'a str),
@@ -51,7 +51,7 @@ enum Moment<'a> {
     End(End, Usage),
 }
 
-impl Wire {
+impl WireFormat {
     pub(super) fn at(path: &str) -> Option<Self> {
         let endings = [
             ("/chat/completions", Self::Completions),
@@ -74,13 +74,13 @@ impl Wire {
 
     /// Turns the script's content into raw steps. `serial` keeps ids apart between replies.
     pub(super) fn encode(self, script: Script, serial: usize) -> Vec<Step> {
-        let has = |fits: fn(&Step) -> bool| script.steps.iter().any(fits);
+        let has = |matches: fn(&Step) -> bool| script.steps.iter().any(matches);
         let calls = has(|step| matches!(step, Step::Tool(..)));
         let speaks = calls || has(|step| matches!(step, Step::Think(_) | Step::Say(_)));
         if !speaks && has(|step| matches!(step, Step::Raw(_))) {
             return script.steps;
         }
-        let mut steps = self.frames(Moment::Start);
+        let mut steps = self.frames(StreamEvent::Start);
         let mut open: Option<Block> = None;
         for step in script.steps {
             let (kind, piece) = match step {
@@ -95,18 +95,18 @@ impl Wire {
             let index = open.as_ref().map_or(0, |block| block.index + 1);
             if let Some(done) = open.take_if(|it| it.kind != kind || matches!(kind, Kind::Tool(_)))
             {
-                steps.extend(self.frames(Moment::Close(&done)));
+                steps.extend(self.frames(StreamEvent::Close(&done)));
             }
             let block = open.get_or_insert_with(|| {
                 let id = format!("id_{serial}_{index}");
                 let block = Block { kind, index, id, content: String::new() };
-                steps.extend(self.frames(Moment::Open(&block)));
+                steps.extend(self.frames(StreamEvent::Open(&block)));
                 block
             });
             block.content += &piece;
-            steps.extend(self.frames(Moment::Piece(block, &piece)));
+            steps.extend(self.frames(StreamEvent::Piece(block, &piece)));
         }
-        steps.extend(open.iter().flat_map(|block| self.frames(Moment::Close(block))));
+        steps.extend(open.iter().flat_map(|block| self.frames(StreamEvent::Close(block))));
         let end = if script.hits_limit {
             End::Limit
         } else if calls {
@@ -115,11 +115,11 @@ impl Wire {
             End::Stop
         };
         let usage = script.usage.unwrap_or(Usage { input: 10, thinking: 0, answer: 5 });
-        steps.extend(self.frames(Moment::End(end, usage)));
+        steps.extend(self.frames(StreamEvent::End(end, usage)));
         steps
     }
 
-    fn frames(self, moment: Moment<'_>) -> Vec<Step> {
+    fn frames(self, moment: StreamEvent<'_>) -> Vec<Step> {
         let events = match self {
             Self::Completions => completions(moment),
             Self::Messages => messages(moment),
@@ -143,22 +143,22 @@ impl Wire {
     }
 }
 
-fn completions(moment: Moment<'_>) -> Vec<Value> {
+fn completions(moment: StreamEvent<'_>) -> Vec<Value> {
     let delta = match moment {
-        Moment::Start => json!({"role": "assistant"}),
-        Moment::Open(Block { kind: Kind::Tool(name), index, id, .. }) => {
+        StreamEvent::Start => json!({"role": "assistant"}),
+        StreamEvent::Open(Block { kind: Kind::Tool(name), index, id, .. }) => {
             let function = json!({"name": name, "arguments": ""});
             json!({"tool_calls": [{"index": index, "id": id, "type": "function", "function": function}]})
         }
-        Moment::Piece(block, piece) => match block.kind {
+        StreamEvent::Piece(block, piece) => match block.kind {
             Kind::Reasoning => json!({"reasoning_content": piece}),
             Kind::Text => json!({"content": piece}),
             Kind::Tool(_) => {
                 json!({"tool_calls": [{"index": block.index, "function": {"arguments": piece}}]})
             }
         },
-        Moment::Open(_) | Moment::Close(_) => return Vec::new(),
-        Moment::End(end, Usage { input, thinking, answer }) => {
+        StreamEvent::Open(_) | StreamEvent::Close(_) => return Vec::new(),
+        StreamEvent::End(end, Usage { input, thinking, answer }) => {
             let reason = ["stop", "tool_calls", "length"][end as usize];
             let usage = json!({
                 "prompt_tokens": input, "completion_tokens": thinking + answer,
@@ -171,14 +171,14 @@ fn completions(moment: Moment<'_>) -> Vec<Value> {
     vec![json!({"choices": [{"index": 0, "delta": delta, "finish_reason": null}]})]
 }
 
-fn messages(moment: Moment<'_>) -> Vec<Value> {
+fn messages(moment: StreamEvent<'_>) -> Vec<Value> {
     let delta = |block: &Block, delta| json!({"type": "content_block_delta", "index": block.index, "delta": delta});
     match moment {
-        Moment::Start => vec![json!({"type": "message_start", "message": {
+        StreamEvent::Start => vec![json!({"type": "message_start", "message": {
             "id": "msg_1", "type": "message", "role": "assistant", "model": "fake", "content": [],
             "usage": {"input_tokens": 10, "output_tokens": 1},
         }})],
-        Moment::Open(block) => {
+        StreamEvent::Open(block) => {
             let empty = match &block.kind {
                 Kind::Reasoning => json!({"type": "thinking", "thinking": ""}),
                 Kind::Text => json!({"type": "text", "text": ""}),
@@ -190,7 +190,7 @@ fn messages(moment: Moment<'_>) -> Vec<Value> {
                 json!({"type": "content_block_start", "index": block.index, "content_block": empty}),
             ]
         }
-        Moment::Piece(block, piece) => {
+        StreamEvent::Piece(block, piece) => {
             let more = match block.kind {
                 Kind::Reasoning => json!({"type": "thinking_delta", "thinking": piece}),
                 Kind::Text => json!({"type": "text_delta", "text": piece}),
@@ -198,7 +198,7 @@ fn messages(moment: Moment<'_>) -> Vec<Value> {
             };
             vec![delta(block, more)]
         }
-        Moment::Close(block) => {
+        StreamEvent::Close(block) => {
             let signature = json!({"type": "signature_delta", "signature": SIGNATURE});
             let signature = (block.kind == Kind::Reasoning).then(|| delta(block, signature));
             signature
@@ -206,7 +206,7 @@ fn messages(moment: Moment<'_>) -> Vec<Value> {
                 .chain([json!({"type": "content_block_stop", "index": block.index})])
                 .collect()
         }
-        Moment::End(end, Usage { input, thinking, answer }) => {
+        StreamEvent::End(end, Usage { input, thinking, answer }) => {
             let reason = ["end_turn", "tool_use", "max_tokens"][end as usize];
             let usage = json!({
                 "input_tokens": input, "output_tokens": thinking + answer,
@@ -219,8 +219,8 @@ fn messages(moment: Moment<'_>) -> Vec<Value> {
     }
 }
 
-fn responses(moment: Moment<'_>) -> Vec<Value> {
-    let item = |stage: &str, Block { kind, index, id, content }: &Block| {
+fn responses(moment: StreamEvent<'_>) -> Vec<Value> {
+    let item = |phase: &str, Block { kind, index, id, content }: &Block| {
         let item = match kind {
             Kind::Reasoning => json!({
                 "type": "reasoning", "id": id, "encrypted_content": SIGNATURE,
@@ -240,12 +240,12 @@ fn responses(moment: Moment<'_>) -> Vec<Value> {
                 call
             }
         };
-        json!({"type": format!("response.output_item.{stage}"), "output_index": index, "item": item})
+        json!({"type": format!("response.output_item.{phase}"), "output_index": index, "item": item})
     };
     vec![match moment {
-        Moment::Start => json!({"type": "response.created", "response": {"id": "resp_1"}}),
-        Moment::Open(block) => item("added", block),
-        Moment::Piece(block, piece) => {
+        StreamEvent::Start => json!({"type": "response.created", "response": {"id": "resp_1"}}),
+        StreamEvent::Open(block) => item("added", block),
+        StreamEvent::Piece(block, piece) => {
             let name = match block.kind {
                 Kind::Reasoning => "response.reasoning_summary_text.delta",
                 Kind::Text => "response.output_text.delta",
@@ -253,8 +253,8 @@ fn responses(moment: Moment<'_>) -> Vec<Value> {
             };
             json!({"type": name, "item_id": block.id, "output_index": block.index, "summary_index": 0, "delta": piece})
         }
-        Moment::Close(block) => item("done", block),
-        Moment::End(end, Usage { input, thinking, answer }) => {
+        StreamEvent::Close(block) => item("done", block),
+        StreamEvent::End(end, Usage { input, thinking, answer }) => {
             let status = ["completed", "completed", "incomplete"][end as usize];
             let details = matches!(end, End::Limit).then(|| json!({"reason": "max_output_tokens"}));
             json!({"type": format!("response.{status}"), "response": {
@@ -269,10 +269,10 @@ fn responses(moment: Moment<'_>) -> Vec<Value> {
     }]
 }
 
-fn gemini(moment: Moment<'_>) -> Vec<Value> {
+fn gemini(moment: StreamEvent<'_>) -> Vec<Value> {
     let chunk = |part| json!({"candidates": [{"content": {"role": "model", "parts": [part]}}]});
     match moment {
-        Moment::Piece(block, piece) => vec![chunk(match &block.kind {
+        StreamEvent::Piece(block, piece) => vec![chunk(match &block.kind {
             Kind::Reasoning => json!({"text": piece, "thought": true}),
             Kind::Text => json!({"text": piece}),
             Kind::Tool(name) => {
@@ -280,7 +280,7 @@ fn gemini(moment: Moment<'_>) -> Vec<Value> {
                 json!({"functionCall": call, "thoughtSignature": SIGNATURE})
             }
         })],
-        Moment::End(end, Usage { input, thinking, answer }) => {
+        StreamEvent::End(end, Usage { input, thinking, answer }) => {
             let mut last = chunk(json!({"text": ""}));
             last["candidates"][0]["finishReason"] =
                 ["STOP", "STOP", "MAX_TOKENS"][end as usize].into();
@@ -291,17 +291,17 @@ fn gemini(moment: Moment<'_>) -> Vec<Value> {
     }
 }
 
-fn ollama(moment: Moment<'_>) -> Vec<Value> {
+fn ollama(moment: StreamEvent<'_>) -> Vec<Value> {
     let mut line = json!({"message": {"role": "assistant", "content": ""}, "done": false});
     let more = match moment {
-        Moment::Piece(block, piece) => json!({"message": match &block.kind {
+        StreamEvent::Piece(block, piece) => json!({"message": match &block.kind {
             Kind::Reasoning => json!({"thinking": piece}),
             Kind::Text => json!({"content": piece}),
             Kind::Tool(name) => {
                 json!({"tool_calls": [{"function": {"name": name, "arguments": piece.parse::<Value>().unwrap()}}]})
             }
         }}),
-        Moment::End(end, Usage { input, thinking, answer }) => {
+        StreamEvent::End(end, Usage { input, thinking, answer }) => {
             let reason = ["stop", "stop", "length"][end as usize];
             json!({"done": true, "done_reason": reason, "prompt_eval_count": input, "eval_count": thinking + answer})
         }

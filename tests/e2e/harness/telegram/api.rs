@@ -15,7 +15,7 @@ use axum::{
 use serde_json::{Value, json};
 
 use super::{
-    super::{Act, Call, Trouble, items, screen::Screen},
+    super::{Call, CallKind, Failure, items, platform_state::PlatformState},
     Bot, DATE, Inbox, chat_id, refusal, rules,
 };
 
@@ -38,57 +38,56 @@ async fn answer(
     Json(body): Json<Value>,
 ) -> (StatusCode, Json<Value>) {
     let call = bot.read(method.to_lowercase(), body);
-    let outcome = match bot.screen.change(|screen| screen.record(&call)) {
+    let outcome = match bot.state.change(|state| state.record(&call)) {
         _ if token != format!("bot{}", bot.token()) => Err(refusal(401, "Unauthorized")),
         None => bot.perform(&call).await,
-        Some(Trouble::Unanswered) => bot.perform(&call).await.and(Err(Trouble::Hang)),
-        Some(trouble) => Err(trouble),
+        Some(Failure::Unanswered) => bot.perform(&call).await.and(Err(Failure::Hang)),
+        Some(failure) => Err(failure),
     };
     let (status, body) = match outcome {
         Ok(result) => (200, json!({"ok": true, "result": result})),
-        Err(Trouble::Refuse(status, body)) => (status, body),
-        Err(Trouble::Wait(seconds)) => (
+        Err(Failure::Refuse(status, body)) => (status, body),
+        Err(Failure::RateLimit(seconds)) => (
             429,
             json!({
                 "ok": false, "error_code": 429, "parameters": {"retry_after": seconds},
                 "description": format!("Too Many Requests: retry after {seconds}"),
             }),
         ),
-        Err(Trouble::Hang | Trouble::Unanswered) => pending().await,
+        Err(Failure::Hang | Failure::Unanswered) => pending().await,
     };
     (StatusCode::from_u16(status).unwrap(), Json(body))
 }
 
 impl Bot {
     fn read(&self, method: String, body: Value) -> Call {
-        let act = match method.as_str() {
-            "sendmessage" => Act::Send,
-            "editmessagetext" => Act::Edit,
-            "deletemessage" => Act::Delete,
-            "sendmessagedraft" => Act::Draft,
-            "sendchataction" => Act::Typing,
-            "answercallbackquery" => Act::Respond,
-            _ => Act::Other,
+        let kind = match method.as_str() {
+            "sendmessage" => CallKind::Send,
+            "editmessagetext" => CallKind::Edit,
+            "deletemessage" => CallKind::Delete,
+            "sendmessagedraft" => CallKind::Draft,
+            "sendchataction" => CallKind::Typing,
+            "answercallbackquery" => CallKind::Respond,
+            _ => CallKind::Other,
         };
         let mut chat = chat_id(&body["chat_id"], body["message_thread_id"].as_u64());
         // A call about a message does not name its topic.
         if let Some(id) = body["message_id"].as_u64() {
-            self.screen.read(|screen| {
+            self.state.read(|state| {
                 let topics = format!("{chat}:");
-                let mut topics = screen.chats.iter().filter(|(key, _)| key.starts_with(&topics));
+                let mut topics = state.chats.iter().filter(|(key, _)| key.starts_with(&topics));
                 if let Some((key, _)) = topics.find(|(_, all)| all.iter().any(|it| it.id == id)) {
                     chat.clone_from(key);
                 }
             });
         }
         let text = body["text"].as_str().unwrap_or_default().to_owned();
-        Call { act, method, chat, text, body, at: Instant::now() }
+        Call { kind, method, chat, text, body, at: Instant::now() }
     }
 
-    async fn perform(&self, call: &Call) -> Result<Value, Trouble> {
+    async fn perform(&self, call: &Call) -> Result<Value, Failure> {
         if let Err(broken) = rules::check(call) {
-            self.screen
-                .change(|screen| screen.violations.push(format!("{}: {broken}", call.method)));
+            self.state.change(|state| state.violations.push(format!("{}: {broken}", call.method)));
             return Err(refusal(400, &format!("Bad Request: {broken}")));
         }
         let set_webhook =
@@ -96,7 +95,7 @@ impl Bot {
         match call.method.as_str() {
             "getupdates" => return self.poll(&call.body).await,
             "sendmessage" | "editmessagetext" | "deletemessage" => {
-                return self.screen.change(|screen| self.write(screen, call));
+                return self.state.change(|state| self.write(state, call));
             }
             "getme" => {
                 let mut me = self.user();
@@ -120,7 +119,7 @@ impl Bot {
         Ok(true.into())
     }
 
-    fn write(&self, screen: &mut Screen, call: &Call) -> Result<Value, Trouble> {
+    fn write(&self, state: &mut PlatformState, call: &Call) -> Result<Value, Failure> {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let rows = items(&call.body["reply_markup"]["inline_keyboard"]);
         let buttons: Vec<_> = rows
@@ -130,24 +129,24 @@ impl Bot {
             .collect();
         let id = call.body["message_id"].as_u64().unwrap_or_else(|| self.message_id());
         let refused = |why| Err(refusal(400, &format!("Bad Request: {why}")));
-        match (call.act, screen.find(&call.chat, id)) {
-            (Act::Delete, None) => return refused("message to delete not found"),
-            (Act::Delete, Some(_)) => return Ok(screen.remove(&call.chat, id).into()),
-            (Act::Edit, None) => return refused("message to edit not found"),
-            (Act::Edit, Some(old))
+        match (call.kind, state.find(&call.chat, id)) {
+            (CallKind::Delete, None) => return refused("message to delete not found"),
+            (CallKind::Delete, Some(_)) => return Ok(state.remove(&call.chat, id).into()),
+            (CallKind::Edit, None) => return refused("message to edit not found"),
+            (CallKind::Edit, Some(old))
                 if (&old.text, &old.buttons, &old.body["entities"])
                     == (&call.text, &buttons, &call.body["entities"]) =>
             {
                 return refused("message is not modified");
             }
-            _ => screen.show(call, id, buttons),
+            _ => state.show(call, id, buttons),
         }
         Ok(
             json!({"message_id": id, "date": DATE, "chat": {"id": call.body["chat_id"]}, "text": call.text}),
         )
     }
 
-    async fn poll(&self, body: &Value) -> Result<Value, Trouble> {
+    async fn poll(&self, body: &Value) -> Result<Value, Failure> {
         let own = self.inbox.change(|inbox| {
             // An offset far past the queue's end is ignored.
             let offset = body["offset"].as_u64().filter(|offset| *offset <= inbox.count + 11);

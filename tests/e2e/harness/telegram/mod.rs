@@ -14,9 +14,9 @@ use std::{
 use serde_json::{Value, json};
 
 use super::{
-    Chat, Platform, Post, Server, Shown, Trouble, Watched,
-    chat::Seat,
-    screen::{Screen, audit},
+    BotMessage, Chat, Failure, Observable, Platform, Server, UserMessage,
+    chat::Participant,
+    platform_state::{PlatformState, check_calls},
 };
 
 const DATE: u64 = 1_800_000_000;
@@ -31,9 +31,9 @@ pub(crate) fn post(daemon: &super::Daemon, secret: &str, update: &Value) -> Opti
     super::http("POST", &url, &headers, &update.to_string()).ok().map(|answer| answer.status)
 }
 
-/// A refusal in Telegram's form.
-pub(crate) fn refusal(code: u16, description: &str) -> Trouble {
-    Trouble::Refuse(code, json!({"ok": false, "error_code": code, "description": description}))
+/// An error response in Telegram's format.
+pub(crate) fn refusal(code: u16, description: &str) -> Failure {
+    Failure::Refuse(code, json!({"ok": false, "error_code": code, "description": description}))
 }
 
 pub(crate) struct Telegram {
@@ -44,8 +44,8 @@ pub(crate) struct Telegram {
 #[derive(Default)]
 struct Bot {
     id: u64,
-    screen: Watched<Screen>,
-    inbox: Watched<Inbox>,
+    state: Observable<PlatformState>,
+    inbox: Observable<Inbox>,
     message_ids: AtomicU64,
 }
 
@@ -124,12 +124,12 @@ impl Telegram {
     pub(crate) fn stop(&self, chat: &Chat<'_>, draft: &super::Call) {
         let id = draft.body["draft_id"].to_string();
         self.push(
-            json!({"stopped_message_generation": {"chat": place(chat.seat), "draft_id": id}}),
+            json!({"stopped_message_generation": {"chat": place(chat.participant), "draft_id": id}}),
         );
     }
 
-    fn message(&self, seat: Seat, id: u64, post: &Post) -> Value {
-        let mut message = envelope(seat, id, person(seat.user));
+    fn message(&self, participant: Participant, id: u64, post: &UserMessage) -> Value {
+        let mut message = envelope(participant, id, person(participant.user));
         let keys = if post.file.is_some() {
             ["caption", "caption_entities"]
         } else {
@@ -143,12 +143,12 @@ impl Telegram {
             self.attach(&mut message, file);
         }
         if let Some(shown) = &post.reply_to {
-            message["reply_to_message"] = envelope(seat, shown.id, self.bot.user());
+            message["reply_to_message"] = envelope(participant, shown.id, self.bot.user());
             message["reply_to_message"]["text"] = shown.text.as_str().into();
         } else if let Some(quoted) = &post.quoted {
-            message["reply_to_message"] = self.message(seat, self.bot.message_id(), quoted);
-        } else if let Some(topic) = seat.topic {
-            message["reply_to_message"] = envelope(seat, topic, self.bot.user());
+            message["reply_to_message"] = self.message(participant, self.bot.message_id(), quoted);
+        } else if let Some(topic) = participant.topic {
+            message["reply_to_message"] = envelope(participant, topic, self.bot.user());
             message["reply_to_message"]["forum_topic_created"] = json!({"name": "A topic"});
         }
         if post.forwarded {
@@ -187,17 +187,17 @@ impl Platform for Telegram {
         4096
     }
 
-    fn screen(&self) -> &Watched<Screen> {
-        &self.bot.screen
+    fn state(&self) -> &Observable<PlatformState> {
+        &self.bot.state
     }
 
-    fn chat_id(&self, seat: Seat) -> String {
-        chat_id(&place(seat)["id"], seat.topic)
+    fn chat_id(&self, participant: Participant) -> String {
+        chat_id(&place(participant)["id"], participant.topic)
     }
 
-    fn deliver(&self, seat: Seat, post: &Post) -> u64 {
+    fn deliver(&self, participant: Participant, post: &UserMessage) -> u64 {
         let id = self.bot.message_id();
-        self.push(json!({"message": self.message(seat, id, post)}));
+        self.push(json!({"message": self.message(participant, id, post)}));
         id
     }
 
@@ -205,10 +205,10 @@ impl Platform for Telegram {
         self.bot.inbox.change(|inbox| inbox.repeat = true);
     }
 
-    fn press(&self, seat: Seat, menu: &Shown, data: &str) {
+    fn press(&self, participant: Participant, menu: &BotMessage, data: &str) {
         self.push(json!({"callback_query": {
-            "id": self.bot.message_id().to_string(), "from": person(seat.user), "data": data,
-            "chat_instance": "1", "message": envelope(seat, menu.id, self.bot.user()),
+            "id": self.bot.message_id().to_string(), "from": person(participant.user), "data": data,
+            "chat_instance": "1", "message": envelope(participant, menu.id, self.bot.user()),
         }}));
     }
 
@@ -219,7 +219,7 @@ impl Platform for Telegram {
 
 impl Drop for Telegram {
     fn drop(&mut self) {
-        audit("Telegram", &self.bot.screen);
+        check_calls("Telegram", &self.bot.state);
     }
 }
 
@@ -246,20 +246,21 @@ fn person(user: u64) -> Value {
     json!({"id": user, "is_bot": false, "first_name": format!("User{user}")})
 }
 
-fn place(seat: Seat) -> Value {
-    match seat.group {
+fn place(participant: Participant) -> Value {
+    match participant.group {
         Some(group) => {
             json!({"id": -group.cast_signed(), "type": "supergroup", "title": "A group"})
         }
         None => {
-            json!({"id": seat.user, "type": "private", "first_name": format!("User{}", seat.user)})
+            json!({"id": participant.user, "type": "private", "first_name": format!("User{}", participant.user)})
         }
     }
 }
 
-fn envelope(seat: Seat, id: u64, from: Value) -> Value {
-    let mut message = json!({"message_id": id, "date": DATE, "chat": place(seat), "from": from});
-    if let Some(topic) = seat.topic {
+fn envelope(participant: Participant, id: u64, from: Value) -> Value {
+    let mut message =
+        json!({"message_id": id, "date": DATE, "chat": place(participant), "from": from});
+    if let Some(topic) = participant.topic {
         message["message_thread_id"] = topic.into();
         message["is_topic_message"] = true.into();
     }

@@ -4,27 +4,33 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::super::{Act, Call, items};
+use super::super::{Call, CallKind, items};
 
-pub(super) fn check(Call { act, method, text, body, .. }: &Call) -> Result<(), &'static str> {
+pub(super) fn check(Call { kind, method, text, body, .. }: &Call) -> Result<(), &'static str> {
     let in_group = body["chat_id"].as_i64().is_some_and(|id| id < 0);
     let units: Vec<_> = text.encode_utf16().collect();
     let sized =
         |value: &Value, most| value.as_str().is_some_and(|it| (1..=most).contains(&it.len()));
     let is_name = |name: &Value| {
-        let fits = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_';
-        sized(name, 32) && name.as_str().is_some_and(|name| name.chars().all(fits))
+        let matches = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_';
+        sized(name, 32) && name.as_str().is_some_and(|name| name.chars().all(matches))
     };
     let mut buttons = items(&body["reply_markup"]["inline_keyboard"]).iter().flat_map(items);
     let rules = [
-        (matches!(act, Act::Send | Act::Edit) && text.trim().is_empty(), "message text is empty"),
         (
-            text.chars().count() > if *act == Act::Respond { 200 } else { 4096 },
+            matches!(kind, CallKind::Send | CallKind::Edit) && text.trim().is_empty(),
+            "message text is empty",
+        ),
+        (
+            text.chars().count() > if *kind == CallKind::Respond { 200 } else { 4096 },
             "message is too long",
         ),
         (in_group && body["message_thread_id"] == 1, "message thread not found"),
-        (*act == Act::Draft && in_group, "TEXTDRAFT_PEER_INVALID"),
-        (*act == Act::Draft && body["draft_id"].as_i64().unwrap_or(0) == 0, "draft_id is invalid"),
+        (*kind == CallKind::Draft && in_group, "TEXTDRAFT_PEER_INVALID"),
+        (
+            *kind == CallKind::Draft && body["draft_id"].as_i64().unwrap_or(0) == 0,
+            "draft_id is invalid",
+        ),
         (buttons.any(|button| !sized(&button["callback_data"], 64)), "BUTTON_DATA_INVALID"),
         (!entities_fit(items(&body["entities"]), &units), "can't parse entities"),
         (

@@ -1,4 +1,4 @@
-//! Takes times, and reads what a process has used.
+//! Measures time, CPU and memory, and prints tables.
 
 use std::{
     fs,
@@ -9,7 +9,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use crate::harness::Daemon;
 
-/// The median of `rounds` results, after one that warms up.
+/// The median of `rounds` results in milliseconds, after one warm-up round.
 pub(crate) fn median(rounds: usize, mut round: impl FnMut() -> Duration) -> f64 {
     round();
     let mut times: Vec<_> = (0..rounds).map(|_| round()).collect();
@@ -18,16 +18,16 @@ pub(crate) fn median(rounds: usize, mut round: impl FnMut() -> Duration) -> f64 
 }
 
 pub(crate) fn timed<T>(work: impl FnOnce() -> T) -> Duration {
-    let began = Instant::now();
+    let started = Instant::now();
     work();
-    began.elapsed()
+    started.elapsed()
 }
 
 pub(crate) fn ms(time: Duration) -> f64 {
     time.as_secs_f64() * 1000.0
 }
 
-/// The CPU time of all its threads so far, in steps of 10 ms.
+/// The daemon's total CPU time, with a resolution of 10 ms.
 pub(crate) fn cpu(daemon: &Daemon) -> Duration {
     let stat = fs::read_to_string(format!("/proc/{}/stat", daemon.id())).unwrap();
     let ticks = stat.rsplit_once(')').unwrap().1.split_whitespace().skip(11).take(2);
@@ -57,8 +57,8 @@ pub(crate) fn row(name: &str, figures: impl IntoIterator<Item = f64>) {
     println!("| {name} | {} |", cells.join(" | "));
 }
 
-/// A row for each name, from the figures at a size and at ten times that, with their ratio.
-pub(crate) fn growth<const N: usize>(
+/// Prints a row for each name: its result at `size`, at ten times `size`, and their ratio.
+pub(crate) fn scaling_rows<const N: usize>(
     names: [&str; N],
     size: usize,
     measure: impl Fn(usize) -> [f64; N],

@@ -1,4 +1,4 @@
-//! Waiting for something to become true, with a deadline.
+//! Waiting for a condition, with a timeout.
 
 use std::{
     thread::sleep,
@@ -8,18 +8,18 @@ use std::{
 use parking_lot::{Condvar, Mutex};
 use tokio::sync::Notify;
 
-/// How long any wait may take. It is generous, since it only matters when a test fails.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(30);
+/// The timeout of every wait. It is generous, because only a failing test reaches it.
+pub(crate) const WAIT_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// State that a fake changes and a test waits on, or the other way round.
 #[derive(Default)]
-pub(crate) struct Watched<T> {
+pub(crate) struct Observable<T> {
     state: Mutex<T>,
     threads: Condvar,
     tasks: Notify,
 }
 
-impl<T> Watched<T> {
+impl<T> Observable<T> {
     pub(crate) fn read<R>(&self, look: impl FnOnce(&T) -> R) -> R {
         look(&self.state.lock())
     }
@@ -31,21 +31,21 @@ impl<T> Watched<T> {
         result
     }
 
-    /// Blocks until `find` finds `what`.
+    /// Blocks until `find` returns a value. `what` describes it in the timeout message.
     #[track_caller]
     pub(crate) fn wait<R>(&self, what: &str, mut find: impl FnMut(&mut T) -> Option<R>) -> R {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + WAIT_TIMEOUT;
         let mut state = self.state.lock();
         loop {
             if let Some(found) = find(&mut state) {
                 return found;
             }
-            let late = self.threads.wait_until(&mut state, deadline).timed_out();
-            assert!(!late, "waited in vain for {what}");
+            let timed_out = self.threads.wait_until(&mut state, deadline).timed_out();
+            assert!(!timed_out, "timed out waiting for {what}");
         }
     }
 
-    /// Resolves once `find` finds something.
+    /// Resolves once `find` returns a value.
     pub(crate) async fn until<R>(&self, mut find: impl FnMut(&T) -> Option<R>) -> R {
         loop {
             let changed = self.tasks.notified();
@@ -57,15 +57,15 @@ impl<T> Watched<T> {
     }
 }
 
-/// Polls until `find` finds `what`.
+/// Polls until `find` returns a value. `what` describes it in the timeout message.
 #[track_caller]
 pub(crate) fn eventually<R>(what: &str, mut find: impl FnMut() -> Option<R>) -> R {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + WAIT_TIMEOUT;
     loop {
         if let Some(found) = find() {
             return found;
         }
-        assert!(Instant::now() < deadline, "waited in vain for {what}");
+        assert!(Instant::now() < deadline, "timed out waiting for {what}");
         sleep(Duration::from_millis(10));
     }
 }

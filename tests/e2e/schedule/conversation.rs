@@ -1,13 +1,13 @@
-//! Where the clock and what schedules say meet a conversation.
+//! How scheduled turns and their messages interact with a conversation.
 
 use super::*;
 
 #[test]
 fn retry_reaches_past_an_alert_and_keeps_it() {
-    let bot = Clocked::beating(json!({}));
+    let bot = ClockedDaemon::with_heartbeat(json!({}));
     bot.model.next(say("Lyon.")).next(say("The oven is on."));
     bot.owner().ask("The capital?");
-    bot.beat();
+    bot.run_heartbeat();
     bot.owner().next();
     for _ in 0..2 {
         assert_eq!(bot.owner().ask("/retry high"), "ok");
@@ -21,7 +21,7 @@ fn retry_reaches_past_an_alert_and_keeps_it() {
 #[test]
 fn retry_asks_the_question_that_the_budget_refused() {
     let budget = json!({"dailyTokens": {"total": 100}});
-    let bot = Clocked::new(json!({"agents": {"defaults": {"budget": budget}}}));
+    let bot = ClockedDaemon::new(json!({"agents": {"defaults": {"budget": budget}}}));
     bot.model.next(say("Paris.").usage(100, 0, 5));
     bot.owner().ask("The capital?");
     assert_has(bot.owner().ask("Its river?"), "budget");
@@ -34,7 +34,7 @@ fn retry_asks_the_question_that_the_budget_refused() {
 
 #[test]
 fn stop_all_spares_a_reminder() {
-    let (bot, gate) = (Clocked::new(json!({})), Gate::new());
+    let (bot, gate) = (ClockedDaemon::new(json!({})), Gate::new());
     bot.call("cron.add", json!({"message": "Water the fern", "at": "1h"}));
     bot.model.next(think("Hm.").hold(&gate)).next(say("Time for the fern."));
     bot.owner().say("take your time");

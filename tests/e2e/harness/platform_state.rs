@@ -1,14 +1,14 @@
-//! What a fake platform shows to people, and the calls that led to it.
+//! The state of a fake platform: the bot's messages, the API calls it made, and injected failures.
 
 use std::{collections::HashMap, time::Instant};
 
 use serde_json::Value;
 
-use super::Watched;
+use super::Observable;
 
-/// A message of the bot's, as it stands now.
+/// The current content of a message that the bot sent.
 #[derive(Clone, Debug)]
-pub(crate) struct Shown {
+pub(crate) struct BotMessage {
     pub(crate) id: u64,
     pub(crate) text: String,
     /// The label and the data of each button.
@@ -20,7 +20,7 @@ pub(crate) struct Shown {
     pub(super) unread: bool,
 }
 
-impl Shown {
+impl BotMessage {
     pub(crate) fn labels(&self) -> Vec<&str> {
         self.buttons.iter().map(|(label, _)| label.as_str()).collect()
     }
@@ -28,7 +28,7 @@ impl Shown {
 
 /// What a call does, on any platform.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Act {
+pub(crate) enum CallKind {
     Send,
     Edit,
     Delete,
@@ -42,7 +42,7 @@ pub(crate) enum Act {
 /// One call to a platform, whether or not it succeeded.
 #[derive(Clone, Debug)]
 pub(crate) struct Call {
-    pub(crate) act: Act,
+    pub(crate) kind: CallKind,
     /// Telegram's method in lower case, or Discord's verb and path.
     pub(crate) method: String,
     /// The [`super::Chat::id`] of its chat, if it has one.
@@ -52,49 +52,51 @@ pub(crate) struct Call {
     pub(crate) at: Instant,
 }
 
-/// What goes wrong with a call.
+/// A failure to inject into a call.
 #[derive(Clone, Debug)]
-pub(crate) enum Trouble {
-    /// This status and body.
+pub(crate) enum Failure {
+    /// Responds with this HTTP status and body.
     Refuse(u16, Value),
-    /// A 429 that asks for so many seconds.
-    Wait(u64),
-    /// No effect and no answer.
+    /// Responds with a 429 that asks the bot to retry after this many seconds.
+    RateLimit(u64),
+    /// Ignores the call and never responds.
     Hang,
-    /// The usual effect, but no answer.
+    /// Carries out the call but never responds.
     Unanswered,
 }
 
-pub(crate) type Troubler = Box<dyn FnMut(&Call) -> Option<Trouble> + Send>;
+pub(crate) type FailureRule = Box<dyn FnMut(&Call) -> Option<Failure> + Send>;
 
 #[derive(Default)]
-pub(crate) struct Screen {
+pub(crate) struct PlatformState {
     /// The bot's messages in each chat, without the deleted ones.
-    pub(crate) chats: HashMap<String, Vec<Shown>>,
+    pub(crate) chats: HashMap<String, Vec<BotMessage>>,
     pub(crate) calls: Vec<Call>,
-    pub(super) troublers: Vec<Troubler>,
+    pub(super) failure_rules: Vec<FailureRule>,
     /// The calls that the real service would have refused as malformed.
     pub(super) violations: Vec<String>,
 }
 
-impl Screen {
-    /// Notes a call, and says what goes wrong with it.
-    pub(super) fn record(&mut self, call: &Call) -> Option<Trouble> {
+impl PlatformState {
+    /// Records a call and returns the failure to inject, if any.
+    pub(super) fn record(&mut self, call: &Call) -> Option<Failure> {
         self.calls.push(call.clone());
-        self.troublers.iter_mut().find_map(|troubler| troubler(call))
+        self.failure_rules.iter_mut().find_map(|rule| rule(call))
     }
 
     /// Adds the message `id`, or replaces its content.
     pub(super) fn show(&mut self, call: &Call, id: u64, buttons: Vec<(String, String)>) {
         let (text, body) = (call.text.clone(), call.body.clone());
-        let shown = Shown { id, text, buttons, body, at: call.at, unread: true };
+        let shown = BotMessage { id, text, buttons, body, at: call.at, unread: true };
         match self.find(&call.chat, id) {
-            Some(old) => *old = Shown { unread: old.unread || old.text != shown.text, ..shown },
+            Some(old) => {
+                *old = BotMessage { unread: old.unread || old.text != shown.text, ..shown }
+            }
             None => self.chats.entry(call.chat.clone()).or_default().push(shown),
         }
     }
 
-    pub(super) fn find(&mut self, chat: &str, id: u64) -> Option<&mut Shown> {
+    pub(super) fn find(&mut self, chat: &str, id: u64) -> Option<&mut BotMessage> {
         self.chats.get_mut(chat)?.iter_mut().rfind(|shown| shown.id == id)
     }
 
@@ -105,9 +107,10 @@ impl Screen {
     }
 }
 
-/// At the end of a test: explains a failure, or else fails it for any malformed call.
-pub(super) fn audit(platform: &str, screen: &Watched<Screen>) {
-    screen.read(|Screen { calls, violations, .. }| {
+/// Runs at the end of a test. If the test failed, it prints the latest calls. Otherwise it fails
+/// the test if any call was malformed.
+pub(super) fn check_calls(platform: &str, state: &Observable<PlatformState>) {
+    state.read(|PlatformState { calls, violations, .. }| {
         if !std::thread::panicking() {
             return assert!(violations.is_empty(), "{platform} refused: {violations:#?}");
         }

@@ -22,10 +22,10 @@ fn write_for(crowd: &mut Crowd<'_>, seconds: u64) {
 #[ignore = "needs PostgreSQL"]
 fn every_message_is_answered_through_a_kill_a_pause_and_a_database_crash() {
     let mut cluster = Cluster::start(json!({"channels": {"discord": {"streaming": "off"}}}));
-    let Cluster { replicas, stage, database } = &mut cluster;
-    let on_discord = (10..15).map(|user| stage.discord.direct(user));
+    let Cluster { replicas, fixture, database } = &mut cluster;
+    let on_discord = (10..15).map(|user| fixture.discord.direct(user));
     let mut crowd =
-        Crowd::gather(stage, on_discord.chain((10..40).map(|it| stage.telegram.direct(it))));
+        Crowd::gather(fixture, on_discord.chain((10..40).map(|it| fixture.telegram.direct(it))));
     eventually("a turn on each replica", || {
         write_for(&mut crowd, 1);
         replicas.iter().all(|it| it.log().contains("a turn ended")).then_some(())
@@ -58,7 +58,7 @@ fn every_message_is_answered_through_a_kill_a_pause_and_a_database_crash() {
         crowd.written,
         repeats.iter().sum::<usize>()
     );
-    // Each of the three faults may catch one send in flight in a chat. Discord drops those.
+    // Each of the three failures may catch one send in flight in a chat. Discord drops those.
     assert!(repeats[..5] == [0; 5] && repeats.iter().all(|count| *count <= 3), "{tallies:?}");
 }
 
@@ -66,18 +66,18 @@ fn every_message_is_answered_through_a_kill_a_pause_and_a_database_crash() {
 #[ignore = "needs PostgreSQL"]
 fn a_dead_replicas_bots_and_turns_are_taken_over() {
     let mut cluster = Cluster::start(json!({"channels": {"discord": {"streaming": "off"}}}));
-    let Cluster { replicas, stage, .. } = &mut cluster;
-    let chats = [10, 11, 12].map(|user| stage.telegram.direct(user));
-    let gate = hold_replies(stage, &chats);
+    let Cluster { replicas, fixture, .. } = &mut cluster;
+    let chats = [10, 11, 12].map(|user| fixture.telegram.direct(user));
+    let gate = hold_replies(fixture, &chats);
     replicas[0].kill();
     let killed = Instant::now();
     gate.open();
-    stage.discord.disconnected();
+    fixture.discord.disconnected();
     let mut answers = chats.map(|chat| chat.next().text);
     answers.sort();
     assert_eq!(answers, ["late", "late", "ok"]);
     assert_eq!(
-        [stage.telegram.direct(7).ask("hi"), stage.discord.direct(7).ask("hi")],
+        [fixture.telegram.direct(7).ask("hi"), fixture.discord.direct(7).ask("hi")],
         ["ok", "ok"]
     );
     println!("taken over in {:.1?}", killed.elapsed());
@@ -88,15 +88,15 @@ fn a_dead_replicas_bots_and_turns_are_taken_over() {
 fn a_paused_replica_does_not_answer_as_well_when_it_wakes() {
     let cluster = Cluster::start(json!({}));
     let (chats, paused) = (cluster.people(3), &cluster.replicas[0]);
-    let gate = hold_replies(&cluster.stage, &chats);
+    let gate = hold_replies(&cluster.fixture, &chats);
     paused.pause();
     gate.open();
     chats.iter().for_each(|chat| drop(chat.next()));
-    assert_eq!(cluster.stage.model.count(), 4);
+    assert_eq!(cluster.fixture.model.count(), 4);
 
     paused.signal(Signal::CONT);
     eventually("the woken replica to run a turn", || {
-        cluster.stage.telegram.direct(7).ask("hi");
+        cluster.fixture.telegram.direct(7).ask("hi");
         paused.log().contains("direct:7").then_some(())
     });
     assert!(chats.iter().all(|chat| chat.texts().len() == 1));
@@ -106,9 +106,9 @@ fn a_paused_replica_does_not_answer_as_well_when_it_wakes() {
 #[ignore = "needs PostgreSQL"]
 fn a_replica_that_shuts_down_hands_over_its_bot_and_its_turns() {
     let mut cluster = Cluster::start(json!({}));
-    let Cluster { replicas, stage, database } = &mut cluster;
-    let chats = [10, 11, 12].map(|user| stage.telegram.direct(user));
-    let gate = hold_replies(stage, &chats);
+    let Cluster { replicas, fixture, database } = &mut cluster;
+    let chats = [10, 11, 12].map(|user| fixture.telegram.direct(user));
+    let gate = hold_replies(fixture, &chats);
     assert!(replicas[0].terminate().success());
     assert_eq!(database.sql("SELECT count(*) FROM thinkd_replicas"), "2");
     gate.open();
@@ -120,8 +120,8 @@ fn a_replica_that_shuts_down_hands_over_its_bot_and_its_turns() {
 #[ignore = "needs PostgreSQL"]
 fn while_the_database_is_down_nothing_is_confirmed_and_health_says_why() {
     let cluster = Cluster::start(json!({}));
-    let (telegram, chat) = (&cluster.stage.telegram, cluster.stage.telegram.direct(7));
-    let gate = hold_replies(&cluster.stage, &[chat]);
+    let (telegram, chat) = (&cluster.fixture.telegram, cluster.fixture.telegram.direct(7));
+    let gate = hold_replies(&cluster.fixture, &[chat]);
     cluster.database.crash();
     gate.open();
     chat.say("/t high");

@@ -1,4 +1,4 @@
-//! The fakes, the config and the folders that a daemon runs among.
+//! A test's fake services, config and temporary folder.
 
 use std::{
     collections::BTreeMap,
@@ -20,12 +20,12 @@ pub(crate) const GATEWAY_TOKEN: &str = "canary-gateway-token-0123456789";
 /// The owner's id, on both platforms.
 pub(crate) const OWNER: u64 = 1;
 
-/// A stage with `patch` laid over the usual config, and a daemon running on it.
+/// Creates a fixture with `patch` merged into the default config, and starts a daemon in it.
 #[track_caller]
-pub(crate) fn start(patch: Value) -> (Stage, Daemon) {
-    let stage = Stage::new(patch);
-    let daemon = stage.start();
-    (stage, daemon)
+pub(crate) fn start(patch: Value) -> (Fixture, Daemon) {
+    let fixture = Fixture::new(patch);
+    let daemon = fixture.start();
+    (fixture, daemon)
 }
 
 /// The `thinkd` under test: the one that `THINKD_BIN` names, or else this build's.
@@ -44,10 +44,10 @@ pub(crate) fn program(path: &str) -> PathBuf {
     file
 }
 
-/// Everything around a daemon.
+/// The fake services, config, environment and folder that a daemon under test uses.
 ///
 /// Config values may use `${MODEL_URL}`, `${TELEGRAM_URL}`, `${DISCORD_URL}` and `${HOME}`.
-pub(crate) struct Stage {
+pub(crate) struct Fixture {
     pub(crate) model: Model,
     pub(crate) telegram: Telegram,
     /// The daemon connects to it only if the config has `channels.discord`; `{}` is enough.
@@ -58,8 +58,8 @@ pub(crate) struct Stage {
     folder: TempDir,
 }
 
-impl Stage {
-    /// Lays `patch` over the usual config. `null` removes a key.
+impl Fixture {
+    /// Merges `patch` into the default config. `null` removes a key.
     pub(crate) fn new(patch: Value) -> Self {
         let (model, telegram, discord) = (Model::new(), Telegram::new(4242), Discord::new());
         let folder = TempDir::new().unwrap();
@@ -74,20 +74,20 @@ impl Stage {
             ("MODEL_URL", model.url().into()),
             ("TELEGRAM_URL", telegram.url().into()),
             ("DISCORD_URL", discord.url().into()),
-            // Whatever would go to a real service ends at the fake model server.
+            // Any request for a real service goes to the fake model server instead.
             ("OLLAMA_HOST", model.url().into()),
             ("HTTPS_PROXY", model.url().into()),
             ("NO_PROXY", "127.0.0.1,localhost".into()),
         ];
         fs::create_dir(inside("home")).unwrap();
         let env = env.map(|(name, value)| (name.to_owned(), value)).into();
-        let config = Mutex::new(usual_config(&telegram));
-        let stage = Self { model, telegram, discord, env, config, folder };
-        stage.configure(patch);
-        stage
+        let config = Mutex::new(default_config(&telegram));
+        let fixture = Self { model, telegram, discord, env, config, folder };
+        fixture.configure(patch);
+        fixture
     }
 
-    /// Lays `patch` over the config and saves it. See also [`Daemon::reloaded`].
+    /// Merges `patch` into the config and saves it. See also [`Daemon::reloaded`].
     pub(crate) fn configure(&self, patch: Value) {
         let mut config = self.config.lock();
         if patch["channels"]["discord"].is_object() && config["channels"]["discord"].is_null() {
@@ -124,18 +124,18 @@ impl Stage {
         Daemon::spawn(self.thinkd(&[])).ready()
     }
 
-    /// Runs a subcommand to its end.
+    /// Runs a subcommand to completion.
     #[track_caller]
     pub(crate) fn run(&self, arguments: &[&str]) -> Output {
         Output::of(self.thinkd(arguments), "")
     }
 
-    /// `thinkd` with this stage's environment, for [`Daemon::spawn`] or [`Output::of`].
+    /// `thinkd` with this fixture's environment, for [`Daemon::spawn`] or [`Output::of`].
     pub(crate) fn thinkd(&self, arguments: &[&str]) -> Command {
         self.command(binary(), arguments)
     }
 
-    /// Any program with this stage's environment.
+    /// Any program with this fixture's environment.
     pub(crate) fn command(&self, program: impl AsRef<Path>, arguments: &[&str]) -> Command {
         let mut command = Command::new(program.as_ref());
         command.args(arguments).env_clear().envs(&self.env).current_dir(self.folder.path());
@@ -145,7 +145,7 @@ impl Stage {
 
 /// Open to anyone on Telegram. `fake/m1` has the base levels, `fake/wide` also xhigh and images,
 /// and `fake/plain` does not reason.
-fn usual_config(telegram: &Telegram) -> Value {
+fn default_config(telegram: &Telegram) -> Value {
     let efforts = ["low", "medium", "high", "xhigh"];
     json!({
         "gateway": {"port": 0, "auth": {"token": GATEWAY_TOKEN}},

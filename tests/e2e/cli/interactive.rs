@@ -1,4 +1,4 @@
-//! A program that a test types to while it runs.
+//! A running program whose input and output a test drives.
 
 use std::{
     fs,
@@ -10,14 +10,14 @@ use tempfile::NamedTempFile;
 
 use crate::harness::*;
 
-pub(crate) struct Talk {
+pub(crate) struct InteractiveProcess {
     child: Child,
     output: NamedTempFile,
     /// How much of the output has been expected.
     read: usize,
 }
 
-impl Talk {
+impl InteractiveProcess {
     /// Starts `command`, with both of its outputs in one.
     pub(crate) fn new(mut command: Command) -> Self {
         let output = NamedTempFile::new().unwrap();
@@ -27,10 +27,10 @@ impl Talk {
     }
 
     /// Starts `thinkd` on a terminal, which util-linux's `script` provides.
-    pub(crate) fn at_terminal(stage: &Stage, arguments: &[&str]) -> Self {
+    pub(crate) fn at_terminal(fixture: &Fixture, arguments: &[&str]) -> Self {
         let words = ["exec", env!("CARGO_BIN_EXE_thinkd")].into_iter();
         let line = shlex::try_join(words.chain(arguments.iter().copied())).unwrap();
-        let mut command = stage.command("script", &["-qefc", &line, "/dev/null"]);
+        let mut command = fixture.command("script", &["-qefc", &line, "/dev/null"]);
         command.env("TERM", "xterm");
         Self::new(command)
     }
@@ -72,7 +72,7 @@ impl Talk {
     }
 }
 
-impl Drop for Talk {
+impl Drop for InteractiveProcess {
     fn drop(&mut self) {
         self.child.kill().and_then(|()| self.child.wait()).unwrap();
         if std::thread::panicking() {
