@@ -3,6 +3,7 @@
 use anyhow::{Context, ensure};
 
 use super::{
+    bot_flags::{BotFlags, BotOptions},
     output::{remark, say},
     prompt::Prompt,
     target::Target,
@@ -24,18 +25,8 @@ pub(super) struct Args {
     /// The provider's key; its usual variable unless given
     #[arg(long, value_name = "KEY", requires = "model")]
     api_key: Option<String>,
-    /// The token from @BotFather; TELEGRAM_BOT_TOKEN unless given
-    #[arg(long, value_name = "TOKEN")]
-    telegram_token: Option<String>,
-    /// The Bot API server, if not Telegram's own
-    #[arg(long, value_name = "URL")]
-    telegram_api_root: Option<String>,
-    /// The token from the Discord Developer Portal; DISCORD_BOT_TOKEN unless given
-    #[arg(long, value_name = "TOKEN")]
-    discord_token: Option<String>,
-    /// The API server, if not Discord's own
-    #[arg(long, value_name = "URL")]
-    discord_api_root: Option<String>,
+    #[command(flatten)]
+    bots: BotFlags,
     /// Ask nothing: use the flags and the environment
     #[arg(long, short)]
     yes: bool,
@@ -59,11 +50,7 @@ pub(super) async fn run(args: Args, load_context: &LoadContext) -> anyhow::Resul
     };
     let mut draft = interview.model(given).await?;
     for platform in &load_context.platforms {
-        let (token, api_root) = match platform.name {
-            "telegram" => (args.telegram_token.clone(), args.telegram_api_root.clone()),
-            "discord" => (args.discord_token.clone(), args.discord_api_root.clone()),
-            _ => (None, None),
-        };
+        let BotOptions { token, api_root } = args.bots.of(platform);
         draft.bots.extend(interview.bot(*platform, token, api_root).await?);
     }
     draft.config(load_context).await?;

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod bot_flags;
 mod chat;
 mod config;
 mod cron;

@@ -68,6 +68,9 @@ impl Binding {
         agents: &[Agent],
         platforms: &[Platform],
     ) -> Result<(), ConfigError> {
+        if let Some(guild) = &self.matches.guild_id {
+            guild.validate(&format!("bindings[{index}].match.guildId"), platforms)?;
+        }
         let known = |key: &str, kind: &str, name: &str, valid: Vec<&str>| {
             if valid.iter().any(|valid| valid.eq_ignore_ascii_case(name)) {
                 return Ok(());

@@ -5,35 +5,24 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
-use thinkd_channel::Account;
+use thinkd_channel::{Account, Platform};
 
-use super::{ConfigError, Ids, LoadContext, agents::with_defaults, decode, decode::unknown};
+use super::{ConfigError, Id, Ids, LoadContext, agents::with_defaults, decode, decode::unknown};
 use crate::words::words;
-
-/// What the config needs to know about a chat platform.
-#[derive(Clone, Copy, Debug)]
-pub struct Platform {
-    /// Its key under `channels`.
-    pub name: &'static str,
-    /// The key of a bot's token.
-    pub token_key: &'static str,
-    /// The environment variable that stands in for that key.
-    pub token_variable: &'static str,
-}
 
 /// One bot to run.
 #[derive(Clone)]
 pub struct Bot {
-    /// Its name.
+    pub platform: Platform,
     pub account: Account,
     /// The path of its table in the config.
     pub path: String,
-    /// Its table, laid over its channel's.
+    /// Its table, merged over the table of its channel.
     pub config: ChannelConfig,
 }
 
 impl Bot {
-    /// The keys that only its adapter knows.
+    /// Decodes the keys that only the adapter knows.
     pub fn adapter_config<T: DeserializeOwned>(&self) -> Result<T, ConfigError> {
         decode(Value::Object(self.config.adapter.clone()), &self.path, || {
             let schema = schemars::schema_for!(ChannelConfig);
@@ -134,7 +123,7 @@ words! {
     }
 }
 
-/// The enabled bots of the section and of the token variables.
+/// The enabled bots that the `channels` section and the token variables define.
 pub(super) fn bots(
     section: &BTreeMap<String, Map<String, Value>>,
     load_context: &LoadContext,
@@ -154,69 +143,179 @@ pub(super) fn bots(
             if let Some(token) = variable {
                 table.entry(platform.token_key).or_insert_with(|| token.as_str().into());
             }
-            bots.extend(platform.bots(table)?);
+            bots.extend(platform_bots(platform, table, &load_context.platforms)?);
         }
     }
     Ok(bots)
 }
 
-impl Platform {
-    fn bots(&self, mut base: Map<String, Value>) -> Result<Vec<Bot>, ConfigError> {
-        let bot = |id: &str, path: String, table: Map<String, Value>| {
-            let config: ChannelConfig = decode(Value::Object(table), &path, Vec::new)?;
-            Ok::<_, ConfigError>(Bot { account: Account::new(self.name, id), path, config })
-        };
-        let first = bot(Account::DEFAULT, format!("channels.{}", self.name), base.clone())?;
-        base.remove("accounts");
-        let mut bots = Vec::new();
-        for (id, own) in &first.config.accounts {
-            let path = format!("{}.accounts.{id}", first.path);
-            if id.is_empty()
-                || !id.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-')
-            {
-                return Err(ConfigError::new(
-                    path,
-                    "an account's name takes letters, digits, `_` and `-`",
-                ));
-            }
-            let mut table = base.clone();
-            table.retain(|key, _| {
-                id == Account::DEFAULT || (key != self.token_key && !key.starts_with("webhook"))
-            });
-            table.extend(own.clone());
-            bots.push(bot(id, path, table)?);
+/// The enabled bots of one platform's table: its own, and one for each entry of `accounts`.
+fn platform_bots(
+    platform: &Platform,
+    mut base: Map<String, Value>,
+    all_platforms: &[Platform],
+) -> Result<Vec<Bot>, ConfigError> {
+    let bot = |id: &str, path: String, table: Map<String, Value>| {
+        let table = Value::Object(table);
+        let config: ChannelConfig = decode(table.clone(), &path, Vec::new)?;
+        validate_ids(&table, &path, platform, all_platforms)?;
+        let account = Account::new(platform.name, id);
+        Ok::<_, ConfigError>(Bot { platform: *platform, account, path, config })
+    };
+    let first = bot(Account::DEFAULT, format!("channels.{}", platform.name), base.clone())?;
+    base.remove("accounts");
+    let mut bots = Vec::new();
+    for (id, own) in &first.config.accounts {
+        let path = format!("{}.accounts.{id}", first.path);
+        if id.is_empty() || !id.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-') {
+            let problem = "an account's name takes letters, digits, `_` and `-`";
+            return Err(ConfigError::new(path, problem));
         }
-        let replaced = first.config.accounts.contains_key(Account::DEFAULT);
-        let off = first.config.enabled == Some(false);
-        if !replaced && (bots.is_empty() || base.contains_key(self.token_key)) {
-            bots.insert(0, first);
+        let mut table = base.clone();
+        table.retain(|key, _| {
+            id == Account::DEFAULT || !platform.secret_keys.contains(&key.as_str())
+        });
+        table.extend(own.clone());
+        bots.push(bot(id, path, table)?);
+    }
+    let is_replaced = first.config.accounts.contains_key(Account::DEFAULT);
+    let is_disabled = first.config.enabled == Some(false);
+    if !is_replaced && (bots.is_empty() || base.contains_key(platform.token_key)) {
+        bots.insert(0, first);
+    }
+    bots.retain(|bot| !is_disabled && bot.config.enabled != Some(false));
+    for (index, bot) in bots.iter().enumerate() {
+        validate_token(bot, &bots[..index])?;
+    }
+    Ok(bots)
+}
+
+/// Validates the lists of people in the table of a bot or a room, and in the rooms inside it. It
+/// reads the raw table so that an error names each key as the user spelled it.
+fn validate_ids(
+    table: &Value,
+    path: &str,
+    platform: &Platform,
+    all_platforms: &[Platform],
+) -> Result<(), ConfigError> {
+    for key in ["allowFrom", "groupAllowFrom", "users"] {
+        for (index, entry) in table[key].as_array().into_iter().flatten().enumerate() {
+            let id = Id::from(entry.clone());
+            let platforms =
+                if id.has_channel() { all_platforms } else { std::slice::from_ref(platform) };
+            id.validate(&format!("{path}.{key}[{index}]"), platforms)?;
         }
-        bots.retain(|bot| !off && bot.config.enabled != Some(false));
-        for (index, bot) in bots.iter().enumerate() {
-            self.check_token(bot, &bots[..index])?;
+    }
+    for key in ["groups", "guilds", "topics", "channels"] {
+        for (id, room) in table[key].as_object().into_iter().flatten() {
+            validate_ids(room, &format!("{path}.{key}.{id}"), platform, all_platforms)?;
         }
-        Ok(bots)
+    }
+    Ok(())
+}
+
+/// Checks that `bot` has a token, and that none of the `earlier` bots has the same one.
+fn validate_token(bot: &Bot, earlier: &[Bot]) -> Result<(), ConfigError> {
+    let Platform { token_key, token_variable, .. } = bot.platform;
+    let keys = &bot.config.adapter;
+    let error =
+        |key: &str, problem: String| Err(ConfigError::new(format!("{}.{key}", bot.path), problem));
+    let Some(token) = keys.get(token_key) else {
+        if let Some(key) = keys.keys().find(|key| key.to_lowercase().contains("tok")) {
+            return error(key, format!("unknown key; did you mean {token_key}?"));
+        }
+        let variable =
+            (bot.account.id == Account::DEFAULT).then(|| format!(" or in {token_variable}"));
+        let variable = variable.unwrap_or_default();
+        return error(token_key, format!("the bot's token is missing; give it here{variable}"));
+    };
+    match earlier.iter().find(|other| other.config.adapter.get(token_key) == Some(token)) {
+        Some(other) => error(token_key, format!("{} has the same token", other.path)),
+        None => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use thinkd_channel::{ChatTarget, IdSyntax};
+
+    use super::*;
+    use crate::config::{Config, Person, Target, To, testing};
+
+    /// A platform that exists only as a descriptor. Its ids start with `U` and its chats with `#`.
+    const LETTERS: Platform = Platform {
+        name: "letters",
+        title: "Letters",
+        token_key: "key",
+        token_variable: "LETTERS_KEY",
+        token_source: "its settings page",
+        secret_keys: &["key", "signature"],
+        ids: IdSyntax {
+            is_id: |text| text.starts_with('U'),
+            id_description: "an id that starts with U",
+            parse_chat: |text| {
+                Some(ChatTarget {
+                    id: text.strip_prefix('#')?.into(),
+                    topic: None,
+                    is_person: None,
+                })
+            },
+            chat_examples: "#Lobby",
+        },
+    };
+
+    fn load(tree: Value) -> Result<Config, ConfigError> {
+        let mut load_context = testing::load_context();
+        load_context.platforms.push(LETTERS);
+        testing::check(tree, &load_context)
     }
 
-    fn check_token(&self, bot: &Bot, earlier: &[Bot]) -> Result<(), ConfigError> {
-        let keys = &bot.config.adapter;
-        let fault = |key: &str, problem: String| {
-            Err(ConfigError::new(format!("{}.{key}", bot.path), problem))
-        };
-        let Some(token) = keys.get(self.token_key) else {
-            if let Some(key) = keys.keys().find(|key| key.to_lowercase().contains("tok")) {
-                return fault(key, format!("unknown key; did you mean {}?", self.token_key));
-            }
-            let variable = (bot.account.id == Account::DEFAULT)
-                .then(|| format!(" or in {}", self.token_variable));
-            return fault(
-                self.token_key,
-                format!("the bot's token is missing; give it here{}", variable.unwrap_or_default()),
-            );
-        };
-        match earlier.iter().find(|other| other.config.adapter.get(self.token_key) == Some(token)) {
-            Some(other) => fault(self.token_key, format!("{} has the same token", other.path)),
-            None => Ok(()),
+    #[test]
+    fn a_new_platform_brings_its_own_id_syntax_and_secret_keys() {
+        let accounts = json!({ "second": { "key": "b" } });
+        let table =
+            json!({ "key": "a", "signature": "s", "allowFrom": ["UAb"], "accounts": accounts });
+        let commands = json!({ "ownerAllowFrom": ["UAb"] });
+        let config =
+            load(json!({ "channels": { "letters": table }, "commands": commands })).unwrap();
+
+        assert_eq!(config.people.owners, [Person::new("letters", "UAb")]);
+        assert!(config.bots[1].config.allow_from.cover("letters", Some("UAb")));
+        assert_eq!(json!(config.bots[1].config.adapter), json!({ "key": "b" }));
+        let target =
+            |to| Target::new(Some("letters"), Some(&To::from(json!(to))), None, &config.bots);
+        assert!(matches!(target("letters:#Lobby"), Ok(Target::Chat { id, .. }) if id == "Lobby"));
+        assert_eq!(target("7"), Err(("to", "must be a chat's id, such as #Lobby".into())));
+    }
+
+    #[test]
+    fn a_malformed_id_is_rejected_wherever_it_stands() {
+        let guilds = json!({ "1": { "channels": { "2": { "users": [7, "UAb"] } } } });
+        for (tree, path) in [
+            (
+                json!({ "channels": { "letters": { "groupAllowFrom": [7] } } }),
+                "channels.letters.groupAllowFrom[0]",
+            ),
+            (
+                json!({ "channels": { "discord": { "guilds": guilds } } }),
+                "channels.discord.guilds.1.channels.2.users[1]",
+            ),
+            (
+                json!({ "commands": { "ownerAllowFrom": ["letters:7"] } }),
+                "commands.ownerAllowFrom[0]",
+            ),
+            (json!({ "commands": { "allowFrom": ["@ann"] } }), "commands.allowFrom.*[0]"),
+            (
+                json!({ "session": { "identityLinks": { "ann": [1.5] } } }),
+                "session.identityLinks.ann[0]",
+            ),
+            (
+                json!({ "bindings": [{ "agentId": "main", "match": { "guildId": "x" } }] }),
+                "bindings[0].match.guildId",
+            ),
+        ] {
+            assert_eq!(load(tree).err().map(|error| error.path).as_deref(), Some(path));
         }
     }
 }

@@ -24,13 +24,14 @@ use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 pub use agents::{Agent, AgentConfig, DailyTokens, Defaults, ToolProgressDetail};
 pub use bindings::{Binding, Match, PeerKind};
-pub use channels::{Bot, ChannelConfig, DmPolicy, GroupPolicy, Platform, Room, Streaming};
+pub use channels::{Bot, ChannelConfig, DmPolicy, GroupPolicy, Room, Streaming};
 pub use decode::decode;
 pub(crate) use decode::unknown;
 pub use file::{ConfigFile, StoreConfig};
 pub use people::{DmScope, Id, Ids, People, Person};
 pub use target::{Target, To};
 use thinkd_channel::Account;
+pub use thinkd_channel::Platform;
 pub use time::{ActiveHours, Interval, Zone};
 
 use self::{

@@ -9,9 +9,9 @@ use serde_json::Value;
 use super::{ConfigError, Platform, decode::unknown};
 use crate::words::words;
 
-/// A platform's id as people write it: a number or a string, perhaps after `channel:`.
+/// An id as users write it: a number or a string, optionally after a channel's name and a colon.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "Value")]
+#[serde(from = "Value")]
 pub struct Id {
     channel: Option<String>,
     id: String,
@@ -20,57 +20,69 @@ pub struct Id {
 impl Id {
     const ANY: &str = "*";
 
-    /// Whether it stands for `id` on `channel`. Only `*` stands for somebody unknown.
+    /// Whether this matches `id` on `channel`. Only `*` matches an anonymous sender.
     pub fn covers(&self, channel: &str, id: Option<&str>) -> bool {
         self.channel.as_deref().is_none_or(|own| own == channel)
             && (self.is_any() || Some(self.id.as_str()) == id)
     }
 
-    /// Whether it is `*`.
     pub fn is_any(&self) -> bool {
         self.id == Self::ANY
     }
 
-    /// The people that it names: one on each platform, unless it names its channel.
+    pub(super) fn has_channel(&self) -> bool {
+        self.channel.is_some()
+    }
+
+    /// Whether this is `*` or a well-formed id on `platform`, whichever channel it names.
+    pub fn is_valid_on(&self, platform: &Platform) -> bool {
+        self.is_any() || (platform.ids.is_id)(&self.id)
+    }
+
+    /// Checks the syntax against the platform that the id names, or else against any of `platforms`.
+    pub(super) fn validate(&self, path: &str, platforms: &[Platform]) -> Result<(), ConfigError> {
+        let named = platforms.iter().find(|known| self.channel.as_deref() == Some(known.name));
+        let candidates = named.map_or(platforms, std::slice::from_ref);
+        if candidates.iter().any(|platform| self.is_valid_on(platform)) {
+            return Ok(());
+        }
+        let expected = candidates.first().map_or("an id", |platform| platform.ids.id_description);
+        let problem = format!(
+            "must be {expected}, which /whoami shows, or \"*\"; names are not accepted, because they can pass to somebody else"
+        );
+        Err(ConfigError::new(path, problem))
+    }
+
+    /// The people that this id names. Without a channel, it names one on each platform that has
+    /// such ids.
     fn people(&self, path: &str, platforms: &[Platform]) -> Result<Vec<Person>, ConfigError> {
-        let mut names: Vec<_> = platforms.iter().map(|platform| platform.name).collect();
+        let names: Vec<_> = platforms.iter().map(|platform| platform.name).collect();
         if self.is_any() {
-            return Err(ConfigError::new(
-                path,
-                "`*` is not allowed here; name each person, as in telegram:123",
-            ));
+            let channel = names.first().unwrap_or(&"CHANNEL");
+            let problem = format!("`*` is not allowed here; name each person, as in {channel}:123");
+            return Err(ConfigError::new(path, problem));
         }
-        if let Some(channel) = &self.channel {
-            if !names.contains(&channel.as_str()) {
-                return Err(ConfigError::new(path, unknown("channel", channel, &names)));
-            }
-            names.retain(|name| name == channel);
+        if let Some(channel) = self.channel.as_deref().filter(|channel| !names.contains(channel)) {
+            return Err(ConfigError::new(path, unknown("channel", channel, &names)));
         }
-        Ok(names.into_iter().map(|channel| Person::new(channel, &self.id)).collect())
+        let matching = platforms.iter().filter(|platform| {
+            self.covers(platform.name, Some(&self.id)) && self.is_valid_on(platform)
+        });
+        Ok(matching.map(|platform| Person::new(platform.name, &self.id)).collect())
     }
 }
 
-impl TryFrom<Value> for Id {
-    type Error = &'static str;
-
-    fn try_from(value: Value) -> Result<Self, Self::Error> {
+/// Any value converts. [`Id::validate`] rejects the bad ones, because only it knows the platforms.
+impl From<Value> for Id {
+    fn from(value: Value) -> Self {
         let text = match value {
-            Value::String(text) => text.trim().to_lowercase(),
+            Value::String(text) => text,
             Value::Number(number) if !number.is_f64() => number.to_string(),
             _ => String::new(),
         };
-        let (channel, id) = text
-            .split_once(':')
-            .map_or((None, text.as_str()), |(channel, id)| (Some(channel), id.trim()));
-        let digits = id.strip_prefix('-').unwrap_or(id);
-        if id != Self::ANY
-            && (digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()))
-        {
-            return Err(
-                "must be an id in digits, which /whoami tells, or \"*\"; names can change hands, so they do not count",
-            );
-        }
-        Ok(Self { channel: channel.map(String::from), id: id.into() })
+        let (channel, id) =
+            text.split_once(':').map_or((None, text.as_str()), |(channel, id)| (Some(channel), id));
+        Self { channel: channel.map(|name| name.trim_start().to_lowercase()), id: id.trim().into() }
     }
 }
 
@@ -89,12 +101,18 @@ impl JsonSchema for Id {
 pub struct Ids(Vec<Id>);
 
 impl Ids {
-    /// Whether any of them stands for `id` on `channel`.
+    /// Whether any entry matches `id` on `channel`.
     pub fn cover(&self, channel: &str, id: Option<&str>) -> bool {
         self.0.iter().any(|entry| entry.covers(channel, id))
     }
 
+    fn validate(&self, path: &str, platforms: &[Platform]) -> Result<(), ConfigError> {
+        let mut entries = self.0.iter().enumerate();
+        entries.try_for_each(|(index, id)| id.validate(&format!("{path}[{index}]"), platforms))
+    }
+
     fn people(&self, path: &str, platforms: &[Platform]) -> Result<Vec<Person>, ConfigError> {
+        self.validate(path, platforms)?;
         let each: Result<Vec<_>, _> = self.0.iter().map(|id| id.people(path, platforms)).collect();
         Ok(each?.concat())
     }
@@ -103,14 +121,11 @@ impl Ids {
 /// Somebody on a platform, written `telegram:123`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Person {
-    /// The platform.
     pub channel: String,
-    /// Their id there.
     pub id: String,
 }
 
 impl Person {
-    /// The person `id` on `channel`.
     pub fn new(channel: impl Into<String>, id: impl Into<String>) -> Self {
         Self { channel: channel.into(), id: id.into() }
     }
@@ -157,16 +172,16 @@ words! {
     }
 }
 
-/// The `commands` and `session` sections, checked.
+/// The `commands` and `session` sections after validation.
 #[derive(Clone, Debug)]
 pub struct People {
     /// The owners that the config names.
     pub owners: Vec<Person>,
     /// What a direct chat's session belongs to.
     pub dm_scope: DmScope,
-    /// The name of each linked person.
+    /// The identity name of each person in `session.identityLinks`.
     pub links: BTreeMap<Person, String>,
-    stewards: Option<BTreeMap<String, Ids>>,
+    shared_session_editors: Option<BTreeMap<String, Ids>>,
 }
 
 impl People {
@@ -195,22 +210,27 @@ impl People {
                 }
             }
         }
-        let stewards = commands.allow_from.map(|lists| {
+        let shared_session_editors = commands.allow_from.map(|lists| {
             let lists =
                 if lists.is_array() { serde_json::json!({ Id::ANY: lists }) } else { lists };
-            super::decode(lists, "commands.allowFrom", Vec::new)
+            let lists: BTreeMap<String, Ids> =
+                super::decode(lists, "commands.allowFrom", Vec::new)?;
+            for (channel, ids) in &lists {
+                ids.validate(&format!("commands.allowFrom.{channel}"), platforms)?;
+            }
+            Ok::<_, ConfigError>(lists)
         });
         Ok(Self {
             owners: commands.owner_allow_from.people("commands.ownerAllowFrom", platforms)?,
             dm_scope: session.dm_scope.unwrap_or(DmScope::PerChannelPeer),
             links,
-            stewards: stewards.transpose()?,
+            shared_session_editors: shared_session_editors.transpose()?,
         })
     }
 
     /// Whether `commands.allowFrom` lets `id` on `channel` change a shared session.
     pub fn may_change_shared(&self, channel: &str, id: Option<&str>) -> bool {
-        let Some(lists) = &self.stewards else { return true };
+        let Some(lists) = &self.shared_session_editors else { return true };
         lists.get(channel).or(lists.get(Id::ANY)).is_some_and(|ids| ids.cover(channel, id))
     }
 }

@@ -1,13 +1,13 @@
-//! Where the words of a heartbeat or a job go.
+//! Where the output of a heartbeat or a job is delivered.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use thinkd_channel::Account;
+use thinkd_channel::{Account, ChatTarget, Platform};
 
 use super::{Bot, unknown};
 
-/// Where the words of a heartbeat or a job go.
+/// Where the output of a heartbeat or a job is delivered.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Target {
@@ -15,19 +15,17 @@ pub enum Target {
     Owner(Option<Account>),
     /// The direct chat that an owner last wrote in.
     Last,
-    /// Nowhere.
+    /// The output is not delivered.
     Nobody,
     /// This session of the web chat.
     Web(String),
     /// A chat of a bot.
     Chat {
-        /// The bot.
         account: Account,
         /// The id of the person or the chat.
         id: String,
-        /// A topic in that chat.
         topic: Option<String>,
-        /// Whether `id` is a person's, if that is said.
+        /// Whether `id` is a person's; `None` if the config does not say.
         person: Option<bool>,
     },
 }
@@ -45,7 +43,8 @@ impl From<Value> for To {
 }
 
 impl Target {
-    /// Reads the keys `target`, `to` and `accountId`. An error starts with the key at fault.
+    /// Parses the keys `target`, `to` and `accountId`. An error holds the invalid key and the
+    /// problem.
     pub fn new(
         target: Option<&str>,
         to: Option<&To>,
@@ -59,17 +58,22 @@ impl Target {
             let ours =
                 bots.iter().filter(|bot| channel.is_none_or(|name| name == bot.account.channel));
             let first = ours.filter(named).min_by_key(|bot| bot.account.id != Account::DEFAULT);
-            first
-                .map(|bot| bot.account.clone())
-                .ok_or(("accountId", "no such bot is set up".to_owned()))
+            first.ok_or(("accountId", "no such bot is set up".to_owned()))
         };
         match (target.as_str(), to) {
             ("web" | "webchat", name) => Ok(Self::Web(name.unwrap_or("main").into())),
             ("none", _) => Ok(Self::Nobody),
             ("owner" | "last", Some(_)) => {
-                Err(("to", "it needs a channel as the target, such as telegram".into()))
+                let example = bots.first().map(|bot| format!(", such as {}", bot.platform.name));
+                Err((
+                    "to",
+                    format!("it needs a channel as the target{}", example.unwrap_or_default()),
+                ))
             }
-            ("owner", None) => Ok(Self::Owner(account.map(|_| bot(None)).transpose()?)),
+            ("owner", None) => {
+                let bot = account.map(|_| bot(None)).transpose()?;
+                Ok(Self::Owner(bot.map(|bot| bot.account.clone())))
+            }
             ("last", None) => Ok(Self::Last),
             (channel, _) if bots.iter().all(|bot| bot.account.channel != channel) => {
                 let channels = bots.iter().map(|bot| bot.account.channel.as_str());
@@ -78,25 +82,18 @@ impl Target {
                 valid.dedup();
                 Err(("target", unknown("target or a channel without a bot", channel, &valid)))
             }
-            (channel, None) => Ok(Self::Owner(Some(bot(Some(channel))?))),
-            (channel, Some(to)) => Self::chat(bot(Some(channel))?, &to.to_lowercase()).ok_or((
-                "to",
-                "must be a chat's id, such as 7, -100123:topic:42, user:7 or channel:900".into(),
-            )),
+            (channel, None) => Ok(Self::Owner(Some(bot(Some(channel))?.account.clone()))),
+            (channel, Some(to)) => Self::chat(bot(Some(channel))?, to),
         }
     }
 
-    fn chat(account: Account, to: &str) -> Option<Self> {
-        let to = to.strip_prefix(&format!("{}:", account.channel)).unwrap_or(to);
-        let (person, to) = match to.split_once(':') {
-            Some(("user", id)) => (Some(true), id),
-            Some(("channel" | "group", id)) => (Some(false), id),
-            _ => (to.starts_with('-').then_some(false), to),
-        };
-        let (id, topic) =
-            to.split_once(":topic:").map_or((to, None), |(id, topic)| (id, Some(topic)));
-        let valid =
-            id.parse::<i128>().is_ok() && topic.is_none_or(|topic| topic.parse::<u64>().is_ok());
-        valid.then(|| Self::Chat { account, id: id.into(), topic: topic.map(String::from), person })
+    fn chat(bot: &Bot, to: &str) -> Result<Self, (&'static str, String)> {
+        let Platform { name, ids, .. } = bot.platform;
+        let prefixed = to.split_once(':').filter(|(prefix, _)| prefix.eq_ignore_ascii_case(name));
+        let ChatTarget { id, topic, is_person } =
+            (ids.parse_chat)(prefixed.map_or(to, |(_, to)| to)).ok_or_else(|| {
+                ("to", format!("must be a chat's id, such as {}", ids.chat_examples))
+            })?;
+        Ok(Self::Chat { account: bot.account.clone(), id, topic, person: is_person })
     }
 }

@@ -2,13 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::{Config, ConfigError, ConfigFile, LoadContext, Platform};
+use super::{Config, ConfigError, ConfigFile, LoadContext};
 
 pub(crate) fn load_context() -> LoadContext {
-    let platforms = vec![
-        Platform { name: "telegram", token_key: "botToken", token_variable: "TELEGRAM_BOT_TOKEN" },
-        Platform { name: "discord", token_key: "token", token_variable: "DISCORD_BOT_TOKEN" },
-    ];
+    let platforms = vec![thinkd_telegram::PLATFORM, thinkd_discord::PLATFORM];
     let file = Some("/etc/thinkd/thinkd.toml".into());
     LoadContext { file, state: "/var/thinkd".into(), platforms, ..LoadContext::default() }
 }

@@ -1,4 +1,4 @@
-//! The chat platforms that this build has adapters for.
+//! The list of adapters. No other source file outside `adapters/` names a platform.
 
 use std::sync::Arc;
 
@@ -7,34 +7,29 @@ use thinkd_channel::{Channel, Diagnosis};
 
 use crate::config::{Bot, ConfigError, Platform};
 
-/// One adapter crate.
+/// The entry points of one adapter crate.
 #[derive(Clone, Copy)]
 pub struct Adapter {
-    /// What the config knows about it.
     pub platform: Platform,
-    /// Checks a bot's keys and makes its channel, without using the network.
+    /// Validates a bot's keys and creates its channel, without using the network.
     pub open: fn(&Bot) -> Result<Arc<dyn Channel>, ConfigError>,
-    /// Asks the platform about a bot.
+    /// Asks the platform who a bot is and what is misconfigured.
     pub examine: fn(&Bot) -> BoxFuture<'_, Result<Diagnosis, String>>,
-    /// The JSON Schema of its own keys.
+    /// The JSON Schema of the keys that only this platform has.
     pub schema: fn() -> schemars::Schema,
 }
 
 macro_rules! adapter {
     ($name:ident) => {
         Adapter {
-            platform: Platform {
-                name: $name::NAME,
-                token_key: $name::TOKEN_KEY,
-                token_variable: $name::TOKEN_VARIABLE,
-            },
+            platform: $name::PLATFORM,
             open: |bot| {
                 $name::open(bot.account.clone(), bot.adapter_config()?)
                     .map_err(|problem| ConfigError::new(&bot.path, problem))
             },
             examine: |bot| {
                 Box::pin(async {
-                    $name::examine(bot.adapter_config().map_err(|fault| fault.to_string())?).await
+                    $name::examine(bot.adapter_config().map_err(|error| error.to_string())?).await
                 })
             },
             schema: || schemars::schema_for!($name::Config),
@@ -42,10 +37,9 @@ macro_rules! adapter {
     };
 }
 
-/// Every adapter.
 pub const ALL: [Adapter; 2] = [adapter!(thinkd_telegram), adapter!(thinkd_discord)];
 
-/// The adapter of a bot.
+/// Returns the adapter that runs `bot`.
 pub fn of(bot: &Bot) -> Adapter {
     let found = ALL.into_iter().find(|adapter| adapter.platform.name == bot.account.channel);
     found.expect("the config has bots only on these platforms")

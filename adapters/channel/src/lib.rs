@@ -9,6 +9,7 @@ mod host;
 mod inbound;
 pub mod net;
 mod outbound;
+mod platform;
 pub mod text;
 
 pub use address::{Account, Address, MessageId};
@@ -16,3 +17,4 @@ pub use channel::{Capabilities, Channel, SendError, Webhook, WebhookStatus};
 pub use host::{BotHealth, Choice, CommandInfo, Diagnosis, Host, HostError, Identity, Receipt};
 pub use inbound::{Attachment, ChatKind, Inbound, InboundEvent, Message, Origin, Sender};
 pub use outbound::{Button, Content, MessagePart, Outbound, PreviewContent, Span, Style};
+pub use platform::{ChatTarget, IdSyntax, Platform};

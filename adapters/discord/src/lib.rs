@@ -22,16 +22,19 @@ use std::sync::Arc;
 
 pub use config::Config;
 use serenity::model::application::ApplicationFlags;
-use thinkd_channel::{Account, Channel, Diagnosis};
+use thinkd_channel::{Account, Channel, Diagnosis, IdSyntax, Platform};
 
 use crate::{channel::Discord, event::Me, rest::Rest};
 
-/// The platform's key under `channels`.
-pub const NAME: &str = "discord";
-/// The key of the token in [`Config`].
-pub const TOKEN_KEY: &str = "token";
-/// The environment variable that holds the token when the config does not.
-pub const TOKEN_VARIABLE: &str = "DISCORD_BOT_TOKEN";
+pub const PLATFORM: Platform = Platform {
+    name: "discord",
+    title: "Discord",
+    token_key: "token",
+    token_variable: "DISCORD_BOT_TOKEN",
+    token_source: "the Discord Developer Portal",
+    secret_keys: &["token"],
+    ids: IdSyntax::NUMERIC,
+};
 
 const NO_CONTENT: &str = "In servers the bot can read only messages that mention it. To change \
     that, switch on Message Content Intent under Bot in the Discord Developer Portal and restart.";

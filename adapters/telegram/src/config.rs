@@ -73,7 +73,7 @@ mod tests {
     use serde_json::{Value, json};
 
     fn open(config: Value) -> Result<(), String> {
-        let account = thinkd_channel::Account::new(crate::NAME, "default");
+        let account = thinkd_channel::Account::new(crate::PLATFORM.name, "default");
         crate::open(account, serde_json::from_value(config).unwrap()).map(drop)
     }
 

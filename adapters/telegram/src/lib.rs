@@ -13,16 +13,19 @@ use std::sync::Arc;
 
 pub use config::Config;
 use teloxide_core::payloads::{GetMe, GetWebhookInfo};
-use thinkd_channel::{Account, Channel, Diagnosis};
+use thinkd_channel::{Account, Channel, Diagnosis, IdSyntax, Platform};
 
 use crate::{api::Api, channel::Telegram, update::Me};
 
-/// The platform's key under `channels`.
-pub const NAME: &str = "telegram";
-/// The key of the token in [`Config`].
-pub const TOKEN_KEY: &str = "botToken";
-/// The environment variable that holds the token when the config does not.
-pub const TOKEN_VARIABLE: &str = "TELEGRAM_BOT_TOKEN";
+pub const PLATFORM: Platform = Platform {
+    name: "telegram",
+    title: "Telegram",
+    token_key: "botToken",
+    token_variable: "TELEGRAM_BOT_TOKEN",
+    token_source: "@BotFather",
+    secret_keys: &["botToken", "webhookUrl", "webhookSecret"],
+    ids: IdSyntax::NUMERIC,
+};
 
 /// Checks `config` and makes the bot's channel, without using the network.
 pub fn open(account: Account, config: Config) -> Result<Arc<dyn Channel>, String> {

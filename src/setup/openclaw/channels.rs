@@ -84,7 +84,7 @@ impl Channel<'_> {
 
     /// Respells one table's own keys.
     fn clean(&mut self, bot: &mut Table, path: &str) {
-        let lists = Lists { platform: self.platform.name, groups: &self.source["accessGroups"] };
+        let lists = Lists { platform: self.platform, groups: &self.source["accessGroups"] };
         for key in ["allowFrom", "groupAllowFrom"] {
             if let Some(list) = bot.get_mut(key) {
                 lists.translate(list, &format!("{path}.{key}"), self.report);

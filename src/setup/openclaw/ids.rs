@@ -3,13 +3,13 @@
 use serde_json::{Value, json};
 
 use super::{Report, anywhere, children, strings};
-use crate::config::{Id, LoadContext};
+use crate::config::{Id, LoadContext, Platform};
 
 const NOT_AN_ID: &str = "it is no numeric id on this platform; /whoami tells a person's";
 
 /// Reads the lists of one platform.
 pub(super) struct Lists<'a> {
-    pub(super) platform: &'a str,
+    pub(super) platform: &'a Platform,
     /// OpenClaw's `accessGroups`.
     pub(super) groups: &'a Value,
 }
@@ -34,31 +34,32 @@ impl Lists<'_> {
 
     fn members(&self, entry: &Value) -> Option<Vec<Value>> {
         let group = &self.groups[entry.as_str()?.strip_prefix("accessGroup:")?];
-        let lists = ["*", self.platform].map(|key| group["members"][key].as_array());
+        let lists = ["*", self.platform.name].map(|key| group["members"][key].as_array());
         let members = lists.into_iter().flatten().flatten().filter(|member| *member != "*");
         (group["type"] == "message.senders").then(|| members.cloned().collect())
     }
 
     fn id(&self, entry: &Value) -> Option<String> {
-        let text = spelled(entry)?;
-        let id = text.strip_prefix(&format!("{}:", self.platform)).unwrap_or(&text);
+        let text = spelled(entry, std::slice::from_ref(self.platform))?;
+        let id = text.strip_prefix(&format!("{}:", self.platform.name)).unwrap_or(&text);
         (!id.contains(':')).then(|| id.into())
     }
 }
 
 /// An entry as thinkd writes it, if it is an id or `*`.
-fn spelled(entry: &Value) -> Option<String> {
+fn spelled(entry: &Value, platforms: &[Platform]) -> Option<String> {
     let text = entry.as_str().map_or_else(|| entry.to_string(), |text| text.trim().to_lowercase());
     let text = text.replace("tg:", "telegram:").replace("user:", "");
     let mention = text.strip_prefix("<@").and_then(|id| id.strip_suffix('>'));
     let text = mention.map_or(text.clone(), |id| format!("discord:{}", id.trim_start_matches('!')));
-    Id::try_from(json!(text)).is_ok().then_some(text)
+    let id = Id::from(json!(text));
+    platforms.iter().any(|platform| id.is_valid_on(platform)).then_some(text)
 }
 
 /// Translates owners, identity links and `commands.allowFrom`, after the channels.
 pub(super) fn translate_people(tree: &mut Value, load_context: &LoadContext, report: &mut Report) {
     let person = |entry: &Value| {
-        spelled(entry).filter(|text| match text.split_once(':') {
+        spelled(entry, &load_context.platforms).filter(|text| match text.split_once(':') {
             Some((name, _)) => load_context.platforms.iter().any(|known| known.name == name),
             None => true,
         })

@@ -74,10 +74,10 @@ pub fn import(path: &Path, load_context: &LoadContext) -> Result<(Value, Report)
 fn convert(mut tree: Value, load_context: &LoadContext) -> Result<(Value, Report), ConfigError> {
     let mut report = Report::default();
     variables::resolve(&mut tree, load_context, &mut report);
-    tools::translate(&mut tree, &mut report);
+    tools::translate(&mut tree, &load_context.platforms, &mut report);
     channels::translate(&mut tree, load_context, &mut report);
     ids::translate_people(&mut tree, load_context, &mut report);
-    routing::translate(&mut tree, &mut report);
+    routing::translate(&mut tree, &load_context.platforms, &mut report);
     close_gateway(&mut tree, &mut report);
     let config = fit::fit(tree, load_context, &mut report)?;
     let all = report.left_out.clone();

@@ -14,7 +14,7 @@ pub(super) fn clean(mut list: Option<&mut Value>, path: &str, lists: &Lists, rep
     let mut has_ids = false;
     for (id, path, room) in children(list.as_deref_mut(), path) {
         // A name stays, since a list without entries would admit every room.
-        if Id::try_from(json!(id)).is_err() {
+        if !Id::from(json!(id)).is_valid_on(lists.platform) {
             has_names = true;
             report.changed.insert(path.clone(), "matches nothing until you write its id".into());
         }

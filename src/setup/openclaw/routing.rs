@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use super::{Report, children};
+use crate::config::Platform;
 
-pub(super) fn translate(tree: &mut Value, report: &mut Report) {
+pub(super) fn translate(tree: &mut Value, platforms: &[Platform], report: &mut Report) {
     let channels = tree["channels"].clone();
     for (_, path, binding) in children(tree.get_mut("bindings"), "bindings") {
         let routes = binding["type"].as_str().is_none_or(|kind| kind == "route");
@@ -17,7 +18,8 @@ pub(super) fn translate(tree: &mut Value, report: &mut Report) {
         };
         let channel = matches.get("channel").and_then(Value::as_str).unwrap_or_default();
         let several = channels[channel]["accounts"].as_object().is_some_and(|bots| {
-            let first = ["botToken", "token"].iter().any(|key| channels[channel][key].is_string());
+            let first =
+                platforms.iter().any(|platform| channels[channel][platform.token_key].is_string());
             bots.len() + usize::from(first) > 1
         });
         if several && !matches.contains_key("accountId") {

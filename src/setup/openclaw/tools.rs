@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use wildmatch::WildMatch;
 
 use super::{Report, anywhere, children, fit::NO_SUCH_KEY, strings};
+use crate::config::Platform;
 
 /// Each of our tools, the profiles that have it, and its name and groups in OpenClaw.
 const TOOLS: [(&str, &[&str], &[&str]); 8] = [
@@ -21,8 +22,8 @@ const TOOLS: [(&str, &[&str], &[&str]); 8] = [
     ("subagent", &["coding", "messaging"], &["sessions_spawn", "group:sessions", "group:openclaw"]),
 ];
 
-pub(super) fn translate(tree: &mut Value, report: &mut Report) {
-    let rules = Rules::of(tree);
+pub(super) fn translate(tree: &mut Value, platforms: &[Platform], report: &mut Report) {
+    let rules = Rules::of(tree, platforms);
     let withheld = |(tool, profiles, names): &&(&str, &[&str], &[&str])| {
         rules.withhold(profiles, names) || rules.confine(tool)
     };
@@ -86,12 +87,13 @@ struct Rules {
 }
 
 impl Rules {
-    fn of(tree: &Value) -> Self {
+    fn of(tree: &Value, platforms: &[Platform]) -> Self {
         let mut rules = Self::default();
-        let channels = &tree["channels"];
+        let channels: Vec<_> =
+            platforms.iter().map(|platform| &tree["channels"][platform.name]).collect();
         let reach = json!({
             "tools": tree["tools"],
-            "elsewhere": [tree["agents"], channels["telegram"], channels["discord"]],
+            "elsewhere": [tree["agents"], channels],
         });
         anywhere(&reach, &mut |key, value| {
             match key {
