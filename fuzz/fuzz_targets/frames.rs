@@ -15,12 +15,12 @@ fn check(text: &str) {
         }
         Err(_) => from_str::<Value>(text).ok(),
     };
-    if let Err(fault) = Connect::read(params.clone()) {
-        assert_eq!(fault.code, ErrorCode::InvalidRequest);
+    if let Err(error) = Connect::read(params.clone()) {
+        assert_eq!(error.code, ErrorCode::InvalidRequest);
     }
     for method in MethodCall::NAMES {
         let is_forbidden = |params, scope| {
-            MethodCall::read(method, params, scope).is_err_and(|fault| fault.code == ErrorCode::Forbidden)
+            MethodCall::read(method, params, scope).is_err_and(|error| error.code == ErrorCode::Forbidden)
         };
         assert!(is_forbidden(params.clone(), None));
         for &scope in OperatorScope::ALL {

@@ -138,8 +138,8 @@ fn invalid(cause: impl Into<String>) -> Error {
 impl From<ClientError> for Error {
     fn from(error: ClientError) -> Self {
         match error {
-            ClientError::Refused(fault) if fault.code == protocol::ErrorCode::InvalidRequest => {
-                invalid(fault.message)
+            ClientError::Refused(error) if error.code == protocol::ErrorCode::InvalidRequest => {
+                invalid(error.message)
             }
             other => failure(other.to_string()),
         }

@@ -30,7 +30,7 @@ impl Bridge {
             let patch =
                 PatchSession { key: row.key.clone(), reasoning_level, ..Default::default() };
             match client.call(patch).await {
-                Err(ClientError::Refused(fault)) if fault.code == ErrorCode::Forbidden => {}
+                Err(ClientError::Refused(error)) if error.code == ErrorCode::Forbidden => {}
                 patched => _ = patched?,
             }
         }

@@ -101,7 +101,7 @@ impl Client {
         self.socket.send(Message::text(text)).await.map_err(broken)?;
         loop {
             match self.frame().await? {
-                Frame::Res { id, error: Some(fault), .. } if id == call => return Err(fault.into()),
+                Frame::Res { id, error: Some(error), .. } if id == call => return Err(error.into()),
                 Frame::Res { id, payload, .. } if id == call => {
                     return serde_json::from_value(payload.unwrap_or_default()).map_err(broken);
                 }

@@ -116,8 +116,8 @@ impl Reply {
     /// Gives the verdict on a command. One that has expired, or was decided elsewhere, stays so.
     pub async fn decide(&mut self, approval: ApprovalInfo, allow: bool) -> Result<(), ClientError> {
         match self.client.call(DecideApproval { id: approval.id, allow }).await {
-            Err(ClientError::Refused(fault)) if fault.code == ErrorCode::InvalidRequest => {
-                self.steps.ready.push_back(Step::Notice(fault.message));
+            Err(ClientError::Refused(error)) if error.code == ErrorCode::InvalidRequest => {
+                self.steps.ready.push_back(Step::Notice(error.message));
                 Ok(())
             }
             decided => decided.map(drop),

@@ -1,4 +1,4 @@
-//! Who may come in: tokens and origins.
+//! Authentication: checks tokens and the origins of web pages.
 
 use std::{
     fs,
@@ -21,26 +21,27 @@ use crate::{
     protocol::{ErrorCode, GatewayError, OperatorScope, TOKEN_FILE},
 };
 
-const OWN_TOKEN_LENGTH: usize = 40;
+const GENERATED_TOKEN_LENGTH: usize = 40;
 
-/// The tokens and origins of one config.
+/// Checks tokens and origins against one version of the config.
 pub struct Authenticator {
-    /// The one that has every scope comes first.
+    /// The admin token comes first.
     tokens: Vec<(SecretString, OperatorScope)>,
     origins: Vec<String>,
     loopback: bool,
 }
 
 impl Authenticator {
-    /// The gate of a gateway that listens on `ip`, whatever `config` now says about that. Without a
-    /// token in the config, it has the one in the folder `state`, which is made if need be.
+    /// `ip` is the address that the gateway is bound to, which a reload cannot change. If the
+    /// config has no token, the one in the `state` folder is used, and generated if it is missing.
     pub fn new(config: &GatewayConfig, ip: IpAddr, state: &Path) -> Result<Self, ConfigError> {
         config.check_tokens(ip)?;
         let main = match config.token() {
             Some(token) => token.into(),
             None => {
                 let path = state.join(TOKEN_FILE).display().to_string();
-                let token = own_token(state).map_err(|fault| ConfigError::new(&path, fault))?;
+                let token = load_or_generate_token(state)
+                    .map_err(|error| ConfigError::new(&path, error))?;
                 check_token(&path, &token, ip)?;
                 token.into()
             }
@@ -56,43 +57,48 @@ impl Authenticator {
         })
     }
 
-    /// The token that has every scope.
+    /// The admin token.
     pub fn token(&self) -> &SecretString {
         &self.tokens[0].0
     }
 
-    /// The widest scope of the token `shown`, if it is one.
-    pub(super) fn scope_of(&self, shown: &str) -> Option<OperatorScope> {
+    /// The widest scope that `presented` grants, or `None` if it is not a valid token.
+    pub(super) fn scope_of(&self, presented: &str) -> Option<OperatorScope> {
         let matching = self.tokens.iter().filter(|(token, _)| {
-            token.expose_secret().as_bytes().ct_eq(shown.trim().as_bytes()).into()
+            token.expose_secret().as_bytes().ct_eq(presented.trim().as_bytes()).into()
         });
         matching.map(|(_, scope)| *scope).max()
     }
 
     /// Whether `page` may open a socket.
     pub(super) fn allows(&self, page: &PageOrigin) -> bool {
-        let is_own = |url: Url| {
-            // Anyone can point a name of theirs at loopback, so there a name proves nothing.
+        let is_same_origin = |url: Url| {
+            // Anyone can point a DNS name at loopback (DNS rebinding), so a name proves nothing
+            // there.
             let named = matches!(url.host(), Some(Host::Domain(name)) if name != "localhost");
             url.authority().eq_ignore_ascii_case(&page.host) && !(named && self.loopback)
         };
-        self.origins.contains(&page.origin) || Url::parse(&page.origin).is_ok_and(is_own)
+        self.origins.contains(&page.origin) || Url::parse(&page.origin).is_ok_and(is_same_origin)
     }
 }
 
-/// The web page that a browser opens a socket for.
+/// The headers that identify the web page behind a WebSocket request.
 pub(super) struct PageOrigin {
     /// The `Origin` header.
     pub(super) origin: String,
-    /// The `Host` header: the gateway, as the browser knows it.
+    /// The `Host` header: the gateway's address as the browser sees it.
     pub(super) host: String,
 }
 
 impl Gateway {
-    /// The widest scope of the token that `peer` shows.
-    pub(super) fn log_in(&self, peer: IpAddr, shown: &str) -> Result<OperatorScope, GatewayError> {
-        let check = || self.gate.borrow().scope_of(shown);
-        let fault = match self.guesses.attempt(peer, shown, check) {
+    /// Checks the token from `peer`, subject to the rate limit, and returns its widest scope.
+    pub(super) fn log_in(
+        &self,
+        peer: IpAddr,
+        presented: &str,
+    ) -> Result<OperatorScope, GatewayError> {
+        let check = || self.auth.borrow().scope_of(presented);
+        let error = match self.login_limiter.attempt(peer, presented, check) {
             Ok(Some(scope)) => return Ok(scope),
             Ok(None) => GatewayError::new(
                 ErrorCode::Unauthorized,
@@ -103,25 +109,26 @@ impl Gateway {
                 format!("too many wrong tokens; try again in {} s", wait.as_secs() + 1),
             ),
         };
-        self.counters.failed_log_ins.inc();
-        Err(fault)
+        self.counters.failed_logins.inc();
+        Err(error)
     }
 }
 
-/// It is not synced: a token that power loss takes away is simply made again.
-fn own_token(state: &Path) -> io::Result<String> {
+/// Reads or generates the gateway's token. The file is not synced to disk, because a token that is
+/// lost in a power failure is generated again.
+fn load_or_generate_token(state: &Path) -> io::Result<String> {
     let path = state.join(TOKEN_FILE);
     match fs::read_to_string(&path) {
         Ok(token) if !token.trim().is_empty() => return Ok(token.trim().into()),
-        Err(fault) if fault.kind() != io::ErrorKind::NotFound => return Err(fault),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
         _ => {}
     }
-    let token = Alphanumeric.sample_string(&mut rand::rng(), OWN_TOKEN_LENGTH);
+    let token = Alphanumeric.sample_string(&mut rand::rng(), GENERATED_TOKEN_LENGTH);
     write_private(state, TOKEN_FILE, &token)?;
     Ok(token)
 }
 
-/// Writes a line that only this user can read, and that nobody sees half-written.
+/// Atomically writes a one-line file that only this user can read.
 pub(super) fn write_private(folder: &Path, name: &str, line: &str) -> io::Result<()> {
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
     writeln!(file, "{line}")?;

@@ -1,4 +1,4 @@
-//! Turns the engine's events into the protocol's.
+//! Converts the engine's events to the protocol's events.
 
 use crate::{
     engine::{self, DeltaKind, EventKind},
@@ -9,20 +9,20 @@ use crate::{
     session::SessionKey,
 };
 
-/// The engine's id for a client's message. A client's key can stand neither for a platform's
-/// event nor for a message to another session.
+/// The engine's id for a client's message. The prefix and the session keep a client's idempotency
+/// key from colliding with a platform's event id or with a key used in another session.
 pub(super) fn request_id(session: &SessionKey, run_id: &str) -> String {
     format!("gateway\n{session}\n{run_id}")
 }
 
-/// What clients call the run of a request: their own key, if it came from one of them.
+/// The run id that clients see: the idempotency key, if the request came from a client.
 pub(super) fn run_id(request_id: &str) -> &str {
     let own = request_id.strip_prefix("gateway\n").and_then(|rest| rest.split_once('\n'));
     own.map_or(request_id, |(_, key)| key)
 }
 
-/// The events for something that happened in a session.
-pub(super) fn of_session(event: &engine::Event) -> Vec<GatewayEvent> {
+/// The protocol events for one event of a session.
+pub(super) fn from_session_event(event: &engine::Event) -> Vec<GatewayEvent> {
     let mut seq = 0;
     let (stream, state) = match event.what.clone() {
         EventKind::Changed => {
@@ -51,7 +51,7 @@ pub(super) fn of_session(event: &engine::Event) -> Vec<GatewayEvent> {
         EventKind::Notice(text) => (RunUpdate::Notice { text }, None),
         EventKind::Answered { text, reasoning } => (
             RunUpdate::Lifecycle(RunLifecycle::End { aborted: false }),
-            Some(whole(reasoning, text, false)),
+            Some(final_state(reasoning, text, false)),
         ),
         EventKind::Stopped => {
             (RunUpdate::Lifecycle(RunLifecycle::End { aborted: true }), Some(ChatState::Aborted))
@@ -62,28 +62,28 @@ pub(super) fn of_session(event: &engine::Event) -> Vec<GatewayEvent> {
         ),
     };
     let run = run_id(event.run.as_deref().unwrap_or_default());
-    let agent = GatewayEvent::Agent(of_run(&event.session, run, seq, stream));
-    let chat = state.map(|state| GatewayEvent::Chat(of_run(&event.session, run, seq, state)));
+    let agent = GatewayEvent::Agent(run_event(&event.session, run, seq, stream));
+    let chat = state.map(|state| GatewayEvent::Chat(run_event(&event.session, run, seq, state)));
     [agent].into_iter().chain(chat).collect()
 }
 
-/// The reply to a directive or command, as the end of a run.
+/// The reply to a directive or command, as a run's final event.
 pub(super) fn reply_as_final(session: &SessionKey, run: &str, text: &str) -> GatewayEvent {
-    GatewayEvent::Chat(of_run(session, run, 0, whole(None, text.into(), true)))
+    GatewayEvent::Chat(run_event(session, run, 0, final_state(None, text.into(), true)))
 }
 
-/// The same, for a client that gathers an answer from its deltas.
+/// The reply to a directive or command as a delta, for clients that read only deltas.
 pub(super) fn reply_as_delta(session: &SessionKey, run: &str, text: &str) -> GatewayEvent {
     let delta = RunDelta { delta: text.into(), replace: false };
-    GatewayEvent::Agent(of_run(session, run, 1, RunUpdate::Assistant(delta)))
+    GatewayEvent::Agent(run_event(session, run, 1, RunUpdate::Assistant(delta)))
 }
 
-fn whole(reasoning: Option<String>, text: String, notice: bool) -> ChatState {
+fn final_state(reasoning: Option<String>, text: String, notice: bool) -> ChatState {
     let content =
         reasoning.map(ChatPart::Thinking).into_iter().chain([ChatPart::Text(text)]).collect();
     ChatState::Final { message: ChatMessage { role: ChatRole::Assistant, content }, notice }
 }
 
-fn of_run<T>(session: &SessionKey, run: &str, seq: u64, what: T) -> RunEvent<T> {
+fn run_event<T>(session: &SessionKey, run: &str, seq: u64, what: T) -> RunEvent<T> {
     RunEvent { run_id: run.into(), session_key: session.to_string(), seq, what }
 }

@@ -1,4 +1,4 @@
-//! The port, and the limits on connections to it.
+//! The TCP listener and its limits on connections.
 
 use std::{
     io,
@@ -23,14 +23,14 @@ use tokio::{net::TcpListener, sync::Semaphore, time::timeout};
 use super::{CLIENT_TIMEOUT, auth::write_private};
 use crate::{config::ConfigError, protocol::ADDRESS_FILE};
 
-/// How many connections may be open, not counting those that have become sockets.
+/// How many HTTP connections may be open. Those upgraded to WebSockets do not count.
 const MAX_CONNECTIONS: usize = 1024;
-/// How long a connection takes requests, and how long its last answer may then go unread.
-const LIFE: Duration = Duration::from_secs(60);
-/// The most bytes in a request's head.
-const MAX_HEAD: usize = 32 << 10;
+/// How long a connection accepts requests. It then gets as long again to finish its last response.
+const CONNECTION_LIFETIME: Duration = Duration::from_secs(60);
+/// The size limit for a request's line and headers.
+const MAX_HEADER_BYTES: usize = 32 << 10;
 
-/// An open port. While it lives, a file in the state folder tells clients where it is.
+/// The gateway's bound port. While it exists, a file in the state folder holds its address.
 pub struct Listener {
     tcp: TcpListener,
     bound: SocketAddr,
@@ -38,27 +38,26 @@ pub struct Listener {
 }
 
 impl Listener {
-    /// Listens on `address`.
+    /// Binds `address` and writes the address file.
     pub async fn bind(address: SocketAddr, state: &Path) -> Result<Self, ConfigError> {
-        let refused = |fault: io::Error| {
-            let unknown = fault.kind() == io::ErrorKind::AddrNotAvailable;
+        let bind_error = |error: io::Error| {
+            let unknown = error.kind() == io::ErrorKind::AddrNotAvailable;
             let key = if unknown { "gateway.bind" } else { "gateway.port" };
-            ConfigError::new(key, format!("cannot listen on {address}: {fault}"))
+            ConfigError::new(key, format!("cannot listen on {address}: {error}"))
         };
-        let tcp = TcpListener::bind(address).await.map_err(refused)?;
-        let bound = tcp.local_addr().map_err(refused)?;
+        let tcp = TcpListener::bind(address).await.map_err(bind_error)?;
+        let bound = tcp.local_addr().map_err(bind_error)?;
         let listener = Self { tcp, bound, file: state.join(ADDRESS_FILE) };
         write_private(state, ADDRESS_FILE, &format!("ws://{}/", listener.reachable()))
-            .map_err(|fault| ConfigError::new(listener.file.display().to_string(), fault))?;
+            .map_err(|error| ConfigError::new(listener.file.display().to_string(), error))?;
         Ok(listener)
     }
 
-    /// Where it listens.
     pub fn bound(&self) -> SocketAddr {
         self.bound
     }
 
-    /// Where a client on this machine finds it.
+    /// The address that a client on this machine should connect to.
     pub fn reachable(&self) -> SocketAddr {
         match self.bound {
             bound if !bound.ip().is_unspecified() => bound,
@@ -67,13 +66,13 @@ impl Listener {
         }
     }
 
-    /// Serves `router`, with the peer's `IpAddr` as an extension of each request. `axum::serve`
-    /// would wait for ever for a request's head, on any number of connections.
+    /// Serves `router`, and adds the peer's `IpAddr` to each request as an extension. `axum::serve`
+    /// is not used, because it has no header timeout and no connection limit.
     pub(super) async fn serve(mut self, router: Router) {
-        let seats = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+        let permits = Arc::new(Semaphore::new(MAX_CONNECTIONS));
         loop {
             let (stream, peer) = axum::serve::Listener::accept(&mut self.tcp).await;
-            let Ok(seat) = seats.clone().try_acquire_owned() else { continue };
+            let Ok(permit) = permits.clone().try_acquire_owned() else { continue };
             let _ = stream.set_nodelay(true);
             let router = TowerToHyperService::new(router.clone());
             let service = service_fn(move |mut request: Request<_>| {
@@ -83,16 +82,16 @@ impl Listener {
             let connection = http1::Builder::new()
                 .timer(TokioTimer::new())
                 .header_read_timeout(CLIENT_TIMEOUT)
-                .max_buf_size(MAX_HEAD)
+                .max_buf_size(MAX_HEADER_BYTES)
                 .serve_connection(TokioIo::new(stream), service)
                 .with_upgrades();
             tokio::spawn(async move {
                 let mut connection = pin!(connection);
-                if timeout(LIFE, &mut connection).await.is_err() {
+                if timeout(CONNECTION_LIFETIME, &mut connection).await.is_err() {
                     connection.as_mut().graceful_shutdown();
-                    let _ = timeout(LIFE, connection).await;
+                    let _ = timeout(CONNECTION_LIFETIME, connection).await;
                 }
-                drop(seat);
+                drop(permit);
             });
         }
     }

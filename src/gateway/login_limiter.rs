@@ -1,7 +1,7 @@
-//! Slows down the guessing of tokens.
+//! Rate-limits failed logins, to slow down the guessing of tokens.
 //!
-//! Only different tokens count. A client that keeps showing an old one is not guessing, and must
-//! not lock out the others at its address, who behind a proxy are everyone.
+//! Only distinct wrong tokens count. A client that keeps sending an old token is not guessing, and
+//! must not lock out other clients at its address. Behind a proxy, all clients share one address.
 
 use std::{
     collections::HashMap,
@@ -13,10 +13,10 @@ use std::{
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-/// How many different wrong tokens an address may show in a [`WINDOW`].
-const MAX_WRONG: usize = 10;
+/// How many distinct wrong tokens an address may send in one [`WINDOW`].
+const MAX_FAILURES: usize = 10;
 const WINDOW: Duration = Duration::from_secs(60);
-/// How many addresses are remembered; more go uncounted until the window is over.
+/// How many addresses are tracked. Others are not limited until a window ends.
 const MAX_ADDRESSES: usize = 10_000;
 
 #[derive(Default)]
@@ -31,42 +31,42 @@ struct FailedLogins {
 }
 
 impl LoginLimiter {
-    /// Runs `check` on the token that `peer` shows, or tells how long `peer` must wait.
+    /// Runs `check` and counts a failure. If `peer` is locked out, returns how long it must wait.
     pub(super) fn attempt<T>(
         &self,
         peer: IpAddr,
-        shown: &str,
+        presented: &str,
         check: impl FnOnce() -> Option<T>,
     ) -> Result<Option<T>, Duration> {
         let (address, now) = (network(peer), Instant::now());
         let mut all = self.by_address.lock();
-        if let Some(wrong) = all.get(&address)
-            && wrong.hashes.len() >= MAX_WRONG
-            && wrong.until > now
+        if let Some(failures) = all.get(&address)
+            && failures.hashes.len() >= MAX_FAILURES
+            && failures.until > now
         {
-            return Err(wrong.until - now);
+            return Err(failures.until - now);
         }
         let found = check();
-        if found.is_some() || shown.is_empty() {
+        if found.is_some() || presented.is_empty() {
             return Ok(found);
         }
-        all.retain(|_, wrong| wrong.until > now);
+        all.retain(|_, failures| failures.until > now);
         if all.len() < MAX_ADDRESSES || all.contains_key(&address) {
             let fresh = || FailedLogins { until: now + WINDOW, hashes: Vec::new() };
             let hashes = &mut all.entry(address).or_insert_with(fresh).hashes;
-            let hash = self.hasher.hash_one(shown);
+            let hash = self.hasher.hash_one(presented);
             if !hashes.contains(&hash) {
                 hashes.push(hash);
             }
-            if hashes.len() == MAX_WRONG {
-                tracing::warn!(%peer, "too many wrong tokens; its log-ins are refused for a minute");
+            if hashes.len() == MAX_FAILURES {
+                tracing::warn!(%peer, "too many wrong tokens; its logins are refused for a minute");
             }
         }
         Ok(None)
     }
 }
 
-/// One IPv6 machine has a whole /64 to itself.
+/// Groups IPv6 addresses by /64, because one machine usually controls a whole /64.
 fn network(peer: IpAddr) -> IpAddr {
     match peer.to_canonical() {
         IpAddr::V6(ip) => Ipv6Addr::from_bits(ip.to_bits() >> 64 << 64).into(),
@@ -78,20 +78,24 @@ fn network(peer: IpAddr) -> IpAddr {
 mod tests {
     use super::*;
 
-    fn show(guesses: &LoginLimiter, peer: &str, token: &str) -> Result<Option<()>, Duration> {
-        guesses.attempt(peer.parse().unwrap(), token, || (token == "right").then_some(()))
+    fn log_in(
+        login_limiter: &LoginLimiter,
+        peer: &str,
+        token: &str,
+    ) -> Result<Option<()>, Duration> {
+        login_limiter.attempt(peer.parse().unwrap(), token, || (token == "right").then_some(()))
     }
 
     #[tokio::test(start_paused = true)]
     async fn a_guessing_network_waits_out_the_minute_and_others_do_not() {
-        let guesses = LoginLimiter::default();
-        for n in 0..MAX_WRONG {
-            assert_eq!(show(&guesses, &format!("2001:db8::{n}"), &n.to_string()), Ok(None));
+        let login_limiter = LoginLimiter::default();
+        for n in 0..MAX_FAILURES {
+            assert_eq!(log_in(&login_limiter, &format!("2001:db8::{n}"), &n.to_string()), Ok(None));
         }
-        assert_eq!(show(&guesses, "2001:db8::ff", "right"), Err(WINDOW));
-        assert_eq!(show(&guesses, "2001:db8:1::1", "right"), Ok(Some(())));
+        assert_eq!(log_in(&login_limiter, "2001:db8::ff", "right"), Err(WINDOW));
+        assert_eq!(log_in(&login_limiter, "2001:db8:1::1", "right"), Ok(Some(())));
         tokio::time::advance(WINDOW).await;
-        assert_eq!(show(&guesses, "2001:db8::ff", "wrong"), Ok(None));
-        assert_eq!(show(&guesses, "2001:db8::ff", "right"), Ok(Some(())));
+        assert_eq!(log_in(&login_limiter, "2001:db8::ff", "wrong"), Ok(None));
+        assert_eq!(log_in(&login_limiter, "2001:db8::ff", "right"), Ok(Some(())));
     }
 }

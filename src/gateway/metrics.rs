@@ -1,4 +1,4 @@
-//! Prometheus metrics. All but the counters are gathered when they are asked for.
+//! Prometheus metrics. Apart from the counters, they are computed on each scrape.
 
 use prometheus_client::{
     encoding::text::encode,
@@ -20,12 +20,12 @@ type Labels = Vec<(&'static str, String)>;
 #[derive(Default)]
 pub(super) struct GatewayCounters {
     pub(super) requests: Counter,
-    pub(super) failed_log_ins: Counter,
+    pub(super) failed_logins: Counter,
     pub(super) slow_clients: Counter,
 }
 
 impl Gateway {
-    /// What needs the store is left out while that cannot be read.
+    /// Metrics that come from the store are omitted while it cannot be read.
     pub(super) async fn metrics(&self) -> String {
         let mut registry = Registry::with_prefix("thinkd");
         let health = self.health();
@@ -60,10 +60,10 @@ impl Gateway {
         }
         registry.register("turns", "Turns that have ended", ended);
 
-        let GatewayCounters { requests, failed_log_ins, slow_clients } = &self.counters;
+        let GatewayCounters { requests, failed_logins, slow_clients } = &self.counters;
         for (name, help, counter) in [
             ("gateway_requests", "Requests on sockets", requests),
-            ("gateway_failed_logins", "Missing or wrong tokens", failed_log_ins),
+            ("gateway_failed_logins", "Missing or wrong tokens", failed_logins),
             ("gateway_slow_clients", "Sockets that were closed for not reading", slow_clients),
         ] {
             registry.register(name, help, counter.clone());

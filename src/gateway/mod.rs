@@ -1,7 +1,7 @@
-//! One port for the web page, the WebSocket, health, metrics and webhooks.
+//! Serves the web page, the WebSocket, health, metrics and webhooks on one port.
 //!
-//! Each socket has one task, which answers its requests in order and reads the engine's events at
-//! its own pace. One that falls behind is closed, so nothing ever waits for a client.
+//! Each socket has one task, which handles its requests in order and reads the engine's events at
+//! its own pace. A socket that falls behind is closed, so the engine never waits for a client.
 
 mod auth;
 mod events;
@@ -32,11 +32,10 @@ use crate::{
     store::StoreError,
 };
 
-/// How many sockets may be open.
 const MAX_SOCKETS: usize = 256;
-/// How long a client may take to send a request, to log in, or to take a frame.
+/// How long a client may take to send a request, to log in, or to read a frame.
 const CLIENT_TIMEOUT: Duration = Duration::from_secs(10);
-/// How long sockets get to take their last events at shutdown.
+/// How long sockets get to read their last events at shutdown.
 const CLOSE_TIMEOUT: Duration = Duration::from_millis(500);
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -44,25 +43,25 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub struct Gateway {
     engine: Arc<Engine>,
     scheduler: Scheduler,
-    gate: watch::Sender<Authenticator>,
-    guesses: LoginLimiter,
-    seats: Arc<Semaphore>,
+    auth: watch::Sender<Authenticator>,
+    login_limiter: LoginLimiter,
+    socket_permits: Arc<Semaphore>,
     sockets: TaskTracker,
     counters: metrics::GatewayCounters,
     started: Instant,
     /// The `kind` of the store, which no reload changes.
     store_kind: &'static str,
-    /// No more connections are taken.
+    /// Cancelled to stop accepting connections.
     closing: CancellationToken,
-    /// Open sockets say goodbye.
+    /// Cancelled to close the open sockets.
     closed: CancellationToken,
 }
 
 impl Gateway {
-    /// Serves `engine` to those whom `gate` lets in.
+    /// Starts serving on `listener` in a background task.
     pub fn start(
         listener: Listener,
-        gate: Authenticator,
+        auth: Authenticator,
         engine: Arc<Engine>,
         scheduler: Scheduler,
     ) -> Arc<Self> {
@@ -70,9 +69,9 @@ impl Gateway {
         let gateway = Arc::new(Self {
             engine,
             scheduler,
-            gate: watch::Sender::new(gate),
-            guesses: LoginLimiter::default(),
-            seats: Arc::new(Semaphore::new(MAX_SOCKETS)),
+            auth: watch::Sender::new(auth),
+            login_limiter: LoginLimiter::default(),
+            socket_permits: Arc::new(Semaphore::new(MAX_SOCKETS)),
             sockets: TaskTracker::new(),
             counters: metrics::GatewayCounters::default(),
             started: Instant::now(),
@@ -85,12 +84,12 @@ impl Gateway {
         gateway
     }
 
-    /// Puts the gate of a reloaded config in force, for open sockets too.
-    pub fn reconfigure(&self, gate: Authenticator) {
-        self.gate.send_replace(gate);
+    /// Applies the tokens and origins of a reloaded config. Open sockets are checked again.
+    pub fn reconfigure(&self, auth: Authenticator) {
+        self.auth.send_replace(auth);
     }
 
-    /// Takes no more connections. Open sockets stay, to hear how the last turns end.
+    /// Stops accepting connections. Open sockets stay open to receive the last turns' events.
     pub fn stop_listening(&self) {
         self.closing.cancel();
     }
@@ -103,12 +102,12 @@ impl Gateway {
     }
 
     fn clients(&self) -> usize {
-        MAX_SOCKETS - self.seats.available_permits()
+        MAX_SOCKETS - self.socket_permits.available_permits()
     }
 }
 
 impl From<StoreError> for GatewayError {
-    fn from(fault: StoreError) -> Self {
-        Self::new(ErrorCode::Unavailable, fault)
+    fn from(error: StoreError) -> Self {
+        Self::new(ErrorCode::Unavailable, error)
     }
 }

@@ -1,4 +1,4 @@
-//! The web page's files, which a release build holds inside itself.
+//! Serves the web page's files, which are embedded in a release build.
 
 use axum::{
     http::{HeaderMap, StatusCode, header},
@@ -11,13 +11,13 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 #[allow_missing = true]
 struct PageFiles;
 
-/// The page loads only its own files, talks only to its own gateway, and cannot turn text into
-/// markup.
+/// The content security policy. The page may load only its own files and connect only to its own
+/// gateway, and it cannot turn text into markup.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
     connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
     require-trusted-types-for 'script'";
 
-/// The file `name`, unless the browser has it already.
+/// Responds with the file `name`, or with 304 if the browser's copy is current.
 pub(super) fn file(name: &str, request: &HeaderMap) -> Response {
     let Some((media_type, file)) = media_type(name).zip(PageFiles::get(name)) else {
         return StatusCode::NOT_FOUND.into_response();
@@ -37,7 +37,7 @@ pub(super) fn file(name: &str, request: &HeaderMap) -> Response {
     (headers, file.data).into_response()
 }
 
-/// Other kinds of file in the folder are for its developers.
+/// Returns `None` for files that only developers need, which are not served.
 fn media_type(name: &str) -> Option<&'static str> {
     Some(match name.rsplit_once('.')?.1 {
         "html" => "text/html; charset=utf-8",

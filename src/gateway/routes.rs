@@ -1,4 +1,4 @@
-//! What each path answers.
+//! The HTTP routes.
 
 use std::{net::IpAddr, sync::Arc};
 
@@ -18,7 +18,7 @@ use thinkd_channel::{Account, Webhook, WebhookStatus};
 use super::{CLIENT_TIMEOUT, Gateway, auth::PageOrigin, metrics, page, socket};
 use crate::protocol::{Ack, ErrorCode, GatewayError, MAX_PAYLOAD};
 
-/// A socket's first buffer; the library's own is 128 KiB.
+/// The initial size of a socket's read buffer. The library's default is 128 KiB.
 const READ_BUFFER: usize = 4 << 10;
 
 type GatewayState = State<Arc<Gateway>>;
@@ -29,7 +29,7 @@ pub(super) fn router(gateway: Arc<Gateway>) -> Router {
         .route("/", get(root))
         .route("/{file}", get(async |uri: Uri, headers| page::file(&uri.path()[1..], &headers)))
         .route("/healthz", get(health))
-        .route("/metrics", get(measure))
+        .route("/metrics", get(serve_metrics))
         .route("/webhooks/{channel}/{account}", post(webhook))
         .layer(DefaultBodyLimit::max(MAX_PAYLOAD))
         .with_state(gateway)
@@ -50,17 +50,17 @@ async fn root(
     };
     let host = text(&headers, header::HOST).unwrap_or_default();
     let page = text(&headers, header::ORIGIN).map(|origin| PageOrigin { origin, host });
-    if page.as_ref().is_some_and(|page| !gateway.gate.borrow().allows(page)) {
+    if page.as_ref().is_some_and(|page| !gateway.auth.borrow().allows(page)) {
         let why = "this page's origin is not listed in gateway.controlUi.allowedOrigins\n";
         return (StatusCode::FORBIDDEN, why).into_response();
     }
-    let Ok(seat) = gateway.seats.clone().try_acquire_owned() else {
+    let Ok(permit) = gateway.socket_permits.clone().try_acquire_owned() else {
         return (StatusCode::SERVICE_UNAVAILABLE, "too many sockets are open\n").into_response();
     };
     let limited = upgrade.max_message_size(MAX_PAYLOAD).max_frame_size(MAX_PAYLOAD);
     limited.read_buffer_size(READ_BUFFER).on_upgrade(async move |socket| {
-        gateway.sockets.track_future(socket::attend(&gateway, socket, peer, page)).await;
-        drop(seat);
+        gateway.sockets.track_future(socket::serve(&gateway, socket, peer, page)).await;
+        drop(permit);
     })
 }
 
@@ -78,7 +78,7 @@ async fn health(
     Ok((status, Json(health)).into_response())
 }
 
-async fn measure(
+async fn serve_metrics(
     State(gateway): GatewayState,
     Extension(peer): PeerIp,
     headers: HeaderMap,
@@ -87,7 +87,7 @@ async fn measure(
     Ok(([(header::CONTENT_TYPE, metrics::MEDIA_TYPE)], gateway.metrics().await).into_response())
 }
 
-/// The adapter checks the platform's secret.
+/// Needs no token, because the adapter checks the platform's own secret.
 async fn webhook(
     State(gateway): GatewayState,
     Path((channel, id)): Path<(String, String)>,
@@ -97,7 +97,7 @@ async fn webhook(
     let link = gateway.engine.setup().link(&Account::new(channel, id)).cloned();
     let link = link.ok_or(StatusCode::NOT_FOUND)?;
     let body = tokio::time::timeout(CLIENT_TIMEOUT, Bytes::from_request(request, &())).await;
-    let body = body.map_err(|_| StatusCode::REQUEST_TIMEOUT)?.map_err(|fault| fault.status())?;
+    let body = body.map_err(|_| StatusCode::REQUEST_TIMEOUT)?.map_err(|error| error.status())?;
     let headers: Vec<_> =
         headers.iter().map(|(name, value)| (name.as_str(), value.as_bytes())).collect();
     let request = Webhook { headers: &headers, body: &body };

@@ -1,151 +1,136 @@
-//! Letting people in, allowing commands, and moving the store.
+//! Invite links, pairing, command approvals, export and import.
 
 use serde::{Deserialize, Serialize};
 
-/// Asks how to become the owner, and how to add each bot to a server.
+/// Requests the links for becoming the owner and for adding each bot to a server.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct GetLinks {}
 
-/// The ways in. The owner's are secrets until they are used.
+/// The owner code and the owner links are secrets until one of them is used.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Links {
-    /// What makes its sender the owner, while there is none.
+    /// Whoever sends this code to a bot becomes the owner. It is absent once there is an owner.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub owner_code: Option<String>,
-    /// The bots.
     pub bots: Vec<BotLinks>,
 }
 
-/// The ways to one bot.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct BotLinks {
-    /// Its platform.
+    /// The bot's platform.
     pub channel: String,
-    /// Its id in the config.
+    /// The bot's id in the config.
     pub account: String,
-    /// Its name there; unknown, like its links, until it has connected.
+    /// The bot's name on the platform. The name and the links are absent until the bot has
+    /// connected.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
-    /// Sends the owner code.
+    /// A link that sends the owner code to the bot.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub owner_link: Option<String>,
-    /// Adds it to a server.
+    /// A link that adds the bot to a server.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub invite_link: Option<String>,
 }
 
-/// Asks who wants to be let in, and who has been.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ListPairings {}
 
-/// Who wants to be let in, and who has been.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct PairingList {
-    /// The open codes.
+    /// The requests that wait for approval.
     pub requests: Vec<PairingRequest>,
-    /// Those who were let in by a code.
     pub paired: Vec<PairedPerson>,
 }
 
-/// A stranger's wish to use a bot.
+/// An unknown person's request to use a bot.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct PairingRequest {
-    /// What an owner approves.
+    /// The code that an owner approves.
     pub code: String,
-    /// Who they are, as `telegram:123`.
+    /// The person's id, such as `telegram:123`.
     pub person: String,
-    /// What they call themselves.
+    /// The display name, which the person chose.
     pub name: String,
-    /// The bot that they wrote to.
+    /// The bot that the person wrote to.
     pub account: String,
-    /// When the code expires.
     pub expires_at: u64,
 }
 
-/// Somebody who was let in by a code.
+/// A person who gained access with a pairing code or the owner code.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct PairedPerson {
-    /// Who they are, as `telegram:123`.
+    /// The person's id, such as `telegram:123`.
     pub person: String,
-    /// What they called themselves.
+    /// The display name at the time of pairing.
     pub name: String,
-    /// The bot that they wrote to.
+    /// The bot that the person wrote to.
     pub account: String,
-    /// Whether they are an owner.
     pub owner: bool,
 }
 
-/// Lets a stranger in.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ApprovePairing {
-    /// Their code.
     pub code: String,
 }
 
-/// Takes back all that codes gave somebody.
+/// Revokes all access that a person gained with a pairing code or the owner code.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct RevokePairing {
-    /// Who, as `telegram:123`.
+    /// The person's id, such as `telegram:123`.
     pub person: String,
 }
 
-/// Asks for the commands that wait for an owner's word.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ListApprovals {}
 
-/// The commands that wait for an owner's word.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ApprovalList {
-    /// The commands.
     pub approvals: Vec<ApprovalInfo>,
 }
 
-/// A command that waits for an owner's word.
+/// A shell command that waits for an owner's approval.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct ApprovalInfo {
-    /// What a verdict names.
     pub id: String,
-    /// The session whose turn waits.
+    /// The session whose turn is waiting.
     pub session_key: String,
-    /// Who asked for that turn.
+    /// The person who requested that turn.
     pub person: String,
-    /// The command, whole.
     pub command: String,
-    /// When it counts as denied.
+    /// When the command is denied if nobody has decided.
     pub expires_at: u64,
 }
 
-/// Gives the verdict on a command.
+/// Allows or denies a command.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct DecideApproval {
-    /// Its [`ApprovalInfo::id`].
     pub id: String,
-    /// Whether it may run.
     pub allow: bool,
 }
 
-/// Asks for the next page of this socket's export.
+/// Requests the next page of this socket's export.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ExportSessions {
-    /// Whether to begin a new export.
+    /// Whether to start a new export.
     #[serde(default)]
     pub start: bool,
 }
@@ -154,59 +139,57 @@ pub struct ExportSessions {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ExportPage {
-    /// The page, which may end inside a line.
+    /// The page, which may end in the middle of a line.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
-    /// After the last page, how much there was.
+    /// The totals, which are sent after the last page.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub counts: Option<CountsInfo>,
 }
 
-/// Hands over the next piece of an export. An error ends the import.
+/// Sends the next chunk of an import. Any error ends the import.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ImportSessions {
-    /// Whether to begin a new import.
+    /// Whether to start a new import.
     #[serde(default)]
     pub start: bool,
-    /// The piece, cut anywhere, in standard base64.
+    /// The chunk, in standard base64. It may end at any byte.
     #[serde(default)]
     pub data: String,
-    /// Whether it is the last.
+    /// Whether this is the last chunk.
     #[serde(default)]
     pub end: bool,
 }
 
-/// The receipt for a piece.
+/// Acknowledges one chunk.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ImportPage {
-    /// After the last, what the import did.
+    /// The result, which is sent after the last chunk.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub imported: Option<ImportResult>,
 }
 
-/// What an import did.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct ImportResult {
-    /// What is new in the store.
     pub added: CountsInfo,
-    /// How many sessions and values the store had with other content, which it keeps.
+    /// How many sessions and values were skipped because the store has them with different content.
     pub differing: u64,
-    /// The keys of the first hundred of those.
+    /// The keys of the first hundred that were skipped.
     pub differing_keys: Vec<String>,
 }
 
-/// How much was moved.
+/// How many records were exported or imported.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CountsInfo {
     /// Sessions, each with its history.
     pub sessions: u64,
-    /// Pairings, jobs, counters and the like.
+    /// Other records, such as pairings, jobs and counters.
     pub values: u64,
-    /// Ids of requests.
+    /// Request ids, which are kept for deduplication.
     pub seen: u64,
 }

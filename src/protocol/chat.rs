@@ -1,90 +1,85 @@
-//! Chatting.
+//! Messages, history and commands.
 
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 
-/// Sends a message, which may hold directives or be a command.
+/// Sends a message, which may contain directives or be a command.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct SendChat {
-    /// The session; `main` unless set.
+    /// The default is `main`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub session_key: Option<String>,
-    /// The agent of a session key that names none.
+    /// The agent to use if the session key names none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub agent_id: Option<String>,
-    /// The text.
     pub message: String,
-    /// The same for a repeat of this message. It names the run.
+    /// Makes it safe to send the message again. It becomes the run's id.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub idempotency_key: Option<String>,
-    /// The level, for this message only.
+    /// The thinking level, for this message only.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub thinking: Option<String>,
     /// The model, for this message only.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
-    /// The provider of `model`, if that does not name it.
+    /// The provider of `model`, if `model` does not include it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub provider: Option<String>,
-    /// Files, which are refused rather than left out unnoticed.
+    /// Attachments are not supported. They are parsed so that they can be refused, not silently
+    /// dropped.
     #[serde(skip_serializing)]
     #[cfg_attr(test, schemars(skip))]
     pub attachments: Option<Vec<IgnoredAny>>,
 }
 
-/// As [`SendChat`]. After [`SendStatus::Accepted`], a second answer comes when the run ends.
+/// Like [`SendChat`], but after [`SendStatus::Accepted`] a second response comes when the run ends.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct RunAgent(pub SendChat);
 
-/// What became of a message.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct SendResult {
-    /// What its events carry.
+    /// The id in the run's events.
     pub run_id: String,
-    /// Its session's full key.
+    /// The session's full key.
     pub session_key: String,
-    /// How far it has come.
     pub status: SendStatus,
-    /// The reply, with [`SendStatus::Ok`].
+    /// The reply, if the status is [`SendStatus::Ok`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
 }
 
-/// How far a message has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub enum SendStatus {
-    /// It is on disk, and events will follow.
+    /// The message is stored, and events will follow.
     Accepted,
-    /// The session has had it before. Nothing starts.
+    /// The message is a duplicate, so no run starts.
     Repeat,
-    /// It is answered.
+    /// The message has been answered.
     Ok,
-    /// Its reply was stopped.
+    /// The reply was stopped.
     Aborted,
 }
 
-/// Asks for the end of a conversation, or an earlier stretch.
+/// Requests the latest page of a conversation, or an earlier one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct GetHistory {
-    /// The session.
     pub session_key: String,
-    /// The most messages to give.
+    /// The maximum number of messages.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub limit: Option<u64>,
-    /// The [`HistoryPage::first`] of the stretch that follows.
+    /// To get an earlier page, the [`HistoryPage::first`] of the page after it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub before: Option<u64>,
 }
 
-/// A stretch of a conversation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
@@ -93,41 +88,35 @@ pub struct HistoryPage {
     pub session_key: String,
     /// The messages of finished turns, oldest first.
     pub messages: Vec<HistoryMessage>,
-    /// The level in force.
+    /// The effective thinking level.
     pub thinking_level: String,
-    /// Whether there are earlier ones.
+    /// Whether there are earlier messages.
     pub has_more: bool,
-    /// Where the stretch starts.
+    /// The index at which this page starts.
     pub first: u64,
     /// The messages that have no answer yet.
     pub queue: Vec<QueuedMessage>,
-    /// The reply to the first of those, so far.
+    /// The partial reply to the first message in `queue`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub progress: Option<RunProgress>,
 }
 
-/// A message of the history.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct HistoryMessage {
-    /// Its place, until the history is cleared.
+    /// The message's position, which is stable until the history is cleared.
     pub index: u64,
-    /// The message.
     #[serde(flatten)]
     pub message: ChatMessage,
 }
 
-/// Something that was said.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ChatMessage {
-    /// Who said it.
     pub role: ChatRole,
-    /// What they said.
     pub content: Vec<ChatPart>,
 }
 
-/// Who says something.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
@@ -136,22 +125,21 @@ pub enum ChatRole {
     User,
     /// The model or the bot.
     Assistant,
-    /// A tool.
     Tool,
 }
 
-/// A piece of a message.
+/// One part of a message's content.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "type", content = "text", rename_all = "camelCase")]
 pub enum ChatPart {
-    /// The words; Markdown, if they are a model's.
+    /// Markdown if a model wrote it, and plain text otherwise.
     Text(String),
     /// The model's reasoning.
     Thinking(String),
-    /// A tool's line, output or failure.
+    /// A tool call's summary, output or error.
     Tool(String),
-    /// The media type of a picture, which is not sent.
+    /// The media type of an image. The image itself is not sent.
     Image(String),
 }
 
@@ -160,26 +148,22 @@ pub enum ChatPart {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct QueuedMessage {
-    /// What its events carry.
     pub run_id: String,
-    /// Its text, without directives.
+    /// The text without its directives.
     pub text: String,
-    /// When it came.
+    /// When the message was received.
     pub at: u64,
 }
 
-/// A reply in the making.
+/// A reply that is still being generated.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct RunProgress {
-    /// Its run.
     pub run_id: String,
-    /// The last delta that it includes.
+    /// The `seq` of the last delta that is included.
     pub seq: u64,
-    /// The reasoning so far.
     pub reasoning: String,
-    /// The answer so far.
     pub answer: String,
 }
 
@@ -188,42 +172,37 @@ pub struct RunProgress {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct AbortChat {
-    /// The session.
     pub session_key: String,
-    /// If set, only the reply of this run.
+    /// If set, the reply is stopped only if it belongs to this run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub run_id: Option<String>,
 }
 
-/// What came of an [`AbortChat`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct AbortResult {
     /// Always true.
     pub ok: bool,
-    /// Whether that reply was running.
+    /// Whether there was such a reply to stop.
     pub aborted: bool,
 }
 
-/// Narrows this socket's `chat` and `agent` events.
+/// Limits this socket's `chat` and `agent` events to the given sessions.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Subscribe {
-    /// The sessions whose events it wants.
     pub session_keys: Vec<String>,
 }
 
-/// Asks for the directives and commands.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ListCommands {}
 
-/// The directives and commands.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CommandList {
-    /// In the order of a menu.
+    /// In menu order.
     pub commands: Vec<SlashCommand>,
 }
 
@@ -233,12 +212,11 @@ pub struct CommandList {
 pub struct SlashCommand {
     /// The word after the slash.
     pub name: String,
-    /// What it does.
     pub description: String,
-    /// The name of its value, if it takes one.
+    /// The name of its argument, if it takes one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
-    /// The setting whose choices that value is one of.
+    /// The setting whose choices are the valid arguments.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub setting: Option<String>,
 }

@@ -36,20 +36,17 @@ impl PartialOrd for OperatorScope {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Connect {
-    /// The oldest protocol that the client speaks.
+    /// The oldest protocol version that the client supports.
     pub min_protocol: u32,
-    /// The newest.
     pub max_protocol: u32,
-    /// The scopes that it wants. Those that are no [`OperatorScope`] are ignored.
+    /// The scopes that the client requests. Unknown ones are ignored.
     #[serde(default)]
     pub scopes: Vec<String>,
-    /// Its credential.
     #[serde(default)]
     pub auth: ConnectAuth,
 }
 
 impl Connect {
-    /// Asks for `scope`.
     pub fn new(token: &str, scope: OperatorScope) -> Self {
         Self {
             min_protocol: PROTOCOL,
@@ -60,56 +57,45 @@ impl Connect {
     }
 }
 
-/// What proves a client's right.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ConnectAuth {
-    /// One of the gateway's tokens.
     pub token: Option<String>,
 }
 
-/// The server's welcome.
+/// The response to a successful [`Connect`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename = "hello-ok")]
 pub struct Hello {
-    /// The protocol in use.
     pub protocol: u32,
-    /// Who answers.
     pub server: ServerInfo,
-    /// What it knows.
     pub features: Features,
-    /// What the client may do.
     pub auth: GrantedAuth,
-    /// What the client must keep to.
     pub policy: SocketPolicy,
 }
 
-/// The daemon.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ServerInfo {
-    /// Its version.
     pub version: String,
 }
 
-/// What a server knows.
+/// The names of the methods and events that the server supports.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Features {
-    /// The names of its methods.
     pub methods: Vec<String>,
-    /// The names of its events.
     pub events: Vec<String>,
 }
 
-/// What a client may do.
+/// What the client may do.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct GrantedAuth {
     /// Always `operator`.
     pub role: String,
-    /// Every scope that it holds, the widest last.
+    /// Every scope that the client holds, the widest last.
     pub scopes: Vec<OperatorScope>,
 }
 
@@ -118,8 +104,7 @@ pub struct GrantedAuth {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct SocketPolicy {
-    /// The most bytes in a frame from the client.
+    /// The size limit, in bytes, for a frame from the client.
     pub max_payload: usize,
-    /// The time between two ticks.
     pub tick_interval_ms: u64,
 }

@@ -1,47 +1,40 @@
-//! What the server tells without being asked.
+//! The events that the server sends.
 
 use serde::{Deserialize, Serialize};
 
 use super::ChatMessage;
 
-/// An event, with its payload.
+/// An event with its payload. Times are in milliseconds since 1970.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "event", content = "payload", rename_all_fields = "camelCase")]
 pub enum GatewayEvent {
-    /// The socket is open, and waits for [`Connect`](super::Connect).
+    /// The socket is open, and the server waits for [`Connect`](super::Connect).
     #[serde(rename = "connect.challenge")]
     Challenge {
-        /// For clients that sign it. The gateway checks tokens only.
+        /// For clients that sign it. The gateway checks only tokens.
         nonce: String,
-        /// The time.
         ts: u64,
     },
-    /// The socket is alive.
+    /// A keep-alive.
     #[serde(rename = "tick")]
-    Tick {
-        /// The time.
-        ts: u64,
-    },
-    /// An answer grew or ended.
+    Tick { ts: u64 },
+    /// An answer has more text, or has ended.
     #[serde(rename = "chat")]
     Chat(RunEvent<ChatState>),
-    /// Anything happened in a run.
+    /// Any update of a run, including reasoning and tool calls.
     #[serde(rename = "agent")]
     Agent(RunEvent<RunUpdate>),
     /// A session's settings, queue or history changed.
     #[serde(rename = "sessions.changed")]
-    SessionChanged {
-        /// Its key.
-        session_key: String,
-    },
+    SessionChanged { session_key: String },
     /// The config was reloaded.
     #[serde(rename = "config.changed")]
     ConfigChanged {},
-    /// Somebody asked to be let in, was let in, or was shut out.
+    /// A pairing was requested, approved or revoked.
     #[serde(rename = "pairing.changed")]
     PairingChanged {},
-    /// A command began or ceased to wait for an owner's word.
+    /// A command started or stopped waiting for approval.
     #[serde(rename = "approvals.changed")]
     ApprovalsChanged {},
     /// A job or a heartbeat ran or changed.
@@ -50,7 +43,6 @@ pub enum GatewayEvent {
 }
 
 impl GatewayEvent {
-    /// The name of each.
     pub const NAMES: &[&str] = &[
         "connect.challenge",
         "tick",
@@ -64,128 +56,104 @@ impl GatewayEvent {
     ];
 }
 
-/// Something that happened in a run.
+/// An event that belongs to one run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct RunEvent<T> {
-    /// The run.
     pub run_id: String,
-    /// Its session.
     pub session_key: String,
-    /// Counts the run's deltas from 1; 0 for anything else.
+    /// Numbers the run's deltas from 1. It is 0 for other events.
     pub seq: u64,
-    /// What happened.
     #[serde(flatten)]
     pub what: T,
 }
 
-/// The state of an answer. Each run ends in one that is no delta.
+/// The state of an answer. Each run ends with a state other than `Delta`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "state", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum ChatState {
-    /// It grew.
     Delta {
-        /// The new text.
         delta_text: String,
-        /// Whether that stands for all of it so far.
+        /// Whether `delta_text` replaces all of the text so far.
         replace: bool,
     },
-    /// It is whole.
     Final {
-        /// The answer, after its reasoning under `/reasoning on`.
+        /// The answer, preceded by its reasoning under `/reasoning on`.
         message: ChatMessage,
-        /// Whether it is the bot's plain reply to a directive or command.
+        /// Whether this is the bot's plain-text reply to a directive or command.
         notice: bool,
     },
-    /// It was stopped.
     Aborted,
-    /// There is none.
     Error {
-        /// Why.
         error_message: String,
     },
 }
 
-/// The strands of a run.
+/// An update of a run, tagged with the stream that it belongs to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "stream", content = "data", rename_all = "camelCase")]
 #[serde(rename_all_fields = "camelCase")]
 pub enum RunUpdate {
-    /// It began or ended.
     Lifecycle(RunLifecycle),
-    /// The reasoning grew.
+    /// More reasoning.
     Thinking(RunDelta),
-    /// The answer grew.
+    /// More of the answer.
     Assistant(RunDelta),
-    /// A tool started or ended.
+    /// A tool call started or ended.
     Tool {
-        /// Which.
         phase: ToolPhase,
-        /// The id of the call.
         tool_call_id: String,
         /// The tool's title.
         name: String,
-        /// Its line, output or failure.
+        /// The call's summary, output or error.
         text: String,
-        /// Whether that stays, or is only shown while the tool runs.
+        /// Whether `text` stays in the transcript. Otherwise it is shown only while the tool runs.
         lasting: bool,
-        /// Whether it ended in a failure.
         failed: bool,
     },
-    /// The model said something before calling tools.
+    /// Markdown that the model wrote before calling tools.
     Remark {
-        /// Its Markdown.
         text: String,
     },
-    /// The bot said something beside the answer.
+    /// Plain text from the bot that is not part of the answer.
     Notice {
-        /// Its plain text.
         text: String,
     },
 }
 
-/// More text.
+/// More text in a stream.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct RunDelta {
-    /// The new text.
     pub delta: String,
-    /// Whether that stands for all of its stream so far, as after a retry or a tool.
+    /// Whether `delta` replaces all of the stream's text so far, as after a retry or a tool call.
     pub replace: bool,
 }
 
-/// The ends of a run.
+/// The start or end of a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "phase", rename_all = "camelCase")]
 pub enum RunLifecycle {
-    /// It began.
     Start {
-        /// The text that it answers; empty for `/retry` and `/compact`.
+        /// The message that the run answers. It is empty for `/retry` and `/compact`.
         message: String,
     },
-    /// It ended.
     End {
-        /// Whether it was stopped.
         aborted: bool,
     },
-    /// It failed.
     Error {
-        /// Why.
         error: String,
     },
 }
 
-/// The ends of a tool call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub enum ToolPhase {
-    /// It started.
     Start,
-    /// It ended.
     End,
 }

@@ -7,12 +7,12 @@ use super::*;
 
 /// The parameters of a method.
 pub trait Method: Serialize + DeserializeOwned {
-    /// Its name in a frame.
+    /// The method's name in a request frame.
     const NAME: &str;
-    /// What it gives.
+    /// The payload of a successful response.
     type Result: Serialize + DeserializeOwned;
 
-    /// Reads a request's `params`. The error names the field at fault.
+    /// Parses a request's `params`. The error names the invalid field.
     fn read(params: Option<Value>) -> Result<Self, GatewayError> {
         serde_path_to_error::deserialize(params.unwrap_or_else(|| Map::new().into())).map_err(
             |error| GatewayError::invalid(format!("bad parameters for {}: {error}", Self::NAME)),
@@ -39,10 +39,9 @@ macro_rules! methods {
         }
 
         impl MethodCall {
-            /// The name of each.
             pub const NAMES: &[&str] = &[$($name),+];
 
-            /// Reads a request from a client that holds `scope`.
+            /// Parses a request, and checks that the client's `scope` allows it.
             pub fn read(
                 method: &str,
                 params: Option<Value>,

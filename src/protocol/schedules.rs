@@ -4,26 +4,23 @@ use serde::{Deserialize, Serialize};
 
 use crate::words::words;
 
-/// Asks for a page of jobs, the next to run first.
+/// Requests a page of jobs, ordered by when they run next.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ListJobs {
-    /// The most to give.
     pub limit: Option<usize>,
-    /// Where the page before ended.
+    /// The cursor from the previous page.
     pub cursor: Option<String>,
 }
 
-/// A page of jobs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct JobPage {
-    /// How many there are in all.
+    /// The number of jobs on all pages.
     pub total: usize,
-    /// Where the next page starts, if there is one.
+    /// The cursor for the next page, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cursor: Option<String>,
-    /// The jobs.
     pub jobs: Vec<JobInfo>,
 }
 
@@ -31,57 +28,52 @@ pub struct JobPage {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct JobInfo {
-    /// What names it in a request.
     pub id: String,
-    /// What it is called.
     pub name: String,
-    /// The agent that runs it.
     pub agent: String,
-    /// What the model is asked.
+    /// The prompt for each run.
     pub message: String,
-    /// When it is due, in a few words.
+    /// A short description of the schedule.
     pub schedule: String,
-    /// Its own model.
+    /// The model override.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
-    /// Its own level.
+    /// The thinking level override.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub thinking: Option<String>,
-    /// Who made it: `admin`, or a person as `telegram:123`.
+    /// `admin`, or a person's id such as `telegram:123`.
     pub creator: String,
-    /// Where its answer goes, in a few words.
+    /// A short description of where the answer is sent.
     pub target: String,
-    /// When it is next due, unless it is done.
+    /// When the job is next due. It is absent if the job has finished.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next: Option<u64>,
-    /// Its latest runs, oldest first.
+    /// The latest runs, oldest first.
     pub runs: Vec<RunInfo>,
 }
 
-/// Adds a job, with exactly one of `at`, `every` and `cron`.
+/// Adds a job. Exactly one of `at`, `every` and `cron` must be set.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct AddJob {
-    /// What the model is asked each time.
+    /// The prompt for each run.
     pub message: String,
-    /// What it is called; the start of its message unless set.
+    /// The default is the start of the message.
     pub name: Option<String>,
-    /// Once: a time such as `2027-03-05T09:00`, or a delay such as `20m`.
+    /// Run once, at a time such as `2027-03-05T09:00` or after a delay such as `20m`.
     pub at: Option<String>,
-    /// At an interval such as `2h`.
+    /// Run at an interval such as `2h`.
     pub every: Option<String>,
-    /// As this five-field expression says.
+    /// Run on a five-field cron expression.
     pub cron: Option<String>,
-    /// The zone of `at` or `cron`; the daemon's unless set.
+    /// The time zone of `at` or `cron`. The default is the daemon's.
     pub tz: Option<String>,
-    /// Its model; the agent's unless set.
+    /// The default is the agent's model.
     pub model: Option<String>,
-    /// Its level.
     pub thinking: Option<String>,
-    /// Its agent; the default one unless set.
     pub agent: Option<String>,
-    /// Who gets its answer: `owner` (the default), `last`, `none`, `web` or a channel.
+    /// Who receives the answer: `owner` (the default), `last`, `none`, `web` or a channel.
     pub target: Option<String>,
     /// The chat on that channel, or the web session.
     pub to: Option<String>,
@@ -89,121 +81,108 @@ pub struct AddJob {
     pub account_id: Option<String>,
 }
 
-/// Runs a job now, beside its schedule.
+/// Runs a job now, without changing its schedule.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct RunJob {
-    /// Its [`JobInfo::id`].
     pub id: String,
 }
 
-/// Removes a job.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct RemoveJob {
-    /// Its [`JobInfo::id`].
     pub id: String,
 }
 
-/// What a beat or a run of a job did.
+/// One run of a heartbeat or a job.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct RunInfo {
-    /// Its id.
     pub id: String,
-    /// When it ended or, until then, began; when it was due, if it was missed.
+    /// When the run ended. For a run in progress it is the start, and for a missed run the due
+    /// time.
     pub at: u64,
-    /// What came of it.
     pub status: RunStatus,
-    /// The start of what the model said, or why it said nothing.
+    /// The start of the model's answer, or the reason why there is none.
     pub detail: String,
     /// The model that answered.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
-    /// Its level.
+    /// The thinking level that was used.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub level: Option<String>,
-    /// The tokens that it took, in and out.
+    /// Input and output tokens together.
     pub tokens: u64,
 }
 
 words! {
-    /// What came of a run. The store holds these words too.
+    /// The outcome of a run. These spellings are also used in the store.
     pub enum RunStatus {
-        /// It has not ended.
         Running = "running",
         /// Nothing needed attention.
         Quiet = "quiet",
-        /// Its words were passed on.
+        /// The answer was sent to its target.
         Sent = "sent",
-        /// The same alert was sent within the last day.
+        /// The answer was not sent, because the same alert was sent within the last day.
         Repeated = "repeated",
-        /// It had words, and its target is `none`.
+        /// The answer was not sent, because the target is `none`.
         Unsent = "unsent",
-        /// No model was asked.
+        /// No model was called.
         Skipped = "skipped",
-        /// It was due while the daemon was not running.
+        /// The run was due while the daemon was not running.
         Missed = "missed",
         /// No model answered.
         Failed = "failed",
     }
 }
 
-/// Asks what heartbeats last did.
+/// Requests the schedule and the latest run of heartbeats.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct GetHeartbeats {
-    /// The agent; all unless set.
+    /// The default is all agents.
     pub agent: Option<String>,
 }
 
-/// Heartbeats, as they stand.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct HeartbeatList {
-    /// One for each agent, the default one first.
+    /// One for each agent, starting with the default agent.
     pub heartbeats: Vec<HeartbeatInfo>,
 }
 
-/// One agent's heartbeat.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct HeartbeatInfo {
-    /// The agent.
     pub agent: String,
-    /// The time between two beats, such as `30m`, unless it is off.
+    /// The interval, such as `30m`. It is absent if the heartbeat is off.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub every: Option<String>,
-    /// When the next is due.
+    /// When the next run is due.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next: Option<u64>,
-    /// What the latest did.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last: Option<RunInfo>,
 }
 
-/// Beats now, whatever the hour.
+/// Runs a heartbeat now, even outside its active hours.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct RunHeartbeat {
-    /// The agent; the default one unless set.
     pub agent: Option<String>,
 }
 
-/// Asks for the scratch text of a heartbeat's checklist, or replaces it.
+/// Reads or replaces the scratch text of a heartbeat's checklist.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Scratch {
-    /// The agent; the default one unless set.
     pub agent: Option<String>,
-    /// The new text; an empty one clears it.
+    /// The new text. An empty string clears it.
     pub text: Option<String>,
 }
 
-/// A checklist's scratch text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ScratchText {
-    /// The text.
     pub text: String,
 }

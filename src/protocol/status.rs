@@ -1,145 +1,129 @@
-//! How the daemon is doing, and what it has.
+//! Health, status, models and usage.
 
 use serde::{Deserialize, Serialize};
 
 use super::ChoiceInfo;
 use crate::words::words;
 
-/// Asks whether anything is wrong.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct GetHealth {}
 
-/// Whether anything is wrong, and what.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct DaemonHealth {
     /// False while the store or a bot is stalled or has failed.
     pub ok: bool,
-    /// The store.
     pub store: StoreHealth,
-    /// The bots.
+    /// One for each bot.
     pub channels: Vec<ChannelHealth>,
 }
 
-/// How the store is doing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct StoreHealth {
     /// `built-in` or `postgres`.
     pub kind: String,
-    /// Why it takes no changes.
+    /// Why the store does not accept writes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub problem: Option<String>,
 }
 
-/// How a bot is doing.
+/// The health of one bot.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ChannelHealth {
-    /// Its platform.
+    /// The bot's platform.
     pub channel: String,
-    /// Its id in the config.
+    /// The bot's id in the config.
     pub account: String,
-    /// Its name on the platform, once that is known.
+    /// The bot's name on the platform, once it is known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
-    /// Its state.
     pub state: ChannelState,
-    /// What is wrong.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub problem: Option<String>,
 }
 
 words! {
-    /// The state of a bot.
+    /// The state of a bot's connection.
     pub enum ChannelState {
-        /// Not connected yet.
+        /// The bot has not connected yet.
         Starting = "starting",
-        /// Messages arrive.
+        /// The bot receives messages.
         Up = "up",
-        /// Messages arrive, but not all that should.
+        /// The bot receives only some of the messages that it should.
         Limited = "limited",
-        /// None arrive; the daemon keeps trying.
+        /// The bot receives no messages, and the daemon keeps retrying.
         Stalled = "stalled",
-        /// The daemon has given up until the config changes.
+        /// The daemon has stopped retrying until the config changes.
         Failed = "failed",
-        /// Another replica listens to it.
+        /// Another replica receives the bot's messages.
         Standby = "standby",
     }
 }
 
-/// Asks how the daemon is doing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct GetStatus {}
 
-/// How the daemon is doing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct DaemonStatus {
-    /// Whether anything is wrong.
     #[serde(flatten)]
     pub health: DaemonHealth,
-    /// Its version.
     pub version: String,
-    /// How long it has run.
     pub uptime_ms: u64,
-    /// Its agents, the default one first.
+    /// The agents' ids, starting with the default agent.
     pub agents: Vec<String>,
     /// The default agent's model, as `provider/model`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
-    /// How many sessions are stored.
+    /// The number of stored sessions.
     pub sessions: u64,
-    /// How many turns are running.
+    /// The number of running turns.
     pub running: usize,
-    /// How many sockets are open.
+    /// The number of open sockets.
     pub clients: usize,
 }
 
-/// Asks for the models in the `/model` menu.
+/// Requests the models in the `/model` menu.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ListModels {}
 
-/// The models in the `/model` menu.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ModelList {
-    /// In the menu's order.
+    /// In menu order.
     pub models: Vec<ModelInfo>,
 }
 
-/// One model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct ModelInfo {
-    /// `provider/model`, which a patch names.
+    /// `provider/model`, the form that `sessions.patch` takes.
     pub key: String,
-    /// Its provider.
     pub provider: String,
-    /// Its name there.
+    /// The model's name at its provider.
     pub id: String,
-    /// Its short name from the config.
+    /// The model's short name from the config.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub alias: Option<String>,
-    /// The most tokens that it reads.
+    /// In tokens.
     pub context_window: u64,
-    /// Its levels.
     pub thinking_levels: Vec<ChoiceInfo>,
     /// Whether fast mode has an effect.
     pub fast_tier: bool,
 }
 
-/// Asks for the tokens of the last 90 days.
+/// Requests the token usage of the last 90 days.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ListUsage {}
 
-/// The tokens of the last 90 days.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct UsageList {
@@ -147,14 +131,13 @@ pub struct UsageList {
     pub usage: Vec<UsageInfo>,
 }
 
-/// The tokens spent at one level on one day.
+/// The tokens that were used at one thinking level on one day.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct UsageInfo {
-    /// The UTC day, as `2027-01-31`.
+    /// The UTC day, such as `2027-01-31`.
     pub day: String,
-    /// The level's id.
     pub level: String,
-    /// Tokens in and out.
+    /// Input and output tokens together.
     pub tokens: u64,
 }

@@ -122,7 +122,7 @@ proptest! {
     #[test]
     fn an_answer_has_a_payload_or_an_error(id: String, payload in values(), ok: bool) {
         let result = if ok { Ok(json!({ "it": payload })) } else { Err(GatewayError::invalid(payload)) };
-        let frame = Frame::answer(id, result);
+        let frame = Frame::response(id, result);
         prop_assert_eq!(&over_the_wire(&frame), &frame);
         let frame = json!(frame);
         prop_assert_eq!((frame.get("payload").is_some(), frame.get("error").is_none()), (ok, ok));
@@ -138,10 +138,10 @@ proptest! {
     fn any_parameters_are_read_or_refused_and_never_without_a_scope(params in values()) {
         for method in MethodCall::NAMES {
             let read = |scope| MethodCall::read(method, Some(params.clone()), scope).err();
-            prop_assert_eq!(read(None).map(|fault| fault.code), Some(ErrorCode::Forbidden));
-            if let Some(fault) = read(Some(OperatorScope::Admin)) {
-                prop_assert_eq!(fault.code, ErrorCode::InvalidRequest);
-                prop_assert!(fault.message.contains(method));
+            prop_assert_eq!(read(None).map(|error| error.code), Some(ErrorCode::Forbidden));
+            if let Some(error) = read(Some(OperatorScope::Admin)) {
+                prop_assert_eq!(error.code, ErrorCode::InvalidRequest);
+                prop_assert!(error.message.contains(method));
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Letting people in, and allowing commands.
+//! Invite links, pairing and command approvals.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use crate::{
     },
 };
 
-/// How to become the owner, and how to add each bot to a server.
+/// The links for becoming the owner and for adding each bot to a server.
 pub async fn links(engine: &Engine) -> Result<Links, GatewayError> {
     let owner_code = engine.owner_code().await?;
     let setup = engine.setup();
@@ -51,7 +51,7 @@ pub(super) async fn approve(
 }
 
 pub(super) async fn revoke(engine: &Engine, person: &str) -> Result<Ack, GatewayError> {
-    let unknown = "no code let that person in; write them as in telegram:123";
+    let unknown = "that person is not paired; give an id such as telegram:123";
     engine.revoke(person).await?.then_some(ACK).ok_or_else(|| GatewayError::invalid(unknown))
 }
 
@@ -76,9 +76,9 @@ pub(super) async fn approvals(engine: &Engine) -> Result<ApprovalList, GatewayEr
     Ok(ApprovalList { approvals: approvals.collect() })
 }
 
-pub(super) async fn decide(engine: &Engine, verdict: DecideApproval) -> Result<Ack, GatewayError> {
-    let decided = engine.decide(&verdict.id, verdict.allow).await?;
+pub(super) async fn decide(engine: &Engine, decision: DecideApproval) -> Result<Ack, GatewayError> {
+    let decided = engine.decide(&decision.id, decision.allow).await?;
     decided
         .map(|_| ACK)
-        .ok_or_else(|| GatewayError::invalid("that command no longer waits for a verdict"))
+        .ok_or_else(|| GatewayError::invalid("that command is no longer waiting for approval"))
 }

@@ -1,8 +1,8 @@
-//! Sending messages, and following their runs.
+//! Sending messages, stopping replies and subscribing to sessions.
 
 use thinkd_channel::Message;
 
-use super::{ClientState, fresh_id};
+use super::{ClientState, random_id};
 use crate::{
     directive::{self, MENU},
     engine::{self, Body, Outcome},
@@ -16,7 +16,7 @@ use crate::{
     settings::{Directive, Setting},
 };
 
-/// The most bytes in an idempotency key.
+/// The size limit for an idempotency key.
 const MAX_KEY: usize = 128;
 /// How many sessions a socket may subscribe to.
 const MAX_SUBSCRIBED: usize = 1000;
@@ -25,12 +25,12 @@ impl ClientState<'_> {
     pub(super) async fn send(&mut self, params: SendChat) -> Result<SendResult, GatewayError> {
         let (session, sent) = self.submit_message(params).await?;
         if let Some(text) = &sent.text {
-            self.after_answer.push(events::reply_as_final(&session, &sent.run_id, text));
+            self.after_response.push(events::reply_as_final(&session, &sent.run_id, text));
         }
         Ok(sent)
     }
 
-    /// Clients of `agent` stop listening at its last answer, so that comes after the events.
+    /// Clients of `agent` stop listening at its final response, so the events must come first.
     pub(super) async fn run(
         &mut self,
         id: &str,
@@ -39,7 +39,7 @@ impl ClientState<'_> {
         let (session, sent) = self.submit_message(params).await?;
         if let Some(text) = &sent.text {
             let events = [events::reply_as_delta, events::reply_as_final];
-            self.before_answer.extend(events.map(|event| event(&session, &sent.run_id, text)));
+            self.before_response.extend(events.map(|event| event(&session, &sent.run_id, text)));
         } else if sent.status == SendStatus::Accepted {
             self.runs.await_end(events::request_id(&session, &sent.run_id), id);
         }
@@ -55,7 +55,7 @@ impl ClientState<'_> {
             Some(agent) => self.key(&format!("agent:{agent}:{name}"))?,
             None => self.key(name)?,
         };
-        let run_id = params.idempotency_key.unwrap_or_else(fresh_id);
+        let run_id = params.idempotency_key.unwrap_or_else(random_id);
         if !(1..=MAX_KEY).contains(&run_id.len()) {
             return Err(GatewayError::invalid(format!(
                 "an idempotencyKey has 1 to {MAX_KEY} bytes"
@@ -96,10 +96,11 @@ impl ClientState<'_> {
             if now.queue.first().is_none_or(|running| events::run_id(&running.run) != run) {
                 return Ok(AbortResult { ok: true, aborted: false });
             }
-            // The run may end before the stop is stored, which must then spare the next.
+            // The run may end before the stop is stored. Naming it keeps the next run from being
+            // stopped.
             draft = Some(engine::draft_id(now.view.session.queue.start));
         }
-        let outcome = self.submit(fresh_id(), &session, Body::Stop { draft }).await?;
+        let outcome = self.submit(random_id(), &session, Body::Stop { draft }).await?;
         Ok(AbortResult { ok: true, aborted: outcome == Outcome::Stopping })
     }
 
@@ -115,7 +116,7 @@ impl ClientState<'_> {
         Ok(Subscribe { session_keys })
     }
 
-    /// Whether the client is told of `event`.
+    /// Whether `event` should be sent to this client.
     pub(in crate::gateway) fn follows(&self, event: &engine::Event) -> bool {
         let wanted = self.subscribed.as_ref().is_none_or(|keys| keys.contains(&event.session));
         self.scope.is_some() && (wanted || event.run.is_none())

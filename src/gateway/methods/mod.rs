@@ -1,4 +1,4 @@
-//! What each method does.
+//! The handlers of the protocol's methods.
 
 mod admin;
 mod chat;
@@ -29,28 +29,29 @@ use crate::{
     store::transfer::{Export, Import},
 };
 
-/// How many sessions or jobs a page has unless the client says.
-const USUAL_PAGE: usize = 50;
-/// How many runs that it started by hand a socket may wait for.
-const MAX_BY_HAND: usize = 16;
+/// How many sessions or jobs a page has if the client sets no limit.
+const DEFAULT_PAGE_SIZE: usize = 50;
+/// How many manually started runs one socket may wait for.
+const MAX_MANUAL_RUNS: usize = 16;
 
-/// The answer to a request, after the request's id.
+/// A request's id and its result.
 type DeferredResponse = (String, Result<RunInfo, GatewayError>);
 
-/// A client that has logged in, and what its socket remembers.
+/// The state of one client that has logged in.
 pub(super) struct ClientState<'a> {
     gateway: &'a Gateway,
     /// The widest scope that it holds.
     pub(super) scope: Option<OperatorScope>,
-    /// Events for this client alone, which go before the answer to the request at hand.
-    pub(super) before_answer: Vec<GatewayEvent>,
-    /// Those that go after it.
-    pub(super) after_answer: Vec<GatewayEvent>,
-    /// The sessions whose runs it follows, unless that is all.
+    /// Events for this client only, to be sent before the response to the current request.
+    pub(super) before_response: Vec<GatewayEvent>,
+    /// Events to be sent after that response.
+    pub(super) after_response: Vec<GatewayEvent>,
+    /// The sessions that the client has subscribed to. `None` means all of them.
     subscribed: Option<HashSet<SessionKey>>,
     pub(super) runs: runs::RunTracker,
-    /// The runs that it started by hand. They take long, so other requests do not wait for them.
-    pub(super) by_hand: JoinSet<DeferredResponse>,
+    /// Jobs and heartbeats that the client has started. They are slow, so they run in the
+    /// background while other requests are handled.
+    pub(super) manual_runs: JoinSet<DeferredResponse>,
     export: Option<Export>,
     import: Option<Import>,
 }
@@ -60,18 +61,18 @@ impl<'a> ClientState<'a> {
         Self {
             gateway,
             scope,
-            before_answer: Vec::new(),
-            after_answer: Vec::new(),
+            before_response: Vec::new(),
+            after_response: Vec::new(),
             subscribed: None,
             runs: runs::RunTracker::default(),
-            by_hand: JoinSet::new(),
+            manual_runs: JoinSet::new(),
             export: None,
             import: None,
         }
     }
 
-    /// Carries out the request `id`, whose scope has been checked. Without a result, the answer
-    /// comes from [`ClientState::by_hand`].
+    /// Handles the request `id`, whose scope has been checked. Returns `None` if the response will
+    /// come later from [`ClientState::manual_runs`].
     pub(super) async fn call(
         &mut self,
         id: &str,
@@ -103,14 +104,17 @@ impl<'a> ClientState<'a> {
             MethodCall::ListJobs(params) => json(schedules::list(scheduler, params).await?),
             MethodCall::AddJob(params) => json(schedules::add(scheduler, params).await?),
             MethodCall::RunJob(job) => {
-                return self.later(id, async move |of| of.run_job(&job.id).await);
+                return self
+                    .spawn_manual_run(id, async move |scheduler| scheduler.run_job(&job.id).await);
             }
             MethodCall::RemoveJob(job) => json(JobInfo::from(scheduler.remove_job(&job.id).await?)),
             MethodCall::GetHeartbeats(params) => {
                 json(schedules::heartbeats(scheduler, &engine.setup().config, params.agent).await?)
             }
             MethodCall::RunHeartbeat(beat) => {
-                return self.later(id, async move |of| of.beat_now(beat.agent.as_deref()).await);
+                return self.spawn_manual_run(id, async move |scheduler| {
+                    scheduler.beat_now(beat.agent.as_deref()).await
+                });
             }
             MethodCall::Scratch(params) => json(schedules::scratch(scheduler, params).await?),
             MethodCall::ExportSessions(params) => json(self.export(params).await?),
@@ -118,7 +122,7 @@ impl<'a> ClientState<'a> {
         }))
     }
 
-    fn later<T, F>(
+    fn spawn_manual_run<T, F>(
         &mut self,
         id: &str,
         start: impl FnOnce(Scheduler) -> F,
@@ -126,12 +130,12 @@ impl<'a> ClientState<'a> {
     where
         F: Future<Output = Result<scheduler::Run, ScheduleError>> + Send + 'static,
     {
-        if self.by_hand.len() == MAX_BY_HAND {
-            let why = format!("this socket already waits for {MAX_BY_HAND} runs");
+        if self.manual_runs.len() == MAX_MANUAL_RUNS {
+            let why = format!("this socket already waits for {MAX_MANUAL_RUNS} runs");
             return Err(GatewayError::new(ErrorCode::Unavailable, why));
         }
         let (id, run) = (id.to_owned(), start(self.gateway.scheduler.clone()));
-        self.by_hand
+        self.manual_runs
             .spawn(async { (id, run.await.map(RunInfo::from).map_err(GatewayError::from)) });
         Ok(None)
     }
@@ -144,7 +148,7 @@ impl<'a> ClientState<'a> {
         SessionKey::parse(text, &self.gateway.engine.setup().config).map_err(GatewayError::invalid)
     }
 
-    /// Hands a request to the engine, and turns a refusal into a fault.
+    /// Submits a request to the engine, and converts a refusal to an error.
     async fn submit(
         &self,
         id: String,
@@ -156,8 +160,9 @@ impl<'a> ClientState<'a> {
             true => ("gateway:admin", "Admin", Rights::ALL),
             false => ("gateway:client", "Client", Rights::WRITE),
         };
-        // In a chat's session the client is a guest, whose notes must stay out of that history.
-        // A patch has no notes, and its confirmation calls only a group shared.
+        // In a session that belongs to a chat, the client is a guest, and its memory notes must
+        // stay out of the history. A patch involves no notes, so for a patch only a group counts as
+        // shared, which its confirmation mentions.
         let chat = engine.view(session).await?.session.chat;
         let shared =
             chat.is_some_and(|chat| !(chat.is_direct() && matches!(body, Body::Patch { .. })));
@@ -171,7 +176,7 @@ impl<'a> ClientState<'a> {
             body,
         };
         match engine.submit(request).await? {
-            // The queue may be full of this very message.
+            // The queue may be full because it already holds this message.
             Outcome::Refused(_) if engine.store().seen(&id).await? => Ok(Outcome::Repeat),
             Outcome::Refused(why) => Err(GatewayError::invalid(why)),
             Outcome::Forbidden(_) => Err(GatewayError::missing(OperatorScope::Admin)),
@@ -180,8 +185,8 @@ impl<'a> ClientState<'a> {
     }
 }
 
-/// An id for a request that is never repeated.
-fn fresh_id() -> String {
+/// A random id, for a request that needs no deduplication.
+fn random_id() -> String {
     format!("{:032x}", rand::random::<u128>())
 }
 

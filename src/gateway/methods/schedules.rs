@@ -11,26 +11,26 @@ use crate::{
 };
 
 pub(super) async fn list(scheduler: &Scheduler, params: ListJobs) -> Result<JobPage, GatewayError> {
-    fn place(job: &scheduler::Job) -> (u64, &str) {
+    fn sort_key(job: &scheduler::Job) -> (u64, &str) {
         (job.next.unwrap_or(u64::MAX), &job.id)
     }
     let after = params.cursor.as_deref().map(|cursor| {
-        let place = cursor.split_once(':').and_then(|(next, id)| Some((next.parse().ok()?, id)));
-        place.ok_or_else(|| GatewayError::invalid("that cursor is not from cron.list"))
+        let sort_key = cursor.split_once(':').and_then(|(next, id)| Some((next.parse().ok()?, id)));
+        sort_key.ok_or_else(|| GatewayError::invalid("that cursor is not from cron.list"))
     });
     let (after, all) = (after.transpose()?, scheduler.jobs().await?);
-    let rest = &all[all.partition_point(|job| Some(place(job)) <= after)..];
-    let size = params.limit.unwrap_or(super::USUAL_PAGE).min(MAX_PAGE).min(rest.len());
+    let rest = &all[all.partition_point(|job| Some(sort_key(job)) <= after)..];
+    let size = params.limit.unwrap_or(super::DEFAULT_PAGE_SIZE).min(MAX_PAGE).min(rest.len());
     let last = rest[..size].last().filter(|_| size < rest.len());
     Ok(JobPage {
         total: all.len(),
-        cursor: last.map(place).map(|(next, id)| format!("{next}:{id}")),
+        cursor: last.map(sort_key).map(|(next, id)| format!("{next}:{id}")),
         jobs: rest[..size].iter().cloned().map(JobInfo::from).collect(),
     })
 }
 
 pub(super) async fn add(scheduler: &Scheduler, params: AddJob) -> Result<JobInfo, GatewayError> {
-    // The scheduler's fields have the same names, and types that check them.
+    // The scheduler's type has the same field names, and its field types validate the values.
     let new = serde_path_to_error::deserialize(serde_json::json!(params));
     Ok(scheduler.add_job(new.map_err(GatewayError::invalid)?).await?.into())
 }
@@ -60,7 +60,7 @@ pub(super) async fn scratch(
 impl From<scheduler::Job> for JobInfo {
     fn from(job: scheduler::Job) -> Self {
         let (creator, target) = match job.creator {
-            Creator::Admin(target) => ("admin".into(), in_words(target)),
+            Creator::Admin(target) => ("admin".into(), describe_target(target)),
             Creator::Turn { asker, recipient, .. } => {
                 (asker.person, recipient.map_or("none".into(), |to| to.session.to_string()))
             }
@@ -81,7 +81,7 @@ impl From<scheduler::Job> for JobInfo {
     }
 }
 
-fn in_words(target: Target) -> String {
+fn describe_target(target: Target) -> String {
     match target {
         Target::Owner(None) => "owner".into(),
         Target::Owner(Some(account)) => format!("owner on {account}"),
@@ -104,10 +104,10 @@ impl From<scheduler::Run> for RunInfo {
 }
 
 impl From<ScheduleError> for GatewayError {
-    fn from(fault: ScheduleError) -> Self {
-        match fault {
+    fn from(error: ScheduleError) -> Self {
+        match error {
             ScheduleError::Invalid(why) => Self::invalid(why),
-            ScheduleError::Store(fault) => fault.into(),
+            ScheduleError::Store(error) => error.into(),
         }
     }
 }

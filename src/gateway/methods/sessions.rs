@@ -1,7 +1,7 @@
 //! Listing sessions, and changing their settings.
 
 use super::{
-    ClientState, USUAL_PAGE, fresh_id,
+    ClientState, DEFAULT_PAGE_SIZE, random_id,
     row::{offering, row},
 };
 use crate::{
@@ -20,7 +20,7 @@ impl ClientState<'_> {
         let query = SessionQuery {
             search: params.search.unwrap_or_default().trim().into(),
             cursor: params.cursor,
-            limit: params.limit.unwrap_or(USUAL_PAGE),
+            limit: params.limit.unwrap_or(DEFAULT_PAGE_SIZE),
         };
         query.check_cursor().map_err(GatewayError::invalid)?;
         let page = self.gateway.engine.views(&query).await?;
@@ -52,7 +52,7 @@ impl ClientState<'_> {
     pub(super) async fn patch(&self, params: PatchSession) -> Result<PatchResult, GatewayError> {
         let key = self.key(&params.key)?;
         let body = Body::Patch { directives: directives(params)?, menu: None };
-        let text = match self.submit(fresh_id(), &key, body).await? {
+        let text = match self.submit(random_id(), &key, body).await? {
             Outcome::Answered(text) => text,
             _ => String::new(),
         };

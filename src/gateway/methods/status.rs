@@ -1,4 +1,4 @@
-//! How the daemon is doing, and what it has.
+//! Health, status, models and usage.
 
 use thinkd_channel::BotHealth;
 
@@ -15,7 +15,7 @@ use crate::{
 };
 
 impl Gateway {
-    /// It waits for nothing, so it answers while the store hangs.
+    /// Does no I/O, so that it responds even while the store hangs.
     pub(in crate::gateway) fn health(&self) -> DaemonHealth {
         let problem = self.engine.store().health().err().map(|error| error.to_string());
         let channels: Vec<_> = self.engine.setup().links.iter().map(|link| channel(link)).collect();
@@ -28,7 +28,7 @@ impl Gateway {
         }
     }
 
-    /// A store that is down counts as empty here, since the status must tell that it is down.
+    /// If the store is down, the status has 0 sessions and reports the outage instead of failing.
     pub(super) async fn status(&self) -> DaemonStatus {
         let setup = self.engine.setup();
         let model = setup.config.default_agent().model.value.as_ref();

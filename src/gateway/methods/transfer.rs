@@ -1,4 +1,4 @@
-//! Exports and imports, a page for each request, so that neither side holds a whole store.
+//! Export and import. Each request moves one page, so neither side holds a whole store in memory.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 
@@ -29,14 +29,14 @@ impl ClientState<'_> {
         &mut self,
         params: ImportSessions,
     ) -> Result<ImportPage, GatewayError> {
-        let receipt = self.import_piece(params).await;
+        let receipt = self.import_chunk(params).await;
         if self.import.is_none() {
             self.gateway.engine.values_changed();
         }
         receipt
     }
 
-    async fn import_piece(&mut self, params: ImportSessions) -> Result<ImportPage, GatewayError> {
+    async fn import_chunk(&mut self, params: ImportSessions) -> Result<ImportPage, GatewayError> {
         let store = &**self.gateway.engine.store();
         let begun = params.start.then(transfer::Import::default).or(self.import.take());
         let mut import = begun.ok_or_else(not_started)?;
@@ -53,7 +53,7 @@ impl ClientState<'_> {
 }
 
 impl Drop for ClientState<'_> {
-    /// An import that is given up has stored some values too.
+    /// An abandoned import may already have stored some values.
     fn drop(&mut self) {
         if self.import.is_some() {
             self.gateway.engine.values_changed();
@@ -70,10 +70,10 @@ fn counts(transfer::Counts { sessions, values, seen }: transfer::Counts) -> Coun
 }
 
 impl From<TransferError> for GatewayError {
-    fn from(fault: TransferError) -> Self {
-        match fault {
-            TransferError::Store(fault) => fault.into(),
-            fault => Self::invalid(fault),
+    fn from(error: TransferError) -> Self {
+        match error {
+            TransferError::Store(error) => error.into(),
+            error => Self::invalid(error),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Tells an admin client which of its lists to ask for again.
+//! Tells an admin client which of its lists have changed.
 
 use std::time::Duration;
 
@@ -9,11 +9,11 @@ use tokio::{
 
 use crate::protocol::GatewayEvent;
 
-/// The least time between two rounds of events, so that a thousand jobs that fire together do not
-/// make a client list them a thousand times.
-const PACE: Duration = Duration::from_millis(250);
+/// The minimum time between two batches of events, so that a thousand jobs that fire together do
+/// not make a client list them a thousand times.
+const MIN_INTERVAL: Duration = Duration::from_millis(250);
 
-/// Each event, after the prefixes of the values that it stands for.
+/// Each event, with the key prefixes of the stored values that trigger it.
 const WATCHED: [(&[&str], GatewayEvent); 3] = [
     (&["pairing/", "paired/", "owners/"], GatewayEvent::PairingChanged {}),
     (&["approvals/"], GatewayEvent::ApprovalsChanged {}),
@@ -22,24 +22,25 @@ const WATCHED: [(&[&str], GatewayEvent); 3] = [
 
 pub(super) struct ChangeNotifier {
     keys: Receiver<String>,
-    untold: Vec<GatewayEvent>,
+    pending: Vec<GatewayEvent>,
     not_before: Instant,
 }
 
 impl ChangeNotifier {
-    /// Follows the keys of changed values; an empty one stands for any.
+    /// `keys` yields the keys of changed values. An empty key means that any value may have
+    /// changed.
     pub(super) fn new(keys: Receiver<String>) -> Self {
-        Self { keys, untold: Vec::new(), not_before: Instant::now() }
+        Self { keys, pending: Vec::new(), not_before: Instant::now() }
     }
 
-    /// The next round of events. Dropping the future loses none.
+    /// Waits for the next batch of events. This is cancel-safe.
     pub(super) async fn next(&mut self) -> Vec<GatewayEvent> {
         loop {
             tokio::select! {
                 key = self.keys.recv() => self.note(&key.unwrap_or_default()),
-                () = sleep_until(self.not_before), if !self.untold.is_empty() => {
-                    self.not_before = Instant::now() + PACE;
-                    return std::mem::take(&mut self.untold);
+                () = sleep_until(self.not_before), if !self.pending.is_empty() => {
+                    self.not_before = Instant::now() + MIN_INTERVAL;
+                    return std::mem::take(&mut self.pending);
                 }
             }
         }
@@ -48,8 +49,8 @@ impl ChangeNotifier {
     fn note(&mut self, key: &str) {
         for (prefixes, event) in WATCHED {
             let touched = key.is_empty() || prefixes.iter().any(|prefix| key.starts_with(prefix));
-            if touched && !self.untold.contains(&event) {
-                self.untold.push(event);
+            if touched && !self.pending.contains(&event) {
+                self.pending.push(event);
             }
         }
     }
@@ -60,7 +61,7 @@ mod tests {
     use super::*;
 
     #[tokio::test(start_paused = true)]
-    async fn a_burst_of_changes_is_told_once() {
+    async fn a_burst_of_changes_is_reported_once() {
         let (keys, receiver) = tokio::sync::broadcast::channel(1024);
         let mut changes = ChangeNotifier::new(receiver);
         keys.send("approvals/1".into()).unwrap();
@@ -69,6 +70,6 @@ mod tests {
             keys.send(format!("{}/{n}", ["cron", "usage"][n % 2])).unwrap();
         }
         assert_eq!(changes.next().await, [GatewayEvent::SchedulesChanged {}]);
-        assert!(tokio::time::timeout(10 * PACE, changes.next()).await.is_err());
+        assert!(tokio::time::timeout(10 * MIN_INTERVAL, changes.next()).await.is_err());
     }
 }

@@ -1,4 +1,4 @@
-//! Frames in and out of a WebSocket, none of which may take long.
+//! Reads and writes protocol frames on a WebSocket. Every write has a timeout.
 
 use std::error::Error;
 
@@ -13,15 +13,15 @@ use crate::{
     protocol::{Frame, GatewayError, GatewayEvent},
 };
 
-/// The most bytes in a request's id.
+/// The size limit for a request's id.
 const MAX_ID: usize = 256;
 
-/// Why a socket ends: a close code and its reason.
+/// A WebSocket close code and its reason.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct CloseReason(pub(super) u16, pub(super) &'static str);
 
 impl CloseReason {
-    const GONE: Self = Self(close_code::NORMAL, "");
+    const DISCONNECTED: Self = Self(close_code::NORMAL, "");
     const MALFORMED: Self =
         Self(close_code::INVALID, r#"a frame must be JSON text: {"type":"req","id","method"}"#);
     pub(super) const SLOW: Self = Self(close_code::AGAIN, "this client reads too slowly");
@@ -35,7 +35,7 @@ pub(super) struct RequestFrame {
 }
 
 impl RequestFrame {
-    /// A frame without a usable id cannot be answered, so it ends the socket.
+    /// A frame without a usable id cannot get a response, so it closes the socket.
     fn read(text: &str) -> Result<Self, CloseReason> {
         match serde_json::from_str(text) {
             Ok(Frame::Req { id, method, params }) if id.len() <= MAX_ID => {
@@ -56,15 +56,15 @@ impl FrameSocket {
         Self { socket, events_sent: 0 }
     }
 
-    /// The next request. Dropping the future loses none.
+    /// Waits for the next request. This is cancel-safe.
     pub(super) async fn request(&mut self) -> Result<RequestFrame, CloseReason> {
         loop {
-            match self.socket.recv().await.ok_or(CloseReason::GONE)? {
+            match self.socket.recv().await.ok_or(CloseReason::DISCONNECTED)? {
                 Ok(Message::Text(text)) => return RequestFrame::read(&text),
                 Ok(Message::Binary(_)) => return Err(CloseReason::MALFORMED),
                 Ok(Message::Ping(_) | Message::Pong(_) | Message::Close(_)) => {}
-                Err(fault) => {
-                    return Err(match fault.source().and_then(|cause| cause.downcast_ref()) {
+                Err(error) => {
+                    return Err(match error.source().and_then(|cause| cause.downcast_ref()) {
                         Some(tungstenite::Error::Capacity(_)) => {
                             CloseReason(close_code::SIZE, "the frame is larger than maxPayload")
                         }
@@ -75,22 +75,25 @@ impl FrameSocket {
         }
     }
 
-    pub(super) async fn answer<P: Serialize>(
+    pub(super) async fn respond<P: Serialize>(
         &mut self,
         id: String,
         result: Result<P, GatewayError>,
     ) -> Result<(), CloseReason> {
-        self.send(Frame::answer(id, result)).await
+        self.send(Frame::response(id, result)).await
     }
 
-    pub(super) async fn tell(&mut self, event: GatewayEvent) -> Result<(), CloseReason> {
+    pub(super) async fn send_event(&mut self, event: GatewayEvent) -> Result<(), CloseReason> {
         self.events_sent += 1;
         self.send(Frame::<()>::Event { event, seq: self.events_sent }).await
     }
 
-    pub(super) async fn tell_all(&mut self, events: Vec<GatewayEvent>) -> Result<(), CloseReason> {
+    pub(super) async fn send_events(
+        &mut self,
+        events: Vec<GatewayEvent>,
+    ) -> Result<(), CloseReason> {
         for event in events {
-            self.tell(event).await?;
+            self.send_event(event).await?;
         }
         Ok(())
     }
@@ -103,6 +106,6 @@ impl FrameSocket {
     async fn send<P: Serialize>(&mut self, frame: Frame<P>) -> Result<(), CloseReason> {
         let text = serde_json::to_string(&frame).expect("frames have only strings as keys");
         let sent = timeout(CLIENT_TIMEOUT, self.socket.send(Message::text(text))).await;
-        sent.map_err(|_| CloseReason::SLOW)?.map_err(|_| CloseReason::GONE)
+        sent.map_err(|_| CloseReason::SLOW)?.map_err(|_| CloseReason::DISCONNECTED)
     }
 }

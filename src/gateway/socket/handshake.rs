@@ -1,11 +1,11 @@
-//! The challenge, the client's `connect`, and the welcome.
+//! The handshake: the server's challenge, the client's `connect` and the server's `hello-ok`.
 
 use std::net::IpAddr;
 
 use axum::extract::ws::close_code;
 
 use super::{
-    TICK,
+    TICK_INTERVAL,
     frames::{CloseReason, FrameSocket, RequestFrame},
 };
 use crate::{
@@ -17,9 +17,9 @@ use crate::{
     },
 };
 
-/// A client that has shown a token.
+/// A client that has presented a valid token.
 pub(super) struct AuthenticatedClient {
-    /// The id of its `connect`, which is yet to be answered.
+    /// The id of its `connect` request, which has no response yet.
     pub(super) request: String,
     pub(super) token: String,
     /// The widest scope that it asked for and its token allows.
@@ -28,17 +28,17 @@ pub(super) struct AuthenticatedClient {
 
 pub(super) async fn log_in(
     gateway: &Gateway,
-    wire: &mut FrameSocket,
+    frames: &mut FrameSocket,
     peer: IpAddr,
 ) -> Result<AuthenticatedClient, CloseReason> {
     let nonce = format!("{:032x}", rand::random::<u128>());
-    wire.tell(GatewayEvent::Challenge { nonce, ts: now_ms() }).await?;
-    let request = wire.request().await?;
+    frames.send_event(GatewayEvent::Challenge { nonce, ts: now_ms() }).await?;
+    let request = frames.request().await?;
     let id = request.id.clone();
     match check(gateway, request, peer) {
         Ok(login) => Ok(login),
-        Err(fault) => {
-            wire.answer::<()>(id, Err(fault)).await?;
+        Err(error) => {
+            frames.respond::<()>(id, Err(error)).await?;
             Err(CloseReason(close_code::POLICY, "connect failed"))
         }
     }
@@ -52,7 +52,7 @@ fn check(
     if request.method != Connect::NAME {
         return Err(GatewayError::invalid("the first request must be connect"));
     }
-    // serde's own wording is left out, because it may quote a misplaced token.
+    // serde's error message is not passed on, because it may quote a misplaced token.
     let connect = Connect::read(request.params).map_err(|_| {
         GatewayError::invalid("connect takes {minProtocol, maxProtocol, scopes, auth: {token}}")
     })?;
@@ -78,6 +78,9 @@ pub(super) fn hello(scope: Option<OperatorScope>) -> Hello {
             events: names(GatewayEvent::NAMES),
         },
         auth: GrantedAuth { role: "operator".into(), scopes },
-        policy: SocketPolicy { max_payload: MAX_PAYLOAD, tick_interval_ms: TICK.as_secs() * 1000 },
+        policy: SocketPolicy {
+            max_payload: MAX_PAYLOAD,
+            tick_interval_ms: TICK_INTERVAL.as_secs() * 1000,
+        },
     }
 }

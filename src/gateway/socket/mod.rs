@@ -1,4 +1,4 @@
-//! One client's socket, from the challenge to the close.
+//! Serves one client's WebSocket, from the handshake until it closes.
 
 mod changes;
 mod frames;
@@ -22,135 +22,136 @@ use crate::{
     protocol::{GatewayEvent, MethodCall, OperatorScope},
 };
 
-const TICK: Duration = Duration::from_secs(15);
+const TICK_INTERVAL: Duration = Duration::from_secs(15);
 
-/// Serves `socket` until either side ends it.
-pub(super) async fn attend(
+/// Serves `socket` until either side closes it.
+pub(super) async fn serve(
     gateway: &Gateway,
     socket: WebSocket,
     peer: IpAddr,
     page: Option<PageOrigin>,
 ) {
-    let mut wire = FrameSocket::new(socket);
-    let Err(end) = converse(gateway, &mut wire, peer, page).await;
+    let mut frames = FrameSocket::new(socket);
+    let Err(end) = serve_until_closed(gateway, &mut frames, peer, page).await;
     if end == CloseReason::SLOW {
         gateway.counters.slow_clients.inc();
     }
-    wire.close(end).await;
+    frames.close(end).await;
 }
 
-async fn converse(
+async fn serve_until_closed(
     gateway: &Gateway,
-    wire: &mut FrameSocket,
+    frames: &mut FrameSocket,
     peer: IpAddr,
     page: Option<PageOrigin>,
 ) -> Result<std::convert::Infallible, CloseReason> {
-    let mut gates = gateway.gate.subscribe();
-    let login = tokio::time::timeout(CLIENT_TIMEOUT, handshake::log_in(gateway, wire, peer)).await;
+    let mut auth_changes = gateway.auth.subscribe();
+    let login =
+        tokio::time::timeout(CLIENT_TIMEOUT, handshake::log_in(gateway, frames, peer)).await;
     let login = login.map_err(|_| CloseReason(close_code::POLICY, "no connect request came"))??;
-    // Before the welcome, so that the client misses nothing that happens after it.
+    // Subscribe before sending `hello-ok`, so that the client misses no event that follows it.
     let events = gateway.engine.events();
     let mut changes = ChangeNotifier::new(gateway.engine.changed_values());
-    wire.answer(login.request, Ok(handshake::hello(login.scope))).await?;
+    frames.respond(login.request, Ok(handshake::hello(login.scope))).await?;
 
     let mut socket = ClientSocket {
-        wire,
+        frames,
         engine: &gateway.engine,
         events,
         client: ClientState::new(gateway, login.scope),
     };
-    let mut ticks = tokio::time::interval_at(Instant::now() + TICK, TICK);
+    let mut ticks = tokio::time::interval_at(Instant::now() + TICK_INTERVAL, TICK_INTERVAL);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {
         tokio::select! {
-            request = socket.wire.request() => socket.answer(request?).await?,
-            event = socket.events.recv() => socket.relay(event).await?,
-            Some(Ok((id, run))) = socket.client.by_hand.join_next() => {
-                socket.wire.answer(id, run).await?;
+            request = socket.frames.request() => socket.handle_request(request?).await?,
+            event = socket.events.recv() => socket.handle_event(event).await?,
+            Some(Ok((id, run))) = socket.client.manual_runs.join_next() => {
+                socket.frames.respond(id, run).await?;
             }
             events = changes.next(), if login.scope == Some(OperatorScope::Admin) => {
-                socket.wire.tell_all(events).await?;
+                socket.frames.send_events(events).await?;
             }
-            _ = gates.changed() => {
+            _ = auth_changes.changed() => {
                 let allowed = {
-                    let gate = gates.borrow_and_update();
-                    gate.scope_of(&login.token) >= login.scope.max(Some(OperatorScope::Read))
-                        && page.as_ref().is_none_or(|page| gate.allows(page))
+                    let auth = auth_changes.borrow_and_update();
+                    auth.scope_of(&login.token) >= login.scope.max(Some(OperatorScope::Read))
+                        && page.as_ref().is_none_or(|page| auth.allows(page))
                 };
                 if !allowed {
                     return Err(CloseReason(close_code::POLICY, "the config no longer allows this client"));
                 }
-                socket.wire.tell(GatewayEvent::ConfigChanged {}).await?;
+                socket.frames.send_event(GatewayEvent::ConfigChanged {}).await?;
             }
-            _ = ticks.tick() => socket.wire.tell(GatewayEvent::Tick { ts: now_ms() }).await?,
+            _ = ticks.tick() => socket.frames.send_event(GatewayEvent::Tick { ts: now_ms() }).await?,
             () = gateway.closed.cancelled() => {
-                socket.catch_up().await?;
+                socket.flush_events().await?;
                 return Err(CloseReason(close_code::AWAY, "the daemon is shutting down"));
             }
         }
     }
 }
 
-/// A socket past its handshake.
+/// A socket that has completed the handshake.
 struct ClientSocket<'a> {
-    wire: &'a mut FrameSocket,
+    frames: &'a mut FrameSocket,
     engine: &'a Engine,
     events: Receiver<Arc<engine::Event>>,
     client: ClientState<'a>,
 }
 
 impl ClientSocket<'_> {
-    async fn answer(
+    async fn handle_request(
         &mut self,
         RequestFrame { id, method, params }: RequestFrame,
     ) -> Result<(), CloseReason> {
-        // What an answer shows must not be followed by the older events that led to it.
-        self.catch_up().await?;
+        // Send pending events first, so that a response is never followed by events older than it.
+        self.flush_events().await?;
         let result = match MethodCall::read(&method, params, self.client.scope) {
             // Boxed, so that an idle socket stays small.
             Ok(call) => Box::pin(self.client.call(&id, call)).await,
-            Err(fault) => Err(fault),
+            Err(error) => Err(error),
         };
-        let before = std::mem::take(&mut self.client.before_answer);
-        self.wire.tell_all(before).await?;
+        let before = std::mem::take(&mut self.client.before_response);
+        self.frames.send_events(before).await?;
         if let Some(result) = result.transpose() {
-            self.wire.answer(id, result).await?;
+            self.frames.respond(id, result).await?;
         }
-        self.wire.tell_all(std::mem::take(&mut self.client.after_answer)).await
+        self.frames.send_events(std::mem::take(&mut self.client.after_response)).await
     }
 
-    async fn catch_up(&mut self) -> Result<(), CloseReason> {
+    async fn flush_events(&mut self) -> Result<(), CloseReason> {
         for _ in 0..self.events.len() {
             let event = self.events.recv().await;
-            self.relay(event).await?;
+            self.handle_event(event).await?;
         }
         Ok(())
     }
 
-    async fn relay(
+    async fn handle_event(
         &mut self,
         event: Result<Arc<engine::Event>, RecvError>,
     ) -> Result<(), CloseReason> {
         let event = event.map_err(|_| CloseReason::SLOW)?;
-        self.pass_on(&event).await?;
-        // After a fault of the store, the session's next change brings another look.
+        self.send_session_event(&event).await?;
+        // If the store fails here, the session's next change triggers another check.
         let ended = Box::pin(self.client.runs.ended_elsewhere(self.engine, &event)).await;
         for event in ended.unwrap_or_default() {
-            self.pass_on(&event).await?;
+            self.send_session_event(&event).await?;
         }
         Ok(())
     }
 
-    async fn pass_on(&mut self, event: &engine::Event) -> Result<(), CloseReason> {
+    async fn send_session_event(&mut self, event: &engine::Event) -> Result<(), CloseReason> {
         let mut ending = self.client.runs.ending(event);
         if self.client.follows(event) {
             let delta = ending.as_mut().and_then(|ending| ending.delta.take());
-            self.wire
-                .tell_all(delta.into_iter().chain(events::of_session(event)).collect())
+            self.frames
+                .send_events(delta.into_iter().chain(events::from_session_event(event)).collect())
                 .await?;
         }
         match ending {
-            Some(ending) => self.wire.answer(ending.request, ending.result).await,
+            Some(ending) => self.frames.respond(ending.request, ending.result).await,
             None => Ok(()),
         }
     }
