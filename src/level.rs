@@ -4,9 +4,9 @@ use std::{borrow::Cow, fmt};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::words::{self, words};
+use crate::keyword::{self, keyword_enum};
 
-words! {
+keyword_enum! {
     /// How hard a model thinks.
     pub enum Level {
         /// No thinking.
@@ -107,7 +107,7 @@ impl Serialize for Thinking {
 
 impl<'de> Deserialize<'de> for Thinking {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        words::read(from, Self::parse, &Self::words())
+        keyword::deserialize(from, Self::parse, &Self::words())
     }
 }
 

@@ -2,13 +2,14 @@
 #![allow(clippy::unwrap_used, reason = "a failed step fails its test")]
 
 use std::{
+    collections::{BTreeMap, BTreeSet},
     fs,
     path::{Path, PathBuf},
 };
 
 /// The modules of each layer, from the bottom up.
 const LAYERS: [&str; 5] = [
-    "access catalog code config conversation directive protocol level present session settings tags text words",
+    "access catalog code config conversation directive keyword level overrides protocol present session settings tags text time",
     "agent provider store",
     "engine",
     "acp client gateway scheduler",
@@ -91,6 +92,51 @@ fn files(path: impl AsRef<Path>) -> Vec<PathBuf> {
 
 fn has_ending(path: &Path, endings: &[&str]) -> bool {
     path.extension().is_some_and(|own| endings.iter().any(|ending| own == *ending))
+}
+
+/// Which modules each module imports.
+type ImportGraph = BTreeMap<String, BTreeSet<String>>;
+
+fn import_graph(sources: &[Source]) -> ImportGraph {
+    let mut graph = ImportGraph::new();
+    for source in sources {
+        let others = imports(&source.code).into_iter().filter(|name| *name != source.module);
+        graph.entry(source.module.clone()).or_default().extend(others.map(String::from));
+    }
+    graph
+}
+
+/// Returns the modules that are on an import cycle.
+fn modules_in_cycles(graph: &ImportGraph) -> Vec<&str> {
+    let reaches_itself = |start: &&String| {
+        let mut seen = BTreeSet::new();
+        let mut pending = Vec::from_iter(&graph[*start]);
+        while let Some(module) = pending.pop() {
+            if seen.insert(module) {
+                pending.extend(graph.get(module).into_iter().flatten());
+            }
+        }
+        seen.contains(*start)
+    };
+    graph.keys().filter(reaches_itself).map(String::as_str).collect()
+}
+
+#[test]
+fn an_indirect_cycle_is_found_without_the_modules_beside_it() {
+    let sources = [("a", "b"), ("b", "{c, e}"), ("c", "a"), ("d", "a"), ("e", "e")].map(
+        |(module, import)| Source {
+            path: PathBuf::new(),
+            module: module.into(),
+            code: format!("use crate::{import};"),
+        },
+    );
+    assert_eq!(modules_in_cycles(&import_graph(&sources)), ["a", "b", "c"]);
+}
+
+#[test]
+fn top_level_modules_have_no_import_cycle() {
+    let graph = import_graph(&Source::all());
+    assert_eq!(modules_in_cycles(&graph), [""; 0]);
 }
 
 #[test]

@@ -57,14 +57,14 @@ impl Rights {
         Self { owner: false, all_tools: false, write_permission: WritePermission::Steering };
 
     /// The rights of an admitted sender on `route`.
-    pub fn of(config: &Config, origin: &Origin, standing: SenderStatus, route: &Route) -> Self {
+    pub fn of(config: &Config, origin: &Origin, status: SenderStatus, route: &Route) -> Self {
         let listed = config
             .people
             .may_change_shared(&origin.address.account.channel, origin.sender.id.as_deref());
-        let may_store = standing.owner || !route.shared || listed;
+        let may_store = status.owner || !route.shared || listed;
         Self {
-            owner: standing.owner,
-            all_tools: standing.owner && origin.place == ChatKind::Direct,
+            owner: status.owner,
+            all_tools: status.owner && origin.place == ChatKind::Direct,
             write_permission: if may_store {
                 WritePermission::Everything
             } else {
@@ -75,14 +75,14 @@ impl Rights {
 }
 
 /// Applies a bot's policies to a sender.
-pub fn admit(bot: &Bot, origin: &Origin, standing: SenderStatus) -> AccessDecision {
+pub fn admit(bot: &Bot, origin: &Origin, status: SenderStatus) -> AccessDecision {
     let (channel, sender) = (bot.account.channel.as_str(), origin.sender.id.as_deref());
     let rules = &bot.config;
     let dm_policy = rules.dm_policy.unwrap_or(DmPolicy::Pairing);
-    let known = standing.owner
+    let known = status.owner
         || dm_policy == DmPolicy::Open
         || rules.allow_from.cover(channel, sender)
-        || (standing.paired && dm_policy == DmPolicy::Pairing);
+        || (status.paired && dm_policy == DmPolicy::Pairing);
     let ChatKind::Group { rooms } = &origin.place else {
         return match dm_policy {
             _ if sender.is_none() => AccessDecision::Denied("dmPolicy"),
@@ -107,7 +107,7 @@ pub fn admit(bot: &Bot, origin: &Origin, standing: SenderStatus) -> AccessDecisi
     if !place_allowed || rooms.innermost(|room| room.enabled) == Some(false) {
         return AccessDecision::Denied("groupPolicy");
     }
-    if !standing.owner && senders.is_some_and(|ids| !ids.cover(channel, sender)) {
+    if !status.owner && senders.is_some_and(|ids| !ids.cover(channel, sender)) {
         return AccessDecision::Denied("groupAllowFrom");
     }
     AccessDecision::Admitted {

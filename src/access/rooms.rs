@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use crate::config::{ChannelConfig, Defaults, Room};
+use crate::config::{ChannelConfig, Defaults, RoomConfig};
 
 /// The config's tables for a chat, from the outermost to the innermost. At each depth `*` comes
 /// before the room's own table.
 pub struct Rooms<'a> {
     channel: &'a ChannelConfig,
-    tables: Vec<&'a Room>,
+    tables: Vec<&'a RoomConfig>,
     /// Whether every list of groups, servers or channels on the way holds the chat.
     pub(super) listed: bool,
     /// Whether any table names the chat or a room around it by id.
@@ -20,9 +20,9 @@ impl<'a> Rooms<'a> {
     pub fn new(channel: &'a ChannelConfig, ids: &[String]) -> Self {
         let mut rooms = Self { channel, tables: Vec::new(), listed: true, named: false };
         let mut allow_lists = vec![&channel.groups, &channel.guilds];
-        let mut topics: Vec<&BTreeMap<String, Room>> = Vec::new();
+        let mut topics: Vec<&BTreeMap<String, RoomConfig>> = Vec::new();
         for id in ids {
-            let under = |key: &str| -> Vec<&'a Room> {
+            let under = |key: &str| -> Vec<&'a RoomConfig> {
                 allow_lists.iter().chain(&topics).filter_map(|list| list.get(key)).collect()
             };
             let (any, own) = (under("*"), under(id));
@@ -37,7 +37,7 @@ impl<'a> Rooms<'a> {
     }
 
     /// The innermost value of a key.
-    pub(super) fn innermost<T>(&self, key: impl Fn(&'a Room) -> Option<T>) -> Option<T> {
+    pub(super) fn innermost<T>(&self, key: impl Fn(&'a RoomConfig) -> Option<T>) -> Option<T> {
         self.tables.iter().rev().find_map(|room| key(room))
     }
 

@@ -3,7 +3,7 @@
 use thinkd_channel::{Address, ChatKind, Origin};
 
 use crate::{
-    config::{Config, DmScope, Match, PeerKind, Person},
+    config::{BindingMatch, Config, DmScope, PeerKind, Person},
     session::SessionKey,
 };
 
@@ -53,7 +53,7 @@ fn with_topic(chat: &str, topic: &Option<String>) -> String {
 
 /// How closely `wanted` describes `origin`, or `None` if it does not. A peer outranks a server, a
 /// server an account, and an account a channel.
-fn specificity(wanted: &Match, origin: &Origin) -> Option<[usize; 4]> {
+fn specificity(wanted: &BindingMatch, origin: &Origin) -> Option<[usize; 4]> {
     let Address { account, chat, topic } = &origin.address;
     let (kind, rooms, peers) = match &origin.place {
         ChatKind::Direct => {

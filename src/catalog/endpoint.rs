@@ -5,16 +5,15 @@ use std::collections::BTreeMap;
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
-use super::Vendor;
-use crate::config::{
-    ConfigError, Environment,
-    models::{Api, ProviderConfig},
+use super::{
+    CatalogError, Environment, Vendor,
+    config::{Api, ProviderConfig},
 };
 
 /// How Anthropic's OAuth tokens begin.
 const OAUTH_PREFIX: &str = "sk-ant-oat";
 /// The paths of calls, which people copy with an address.
-const CALLS: [&str; 4] = ["/chat/completions", "/responses", "/v1/messages", "/api/chat"];
+const API_PATHS: [&str; 4] = ["/chat/completions", "/responses", "/v1/messages", "/api/chat"];
 
 /// A provider's server.
 #[derive(Debug)]
@@ -61,9 +60,10 @@ impl Endpoint {
         name: &str,
         config: &ProviderConfig,
         env: &Environment,
-    ) -> Result<Self, ConfigError> {
+    ) -> Result<Self, CatalogError> {
         let vendor = Vendor::named(name);
-        let fault = |problem| ConfigError::new(format!("models.providers.{name}.baseUrl"), problem);
+        let error =
+            |problem| CatalogError::new(format!("models.providers.{name}.baseUrl"), problem);
         let api = config.api.or(vendor.and_then(|vendor| vendor.api)).unwrap_or(Api::Completions);
         let region = region(config, env);
         let home = vendor.and_then(|vendor| vendor.base_url.as_ref());
@@ -72,12 +72,12 @@ impl Endpoint {
         let moved =
             moved.map(|host| if api == Api::Ollama { ollama_url(host) } else { host.into() });
         let base = config.base_url.clone().or(moved).or(home.clone());
-        let base = base.ok_or_else(|| fault("a provider that is not built in needs one"))?;
+        let base = base.ok_or_else(|| error("a provider that is not built in needs one"))?;
         let url =
             Url::parse(base.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let url = url.ok_or_else(|| fault("must be an http:// or https:// address"))?;
+        let url = url.ok_or_else(|| error("must be an http:// or https:// address"))?;
         if url.query().or(url.fragment()).is_some() {
-            return Err(fault("must end with its path, without `?` or `#`"));
+            return Err(error("must end with its path, without `?` or `#`"));
         }
         let base = url.as_str().trim_end_matches('/');
         let at_home = home.and_then(|home| Url::parse(&home).ok());
@@ -89,7 +89,7 @@ impl Endpoint {
             .or_else(|| Some(Credential::Missing(needs_key?.keys.first()?)));
         Ok(Self {
             api,
-            base: CALLS.iter().find_map(|call| base.strip_suffix(call)).unwrap_or(base).into(),
+            base: API_PATHS.iter().find_map(|call| base.strip_suffix(call)).unwrap_or(base).into(),
             at_home,
             credential: credential.unwrap_or(Credential::None),
             headers: config.headers.clone(),

@@ -2,38 +2,59 @@
 //!
 //! No code outside this module looks at a model's name.
 
-mod choose;
+mod build;
+pub mod config;
 mod endpoint;
-mod join;
 mod model;
 mod profile;
+mod profile_config;
+mod select_profile;
 #[cfg(test)]
 pub(crate) mod tests;
 mod vendors;
 
-use std::{collections::HashMap, fmt, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashMap},
+    fmt,
+    sync::Arc,
+};
 
 pub use endpoint::{Credential, Endpoint};
 use indexmap::IndexMap;
-pub use model::{Model, ModelId, Program, Runtime, Wire, describe};
+pub use model::{Model, ModelId, Program, RequestOptions, Runtime, describe};
 use parking_lot::Mutex;
 pub use profile::{Caveat, Offer, Profile};
 pub use vendors::Vendor;
 
 use self::{
-    choose::Profiles,
-    join::{Provider, Sources},
+    build::{ConfiguredProvider, ModelBuilder},
+    config::{ModelEntry, ModelsConfig, NamedModel, ProfileConfig, ProviderConfig},
+    select_profile::ProfileLookup,
 };
-use crate::config::{
-    ConfigError, Environment, LoadContext,
-    models::{ModelEntry, ModelsConfig, NamedModel, ProfileConfig, ProviderConfig},
-    unknown,
-};
+use crate::keyword::unknown;
 
 /// The most bytes in a model's name.
-const MAX_NAME: usize = 256;
+const MAX_NAME_BYTES: usize = 256;
 /// How many models that the config does not name are kept ready.
-const MAX_OTHERS: usize = 256;
+const MAX_CACHED_MODELS: usize = 256;
+
+/// The process's environment variables, read once.
+pub type Environment = BTreeMap<String, String>;
+
+/// An error in the config's providers, models or profiles.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{path}: {problem}")]
+pub struct CatalogError {
+    /// The path of the config key.
+    pub path: String,
+    pub problem: String,
+}
+
+impl CatalogError {
+    fn new(path: impl Into<String>, problem: impl ToString) -> Self {
+        Self { path: path.into(), problem: problem.to_string() }
+    }
+}
 
 /// Supplies the profile of a model, ahead of the catalog.
 pub type ProfileHook = Arc<dyn Fn(&ModelId, &ModelEntry) -> Option<ProfileConfig> + Send + Sync>;
@@ -41,7 +62,7 @@ pub type ProfileHook = Arc<dyn Fn(&ModelId, &ModelEntry) -> Option<ProfileConfig
 /// The models that the config and the environment make usable.
 #[derive(Default)]
 pub struct Models {
-    sources: Sources,
+    sources: ModelBuilder,
     offered: Vec<Arc<Model>>,
     default: Option<Arc<Model>>,
     others: Mutex<HashMap<ModelId, Arc<Model>>>,
@@ -73,14 +94,14 @@ impl Models {
         section: &ModelsConfig,
         named: &IndexMap<String, NamedModel>,
         mentioned: &[(String, String)],
-        load_context: &LoadContext,
-    ) -> Result<Self, ConfigError> {
-        let env = &load_context.environment;
-        let mut models = Self { sources: sources(section, load_context)?, ..Self::default() };
+        env: &Environment,
+        hook: Option<ProfileHook>,
+    ) -> Result<Self, CatalogError> {
+        let mut models = Self { sources: sources(section, env, hook)?, ..Self::default() };
         for (name, table) in named {
             let path = format!("agents.defaults.models.{name}");
             if table.alias.as_ref().is_some_and(|alias| models.aliased(alias).is_some()) {
-                return Err(ConfigError::new(path, "another model has the same alias"));
+                return Err(CatalogError::new(path, "another model has the same alias"));
             }
             models.offer(name, table, &path, env)?;
         }
@@ -126,7 +147,7 @@ impl Models {
             providers: Vendor::all().map(provider).collect(),
             ..ModelsConfig::default()
         };
-        Self::new(&section, &IndexMap::new(), &[], &LoadContext::default())
+        Self::new(&section, &IndexMap::new(), &[], &Environment::new(), None)
             .expect("the catalog is tested")
     }
 
@@ -137,10 +158,10 @@ impl Models {
         named: &NamedModel,
         path: &str,
         env: &Environment,
-    ) -> Result<Arc<Model>, ConfigError> {
-        let fault = |problem: String| ConfigError::new(path, problem);
+    ) -> Result<Arc<Model>, CatalogError> {
+        let error = |problem: String| CatalogError::new(path, problem);
         let form = "a model is written provider/model, or as an alias from agents.defaults.models";
-        let id = parse(name).ok_or_else(|| fault(form.into()))?;
+        let id = parse(name).ok_or_else(|| error(form.into()))?;
         if let Some(model) = self.offered.iter().find(|model| model.id == id) {
             return Ok(model.clone());
         }
@@ -154,14 +175,14 @@ impl Models {
                     .filter(|name| Vendor::named(name).is_none());
                 let unknown =
                     unknown("provider", &id.provider, &own.chain(built_in).collect::<Vec<_>>());
-                return Err(fault(format!(
+                return Err(error(format!(
                     "{unknown} (to add a provider, set models.providers.<name>.baseUrl)"
                 )));
             }
-            let provider = Provider::new(&id.provider, ProviderConfig::default(), env)?;
+            let provider = ConfiguredProvider::new(&id.provider, ProviderConfig::default(), env)?;
             providers.insert(id.provider.clone(), provider);
         }
-        let model = Arc::new(self.sources.model(id, named).map_err(fault)?);
+        let model = Arc::new(self.sources.model(id, named).map_err(error)?);
         self.offered.push(model.clone());
         Ok(model)
     }
@@ -204,7 +225,7 @@ impl Models {
         if let Some(model) = others.get(&id) {
             return Some(model.clone());
         }
-        if others.len() == MAX_OTHERS {
+        if others.len() == MAX_CACHED_MODELS {
             others.clear();
         }
         let model = Arc::new(self.sources.model(id.clone(), &NamedModel::default()).ok()?);
@@ -230,25 +251,29 @@ impl fmt::Debug for Models {
 }
 
 /// The configured providers, then the built-in ones whose key is in the environment.
-fn sources(section: &ModelsConfig, load_context: &LoadContext) -> Result<Sources, ConfigError> {
+fn sources(
+    section: &ModelsConfig,
+    env: &Environment,
+    hook: Option<ProfileHook>,
+) -> Result<ModelBuilder, CatalogError> {
     for name in section.profiles.keys() {
         let checked =
-            Profiles(&section.profiles).named(name).and_then(|profile| Profile::new(&profile));
-        checked.map_err(|problem| ConfigError::new(format!("models.profiles.{name}"), problem))?;
+            ProfileLookup(&section.profiles).named(name).and_then(|profile| Profile::new(&profile));
+        checked.map_err(|problem| CatalogError::new(format!("models.profiles.{name}"), problem))?;
     }
-    let env = &load_context.environment;
     let configured =
         section.providers.iter().map(|(name, config)| (name.to_lowercase(), config.clone()));
     let mut configs: IndexMap<_, _> = configured.collect();
     for name in keyed_vendors(env) {
         configs.entry(name.into()).or_default();
     }
-    let provider =
-        |(name, config): (String, _)| Ok((name.clone(), Provider::new(&name, config, env)?));
-    Ok(Sources {
-        providers: configs.into_iter().map(provider).collect::<Result<_, ConfigError>>()?,
+    let provider = |(name, config): (String, _)| {
+        Ok((name.clone(), ConfiguredProvider::new(&name, config, env)?))
+    };
+    Ok(ModelBuilder {
+        providers: configs.into_iter().map(provider).collect::<Result<_, CatalogError>>()?,
         profiles: section.profiles.clone(),
-        hook: load_context.profile_hook.clone(),
+        hook,
     })
 }
 
@@ -262,6 +287,7 @@ pub fn keyed_vendors(env: &Environment) -> impl Iterator<Item = &'static str> {
 
 fn parse(name: &str) -> Option<ModelId> {
     let (provider, model) = name.trim().split_once('/')?;
-    let legal = name.len() <= MAX_NAME && !model.is_empty() && !model.contains(char::is_control);
+    let legal =
+        name.len() <= MAX_NAME_BYTES && !model.is_empty() && !model.contains(char::is_control);
     legal.then(|| ModelId { provider: provider.to_lowercase(), name: model.into() })
 }

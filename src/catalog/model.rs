@@ -5,11 +5,13 @@ use std::{collections::BTreeMap, fmt, sync::Arc, time::Duration};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::{Endpoint, Profile};
+use super::{
+    Endpoint, Profile,
+    config::{FastConfig, Sampling},
+};
 use crate::{
-    config::models::{FastConfig, Sampling},
     level::{Level, Thinking},
-    settings::Fast,
+    overrides::values::Fast,
 };
 
 /// A model's full name, written `provider/model`.
@@ -55,12 +57,12 @@ pub struct Model {
     /// The program that runs it.
     pub runtime: Option<Runtime>,
     /// What goes in each request.
-    pub wire: Wire,
+    pub wire: RequestOptions,
 }
 
 /// What goes in each request to a model, beside the level.
 #[derive(Debug)]
-pub struct Wire {
+pub struct RequestOptions {
     /// The model's name there.
     pub name: String,
     /// What marks the raw blocks of its replies. They hold in no other wire format.

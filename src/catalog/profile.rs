@@ -4,11 +4,11 @@ use std::sync::{Arc, LazyLock};
 
 use serde_json::{Map, Value, json};
 
-use super::vendors::CATALOG;
-use crate::{
-    config::models::{ProfileConfig, Sampling},
-    level::Level,
+use super::{
+    config::{ProfileConfig, Sampling},
+    vendors::CATALOG,
 };
+use crate::level::Level;
 
 /// The levels that a model offers.
 #[derive(Debug)]

@@ -4,7 +4,10 @@ mod providers;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::{config::testing, level::Level};
+use crate::{
+    config::{ConfigError, LoadContext, testing},
+    level::Level,
+};
 
 fn models_in(config: Value, env: &[(&str, &str)]) -> Result<Arc<Models>, ConfigError> {
     let environment = env.iter().map(|&(name, value)| (name.into(), value.into())).collect();

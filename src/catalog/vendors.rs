@@ -6,8 +6,10 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use wildmatch::WildMatch;
 
-use super::Program;
-use crate::config::models::{Api, FastConfig, ProfileConfig};
+use super::{
+    Program,
+    config::{Api, FastConfig, ProfileConfig},
+};
 
 pub(super) static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
     toml::from_str(include_str!("../../config/models.toml")).expect("the catalog is tested")
@@ -16,7 +18,7 @@ pub(super) static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Catalog {
-    pub(super) apis: IndexMap<Api, Format>,
+    pub(super) apis: IndexMap<Api, ApiDefaults>,
     pub(super) profiles: IndexMap<String, ProfileConfig>,
     pub(super) vendors: IndexMap<String, Vendor>,
 }
@@ -24,7 +26,7 @@ pub(super) struct Catalog {
 /// What a wire format gives a model that has no row.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Format {
+pub(super) struct ApiDefaults {
     /// The profile of one that reasons.
     pub(super) generic: String,
     /// The profile of one that does not, if that must be said.
@@ -66,12 +68,12 @@ pub struct Vendor {
     pub(super) fast_at_own_url: bool,
     pub(super) context: Option<u64>,
     pub(super) images: bool,
-    pub(super) rows: Vec<Row>,
+    pub(super) rows: Vec<CatalogRow>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
-pub(super) struct Row {
+pub(super) struct CatalogRow {
     ids: Vec<String>,
     profile: Option<String>,
     /// The vendor whose row for the same model gives the levels and limits. With `profile` as
@@ -88,7 +90,7 @@ pub(super) struct Row {
 
 /// What the catalog knows about one model.
 #[derive(Clone, Copy)]
-pub(super) struct Known {
+pub(super) struct KnownModel {
     /// The profile that gives its levels.
     pub(super) levels: &'static str,
     /// The profile that gives their wire values, if that is another.
@@ -114,7 +116,7 @@ impl Vendor {
 
     /// The name of the profile that gives `model` its levels.
     pub fn profile_of(&'static self, model: &str) -> Option<&'static str> {
-        self.knows(model).map(|known| known.levels)
+        self.lookup(model).map(|known| known.levels)
     }
 
     /// The index of the first row that fits `model`.
@@ -124,10 +126,10 @@ impl Vendor {
         self.rows.iter().position(|row| row.ids.iter().any(fits))
     }
 
-    pub(super) fn knows(&'static self, model: &str) -> Option<Known> {
+    pub(super) fn lookup(&'static self, model: &str) -> Option<KnownModel> {
         let row = &self.rows[self.row_of(model)?];
-        let like = row.like.as_deref().and_then(|vendor| Self::named(vendor)?.knows(model));
-        Some(Known {
+        let like = row.like.as_deref().and_then(|vendor| Self::named(vendor)?.lookup(model));
+        Some(KnownModel {
             levels: like.map(|like| like.levels).or(row.profile.as_deref())?,
             wire: like.and(row.profile.as_deref()),
             context: row.context.or(like.and_then(|like| like.context)).or(self.context),

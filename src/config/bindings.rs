@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Agent, ConfigError, Id, Platform, decode::unknown};
-use crate::words::words;
+use super::{Agent, ConfigError, Id, Platform};
+use crate::keyword::{keyword_enum, unknown};
 
 /// Sends the messages that match to an agent.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -15,13 +15,13 @@ pub struct Binding {
     pub agent_id: String,
     /// What a message must match; every key that is set counts.
     #[serde(rename = "match")]
-    pub matches: Match,
+    pub matches: BindingMatch,
 }
 
 /// What a message must match.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
-pub struct Match {
+pub struct BindingMatch {
     /// The platform, such as `telegram`.
     pub channel: Option<String>,
     /// The bot's name under `accounts`, `default`, or `"*"`.
@@ -51,7 +51,7 @@ fn text_or_number<'de, D: serde::Deserializer<'de>>(from: D) -> Result<String, D
     })
 }
 
-words! {
+keyword_enum! {
     /// The kind of a peer.
     pub enum PeerKind {
         /// A person, in a direct chat.

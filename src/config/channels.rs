@@ -7,8 +7,8 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 use thinkd_channel::{Account, Platform};
 
-use super::{ConfigError, Id, Ids, LoadContext, agents::with_defaults, decode, decode::unknown};
-use crate::words::words;
+use super::{ConfigError, Id, Ids, LoadContext, decode, defaults::with_defaults};
+use crate::keyword::{keyword_enum, unknown};
 
 /// One bot to run.
 #[derive(Clone)]
@@ -33,6 +33,7 @@ impl Bot {
 }
 
 with_defaults! {
+    chat_keys,
     /// A chat platform, or one of several bots on it.
     #[derive(Clone, Default, Deserialize, JsonSchema)]
     #[serde(default, rename_all = "camelCase")]
@@ -48,9 +49,9 @@ with_defaults! {
         /// If set, the only people whom it answers in groups.
         pub group_allow_from: Option<Ids>,
         /// Rules for each Telegram group by id, or for `"*"`.
-        pub groups: BTreeMap<String, Room>,
+        pub groups: BTreeMap<String, RoomConfig>,
         /// Rules for each Discord server by id, or for `"*"`.
-        pub guilds: BTreeMap<String, Room>,
+        pub guilds: BTreeMap<String, RoomConfig>,
         /// How a reply is shown while it is written; `draft` unless set.
         pub streaming: Option<Streaming>,
         /// More bots, by a name of your choice. Each takes these same keys, and inherits all but the
@@ -65,10 +66,11 @@ with_defaults! {
 }
 
 with_defaults! {
+    chat_keys,
     /// A group, topic, server or channel.
     #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
     #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
-    pub struct Room {
+    pub struct RoomConfig {
         /// `false` keeps the bot silent here.
         #[serde(alias = "allow")]
         pub enabled: Option<bool>,
@@ -78,14 +80,14 @@ with_defaults! {
         #[serde(alias = "users")]
         pub allow_from: Option<Ids>,
         /// Rules for a group's topics by id. Other topics follow the group's.
-        pub topics: BTreeMap<String, Room>,
+        pub topics: BTreeMap<String, RoomConfig>,
         /// Rules for a server's channels by id, or for `"*"`. Under `allowlist`, listing any shuts
         /// the bot out of the others.
-        pub channels: BTreeMap<String, Room>,
+        pub channels: BTreeMap<String, RoomConfig>,
     }
 }
 
-words! {
+keyword_enum! {
     /// Who may write to a bot directly.
     pub enum DmPolicy {
         /// Those in `allowFrom`, and those whose pairing code an owner has approved.
@@ -99,7 +101,7 @@ words! {
     }
 }
 
-words! {
+keyword_enum! {
     /// Which groups a bot answers in.
     pub enum GroupPolicy {
         /// Those that are listed.
@@ -111,7 +113,7 @@ words! {
     }
 }
 
-words! {
+keyword_enum! {
     /// How a reply is shown while it is written.
     pub enum Streaming {
         /// In the draft bubble where there is one, and otherwise as `edit`.

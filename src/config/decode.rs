@@ -5,7 +5,7 @@ use serde_json::Value;
 use serde_path_to_error::{Path, Segment};
 
 use super::{ConfigError, strict::Strict};
-use crate::words::nearest;
+use crate::keyword::unknown;
 
 /// The most numbers and switches that may be written as text, since each takes another pass.
 const MAX_QUOTED: usize = 200;
@@ -73,13 +73,5 @@ fn problem(message: &str, siblings: impl FnOnce() -> Vec<String>) -> String {
             format!("must be a table of keys{instead}")
         }
         _ => format!("must be {expected}"),
-    }
-}
-
-/// Says that `typed` is no known `kind`, and what may have been meant.
-pub(crate) fn unknown(kind: &str, typed: &str, valid: &[&str]) -> String {
-    match nearest(typed, valid.iter().copied()) {
-        Some(meant) => format!("unknown {kind}; did you mean {meant}?"),
-        None => format!("unknown {kind}; the valid ones are {}", valid.join(", ")),
     }
 }

@@ -11,11 +11,10 @@ use serde_json::{Map, Value};
 use super::{
     Binding, ChannelConfig, ConfigError, Environment, LoadContext,
     agents::AgentsConfig,
-    decode,
+    decode, duplicate_keys,
     gateway::GatewayConfig,
     models::ModelsConfig,
     people::{CommandsConfig, SessionConfig},
-    repeats,
     tools::{McpConfig, ToolsConfig},
 };
 
@@ -73,30 +72,30 @@ impl ConfigFile {
 
     /// Reads a file's syntax, in the format that its name ends in, and nothing more.
     pub fn parse(path: &Path) -> Result<Value, ConfigError> {
-        let fault = |problem: String| ConfigError::new(path.display().to_string(), problem);
+        let error = |problem: String| ConfigError::new(path.display().to_string(), problem);
         let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
         let format = match ending.to_str() {
             Some("toml") => FileFormat::Toml,
             Some("json" | "json5") => FileFormat::Json5,
             Some("yaml" | "yml") => FileFormat::Yaml,
-            _ => return Err(fault("the name must end in .toml, .json, .json5 or .yaml".into())),
+            _ => return Err(error("the name must end in .toml, .json, .json5 or .yaml".into())),
         };
         if fs::metadata(path).is_ok_and(|file| file.len() > MAX_BYTES) {
-            return Err(fault(format!("the file is larger than {} MiB", MAX_BYTES >> 20)));
+            return Err(error(format!("the file is larger than {} MiB", MAX_BYTES >> 20)));
         }
-        let text = fs::read_to_string(path).map_err(|error| fault(error.to_string()))?;
+        let text = fs::read_to_string(path).map_err(|cause| error(cause.to_string()))?;
         let text = text.trim_start_matches('\u{feff}');
         if text.trim().is_empty() {
             return Ok(Value::Object(Map::new()));
         }
         if format == FileFormat::Json5 {
-            repeats::refuse(text).map_err(|error| fault(error.to_string()))?;
+            duplicate_keys::check(text).map_err(|cause| error(cause.to_string()))?;
         }
         config::Config::builder()
             .add_source(config::File::from_str(text, format))
             .build()
             .and_then(config::Config::try_deserialize)
-            .map_err(|error| fault(without_source_lines(&error.to_string())))
+            .map_err(|cause| error(without_source_lines(&cause.to_string())))
     }
 
     /// Reads parsed keys, with `${VAR}` expanded in their values.

@@ -8,13 +8,13 @@ use serde::Deserialize;
 use url::Url;
 
 use super::ConfigError;
-use crate::{protocol::OperatorScope, words::words};
+use crate::{keyword::keyword_enum, protocol::OperatorScope};
 
-const USUAL_PORT: u16 = 18789;
+const DEFAULT_PORT: u16 = 18789;
 /// The least length of a token that other machines can try.
-const STRONG_LENGTH: usize = 24;
+const MIN_TOKEN_LENGTH: usize = 24;
 /// How many different characters it needs.
-const STRONG_VARIETY: usize = 8;
+const MIN_DISTINCT_CHARS: usize = 8;
 
 /// The web page, the WebSocket and webhooks.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -63,7 +63,7 @@ pub struct AuthConfig {
     pub tokens: Vec<ScopedToken>,
 }
 
-words! {
+keyword_enum! {
     /// How clients prove their right.
     pub enum AuthMode {
         /// With a token. There is no way in without one.
@@ -111,7 +111,7 @@ impl GatewayConfig {
     /// Where to listen.
     pub fn address(&self) -> SocketAddr {
         let ip = self.bind.map_or(Ipv4Addr::LOCALHOST.into(), |bind| bind.0);
-        SocketAddr::new(ip, self.port.unwrap_or(USUAL_PORT))
+        SocketAddr::new(ip, self.port.unwrap_or(DEFAULT_PORT))
     }
 
     /// The token that has every scope, if the config names one.
@@ -148,13 +148,13 @@ impl GatewayConfig {
 /// Refuses the token at `path` if it does not suit a gateway that listens on `ip`.
 pub fn check_token(path: &str, token: &str, ip: IpAddr) -> Result<(), ConfigError> {
     let variety = token.chars().collect::<std::collections::BTreeSet<_>>().len();
-    let weak = token.chars().count() < STRONG_LENGTH || variety < STRONG_VARIETY;
+    let weak = token.chars().count() < MIN_TOKEN_LENGTH || variety < MIN_DISTINCT_CHARS;
     let problem = if token.is_empty() {
         "is empty".into()
     } else if weak && !ip.is_loopback() {
         format!(
-            "is too weak for a gateway that other machines can reach; it needs {STRONG_LENGTH} \
-             characters or more, {STRONG_VARIETY} of them different, as from `openssl rand -hex 24`"
+            "is too weak for a gateway that other machines can reach; it needs {MIN_TOKEN_LENGTH} \
+             characters or more, {MIN_DISTINCT_CHARS} of them different, as from `openssl rand -hex 24`"
         )
     } else {
         return Ok(());

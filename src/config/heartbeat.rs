@@ -64,7 +64,7 @@ impl HeartbeatConfig {
         path: &str,
         bots: &[Bot],
     ) -> Result<Option<Heartbeat>, ConfigError> {
-        let fault = |(key, problem): (&str, String)| {
+        let error = |(key, problem): (&str, String)| {
             ConfigError::new(format!("{path}.heartbeat.{key}"), problem)
         };
         // A chat's id means nothing on another channel than the one it was written for.
@@ -80,7 +80,7 @@ impl HeartbeatConfig {
         );
         let active_hours = self.active_hours.clone().or(global.active_hours.clone());
         if active_hours.as_ref().is_some_and(|hours| hours.start == hours.end) {
-            return Err(fault((
+            return Err(error((
                 "activeHours",
                 "start and end are the same; the whole day is 00:00 to 24:00".into(),
             )));
@@ -97,7 +97,7 @@ impl HeartbeatConfig {
                 .or(global.prompt.clone())
                 .filter(|text| !text.trim().is_empty()),
             model: self.model.clone().or(global.model.clone()),
-            target: target.map_err(fault)?,
+            target: target.map_err(error)?,
             active_hours,
             include_reasoning: self.include_reasoning.or(global.include_reasoning).unwrap_or(false),
             ack_max_chars: self.ack_max_chars.or(global.ack_max_chars).unwrap_or(300),

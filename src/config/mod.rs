@@ -4,41 +4,43 @@ mod agents;
 mod bindings;
 mod channels;
 mod decode;
+mod defaults;
+mod duplicate_keys;
 mod file;
 pub mod gateway;
 pub mod heartbeat;
-pub mod models;
 mod people;
-mod profiles;
-mod repeats;
 mod strict;
 mod target;
 #[cfg(test)]
 pub(crate) mod testing;
 #[cfg(test)]
 mod tests;
-mod time;
 pub mod tools;
 
-use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
+use std::{path::PathBuf, sync::Arc};
 
-pub use agents::{Agent, AgentConfig, DailyTokens, Defaults, ToolProgressDetail};
-pub use bindings::{Binding, Match, PeerKind};
-pub use channels::{Bot, ChannelConfig, DmPolicy, GroupPolicy, Room, Streaming};
+pub use agents::{Agent, AgentConfig, DailyTokens, ToolProgressDetail};
+pub use bindings::{Binding, BindingMatch, PeerKind};
+pub use channels::{Bot, ChannelConfig, DmPolicy, GroupPolicy, RoomConfig, Streaming};
 pub use decode::decode;
-pub(crate) use decode::unknown;
 pub use file::{ConfigFile, StoreConfig};
 pub use people::{DmScope, Id, Ids, People, Person};
 pub use target::{Target, To};
 use thinkd_channel::Account;
 pub use thinkd_channel::Platform;
-pub use time::{ActiveHours, Interval, Zone};
 
 use self::{
     gateway::GatewayConfig,
     tools::{McpConfig, ToolsConfig},
 };
-use crate::catalog::{Models, ProfileHook};
+use crate::catalog::{CatalogError, Models, ProfileHook};
+pub(crate) use crate::keyword::unknown;
+pub use crate::{
+    catalog::{Environment, config as models},
+    overrides::Defaults,
+    time::{ActiveHours, Interval, Zone},
+};
 
 /// A checked config, joined with the environment.
 pub struct Config {
@@ -65,8 +67,13 @@ pub struct Config {
 impl Config {
     /// Checks `file` and fills its gaps from `load_context`.
     pub fn new(file: ConfigFile, load_context: &LoadContext) -> Result<Self, ConfigError> {
-        let named = file.agents.defaults.models.clone();
-        let models = Models::new(&file.models, &named, &file.mentioned_models(), load_context)?;
+        let models = Models::new(
+            &file.models,
+            &file.agents.defaults.models,
+            &file.mentioned_models(),
+            &load_context.environment,
+            load_context.profile_hook.clone(),
+        )?;
         let bots = channels::bots(&file.channels, load_context)?;
         let agents = file.agents.check(&models, &bots, load_context)?;
         for (index, binding) in file.bindings.iter().enumerate() {
@@ -124,9 +131,6 @@ impl LoadContext {
     }
 }
 
-/// The process's environment variables, read once.
-pub type Environment = BTreeMap<String, String>;
-
 /// A fault in the config. It never holds a value, since any value may be a secret.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{path}: {problem}")]
@@ -141,5 +145,11 @@ impl ConfigError {
     /// Says that the key at `path` has `problem`.
     pub fn new(path: impl Into<String>, problem: impl ToString) -> Self {
         Self { path: path.into(), problem: problem.to_string() }
+    }
+}
+
+impl From<CatalogError> for ConfigError {
+    fn from(CatalogError { path, problem }: CatalogError) -> Self {
+        Self { path, problem }
     }
 }

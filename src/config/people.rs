@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{ConfigError, Platform, decode::unknown};
-use crate::words::words;
+use crate::keyword::keyword_enum;
 
 /// An id as users write it: a number or a string, optionally after a channel's name and a colon.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -160,7 +160,7 @@ pub struct SessionConfig {
     identity_links: BTreeMap<String, Ids>,
 }
 
-words! {
+keyword_enum! {
     /// What a direct chat's session belongs to.
     pub enum DmScope {
         /// One sender on one channel.

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::level::{Level, Thinking};
 
-fn fault(tree: Value) -> String {
+fn error(tree: Value) -> String {
     check(tree, &load_context()).err().expect("the config was accepted").to_string()
 }
 
@@ -140,19 +140,19 @@ fn a_bad_key_or_value_is_named_with_what_would_do() {
             "bindings[0].agentId: unknown agent; did you mean main?",
         ),
     ] {
-        assert_eq!(fault(tree), expected);
+        assert_eq!(error(tree), expected);
     }
     assert!(
-        fault(bot(json!({"allowFrom": ["@ann"]})))
+        error(bot(json!({"allowFrom": ["@ann"]})))
             .starts_with("channels.telegram.allowFrom[0]: must be an id in digits")
     );
-    assert!(fault(json!({"commands": {"ownerAllowFrom": ["*"]}})).contains("not allowed here"));
+    assert!(error(json!({"commands": {"ownerAllowFrom": ["*"]}})).contains("not allowed here"));
 }
 
 #[test]
 fn a_workspace_may_not_hold_the_config_or_the_store() {
     for folder in [".", "/", "/etc/thinkd/work/..", "/var/thinkd", "/var/thinkd/store/x"] {
-        let message = fault(json!({ "agents": { "defaults": { "workspace": folder } } }));
+        let message = error(json!({ "agents": { "defaults": { "workspace": folder } } }));
         assert!(message.starts_with("agents.defaults.workspace: it "), "{folder}: {message}");
     }
     let config = check(

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use secrecy::SecretString;
 use serde::Deserialize;
 
-use crate::words::words;
+use crate::keyword::keyword_enum;
 
 /// Who gets which tools, and their limits.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -68,7 +68,7 @@ impl Default for ExecConfig {
     }
 }
 
-words! {
+keyword_enum! {
     /// When an owner is asked before a command runs.
     pub enum Ask {
         /// Unless the allow-list has it.
@@ -152,7 +152,7 @@ impl Default for McpServer {
     }
 }
 
-words! {
+keyword_enum! {
     /// How an MCP server is reached.
     pub enum Transport {
         /// Through a program's standard input and output.

@@ -4,11 +4,11 @@ use thinkd_channel::CommandInfo;
 
 use super::{
     ParsedMessage,
-    word::{Head, Word, plain},
+    token::{SlashToken, Token, normalize},
 };
-use crate::{settings::Setting, words::words};
+use crate::{keyword::keyword_enum, settings::Setting};
 
-words! {
+keyword_enum! {
     /// A slash word that does something other than change a setting.
     pub enum Command {
         /// Greets, or makes the first owner.
@@ -31,18 +31,22 @@ words! {
 }
 
 impl Command {
-    /// Reads a message that starts with `head`. A command that only informs is an ordinary word
+    /// Reads a message that starts with `slash`. A command that only informs is an ordinary word
     /// when more follows, as in `/help me with this`.
-    pub(super) fn read(head: &Head, rest: &[&Word<'_>], has_more: bool) -> Option<ParsedMessage> {
-        let command = Self::parse(&head.name)?;
+    pub(super) fn read(
+        slash: &SlashToken,
+        rest: &[&Token<'_>],
+        has_more: bool,
+    ) -> Option<ParsedMessage> {
+        let command = Self::parse(&slash.name)?;
         // `/retry /t high` means `/retry high`.
         if let (Self::Retry, [level, rest @ ..]) = (command, rest)
-            && let Some(level) = &level.head
+            && let Some(level) = &level.slash
             && level.setting() == Some(Setting::Thinking)
         {
             return (!has_more).then(|| ParsedMessage::Command(command, argument(level, rest)));
         }
-        let argument = argument(head, rest);
+        let argument = argument(slash, rest);
         let is_text = match command {
             Self::Help | Self::Whoami | Self::Status => !argument.is_empty(),
             Self::Start => rest.len() > 1,
@@ -52,10 +56,10 @@ impl Command {
     }
 }
 
-/// The first words after `head`.
-fn argument(head: &Head, rest: &[&Word<'_>]) -> String {
-    let following = rest.iter().take(8).map(|word| plain(word.text));
-    head.attached.iter().cloned().chain(following).collect::<Vec<_>>().join(" ")
+/// The first words after `slash`.
+fn argument(slash: &SlashToken, rest: &[&Token<'_>]) -> String {
+    let following = rest.iter().take(8).map(|token| normalize(token.text));
+    slash.attached.iter().cloned().chain(following).collect::<Vec<_>>().join(" ")
 }
 
 const fn entry(

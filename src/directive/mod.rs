@@ -3,12 +3,12 @@
 mod command;
 #[cfg(test)]
 mod tests;
-mod word;
+mod token;
 
 use std::ops::Range;
 
 pub use command::{Command, MENU};
-use word::{Head, Word, Words};
+use token::{SlashToken, Token, Tokens};
 
 use crate::settings::{Directive, Setting};
 
@@ -54,9 +54,6 @@ pub struct Source<'a> {
     pub is_value: &'a dyn Fn(Setting, &str) -> bool,
 }
 
-/// Level aliases that are everyday words, and so count only at the end of a line.
-const EVERYDAY: [&str; 6] = ["on", "none", "think", "min", "mid", "med"];
-
 /// Reads a message, in time linear in its length.
 pub fn read(source: Source<'_>) -> ParsedMessage {
     if !source.text.contains(['/', '／']) {
@@ -66,49 +63,49 @@ pub fn read(source: Source<'_>) -> ParsedMessage {
             leading: false,
         };
     }
-    let words = Words::new(source);
-    let spoken: Vec<&Word<'_>> =
-        words.all.iter().filter(|word| !word.mentions_bot && !word.is_punctuation()).collect();
-    if let [first, rest @ ..] = spoken.as_slice()
-        && let Some(head) = &first.head
+    let tokens = Tokens::new(source);
+    let significant: Vec<&Token<'_>> =
+        tokens.all.iter().filter(|token| !token.mentions_bot && !token.is_punctuation()).collect();
+    if let [first, rest @ ..] = significant.as_slice()
+        && let Some(slash) = &first.slash
     {
-        if head.foreign {
+        if slash.foreign {
             return ParsedMessage::Foreign;
         }
-        if let Some(command) = Command::read(head, rest, source.has_more) {
+        if let Some(command) = Command::read(slash, rest, source.has_more) {
             return command;
         }
     }
-    match only_directives(&spoken, source) {
+    match only_directives(&significant, source) {
         Some(directives) if !source.has_more => ParsedMessage::Directives(directives),
-        _ => inline(&words.all, source),
+        _ => inline(&tokens.all, source),
     }
 }
 
-/// The directives, if `words` holds nothing else.
-fn only_directives(mut words: &[&Word<'_>], source: Source<'_>) -> Option<Vec<Directive>> {
+/// The directives, if `tokens` holds nothing else.
+fn only_directives(mut tokens: &[&Token<'_>], source: Source<'_>) -> Option<Vec<Directive>> {
     let mut directives = Vec::new();
-    while let [first, rest @ ..] = words {
-        let head = first.head.as_ref()?;
-        let setting = head.setting()?;
-        let following = rest.iter().copied().take_while(|word| word.setting().is_none());
-        let values = head.values(following);
+    while let [first, rest @ ..] = tokens {
+        let slash = first.slash.as_ref()?;
+        let setting = slash.setting()?;
+        let following = rest.iter().copied().take_while(|token| token.setting().is_none());
+        let values = slash.values(following);
         let good = values.iter().find(|(value, _)| (source.is_value)(setting, value));
         let (value, used) =
             good.or(values.last()).map_or((None, 0), |(value, used)| (Some(value.clone()), *used));
         directives.push(Directive { setting, value });
-        words = &rest[used..];
+        tokens = &rest[used..];
     }
     (!directives.is_empty()).then_some(directives)
 }
 
-fn inline(words: &[Word<'_>], source: Source<'_>) -> ParsedMessage {
+fn inline(tokens: &[Token<'_>], source: Source<'_>) -> ParsedMessage {
     let mut directives = Vec::new();
     let mut cuts: Vec<Range<usize>> = Vec::new();
     let mut at = 0;
-    while at < words.len() {
-        if let Some((directive, used)) = inline_at(&words[at..], source) {
-            let bytes = words[at].bytes.start..words[at + used].bytes.end;
+    while at < tokens.len() {
+        if let Some((directive, used)) = inline_at(&tokens[at..], source) {
+            let bytes = tokens[at].bytes.start..tokens[at + used].bytes.end;
             match cuts.last_mut() {
                 Some(last) if source.text[last.end..bytes.start].chars().count() == 1 => {
                     last.end = bytes.end
@@ -120,20 +117,24 @@ fn inline(words: &[Word<'_>], source: Source<'_>) -> ParsedMessage {
         }
         at += 1;
     }
-    let first = words.iter().find(|word| !word.mentions_bot);
-    let leading = first.zip(cuts.first()).is_some_and(|(word, cut)| word.bytes.start == cut.start);
+    let first = tokens.iter().find(|token| !token.mentions_bot);
+    let leading =
+        first.zip(cuts.first()).is_some_and(|(token, cut)| token.bytes.start == cut.start);
     ParsedMessage::Text { text: without(source.text, &cuts), inline: directives, leading }
 }
 
-/// The inline directive that `words` starts with, and how many more words it takes.
-fn inline_at(words: &[Word<'_>], source: Source<'_>) -> Option<(Directive, usize)> {
-    let head: &Head = words[0].head.as_ref()?;
-    let setting = head.setting().filter(|setting| *setting != Setting::Usage)?;
-    let same_line = words[1..].iter().take_while(|word| !word.starts_line && !word.literal);
-    let (value, used) = head.values(same_line).into_iter().find(|(value, used)| {
-        let ends_line = words.get(used + 1).is_none_or(|next| next.starts_line);
-        let everyday = setting == Setting::Thinking
-            && EVERYDAY.iter().any(|word| word.eq_ignore_ascii_case(value));
+/// The inline directive that `tokens` starts with, and how many more words it takes.
+fn inline_at(tokens: &[Token<'_>], source: Source<'_>) -> Option<(Directive, usize)> {
+    let slash: &SlashToken = tokens[0].slash.as_ref()?;
+    let setting = slash.setting().filter(|setting| setting.descriptor().inline)?;
+    let same_line = tokens[1..].iter().take_while(|token| !token.starts_line && !token.literal);
+    let (value, used) = slash.values(same_line).into_iter().find(|(value, used)| {
+        let ends_line = tokens.get(used + 1).is_none_or(|next| next.starts_line);
+        let everyday = setting
+            .descriptor()
+            .everyday_words
+            .iter()
+            .any(|token| token.eq_ignore_ascii_case(value));
         (ends_line || !everyday) && (source.is_value)(setting, value)
     })?;
     Some((Directive { setting, value: Some(value) }, used))
@@ -141,7 +142,7 @@ fn inline_at(words: &[Word<'_>], source: Source<'_>) -> Option<(Directive, usize
 
 /// `text` without each cut and one separator beside it: a space if there is one, else a line break.
 fn without(text: &str, cuts: &[Range<usize>]) -> String {
-    let space = |c: char| word::is_space(c) && c != '\n' && c != '\r';
+    let space = |c: char| token::is_space(c) && c != '\n' && c != '\r';
     let mut kept = String::with_capacity(text.len());
     let mut from = 0;
     for cut in cuts {

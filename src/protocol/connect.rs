@@ -5,9 +5,9 @@ use std::cmp::Ordering;
 use serde::{Deserialize, Serialize};
 
 use super::PROTOCOL;
-use crate::words::words;
+use crate::keyword::keyword_enum;
 
-words! {
+keyword_enum! {
     /// What a client may do. Each includes the one before.
     pub enum OperatorScope {
         /// Read.

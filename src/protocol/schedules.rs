@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::words::words;
+use crate::keyword::keyword_enum;
 
 /// Requests a page of jobs, ordered by when they run next.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -115,7 +115,7 @@ pub struct RunInfo {
     pub tokens: u64,
 }
 
-words! {
+keyword_enum! {
     /// The outcome of a run. These spellings are also used in the store.
     pub enum RunStatus {
         Running = "running",

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::ChoiceInfo;
-use crate::words::words;
+use crate::keyword::keyword_enum;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -45,7 +45,7 @@ pub struct ChannelHealth {
     pub problem: Option<String>,
 }
 
-words! {
+keyword_enum! {
     /// The state of a bot's connection.
     pub enum ChannelState {
         /// The bot has not connected yet.

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use thinkd_channel::Choice;
 
-use super::{Fast, Overrides, Reasoning, Setting, Switch, Verbose};
 use crate::{
     catalog::{Model, Offer, Profile, Reach},
     config::{Agent, Config, Defaults},
-    level::{Level, Thinking},
+    level::Level,
+    overrides::{Overrides, Setting, Source, Sourced, setting_fields, values::*},
 };
 
 /// Everything but overrides that decides a setting: who asks which agent, and where.
@@ -24,52 +24,49 @@ pub struct SettingsScope<'a> {
     pub owner: bool,
 }
 
-/// Where a value comes from, strongest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
-    /// The session's override, or the message's own.
-    Session,
-    /// The chat's default.
-    Chat,
-    /// The agent's default.
-    Agent,
-    /// The model's `params`.
-    Model,
-    /// `agents.defaults`.
-    Global,
-    /// Nothing sets it.
-    BuiltIn,
-}
+/// The values that each source sets, in order of precedence.
+type Layers<'a> = [(Source, &'a Overrides); 5];
 
-/// A value, and where it comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Sourced<T> {
-    /// The value.
-    pub value: T,
-    /// Its source.
-    pub source: Source,
-}
+macro_rules! declare_resolved {
+    ($($variant:ident $field:ident $type:ident $built_in:expr;)+) => {
+        /// The effective value of every setting.
+        #[derive(Clone, Debug)]
+        pub struct Resolved {
+            /// `None` if no model is configured.
+            pub model: Sourced<Option<Arc<Model>>>,
+            /// The model's profile, or the generic one if there is no model.
+            pub profile: Arc<Profile>,
+            pub effort: Effort,
+            $(pub $field: Sourced<$type>,)+
+        }
 
-/// The values in force.
-#[derive(Clone, Debug)]
-pub struct Resolved {
-    /// The model; `None` if none is set up.
-    pub model: Sourced<Option<Arc<Model>>>,
-    /// The model's profile, or the generic one.
-    pub profile: Arc<Profile>,
-    /// The thinking level.
-    pub effort: Effort,
-    /// Fast mode.
-    pub fast: Sourced<Fast>,
-    /// How reasoning is shown.
-    pub reasoning: Sourced<Reasoning>,
-    /// How tool use is shown.
-    pub verbose: Sourced<Verbose>,
-    /// Whether trace lines are shown.
-    pub trace: Sourced<Switch>,
-    /// Whether replies get a footer.
-    pub usage: Sourced<Switch>,
+        impl Resolved {
+            fn new(
+                model: Sourced<Option<Arc<Model>>>,
+                profile: Arc<Profile>,
+                effort: Effort,
+                layers: &Layers<'_>,
+            ) -> Self {
+                $(let $field = first_set(layers, |layer| layer.$field.clone(), $built_in);)+
+                Self { model, profile, effort, $($field,)+ }
+            }
+
+            /// The effective value of `setting` in its canonical spelling. A missing model is empty.
+            pub fn get(&self, setting: Setting) -> Sourced<String> {
+                let (value, source) = match setting {
+                    Setting::Model => {
+                        let id = self.model.value.as_ref().map(|model| model.id.to_string());
+                        (id.unwrap_or_default(), self.model.source)
+                    }
+                    Setting::Thinking => (self.effort.effective().to_string(), self.effort.asked.source),
+                    $(Setting::$variant => (self.$field.value.to_string(), self.$field.source),)+
+                };
+                Sourced { value, source }
+            }
+        }
+    };
 }
+setting_fields!(built_in => declare_resolved);
 
 /// The thinking level: what was asked for, and what that comes to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,52 +81,37 @@ pub struct Effort {
     pub capped: bool,
 }
 
+impl Effort {
+    /// `auto` if that was requested, and otherwise the level that is used.
+    fn effective(&self) -> Thinking {
+        match self.asked.value {
+            Thinking::Auto => Thinking::Auto,
+            Thinking::Level(_) => Thinking::Level(self.level),
+        }
+    }
+}
+
 impl SettingsScope<'_> {
     /// The values in force under `overrides`. A message's inline directives are laid over its
     /// session's overrides first.
     pub fn resolve(&self, overrides: &Overrides) -> Resolved {
-        use Source::{Agent, Chat, Global, Session};
-        let (chat, agent, global) = (self.chat, self.agent.own, self.agent.global);
         let model = self.model(overrides);
         let params = model.value.as_deref();
         let profile = params.map_or_else(Profile::generic, |model| model.profile.clone());
-        let thinking = [
-            (Session, overrides.thinking),
-            (Chat, chat.thinking),
-            (Agent, agent.thinking),
-            (Source::Model, params.and_then(|model| model.thinking_default)),
-            (Global, global.thinking),
+        let model_defaults = Overrides {
+            thinking: params.and_then(|model| model.thinking_default),
+            fast: params.and_then(|model| model.fast_default),
+            ..Overrides::default()
+        };
+        let layers = [
+            (Source::Session, overrides),
+            (Source::Chat, &self.chat.into()),
+            (Source::Agent, &self.agent.own.into()),
+            (Source::Model, &model_defaults),
+            (Source::Global, &self.agent.global.into()),
         ];
-        let fast = [
-            (Session, overrides.fast),
-            (Chat, chat.fast),
-            (Agent, agent.fast),
-            (Source::Model, params.and_then(|model| model.fast_default)),
-            (Global, global.fast),
-        ];
-        let reasoning = [
-            (Session, overrides.reasoning),
-            (Chat, chat.reasoning),
-            (Agent, agent.reasoning),
-            (Global, global.reasoning),
-        ];
-        let verbose = [
-            (Session, overrides.verbose),
-            (Chat, chat.verbose),
-            (Agent, agent.verbose),
-            (Global, global.verbose),
-        ];
-        let trace = [(Session, overrides.trace), (Agent, agent.trace), (Global, global.trace)];
-        Resolved {
-            effort: self.effort(&thinking, &profile),
-            fast: first(&fast, Fast::Off),
-            reasoning: first(&reasoning, Reasoning::Off),
-            verbose: first(&verbose, Verbose::Off),
-            trace: first(&trace, Switch::Off),
-            usage: first(&[(Session, overrides.usage)], Switch::Off),
-            model,
-            profile,
-        }
+        let effort = self.effort(&layers, &profile);
+        Resolved::new(model, profile, effort, &layers)
     }
 
     /// A stored model that the config no longer has gives way to the agent's.
@@ -144,15 +126,16 @@ impl SettingsScope<'_> {
         }
     }
 
-    fn effort(&self, layers: &[(Source, Option<Thinking>)], profile: &Profile) -> Effort {
-        let named = layers.iter().find_map(|(_, thinking)| match thinking {
-            Some(Thinking::Level(level)) => Some(*level),
+    fn effort(&self, layers: &Layers<'_>, profile: &Profile) -> Effort {
+        let named = layers.iter().find_map(|(_, layer)| match layer.thinking {
+            Some(Thinking::Level(level)) => Some(level),
             _ => None,
         });
         let free = profile.remap(named.unwrap_or(profile.default_level())).level;
         let ceiling = self.ceiling();
         let level = free.remap(allowed(profile, ceiling).iter().map(|offer| offer.level));
-        let asked = first(layers, Thinking::Level(profile.default_level()));
+        let asked =
+            first_set(layers, |layer| layer.thinking, Thinking::Level(profile.default_level()));
         Effort { asked, level, ceiling, capped: level != free }
     }
 
@@ -169,12 +152,7 @@ impl SettingsScope<'_> {
 
     /// The values of `setting` that the asker may choose while `resolved` is in force.
     pub fn choices(&self, setting: Setting, resolved: &Resolved) -> Vec<Choice> {
-        fn of<T: ToString>(values: &[T]) -> Vec<Choice> {
-            values
-                .iter()
-                .map(|value| Choice { label: value.to_string(), value: value.to_string() })
-                .collect()
-        }
+        let unlabelled = |value: String| Choice { label: value.clone(), value };
         match setting {
             Setting::Model => {
                 let choice = |model: &Arc<Model>| {
@@ -190,14 +168,11 @@ impl SettingsScope<'_> {
                 };
                 let mut choices: Vec<_> = resolved.offers().into_iter().map(choice).collect();
                 if choices.len() > 1 {
-                    choices.extend(of(&[Thinking::Auto]));
+                    choices.push(unlabelled(Thinking::Auto.to_string()));
                 }
                 choices
             }
-            Setting::Fast => of(Fast::ALL),
-            Setting::Reasoning => of(Reasoning::ALL),
-            Setting::Verbose => of(Verbose::ALL),
-            Setting::Trace | Setting::Usage => of(Switch::ALL),
+            _ => setting.suggestions().into_iter().map(unlabelled).collect(),
         }
     }
 }
@@ -234,9 +209,13 @@ fn allowed(profile: &Profile, ceiling: Option<Level>) -> Vec<&Offer> {
     profile.offers().iter().filter(|offer| within(offer.level)).collect()
 }
 
-fn first<T: Copy>(layers: &[(Source, Option<T>)], otherwise: T) -> Sourced<T> {
-    let set = layers
-        .iter()
-        .find_map(|(source, value)| value.map(|value| Sourced { value, source: *source }));
-    set.unwrap_or(Sourced { value: otherwise, source: Source::BuiltIn })
+/// Returns the value of the first layer that sets `field`, or else `built_in`.
+fn first_set<T>(
+    layers: &Layers<'_>,
+    field: impl Fn(&Overrides) -> Option<T>,
+    built_in: T,
+) -> Sourced<T> {
+    let set =
+        layers.iter().find_map(|&(source, layer)| Some(Sourced { value: field(layer)?, source }));
+    set.unwrap_or(Sourced { value: built_in, source: Source::BuiltIn })
 }

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use super::*;
 use crate::{
     config::{Config, Defaults, testing},
-    level::Level,
+    level::{Level, Thinking},
 };
 
 fn config(defaults: Value, agent: Value) -> Config {

@@ -9,11 +9,11 @@ use super::{connect_if_up, probe, startable};
 use crate::{
     agent::{BUILT_IN, names_a_tool},
     catalog::{Credential, Model},
-    config::{Bot, Config, LoadContext, Room, unknown},
+    config::{Bot, Config, LoadContext, RoomConfig, unknown},
     daemon::{self, platforms},
+    keyword::keyword_enum,
     level::Thinking,
     protocol::{ChannelState, GetHealth},
-    words::words,
 };
 
 /// The result of one check.
@@ -27,7 +27,7 @@ pub struct Finding {
     pub text: String,
 }
 
-words! {
+keyword_enum! {
     /// How bad a finding is.
     pub enum Verdict {
         /// Nothing is wrong.
@@ -225,7 +225,11 @@ fn levels(config: &Config) -> Vec<Finding> {
     lacking.into_iter().map(|(path, text)| Verdict::Warning.on(path, text)).collect()
 }
 
-fn rooms(list: &BTreeMap<String, Room>, path: &str, chats: &mut Vec<(String, Option<Thinking>)>) {
+fn rooms(
+    list: &BTreeMap<String, RoomConfig>,
+    path: &str,
+    chats: &mut Vec<(String, Option<Thinking>)>,
+) {
     for (id, room) in list {
         chats.push((format!("{path}.{id}"), room.thinking_default));
         rooms(&room.topics, &format!("{path}.{id}.topics"), chats);

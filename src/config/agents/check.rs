@@ -2,31 +2,31 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::{Agent, AgentConfig, AgentsConfig, DailyTokens, Defaults, ToolProgressDetail};
+use super::{Agent, AgentConfig, AgentsConfig, DailyTokens, ToolProgressDetail};
 use crate::{
     catalog::{Models, Reach},
     config::{Bot, ConfigError, LoadContext},
-    settings::{Source, Sourced},
+    overrides::{Source, Sourced},
 };
 
 const MAIN: &str = "main";
 const DEFAULTS: &str = "agents.defaults";
 
 /// An agent's table, in either spelling of the section.
-struct Entry<'a> {
+struct AgentEntry<'a> {
     id: &'a str,
     path: String,
     table: &'a AgentConfig,
 }
 
 impl AgentsConfig {
-    fn written(&self) -> Vec<Entry<'_>> {
-        let entries = self.entries.iter().map(|(id, table)| Entry {
+    fn written(&self) -> Vec<AgentEntry<'_>> {
+        let entries = self.entries.iter().map(|(id, table)| AgentEntry {
             id,
             path: format!("agents.entries.{id}"),
             table,
         });
-        let list = self.list.iter().enumerate().map(|(index, table)| Entry {
+        let list = self.list.iter().enumerate().map(|(index, table)| AgentEntry {
             id: table.id.as_deref().unwrap_or_default(),
             path: format!("agents.list[{index}]"),
             table,
@@ -35,16 +35,20 @@ impl AgentsConfig {
     }
 
     pub(in crate::config) fn mentioned_models(&self) -> Vec<(String, String)> {
-        let defaults = Entry { id: "", path: DEFAULTS.into(), table: &self.defaults };
+        let defaults = AgentEntry { id: "", path: DEFAULTS.into(), table: &self.defaults };
         let mut mentioned = Vec::new();
-        for Entry { path, table, .. } in [defaults].into_iter().chain(self.written()) {
+        for AgentEntry { path, table, .. } in [defaults].into_iter().chain(self.written()) {
             let keys = [
                 ("model", table.primary().into_iter().collect()),
                 ("model.fallbacks", table.fallbacks().into_iter().flatten().collect()),
                 ("autoThinking.model", table.auto_thinking.model.iter().collect()),
                 (
                     "heartbeat.model",
-                    table.heartbeat.iter().flat_map(|beat| &beat.model).collect::<Vec<_>>(),
+                    table
+                        .heartbeat
+                        .iter()
+                        .flat_map(|heartbeat| &heartbeat.model)
+                        .collect::<Vec<_>>(),
                 ),
             ];
             for (key, names) in keys {
@@ -62,21 +66,21 @@ impl AgentsConfig {
         bots: &[Bot],
         load_context: &LoadContext,
     ) -> Result<Vec<Agent>, ConfigError> {
-        let bare = AgentConfig::default();
+        let empty = AgentConfig::default();
         let mut entries = self.written();
         for (index, entry) in entries.iter().enumerate() {
             entry.check(&entries[..index])?;
         }
         if entries.is_empty() {
-            entries.push(Entry { id: MAIN, path: DEFAULTS.into(), table: &bare });
+            entries.push(AgentEntry { id: MAIN, path: DEFAULTS.into(), table: &empty });
         }
         entries.sort_by_key(|entry| (!entry.table.default, !entry.id.eq_ignore_ascii_case(MAIN)));
         let global = self.defaults.heartbeat.clone().unwrap_or_default();
-        let all_beat = entries.iter().all(|entry| entry.table.heartbeat.is_none());
-        let agent = |entry: &Entry<'_>| {
+        let all_have_heartbeats = entries.iter().all(|entry| entry.table.heartbeat.is_none());
+        let agent = |entry: &AgentEntry<'_>| {
             let heartbeat = match &entry.table.heartbeat {
                 Some(own) => own.check(&global, &entry.path, bots)?,
-                None if all_beat => global.check(&global, DEFAULTS, bots)?,
+                None if all_have_heartbeats => global.check(&global, DEFAULTS, bots)?,
                 None => None,
             };
             Ok(Agent { heartbeat, ..entry.agent(&self.defaults, models, load_context)? })
@@ -93,16 +97,12 @@ impl AgentConfig {
     fn fallbacks(&self) -> Option<&Vec<String>> {
         self.model.as_ref()?.0.fallbacks.as_ref()
     }
-
-    fn all_defaults(&self) -> Defaults {
-        Defaults { trace: self.trace_default, ..self.defaults() }
-    }
 }
 
-impl Entry<'_> {
+impl AgentEntry<'_> {
     fn check(&self, earlier: &[Self]) -> Result<(), ConfigError> {
-        let legal = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
-        let problem = if !(1..=64).contains(&self.id.len()) || !self.id.chars().all(legal) {
+        let is_allowed = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+        let problem = if !(1..=64).contains(&self.id.len()) || !self.id.chars().all(is_allowed) {
             "an agent needs an id of 1 to 64 letters, digits, `_` and `-`"
         } else if earlier.iter().any(|other| other.id.eq_ignore_ascii_case(self.id)) {
             "another agent has the same id"
@@ -148,8 +148,8 @@ impl Entry<'_> {
             grader: grader.map(find).transpose()?,
             workspace,
             heartbeat: None,
-            own: own.all_defaults(),
-            global: global.all_defaults(),
+            own: own.defaults(),
+            global: global.defaults(),
             tool_progress_detail: own
                 .tool_progress_detail
                 .or(global.tool_progress_detail)
@@ -169,11 +169,11 @@ fn workspace(
     table: &str,
     load_context: &LoadContext,
 ) -> Result<PathBuf, ConfigError> {
-    let fault = |problem: &str| ConfigError::new(format!("{table}.workspace"), problem);
+    let error = |problem: &str| ConfigError::new(format!("{table}.workspace"), problem);
     let folder = match Path::new(written).strip_prefix("~") {
         Ok(rest) => {
             let home = load_context.environment.get("HOME");
-            Path::new(home.ok_or_else(|| fault("it starts with ~, but HOME is not set"))?)
+            Path::new(home.ok_or_else(|| error("it starts with ~, but HOME is not set"))?)
                 .join(rest)
         }
         Err(_) => load_context
@@ -183,14 +183,16 @@ fn workspace(
             .unwrap_or(&load_context.state)
             .join(written),
     };
-    let (folder, store) = (real(&folder), real(&load_context.store_folder()));
-    if load_context.file.as_deref().is_some_and(|file| real(file).starts_with(&folder)) {
-        return Err(fault(
+    let (folder, store) =
+        (resolve_symlinks(&folder), resolve_symlinks(&load_context.store_folder()));
+    if load_context.file.as_deref().is_some_and(|file| resolve_symlinks(file).starts_with(&folder))
+    {
+        return Err(error(
             "it holds the config file, which tools could then read; give the agent a folder of its own",
         ));
     }
     if store.starts_with(&folder) || folder.starts_with(&store) {
-        return Err(fault(
+        return Err(error(
             "it overlaps the store, which tools could then read; give the agent a folder of its own",
         ));
     }
@@ -198,13 +200,13 @@ fn workspace(
 }
 
 /// An absolute `path` without `..` or symlinks, whether or not all of it exists yet.
-fn real(path: &Path) -> PathBuf {
-    path.components().fold(PathBuf::new(), |mut real, part| {
+fn resolve_symlinks(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut resolve_symlinks, part| {
         if part == Component::ParentDir {
-            real.pop();
+            resolve_symlinks.pop();
         } else {
-            real.push(part);
+            resolve_symlinks.push(part);
         }
-        real.canonicalize().unwrap_or(real)
+        resolve_symlinks.canonicalize().unwrap_or(resolve_symlinks)
     })
 }

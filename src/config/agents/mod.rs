@@ -10,15 +10,12 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
+    Defaults,
+    defaults::with_defaults,
     heartbeat::{Heartbeat, HeartbeatConfig},
     models::NamedModel,
 };
-use crate::{
-    catalog::Model,
-    level::{Level, Thinking},
-    settings::{Fast, Reasoning, Sourced, Switch, Verbose},
-    words::words,
-};
+use crate::{catalog::Model, keyword::keyword_enum, overrides::Sourced};
 
 /// One agent, with the defaults filled in.
 #[derive(Clone, Debug)]
@@ -45,73 +42,6 @@ pub struct Agent {
     pub heartbeat: Option<Heartbeat>,
 }
 
-/// The defaults that one place in the config sets.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Defaults {
-    /// `thinkingDefault`.
-    pub thinking: Option<Thinking>,
-    /// `fastModeDefault`.
-    pub fast: Option<Fast>,
-    /// `reasoningDefault`.
-    pub reasoning: Option<Reasoning>,
-    /// `verboseDefault`.
-    pub verbose: Option<Verbose>,
-    /// `traceDefault`.
-    pub trace: Option<Switch>,
-    /// `thinkingMax`.
-    pub max: Option<Level>,
-}
-
-impl Defaults {
-    /// These, with their gaps filled from `outer`.
-    pub fn over(self, outer: Self) -> Self {
-        Self {
-            thinking: self.thinking.or(outer.thinking),
-            fast: self.fast.or(outer.fast),
-            reasoning: self.reasoning.or(outer.reasoning),
-            verbose: self.verbose.or(outer.verbose),
-            trace: self.trace.or(outer.trace),
-            max: self.max.or(outer.max),
-        }
-    }
-}
-
-/// Declares a config table that also takes the default keys which agents and chats share.
-/// (`#[serde(flatten)]` would lose the path of a bad value.)
-macro_rules! with_defaults {
-    ($(#[$meta:meta])* pub struct $name:ident { $($fields:tt)* }) => {
-        $(#[$meta])*
-        pub struct $name {
-            $($fields)*
-            /// The thinking level until someone sets one, or `auto`.
-            pub thinking_default: Option<$crate::level::Thinking>,
-            /// The highest thinking level for everyone but owners.
-            pub thinking_max: Option<$crate::level::Level>,
-            /// Fast mode until someone sets it.
-            pub fast_mode_default: Option<$crate::settings::Fast>,
-            /// How reasoning is shown until someone sets it.
-            pub reasoning_default: Option<$crate::settings::Reasoning>,
-            /// How tool use is shown until someone sets it.
-            pub verbose_default: Option<$crate::settings::Verbose>,
-        }
-
-        impl $name {
-            /// The defaults that it shares with agents and chats.
-            pub fn defaults(&self) -> $crate::config::Defaults {
-                $crate::config::Defaults {
-                    thinking: self.thinking_default,
-                    fast: self.fast_mode_default,
-                    reasoning: self.reasoning_default,
-                    verbose: self.verbose_default,
-                    trace: None,
-                    max: self.thinking_max,
-                }
-            }
-        }
-    };
-}
-pub(super) use with_defaults;
-
 /// The agents, and what they have in common.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -125,6 +55,7 @@ pub struct AgentsConfig {
 }
 
 with_defaults! {
+    agent_keys,
     /// One agent, or the defaults of all.
     #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
     #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -149,8 +80,6 @@ with_defaults! {
         pub heartbeat: Option<HeartbeatConfig>,
         /// How tool messages are worded.
         pub tool_progress_detail: Option<ToolProgressDetail>,
-        /// Whether trace lines are shown until someone sets it.
-        pub trace_default: Option<Switch>,
     }
 }
 
@@ -217,7 +146,7 @@ pub struct DailyTokens {
     pub total: Option<u64>,
 }
 
-words! {
+keyword_enum! {
     /// How tool messages are worded.
     pub enum ToolProgressDetail {
         /// What the tool does, in words.

@@ -5,21 +5,19 @@ use std::{num::NonZeroU64, sync::Arc, time::Duration};
 use indexmap::IndexMap;
 
 use super::{
-    Endpoint, Model, ModelId, Profile, ProfileHook, Program, Runtime, Vendor, Wire,
-    choose::Profiles,
+    CatalogError, Endpoint, Environment, Model, ModelId, Profile, ProfileHook, Program,
+    RequestOptions, Runtime, Vendor,
+    config::{Api, Input, ModelEntry, NamedModel, ProfileConfig, ProviderConfig, RuntimeId},
     profile::at_path,
-    vendors::{CATALOG, Known},
-};
-use crate::config::{
-    ConfigError, Environment,
-    models::{Api, Input, ModelEntry, NamedModel, ProfileConfig, ProviderConfig, RuntimeId},
+    select_profile::ProfileLookup,
+    vendors::{CATALOG, KnownModel},
 };
 
 /// The context window of a model that nobody gives one.
-const CONTEXT: u64 = 128_000;
+const DEFAULT_CONTEXT_WINDOW: u64 = 128_000;
 
 /// A provider that can be used.
-pub(super) struct Provider {
+pub(super) struct ConfiguredProvider {
     pub(super) config: ProviderConfig,
     vendor: Option<&'static Vendor>,
     endpoint: Option<Arc<Endpoint>>,
@@ -27,37 +25,37 @@ pub(super) struct Provider {
 
 /// What every model is made with.
 #[derive(Default)]
-pub(super) struct Sources {
-    pub(super) providers: IndexMap<String, Provider>,
+pub(super) struct ModelBuilder {
+    pub(super) providers: IndexMap<String, ConfiguredProvider>,
     pub(super) profiles: IndexMap<String, ProfileConfig>,
     pub(super) hook: Option<ProfileHook>,
 }
 
-impl Provider {
+impl ConfiguredProvider {
     pub(super) fn new(
         name: &str,
         config: ProviderConfig,
         env: &Environment,
-    ) -> Result<Self, ConfigError> {
+    ) -> Result<Self, CatalogError> {
         let vendor = Vendor::named(name);
-        let runs_itself = vendor.is_some_and(|vendor| vendor.program.is_some())
+        let uses_runtime = vendor.is_some_and(|vendor| vendor.program.is_some())
             || config.agent_runtime.is_some_and(|runtime| runtime.id != RuntimeId::Own);
-        let endpoint = (!runs_itself).then(|| Endpoint::new(name, &config, env)).transpose()?;
+        let endpoint = (!uses_runtime).then(|| Endpoint::new(name, &config, env)).transpose()?;
         Ok(Self { config, vendor, endpoint: endpoint.map(Arc::new) })
     }
 
     /// The row of `model`: the vendor's, or that of the vendor whose format a proxy speaks.
-    fn row(&self, endpoint: &Endpoint, model: &str) -> Option<Known> {
+    fn row(&self, endpoint: &Endpoint, model: &str) -> Option<KnownModel> {
         let own = self.vendor.filter(|vendor| vendor.api == Some(endpoint.api));
-        let proxied = || Vendor::named(CATALOG.apis[&endpoint.api].like.as_ref()?)?.knows(model);
+        let proxied = || Vendor::named(CATALOG.apis[&endpoint.api].like.as_ref()?)?.lookup(model);
         match own {
-            Some(vendor) => vendor.knows(model),
-            None => proxied().map(|known| Known { fast: None, ..known }),
+            Some(vendor) => vendor.lookup(model),
+            None => proxied().map(|known| KnownModel { fast: None, ..known }),
         }
     }
 }
 
-impl Sources {
+impl ModelBuilder {
     /// The model `id`, whose provider is one of these.
     pub(super) fn model(&self, id: ModelId, named: &NamedModel) -> Result<Model, String> {
         let provider = &self.providers[&id.provider];
@@ -72,15 +70,15 @@ impl Sources {
         let vendor = runtime.as_ref().map(|(vendor, _)| *vendor).or(provider.vendor);
         let known = match &endpoint {
             Some(endpoint) => provider.row(endpoint, &id.name),
-            None => vendor.and_then(|vendor| vendor.knows(&id.name)),
+            None => vendor.and_then(|vendor| vendor.lookup(&id.name)),
         };
         let api = endpoint.as_ref().map(|endpoint| endpoint.api);
-        let profiles = Profiles(&self.profiles);
+        let profiles = ProfileLookup(&self.profiles);
         let supplied = self.hook.as_ref().filter(|_| entry.profile.is_none());
         let profile = match (supplied.and_then(|hook| hook(&id, entry)), known) {
             (Some(profile), _) => profiles.complete(profile)?,
             // A vendor's model, reached in another format than its row is written in.
-            (None, None) if vendor.is_some_and(|vendor| vendor.knows(&id.name).is_some()) => {
+            (None, None) if vendor.is_some_and(|vendor| vendor.lookup(&id.name).is_some()) => {
                 let has_dialect =
                     entry.compat.thinking_format.is_some() || entry.reasoning == Some(false);
                 let like = (!has_dialect).then(|| id.to_string());
@@ -93,7 +91,7 @@ impl Sources {
         let tier_field = api.map_or(Some("serviceTier"), |api| CATALOG.apis[&api].tier.as_deref());
         let tier = tier_field.zip(params.service_tier.clone());
         let at_home = endpoint.as_ref().is_none_or(|endpoint| endpoint.at_home);
-        let vendors_fast = vendor
+        let vendor_fast = vendor
             .filter(|vendor| at_home || !vendor.fast_at_own_url)
             .and_then(|vendor| known.and_then(|known| known.fast).or(vendor.fast.as_ref()));
         let context = entry.context_window.map(NonZeroU64::get);
@@ -107,13 +105,15 @@ impl Sources {
             thinking_default: params.thinking,
             fast_default: params.fast_mode,
             fast_auto_window: Duration::from_secs(params.fast_auto_on_seconds.unwrap_or(60)),
-            context_window: context.or(vendor.and_then(|vendor| vendor.context)).unwrap_or(CONTEXT),
+            context_window: context
+                .or(vendor.and_then(|vendor| vendor.context))
+                .unwrap_or(DEFAULT_CONTEXT_WINDOW),
             sees_images: images.or(known.map(|known| known.images)).unwrap_or(false),
             calls_tools: entry.compat.supports_tools.unwrap_or(true),
             idle_timeout: Duration::from_secs(idle.min(86_400)),
             endpoint,
             runtime: runtime.map(|(_, runtime)| runtime),
-            wire: Wire {
+            wire: RequestOptions {
                 name: known.and_then(|known| known.sent_as).unwrap_or(&id.name).into(),
                 author: format!("{id} {}", api.map_or("program", Api::word)),
                 max_tokens: params.max_tokens.or(entry.max_tokens).map(NonZeroU64::get),
@@ -122,7 +122,7 @@ impl Sources {
                 asks_for_cache: known.is_some_and(|known| known.cache),
                 cache_key_field: vendor.and_then(|vendor| vendor.cache_key.as_deref()),
                 temperature: params.temperature,
-                fast: profile.fast.or(vendors_fast.cloned()).filter(|_| tier.is_none()),
+                fast: profile.fast.or(vendor_fast.cloned()).filter(|_| tier.is_none()),
                 extra: params.extra_body.clone(),
                 tier: tier.map(|(field, tier)| at_path(field, tier.into())),
             },
@@ -133,7 +133,7 @@ impl Sources {
     /// The program that runs a model, after the vendor that has its rows.
     fn runtime(
         &self,
-        provider: &Provider,
+        provider: &ConfiguredProvider,
         named: &NamedModel,
         entry: &ModelEntry,
     ) -> Option<(&'static Vendor, Runtime)> {

@@ -8,11 +8,11 @@ use secrecy::SecretString;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-pub use super::profiles::{FastConfig, ProfileConfig, Sampling};
+pub use super::profile_config::{FastConfig, ProfileConfig, Sampling};
 use crate::{
+    keyword::keyword_enum,
     level::{Level, Thinking},
-    settings::Fast,
-    words::words,
+    overrides::values::Fast,
 };
 
 /// Providers, and profiles of your own.
@@ -58,7 +58,7 @@ pub struct ProviderConfig {
     pub models: Vec<ModelEntry>,
 }
 
-words! {
+keyword_enum! {
     /// A wire format.
     pub enum Api {
         /// Chat Completions.
@@ -84,7 +84,7 @@ pub struct AgentRuntime {
     pub id: RuntimeId,
 }
 
-words! {
+keyword_enum! {
     /// A program that runs models.
     pub enum RuntimeId {
         /// thinkd's own loop.
@@ -123,7 +123,7 @@ pub struct ModelEntry {
     pub unlisted: bool,
 }
 
-words! {
+keyword_enum! {
     /// Something that a model reads.
     pub enum Input {
         /// Text.
@@ -149,7 +149,7 @@ pub struct Compat {
     pub max_tokens_field: Option<String>,
 }
 
-words! {
+keyword_enum! {
     /// A dialect of Chat Completions.
     pub enum ThinkingFormat {
         /// `reasoning_effort`.

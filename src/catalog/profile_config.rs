@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::{level::Level, words::words};
+use crate::{keyword::keyword_enum, level::Level};
 
 /// The levels that a model offers, and what each puts in a request.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -87,7 +87,7 @@ pub struct FastConfig {
     pub headers: BTreeMap<String, String>,
 }
 
-words! {
+keyword_enum! {
     /// When a model takes a temperature and its kin.
     pub enum Sampling {
         /// At every level.

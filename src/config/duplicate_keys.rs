@@ -6,7 +6,7 @@ use std::{collections::HashSet, fmt};
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
 /// Checks the syntax of `text` too.
-pub(super) fn refuse(text: &str) -> Result<(), json5::Error> {
+pub(super) fn check(text: &str) -> Result<(), json5::Error> {
     json5::from_str(text).map(|Unique| ())
 }
 

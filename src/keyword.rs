@@ -1,10 +1,10 @@
-//! Enums whose values people type.
+//! Enums whose values are keywords that people type, and hints for misspelt ones.
 
-/// Declares an enum of words. Each variant has its own spelling and, after `|`, other spellings.
+/// Declares an enum of keywords. Each variant has a canonical spelling and, after `|`, aliases.
 ///
-/// It is written as its own spelling, and read in any letter case. A boolean in a config file is
-/// read as the word `true` or `false`.
-macro_rules! words {
+/// A value is written in its canonical spelling and parsed in any letter case. A boolean in a
+/// config file is parsed as the keyword `true` or `false`.
+macro_rules! keyword_enum {
     (
         $(#[$meta:meta])*
         $vis:vis enum $name:ident {
@@ -14,7 +14,7 @@ macro_rules! words {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, schemars::JsonSchema)]
         #[schemars(transform = |schema: &mut schemars::Schema| {
-            $crate::words::admit_switches(schema, $name::parse)
+            $crate::keyword::allow_booleans(schema, $name::parse)
         })]
         $vis enum $name {
             $($(#[$doc])* #[serde(rename = $word)] $variant,)+
@@ -24,20 +24,28 @@ macro_rules! words {
             /// Every value, in the order of a menu.
             pub const ALL: &[Self] = &[$(Self::$variant),+];
 
-            /// Its own spelling.
-            pub fn word(self) -> &'static str {
+            /// The canonical spelling.
+            pub const fn word(self) -> &'static str {
                 match self {
                     $(Self::$variant => $word,)+
                 }
             }
 
-            /// Reads any of its spellings, in any letter case.
+            /// Parses the canonical spelling or an alias, in any letter case.
             pub fn parse(text: &str) -> Option<Self> {
                 let text = text.trim();
                 $(if [$word $(, $alias)*].iter().any(|word| word.eq_ignore_ascii_case(text)) {
                     return Some(Self::$variant);
                 })+
                 None
+            }
+        }
+
+        impl $crate::keyword::Keyword for $name {
+            const VARIANTS: &[Self] = Self::ALL;
+
+            fn from_keyword(text: &str) -> Option<Self> {
+                Self::parse(text)
             }
         }
 
@@ -49,19 +57,26 @@ macro_rules! words {
 
         impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-                $crate::words::read(from, Self::parse, &[$($word),+])
+                $crate::keyword::deserialize(from, Self::parse, &[$($word),+])
             }
         }
     };
 }
-pub(crate) use words;
+pub(crate) use keyword_enum;
 
 use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::{Value, json};
 
-/// Reads a word with `parse`. The error lists `valid`, and leaves out what was written, which may
-/// be a misplaced secret.
-pub(crate) fn read<'de, D: Deserializer<'de>, T>(
+/// Lets generic code use any enum that `keyword_enum!` declares.
+pub(crate) trait Keyword: Sized + 'static {
+    const VARIANTS: &[Self];
+
+    fn from_keyword(text: &str) -> Option<Self>;
+}
+
+/// Deserializes a keyword with `parse`. The error lists `valid`. It omits the input, which may be
+/// a misplaced secret.
+pub(crate) fn deserialize<'de, D: Deserializer<'de>, T>(
     from: D,
     parse: impl Fn(&str) -> Option<T>,
     valid: &[&str],
@@ -77,20 +92,29 @@ pub(crate) fn read<'de, D: Deserializer<'de>, T>(
     })
 }
 
-/// Adds to the words in `schema` the booleans that `parse` reads.
-pub(crate) fn admit_switches<T>(schema: &mut schemars::Schema, parse: fn(&str) -> Option<T>) {
+/// Adds the booleans that `parse` accepts to the keywords in `schema`.
+pub(crate) fn allow_booleans<T>(schema: &mut schemars::Schema, parse: fn(&str) -> Option<T>) {
     if let Some(Value::Array(forms)) = schema.get_mut("oneOf") {
-        let read = [true, false].into_iter().filter(|switch| parse(&switch.to_string()).is_some());
-        forms.extend(read.map(|switch| json!({ "const": switch })));
+        let accepted =
+            [true, false].into_iter().filter(|switch| parse(&switch.to_string()).is_some());
+        forms.extend(accepted.map(|switch| json!({ "const": switch })));
     }
 }
 
 /// The candidate that `typed` most likely misspells.
-pub(crate) fn nearest<'a>(typed: &str, valid: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+fn nearest<'a>(typed: &str, valid: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.chars().take(100).collect::<String>().to_lowercase();
     valid
         .map(|word| (strsim::jaro_winkler(&typed, &word.to_lowercase()), word))
-        .filter(|(likeness, _)| *likeness > 0.8)
+        .filter(|(similarity, _)| *similarity > 0.8)
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, word)| word)
+}
+
+/// Words the error for an unknown name of some `kind`, with a suggestion or the valid names.
+pub(crate) fn unknown(kind: &str, typed: &str, valid: &[&str]) -> String {
+    match nearest(typed, valid.iter().copied()) {
+        Some(meant) => format!("unknown {kind}; did you mean {meant}?"),
+        None => format!("unknown {kind}; the valid ones are {}", valid.join(", ")),
+    }
 }

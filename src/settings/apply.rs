@@ -1,12 +1,12 @@
 //! Checks directives and lays them over a session's overrides.
 
-use super::{Fast, Overrides, Reasoning, Setting, SettingsScope, Switch, Verbose};
+use super::{Overrides, Setting, SettingsScope};
 use crate::{
     catalog::{ModelId, NoSuchModel},
     level::{Level, Thinking},
 };
 
-const CLEARING: [&str; 5] = ["default", "inherit", "clear", "reset", "unpin"];
+const CLEAR_WORDS: [&str; 5] = ["default", "inherit", "clear", "reset", "unpin"];
 
 /// A wish to see or to change one setting, not yet checked.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,7 +25,7 @@ impl Directive {
 
     /// Removes the override of `setting`.
     pub fn clear(setting: Setting) -> Self {
-        Self::set(setting, CLEARING[0])
+        Self::set(setting, CLEAR_WORDS[0])
     }
 
     /// The value to set, unless it only asks.
@@ -50,9 +50,7 @@ impl WritePermission {
     pub fn covers(self, setting: Setting) -> bool {
         match self {
             Self::Nothing => false,
-            Self::Steering => {
-                !matches!(setting, Setting::Verbose | Setting::Reasoning | Setting::Trace)
-            }
+            Self::Steering => !setting.descriptor().admin_only,
             Self::Everything => true,
         }
     }
@@ -96,19 +94,11 @@ pub enum RefusalReason {
 /// Whether `value` clears `setting` or is one of its values on some model. Models' own names and
 /// labels are not known here.
 pub fn is_word_of(setting: Setting, value: &str) -> bool {
-    clears(value)
-        || match setting {
-            Setting::Model => false,
-            Setting::Thinking => Thinking::parse(value).is_some(),
-            Setting::Fast => Fast::parse(value).is_some(),
-            Setting::Reasoning => Reasoning::parse(value).is_some(),
-            Setting::Verbose => Verbose::parse(value).is_some(),
-            Setting::Trace | Setting::Usage => Switch::parse(value).is_some(),
-        }
+    clears(value) || (setting != Setting::Model && Overrides::default().set(setting, value))
 }
 
 fn clears(value: &str) -> bool {
-    CLEARING.iter().any(|word| word.eq_ignore_ascii_case(value))
+    CLEAR_WORDS.iter().any(|word| word.eq_ignore_ascii_case(value))
 }
 
 impl SettingsScope<'_> {
@@ -151,49 +141,35 @@ impl SettingsScope<'_> {
     }
 
     fn set(&self, overrides: &mut Overrides, setting: Setting, value: &str) -> Result<(), Refusal> {
-        fn read<T>(
-            value: &str,
-            parse: impl FnOnce(&str) -> Result<T, RefusalReason>,
-        ) -> Result<Option<T>, RefusalReason> {
-            (!clears(value)).then(|| parse(value)).transpose()
+        if clears(value) {
+            overrides.clear(setting);
+            return Ok(());
         }
-        fn word<T>(value: &str, parse: fn(&str) -> Option<T>) -> Result<Option<T>, RefusalReason> {
-            read(value, |value| parse(value).ok_or(RefusalReason::Unknown))
-        }
-        let mut candidates = None;
-        let outcome = match setting {
-            Setting::Model => {
-                read(value, |name| match self.config.models.find(name, self.reach()) {
-                    Ok(model) => Ok(model.id.to_string()),
-                    Err(NoSuchModel::Unknown) => Err(RefusalReason::Unknown),
-                    Err(NoSuchModel::Ambiguous(models)) => {
-                        candidates = Some(models.iter().map(ModelId::to_string).collect());
-                        Err(RefusalReason::Ambiguous)
-                    }
-                })
-                .map(|model| overrides.model = model)
-            }
-            Setting::Thinking => read(value, |value| self.thinking(overrides, value))
-                .map(|thinking| overrides.thinking = thinking),
-            Setting::Fast => word(value, Fast::parse).map(|fast| overrides.fast = fast),
-            Setting::Reasoning => {
-                word(value, Reasoning::parse).map(|mode| overrides.reasoning = mode)
-            }
-            Setting::Verbose => word(value, Verbose::parse).map(|mode| overrides.verbose = mode),
-            Setting::Trace => word(value, Switch::parse).map(|trace| overrides.trace = trace),
-            Setting::Usage => word(value, Switch::parse).map(|usage| overrides.usage = usage),
+        let refuse = |reason, options| Refusal { setting, value: value.into(), reason, options };
+        let result = match setting {
+            Setting::Model => match self.config.models.find(value, self.reach()) {
+                Ok(model) => Ok(model.id.to_string()),
+                Err(NoSuchModel::Unknown) => Err(RefusalReason::Unknown),
+                Err(NoSuchModel::Ambiguous(models)) => {
+                    let candidates = models.iter().map(ModelId::to_string).collect();
+                    return Err(refuse(RefusalReason::Ambiguous, candidates));
+                }
+            },
+            Setting::Thinking => self.thinking(overrides, value).map(|level| level.to_string()),
+            _ => Ok(value.to_owned()),
         };
-        outcome.map_err(|reason| {
-            let choices = self.choices(setting, &self.resolve(overrides));
-            let options = candidates
-                .unwrap_or_else(|| choices.into_iter().map(|choice| choice.label).collect());
-            Refusal { setting, value: value.into(), reason, options }
-        })
+        let reason = match result {
+            Ok(checked) if overrides.set(setting, &checked) => return Ok(()),
+            Ok(_) => RefusalReason::Unknown,
+            Err(reason) => reason,
+        };
+        let choices = self.choices(setting, &self.resolve(overrides));
+        Err(refuse(reason, choices.into_iter().map(|choice| choice.label).collect()))
     }
 
     fn thinking(&self, overrides: &Overrides, value: &str) -> Result<Thinking, RefusalReason> {
         let resolved = self.resolve(overrides);
-        let lacking =
+        let unsupported =
             || RefusalReason::Lacking(resolved.model.value.as_ref().map(|model| model.id.clone()));
         let labelled = resolved
             .profile
@@ -204,8 +180,8 @@ impl SettingsScope<'_> {
             labelled.map(|offer| Thinking::Level(offer.level)).or_else(|| Thinking::parse(value));
         let level = match asked.ok_or(RefusalReason::Unknown)? {
             Thinking::Auto if resolved.offers().len() > 1 => return Ok(Thinking::Auto),
-            Thinking::Auto => return Err(lacking()),
-            Thinking::Level(level) => resolved.profile.accept(level).ok_or_else(lacking)?.level,
+            Thinking::Auto => return Err(unsupported()),
+            Thinking::Level(level) => resolved.profile.accept(level).ok_or_else(unsupported)?.level,
         };
         match resolved.effort.ceiling {
             Some(cap) if resolved.offers().iter().all(|offer| offer.level != level) => {

@@ -6,26 +6,26 @@ use super::Source;
 use crate::{code::code_ranges, settings::Setting};
 
 /// No directive, command or value is longer than this many bytes.
-const LONGEST_WORD: usize = 300;
+const MAX_TOKEN_BYTES: usize = 300;
 
 /// The words of a message.
-pub(super) struct Words<'a> {
-    pub(super) all: Vec<Word<'a>>,
+pub(super) struct Tokens<'a> {
+    pub(super) all: Vec<Token<'a>>,
 }
 
 /// A stretch of text between white space.
-pub(super) struct Word<'a> {
+pub(super) struct Token<'a> {
     pub(super) text: &'a str,
     pub(super) bytes: Range<usize>,
     pub(super) starts_line: bool,
     /// Whether it touches code or a quotation.
     pub(super) literal: bool,
     pub(super) mentions_bot: bool,
-    pub(super) head: Option<Head>,
+    pub(super) slash: Option<SlashToken>,
 }
 
 /// A word of the form `/name@bot:value`, where only the name is needed.
-pub(super) struct Head {
+pub(super) struct SlashToken {
     /// In lower case.
     pub(super) name: String,
     /// Whether it names a bot other than this one.
@@ -34,11 +34,11 @@ pub(super) struct Head {
     pub(super) attached: Option<String>,
 }
 
-impl<'a> Words<'a> {
+impl<'a> Tokens<'a> {
     pub(super) fn new(source: Source<'a>) -> Self {
         let text = source.text;
         let mut literal =
-            [code_ranges(text), set_off_lines(text), source.literal.to_vec()].concat();
+            [code_ranges(text), quoted_and_indented_lines(text), source.literal.to_vec()].concat();
         literal.sort_unstable_by_key(|range| range.start);
         let mut literal = literal.into_iter().peekable();
         let mut all = Vec::new();
@@ -46,18 +46,19 @@ impl<'a> Words<'a> {
         while let Some(gap) = text[from..].find(|c| !is_space(c)) {
             let start = from + gap;
             let end = text[start..].find(is_space).map_or(text.len(), |length| start + length);
-            let end = glued_mention(&text[start..end], source.handles).map_or(end, |at| start + at);
+            let end =
+                attached_mention(&text[start..end], source.handles).map_or(end, |at| start + at);
             while literal.next_if(|range| range.end <= start).is_some() {}
             let literal = literal.peek().is_some_and(|range| range.start < end);
-            let word = &text[start..end];
-            let bare = word.trim_end_matches([',', ':']);
-            all.push(Word {
-                text: word,
+            let token = &text[start..end];
+            let bare = token.trim_end_matches([',', ':']);
+            all.push(Token {
+                text: token,
                 bytes: start..end,
                 starts_line: text[from..start].contains(['\n', '\r']),
                 literal,
                 mentions_bot: source.handles.iter().any(|handle| handle.eq_ignore_ascii_case(bare)),
-                head: if literal { None } else { Head::read(word, source.handles) },
+                slash: if literal { None } else { SlashToken::read(token, source.handles) },
             });
             from = end;
         }
@@ -65,24 +66,25 @@ impl<'a> Words<'a> {
     }
 }
 
-impl Word<'_> {
+impl Token<'_> {
     /// Whether it is only punctuation, which a French keyboard sets off with a space.
     pub(super) fn is_punctuation(&self) -> bool {
-        plain(self.text).is_empty()
+        normalize(self.text).is_empty()
     }
 
     /// The setting that it names, if it is a directive word.
     pub(super) fn setting(&self) -> Option<Setting> {
-        self.head.as_ref()?.setting()
+        self.slash.as_ref()?.setting()
     }
 }
 
-impl Head {
-    fn read(word: &str, handles: &[String]) -> Option<Self> {
-        let word = word.strip_prefix(['/', '／']).filter(|word| word.len() <= LONGEST_WORD)?;
-        let word = plain(word);
-        let (word, attached) = word.split_once(':').unwrap_or((&word, ""));
-        let (name, bot) = word.split_at(word.find('@').unwrap_or(word.len()));
+impl SlashToken {
+    fn read(token: &str, handles: &[String]) -> Option<Self> {
+        let token =
+            token.strip_prefix(['/', '／']).filter(|token| token.len() <= MAX_TOKEN_BYTES)?;
+        let token = normalize(token);
+        let (token, attached) = token.split_once(':').unwrap_or((&token, ""));
+        let (name, bot) = token.split_at(token.find('@').unwrap_or(token.len()));
         let is_name = |name: &str| {
             !name.is_empty() && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
         };
@@ -102,9 +104,9 @@ impl Head {
     /// reading in two words, then the one in a single word.
     pub(super) fn values<'a>(
         &self,
-        mut following: impl Iterator<Item = &'a Word<'a>>,
+        mut following: impl Iterator<Item = &'a Token<'a>>,
     ) -> Vec<(String, usize)> {
-        let mut next = || following.next().map(|word| plain(word.text));
+        let mut next = || following.next().map(|token| normalize(token.text));
         let single = match &self.attached {
             Some(value) => (value.clone(), 0),
             None => match next() {
@@ -112,16 +114,17 @@ impl Head {
                 None => return Vec::new(),
             },
         };
-        let second = next().filter(|_| self.setting() == Some(Setting::Thinking));
+        let takes_two = self.setting().is_some_and(|setting| setting.descriptor().two_word_values);
+        let second = next().filter(|_| takes_two);
         let double = second.map(|second| (format!("{} {second}", single.0), single.1 + 1));
         double.into_iter().chain([single]).collect()
     }
 }
 
 /// The length of a mention of the bot that a slash follows without a space, as in `@bot/t`.
-fn glued_mention(word: &str, handles: &[String]) -> Option<usize> {
-    let slash = word.find(['/', '／']).filter(|at| *at > 0)?;
-    handles.iter().any(|handle| handle.eq_ignore_ascii_case(&word[..slash])).then_some(slash)
+fn attached_mention(token: &str, handles: &[String]) -> Option<usize> {
+    let slash = token.find(['/', '／']).filter(|at| *at > 0)?;
+    handles.iter().any(|handle| handle.eq_ignore_ascii_case(&token[..slash])).then_some(slash)
 }
 
 /// White space, and the invisible characters that come with copied text.
@@ -132,19 +135,19 @@ pub(super) fn is_space(c: char) -> bool {
 }
 
 /// A word in ASCII forms, without the punctuation that phones add.
-pub(super) fn plain(word: &str) -> String {
+pub(super) fn normalize(token: &str) -> String {
     let narrow = |c: char| match c {
         '！'..='～' => char::from_u32(u32::from(c) - 0xfee0).unwrap_or(c),
         '。' => '.',
         _ => c,
     };
-    let mut word: String = word.chars().take(LONGEST_WORD).map(narrow).collect();
-    word.truncate(word.trim_end_matches(['.', '!', ',', ':', '…']).len());
-    word
+    let mut token: String = token.chars().take(MAX_TOKEN_BYTES).map(narrow).collect();
+    token.truncate(token.trim_end_matches(['.', '!', ',', ':', '…']).len());
+    token
 }
 
 /// The ranges of quoted lines and of indented code. `>>>` quotes all that follows it.
-fn set_off_lines(text: &str) -> Vec<Range<usize>> {
+fn quoted_and_indented_lines(text: &str) -> Vec<Range<usize>> {
     let mut ranges = Vec::new();
     let (mut start, mut after_text, mut may_indent) = (0, false, false);
     for line in text.split_inclusive('\n') {

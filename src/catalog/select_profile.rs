@@ -5,24 +5,19 @@ use serde_json::json;
 
 use super::{
     Vendor,
-    vendors::{CATALOG, Format, Known},
+    config::{Api, Compat, ModelEntry, ProfileConfig},
+    vendors::{ApiDefaults, CATALOG, KnownModel},
 };
-use crate::{
-    config::{
-        models::{Api, Compat, ModelEntry, ProfileConfig},
-        unknown,
-    },
-    level::Level,
-};
+use crate::{keyword::unknown, level::Level};
 
 /// The longest chain of `extends`, which also ends a circle.
 const MAX_DEPTH: usize = 16;
 
 /// The configured profiles, over the built-in ones.
 #[derive(Clone, Copy)]
-pub(super) struct Profiles<'a>(pub(super) &'a IndexMap<String, ProfileConfig>);
+pub(super) struct ProfileLookup<'a>(pub(super) &'a IndexMap<String, ProfileConfig>);
 
-impl Profiles<'_> {
+impl ProfileLookup<'_> {
     /// The profile `name`, with all that it extends.
     pub(super) fn named(self, name: &str) -> Result<ProfileConfig, String> {
         self.complete(ProfileConfig { extends: Some(name.into()), ..ProfileConfig::default() })
@@ -58,7 +53,7 @@ impl Profiles<'_> {
         self,
         entry: &ModelEntry,
         api: Option<Api>,
-        known: Option<Known>,
+        known: Option<KnownModel>,
     ) -> Result<ProfileConfig, String> {
         let format = &CATALOG.apis[&api.unwrap_or(Api::Completions)];
         let compat = &entry.compat;
@@ -66,9 +61,9 @@ impl Profiles<'_> {
             || compat.supports_reasoning_effort == Some(false)
             || !compat.supported_reasoning_efforts.is_empty();
         match (&entry.profile, known, entry.reasoning) {
-            (Some(name), ..) => self.referred(name, api, format),
+            (Some(name), ..) => self.referenced(name, api, format),
             (_, Some(known), None | Some(true)) if !has_dialect => {
-                self.of_row(known.levels, known.wire)
+                self.combine(known.levels, known.wire)
             }
             (.., Some(true)) => self.generic(format, compat),
             (.., None) if has_dialect => self.generic(format, compat),
@@ -77,24 +72,24 @@ impl Profiles<'_> {
     }
 
     /// The profile `name`, or the levels of the built-in `provider/model` in the terms of `api`.
-    fn referred(
+    fn referenced(
         self,
         name: &str,
         api: Option<Api>,
-        format: &Format,
+        format: &ApiDefaults,
     ) -> Result<ProfileConfig, String> {
         let Some((vendor, model)) = name.split_once('/') else { return self.named(name) };
         let vendor = Vendor::named(vendor);
-        let known = vendor.and_then(|vendor| vendor.knows(model));
+        let known = vendor.and_then(|vendor| vendor.lookup(model));
         let known =
             known.ok_or("the catalog has no such model; `thinkd models --all` lists some")?;
         let dialect = |api| if api == Some(Api::Bedrock) { Some(Api::Messages) } else { api };
         let same = dialect(vendor.and_then(|vendor| vendor.api)) == dialect(api);
-        self.of_row(known.levels, if same { known.wire } else { Some(&format.generic) })
+        self.combine(known.levels, if same { known.wire } else { Some(&format.generic) })
     }
 
     /// The levels of one profile, with the wire values of another.
-    fn of_row(self, levels: &str, wire: Option<&str>) -> Result<ProfileConfig, String> {
+    fn combine(self, levels: &str, wire: Option<&str>) -> Result<ProfileConfig, String> {
         let levels = self.named(levels)?;
         let Some(wire) = wire else { return Ok(levels) };
         let wire = self.named(wire)?;
@@ -108,7 +103,7 @@ impl Profiles<'_> {
         })
     }
 
-    fn generic(self, format: &Format, compat: &Compat) -> Result<ProfileConfig, String> {
+    fn generic(self, format: &ApiDefaults, compat: &Compat) -> Result<ProfileConfig, String> {
         let dialect = compat.thinking_format.map(|dialect| dialect.word());
         let mut profile = self.named(dialect.unwrap_or(&format.generic))?;
         let listed = &compat.supported_reasoning_efforts;
