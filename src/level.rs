@@ -1,4 +1,4 @@
-//! Thinking levels: their names, their ranks, and how one becomes another.
+//! Thinking levels: their names, their order by cost, and how an unsupported level is remapped.
 
 use std::{borrow::Cow, fmt};
 
@@ -22,7 +22,7 @@ keyword_enum! {
         /// More than high.
         Xhigh = "xhigh" | "x-high" | "x_high" | "extra high" | "extra-high" | "extra_high"
             | "ultrathink+",
-        /// As much as the model sees fit.
+        /// The model decides how much.
         Adaptive = "adaptive",
         /// The provider's highest effort.
         Max = "max" | "maximum",
@@ -49,8 +49,8 @@ impl Level {
         }
     }
 
-    /// The level of `offered` that stands in for this one: itself, else the highest one that thinks
-    /// and costs no more, else the lowest one that thinks, else off.
+    /// Returns this level if it is in `offered`. Otherwise returns the highest offered level above
+    /// off that costs no more, or failing that the lowest one above off, or failing that off.
     pub fn remap(self, offered: impl IntoIterator<Item = Self> + Clone) -> Self {
         if offered.clone().into_iter().any(|level| level == self) {
             return self;
@@ -64,23 +64,22 @@ impl Level {
     }
 }
 
-/// What a person asks for: a level, or that one is picked for each message.
+/// A requested thinking level: a fixed one, or `auto`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Thinking {
     /// A level is picked for each message.
     Auto,
-    /// This level.
     Level(Level),
 }
 
 impl Thinking {
-    /// Reads `auto` or any spelling of a level.
+    /// Parses `auto` or any spelling of a level.
     pub fn parse(text: &str) -> Option<Self> {
         let auto = text.trim().eq_ignore_ascii_case(Self::Auto.word());
         if auto { Some(Self::Auto) } else { Level::parse(text).map(Self::Level) }
     }
 
-    /// Its own spelling.
+    /// The canonical spelling.
     pub fn word(self) -> &'static str {
         match self {
             Self::Auto => "auto",

@@ -14,12 +14,11 @@ pub struct Interval {
 }
 
 impl Interval {
-    /// So many minutes.
     pub const fn minutes(minutes: u64) -> Self {
         Self { seconds: minutes * 60 }
     }
 
-    /// Its length in milliseconds.
+    /// The length in milliseconds.
     pub fn ms(self) -> u64 {
         self.seconds * 1000
     }
@@ -59,7 +58,6 @@ impl From<Interval> for String {
 pub struct Zone(Option<TimeZone>);
 
 impl Zone {
-    /// Its rules.
     pub fn rules(&self) -> TimeZone {
         self.0.clone().unwrap_or_else(TimeZone::system)
     }
@@ -110,17 +108,17 @@ impl TryFrom<String> for TimeOfDay {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ActiveHours {
-    /// When it begins, such as `09:00`.
+    /// The start time, such as `09:00`.
     pub start: TimeOfDay,
-    /// When it is over.
+    /// The end time.
     pub end: TimeOfDay,
-    /// The zone of both; the machine's unless set.
+    /// The time zone of `start` and `end`. The default is the machine's.
     #[serde(default)]
     pub timezone: Zone,
 }
 
 impl ActiveHours {
-    /// When they next begin, unless `now` is within them.
+    /// Returns when the active hours next begin, or `None` if `now` is within them.
     pub fn closed_until(&self, now: Timestamp) -> Option<Timestamp> {
         let now = now.to_zoned_datetime(self.timezone.rules());
         let minute = now.hour() as u16 * 60 + now.minute() as u16;

@@ -6,9 +6,10 @@ import { Conversation } from "./conversation.js";
 import { h, icon } from "./dom.js";
 import { keyParts } from "./format.js";
 import { Lost } from "./gateway.js";
-import { Overrides, SETTINGS } from "./overrides.js";
+import { Overrides } from "./overrides.js";
 import { keepFresh } from "./pace.js";
 import { chatAddress } from "./route.js";
+import { SETTINGS } from "./settings.js";
 import { Transcript } from "./transcript.js";
 
 /** @import { Context } from "./pace.js" */

@@ -2,20 +2,10 @@
 
 import { arrange, h } from "./dom.js";
 import { capital, reason } from "./format.js";
+import { SETTINGS } from "./settings.js";
 
 /** @import { Gateway } from "./gateway.js" */
-/** @import { Choice, Choices, Row, Scope, Setting } from "./protocol.js" */
-
-/** @type {Record<Setting, {title: string, field: string, scope: Scope}>} */
-export const SETTINGS = {
-  model: { title: "Model", field: "model", scope: "operator.write" },
-  think: { title: "Thinking", field: "thinkingLevel", scope: "operator.write" },
-  fast: { title: "Fast", field: "fastMode", scope: "operator.write" },
-  reasoning: { title: "Reasoning", field: "reasoningLevel", scope: "operator.admin" },
-  verbose: { title: "Verbose", field: "verboseLevel", scope: "operator.admin" },
-  trace: { title: "Trace", field: "traceLevel", scope: "operator.admin" },
-  usage: { title: "Usage", field: "responseUsage", scope: "operator.write" },
-};
+/** @import { Choice, Choices, Row, Setting } from "./protocol.js" */
 
 /** The value of the option that clears an override. */
 const INHERIT = "";

@@ -2,9 +2,10 @@
 
 import { arrange, h } from "./dom.js";
 import { keyParts, relative, whole } from "./format.js";
-import { Overrides, SETTINGS } from "./overrides.js";
+import { Overrides } from "./overrides.js";
 import { keepFresh } from "./pace.js";
 import { chatAddress } from "./route.js";
+import { SETTINGS } from "./settings.js";
 
 /** @import { Gateway } from "./gateway.js" */
 /** @import { Context } from "./pace.js" */

@@ -14,7 +14,7 @@ use crate::{
     settings::WritePermission,
 };
 
-/// What is known about a sender beyond the bot's own lists.
+/// What is known about a sender apart from the bot's allow-lists.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct SenderStatus {
     /// Whether they are an owner.
@@ -26,14 +26,13 @@ pub struct SenderStatus {
 /// Whether somebody may talk to the bot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AccessDecision {
-    /// They may.
     Admitted {
-        /// Whether only what is addressed to the bot counts here.
+        /// Whether the bot answers only messages that are addressed to it.
         needs_mention: bool,
     },
-    /// Not yet: they get a pairing code.
+    /// The sender must pair first, and gets a pairing code.
     Unpaired,
-    /// They may not, because of this key.
+    /// The sender is refused because of this config key.
     Denied(&'static str),
 }
 
@@ -44,15 +43,15 @@ pub struct Rights {
     pub owner: bool,
     /// Whether its turn gets every tool.
     pub all_tools: bool,
-    /// Which settings it may store. With none, it may not clear the history either.
+    /// Which settings it may store. With `Nothing`, it may not clear the history either.
     pub write_permission: WritePermission,
 }
 
 impl Rights {
-    /// An admin client's, and a heartbeat's.
+    /// The rights of an admin client or a heartbeat.
     pub const ALL: Self =
         Self { owner: true, all_tools: true, write_permission: WritePermission::Everything };
-    /// Those of a client that may chat.
+    /// The rights of a client with the write scope.
     pub const WRITE: Self =
         Self { owner: false, all_tools: false, write_permission: WritePermission::Steering };
 

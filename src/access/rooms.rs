@@ -1,4 +1,4 @@
-//! The rules of the rooms around a message.
+//! Looks up the config of the group, server, channel or topic that a message is in.
 
 use std::collections::BTreeMap;
 
@@ -9,14 +9,14 @@ use crate::config::{ChannelConfig, Defaults, RoomConfig};
 pub struct Rooms<'a> {
     channel: &'a ChannelConfig,
     tables: Vec<&'a RoomConfig>,
-    /// Whether every list of groups, servers or channels on the way holds the chat.
+    /// Whether the chat is in every allow-list of groups, servers or channels that applies to it.
     pub(super) listed: bool,
-    /// Whether any table names the chat or a room around it by id.
+    /// Whether the config names the chat or an enclosing room by id.
     pub(super) named: bool,
 }
 
 impl<'a> Rooms<'a> {
-    /// Looks up `ids`, outermost first; none for a direct chat.
+    /// Looks up the room `ids`, outermost first. A direct chat has none.
     pub fn new(channel: &'a ChannelConfig, ids: &[String]) -> Self {
         let mut rooms = Self { channel, tables: Vec::new(), listed: true, named: false };
         let mut allow_lists = vec![&channel.groups, &channel.guilds];

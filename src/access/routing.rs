@@ -10,7 +10,7 @@ use crate::{
 /// Where a message belongs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Route {
-    /// Its session, which names the agent.
+    /// The session's key, which includes the agent's id.
     pub session: SessionKey,
     /// Whose notes and budget it uses: `telegram:123`, or the name of a linked identity.
     pub person: String,
@@ -18,7 +18,8 @@ pub struct Route {
     pub shared: bool,
 }
 
-/// Routes a message from `origin`, whose chat may have had the id `former` when its session began.
+/// Routes a message from `origin`. If the chat's id has changed, `former` is the id that its
+/// session key still uses.
 pub fn route(config: &Config, origin: &Origin, former: Option<&str>) -> Route {
     let bound = config
         .bindings
@@ -51,8 +52,8 @@ fn with_topic(chat: &str, topic: &Option<String>) -> String {
     topic.as_ref().map_or_else(|| chat.into(), |topic| format!("{chat}:topic:{topic}"))
 }
 
-/// How closely `wanted` describes `origin`, or `None` if it does not. A peer outranks a server, a
-/// server an account, and an account a channel.
+/// Scores how closely `wanted` matches `origin`, or returns `None` if it does not match. A peer
+/// outranks a server, which outranks an account, which outranks a channel.
 fn specificity(wanted: &BindingMatch, origin: &Origin) -> Option<[usize; 4]> {
     let Address { account, chat, topic } = &origin.address;
     let (kind, rooms, peers) = match &origin.place {

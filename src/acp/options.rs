@@ -12,8 +12,24 @@ use agent_client_protocol::{
 use super::{Bridge, invalid};
 use crate::{
     client::Client,
-    protocol::{DescribeSession, OverrideValue, PatchSession},
+    overrides::{AcpOption, Setting},
+    protocol::{DescribeSession, PatchSession},
 };
+
+/// The settings that ACP clients can change, with the thinking level first.
+fn settings() -> impl Iterator<Item = (Setting, AcpOption)> {
+    let others = Setting::ALL.iter().copied().filter(|setting| *setting != Setting::Thinking);
+    let ordered = [Setting::Thinking].into_iter().chain(others);
+    ordered.filter_map(|setting| Some((setting, setting.descriptor().acp?)))
+}
+
+fn category(setting: Setting) -> Category {
+    match setting {
+        Setting::Thinking => Category::ThoughtLevel,
+        Setting::Model => Category::Model,
+        _ => Category::ModelConfig,
+    }
+}
 
 /// The options of `session`. Their values are the server's own ids and labels.
 pub(super) async fn of(
@@ -21,16 +37,11 @@ pub(super) async fn of(
     client: &mut Client,
 ) -> Result<Vec<SessionConfigOption>, Error> {
     let description = client.call(DescribeSession { key: session.to_string() }).await?;
-    let mut settings = vec![
-        ("thought_level", "Thinking", "think", Category::ThoughtLevel),
-        ("model", "Model", "model", Category::Model),
-    ];
-    if description.session.offering.fast_tier {
-        settings.push(("fast_mode", "Fast mode", "fast", Category::ModelConfig));
-    }
-    let options = settings.into_iter().filter_map(|(id, name, setting, category)| {
-        let current = &description.session.settings.get(setting)?.value;
-        let choices = description.choices.get(setting).filter(|_| !current.is_empty())?;
+    let has_fast_tier = description.session.offering.fast_tier;
+    let shown = settings().filter(|(setting, _)| *setting != Setting::Fast || has_fast_tier);
+    let options = shown.filter_map(|(setting, AcpOption { id, name })| {
+        let current = &description.session.settings.get(setting.word())?.value;
+        let choices = description.choices.get(setting.word()).filter(|_| !current.is_empty())?;
         let mut values: Vec<_> = choices
             .iter()
             .map(|choice| SessionConfigSelectOption::new(choice.id.clone(), &choice.label))
@@ -39,7 +50,10 @@ pub(super) async fn of(
         if choices.iter().all(|choice| choice.id != *current) {
             values.push(SessionConfigSelectOption::new(current.clone(), current));
         }
-        Some(SessionConfigOption::select(id, name, current.clone(), values).category(category))
+        Some(
+            SessionConfigOption::select(id, name, current.clone(), values)
+                .category(category(setting)),
+        )
     });
     Ok(options.collect())
 }
@@ -49,17 +63,16 @@ impl Bridge {
         &self,
         request: SetSessionConfigOptionRequest,
     ) -> Result<SetSessionConfigOptionResponse, Error> {
-        let mut patch = PatchSession { key: request.session_id.to_string(), ..Default::default() };
-        let field = match &*request.config_id.0 {
-            "thought_level" => &mut patch.thinking_level,
-            "model" => &mut patch.model,
-            "fast_mode" => &mut patch.fast_mode,
-            _ => return Err(invalid("the options are thought_level, model and fast_mode")),
+        let Some((setting, _)) = settings().find(|(_, option)| option.id == &*request.config_id.0)
+        else {
+            let ids: Vec<_> = settings().map(|(_, option)| option.id).collect();
+            return Err(invalid(format!("the options are {}", ids.join(", "))));
         };
         let SessionConfigOptionValue::ValueId { value } = request.value else {
             return Err(invalid("the value must be one of the option's ids"));
         };
-        *field = Some(Some(OverrideValue::Text(value.to_string())));
+        let patch =
+            PatchSession::new(request.session_id.to_string(), [(setting, value.to_string())]);
         let mut client = self.connect().await?;
         client.call(patch).await?;
         Ok(SetSessionConfigOptionResponse::new(of(&request.session_id, &mut client).await?))

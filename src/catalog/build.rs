@@ -1,4 +1,4 @@
-//! Makes a model from what the config, the catalog and plugins say about it.
+//! Builds a model from the config, the catalog and plugins.
 
 use std::{num::NonZeroU64, sync::Arc, time::Duration};
 
@@ -13,17 +13,16 @@ use super::{
     vendors::{CATALOG, KnownModel},
 };
 
-/// The context window of a model that nobody gives one.
+/// The context window of a model for which neither the config nor the catalog gives one.
 const DEFAULT_CONTEXT_WINDOW: u64 = 128_000;
 
-/// A provider that can be used.
 pub(super) struct ConfiguredProvider {
     pub(super) config: ProviderConfig,
     vendor: Option<&'static Vendor>,
     endpoint: Option<Arc<Endpoint>>,
 }
 
-/// What every model is made with.
+/// The providers and profiles from which models are built.
 #[derive(Default)]
 pub(super) struct ModelBuilder {
     pub(super) providers: IndexMap<String, ConfiguredProvider>,
@@ -44,7 +43,8 @@ impl ConfiguredProvider {
         Ok(Self { config, vendor, endpoint: endpoint.map(Arc::new) })
     }
 
-    /// The row of `model`: the vendor's, or that of the vendor whose format a proxy speaks.
+    /// Looks `model` up in the vendor's rows. A proxy uses the rows of the vendor whose API it
+    /// speaks.
     fn row(&self, endpoint: &Endpoint, model: &str) -> Option<KnownModel> {
         let own = self.vendor.filter(|vendor| vendor.api == Some(endpoint.api));
         let proxied = || Vendor::named(CATALOG.apis[&endpoint.api].like.as_ref()?)?.lookup(model);
@@ -56,7 +56,7 @@ impl ConfiguredProvider {
 }
 
 impl ModelBuilder {
-    /// The model `id`, whose provider is one of these.
+    /// Builds the model `id`. Its provider must be in `providers`.
     pub(super) fn model(&self, id: ModelId, named: &NamedModel) -> Result<Model, String> {
         let provider = &self.providers[&id.provider];
         let (config, params) = (&provider.config, &named.params);
@@ -77,7 +77,7 @@ impl ModelBuilder {
         let supplied = self.hook.as_ref().filter(|_| entry.profile.is_none());
         let profile = match (supplied.and_then(|hook| hook(&id, entry)), known) {
             (Some(profile), _) => profiles.complete(profile)?,
-            // A vendor's model, reached in another format than its row is written in.
+            // The vendor knows the model, but it is reached through a different API.
             (None, None) if vendor.is_some_and(|vendor| vendor.lookup(&id.name).is_some()) => {
                 let has_dialect =
                     entry.compat.thinking_format.is_some() || entry.reasoning == Some(false);
@@ -130,7 +130,8 @@ impl ModelBuilder {
         })
     }
 
-    /// The program that runs a model, after the vendor that has its rows.
+    /// Returns the external program that runs a model, if any, and the vendor whose rows describe
+    /// it.
     fn runtime(
         &self,
         provider: &ConfiguredProvider,

@@ -1,4 +1,4 @@
-//! The keys that name providers and models.
+//! The config keys for providers and models. Plugins import them as `config::models`.
 
 use std::{collections::BTreeMap, num::NonZeroU64};
 
@@ -15,13 +15,13 @@ use crate::{
     overrides::values::Fast,
 };
 
-/// Providers, and profiles of your own.
+/// Model providers and custom profiles.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct ModelsConfig {
-    /// Providers by name. A built-in one needs no more than its key.
+    /// Providers by name. A built-in provider needs only its API key.
     pub providers: IndexMap<String, ProviderConfig>,
-    /// Profiles by name. One with a built-in profile's name changes that profile.
+    /// Profiles by name. A profile that has a built-in profile's name modifies that profile.
     pub profiles: IndexMap<String, ProfileConfig>,
 }
 
@@ -29,24 +29,25 @@ pub struct ModelsConfig {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct ProviderConfig {
-    /// Where its API is.
+    /// The base URL of the provider's API.
     pub base_url: Option<String>,
-    /// Its wire format; `openai-completions` for a custom provider unless set.
+    /// The wire format. The default for a custom provider is `openai-completions`.
     pub api: Option<Api>,
-    /// Its key; a built-in provider's usual variable unless set.
+    /// The API key. A built-in provider reads its usual environment variable by default.
     #[schemars(with = "Option<String>")]
     pub api_key: Option<SecretString>,
-    /// Whether the key goes in `Authorization: Bearer` where the format has another header.
+    /// Whether to send the key as `Authorization: Bearer` instead of in the format's usual header.
     pub auth_header: bool,
     /// More headers for each request.
     #[schemars(with = "BTreeMap<String, String>")]
     pub headers: BTreeMap<String, SecretString>,
-    /// The AWS region, for Bedrock; `AWS_REGION` unless set.
+    /// The AWS region for Bedrock. The default is `AWS_REGION`.
     pub region: Option<String>,
-    /// How long it may send nothing before the call is tried again; 300 unless set.
+    /// How many seconds the provider may stay silent before the request is retried. The default is
+    /// 300.
     #[serde(alias = "timeoutSeconds")]
     pub idle_timeout_seconds: Option<NonZeroU64>,
-    /// The program that runs its models, if not thinkd's own loop.
+    /// An external program that runs the provider's models instead of thinkd's agent loop.
     pub agent_runtime: Option<AgentRuntime>,
     /// That program's path, if it is not on `PATH`.
     pub command: Option<String>,
@@ -100,31 +101,31 @@ keyword_enum! {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct ModelEntry {
-    /// The provider's name for it.
+    /// The provider's id for the model.
     pub id: String,
     /// A name for your own use.
     pub name: Option<String>,
-    /// Whether it reasons. A model that the catalog does not know is taken not to.
+    /// Whether the model reasons. The default is false for a model that the catalog does not know.
     pub reasoning: Option<bool>,
-    /// The name of its profile, or the `provider/model` whose levels it shares.
+    /// The name of the model's profile, or a `provider/model` that has the same levels.
     pub profile: Option<String>,
-    /// What it reads.
+    /// The kinds of input that the model accepts.
     pub input: Option<Vec<Input>>,
-    /// The most tokens that it reads.
+    /// The context window in tokens.
     pub context_window: Option<NonZeroU64>,
-    /// The most tokens that it may write in one call.
+    /// The maximum number of output tokens per request.
     pub max_tokens: Option<NonZeroU64>,
-    /// The program that runs it, if not thinkd's own loop.
+    /// An external program that runs the model instead of thinkd's agent loop.
     pub agent_runtime: Option<AgentRuntime>,
-    /// How its server differs from others.
+    /// Compatibility options for the model's server.
     pub compat: Compat,
-    /// Whether only its server named it, so that `/model` does not offer it.
+    /// Whether the model was only discovered on its server. `/model` does not list such models.
     #[serde(skip)]
     pub unlisted: bool,
 }
 
 keyword_enum! {
-    /// Something that a model reads.
+    /// A kind of input.
     pub enum Input {
         /// Text.
         Text = "text",
@@ -133,19 +134,19 @@ keyword_enum! {
     }
 }
 
-/// How a model's server differs from others.
+/// Compatibility options for a model's server.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Compat {
-    /// Whether it takes `reasoning_effort`; true unless set.
+    /// Whether the server accepts `reasoning_effort`. The default is true.
     pub supports_reasoning_effort: Option<bool>,
-    /// The efforts that it takes. Those above high are offered too.
+    /// The efforts that the server accepts. Any above high are added to the menu.
     pub supported_reasoning_efforts: Vec<Level>,
-    /// How it is told to think, if not by `reasoning_effort`.
+    /// How requests set the thinking level, if not with `reasoning_effort`.
     pub thinking_format: Option<ThinkingFormat>,
-    /// Whether it can call tools; true unless set.
+    /// Whether the model can call tools. The default is true.
     pub supports_tools: Option<bool>,
-    /// What it calls the output limit; `max_tokens` unless set.
+    /// The request field for the output limit. The default is `max_tokens`.
     pub max_tokens_field: Option<String>,
 }
 
@@ -171,30 +172,30 @@ keyword_enum! {
 pub struct NamedModel {
     /// A short name for `/model` and for the config.
     pub alias: Option<String>,
-    /// The program that runs it, if not thinkd's own loop.
+    /// An external program that runs the model instead of thinkd's agent loop.
     pub agent_runtime: Option<AgentRuntime>,
-    /// Its defaults, and what each request carries.
+    /// The model's default settings and request parameters.
     pub params: Params,
 }
 
-/// A model's defaults, and what each request to it carries.
+/// A model's default settings and request parameters.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Params {
-    /// Its thinking level, unless the agent, the chat or the session sets one.
+    /// The thinking level, unless the agent, the chat or the session sets one.
     pub thinking: Option<Thinking>,
-    /// Its fast mode, likewise.
+    /// Fast mode, unless the agent, the chat or the session sets it.
     pub fast_mode: Option<Fast>,
-    /// How long `/fast auto` stays on in a turn; 60 unless set.
+    /// How many seconds `/fast auto` stays on in a turn. The default is 60.
     pub fast_auto_on_seconds: Option<u64>,
-    /// A service tier that holds whatever fast mode says.
+    /// A service tier that is always sent, regardless of fast mode.
     #[serde(alias = "service_tier")]
     pub service_tier: Option<String>,
     /// The temperature. It is left out where the model would refuse it.
     pub temperature: Option<f64>,
-    /// The most tokens that it may write in one call.
+    /// The maximum number of output tokens per request.
     pub max_tokens: Option<NonZeroU64>,
-    /// More fields for each request. The level's own fields win.
+    /// Extra fields for each request. The thinking level's fields take precedence.
     #[serde(alias = "extra_body")]
     pub extra_body: Map<String, Value>,
 }

@@ -12,30 +12,28 @@ use super::{
 
 /// How Anthropic's OAuth tokens begin.
 const OAUTH_PREFIX: &str = "sk-ant-oat";
-/// The paths of calls, which people copy with an address.
+/// API paths that people often paste at the end of a base URL.
 const API_PATHS: [&str; 4] = ["/chat/completions", "/responses", "/v1/messages", "/api/chat"];
 
 /// A provider's server.
 #[derive(Debug)]
 pub struct Endpoint {
-    /// Its wire format.
     pub api: Api,
-    /// Its address, without a slash at the end.
+    /// The base URL, without a trailing slash.
     pub base: String,
-    /// Whether that is the vendor's own address.
+    /// Whether the base URL is on the vendor's default host.
     pub at_home: bool,
     /// What authorises a request.
     pub credential: Credential,
-    /// The configured headers.
     pub headers: BTreeMap<String, SecretString>,
 }
 
 /// What authorises a request.
 #[derive(Debug)]
 pub enum Credential {
-    /// Nothing has to.
+    /// The server needs no credential.
     None,
-    /// The vendor needs a key, which this variable would hold.
+    /// The vendor needs a key, but this environment variable is not set.
     Missing(&'static str),
     /// A key, in the format's own header.
     Key(SecretString),
@@ -43,19 +41,16 @@ pub enum Credential {
     Bearer(SecretString),
     /// An AWS access key, which signs each request.
     Aws {
-        /// The key's id.
         id: String,
-        /// Its secret.
         secret: SecretString,
         /// The token of a temporary key.
         session: Option<SecretString>,
-        /// The region.
         region: String,
     },
 }
 
 impl Endpoint {
-    /// The server of the provider `name`, from its config, its vendor and the environment.
+    /// Builds the endpoint of the provider `name` from its config, its vendor and the environment.
     pub fn new(
         name: &str,
         config: &ProviderConfig,

@@ -1,4 +1,4 @@
-//! Which models there are, which levels each offers, and what a level becomes on the wire.
+//! Which models exist, which levels each offers, and which request fields a level sets.
 //!
 //! No code outside this module looks at a model's name.
 
@@ -35,7 +35,7 @@ use crate::keyword::unknown;
 
 /// The most bytes in a model's name.
 const MAX_NAME_BYTES: usize = 256;
-/// How many models that the config does not name are kept ready.
+/// How many models that the config does not name are cached.
 const MAX_CACHED_MODELS: usize = 256;
 
 /// The process's environment variables, read once.
@@ -56,7 +56,7 @@ impl CatalogError {
     }
 }
 
-/// Supplies the profile of a model, ahead of the catalog.
+/// Supplies a model's profile. It takes precedence over the catalog.
 pub type ProfileHook = Arc<dyn Fn(&ModelId, &ModelEntry) -> Option<ProfileConfig> + Send + Sync>;
 
 /// The models that the config and the environment make usable.
@@ -68,28 +68,28 @@ pub struct Models {
     others: Mutex<HashMap<ModelId, Arc<Model>>>,
 }
 
-/// Which models a name may stand for.
+/// Which models a lookup may return.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
-    /// Those that the config names.
+    /// Only the models that the config names.
     Offered,
     /// Also any `provider/model` of a configured provider.
     Any,
 }
 
-/// Why a name stands for no model.
+/// Why a lookup failed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NoSuchModel {
-    /// Nothing within reach has that name.
+    /// No permitted model has that name.
     Unknown,
-    /// Each of these has it.
+    /// Several models have that name.
     Ambiguous(Vec<ModelId>),
 }
 
 impl Models {
-    /// Joins the catalog with the `models` section, `agents.defaults.models` and the key variables.
-    /// `mentioned` holds every other model name in the config, each after the path of its key; they
-    /// are checked and offered too.
+    /// Combines the catalog with the `models` section, `agents.defaults.models` and the API key
+    /// variables. `mentioned` lists every other model name in the config as (key path, name). Those
+    /// models are validated and offered too.
     pub fn new(
         section: &ModelsConfig,
         named: &IndexMap<String, NamedModel>,
@@ -134,7 +134,8 @@ impl Models {
         Ok(models)
     }
 
-    /// Every built-in provider at its own address, offering a model of each of its rows.
+    /// Lists every built-in provider at its default URL, with an example model for each catalog
+    /// row.
     pub fn built_in() -> Self {
         let provider = |(name, vendor): (&str, &Vendor)| {
             let reasoning = vendor.keyless.then_some(true);
@@ -151,7 +152,7 @@ impl Models {
             .expect("the catalog is tested")
     }
 
-    /// Adds the model `name`, which the config has at `path`, unless it is there already.
+    /// Adds the model `name` to the menu unless it is already there. Errors cite the key `path`.
     fn offer(
         &mut self,
         name: &str,
@@ -277,7 +278,7 @@ fn sources(
     })
 }
 
-/// The built-in providers that a key in the environment switches on.
+/// The built-in providers that have an API key in the environment.
 pub fn keyed_vendors(env: &Environment) -> impl Iterator<Item = &'static str> {
     let has_key = |vendor| endpoint::key(&ProviderConfig::default(), Some(vendor), env).is_some();
     Vendor::all()

@@ -1,4 +1,4 @@
-//! One model, with all that a request to it needs.
+//! A model, with everything that is needed to build a request to it.
 
 use std::{collections::BTreeMap, fmt, sync::Arc, time::Duration};
 
@@ -29,14 +29,12 @@ impl fmt::Display for ModelId {
     }
 }
 
-/// One model, with all that a request to it needs.
+/// A model, with everything that is needed to build a request to it.
 #[derive(Debug)]
 pub struct Model {
-    /// Its name.
     pub id: ModelId,
     /// Its short name from the config.
     pub alias: Option<String>,
-    /// Its levels.
     pub profile: Arc<Profile>,
     /// `params.thinking`.
     pub thinking_default: Option<Thinking>,
@@ -44,32 +42,32 @@ pub struct Model {
     pub fast_default: Option<Fast>,
     /// How long `/fast auto` stays on in a turn.
     pub fast_auto_window: Duration,
-    /// The most tokens that it reads.
+    /// The context window in tokens.
     pub context_window: u64,
     /// Whether it takes images.
     pub sees_images: bool,
     /// Whether it can call tools.
     pub calls_tools: bool,
-    /// How long it may send nothing.
+    /// How long the server may stay silent before the request times out.
     pub idle_timeout: Duration,
-    /// Its server, unless a program runs it.
+    /// `None` if an external program runs the model.
     pub endpoint: Option<Arc<Endpoint>>,
-    /// The program that runs it.
+    /// `None` if thinkd calls the model's API itself.
     pub runtime: Option<Runtime>,
-    /// What goes in each request.
+    /// What each request to a model contains, apart from the level's fields.
     pub wire: RequestOptions,
 }
 
-/// What goes in each request to a model, beside the level.
+/// What each request to a model contains, apart from the level's fields.
 #[derive(Debug)]
 pub struct RequestOptions {
-    /// The model's name there.
+    /// The model name that is sent to the provider.
     pub name: String,
-    /// What marks the raw blocks of its replies. They hold in no other wire format.
+    /// Tags the raw blocks of the model's replies, which are valid only in the same wire format.
     pub author: String,
     /// The configured output limit.
     pub max_tokens: Option<u64>,
-    /// The highest output limit that it takes, where the catalog knows that.
+    /// The highest output limit that the model accepts, if the catalog knows it.
     pub most_tokens: Option<u64>,
     /// What Chat Completions calls the output limit.
     pub max_tokens_field: String,
@@ -79,22 +77,19 @@ pub struct RequestOptions {
     pub cache_key_field: Option<&'static str>,
     pub(super) temperature: Option<f64>,
     pub(super) fast: Option<FastConfig>,
-    /// `params.extraBody`, with an explicit service tier.
+    /// `params.extraBody`.
     pub(super) extra: Map<String, Value>,
-    /// The explicit service tier alone.
+    /// The request fields for `params.serviceTier`.
     pub(super) tier: Option<Value>,
 }
 
 /// A program that runs a model in its own loop.
 #[derive(Clone)]
 pub struct Runtime {
-    /// Which one.
     pub program: Program,
-    /// Its path or name.
+    /// The program's path or name.
     pub command: String,
-    /// Its configured arguments.
     pub args: Vec<String>,
-    /// Its configured environment.
     pub env: BTreeMap<String, String>,
 }
 
@@ -173,7 +168,7 @@ impl Model {
         }
     }
 
-    /// What `level` and fast mode put in a request, as short text for a person.
+    /// Describes the request fields that `level` and fast mode set, as short text for a person.
     pub fn on_the_wire(&self, level: Level, fast: Option<bool>) -> String {
         describe(&self.patch(level, fast))
     }

@@ -1,4 +1,4 @@
-//! The levels that a model offers, each with what it puts in a request.
+//! The levels that a model offers, and the request fields that each one sets.
 
 use std::sync::{Arc, LazyLock};
 
@@ -24,9 +24,8 @@ pub struct Profile {
 /// One level of a profile.
 #[derive(Debug)]
 pub struct Offer {
-    /// The level.
     pub level: Level,
-    /// What it is called here, if not by its own name.
+    /// The level's name on this model, if that differs from its usual name.
     pub label: Option<String>,
     /// Why choosing it does not do what its name says.
     pub caveat: Option<Caveat>,
@@ -44,7 +43,7 @@ pub enum Caveat {
 }
 
 impl Profile {
-    /// Checks `config`, which extends nothing more.
+    /// Validates `config`, whose `extends` must already be resolved.
     pub(super) fn new(config: &ProfileConfig) -> Result<Self, String> {
         let levels = config.offered();
         if levels.is_empty() {
@@ -72,12 +71,12 @@ impl Profile {
         GENERIC.clone()
     }
 
-    /// Its levels, in the order of a menu; never empty.
+    /// The levels in menu order. There is always at least one.
     pub fn offers(&self) -> &[Offer] {
         &self.offers
     }
 
-    /// The offered level that holds when nothing is set.
+    /// The level that applies when nothing sets one.
     pub fn default_level(&self) -> Level {
         self.default
     }
@@ -90,7 +89,7 @@ impl Profile {
         self.offers.iter().find(|offer| offer.level == level).or_else(on)
     }
 
-    /// The offer that stands in for a stored or configured `level`.
+    /// The offer that is used for a stored or configured `level`. See [`Level::remap`].
     pub fn remap(&self, level: Level) -> &Offer {
         let level = level.remap(self.offers.iter().map(|offer| offer.level));
         self.accept(level).unwrap_or(&self.offers[0])
@@ -117,13 +116,13 @@ impl Offer {
         })
     }
 
-    /// What people read and may type.
+    /// The name that menus show and that people may type.
     pub fn label(&self) -> &str {
         self.label.as_deref().unwrap_or(self.level.word())
     }
 }
 
-/// A table that holds `value` at the dotted `path`.
+/// Builds a JSON object that has `value` at the dotted `path`.
 pub(super) fn at_path(path: &str, value: Value) -> Value {
     path.rsplit('.').fold(value, |inner, key| Map::from_iter([(key.into(), inner)]).into())
 }

@@ -1,4 +1,4 @@
-//! The keys of a profile, in a config and in the built-in catalog alike.
+//! The keys of a profile, which the config and the built-in catalog share.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +13,7 @@ use crate::{keyword::keyword_enum, level::Level};
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct ProfileConfig {
-    /// The profile that fills this one's gaps.
+    /// The profile from which unset keys are inherited.
     pub extends: Option<String>,
     /// What each level sends: a value for `field`, or a table of the request's fields.
     #[schemars(with = "BTreeMap<String, Value>")]
@@ -22,27 +22,28 @@ pub struct ProfileConfig {
     pub field: Option<String>,
     /// Fields that every level but off sends as well.
     pub thinking: Option<Map<String, Value>>,
-    /// The levels on offer, if not all of `levels`.
+    /// The levels to offer. The default is all of `levels`.
     pub offers: Option<Vec<Level>>,
-    /// The level that holds when nothing is set; the nearest to medium unless set.
+    /// The level that applies when nothing sets one. The default is the nearest to medium.
     pub default: Option<Level>,
     /// What levels are called in menus. With `low` called `on`, any base level but off means on.
     #[schemars(with = "BTreeMap<String, String>")]
     pub labels: IndexMap<Level, String>,
-    /// Whether the model reasons even at off, which the confirmation then says.
+    /// Whether the model reasons even at off. The confirmation of `/think off` then says so.
     pub still_reasons: Option<bool>,
-    /// How fast mode is asked for.
+    /// How requests turn fast mode on and off.
     pub fast: Option<FastConfig>,
-    /// When the model takes a temperature and its kin; always unless set.
+    /// When the model accepts sampling parameters such as temperature. The default is `always`.
     pub sampling: Option<Sampling>,
-    /// Whether the model takes a `tool_choice` that forces a call while it thinks; true unless set.
+    /// Whether the model accepts a `tool_choice` that forces a call while it thinks. The default is
+    /// true.
     pub forced_tools: Option<bool>,
     /// Whether every earlier reply must come with its `reasoning_content`.
     pub replay_reasoning: Option<bool>,
 }
 
 impl ProfileConfig {
-    /// This, with its gaps filled from `base`. It extends whatever `base` does.
+    /// Fills the unset keys from `base`. The result extends whatever `base` extends.
     pub fn over(self, mut base: Self) -> Self {
         let added = self.levels.keys().filter(|level| !base.levels.contains_key(*level));
         let inherited =
@@ -75,7 +76,7 @@ impl ProfileConfig {
     }
 }
 
-/// How fast mode is asked for.
+/// How requests turn fast mode on and off.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct FastConfig {
@@ -88,13 +89,13 @@ pub struct FastConfig {
 }
 
 keyword_enum! {
-    /// When a model takes a temperature and its kin.
+    /// When a model accepts sampling parameters such as temperature.
     pub enum Sampling {
         /// At every level.
         Always = "always",
         /// Only at off.
         Off = "off",
-        /// At none.
+        /// At no level.
         Never = "never",
     }
 }

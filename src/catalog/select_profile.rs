@@ -10,20 +10,20 @@ use super::{
 };
 use crate::{keyword::unknown, level::Level};
 
-/// The longest chain of `extends`, which also ends a circle.
+/// The longest allowed chain of `extends`. The limit also catches cycles.
 const MAX_DEPTH: usize = 16;
 
-/// The configured profiles, over the built-in ones.
+/// Looks profiles up by name. Configured profiles override built-in ones.
 #[derive(Clone, Copy)]
 pub(super) struct ProfileLookup<'a>(pub(super) &'a IndexMap<String, ProfileConfig>);
 
 impl ProfileLookup<'_> {
-    /// The profile `name`, with all that it extends.
+    /// Returns the profile `name`, merged with the profiles that it extends.
     pub(super) fn named(self, name: &str) -> Result<ProfileConfig, String> {
         self.complete(ProfileConfig { extends: Some(name.into()), ..ProfileConfig::default() })
     }
 
-    /// `profile`, with all that it extends.
+    /// Merges `profile` with the profiles that it extends.
     pub(super) fn complete(self, mut profile: ProfileConfig) -> Result<ProfileConfig, String> {
         let mut chain = Vec::new();
         while let Some(name) = profile.extends.take() {
@@ -48,7 +48,8 @@ impl ProfileLookup<'_> {
         }
     }
 
-    /// The profile of a model that speaks `api`, or that a program runs. `known` is its row.
+    /// Selects a model's profile. `api` is `None` if an external program runs the model, and
+    /// `known` is what the catalog says about it.
     pub(super) fn choose(
         self,
         entry: &ModelEntry,
@@ -71,7 +72,8 @@ impl ProfileLookup<'_> {
         }
     }
 
-    /// The profile `name`, or the levels of the built-in `provider/model` in the terms of `api`.
+    /// Resolves a model's `profile` key. `name` is a profile, or a built-in `provider/model` whose
+    /// levels are then expressed in the request fields of `api`.
     fn referenced(
         self,
         name: &str,
@@ -88,7 +90,7 @@ impl ProfileLookup<'_> {
         self.combine(known.levels, if same { known.wire } else { Some(&format.generic) })
     }
 
-    /// The levels of one profile, with the wire values of another.
+    /// Combines the levels of one profile with the request fields of another.
     fn combine(self, levels: &str, wire: Option<&str>) -> Result<ProfileConfig, String> {
         let levels = self.named(levels)?;
         let Some(wire) = wire else { return Ok(levels) };
@@ -109,7 +111,7 @@ impl ProfileLookup<'_> {
         let listed = &compat.supported_reasoning_efforts;
         let added = listed.iter().copied().filter(|level| profile.levels.contains_key(level));
         profile.offers = Some(profile.offered().into_iter().chain(added).collect());
-        // A list that names no base level only adds to them.
+        // A list without base levels only adds levels, and remaps none.
         let base = listed.iter().copied().filter(|level| Level::BASE[1..].contains(level));
         for &level in Level::BASE[1..].iter().filter(|level| !listed.contains(level)) {
             let nearest = base

@@ -23,19 +23,19 @@ pub(super) struct Catalog {
     pub(super) vendors: IndexMap<String, Vendor>,
 }
 
-/// What a wire format gives a model that has no row.
+/// The defaults of a wire format, for models that have no catalog row.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ApiDefaults {
-    /// The profile of one that reasons.
+    /// The profile of a reasoning model.
     pub(super) generic: String,
-    /// The profile of one that does not, if that must be said.
+    /// The profile of a model that does not reason, if requests must say so explicitly.
     pub(super) plain: Option<String>,
     /// The vendor whose rows a proxy in this format shares.
     pub(super) like: Option<String>,
     /// The field that names a service tier.
     pub(super) tier: Option<String>,
-    /// The context that is asked for, where the server sets memory aside for all of it.
+    /// The context window to request from servers that allocate memory for all of it.
     pub(super) context: Option<u64>,
 }
 
@@ -43,28 +43,27 @@ pub(super) struct ApiDefaults {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Vendor {
-    /// Its wire format, unless it is a program.
+    /// `None` if the vendor is an external program.
     pub api: Option<Api>,
-    /// Its program.
     pub program: Option<Program>,
-    /// Its own address.
+    /// The default base URL.
     pub base_url: Option<String>,
-    /// The variable that moves it.
+    /// The environment variable that overrides the base URL.
     pub url_variable: Option<String>,
-    /// The variables that may hold its key, the one that wins first.
+    /// The environment variables that may hold the API key, in order of precedence.
     pub keys: Vec<String>,
-    /// Those that may hold a bearer token instead.
+    /// The environment variables that may hold a bearer token instead.
     pub tokens: Vec<String>,
     /// Whether it answers without a key.
     pub keyless: bool,
-    /// The model that its key alone gives.
+    /// The model that is used when only the API key is configured.
     pub default: Option<String>,
-    /// A model of each of its rows, to show people.
+    /// An example model for each row.
     pub models: Vec<String>,
     /// The field that ties a conversation's requests to one cache.
     pub(super) cache_key: Option<String>,
     pub(super) fast: Option<FastConfig>,
-    /// Whether fast mode exists only at its own address.
+    /// Whether fast mode exists only at the default base URL.
     pub(super) fast_at_own_url: bool,
     pub(super) context: Option<u64>,
     pub(super) images: bool,
@@ -76,8 +75,8 @@ pub struct Vendor {
 pub(super) struct CatalogRow {
     ids: Vec<String>,
     profile: Option<String>,
-    /// The vendor whose row for the same model gives the levels and limits. With `profile` as
-    /// well, that gives the wire values.
+    /// Another vendor, whose row for the same model gives the levels and limits. If `profile` is
+    /// set too, it gives the request fields.
     like: Option<String>,
     context: Option<u64>,
     output: Option<u64>,
@@ -93,7 +92,7 @@ pub(super) struct CatalogRow {
 pub(super) struct KnownModel {
     /// The profile that gives its levels.
     pub(super) levels: &'static str,
-    /// The profile that gives their wire values, if that is another.
+    /// The profile that gives the levels' request fields, if it differs from `levels`.
     pub(super) wire: Option<&'static str>,
     pub(super) context: Option<u64>,
     pub(super) output: Option<u64>,

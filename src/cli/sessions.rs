@@ -8,7 +8,8 @@ use super::{
 };
 use crate::{
     config::LoadContext,
-    protocol::{ListSessions, OverrideValue, PatchSession, SessionInfo, SessionList},
+    overrides::Setting,
+    protocol::{ListSessions, PatchSession, SessionInfo, SessionList},
     setup::connect,
 };
 
@@ -39,7 +40,7 @@ enum Command {
         /// The session: a name, or a full key
         key: String,
         #[command(flatten)]
-        overrides: Overrides,
+        overrides: OverrideFlags,
     },
     /// Write the whole store as JSON Lines, also with the daemon down
     Export {
@@ -53,30 +54,40 @@ enum Command {
     },
 }
 
-#[derive(clap::Args)]
-#[group(required = true)]
-struct Overrides {
-    /// As /model
-    #[arg(long)]
-    model: Option<String>,
-    /// As /think
-    #[arg(long, short, value_name = "LEVEL")]
-    thinking: Option<String>,
-    /// As /fast: auto, on or off
-    #[arg(long)]
-    fast: Option<String>,
-    /// As /reasoning: on, off or stream
-    #[arg(long)]
-    reasoning: Option<String>,
-    /// As /verbose: on, full or off
-    #[arg(long)]
-    verbose: Option<String>,
-    /// As /trace: on or off
-    #[arg(long)]
-    trace: Option<String>,
-    /// As /usage: on or off
-    #[arg(long)]
-    usage: Option<String>,
+/// One flag for each setting. At least one must be given.
+struct OverrideFlags(Vec<(Setting, String)>);
+
+impl clap::Args for OverrideFlags {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        let flags = Setting::ALL.iter().map(|&setting| {
+            let help = match setting.suggestions().as_slice() {
+                [others @ .., last] if !others.is_empty() => {
+                    format!("As /{setting}: {} or {last}", others.join(", "))
+                }
+                _ => format!("As /{setting}"),
+            };
+            let (name, short) = (setting.field(), setting.descriptor().short_flag);
+            let flag = clap::Arg::new(name).long(name).short(short).help(help);
+            flag.value_name("VALUE").group("overrides")
+        });
+        command.group(clap::ArgGroup::new("overrides").required(true).multiple(true)).args(flags)
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        Self::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for OverrideFlags {
+    fn from_arg_matches(matches: &clap::ArgMatches) -> Result<Self, clap::Error> {
+        let given =
+            |&setting: &Setting| Some((setting, matches.get_one(setting.field()).cloned()?));
+        Ok(Self(Setting::ALL.iter().filter_map(given).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &clap::ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|flags| self.0.extend(flags.0))
+    }
 }
 
 pub(super) async fn run(
@@ -89,17 +100,7 @@ pub(super) async fn run(
             format.print(&connect(load_context).await?.call(query).await?, list)
         }
         Command::Patch { key, overrides } => {
-            let word = |value: Option<String>| value.map(|text| Some(OverrideValue::Text(text)));
-            let patch = PatchSession {
-                key,
-                model: word(overrides.model),
-                thinking_level: word(overrides.thinking),
-                fast_mode: word(overrides.fast),
-                verbose_level: word(overrides.verbose),
-                reasoning_level: word(overrides.reasoning),
-                trace_level: word(overrides.trace),
-                response_usage: word(overrides.usage),
-            };
+            let patch = PatchSession::new(key, overrides.0);
             format.print(&connect(load_context).await?.call(patch).await?, |patched| {
                 say(&patched.text)
             })

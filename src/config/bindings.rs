@@ -13,7 +13,7 @@ use crate::keyword::{keyword_enum, unknown};
 pub struct Binding {
     /// The agent's id.
     pub agent_id: String,
-    /// What a message must match; every key that is set counts.
+    /// The conditions that a message must meet. Every key that is set must match.
     #[serde(rename = "match")]
     pub matches: BindingMatch,
 }
@@ -36,9 +36,9 @@ pub struct BindingMatch {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Peer {
-    /// Which of the two it is.
+    /// Whether the peer is a person or a group.
     pub kind: PeerKind,
-    /// Its id, or `"*"`. A Telegram topic is written `-100123:topic:42`.
+    /// The peer's id, or `"*"`. A Telegram topic is written `-100123:topic:42`.
     #[serde(deserialize_with = "text_or_number")]
     #[schemars(with = "Id")]
     pub id: String,

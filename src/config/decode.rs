@@ -7,13 +7,13 @@ use serde_path_to_error::{Path, Segment};
 use super::{ConfigError, strict::Strict};
 use crate::keyword::unknown;
 
-/// The most numbers and switches that may be written as text, since each takes another pass.
+/// The limit on numbers and booleans written as strings. Each one costs another decoding pass.
 const MAX_QUOTED: usize = 200;
 
-/// Reads `value`, which stands at `path`. `siblings` are keys that are valid beside `T`'s own, and
-/// are suggested for a misspelt one too.
+/// Deserializes `value`, which is at the key `path`. `siblings` are other keys that are valid in
+/// the same table. They are included in suggestions for a misspelt key.
 ///
-/// A number or a switch may be written as text, which is all that a `${VARIABLE}` can give.
+/// A number or a boolean may be written as a string, because `${VARIABLE}` always gives a string.
 pub fn decode<T: DeserializeOwned>(
     mut value: Value,
     path: &str,
@@ -35,7 +35,7 @@ pub fn decode<T: DeserializeOwned>(
     }
 }
 
-/// Turns the text at `path` into the number or switch that it spells, if it does.
+/// Converts the string at `path` to a number or a boolean, if it spells one.
 fn unquote(tree: &mut Value, path: &Path) -> Option<()> {
     let value = path.iter().try_fold(tree, |value, step| match step {
         Segment::Seq { index } => value.get_mut(index),

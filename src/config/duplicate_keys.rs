@@ -1,11 +1,11 @@
-//! Refuses a key that one JSON5 table has twice, as TOML and YAML do. JSON5's own rule would drop
-//! the first without a word, along with any rule about access in it.
+//! Refuses duplicate keys in a JSON5 object, as TOML and YAML do. JSON5 would silently drop the
+//! first one, which may contain an access rule.
 
 use std::{collections::HashSet, fmt};
 
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
-/// Checks the syntax of `text` too.
+/// Fails if `text` has a duplicate key or invalid syntax.
 pub(super) fn check(text: &str) -> Result<(), json5::Error> {
     json5::from_str(text).map(|Unique| ())
 }

@@ -28,7 +28,7 @@ pub struct ConfigFile {
     /// Where an editor finds this file's JSON Schema.
     #[serde(rename = "$schema")]
     pub schema: Option<String>,
-    /// The agents, and what they have in common.
+    /// The agents and their shared defaults.
     pub agents: AgentsConfig,
     /// Which agent answers where. The most specific match wins.
     pub bindings: Vec<Binding>,
@@ -70,7 +70,7 @@ impl ConfigFile {
         Self::from_tree(tree, &load_context.environment)
     }
 
-    /// Reads a file's syntax, in the format that its name ends in, and nothing more.
+    /// Parses a file in the format that its extension names, without validating its keys.
     pub fn parse(path: &Path) -> Result<Value, ConfigError> {
         let error = |problem: String| ConfigError::new(path.display().to_string(), problem);
         let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
@@ -98,19 +98,19 @@ impl ConfigFile {
             .map_err(|cause| error(without_source_lines(&cause.to_string())))
     }
 
-    /// Reads parsed keys, with `${VAR}` expanded in their values.
+    /// Expands `${VAR}` in the values of `tree`, and deserializes it.
     pub fn from_tree(mut tree: Value, environment: &Environment) -> Result<Self, ConfigError> {
         prepare(&mut tree, "", environment)?;
         decode(tree, "", Vec::new)
     }
 
-    /// Each model name outside the `models` tables, after the path of its key.
+    /// Lists each model name outside the `models` tables as (key path, name).
     pub fn mentioned_models(&self) -> Vec<(String, String)> {
         self.agents.mentioned_models()
     }
 }
 
-/// Parsers quote the line at fault beside a gutter, and that line may hold a secret.
+/// Removes the source lines that parsers quote in an error, because they may contain a secret.
 fn without_source_lines(message: &str) -> String {
     let in_gutter = |line: &&str| {
         line.trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit()).starts_with('|')
@@ -123,8 +123,8 @@ fn without_source_lines(message: &str) -> String {
     }
 }
 
-/// Expands variables, and settles keys without a value, as YAML allows them: one of ours is unset,
-/// and an id or a model's name stands for an empty table.
+/// Expands variables and handles null values, which YAML gives to keys without a value. A null
+/// config key is treated as unset. A null under an id or a model name becomes an empty table.
 fn prepare(value: &mut Value, path: &str, environment: &Environment) -> Result<(), ConfigError> {
     match value {
         Value::String(text) if text.contains("${") => {

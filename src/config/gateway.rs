@@ -11,21 +11,21 @@ use super::ConfigError;
 use crate::{keyword::keyword_enum, protocol::OperatorScope};
 
 const DEFAULT_PORT: u16 = 18789;
-/// The least length of a token that other machines can try.
+/// The minimum length of a token when other machines can reach the gateway.
 const MIN_TOKEN_LENGTH: usize = 24;
-/// How many different characters it needs.
+/// The minimum number of different characters in such a token.
 const MIN_DISTINCT_CHARS: usize = 8;
 
 /// The web page, the WebSocket and webhooks.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct GatewayConfig {
-    /// The port; 18789 unless set, and 0 picks a free one.
+    /// The port. The default is 18789, and 0 picks a free one.
     pub port: Option<u16>,
     /// Where to listen: `loopback` (the default), `lan` for every IPv4 address, or one IP address.
     #[schemars(with = "Option<String>")]
     pub bind: Option<Bind>,
-    /// The tokens that clients show.
+    /// The tokens with which clients authenticate.
     pub auth: AuthConfig,
     /// The web page.
     pub control_ui: ControlUiConfig,
@@ -50,11 +50,11 @@ impl TryFrom<String> for Bind {
     }
 }
 
-/// The tokens that clients show.
+/// The tokens with which clients authenticate.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct AuthConfig {
-    /// How clients prove their right.
+    /// How clients authenticate.
     pub mode: Option<AuthMode>,
     /// The token that has every scope. Without one, the daemon keeps its own in the state folder.
     #[schemars(with = "Option<String>")]
@@ -64,9 +64,9 @@ pub struct AuthConfig {
 }
 
 keyword_enum! {
-    /// How clients prove their right.
+    /// How clients authenticate.
     pub enum AuthMode {
-        /// With a token. There is no way in without one.
+        /// With a token. Authentication cannot be turned off.
         Token = "token",
     }
 }
@@ -78,7 +78,7 @@ pub struct ScopedToken {
     /// The token.
     #[schemars(with = "String")]
     pub token: SecretString,
-    /// What it allows.
+    /// The scopes that the token grants.
     pub scopes: Vec<OperatorScope>,
 }
 
@@ -86,7 +86,7 @@ pub struct ScopedToken {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct ControlUiConfig {
-    /// The pages that may open a socket beside the gateway's own, as `https://bot.example.org`.
+    /// Other origins whose pages may open a WebSocket, such as `https://bot.example.org`.
     #[schemars(with = "Vec<String>")]
     pub allowed_origins: Vec<Origin>,
 }
@@ -123,7 +123,7 @@ impl GatewayConfig {
         self.check_tokens(self.address().ip())
     }
 
-    /// Refuses tokens that do not suit a gateway that listens on `ip`.
+    /// Refuses tokens that are empty, repeated, without scopes, or too weak for listening on `ip`.
     pub fn check_tokens(&self, ip: IpAddr) -> Result<(), ConfigError> {
         let mut earlier = Vec::from_iter(self.token());
         if let Some(token) = self.token() {
@@ -145,7 +145,7 @@ impl GatewayConfig {
     }
 }
 
-/// Refuses the token at `path` if it does not suit a gateway that listens on `ip`.
+/// Refuses the token at `path` if it is empty, or too weak for listening on `ip`.
 pub fn check_token(path: &str, token: &str, ip: IpAddr) -> Result<(), ConfigError> {
     let variety = token.chars().collect::<std::collections::BTreeSet<_>>().len();
     let weak = token.chars().count() < MIN_TOKEN_LENGTH || variety < MIN_DISTINCT_CHARS;

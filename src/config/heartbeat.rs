@@ -9,55 +9,58 @@ use super::{ActiveHours, Bot, ConfigError, Interval, Target, To};
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct HeartbeatConfig {
-    /// The time between two beats; `30m` unless set, and `0m` is off.
+    /// The time between two heartbeats. The default is `30m`, and `0m` turns them off.
     pub every: Option<Interval>,
-    /// What the model is asked, in place of following its checklist. It may hold directives.
+    /// A prompt to use instead of following the checklist. It may contain directives.
     pub prompt: Option<String>,
-    /// The model that beats, if not the agent's.
+    /// The model for heartbeats. The default is the agent's model.
     pub model: Option<String>,
     /// Who gets alerts: `owner` (the default), `last`, `none`, `web`, or a channel.
     pub target: Option<String>,
-    /// The chat on that channel; its owner's unless set.
+    /// The chat on that channel. The default is the owner's chat.
     pub to: Option<To>,
     /// The bot on that channel, if it has several.
     pub account_id: Option<String>,
-    /// The hours in which it beats; all unless set.
+    /// The hours in which heartbeats run. The default is the whole day.
     pub active_hours: Option<ActiveHours>,
     /// Whether an alert comes after a message with the model's reasoning.
     pub include_reasoning: Option<bool>,
-    /// The most characters beside `HEARTBEAT_OK` that still count as all clear; 300 unless set.
+    /// How many characters a reply may have besides `HEARTBEAT_OK` and still count as all clear.
+    /// The default is 300.
     pub ack_max_chars: Option<usize>,
-    /// Whether a beat has a small fresh context (the default), or reads its recipient's history.
+    /// Whether a heartbeat starts with an empty context (the default) instead of its recipient's
+    /// history.
     pub isolated_session: Option<bool>,
-    /// Stops the beats while their recipient has not written for so long, such as `7d`.
+    /// Pauses heartbeats when their recipient has not written for this long, such as `7d`.
     pub pause_after_idle: Option<Interval>,
 }
 
 /// An agent's heartbeat, with the defaults filled in.
 #[derive(Clone, Debug)]
 pub struct Heartbeat {
-    /// The time between two beats; never 0.
+    /// The time between two heartbeats. It is never 0.
     pub every: Interval,
-    /// What the model is asked, unless that is the default.
+    /// `None` selects the default prompt.
     pub prompt: Option<String>,
-    /// The model that beats, if not the agent's.
+    /// The model for heartbeats. The default is the agent's model.
     pub model: Option<String>,
     /// Who gets alerts.
     pub target: Target,
-    /// The hours in which it beats.
+    /// `None` means the whole day.
     pub active_hours: Option<ActiveHours>,
     /// Whether an alert comes after the model's reasoning.
     pub include_reasoning: bool,
-    /// The most characters beside the token that still count as all clear.
+    /// How many characters a reply may have besides `HEARTBEAT_OK` and still count as all clear.
     pub ack_max_chars: usize,
-    /// Whether a beat has a fresh context.
+    /// Whether a heartbeat starts with an empty context.
     pub isolated: bool,
     /// How long its recipient may be silent before it pauses.
     pub pause_after_idle: Option<Interval>,
 }
 
 impl HeartbeatConfig {
-    /// This block, which is at `path`, over that of `agents.defaults`; `None` if it is off.
+    /// Validates this table, which is at `path`, and fills in unset keys from `global`. Returns
+    /// `None` if the heartbeat is off.
     pub(super) fn check(
         &self,
         global: &Self,
@@ -67,7 +70,7 @@ impl HeartbeatConfig {
         let error = |(key, problem): (&str, String)| {
             ConfigError::new(format!("{path}.heartbeat.{key}"), problem)
         };
-        // A chat's id means nothing on another channel than the one it was written for.
+        // A chat id is inherited only together with the channel that it belongs to.
         let same_target = self.target.is_none() || self.target == global.target;
         let inherited = Some(global).filter(|_| same_target);
         let target = Target::new(

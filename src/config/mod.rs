@@ -42,11 +42,10 @@ pub use crate::{
     time::{ActiveHours, Interval, Zone},
 };
 
-/// A checked config, joined with the environment.
+/// A validated config, combined with the environment.
 pub struct Config {
     /// The agents, the default one first; never empty.
     pub agents: Vec<Agent>,
-    /// The usable models.
     pub models: Arc<Models>,
     /// The bots to run.
     pub bots: Vec<Bot>,
@@ -65,7 +64,7 @@ pub struct Config {
 }
 
 impl Config {
-    /// Checks `file` and fills its gaps from `load_context`.
+    /// Validates `file`, and fills in unset values from `load_context`.
     pub fn new(file: ConfigFile, load_context: &LoadContext) -> Result<Self, ConfigError> {
         let models = Models::new(
             &file.models,
@@ -109,14 +108,12 @@ impl Config {
     }
 }
 
-/// What a config is read in the light of.
+/// The inputs to loading a config, apart from the file's contents.
 #[derive(Clone, Default)]
 pub struct LoadContext {
     /// The config file, if there is one.
     pub file: Option<PathBuf>,
-    /// The state folder.
     pub state: PathBuf,
-    /// The environment variables.
     pub environment: Environment,
     /// The chat platforms that there are adapters for.
     pub platforms: Vec<Platform>,
@@ -131,18 +128,17 @@ impl LoadContext {
     }
 }
 
-/// A fault in the config. It never holds a value, since any value may be a secret.
+/// An error in the config. It never contains a value, because any value may be a secret.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{path}: {problem}")]
 pub struct ConfigError {
     /// The key's path, such as `agents.defaults.model`, or the file's name.
     pub path: String,
-    /// What is wrong, and how to mend it.
+    /// What is wrong, and how to fix it.
     pub problem: String,
 }
 
 impl ConfigError {
-    /// Says that the key at `path` has `problem`.
     pub fn new(path: impl Into<String>, problem: impl ToString) -> Self {
         Self { path: path.into(), problem: problem.to_string() }
     }

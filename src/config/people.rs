@@ -6,7 +6,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{ConfigError, Platform, decode::unknown};
+use super::{ConfigError, Platform, unknown};
 use crate::keyword::keyword_enum;
 
 /// An id as users write it: a number or a string, optionally after a channel's name and a colon.

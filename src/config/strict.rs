@@ -1,5 +1,5 @@
-//! Hands serde a JSON value, but never a list in place of a table: serde would deal the list's
-//! items out to the table's keys, in their order.
+//! A JSON deserializer that refuses an array in place of a struct. By default, serde would assign
+//! the array's items to the struct's fields in order.
 
 use serde::{
     Deserializer,

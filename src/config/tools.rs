@@ -13,10 +13,10 @@ use crate::keyword::keyword_enum;
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct ToolsConfig {
-    /// Tools that everyone gets who may talk to the bot, beside `memory` and `subagent`. `*` stands
-    /// for any text, as in `github__*`.
+    /// Tools for everyone who may talk to the bot, in addition to `memory` and `subagent`. `*`
+    /// matches any text, as in `github__*`.
     pub allow: Vec<String>,
-    /// Tools that nobody gets, not even owners. It beats `allow`.
+    /// Tools that nobody gets, not even owners. It takes precedence over `allow`.
     pub deny: Vec<String>,
     /// How many rounds of tool calls one turn may make. The default is 50.
     pub max_steps: NonZero<usize>,

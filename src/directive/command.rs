@@ -31,8 +31,8 @@ keyword_enum! {
 }
 
 impl Command {
-    /// Reads a message that starts with `slash`. A command that only informs is an ordinary word
-    /// when more follows, as in `/help me with this`.
+    /// Parses a message that starts with `slash`. An informational command is ordinary text when
+    /// more words follow, as in `/help me with this`.
     pub(super) fn read(
         slash: &SlashToken,
         rest: &[&Token<'_>],

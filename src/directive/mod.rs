@@ -1,4 +1,4 @@
-//! Reads a message for directives and commands. It checks no rights and changes nothing.
+//! Parses the directives and commands in a message. It checks no rights and changes nothing.
 
 mod command;
 #[cfg(test)]
@@ -12,18 +12,18 @@ use token::{SlashToken, Token, Tokens};
 
 use crate::settings::{Directive, Setting};
 
-/// What a message says.
+/// The result of parsing a message.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ParsedMessage {
     /// A command, with whatever follows it.
     Command(Command, String),
-    /// Nothing but directives, whose values may be bad or missing.
+    /// Only directives. Their values may be invalid or missing.
     Directives(Vec<Directive>),
     /// Text for the model, without its inline directives.
     Text {
-        /// What is left.
+        /// The text that remains.
         text: String,
-        /// The directives that were cut, each with a valid value.
+        /// The directives that were removed from the text. Each has a valid value.
         inline: Vec<Directive>,
         /// Whether the message began with one of them.
         leading: bool,
@@ -33,28 +33,27 @@ pub enum ParsedMessage {
 }
 
 impl ParsedMessage {
-    /// Whether its form alone shows that it is meant for the bot.
+    /// Whether the syntax alone shows that the message is meant for the bot.
     pub fn addresses_bot(&self) -> bool {
         matches!(self, Self::Command(..) | Self::Directives(_) | Self::Text { leading: true, .. })
     }
 }
 
-/// A message, and what is needed to read it.
+/// A message, with the context that is needed to parse it.
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
-    /// The text.
     pub text: &'a str,
     /// Byte ranges that the platform marks as code, quotation or the like.
     pub literal: &'a [Range<usize>],
     /// The ways to mention this bot.
     pub handles: &'a [String],
-    /// Whether the message carries more than text, which makes its directives inline.
+    /// Whether the message has an attachment or similar content. Its directives are then inline.
     pub has_more: bool,
     /// Whether a word is a value of a setting.
     pub is_value: &'a dyn Fn(Setting, &str) -> bool,
 }
 
-/// Reads a message, in time linear in its length.
+/// Parses a message in time linear in its length.
 pub fn read(source: Source<'_>) -> ParsedMessage {
     if !source.text.contains(['/', '／']) {
         return ParsedMessage::Text {
@@ -82,7 +81,7 @@ pub fn read(source: Source<'_>) -> ParsedMessage {
     }
 }
 
-/// The directives, if `tokens` holds nothing else.
+/// Returns the directives if `tokens` contains nothing else.
 fn only_directives(mut tokens: &[&Token<'_>], source: Source<'_>) -> Option<Vec<Directive>> {
     let mut directives = Vec::new();
     while let [first, rest @ ..] = tokens {
@@ -123,7 +122,7 @@ fn inline(tokens: &[Token<'_>], source: Source<'_>) -> ParsedMessage {
     ParsedMessage::Text { text: without(source.text, &cuts), inline: directives, leading }
 }
 
-/// The inline directive that `tokens` starts with, and how many more words it takes.
+/// Returns the inline directive at the start of `tokens`, and how many following tokens it uses.
 fn inline_at(tokens: &[Token<'_>], source: Source<'_>) -> Option<(Directive, usize)> {
     let slash: &SlashToken = tokens[0].slash.as_ref()?;
     let setting = slash.setting().filter(|setting| setting.descriptor().inline)?;
@@ -140,7 +139,7 @@ fn inline_at(tokens: &[Token<'_>], source: Source<'_>) -> Option<(Directive, usi
     Some((Directive { setting, value: Some(value) }, used))
 }
 
-/// `text` without each cut and one separator beside it: a space if there is one, else a line break.
+/// Removes each range in `cuts` from `text`, with one adjacent space or else one line break.
 fn without(text: &str, cuts: &[Range<usize>]) -> String {
     let space = |c: char| token::is_space(c) && c != '\n' && c != '\r';
     let mut kept = String::with_capacity(text.len());

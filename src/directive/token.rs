@@ -1,4 +1,4 @@
-//! Splits a message into words, and reads those that start with a slash.
+//! Splits a message into tokens, and parses those that start with a slash.
 
 use std::ops::Range;
 
@@ -8,23 +8,22 @@ use crate::{code::code_ranges, settings::Setting};
 /// No directive, command or value is longer than this many bytes.
 const MAX_TOKEN_BYTES: usize = 300;
 
-/// The words of a message.
 pub(super) struct Tokens<'a> {
     pub(super) all: Vec<Token<'a>>,
 }
 
-/// A stretch of text between white space.
+/// A run of text between white space.
 pub(super) struct Token<'a> {
     pub(super) text: &'a str,
     pub(super) bytes: Range<usize>,
     pub(super) starts_line: bool,
-    /// Whether it touches code or a quotation.
+    /// Whether the token overlaps code or a quotation.
     pub(super) literal: bool,
     pub(super) mentions_bot: bool,
     pub(super) slash: Option<SlashToken>,
 }
 
-/// A word of the form `/name@bot:value`, where only the name is needed.
+/// A token of the form `/name@bot:value`, in which the bot and the value are optional.
 pub(super) struct SlashToken {
     /// In lower case.
     pub(super) name: String,
@@ -67,12 +66,12 @@ impl<'a> Tokens<'a> {
 }
 
 impl Token<'_> {
-    /// Whether it is only punctuation, which a French keyboard sets off with a space.
+    /// Whether the token is only punctuation, which French keyboards put after a space.
     pub(super) fn is_punctuation(&self) -> bool {
         normalize(self.text).is_empty()
     }
 
-    /// The setting that it names, if it is a directive word.
+    /// The setting that the token names, if it is a directive.
     pub(super) fn setting(&self) -> Option<Setting> {
         self.slash.as_ref()?.setting()
     }
@@ -100,8 +99,8 @@ impl SlashToken {
         Setting::parse(&self.name).filter(|_| !self.foreign)
     }
 
-    /// What its value may be, each with the number of `following` words that it takes: first the
-    /// reading in two words, then the one in a single word.
+    /// Returns the candidate values, each with the number of `following` tokens that it uses. A
+    /// two-word candidate comes before the one-word candidate.
     pub(super) fn values<'a>(
         &self,
         mut following: impl Iterator<Item = &'a Token<'a>>,
@@ -134,7 +133,7 @@ pub(super) fn is_space(c: char) -> bool {
     c.is_whitespace() || sets_direction || matches!(c, '\u{200b}' | '\u{2060}' | '\u{feff}')
 }
 
-/// A word in ASCII forms, without the punctuation that phones add.
+/// Converts full-width characters to ASCII, and removes the trailing punctuation that phones add.
 pub(super) fn normalize(token: &str) -> String {
     let narrow = |c: char| match c {
         '！'..='～' => char::from_u32(u32::from(c) - 0xfee0).unwrap_or(c),

@@ -28,11 +28,10 @@ fn in_force(setting: Setting, now: &Resolved) -> (Text, Source) {
             (Thinking::Auto.word().into(), now.effort.asked.source)
         }
         Setting::Thinking => (now.offer().label().into(), now.effort.asked.source),
-        Setting::Fast => (now.fast.value.word().into(), now.fast.source),
-        Setting::Reasoning => (now.reasoning.value.word().into(), now.reasoning.source),
-        Setting::Verbose => (now.verbose.value.word().into(), now.verbose.source),
-        Setting::Trace => (now.trace.value.word().into(), now.trace.source),
-        Setting::Usage => (now.usage.value.word().into(), now.usage.source),
+        _ => {
+            let effective = now.get(setting);
+            (Text::verbatim(effective.value), effective.source)
+        }
     }
 }
 

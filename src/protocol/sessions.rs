@@ -3,6 +3,8 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::overrides::{Setting, setting_fields};
+
 /// Asks for a page of sessions, the latest first.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -49,27 +51,8 @@ pub struct SessionInfo {
     /// Its model, and what that offers.
     #[serde(flatten)]
     pub offering: ModelOptions,
-    /// The stored model.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub model_override: Option<String>,
-    /// The stored level.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub thinking_level: Option<String>,
-    /// The stored fast mode.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub fast_mode: Option<OverrideValue>,
-    /// The stored `/verbose`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub verbose_level: Option<String>,
-    /// The stored `/reasoning`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reasoning_level: Option<String>,
-    /// The stored `/trace`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub trace_level: Option<String>,
-    /// The stored `/usage`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub response_usage: Option<String>,
+    #[serde(flatten)]
+    pub overrides: StoredOverrides,
     /// Each setting, by the name of its directive.
     pub settings: IndexMap<String, SettingInfo>,
 }
@@ -151,34 +134,59 @@ pub struct SessionDetails {
     pub choices: IndexMap<String, Vec<ChoiceInfo>>,
 }
 
-/// Stores all of these overrides, or none. `Some(None)` clears one.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "camelCase")]
-pub struct PatchSession {
-    /// The session's key.
-    pub key: String,
-    /// As `/model`.
-    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
-    pub model: Option<Option<OverrideValue>>,
-    /// As `/think`.
-    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
-    pub thinking_level: Option<Option<OverrideValue>>,
-    /// As `/fast`.
-    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
-    pub fast_mode: Option<Option<OverrideValue>>,
-    /// As `/verbose`.
-    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
-    pub verbose_level: Option<Option<OverrideValue>>,
-    /// As `/reasoning`.
-    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
-    pub reasoning_level: Option<Option<OverrideValue>>,
-    /// As `/trace`.
-    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
-    pub trace_level: Option<Option<OverrideValue>>,
-    /// As `/usage`.
-    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
-    pub response_usage: Option<Option<OverrideValue>>,
+macro_rules! declare_setting_fields {
+    ($($variant:ident $patch:ident $row:ident;)+) => {
+        /// The overrides that a session has stored.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
+        #[serde(rename_all = "camelCase")]
+        pub struct StoredOverrides {
+            $(
+                #[serde(skip_serializing_if = "Option::is_none")]
+                pub $row: Option<OverrideValue>,
+            )+
+        }
+
+        impl StoredOverrides {
+            pub fn from_fn(value: impl Fn(Setting) -> Option<OverrideValue>) -> Self {
+                Self { $($row: value(Setting::$variant),)+ }
+            }
+        }
+
+        /// Stores all of these overrides, or none. A null (`Some(None)`) clears an override.
+        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
+        #[serde(rename_all = "camelCase")]
+        pub struct PatchSession {
+            /// The session's key.
+            pub key: String,
+            $(
+                #[serde(default, deserialize_with = "present")]
+                #[serde(skip_serializing_if = "Option::is_none")]
+                pub $patch: Option<Option<OverrideValue>>,
+            )+
+        }
+
+        impl PatchSession {
+            pub fn field_mut(&mut self, setting: Setting) -> &mut Option<Option<OverrideValue>> {
+                match setting {
+                    $(Setting::$variant => &mut self.$patch,)+
+                }
+            }
+        }
+    };
+}
+setting_fields!(protocol => declare_setting_fields);
+
+impl PatchSession {
+    /// Builds a patch that sets each setting to a value as a person would type it.
+    pub fn new(key: String, values: impl IntoIterator<Item = (Setting, String)>) -> Self {
+        let mut patch = Self { key, ..Self::default() };
+        for (setting, text) in values {
+            *patch.field_mut(setting) = Some(Some(OverrideValue::Text(text)));
+        }
+        patch
+    }
 }
 
 /// Tells a null from an absent field.

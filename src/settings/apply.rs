@@ -1,4 +1,4 @@
-//! Checks directives and lays them over a session's overrides.
+//! Validates directives and applies them to a session's overrides.
 
 use super::{Overrides, Setting, SettingsScope};
 use crate::{
@@ -8,12 +8,11 @@ use crate::{
 
 const CLEAR_WORDS: [&str; 5] = ["default", "inherit", "clear", "reset", "unpin"];
 
-/// A wish to see or to change one setting, not yet checked.
+/// A request to show or change one setting. Its value has not been validated.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Directive {
-    /// The setting.
     pub setting: Setting,
-    /// The value as it was written; `None` asks for the one in force.
+    /// The value as it was typed. `None` asks for the current value.
     pub value: Option<String>,
 }
 
@@ -28,7 +27,7 @@ impl Directive {
         Self::set(setting, CLEAR_WORDS[0])
     }
 
-    /// The value to set, unless it only asks.
+    /// The value to set, or `None` if the directive only asks for the current value.
     pub fn new_value(&self) -> Option<&str> {
         self.value.as_deref().filter(|value| !value.eq_ignore_ascii_case("status"))
     }
@@ -37,16 +36,16 @@ impl Directive {
 /// Which settings somebody may store for a session.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WritePermission {
-    /// None.
+    /// No setting.
     Nothing,
-    /// The model, the thinking level, fast mode and the footer.
+    /// Every setting that is not `admin_only`.
     Steering,
-    /// Also those that reveal how the agent works.
+    /// Every setting.
     Everything,
 }
 
 impl WritePermission {
-    /// Whether that covers `setting`.
+    /// Whether this permission allows storing `setting`.
     pub fn covers(self, setting: Setting) -> bool {
         match self {
             Self::Nothing => false,
@@ -56,10 +55,9 @@ impl WritePermission {
     }
 }
 
-/// Overrides with directives laid over them.
+/// The result of applying directives.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Changed {
-    /// The new overrides.
     pub overrides: Overrides,
     /// The settings that were set or cleared, the model first.
     pub settings: Vec<Setting>,
@@ -68,31 +66,30 @@ pub struct Changed {
 /// Why directives were not applied.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Refusal {
-    /// The setting at fault.
+    /// The setting whose value was refused.
     pub setting: Setting,
     /// The value as it was written.
     pub value: String,
-    /// What is wrong with it.
     pub reason: RefusalReason,
-    /// The labels of the values that would do.
+    /// The labels of the valid values.
     pub options: Vec<String>,
 }
 
 /// What is wrong with a value.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum RefusalReason {
-    /// It is no value of the setting.
+    /// The setting has no such value.
     Unknown,
-    /// It names each of the options.
+    /// The name matches several models, which the refusal's options list.
     Ambiguous,
-    /// The model lacks the level.
+    /// The model does not offer the level.
     Lacking(Option<ModelId>),
     /// The level is above this cap.
     Capped(Level),
 }
 
-/// Whether `value` clears `setting` or is one of its values on some model. Models' own names and
-/// labels are not known here.
+/// Whether `value` clears `setting` or is one of its keywords. Model names and model-specific level
+/// labels need the catalog; see [`SettingsScope::is_value`].
 pub fn is_word_of(setting: Setting, value: &str) -> bool {
     clears(value) || (setting != Setting::Model && Overrides::default().set(setting, value))
 }
@@ -102,7 +99,7 @@ fn clears(value: &str) -> bool {
 }
 
 impl SettingsScope<'_> {
-    /// Whether `value` is a value of `setting`, if perhaps not on the session's model.
+    /// Whether `value` is valid for `setting` on at least one model.
     pub fn is_value(&self, setting: Setting, value: &str) -> bool {
         let models = &self.config.models;
         is_word_of(setting, value)
@@ -119,8 +116,8 @@ impl SettingsScope<'_> {
             }
     }
 
-    /// Lays all of `directives` over `overrides`, or none. The model goes first, so that levels are
-    /// checked against it, and the last of a repeat wins.
+    /// Applies all of `directives` to `overrides`, or none if one is invalid. The model is applied
+    /// first, so that levels are checked against it. If a setting is repeated, the last value wins.
     pub fn apply(
         &self,
         overrides: &Overrides,

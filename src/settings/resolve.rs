@@ -1,4 +1,4 @@
-//! Finds the value in force for each setting, with its source.
+//! Finds the effective value of each setting, and its source.
 
 use std::sync::Arc;
 
@@ -11,16 +11,14 @@ use crate::{
     overrides::{Overrides, Setting, Source, Sourced, setting_fields, values::*},
 };
 
-/// Everything but overrides that decides a setting: who asks which agent, and where.
+/// Everything apart from overrides that decides a setting: the requester, the agent and the chat.
 #[derive(Clone, Copy)]
 pub struct SettingsScope<'a> {
-    /// The config.
     pub config: &'a Config,
-    /// The agent.
     pub agent: &'a Agent,
-    /// What the chat's channel and rooms set.
+    /// The defaults of the chat's channel and rooms.
     pub chat: Defaults,
-    /// Whether the asker is an owner, whom no cap binds and who may name any model.
+    /// Whether the requester is an owner. Owners have no level cap and may name any model.
     pub owner: bool,
 }
 
@@ -68,14 +66,13 @@ macro_rules! declare_resolved {
 }
 setting_fields!(built_in => declare_resolved);
 
-/// The thinking level: what was asked for, and what that comes to.
+/// The requested thinking level, and the level that is used after remapping and capping.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Effort {
-    /// What was asked for.
     pub asked: Sourced<Thinking>,
-    /// The offered level that is used; under auto, when no other is picked.
+    /// The level that is used. Under `auto`, it is the fallback for when no level is picked.
     pub level: Level,
-    /// The highest level that the asker may use.
+    /// The highest level that the requester may use.
     pub ceiling: Option<Level>,
     /// Whether the ceiling lowered the level.
     pub capped: bool,
@@ -92,8 +89,7 @@ impl Effort {
 }
 
 impl SettingsScope<'_> {
-    /// The values in force under `overrides`. A message's inline directives are laid over its
-    /// session's overrides first.
+    /// Resolves every setting. Apply a message's inline directives to `overrides` first.
     pub fn resolve(&self, overrides: &Overrides) -> Resolved {
         let model = self.model(overrides);
         let params = model.value.as_deref();
@@ -114,7 +110,7 @@ impl SettingsScope<'_> {
         Resolved::new(model, profile, effort, &layers)
     }
 
-    /// A stored model that the config no longer has gives way to the agent's.
+    /// If the stored model is no longer configured, the agent's model is used.
     fn model(&self, overrides: &Overrides) -> Sourced<Option<Arc<Model>>> {
         let stored = overrides
             .model
@@ -139,18 +135,18 @@ impl SettingsScope<'_> {
         Effort { asked, level, ceiling, capped: level != free }
     }
 
-    /// The chat's cap and the agent's both bind.
+    /// The lower of the chat's cap and the agent's cap. Owners have none.
     fn ceiling(&self) -> Option<Level> {
         let caps = [self.chat.max, self.agent.own.max.or(self.agent.global.max)];
         caps.into_iter().flatten().min_by_key(|level| level.rank()).filter(|_| !self.owner)
     }
 
-    /// Which models the asker may name.
+    /// Which models the requester may name.
     pub fn reach(&self) -> Reach {
         if self.owner { Reach::Any } else { Reach::Offered }
     }
 
-    /// The values of `setting` that the asker may choose while `resolved` is in force.
+    /// The values of `setting` that the requester may choose, given the `resolved` settings.
     pub fn choices(&self, setting: Setting, resolved: &Resolved) -> Vec<Choice> {
         let unlabelled = |value: String| Choice { label: value.clone(), value };
         match setting {
@@ -178,22 +174,22 @@ impl SettingsScope<'_> {
 }
 
 impl Resolved {
-    /// The model's levels that the asker may use.
+    /// The model's levels that the requester may use.
     pub fn offers(&self) -> Vec<&Offer> {
         allowed(&self.profile, self.effort.ceiling)
     }
 
-    /// The level in force, as the model offers it.
+    /// The model's entry for the effective level.
     pub fn offer(&self) -> &Offer {
         self.profile.remap(self.effort.level)
     }
 
-    /// Fast mode, if anything sets it. When nothing does, providers are told nothing.
+    /// Fast mode, or `None` if nothing sets it. In that case the request does not mention it.
     pub fn fast_mode(&self) -> Option<Fast> {
         (self.fast.source != Source::BuiltIn).then_some(self.fast.value)
     }
 
-    /// The level that was asked for, if another is in force.
+    /// The requested level, if remapping or a cap replaced it.
     pub fn replaced_level(&self) -> Option<Level> {
         let Thinking::Level(asked) = self.effort.asked.value else { return None };
         let meant = self.profile.accept(asked).map(|offer| offer.level);
@@ -201,7 +197,7 @@ impl Resolved {
     }
 }
 
-/// The offers within `ceiling`, or the lowest alone if the model has none so low.
+/// The levels up to `ceiling`. The model's lowest level is always allowed.
 fn allowed(profile: &Profile, ceiling: Option<Level>) -> Vec<&Offer> {
     let lowest = profile.remap(Level::Off).level;
     let within =

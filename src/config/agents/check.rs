@@ -1,4 +1,4 @@
-//! Checks the `agents` section, and fills each agent's gaps from the defaults.
+//! Validates the `agents` section, and fills in each agent's unset keys from the defaults.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -12,7 +12,7 @@ use crate::{
 const MAIN: &str = "main";
 const DEFAULTS: &str = "agents.defaults";
 
-/// An agent's table, in either spelling of the section.
+/// An agent's table from `agents.entries` or `agents.list`.
 struct AgentEntry<'a> {
     id: &'a str,
     path: String,
@@ -162,8 +162,8 @@ impl AgentEntry<'_> {
     }
 }
 
-/// A configured workspace, which may start with `~` or be relative to the config file. Tools reach
-/// all of it, so it must not hold the config or the store.
+/// Resolves a configured workspace, which may start with `~` or be relative to the config file.
+/// Tools can read all of it, so it must not contain the config or the store.
 fn workspace(
     written: &str,
     table: &str,

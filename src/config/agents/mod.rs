@@ -20,35 +20,33 @@ use crate::{catalog::Model, keyword::keyword_enum, overrides::Sourced};
 /// One agent, with the defaults filled in.
 #[derive(Clone, Debug)]
 pub struct Agent {
-    /// Its id.
     pub id: String,
-    /// Its model, if any is set up.
+    /// `None` if no model is configured.
     pub model: Sourced<Option<Arc<Model>>>,
     /// The models that answer when that one fails.
     pub fallbacks: Vec<Arc<Model>>,
     /// The model that picks levels for `/t auto`, if not the one that answers.
     pub grader: Option<Arc<Model>>,
-    /// Its folder.
     pub workspace: PathBuf,
-    /// The defaults that it sets itself.
+    /// The defaults in the agent's own table.
     pub own: Defaults,
-    /// Those of `agents.defaults`.
+    /// The defaults in `agents.defaults`.
     pub global: Defaults,
     /// How tool messages are worded.
     pub tool_progress_detail: ToolProgressDetail,
-    /// What it may spend in a day.
+    /// The agent's daily token limits.
     pub daily_tokens: DailyTokens,
-    /// Its heartbeat, unless it has none.
+    /// `None` if the heartbeat is off.
     pub heartbeat: Option<Heartbeat>,
 }
 
-/// The agents, and what they have in common.
+/// The agents and their shared defaults.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct AgentsConfig {
-    /// What holds for every agent that does not say otherwise.
+    /// Defaults for every agent.
     pub defaults: AgentConfig,
-    /// The agents, by id. Without any there is one, `main`.
+    /// The agents by id. If there are none, a single agent `main` is used.
     pub entries: IndexMap<String, AgentConfig>,
     /// The same as `entries`, as a list in which each has an `id`.
     pub list: Vec<AgentConfig>,
@@ -60,23 +58,25 @@ with_defaults! {
     #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
     #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
     pub struct AgentConfig {
-        /// Its id, in `agents.list`: letters, digits, `_` and `-`.
+        /// The agent's id in `agents.list`. It may contain letters, digits, `_` and `-`.
         pub id: Option<String>,
         /// A name for your own use.
         pub name: Option<String>,
-        /// Whether it answers where no binding matches. Otherwise `main` does, or the first agent.
+        /// Whether this agent answers when no binding matches. By default `main` does, or else the
+        /// first agent.
         pub default: bool,
-        /// Its model as `provider/model`, or a table with `primary` and `fallbacks`.
+        /// The model as `provider/model`, or a table with `primary` and `fallbacks`.
         pub model: Option<ModelChoice>,
-        /// Aliases and parameters by `provider/model`; in `agents.defaults` only.
+        /// Aliases and parameters by `provider/model`. Allowed only in `agents.defaults`.
         pub models: IndexMap<String, NamedModel>,
-        /// The folder of its instructions and files; its own under the state folder unless set.
+        /// The folder with the agent's instructions and files. By default each agent has its own in
+        /// the state folder.
         pub workspace: Option<String>,
         /// How `/t auto` picks a level.
         pub auto_thinking: AutoThinking,
         /// Limits on spending.
         pub budget: Budget,
-        /// A check that it makes by itself at an interval.
+        /// A check that the agent runs by itself at an interval.
         pub heartbeat: Option<HeartbeatConfig>,
         /// How tool messages are worded.
         pub tool_progress_detail: Option<ToolProgressDetail>,
@@ -124,7 +124,7 @@ impl TryFrom<Value> for ModelChoice {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct AutoThinking {
-    /// The model that grades each message; the one that answers unless set.
+    /// The model that grades each message. The default is the model that answers.
     pub model: Option<String>,
 }
 

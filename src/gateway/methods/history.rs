@@ -1,6 +1,6 @@
 //! A conversation, showing no more than the session's settings allow.
 
-use super::{ClientState, row};
+use super::ClientState;
 use crate::{
     conversation::{ContentPart, Entry, Reply, ToolResult},
     gateway::events::run_id,
@@ -50,7 +50,7 @@ impl ClientState<'_> {
         Ok(HistoryPage {
             session_key: key.to_string(),
             messages,
-            thinking_level: row::in_force(Setting::Thinking, &now).0,
+            thinking_level: now.get(Setting::Thinking).value,
             has_more: first > 0,
             first,
             queue: transcript.queue.into_iter().filter_map(waiting).collect(),

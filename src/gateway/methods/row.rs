@@ -4,34 +4,34 @@ use crate::{
     catalog::Offer,
     engine::SessionView,
     level::Thinking,
-    protocol::{ChoiceInfo, ModelOptions, OverrideValue, SessionInfo, SettingInfo},
-    settings::{Fast, Overrides, Resolved, Setting, SettingsScope, Source, Sourced},
+    protocol::{
+        ChoiceInfo, ModelOptions, OverrideValue, SessionInfo, SettingInfo, StoredOverrides,
+    },
+    settings::{Fast, Overrides, Setting, SettingsScope, Source, Sourced},
 };
 
 pub(super) fn row(view: &SessionView, scope: SettingsScope<'_>) -> SessionInfo {
     let overrides = &view.session.overrides;
     let now = scope.resolve(overrides);
-    let stored = |setting| take(setting, &mut overrides.clone());
     let settings = Setting::ALL.iter().map(|&setting| {
-        let (value, source) = in_force(setting, &now);
-        let (stored, inherited) = (stored(setting), inherited(setting, scope, overrides));
-        (setting.to_string(), SettingInfo { value, source: name(source).into(), stored, inherited })
+        let Sourced { value, source } = now.get(setting);
+        let (stored, inherited) = (overrides.get(setting), inherited(setting, scope, overrides));
+        (
+            setting.to_string(),
+            SettingInfo { value, source: source_name(source).into(), stored, inherited },
+        )
     });
     SessionInfo {
         key: view.key.to_string(),
         updated_at: view.session.updated_at,
         running: !view.session.queue.is_empty(),
         offering: offering(scope, overrides),
-        model_override: stored(Setting::Model),
-        thinking_level: stored(Setting::Thinking),
-        fast_mode: overrides.fast.map(|fast| match fast {
-            Fast::Auto => OverrideValue::Text(fast.to_string()),
-            Fast::On | Fast::Off => OverrideValue::Switch(fast == Fast::On),
+        overrides: StoredOverrides::from_fn(|setting| match (setting, overrides.fast) {
+            // The protocol gives `fastMode` as a boolean unless it is `auto`.
+            (Setting::Fast, Some(Fast::On)) => Some(OverrideValue::Switch(true)),
+            (Setting::Fast, Some(Fast::Off)) => Some(OverrideValue::Switch(false)),
+            _ => overrides.get(setting).map(OverrideValue::Text),
         }),
-        verbose_level: stored(Setting::Verbose),
-        reasoning_level: stored(Setting::Reasoning),
-        trace_level: stored(Setting::Trace),
-        response_usage: stored(Setting::Usage),
         settings: settings.collect(),
     }
 }
@@ -57,52 +57,14 @@ pub(super) fn levels<'a>(offers: impl IntoIterator<Item = &'a Offer>) -> Vec<Cho
     offers.into_iter().map(choice).collect()
 }
 
-/// The id of the value of `setting`, and its source.
-pub(super) fn in_force(setting: Setting, now: &Resolved) -> (String, Source) {
-    fn word(sourced: Sourced<impl ToString>) -> (String, Source) {
-        (sourced.value.to_string(), sourced.source)
-    }
-    match setting {
-        Setting::Model => {
-            let id = now.model.value.as_ref().map(|model| model.id.to_string());
-            (id.unwrap_or_default(), now.model.source)
-        }
-        Setting::Thinking => match now.effort.asked {
-            auto @ Sourced { value: Thinking::Auto, .. } => word(auto),
-            Sourced { source, .. } => (now.effort.level.to_string(), source),
-        },
-        Setting::Fast => word(now.fast),
-        Setting::Reasoning => word(now.reasoning),
-        Setting::Verbose => word(now.verbose),
-        Setting::Trace => word(now.trace),
-        Setting::Usage => word(now.usage),
-    }
-}
-
-/// What would be in force if the override of `setting` were cleared.
+/// The value that `setting` would have if its override were cleared.
 fn inherited(setting: Setting, scope: SettingsScope<'_>, overrides: &Overrides) -> String {
     let mut cleared = overrides.clone();
-    take(setting, &mut cleared);
-    in_force(setting, &scope.resolve(&cleared)).0
+    cleared.clear(setting);
+    scope.resolve(&cleared).get(setting).value
 }
 
-/// Takes the override of `setting` out of `overrides`.
-fn take(setting: Setting, overrides: &mut Overrides) -> Option<String> {
-    fn word(value: &mut Option<impl ToString>) -> Option<String> {
-        value.take().map(|value| value.to_string())
-    }
-    match setting {
-        Setting::Model => overrides.model.take(),
-        Setting::Thinking => word(&mut overrides.thinking),
-        Setting::Fast => word(&mut overrides.fast),
-        Setting::Reasoning => word(&mut overrides.reasoning),
-        Setting::Verbose => word(&mut overrides.verbose),
-        Setting::Trace => word(&mut overrides.trace),
-        Setting::Usage => word(&mut overrides.usage),
-    }
-}
-
-fn name(source: Source) -> &'static str {
+fn source_name(source: Source) -> &'static str {
     match source {
         Source::Session => "session",
         Source::Chat => "chat",

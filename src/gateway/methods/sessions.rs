@@ -68,18 +68,9 @@ impl ClientState<'_> {
 }
 
 /// The directives that a person would type for `patch`.
-fn directives(patch: PatchSession) -> Result<Vec<Directive>, GatewayError> {
-    let fields = [
-        (Setting::Model, patch.model),
-        (Setting::Thinking, patch.thinking_level),
-        (Setting::Fast, patch.fast_mode),
-        (Setting::Verbose, patch.verbose_level),
-        (Setting::Reasoning, patch.reasoning_level),
-        (Setting::Trace, patch.trace_level),
-        (Setting::Usage, patch.response_usage),
-    ];
-    let given = fields.into_iter().filter_map(|(setting, value)| {
-        Some(match value? {
+fn directives(mut patch: PatchSession) -> Result<Vec<Directive>, GatewayError> {
+    let given = Setting::ALL.iter().filter_map(|&setting| {
+        Some(match patch.field_mut(setting).take()? {
             None => Directive::clear(setting),
             Some(OverrideValue::Switch(on)) => {
                 Directive::set(setting, if on { "on" } else { "off" })
@@ -89,10 +80,9 @@ fn directives(patch: PatchSession) -> Result<Vec<Directive>, GatewayError> {
     });
     let directives: Vec<_> = given.collect();
     if directives.is_empty() || directives.iter().any(|one| one.new_value().is_none()) {
-        return Err(GatewayError::invalid(
-            "a patch needs a value or null for model, thinkingLevel, fastMode, verboseLevel, \
-             reasoningLevel, traceLevel or responseUsage",
-        ));
+        let keys: Vec<_> = Setting::ALL.iter().map(|setting| setting.patch_key()).collect();
+        let message = format!("a patch needs a value or null for one of {}", keys.join(", "));
+        return Err(GatewayError::invalid(message));
     }
     Ok(directives)
 }

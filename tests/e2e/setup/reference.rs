@@ -3,6 +3,8 @@
 
 use std::collections::BTreeMap;
 
+use thinkd::overrides::Setting;
+
 use super::*;
 
 /// What follows this line in `docs/config.md` is generated.
@@ -21,6 +23,23 @@ fn assert_current(path: &str, expected: &str) {
 #[test]
 fn the_committed_schema_is_the_program_s() {
     assert_current("config/thinkd.schema.json", &thinkd(&unconfigured(), "config schema").ok());
+}
+
+#[test]
+fn the_page_has_a_picker_for_every_setting() {
+    let mut module = String::from(
+        "// Generated from src/overrides/table.rs: THINKD_UPDATE=1 cargo test --test e2e reference\n\n\
+         export const SETTINGS = /** @type {const} */ ({\n",
+    );
+    for setting in Setting::ALL {
+        let (descriptor, field) = (setting.descriptor(), setting.patch_key());
+        let (title, scope) =
+            (descriptor.label, if descriptor.admin_only { "admin" } else { "write" });
+        module += &format!(
+            "  {setting}: {{ title: {title:?}, field: {field:?}, scope: \"operator.{scope}\" }},\n"
+        );
+    }
+    assert_current("web/settings.js", &(module + "});\n"));
 }
 
 #[test]
