@@ -70,16 +70,33 @@ const fn entry(
     CommandInfo { name, description, value }
 }
 
-/// Every directive and command, in the order of the menu and of `/help`.
-pub const MENU: [CommandInfo; 16] = [
-    entry("think", Some("level"), "Set how hard the model thinks"),
-    entry("t", Some("level"), "Short for /think"),
-    entry("reasoning", Some("mode"), "Show the model's reasoning: on, off or stream"),
-    entry("model", Some("model"), "Choose the model"),
-    entry("fast", Some("mode"), "Use the provider's fast tier: auto, on or off"),
-    entry("verbose", Some("mode"), "Show tool calls: on, full or off"),
-    entry("trace", Some("mode"), "Show what plugins did: on or off"),
-    entry("usage", Some("mode"), "Add model, level and tokens to each reply: on or off"),
+const fn directive_entry(setting: Setting) -> CommandInfo {
+    let descriptor = setting.descriptor();
+    entry(setting.word(), Some(descriptor.value_name), descriptor.summary)
+}
+
+/// One entry for each setting and each command, and one for `/t`.
+const MENU_LENGTH: usize = Setting::ALL.len() + COMMANDS.len() + 1;
+
+/// Every directive and command, in the order of the menu and of `/help`. The directives about
+/// thinking come first, then the other directives, and then the commands.
+pub const MENU: [CommandInfo; MENU_LENGTH] = {
+    let mut menu = [directive_entry(Setting::Thinking); MENU_LENGTH];
+    menu[1] = entry("t", Some("level"), "Short for /think");
+    menu[2] = directive_entry(Setting::Reasoning);
+    let (mut next, mut settings) = (3, Setting::ALL);
+    while let [setting, rest @ ..] = settings {
+        if !matches!(setting, Setting::Thinking | Setting::Reasoning) {
+            menu[next] = directive_entry(*setting);
+            next += 1;
+        }
+        settings = rest;
+    }
+    menu.split_at_mut(next).1.copy_from_slice(&COMMANDS);
+    menu
+};
+
+const COMMANDS: [CommandInfo; Command::ALL.len()] = [
     entry(
         "retry",
         Some("level"),

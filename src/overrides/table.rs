@@ -24,7 +24,7 @@ declare_settings! {
         protocol: { patch: model, row: model_override },
         descriptor: Descriptor {
             acp: Some(AcpOption { id: "model", name: "Model" }),
-            ..Descriptor::new("Model", "model")
+            ..Descriptor::new("Model", "model", "Choose the model")
         },
     }
 
@@ -42,7 +42,7 @@ declare_settings! {
             everyday_words: &["on", "none", "think", "min", "mid", "med"],
             short_flag: Some('t'),
             acp: Some(AcpOption { id: "thought_level", name: "Thinking" }),
-            ..Descriptor::new("Thinking", "level")
+            ..Descriptor::new("Thinking", "level", "Set how hard the model thinks")
         },
     }
 
@@ -58,7 +58,7 @@ declare_settings! {
         protocol: { patch: fast_mode, row: fast_mode },
         descriptor: Descriptor {
             acp: Some(AcpOption { id: "fast_mode", name: "Fast mode" }),
-            ..Descriptor::new("Fast", "mode")
+            ..Descriptor::new("Fast", "mode", "Use the provider's fast tier: auto, on or off")
         },
     }
 
@@ -75,7 +75,7 @@ declare_settings! {
         descriptor: Descriptor {
             admin_only: true,
             timing: Timing::Live,
-            ..Descriptor::new("Reasoning", "mode")
+            ..Descriptor::new("Reasoning", "mode", "Show the model's reasoning: on, off or stream")
         },
     }
 
@@ -92,7 +92,7 @@ declare_settings! {
         descriptor: Descriptor {
             admin_only: true,
             timing: Timing::Live,
-            ..Descriptor::new("Verbose", "mode")
+            ..Descriptor::new("Verbose", "mode", "Show tool calls: on, full or off")
         },
     }
 
@@ -108,7 +108,7 @@ declare_settings! {
         descriptor: Descriptor {
             admin_only: true,
             timing: Timing::Live,
-            ..Descriptor::new("Trace", "mode")
+            ..Descriptor::new("Trace", "mode", "Show what plugins did: on or off")
         },
     }
 
@@ -120,7 +120,11 @@ declare_settings! {
         descriptor: Descriptor {
             inline: false,
             timing: Timing::Live,
-            ..Descriptor::new("Usage", "mode")
+            ..Descriptor::new(
+                "Usage",
+                "mode",
+                "Add model, level and tokens to each reply: on or off",
+            )
         },
     }
 }
