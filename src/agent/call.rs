@@ -3,6 +3,7 @@
 
 use std::time::Duration;
 
+use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
 use tokio::time::{Instant, sleep};
 
 use super::{Turn, TurnError, TurnHost, context, runtime::Waiting};
@@ -13,8 +14,11 @@ use crate::{
     tags,
 };
 
-/// How often one model is asked while its faults pass.
-const TRIES: u32 = 4;
+/// The waits between attempts on one model. Jitter lengthens each by up to its own length.
+const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
+    .with_min_delay(Duration::from_millis(250))
+    .with_max_times(3)
+    .with_jitter();
 /// The longest wait for a provider, and the time after which a second try is the last.
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -174,34 +178,30 @@ fn usable(Completion { mut reply, cut, .. }: Completion, turn: &Turn) -> Result<
     Ok(Called { reply, cut, unpaired_closing_tag, fell_back: None })
 }
 
-/// Counts the failed attempts at one call.
+/// The retry state of one model call.
 pub(super) struct Retries {
-    failures: u32,
+    /// Created at the first failure.
+    backoff: Option<ExponentialBackoff>,
     began: Instant,
 }
 
 impl Retries {
     pub(super) fn new() -> Self {
-        Self { failures: 0, began: Instant::now() }
+        Self { backoff: None, began: Instant::now() }
     }
 
-    /// Waits until the next attempt, or fails if there is to be none.
+    /// Waits until the next attempt. Fails if `error` is not transient or no attempts are left.
     pub(super) async fn wait(&mut self, error: ProviderError) -> Result<(), TurnError> {
-        self.failures += 1;
-        let has_time = self.failures == 1 || self.began.elapsed() < PATIENCE;
-        match &error {
-            ProviderError::Passing(cause, asked)
-                if self.failures < TRIES
-                    && has_time
-                    && asked.is_none_or(|wait| wait <= PATIENCE) =>
-            {
-                tracing::debug!("trying again: {cause}");
-                let usual = Duration::from_millis(250 << self.failures)
-                    .mul_f32(rand::random_range(0.75..1.0));
-                sleep(asked.unwrap_or(usual)).await;
-                Ok(())
-            }
-            _ => Err(TurnError::Model(error.to_string())),
+        let has_time = self.backoff.is_none() || self.began.elapsed() < PATIENCE;
+        if let ProviderError::Passing(cause, retry_after) = &error
+            && has_time
+            && retry_after.is_none_or(|wait| wait <= PATIENCE)
+            && let Some(delay) = self.backoff.get_or_insert_with(|| BACKOFF.build()).next()
+        {
+            tracing::debug!("trying again: {cause}");
+            sleep(retry_after.unwrap_or(delay)).await;
+            return Ok(());
         }
+        Err(TurnError::Model(error.to_string()))
     }
 }

@@ -11,6 +11,7 @@ mod process;
 mod prompt;
 mod rights;
 mod runtime;
+mod schema;
 mod steps;
 mod text;
 mod tool;
@@ -23,8 +24,10 @@ use std::sync::{Arc, atomic::AtomicUsize};
 pub use call::NOTHING_MORE;
 pub use host::{Abandoned, ApprovalDecision, ToolUse, TurnEvent, TurnHost};
 pub use plugin::{Plugin, Scope};
-pub(crate) use rights::{BUILT_IN, names_a_tool};
+pub(crate) use rights::names_a_tool;
+pub use schema::tool_spec;
 pub use tool::{Label, Tool, ToolError, read_arguments};
+pub(crate) use tools::BUILT_IN;
 pub use turn::{Answer, Persona, Privilege, Turn, TurnError};
 
 use crate::{
@@ -57,7 +60,7 @@ impl AgentRunner {
         store: Arc<dyn Store>,
     ) -> Result<Self, ConfigError> {
         let mut plugins: Vec<Arc<dyn Plugin>> =
-            vec![Arc::new(tools::BuiltIn::new(tools)), Arc::new(memory::ActiveMemory::new())];
+            vec![Arc::new(tools::BuiltInTools::new(tools)), Arc::new(memory::ActiveMemory::new())];
         plugins.extend(mcp::plugins(mcp)?);
         Ok(Self {
             providers: Providers::default(),

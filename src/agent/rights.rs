@@ -1,51 +1,50 @@
 //! Who may use which tool.
 
+use wildmatch::WildMatch;
+
 use super::{
     Privilege,
     text::{safe_name, safe_start},
+    tools::{BUILT_IN, REGISTRY},
 };
 use crate::config::tools::ToolsConfig;
-
-/// The tools that reach nothing but the asker's own things.
-const FOR_EVERYONE: [&str; 2] = ["memory", "subagent"];
-
-/// The tools that need no MCP server and no plugin of the user's.
-pub(crate) const BUILT_IN: [&str; 8] =
-    ["read", "write", "edit", "exec", "cron", "memory", "llm-task", "subagent"];
 
 /// Whether `written`, an item of `tools.allow` or `tools.deny`, may stand for a built-in tool or an
 /// MCP server's.
 pub(crate) fn names_a_tool(written: &str) -> bool {
-    patterns(&[written.into()]).iter().any(|pattern| {
+    expand(written).iter().any(|pattern| {
         pattern.contains('*') || pattern.contains("__") || BUILT_IN.contains(&pattern.as_str())
     })
 }
 
 /// `tools.allow` and `tools.deny`, in lower case and with groups spelled out.
 pub(super) struct Rights {
-    allow: Vec<String>,
-    deny: Vec<String>,
+    allow: Vec<WildMatch>,
+    deny: Vec<WildMatch>,
 }
 
 impl Rights {
     pub(super) fn new(config: &ToolsConfig) -> Self {
         let mut allow = patterns(&config.allow);
-        allow.extend(FOR_EVERYONE.map(String::from));
+        let for_guests = REGISTRY.iter().filter(|tool| tool.for_guests);
+        allow.extend(for_guests.map(|tool| WildMatch::new(tool.name)));
         Self { allow, deny: patterns(&config.deny) }
     }
 
     /// Whether someone with `privilege` may use `tool`.
     pub(super) fn permit(&self, privilege: Privilege, tool: &str) -> bool {
         let tool = tool.to_ascii_lowercase();
-        let named = |patterns: &[String]| patterns.iter().any(|pattern| matches(pattern, &tool));
+        let named = |patterns: &[WildMatch]| patterns.iter().any(|pattern| pattern.matches(&tool));
         !named(&self.deny) && (privilege == Privilege::Owner || named(&self.allow))
     }
 
     /// Whether they might use some tool whose name starts with `prefix`.
     pub(super) fn permit_any(&self, privilege: Privilege, prefix: &str) -> bool {
         let prefix = prefix.to_ascii_lowercase();
-        let covers = |pattern: &String| pattern.ends_with('*') && matches(pattern, &prefix);
-        let touches = |pattern: &String| {
+        let covers =
+            |pattern: &WildMatch| pattern.to_string().ends_with('*') && pattern.matches(&prefix);
+        let touches = |pattern: &WildMatch| {
+            let pattern = pattern.to_string();
             pattern.starts_with(&prefix)
                 || pattern.split_once('*').is_some_and(|(start, _)| prefix.starts_with(start))
         };
@@ -54,14 +53,16 @@ impl Rights {
     }
 }
 
-fn patterns(written: &[String]) -> Vec<String> {
-    let spell_out = |pattern: &String| match pattern.trim().to_ascii_lowercase().as_str() {
-        "group:fs" => ["read", "write", "edit"].map(String::from).into(),
-        "group:runtime" => vec!["exec".into()],
-        "group:memory" => vec!["memory".into()],
-        other => vec![as_tools_are_named(other)],
-    };
-    written.iter().flat_map(spell_out).collect()
+fn patterns(written: &[String]) -> Vec<WildMatch> {
+    written.iter().flat_map(|item| expand(item)).map(|pattern| WildMatch::new(&pattern)).collect()
+}
+
+/// Converts one item of a list into lower-case patterns. A group gives the names of its tools.
+fn expand(item: &str) -> Vec<String> {
+    let item = item.trim().to_ascii_lowercase();
+    let members = REGISTRY.iter().filter(|tool| tool.group == Some(&item));
+    let names: Vec<_> = members.map(|tool| tool.name.into()).collect();
+    if names.is_empty() { vec![as_tools_are_named(&item)] } else { names }
 }
 
 /// A pattern holds also if it spells an MCP server or its tool as the config or the server does.
@@ -69,17 +70,6 @@ fn as_tools_are_named(pattern: &str) -> String {
     let mut parts = pattern.split('*');
     let start = parts.next().map(safe_start);
     start.into_iter().chain(parts.map(safe_name)).collect::<Vec<_>>().join("*")
-}
-
-fn matches(pattern: &str, name: &str) -> bool {
-    let Some((start, rest)) = pattern.split_once('*') else { return pattern == name };
-    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = name.strip_prefix(start).and_then(|name| name.strip_suffix(end));
-    between
-        .and_then(|name| {
-            middle.split('*').try_fold(name, |name, part| Some(name.split_once(part)?.1))
-        })
-        .is_some()
 }
 
 #[cfg(test)]
@@ -106,6 +96,7 @@ mod tests {
             ("", "1password__*", Owner, "_1password__get", false),
             ("", "_1password__*", Owner, "_1password__get", false),
             ("", "my.git__repo.push", Owner, "my_git__repo_push", false),
+            ("rea?", "", Guest, "read", false),
             ("ab*ba", "", Guest, "aba", false),
             ("*", "exec", Guest, "exec", false),
             ("", "group:runtime", Owner, "exec", false),

@@ -9,7 +9,10 @@ use super::{
     runtime::{Waiting, delegates_natively},
     toolbox::Toolbox,
 };
-use crate::{conversation::Entry, level::Level};
+use crate::{
+    conversation::{Entry, ToolResult},
+    level::Level,
+};
 
 const ULTRA: &str = "For this message only: wherever the work has independent parts, hand them to \
 sub-agents, with several `subagent` calls in one reply so that they run in parallel. Give each all \
@@ -58,10 +61,10 @@ pub(super) async fn run(run: Run<'_>, turn: &mut Turn) -> Result<Answer, TurnErr
         }
         let mut results = toolbox.run_all(&calls, &Scope { turn, run }).await?;
         rounds += 1;
-        if let Some(last) = results.last_mut().filter(|_| rounds >= agent.max_steps) {
-            if let Some(text) = last.texts_mut().last() {
-                text.push_str(LAST_STEP);
-            }
+        if rounds >= agent.max_steps
+            && let Some(text) = results.iter_mut().flat_map(ToolResult::texts_mut).last()
+        {
+            text.push_str(LAST_STEP);
         }
         turn.steps.push(Entry::Results(results));
         host.save(&turn.steps).await?;

@@ -76,14 +76,19 @@ pub(super) mod text_or_parts {
         Parts(Vec<ContentPart>),
     }
 
-    pub fn serialize<S: Serializer>(parts: &[ContentPart], to: S) -> Result<S::Ok, S::Error> {
+    pub(crate) fn serialize<S: Serializer>(
+        parts: &[ContentPart],
+        to: S,
+    ) -> Result<S::Ok, S::Error> {
         match parts {
             [ContentPart::Text(text)] => text.serialize(to),
             parts => parts.serialize(to),
         }
     }
 
-    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<ContentPart>, D::Error> {
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(
+        from: D,
+    ) -> Result<Vec<ContentPart>, D::Error> {
         Ok(match Stored::deserialize(from)? {
             Stored::Text(text) => vec![ContentPart::Text(text)],
             Stored::Parts(parts) => parts,

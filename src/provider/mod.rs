@@ -6,6 +6,7 @@ mod fault;
 pub(crate) mod formats;
 mod frames;
 mod http;
+pub(crate) mod json;
 #[cfg(test)]
 mod tests;
 

@@ -7,17 +7,15 @@ mod notes;
 use std::{sync::Arc, time::Instant};
 
 use async_trait::async_trait;
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use self::{
     index::Index,
     notes::{Change, Notes},
 };
-use super::{
-    Label, Plugin, Scope, Tool, ToolError, read_arguments, text,
-    tools::{shown, spec},
-};
+use super::{Label, Plugin, Scope, Tool, ToolError, read_arguments, text, tool_spec, tools::shown};
 use crate::{conversation::Entry, provider::ToolSpec};
 
 /// The most characters in a note.
@@ -34,12 +32,7 @@ impl ActiveMemory {
     pub(super) fn new() -> Self {
         let about = "This person's private notes, which outlast the chat. Save lasting facts and \
             wishes, one to a note. Notes that match a message are recalled for you.";
-        let properties = json!({
-            "action": { "type": "string", "enum": ["save", "search", "list", "forget"] },
-            "text": { "type": "string", "description": "The note to save, or words to search for" },
-            "id": { "type": "integer", "description": "The note to forget" },
-        });
-        let spec = spec("memory", about, &["action"], properties);
+        let spec = tool_spec::<Action>("memory", about);
         Self(Arc::new(Memory { spec, notes: Notes::default() }))
     }
 }
@@ -76,10 +69,11 @@ struct Memory {
     notes: Notes,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(tag = "action", rename_all = "camelCase")]
 enum Action {
     Save {
+        /// The note to save, or words to search for
         text: String,
     },
     Search {
@@ -88,6 +82,7 @@ enum Action {
     },
     List,
     Forget {
+        /// The note to forget
         id: u32,
     },
 }

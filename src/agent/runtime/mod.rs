@@ -18,7 +18,10 @@ use crate::{
     catalog::{Model, ModelId, Program, Runtime},
     conversation::{Entry, ToolResult, Usage},
     level::Level,
-    provider::{Completion, ProviderError, Request, StreamDelta},
+    provider::{
+        Completion, ProviderError, Request, StreamDelta,
+        json::{count, text},
+    },
 };
 
 /// The program of one turn, while it waits for tool results. Dropping it ends the program.
@@ -115,14 +118,4 @@ fn start(runtime: &Runtime, request: &Request<'_>) -> Result<Running, ProviderEr
         Program::Codex => Codex::start(runtime, request, &patch)?,
     };
     Ok(Running { model: request.model.id.clone(), patch, child, protocol })
-}
-
-/// The text in `value`, or none.
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-/// The count in `value`, or 0.
-fn count(value: &Value) -> u64 {
-    value.as_u64().unwrap_or(0)
 }

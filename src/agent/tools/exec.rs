@@ -9,19 +9,20 @@ use std::{
 };
 
 use async_trait::async_trait;
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::{io::AsyncReadExt, net::unix::pipe::Receiver, time::timeout};
 
-use super::{approval, explain::explain, shown, spec};
+use super::{approval, explain::explain, shown};
 use crate::{
     agent::{
         Label, Scope, Tool, ToolError,
         process::{self, Group},
-        read_arguments, text,
+        read_arguments, text, tool_spec,
         toolbox::OUTPUT_LIMIT,
     },
-    config::tools::ExecConfig,
+    config::tools::{ExecConfig, ToolsConfig},
     provider::ToolSpec,
 };
 
@@ -44,22 +45,21 @@ pub(super) struct Exec {
     config: ExecConfig,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct Arguments<'a> {
     command: &'a str,
     timeout: Option<u32>,
 }
 
 impl Exec {
-    pub(super) fn new(config: ExecConfig) -> Self {
-        let seconds = format!("Seconds, at most {}", config.timeout_sec);
-        let properties = json!({
-            "command": { "type": "string" },
-            "timeout": { "type": "integer", "description": seconds },
-        });
+    pub(super) fn new(config: &ToolsConfig) -> Self {
+        let config = config.exec.clone();
         let about = "Run a command with sh in the workspace. It gets no input, and background \
             processes end with it. An owner may be asked first.";
-        Self { spec: spec("exec", about, &["command"], properties), config }
+        let mut spec = tool_spec::<Arguments>("exec", about);
+        spec.parameters["properties"]["timeout"]["description"] =
+            format!("Seconds, at most {}", config.timeout_sec).into();
+        Self { spec, config }
     }
 
     fn start(&self, script: &str, workspace: &Path) -> io::Result<(Group, Receiver)> {

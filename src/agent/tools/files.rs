@@ -3,15 +3,18 @@
 use std::path::PathBuf;
 
 use async_trait::async_trait;
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{
-    shown, spec,
+    shown,
     workspace::{CHANGING, FILE_LIMIT, Place},
 };
 use crate::{
-    agent::{Label, Scope, Tool, ToolError, read_arguments, text, toolbox::OUTPUT_LIMIT},
+    agent::{
+        Label, Scope, Tool, ToolError, read_arguments, text, tool_spec, toolbox::OUTPUT_LIMIT,
+    },
     provider::ToolSpec,
 };
 
@@ -20,21 +23,19 @@ const PAGE: usize = OUTPUT_LIMIT - 300;
 
 pub(super) struct Read(ToolSpec);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct ReadArguments {
+    /// Relative to the workspace
     path: PathBuf,
+    /// The first line, from 1
     offset: Option<usize>,
+    /// How many lines
     limit: Option<usize>,
 }
 
 impl Read {
     pub(super) fn new() -> Self {
-        let properties = json!({
-            "path": { "type": "string", "description": "Relative to the workspace" },
-            "offset": { "type": "integer", "description": "The first line, from 1" },
-            "limit": { "type": "integer", "description": "How many lines" },
-        });
-        Self(spec("read", "Read a text file or list a folder.", &["path"], properties))
+        Self(tool_spec::<ReadArguments>("read", "Read a text file or list a folder."))
     }
 }
 
@@ -91,7 +92,7 @@ fn page(text: &str, first: usize, limit: usize) -> Result<String, ToolError> {
 
 pub(super) struct Write(ToolSpec);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct WriteArguments {
     path: PathBuf,
     content: String,
@@ -99,9 +100,8 @@ struct WriteArguments {
 
 impl Write {
     pub(super) fn new() -> Self {
-        let properties = json!({ "path": { "type": "string" }, "content": { "type": "string" } });
         let about = "Create or replace a file in the workspace, with any missing folders.";
-        Self(spec("write", about, &["path", "content"], properties))
+        Self(tool_spec::<WriteArguments>("write", about))
     }
 }
 
@@ -132,10 +132,11 @@ impl Tool for Write {
 
 pub(super) struct Edit(ToolSpec);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct EditArguments {
     path: PathBuf,
+    /// Exact text that occurs once
     #[serde(alias = "old_string", alias = "old_text")]
     old_text: String,
     #[serde(alias = "new_string", alias = "new_text")]
@@ -144,13 +145,8 @@ struct EditArguments {
 
 impl Edit {
     pub(super) fn new() -> Self {
-        let properties = json!({
-            "path": { "type": "string" },
-            "oldText": { "type": "string", "description": "Exact text that occurs once" },
-            "newText": { "type": "string" },
-        });
         let about = "Replace one piece of text in a file in the workspace.";
-        Self(spec("edit", about, &["path", "oldText", "newText"], properties))
+        Self(tool_spec::<EditArguments>("edit", about))
     }
 }
 

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
 
 use crate::{
     agent::{
@@ -17,21 +17,25 @@ use crate::{
 };
 
 /// The model and the level that a call asks for.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub(super) struct Choice {
+    /// provider/model; yours by default
     model: Option<String>,
+    /// A level such as off, low or high; yours by default
     thinking: Option<String>,
 }
 
-impl Choice {
-    /// Adds its arguments to a tool's `properties`.
-    pub(super) fn offer(mut properties: Value) -> Value {
-        let optional = |about| json!({ "type": "string", "description": about });
-        properties["model"] = optional("provider/model; yours by default");
-        properties["thinking"] = optional("A level such as off, low or high; yours by default");
-        properties
-    }
+/// The schema of a tool that takes the arguments `A` and a model choice. The two are read
+/// separately, because an error inside a flattened struct does not name its argument.
+#[derive(JsonSchema)]
+pub(super) struct WithModelChoice<A> {
+    #[serde(flatten)]
+    _arguments: A,
+    #[serde(flatten)]
+    _choice: Choice,
+}
 
+impl Choice {
     /// A turn that asks `question` with no history, and with the rights and ceiling of `parent`.
     pub(super) fn turn(&self, parent: &Turn, question: Question) -> Result<Turn, ToolError> {
         let (model, fallbacks) = match given(&self.model) {

@@ -3,18 +3,22 @@
 use std::sync::atomic::Ordering;
 
 use async_trait::async_trait;
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{
-    nested::{Choice, Nested},
-    shown, spec,
+    nested::{Choice, Nested, WithModelChoice},
+    shown,
 };
 use crate::{
-    agent::{Label, Scope, Tool, ToolError, plugin::Run, read_arguments, steps},
+    agent::{Label, Scope, Tool, ToolError, plugin::Run, read_arguments, steps, tool_spec},
+    config::tools::ToolsConfig,
     conversation::{Entry, Question},
     provider::ToolSpec,
 };
+
+pub(super) const NAME: &str = "subagent";
 
 const ROLE: &str = "You are a sub-agent. Do the task below by yourself and reply with the result, \
 which goes to the agent that sent you and not to a person.";
@@ -24,17 +28,17 @@ pub(super) struct Subagent {
     max_per_turn: usize,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct Arguments {
     task: String,
 }
 
 impl Subagent {
-    pub(super) fn new(max_per_turn: usize) -> Self {
+    pub(super) fn new(config: &ToolsConfig) -> Self {
         let about = "Hand a large, self-contained task to a sub-agent and get its result. It has \
             your tools but sees nothing of this chat. Calls in one reply run in parallel.";
-        let properties = Choice::offer(json!({ "task": { "type": "string" } }));
-        Self { spec: spec("subagent", about, &["task"], properties), max_per_turn }
+        let spec = tool_spec::<WithModelChoice<Arguments>>(NAME, about);
+        Self { spec, max_per_turn: config.subagents.max_per_turn }
     }
 }
 

@@ -2,7 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::{Format, arguments, count, object, output_limit, parts, plain, said, segment, text};
+use super::{
+    Format, arguments, count, messages::is_truncated, object, output_limit, parts, plain, said,
+    segment, text,
+};
 use crate::{
     catalog::Model,
     conversation::{Entry, Reply, ToolCall, ToolResult},
@@ -102,7 +105,7 @@ impl Format for Bedrock {
                     return Err(Fault::Botched(why.into()));
                 }
                 why => {
-                    draft.cut = matches!(why, "max_tokens" | "model_context_window_exceeded");
+                    draft.cut = is_truncated(why);
                     draft.stage = Stage::Whole;
                 }
             },

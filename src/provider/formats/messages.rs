@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{Format, arguments, count, object, output_limit, parts, plain, said, text};
 use crate::{
     catalog::Model,
-    conversation::{Entry, Reply, ToolCall, ToolResult},
+    conversation::{ContentPart, Entry, Reply, ToolCall, ToolResult, Usage},
     provider::{
         Fault, Request, StreamDelta,
         draft::{Draft, Stage},
@@ -36,10 +36,14 @@ impl Format for Messages {
                     "user",
                     parts::media_then_text(request.prompt(question), parts::messages).into(),
                 ),
-                Entry::Reply(reply) => {
-                    ("assistant", request.own_blocks(reply).unwrap_or_else(|| blocks(reply)).into())
-                }
-                Entry::Results(results) => ("user", results.iter().map(result).collect()),
+                Entry::Reply(reply) => ("assistant", reply_blocks(request, reply).into()),
+                Entry::Results(results) => (
+                    "user",
+                    results
+                        .iter()
+                        .map(|result| tool_result(result, result.text().into()))
+                        .collect(),
+                ),
             };
             object([("role", role.into()), ("content", content)])
         };
@@ -65,7 +69,7 @@ impl Format for Messages {
         let event: Value = serde_json::from_str(&event.data)?;
         let (index, delta) = (count(&event["index"]), &event["delta"]);
         match text(&event["type"]) {
-            "message_start" => count_usage(&event["message"]["usage"], draft),
+            "message_start" => count_usage(&event["message"]["usage"], &mut draft.usage),
             "content_block_start" if event["content_block"].is_object() => {
                 let block = &event["content_block"];
                 if block["type"] == "thinking" {
@@ -76,8 +80,9 @@ impl Format for Messages {
                 draft.keep(index, block.clone());
             }
             "content_block_delta" => {
-                draft.write(StreamDelta::Reasoning(text(&delta["thinking"])));
-                draft.write(StreamDelta::Text(text(&delta["text"])));
+                if let Some(delta) = stream_delta(delta) {
+                    draft.write(delta);
+                }
                 for key in ["thinking", "text", "signature", "partial_json"] {
                     if let Some(more) = delta[key].as_str() {
                         draft.extend(index, key, more);
@@ -85,12 +90,12 @@ impl Format for Messages {
                 }
             }
             "message_delta" => {
-                count_usage(&event["usage"], draft);
+                count_usage(&event["usage"], &mut draft.usage);
                 match text(&delta["stop_reason"]) {
                     "" => {}
                     "refusal" => return Err(Fault::Declined("refusal".into())),
                     why => {
-                        draft.cut = matches!(why, "max_tokens" | "model_context_window_exceeded");
+                        draft.cut = is_truncated(why);
                         draft.stage = Stage::Whole;
                     }
                 }
@@ -121,28 +126,46 @@ impl Format for Messages {
     }
 }
 
-fn text_block(text: String) -> Value {
-    object([("type", "text".into()), ("text", text.into())])
+/// Whether `stop_reason` means that a token limit cut the reply short.
+pub(crate) fn is_truncated(stop_reason: &str) -> bool {
+    matches!(stop_reason, "max_tokens" | "model_context_window_exceeded")
+}
+
+/// The text or reasoning in the `delta` of a `content_block_delta` event.
+pub(crate) fn stream_delta(delta: &Value) -> Option<StreamDelta<'_>> {
+    let reasoning = delta["thinking"].as_str().filter(|text| !text.is_empty());
+    reasoning.map(StreamDelta::Reasoning).or(delta["text"].as_str().map(StreamDelta::Text))
+}
+
+pub(crate) fn text_block(text: &str) -> Value {
+    parts::messages(&ContentPart::Text(text.into()))
 }
 
 fn tool_use(call: &ToolCall) -> Value {
     json!({ "type": "tool_use", "id": plain(&call.id), "name": plain(&call.name), "input": arguments(&call.arguments) })
 }
 
-fn blocks(reply: &Reply) -> Vec<Value> {
-    let said = said(reply).map(|text| text_block(text.into()));
-    said.into_iter().chain(reply.calls.iter().map(tool_use)).collect()
+/// The model's own blocks if it wrote `reply`, and otherwise the reply's text and calls.
+pub(crate) fn reply_blocks(request: &Request<'_>, reply: &Reply) -> Vec<Value> {
+    request.own_blocks(reply).unwrap_or_else(|| {
+        said(reply).map(text_block).into_iter().chain(reply.calls.iter().map(tool_use)).collect()
+    })
 }
 
-fn result(result: &ToolResult) -> Value {
-    json!({ "type": "tool_result", "tool_use_id": plain(&result.id), "content": result.text(), "is_error": result.failed })
+/// `content` is a string or a list of blocks.
+pub(crate) fn tool_result(result: &ToolResult, content: Value) -> Value {
+    object([
+        ("type", "tool_result".into()),
+        ("tool_use_id", plain(&result.id).into()),
+        ("content", content),
+        ("is_error", result.failed.into()),
+    ])
 }
 
 /// Counts are cumulative, and each event may leave any of them out.
-fn count_usage(usage: &Value, draft: &mut Draft<'_>) {
+pub(crate) fn count_usage(usage: &Value, total: &mut Usage) {
     let parts = ["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
     let input = parts.iter().map(|part| count(&usage[part])).fold(0, u64::saturating_add);
-    let total = &mut draft.usage;
     total.input = total.input.max(input);
     total.output = total.output.max(count(&usage["output_tokens"]));
     total.thinking = total.thinking.max(count(&usage["output_tokens_details"]["thinking_tokens"]));

@@ -3,10 +3,10 @@
 mod bedrock;
 mod completions;
 mod gemini;
-mod messages;
+pub(crate) mod messages;
 mod ollama;
 pub(crate) mod parts;
-mod responses;
+pub(crate) mod responses;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value, json};
@@ -16,6 +16,7 @@ use super::{
     Fault, Request, ToolSpec,
     draft::Draft,
     frames::{Event, Framing},
+    json::{count, list, text},
 };
 use crate::{
     catalog::Model,
@@ -90,18 +91,6 @@ impl Request<'_> {
 fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
     let set = fields.into_iter().filter(|(_, value)| !value.is_null());
     Value::Object(set.map(|(key, value)| (key.into(), value)).collect())
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-fn count(value: &Value) -> u64 {
-    value.as_u64().unwrap_or_default()
-}
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }
 
 /// JSON text as an object, which is all that most formats take as arguments.

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Format, count, object, parts, plain, said, text, valid_arguments};
 use crate::{
-    conversation::{Entry, Reply, Usage},
+    conversation::{Entry, Reply, ToolResult, Usage},
     provider::{
         Fault, Request, StreamDelta,
         draft::{Draft, Stage},
@@ -25,13 +25,14 @@ impl Format for Responses {
         for entry in &request.entries {
             match entry {
                 Entry::Question(question) => {
-                    let content = parts::text_then_media(request.prompt(question), parts::responses);
+                    let content =
+                        parts::text_then_media(request.prompt(question), parts::responses);
                     input.push(object([("role", "user".into()), ("content", content.into())]));
                 }
-                Entry::Reply(reply) => input.extend(request.own_blocks(reply).unwrap_or_else(|| items(reply))),
-                Entry::Results(results) => input.extend(results.iter().map(|result| {
-                    json!({ "type": "function_call_output", "call_id": plain(&result.id), "output": result.text() })
-                })),
+                Entry::Reply(reply) => {
+                    input.extend(request.own_blocks(reply).unwrap_or_else(|| reply_items(reply)))
+                }
+                Entry::Results(results) => input.extend(results.iter().map(result_item)),
             }
         }
         let tools = request.tools(|tool| {
@@ -108,7 +109,12 @@ fn keep(mut item: Value, draft: &mut Draft<'_>) {
     draft.keep(draft.blocks.len() as u64, item);
 }
 
-fn items(reply: &Reply) -> Vec<Value> {
+pub(crate) fn result_item(result: &ToolResult) -> Value {
+    json!({ "type": "function_call_output", "call_id": plain(&result.id), "output": result.text() })
+}
+
+/// The text and the calls of `reply`, without its reasoning.
+pub(crate) fn reply_items(reply: &Reply) -> Vec<Value> {
     let message = said(reply).map(|text| {
         json!({ "type": "message", "role": "assistant", "content": [{ "type": "output_text", "text": text }] })
     });

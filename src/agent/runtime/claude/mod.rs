@@ -12,7 +12,7 @@ use super::{Child, Heard, Protocol, count, text};
 use crate::{
     catalog::Runtime,
     conversation::{Raw, Reply, ToolCall, ToolResult, Usage},
-    provider::{Completion, ProviderError, Request, StreamDelta, ToolSpec},
+    provider::{Completion, ProviderError, Request, ToolSpec, formats::messages},
 };
 
 /// Our name as an MCP server.
@@ -99,43 +99,32 @@ impl Claude {
     /// Follows an event of the Messages API.
     fn follow<'a>(&mut self, event: &'a Value, child: &Child) -> Option<Heard<'a>> {
         let delta = &event["delta"];
-        Some(match (text(&event["type"]), text(&delta["type"])) {
-            ("message_start", _) => {
+        Some(match text(&event["type"]) {
+            "message_start" => {
                 (self.transcript, self.blocks, self.usage, self.stop_reason) = Default::default();
-                self.count(&event["message"]["usage"]);
+                messages::count_usage(&event["message"]["usage"], &mut self.usage);
                 Heard::Begun
             }
-            (_, "text_delta") => Heard::Shown(StreamDelta::Text(text(&delta["text"]))),
-            (_, "thinking_delta") => Heard::Shown(StreamDelta::Reasoning(text(&delta["thinking"]))),
-            ("message_delta", _) => {
+            "content_block_delta" => Heard::Shown(messages::stream_delta(delta)?),
+            "message_delta" => {
                 self.stop_reason = text(&delta["stop_reason"]).into();
-                self.count(&event["usage"]);
+                messages::count_usage(&event["usage"], &mut self.usage);
                 return None;
             }
-            ("message_stop", _) if self.stop_reason == "refusal" => {
+            "message_stop" if self.stop_reason == "refusal" => {
                 Heard::Failed(ProviderError::Final(child.blame("the model refused to answer")))
             }
             // The program closes a stream that was cut with a stop of its own making.
-            ("message_stop", _) if self.stop_reason.is_empty() => {
+            "message_stop" if self.stop_reason.is_empty() => {
                 Heard::Failed(ProviderError::Passing(child.blame(BROKE_OFF), None))
             }
-            ("message_stop", _) => Heard::Completed(self.complete()),
+            "message_stop" => Heard::Completed(self.complete()),
             _ => return None,
         })
     }
 
-    /// Each report holds totals so far, and may leave some out.
-    fn count(&mut self, usage: &Value) {
-        let inputs = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
-        self.usage = Usage {
-            input: self.usage.input.max(inputs.iter().map(|name| count(&usage[name])).sum()),
-            output: count(&usage["output_tokens"]),
-            thinking: count(&usage["output_tokens_details"]["thinking_tokens"]),
-        };
-    }
-
     fn complete(&mut self) -> Completion {
-        let cut = matches!(&*self.stop_reason, "max_tokens" | "model_context_window_exceeded");
+        let cut = messages::is_truncated(&self.stop_reason);
         let mut blocks = take(&mut self.blocks);
         blocks.retain(|block| !cut || block["type"] != "tool_use");
         let of = |kind: &'static str| blocks.iter().filter(move |block| block["type"] == kind);

@@ -2,13 +2,18 @@
 
 use std::io::{self, BufWriter, Write};
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
 use crate::{
-    agent::text::safe_name,
-    conversation::{Entry, ToolCall, ToolResult},
-    provider::{Request, formats::parts},
+    conversation::{Entry, ToolResult},
+    provider::{
+        Request,
+        formats::{
+            messages::{reply_blocks, text_block, tool_result},
+            parts,
+        },
+    },
 };
 
 /// The program goes on only after a user's message, also where tool results came last.
@@ -20,7 +25,7 @@ const NOTHING: &str = "(empty)";
 pub(super) fn write(request: &Request<'_>) -> io::Result<(Option<NamedTempFile>, Vec<Value>)> {
     let (earlier, question) = match request.entries.split_last() {
         Some((last @ Entry::Question(_), earlier)) => (earlier, content(last, request)),
-        _ => (&request.entries[..], vec![text(GO_ON)]),
+        _ => (&request.entries[..], vec![text_block(GO_ON)]),
     };
     if earlier.is_empty() {
         return Ok((None, question));
@@ -45,31 +50,18 @@ pub(super) fn write(request: &Request<'_>) -> io::Result<(Option<NamedTempFile>,
 }
 
 fn content(entry: &Entry, request: &Request<'_>) -> Vec<Value> {
-    let said = |said: &str| (!said.trim().is_empty()).then(|| text(said));
+    let said = |said: &str| (!said.trim().is_empty()).then(|| text_block(said));
     let blocks: Vec<_> = match entry {
         Entry::Question(question) => {
             let prompt = request.prompt(question);
             prompt.media.into_iter().map(parts::messages).chain(said(&prompt.text)).collect()
         }
-        Entry::Reply(reply) => reply.blocks_by(&request.model.wire.author).unwrap_or_else(|| {
-            said(&reply.text).into_iter().chain(reply.calls.iter().map(call)).collect()
-        }),
+        Entry::Reply(reply) => reply_blocks(request, reply),
         Entry::Results(results) => results.iter().map(result).collect(),
     };
-    if blocks.is_empty() { vec![text(NOTHING)] } else { blocks }
+    if blocks.is_empty() { vec![text_block(NOTHING)] } else { blocks }
 }
 
-fn text(text: &str) -> Value {
-    json!({ "type": "text", "text": text })
-}
-
-/// Other providers' ids may hold characters that the Messages API refuses.
-fn call(call: &ToolCall) -> Value {
-    let input: Map<_, _> = serde_json::from_str(&call.arguments).unwrap_or_default();
-    json!({ "type": "tool_use", "id": safe_name(&call.id), "name": call.name, "input": input })
-}
-
-fn result(result @ ToolResult { id, failed, .. }: &ToolResult) -> Value {
-    let (id, content) = (safe_name(id), [text(&result.text())]);
-    json!({ "type": "tool_result", "tool_use_id": id, "content": content, "is_error": failed })
+fn result(result: &ToolResult) -> Value {
+    tool_result(result, json!([text_block(&result.text())]))
 }

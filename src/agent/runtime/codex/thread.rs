@@ -4,8 +4,11 @@ use serde_json::{Value, json};
 
 use crate::{
     agent::runtime::delegates_natively,
-    conversation::{Entry, ToolCall, ToolResult},
-    provider::{Request, ToolSpec, formats::parts},
+    conversation::Entry,
+    provider::{
+        Request, ToolSpec,
+        formats::{parts, responses},
+    },
 };
 
 /// Keeps our `exec` apart from that of Codex.
@@ -121,26 +124,18 @@ fn tool(ToolSpec { name, description, parameters }: &ToolSpec) -> Value {
 
 /// `entry` as items of the Responses API.
 fn items(entry: &Entry, request: &Request<'_>) -> Vec<Value> {
-    let message = |role, content| json!({ "type": "message", "role": role, "content": content });
-    let call = |ToolCall { id, name, arguments }: &ToolCall| {
-        json!({
-            "type": "function_call", "call_id": id,
-            "namespace": NAMESPACE, "name": name, "arguments": arguments,
-        })
-    };
-    let result = |result: &ToolResult| json!({ "type": "function_call_output", "call_id": result.id, "output": result.text() });
     match entry {
         Entry::Question(question) => {
-            vec![message(
-                "user",
-                parts::media_then_text(request.prompt(question), parts::responses),
-            )]
+            let content = parts::media_then_text(request.prompt(question), parts::responses);
+            vec![json!({ "type": "message", "role": "user", "content": content })]
         }
         Entry::Reply(reply) => {
-            let text = vec![json!({ "type": "output_text", "text": reply.text })];
-            let said = (!reply.text.is_empty()).then(|| message("assistant", text));
-            said.into_iter().chain(reply.calls.iter().map(call)).collect()
+            let mut items = responses::reply_items(reply);
+            for call in items.iter_mut().filter(|item| item["type"] == "function_call") {
+                call["namespace"] = NAMESPACE.into();
+            }
+            items
         }
-        Entry::Results(results) => results.iter().map(result).collect(),
+        Entry::Results(results) => results.iter().map(responses::result_item).collect(),
     }
 }
