@@ -8,9 +8,9 @@ use std::ops::Range;
 /// The byte ranges of code spans and fenced blocks, with their marks, in order. A fence that
 /// starts a line and is never closed runs to the end.
 pub fn code_ranges(text: &str) -> Vec<Range<usize>> {
-    let marks = marks(text);
+    let delimiters = delimiters(text);
     let mut ranges = Vec::new();
-    let mut rest = marks.as_slice();
+    let mut rest = delimiters.as_slice();
     while let [open, later @ ..] = rest {
         rest = later;
         if let Some(at) = open.closer(later) {
@@ -25,9 +25,9 @@ pub fn code_ranges(text: &str) -> Vec<Range<usize>> {
 }
 
 /// A run of backticks, or of three or more tildes that starts a line.
-struct Mark {
+struct Delimiter {
     bytes: Range<usize>,
-    sign: u8,
+    character: u8,
     line: usize,
     paragraph: usize,
     starts_line: bool,
@@ -36,33 +36,38 @@ struct Mark {
     longest_later: usize,
 }
 
-impl Mark {
+impl Delimiter {
     fn is_fence(&self) -> bool {
         self.bytes.len() >= 3
     }
 
     /// Which of the marks after this one closes it.
-    fn closer(&self, later: &[Mark]) -> Option<usize> {
+    fn closer(&self, later: &[Delimiter]) -> Option<usize> {
         let length = self.bytes.len();
         if !self.is_fence() {
-            let opens_block = |mark: &Mark| mark.is_fence() && mark.starts_line;
+            let opens_block = |delimiter: &Delimiter| delimiter.is_fence() && delimiter.starts_line;
             return later
                 .iter()
-                .take_while(|mark| mark.paragraph == self.paragraph && !opens_block(mark))
-                .position(|mark| mark.bytes.len() == length);
+                .take_while(|delimiter| {
+                    delimiter.paragraph == self.paragraph && !opens_block(delimiter)
+                })
+                .position(|delimiter| delimiter.bytes.len() == length);
         }
         if !self.starts_line && self.longest_later < length {
             return None;
         }
-        later.iter().position(|mark| {
-            let placed = mark.starts_line || mark.ends_line || mark.line == self.line;
-            mark.sign == self.sign && mark.bytes.len() >= length && (placed || !self.starts_line)
+        later.iter().position(|delimiter| {
+            let placed =
+                delimiter.starts_line || delimiter.ends_line || delimiter.line == self.line;
+            delimiter.character == self.character
+                && delimiter.bytes.len() >= length
+                && (placed || !self.starts_line)
         })
     }
 }
 
-fn marks(text: &str) -> Vec<Mark> {
-    let mut marks = Vec::new();
+fn delimiters(text: &str) -> Vec<Delimiter> {
+    let mut delimiters = Vec::new();
     let (mut offset, mut paragraph) = (0, 0);
     for (number, line) in text.split_inclusive('\n').enumerate() {
         let content = line.len() - line.trim_start().len()..line.trim_end().len();
@@ -74,10 +79,10 @@ fn marks(text: &str) -> Vec<Mark> {
             let starts_line = bytes.start == offset + content.start;
             if run[0] == b'`' || (run[0] == b'~' && starts_line && run.len() >= 3) {
                 let ends_line = bytes.end == offset + content.end;
-                let (sign, line, longest_later) = (run[0], number, 0);
-                marks.push(Mark {
+                let (character, line, longest_later) = (run[0], number, 0);
+                delimiters.push(Delimiter {
                     bytes,
-                    sign,
+                    character,
                     line,
                     paragraph,
                     starts_line,
@@ -89,11 +94,11 @@ fn marks(text: &str) -> Vec<Mark> {
         offset += line.len();
     }
     let mut longest = 0;
-    for mark in marks.iter_mut().rev().filter(|mark| mark.sign == b'`') {
-        mark.longest_later = longest;
-        longest = longest.max(mark.bytes.len());
+    for delimiter in delimiters.iter_mut().rev().filter(|delimiter| delimiter.character == b'`') {
+        delimiter.longest_later = longest;
+        longest = longest.max(delimiter.bytes.len());
     }
-    marks
+    delimiters
 }
 
 #[cfg(test)]

@@ -10,22 +10,21 @@ use crate::code::code_ranges;
 const NAMES: [&str; 4] = ["think", "thinking", "thought", "final"];
 /// The most bytes in a tag, with the spaces that models put in.
 const MAX_TAG: usize = 16;
-/// How many blocks with a stray backtick are mended, since each costs another reading of the text.
-const MAX_STRAYS: usize = 8;
+/// The most blocks with a stray backtick that are repaired. Each costs another pass over the text.
+const MAX_STRAY_BACKTICKS: usize = 8;
 
-/// A model's text, taken apart.
+/// A model's text, split into the answer and the reasoning.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Split {
     /// What may be shown as the answer.
     pub answer: String,
-    /// What is reasoning.
     pub reasoning: String,
     /// Whether a closing tag came without an opening one.
     pub unpaired_closing_tag: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum TagKind {
     Open,
     Close,
     OpenFinal,
@@ -33,18 +32,18 @@ enum Kind {
 }
 
 struct Tag {
-    kind: Kind,
+    kind: TagKind,
     bytes: Range<usize>,
     in_code: bool,
 }
 
-/// Takes `raw` apart. Until it has `ended`, whatever may yet become a tag is held back.
+/// Splits `raw`. Until the text has `ended`, a trailing part that may become a tag is held back.
 pub fn split(raw: &str, ended: bool) -> Split {
-    let raw = if ended { raw } else { without_half_tag(raw) };
-    let tags = real_tags(raw, ended);
+    let raw = if ended { raw } else { without_partial_tag(raw) };
+    let tags = tags_outside_code(raw, ended);
     let Some(last) = tags.last() else { return Split { answer: raw.into(), ..Split::default() } };
 
-    let last_final = tags.iter().rfind(|tag| tag.kind == Kind::OpenFinal);
+    let last_final = tags.iter().rfind(|tag| tag.kind == TagKind::OpenFinal);
     let last_final = last_final.map_or(0, |tag| tag.bytes.start);
     let (mut thoughts, mut visible, mut finals) = (Vec::new(), Vec::new(), Vec::new());
     let (mut thinking, mut in_final, mut from) = (false, false, 0);
@@ -58,9 +57,9 @@ pub fn split(raw: &str, ended: bool) -> Split {
         let Some(tag) = tag else { break };
         from = tag.bytes.end;
         match tag.kind {
-            Kind::Open => thinking = true,
-            Kind::Close if thinking => thinking = false,
-            Kind::Close => {
+            TagKind::Open => thinking = true,
+            TagKind::Close if thinking => thinking = false,
+            TagKind::Close => {
                 thoughts.append(&mut visible);
                 // Reasoning may speak of the final tag before the real answer comes.
                 if from <= last_final || (in_final && !raw[from..].trim_start().is_empty()) {
@@ -68,28 +67,29 @@ pub fn split(raw: &str, ended: bool) -> Split {
                     in_final = false;
                 }
             }
-            Kind::OpenFinal => (thinking, in_final) = (false, true),
-            Kind::CloseFinal => in_final = false,
+            TagKind::OpenFinal => (thinking, in_final) = (false, true),
+            TagKind::CloseFinal => in_final = false,
         }
     }
     let mut answer = if finals.is_empty() { visible } else { finals }.concat();
-    if ended && tags.len() == 1 && last.kind == Kind::Open && answer.trim().is_empty() {
+    if ended && tags.len() == 1 && last.kind == TagKind::Open && answer.trim().is_empty() {
         answer = std::mem::take(&mut thoughts).concat();
     }
     let thoughts = thoughts.iter().map(|text| text.trim()).filter(|text| !text.is_empty());
     Split {
         answer: answer.trim().into(),
         reasoning: thoughts.collect::<Vec<_>>().join("\n\n"),
-        unpaired_closing_tag: tags[0].kind == Kind::Close,
+        unpaired_closing_tag: tags[0].kind == TagKind::Close,
     }
 }
 
 /// The tags that are not in code.
-fn real_tags(raw: &str, ended: bool) -> Vec<Tag> {
+fn tags_outside_code(raw: &str, ended: bool) -> Vec<Tag> {
     let (mut real, mut from) = (Vec::new(), 0);
     for round in 1.. {
         let mut tags = tags(&raw[from..], ended);
-        let closer = hidden_closer(&tags).filter(|_| ended && round <= MAX_STRAYS);
+        let closer =
+            closing_tag_hidden_by_backtick(&tags).filter(|_| ended && round <= MAX_STRAY_BACKTICKS);
         if let Some(closer) = closer {
             tags.truncate(closer + 1);
             tags[closer].in_code = false;
@@ -107,16 +107,16 @@ fn real_tags(raw: &str, ended: bool) -> Vec<Tag> {
 fn tags(raw: &str, ended: bool) -> Vec<Tag> {
     let found = raw.match_indices('<').filter_map(|(start, _)| {
         let length = raw.as_bytes()[start..].iter().take(MAX_TAG).position(|byte| *byte == b'>')?;
-        let (closes, name) = inside(&raw[start + 1..start + length]);
+        let (closes, name) = parse_tag(&raw[start + 1..start + length]);
         let name = NAMES.iter().find(|known| known.eq_ignore_ascii_case(name))?;
         let kind = match (*name == "final", closes) {
-            (false, false) => Kind::Open,
-            (false, true) => Kind::Close,
-            (true, false) => Kind::OpenFinal,
-            (true, true) => Kind::CloseFinal,
+            (false, false) => TagKind::Open,
+            (false, true) => TagKind::Close,
+            (true, false) => TagKind::OpenFinal,
+            (true, true) => TagKind::CloseFinal,
         };
         // The backtick that would close this span may still be on its way.
-        let in_code = !ended && kind != Kind::Open && raw[..start].ends_with(" `");
+        let in_code = !ended && kind != TagKind::Open && raw[..start].ends_with(" `");
         Some(Tag { kind, bytes: start..start + length + 1, in_code })
     });
     let mut tags: Vec<_> = found.collect();
@@ -130,24 +130,25 @@ fn tags(raw: &str, ended: bool) -> Vec<Tag> {
     tags
 }
 
-/// A stray backtick in reasoning makes its closing tag look like code. Where no other tag ends the
-/// block, that one does, and what follows must be read afresh.
-fn hidden_closer(tags: &[Tag]) -> Option<usize> {
-    let ends = |tag: &Tag| !tag.in_code && matches!(tag.kind, Kind::Close | Kind::OpenFinal);
+/// A stray backtick in reasoning makes its closing tag look like code. If no other tag ends the
+/// block, this returns the index of that tag, and the text after it must be parsed again.
+fn closing_tag_hidden_by_backtick(tags: &[Tag]) -> Option<usize> {
+    let ends = |tag: &Tag| !tag.in_code && matches!(tag.kind, TagKind::Close | TagKind::OpenFinal);
     let after = tags.iter().rposition(ends).map_or(0, |end| end + 1);
-    let open = (after..tags.len()).find(|at| !tags[*at].in_code && tags[*at].kind == Kind::Open)?;
-    (open..tags.len()).find(|at| tags[*at].kind == Kind::Close)
+    let open =
+        (after..tags.len()).find(|at| !tags[*at].in_code && tags[*at].kind == TagKind::Open)?;
+    (open..tags.len()).find(|at| tags[*at].kind == TagKind::Close)
 }
 
-/// Whether the inside of a tag closes, and its name.
-fn inside(text: &str) -> (bool, &str) {
+/// Returns whether the text between `<` and `>` is a closing tag, and the tag's name.
+fn parse_tag(text: &str) -> (bool, &str) {
     let text = text.trim_matches(' ');
     text.strip_prefix('/').map_or((false, text), |name| (true, name.trim_matches(' ')))
 }
 
-fn without_half_tag(raw: &str) -> &str {
+fn without_partial_tag(raw: &str) -> &str {
     let tail = raw.floor_char_boundary(raw.len().saturating_sub(MAX_TAG));
     let Some(start) = raw[tail..].rfind('<').map(|at| tail + at) else { return raw };
-    let begun = inside(&raw[start + 1..]).1.to_ascii_lowercase();
+    let begun = parse_tag(&raw[start + 1..]).1.to_ascii_lowercase();
     if NAMES.iter().any(|name| name.starts_with(&begun)) { &raw[..start] } else { raw }
 }

@@ -2,19 +2,19 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::call::ask;
+use super::model_call::ask;
 use crate::{
     catalog::Model,
     conversation::{Question, Usage},
     level::Level,
-    provider::{Providers, Request},
+    provider::{ModelRequest, Providers},
 };
 
-const PATIENCE: Duration = Duration::from_secs(2);
+const GRADE_TIMEOUT: Duration = Duration::from_secs(2);
 /// The most bytes of a message that are graded.
-const EXCERPT: usize = 2000;
+const MAX_EXCERPT_BYTES: usize = 2000;
 /// The most tokens of a grade.
-const LONGEST: u64 = 32;
+const MAX_GRADE_TOKENS: u64 = 32;
 
 pub(super) async fn grade(
     providers: &Providers,
@@ -30,13 +30,14 @@ pub(super) async fn grade(
         words, which go from least to most: {}.",
         words.join(", ")
     );
-    // Reasoning counts toward the limit, so only a model that does none can be held to it.
+    // Reasoning counts toward the limit, so it is set only for a model that does not reason.
     let lowest = grader.profile.remap(Level::Off);
-    let longest = (lowest.level == Level::Off && lowest.caveat.is_none()).then_some(LONGEST);
-    let request = Request { longest, ..Request::aside(grader, &system) };
-    let excerpt = &question.text[..question.text.floor_char_boundary(EXCERPT)];
+    let max_output_tokens =
+        (lowest.level == Level::Off && lowest.caveat.is_none()).then_some(MAX_GRADE_TOKENS);
+    let request = ModelRequest { max_output_tokens, ..ModelRequest::standalone(grader, &system) };
+    let excerpt = &question.text[..question.text.floor_char_boundary(MAX_EXCERPT_BYTES)];
     let asked = ask(providers, request, format!("<message>\n{excerpt}\n</message>"));
-    match tokio::time::timeout(PATIENCE, asked).await {
+    match tokio::time::timeout(GRADE_TIMEOUT, asked).await {
         Ok(Ok((reply, usage))) => (pick(&reply, levels), usage),
         _ => (None, Usage::default()),
     }

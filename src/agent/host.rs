@@ -10,10 +10,11 @@ use crate::{
 /// The engine, as one turn sees it.
 #[async_trait]
 pub trait TurnHost: Send + Sync {
-    /// A model call begins, so what [`TurnHost::on_delta`] was given before is void or done with.
+    /// A model call begins. The host discards the deltas that [`TurnHost::on_delta`] received
+    /// before.
     fn begin_call(&self);
 
-    /// Shows more of the reply in the making.
+    /// Receives a fragment of the streaming reply.
     fn on_delta(&self, delta: StreamDelta<'_>);
 
     /// Counts tokens to this turn.
@@ -22,8 +23,8 @@ pub trait TurnHost: Send + Sync {
     /// Adds a plugin's line to the turn's trace.
     fn trace(&self, line: String);
 
-    /// Tells the person, as far as their settings allow.
-    async fn on_event(&self, report: TurnEvent) -> Result<(), Abandoned>;
+    /// Reports an event. The session's settings decide whether the user sees it.
+    async fn on_event(&self, event: TurnEvent) -> Result<(), Abandoned>;
 
     /// Stores the turn's steps so far. A tool runs only after the reply that calls it is stored.
     async fn save(&self, steps: &[Entry]) -> Result<(), Abandoned>;
@@ -48,7 +49,7 @@ pub enum TurnEvent {
     ToolStarted(ToolUse),
     /// A tool has ended.
     ToolEnded {
-        /// The use that started.
+        /// The same value as in the `ToolStarted` event.
         tool: ToolUse,
         /// Its output, or what went wrong in full.
         output: String,
@@ -57,12 +58,11 @@ pub enum TurnEvent {
     },
 }
 
-/// One use of a tool, in words for a person.
+/// A tool call, described for the user.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ToolUse {
     /// The id of the call.
     pub id: String,
-    /// The tool's emoji.
     pub emoji: &'static str,
     /// The tool's name, such as `Exec`.
     pub title: String,
@@ -75,15 +75,13 @@ pub struct ToolUse {
 /// An owner's answer to [`TurnHost::request_approval`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ApprovalDecision {
-    /// It may run.
     Allowed,
-    /// It may not.
     Denied,
     /// Nobody answered in time.
     Expired,
 }
 
-/// The turn is no longer this process's to finish, and must do nothing more.
+/// This process no longer owns the turn, and must stop working on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the turn was given up")]
 pub struct Abandoned;

@@ -1,30 +1,31 @@
-//! Runs one turn: model calls, tools and plugins. It knows no session and no chat.
+//! Runs one turn: model calls, tools and plugins. This module knows nothing about sessions or
+//! chats.
 
-mod call;
-mod context;
+mod compaction;
 mod grade;
 mod host;
 mod mcp;
 mod memory;
+mod model_call;
 mod plugin;
+mod policy;
 mod process;
 mod prompt;
-mod rights;
 mod runtime;
 mod schema;
-mod steps;
 mod text;
 mod tool;
+mod tool_loop;
 mod toolbox;
 mod tools;
 mod turn;
 
 use std::sync::{Arc, atomic::AtomicUsize};
 
-pub use call::NOTHING_MORE;
 pub use host::{Abandoned, ApprovalDecision, ToolUse, TurnEvent, TurnHost};
+pub use model_call::NOTHING_MORE;
 pub use plugin::{Plugin, Scope};
-pub(crate) use rights::names_a_tool;
+pub(crate) use policy::names_a_tool;
 pub use schema::tool_spec;
 pub use tool::{Label, Tool, ToolError, read_arguments};
 pub(crate) use tools::BUILT_IN;
@@ -47,8 +48,8 @@ pub struct AgentRunner {
     providers: Providers,
     store: Arc<dyn Store>,
     plugins: Vec<Arc<dyn Plugin>>,
-    rights: rights::Rights,
-    prompts: prompt::Prompts,
+    policy: policy::ToolPolicy,
+    prompts: prompt::PromptCache,
     max_steps: usize,
 }
 
@@ -66,13 +67,13 @@ impl AgentRunner {
             providers: Providers::default(),
             store,
             plugins,
-            rights: rights::Rights::new(tools),
-            prompts: prompt::Prompts::default(),
+            policy: policy::ToolPolicy::new(tools),
+            prompts: prompt::PromptCache::default(),
             max_steps: tools.max_steps.get(),
         })
     }
 
-    /// Refuses what [`AgentRunner::new`] would, without a store.
+    /// Returns the error that [`AgentRunner::new`] would, without needing a store.
     pub fn check(mcp: &McpConfig) -> Result<(), ConfigError> {
         mcp::plugins(mcp).map(drop)
     }
@@ -87,21 +88,21 @@ impl AgentRunner {
     /// stops the turn and every process that it started.
     pub async fn run(&self, turn: &mut Turn, host: &dyn TurnHost) -> Result<Answer, TurnError> {
         let subagents = &AtomicUsize::new(0);
-        steps::run(plugin::Run { agent: self, host, depth: 0, subagents }, turn).await
+        tool_loop::run(plugin::LoopContext { agent: self, host, depth: 0, subagents }, turn).await
     }
 
-    /// Sums up the whole of `history` in a text that can stand for it.
+    /// Writes a summary that can replace all of `history`.
     pub async fn summarise(
         &self,
         model: &Arc<Model>,
         history: &History,
     ) -> Result<(String, Usage), TurnError> {
-        context::summarise(&self.providers, model, history.summary.as_deref(), &history.entries)
+        compaction::summarise(&self.providers, model, history.summary.as_deref(), &history.entries)
             .await
     }
 
-    /// Asks `grader`, in one short call at its lowest level, which of `levels` suits `question`.
-    /// There is no level if the reply is late or makes no sense.
+    /// Asks `grader` which of `levels` suits `question`, in one short call at its lowest level.
+    /// Returns no level if the call times out or the reply is unclear.
     pub async fn grade(
         &self,
         grader: &Arc<Model>,

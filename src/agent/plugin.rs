@@ -1,4 +1,4 @@
-//! How code from outside the loop takes part in a turn.
+//! The interface through which plugins take part in a turn.
 
 use std::sync::{Arc, atomic::AtomicUsize};
 
@@ -38,24 +38,24 @@ pub trait Plugin: Send + Sync + 'static {
 pub struct Scope<'a> {
     /// Who asks, where, and with which rights and models.
     pub turn: &'a Turn,
-    pub(super) run: Run<'a>,
+    pub(super) context: LoopContext<'a>,
 }
 
 impl Scope<'_> {
     /// The store, for a plugin's values under a prefix of its own.
     pub fn store(&self) -> &Arc<dyn Store> {
-        &self.run.agent.store
+        &self.context.agent.store
     }
 
     /// Adds a line to what `/trace` and `/status` show.
     pub fn trace(&self, line: impl Into<String>) {
-        self.run.host.trace(line.into());
+        self.context.host.trace(line.into());
     }
 }
 
-/// What one loop runs within: a turn's own, or a sub-agent's.
+/// The environment of one tool loop, either a turn's own or a sub-agent's.
 #[derive(Clone, Copy)]
-pub(super) struct Run<'a> {
+pub(super) struct LoopContext<'a> {
     pub(super) agent: &'a AgentRunner,
     pub(super) host: &'a dyn TurnHost,
     /// How many loops enclose this one.

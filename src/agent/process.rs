@@ -1,4 +1,4 @@
-//! Programs that the agent starts: each without the daemon's secrets, and in a group of its own.
+//! Starts child programs, each in its own process group and without the daemon's secrets.
 
 use std::{ffi::OsStr, io, process::Stdio, time::Duration};
 
@@ -19,7 +19,7 @@ const INHERITED: [&str; 11] = [
 ];
 
 /// How many bytes of error output are kept.
-const LAST_WORDS: usize = 1_000;
+const STDERR_TAIL_BYTES: usize = 1_000;
 
 /// A command for `program` with the harmless variables and those in `env`.
 pub(super) fn command(program: impl AsRef<OsStr>, env: &IndexMap<String, SecretString>) -> Command {
@@ -31,14 +31,14 @@ pub(super) fn command(program: impl AsRef<OsStr>, env: &IndexMap<String, SecretS
 }
 
 /// A running program. Dropping it ends the program and all that it started.
-pub(super) struct Group {
-    /// The program itself.
+pub(super) struct ProcessGroup {
     pub(super) leader: Child,
     id: Option<Pid>,
 }
 
-impl Group {
-    /// Starts `command`. It is used up, since it would keep the child's ends of pipes open.
+impl ProcessGroup {
+    /// Starts `command`. It is consumed because it would otherwise keep the child's ends of the
+    /// pipes open.
     pub(super) fn start(mut command: Command) -> io::Result<Self> {
         let leader = command.process_group(0).spawn()?;
         let id = leader.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
@@ -46,7 +46,7 @@ impl Group {
     }
 
     /// Starts `command` with pipes to its input and from its output.
-    pub(super) fn converse(mut command: Command) -> io::Result<(Self, ChildStdin, ChildStdout)> {
+    pub(super) fn start_piped(mut command: Command) -> io::Result<(Self, ChildStdin, ChildStdout)> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut group = Self::start(command)?;
         let pipes = group.leader.stdin.take().zip(group.leader.stdout.take());
@@ -55,35 +55,35 @@ impl Group {
     }
 
     /// Starts to read the program's error output, which must have been piped.
-    pub(super) fn last_words(&mut self) -> LastWords {
+    pub(super) fn stderr_tail(&mut self) -> StderrTail {
         let mut errors = self.leader.stderr.take();
-        LastWords(tokio::spawn(async move {
+        StderrTail(tokio::spawn(async move {
             let mut tail = Vec::new();
             while let Some(errors) = &mut errors
                 && let Ok(1..) = errors.read_buf(&mut tail).await
             {
-                tail.drain(..tail.len().saturating_sub(LAST_WORDS));
+                tail.drain(..tail.len().saturating_sub(STDERR_TAIL_BYTES));
             }
             tail
         }))
     }
 }
 
-/// The end of a program's error output, which tells why it has ended. It may hold secrets.
-pub(super) struct LastWords(JoinHandle<Vec<u8>>);
+/// The end of a program's stderr, which usually says why it exited. It may contain secrets.
+pub(super) struct StderrTail(JoinHandle<Vec<u8>>);
 
-impl LastWords {
-    /// Waits a moment for the output to end.
+impl StderrTail {
+    /// Returns the text, after waiting up to a second for stderr to close.
     pub(super) async fn get(self) -> String {
         let tail = timeout(Duration::from_secs(1), self.0).await;
         String::from_utf8_lossy(&tail.ok().and_then(Result::ok).unwrap_or_default()).trim().into()
     }
 }
 
-impl Drop for Group {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
         if let Some(id) = self.id {
-            // It fails only when nothing is left to end.
+            // This fails only if the group has already exited.
             let _ = kill_process_group(id, Signal::KILL);
         }
     }

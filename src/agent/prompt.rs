@@ -24,14 +24,14 @@ const FILE_LIMIT: usize = 32_000;
 
 /// The system prompt of each workspace.
 #[derive(Default)]
-pub(super) struct Prompts(Mutex<HashMap<PathBuf, (Stamps, Arc<str>)>>);
+pub(super) struct PromptCache(Mutex<HashMap<PathBuf, (FileStamps, Arc<str>)>>);
 
 /// The size and the time of change of each of [`FILES`] that exists.
-type Stamps = [Option<(u64, SystemTime)>; FILES.len()];
+type FileStamps = [Option<(u64, SystemTime)>; FILES.len()];
 
-impl Prompts {
-    /// The prompt for `workspace`. It looks at the files on the calling thread: a `stat` costs far
-    /// less than a hop to another, and they are read only after a change.
+impl PromptCache {
+    /// Returns the prompt for `workspace`. The files are checked on the calling thread, because a
+    /// `stat` is far cheaper than a thread switch and they are read only after a change.
     pub(super) fn get(&self, workspace: &Path) -> Arc<str> {
         let stamps = FILES.map(|name| {
             let metadata = fs::metadata(workspace.join(name)).ok().filter(fs::Metadata::is_file)?;
@@ -73,7 +73,7 @@ mod tests {
 
     #[test]
     fn standing_instructions_follow_their_files() {
-        let (folder, prompts) = (tempfile::tempdir().unwrap(), Prompts::default());
+        let (folder, prompts) = (tempfile::tempdir().unwrap(), PromptCache::default());
         let write = |name: &str, bytes: &[u8]| fs::write(folder.path().join(name), bytes).unwrap();
         assert_eq!(&*prompts.get(&folder.path().join("missing")), BASE);
 

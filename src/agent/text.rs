@@ -1,9 +1,9 @@
-//! Text from files and programs: read as it was saved, and cut to size.
+//! Decodes, truncates and sanitises text from files and programs.
 
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
-/// The encoding of a text file, which may be cut short: what its byte order mark says, else UTF-8
-/// if it is that, else Windows-1252. A binary file has none.
+/// Detects the encoding of a possibly truncated text file: by its byte order mark, else UTF-8 if it
+/// is mostly valid, else Windows-1252. Returns `None` for a binary file.
 pub(super) fn encoding_of(bytes: &[u8]) -> Option<&'static Encoding> {
     if let Some((encoding, _)) = Encoding::for_bom(bytes) {
         return Some(encoding);
@@ -34,7 +34,7 @@ pub(super) fn cut(text: String, limit: usize) -> String {
     format!("{}{}{}", &text[..head], gap(tail - head), &text[tail..])
 }
 
-/// The note that stands for `bytes` that were left out.
+/// The note that replaces `bytes` omitted bytes.
 pub(super) fn gap(bytes: usize) -> String {
     format!("\n[… {bytes} bytes cut …]\n")
 }
@@ -51,12 +51,12 @@ pub(super) fn one_line(text: &str, limit: usize) -> String {
     line
 }
 
-/// `name` in the characters that every provider takes.
+/// Replaces the characters of `name` that some providers reject.
 pub(super) fn safe_name(name: &str) -> String {
     name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
 }
 
-/// The same for the start of a tool's name, which Gemini takes only with a letter or `_` first.
+/// Like [`safe_name`], for the start of a tool name. Gemini requires a letter or `_` there.
 pub(super) fn safe_start(name: &str) -> String {
     let lead = if name.starts_with(|c: char| c.is_ascii_digit() || c == '-') { "_" } else { "" };
     format!("{lead}{}", safe_name(name))

@@ -1,4 +1,4 @@
-//! What a tool is.
+//! The interface of a tool.
 
 use async_trait::async_trait;
 use serde::Deserialize;
@@ -10,29 +10,28 @@ use crate::{provider::ToolSpec, store::StoreError};
 /// Something that a model can call.
 #[async_trait]
 pub trait Tool: Send + Sync + 'static {
-    /// What the model is told about it.
+    /// The name, description and argument schema that the model receives.
     fn spec(&self) -> &ToolSpec;
 
-    /// Words one use for `/verbose`. The arguments are not checked yet.
+    /// Describes one call for `/verbose`. The arguments have not been validated yet.
     fn label(&self, arguments: &Value) -> Label;
 
-    /// Whether a call waits for those before it in the same reply, and holds up those after it.
+    /// Whether a call must not run in parallel with other calls of the same reply.
     fn runs_alone(&self) -> bool {
         false
     }
 
-    /// Runs it. The future is dropped when the turn is stopped. A long output is cut.
+    /// Runs the tool. The future is dropped when the turn is stopped. Long output is truncated.
     async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError>;
 }
 
 /// One use of a tool, shown as `<emoji> <title>: <explanation>`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Label {
-    /// The tool's emoji.
     pub emoji: &'static str,
     /// The tool's name for people.
     pub title: String,
-    /// What it does here.
+    /// What this call does.
     pub explanation: String,
     /// The raw command or argument, where that says more.
     pub raw: Option<String>,
@@ -48,7 +47,7 @@ impl Label {
 /// Why a tool gave no output.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ToolError {
-    /// The model is told, and goes on.
+    /// The model receives the error, and the turn continues.
     #[error("{brief}")]
     Failed {
         /// A few words that anyone in the chat may read.
@@ -67,7 +66,7 @@ impl ToolError {
         Self::Failed { brief: brief.into(), detail: detail.to_string() }
     }
 
-    /// A failure that the model can mend by calling differently.
+    /// A failure that the model can fix by changing its arguments.
     pub fn bad_arguments(detail: impl ToString) -> Self {
         Self::new("bad arguments", detail)
     }

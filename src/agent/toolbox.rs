@@ -18,26 +18,26 @@ use crate::{
 /// The most bytes of one output that reach the model.
 pub(super) const OUTPUT_LIMIT: usize = 32_000;
 /// How many calls of one reply run at the same time.
-const AT_ONCE: usize = 8;
-/// How many calls of one reply run at all.
+const MAX_CONCURRENT: usize = 8;
+/// The most calls of one reply that run. Further calls get an error.
 const CALL_LIMIT: usize = 32;
 
-/// The tools that the asker may use.
+/// The tools that the requester may use.
 pub(super) struct Toolbox {
     tools: Vec<Arc<dyn Tool>>,
-    /// What the model is told about them.
+    /// Their specs, in the same order.
     pub(super) specs: Vec<ToolSpec>,
 }
 
 impl Toolbox {
     /// Asks every plugin for its tools. Of two with one name, the first is kept.
     pub(super) async fn gather(scope: &Scope<'_>) -> Self {
-        let agent = scope.run.agent;
+        let agent = scope.context.agent;
         let offers = join_all(agent.plugins.iter().map(|plugin| plugin.tools(scope))).await;
         let mut toolbox = Self { tools: Vec::new(), specs: Vec::new() };
         for tool in offers.into_iter().flatten() {
             let spec = tool.spec();
-            if agent.rights.permit(scope.turn.privilege, &spec.name)
+            if agent.policy.allows(scope.turn.privilege, &spec.name)
                 && toolbox.find(&spec.name).is_none()
             {
                 toolbox.specs.push(spec.clone());
@@ -52,7 +52,7 @@ impl Toolbox {
         self.tools.iter().find(|tool| tool.spec().name == name)
     }
 
-    /// Runs `calls` side by side, and gives one result for each, in their order.
+    /// Runs `calls` concurrently and returns one result for each, in the same order.
     pub(super) async fn run_all(
         &self,
         calls: &[ToolCall],
@@ -61,12 +61,12 @@ impl Toolbox {
         let (calls, excess) = calls.split_at(calls.len().min(CALL_LIMIT));
         let shares = |call: &ToolCall| !self.find(&call.name).is_some_and(|tool| tool.runs_alone());
         let groups: Vec<_> = calls.chunk_by(|a, b| shares(a) && shares(b)).collect();
-        let places = &Semaphore::new(AT_ONCE);
+        let permits = &Semaphore::new(MAX_CONCURRENT);
         let mut results = Vec::new();
         for group in groups {
             let runs = group.iter().map(|call| {
                 async move {
-                    let _place = places.acquire().await;
+                    let _permit = permits.acquire().await;
                     self.run(call, scope).await
                 }
                 .boxed()
@@ -91,7 +91,7 @@ impl Toolbox {
             None => Label::new("🧩", "Tool", &call.name),
         };
         let used = label.into_use(&call.id);
-        scope.run.host.on_event(TurnEvent::ToolStarted(used.clone())).await?;
+        scope.context.host.on_event(TurnEvent::ToolStarted(used.clone())).await?;
         let outcome = match (tool, arguments) {
             (Some(tool), Ok(arguments)) => tool.run(&arguments, scope).await,
             (Some(_), Err(error)) => Err(error),
@@ -110,7 +110,7 @@ impl Toolbox {
             }
             None => ToolResult::new(call, output.clone(), false),
         };
-        scope.run.host.on_event(TurnEvent::ToolEnded { tool: used, output, failure }).await?;
+        scope.context.host.on_event(TurnEvent::ToolEnded { tool: used, output, failure }).await?;
         Ok(result)
     }
 }

@@ -1,4 +1,4 @@
-//! What a turn starts from, and how it ends.
+//! The input and the outcome of a turn.
 
 use std::{path::PathBuf, sync::Arc};
 
@@ -51,14 +51,14 @@ pub struct Turn {
 /// An agent's identity.
 #[derive(Clone, Debug)]
 pub struct Persona {
-    /// Its id in the config.
+    /// The agent's id in the config.
     pub id: String,
     /// The folder of its standing instructions and of the files that its tools reach. It may not
     /// exist yet.
     pub workspace: PathBuf,
 }
 
-/// How far the asker is trusted with the machine.
+/// Which tools the requester is trusted with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Privilege {
     /// An owner's direct chat, a heartbeat or an admin client: every tool.
@@ -67,7 +67,7 @@ pub enum Privilege {
     Guest,
 }
 
-/// How a turn ended well.
+/// The outcome of a turn that succeeded.
 #[derive(Clone, Debug)]
 pub struct Answer {
     /// The model that really answered.
@@ -84,13 +84,13 @@ pub struct Answer {
     pub context_tokens: u64,
 }
 
-/// How a turn ended badly.
+/// Why a turn failed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum TurnError {
     /// No model answered. The text is one plain sentence that names the cause.
     #[error("{0}")]
     Model(String),
-    /// The host gave the turn up.
+    /// The host abandoned the turn.
     #[error(transparent)]
     Abandoned(#[from] Abandoned),
 }

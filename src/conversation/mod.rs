@@ -1,4 +1,4 @@
-//! What was said in a session, in no provider's terms. Entries are stored as they are.
+//! A session's conversation, independent of any provider. Entries are stored in this form.
 
 mod content;
 
@@ -12,7 +12,7 @@ pub use self::content::{ContentPart, Media};
 /// The part of a session's past that a model sees.
 #[derive(Clone, Debug, Default)]
 pub struct History {
-    /// Stands for everything before `entries`.
+    /// The summary of everything before `entries`.
     pub summary: Option<String>,
     /// Whole turns, oldest first. Each starts with a question and ends with a reply.
     pub entries: Vec<Entry>,
@@ -24,14 +24,14 @@ pub struct History {
 pub enum Entry {
     /// What a person, a heartbeat or a job asked.
     Question(Question),
-    /// What one model call gave.
+    /// The output of one model call.
     Reply(Reply),
-    /// What the tools gave, one result for each call of the reply before.
+    /// One result for each tool call of the preceding reply.
     Results(Vec<ToolResult>),
 }
 
 impl Entry {
-    /// Takes the provider's own blocks out of a reply.
+    /// Removes the provider-specific blocks from a reply and returns them.
     pub fn take_raw(&mut self) -> Option<Raw> {
         if let Self::Reply(reply) = self { reply.raw.take() } else { None }
     }
@@ -41,10 +41,10 @@ impl Entry {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Question {
-    /// What the model is told beside the text: the time, who speaks, quoted text, files, guidance.
+    /// Extra paragraphs for the model: the time, the sender, quoted text, files and guidance.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub context: Vec<String>,
-    /// What was written, without its directives.
+    /// The message text without its directives.
     pub text: String,
     /// The attachments. Their stored name dates from when all of them were images.
     #[serde(rename = "images", skip_serializing_if = "Vec::is_empty")]
@@ -54,25 +54,25 @@ pub struct Question {
 impl Question {
     /// Splits the question into one text and the media that the model `accepts`. Any other media
     /// become a note in the text.
-    pub fn prompt(&self, accepts: impl Fn(&ContentPart) -> bool) -> Prompt<'_> {
+    pub fn prompt(&self, accepts: impl Fn(&ContentPart) -> bool) -> ModelPrompt<'_> {
         let (media, rest): (Vec<_>, Vec<_>) =
             self.parts.iter().partition(|part| part.media().is_some() && accepts(part));
         let context = self.context.iter().map(String::as_str);
         let paragraphs = context.chain(content::as_text(rest)).chain([&*self.text]);
         let text = paragraphs.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n");
-        Prompt { text, media }
+        ModelPrompt { text, media }
     }
 }
 
 /// A question as one model receives it.
 #[derive(Debug)]
-pub struct Prompt<'a> {
+pub struct ModelPrompt<'a> {
     pub text: String,
     /// Never contains a [`ContentPart::Text`].
     pub media: Vec<&'a ContentPart>,
 }
 
-/// What one model call gave.
+/// The output of one model call.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Reply {
@@ -81,23 +81,22 @@ pub struct Reply {
     /// The reasoning, from the provider's own field and from tags.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub reasoning: String,
-    /// The tools that it calls.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub calls: Vec<ToolCall>,
-    /// The same in the provider's terms, where that holds more, such as signatures.
+    /// The reply in the provider's format, if that holds more, such as signatures.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub raw: Option<Raw>,
 }
 
 impl Reply {
-    /// Its raw blocks, if `author` wrote them: anyone else would refuse them.
+    /// Returns the raw blocks if `author` wrote them. Any other model would reject them.
     pub fn blocks_by(&self, author: &str) -> Option<Vec<Value>> {
         serde_json::from_str(self.raw.as_ref().filter(|raw| raw.author == author)?.blocks.get())
             .ok()
     }
 }
 
-/// A reply as its provider wants it back.
+/// A reply in the form in which it must be sent back to its provider.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Raw {
     /// The model that wrote it, and the wire format or runtime that it came in.
@@ -106,23 +105,21 @@ pub struct Raw {
     pub blocks: Box<RawValue>,
 }
 
-/// A model's wish to run a tool.
+/// A model's request to run a tool.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ToolCall {
     /// Ties the result to the call.
     pub id: String,
-    /// The tool's name.
     pub name: String,
     /// The arguments as the model wrote them, which may not be valid JSON.
     pub arguments: String,
 }
 
-/// What a tool gave.
+/// The outcome of one tool call.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ToolResult {
     /// The id of the call.
     pub id: String,
-    /// The tool's name.
     pub name: String,
     /// The output, or the error message.
     #[serde(rename = "output", with = "content::text_or_parts")]
@@ -154,19 +151,18 @@ impl ToolResult {
     }
 }
 
-/// Tokens spent.
+/// Token counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Usage {
     /// The whole prompt, cached or not.
     pub input: u64,
     /// Everything generated, thinking included.
     pub output: u64,
-    /// The part of `output` that was thinking, where the provider tells.
+    /// The part of `output` that was thinking, if the provider reports it.
     pub thinking: u64,
 }
 
 impl Usage {
-    /// Tokens in and out.
     pub fn total(self) -> u64 {
         self.input.saturating_add(self.output)
     }
@@ -175,7 +171,7 @@ impl Usage {
 /// About how many bytes of text make a token.
 pub const BYTES_PER_TOKEN: usize = 4;
 
-/// About how many tokens so many bytes of text are.
+/// Estimates the tokens in `bytes` bytes of text.
 pub fn estimate_tokens(bytes: usize) -> u64 {
     bytes.div_ceil(BYTES_PER_TOKEN) as u64
 }
@@ -188,8 +184,8 @@ impl AddAssign for Usage {
     }
 }
 
-/// Gives a result to calls that were cut short, so that `steps` can go on without running them
-/// again.
+/// Adds a result for each interrupted tool call, so that the turn can resume without running the
+/// call again.
 pub fn close_interrupted_calls(steps: &mut Vec<Entry>) {
     let Some(Entry::Reply(reply)) = steps.last() else { return };
     let note = "Interrupted. The call may or may not have taken effect; check before repeating it.";

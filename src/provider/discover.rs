@@ -17,15 +17,15 @@ use crate::{
 };
 
 const OLLAMA: &str = "ollama";
-const PATIENCE: Duration = Duration::from_secs(3);
+const DISCOVERY_TIMEOUT: Duration = Duration::from_secs(3);
 const MAX_MODELS: usize = 50;
-const MAX_ANSWER: u64 = 8 << 20;
+const MAX_RESPONSE_BYTES: u64 = 8 << 20;
 /// The largest context that is asked for unless one is configured, since each token takes memory.
-const CONTEXT: u64 = 16_384;
+const DEFAULT_MAX_CONTEXT: u64 = 16_384;
 
-/// Adds to `section` what only a running Ollama can tell: that it is there and which models it
-/// has, when no other provider is set up, and which of its models think. `mentioned` holds the
-/// model names elsewhere in the config. It is `false` if a server that the config needs is down.
+/// Completes `section` from a running Ollama server: which models it has and which of them think.
+/// If no provider is configured, Ollama is added as one. `mentioned` holds the model names found
+/// elsewhere in the config. Returns `false` if a server that the config needs is down.
 pub async fn discover(section: &mut ModelsConfig, mentioned: &[String], env: &Environment) -> bool {
     let is_of = |name: &str, provider: &str| {
         name.split_once('/').is_some_and(|(own, _)| own.eq_ignore_ascii_case(provider))
@@ -49,7 +49,7 @@ pub async fn discover(section: &mut ModelsConfig, mentioned: &[String], env: &En
             .iter()
             .filter(|model| is_of(model, name))
             .map(|model| model[name.len() + 1..].into());
-        let server = Server { client: http::client(), endpoint };
+        let server = OllamaServer { client: http::client(), endpoint };
         complete &= server.fill(config, wanted.collect(), offers_all).await || !unsure;
     }
     if alone && section.providers[OLLAMA].models.is_empty() {
@@ -59,13 +59,13 @@ pub async fn discover(section: &mut ModelsConfig, mentioned: &[String], env: &En
     complete
 }
 
-struct Server {
+struct OllamaServer {
     client: reqwest::Client,
     endpoint: Endpoint,
 }
 
-impl Server {
-    /// Lists the server's models in `config`; `false` if it did not answer.
+impl OllamaServer {
+    /// Adds the server's models to `config`. Returns `false` if the server did not answer.
     async fn fill(
         &self,
         config: &mut ProviderConfig,
@@ -73,7 +73,7 @@ impl Server {
         offers_all: bool,
     ) -> bool {
         let root = ollama_root(&self.endpoint.base);
-        let tags = self.ask(self.client.get(format!("{root}/api/tags"))).await;
+        let tags = self.fetch_json(self.client.get(format!("{root}/api/tags"))).await;
         let installed = tags.iter().filter_map(|tags| tags["models"].as_array()).flatten();
         let installed =
             installed.filter_map(|model| Some(model["name"].as_str()?.trim_end_matches(":latest")));
@@ -87,7 +87,7 @@ impl Server {
             }
         }
         let show = |entry: &ModelEntry| {
-            self.ask(
+            self.fetch_json(
                 self.client.post(format!("{root}/api/show")).json(&json!({ "model": entry.id })),
             )
         };
@@ -95,20 +95,22 @@ impl Server {
         let answered = tags.is_some() || shown.iter().any(Option::is_some);
         let mut shown = shown.into_iter();
         config.models.retain_mut(|entry| {
-            shown.next().flatten().is_none_or(|shown| learn(entry, &shown) || !offers_all)
+            shown.next().flatten().is_none_or(|shown| fill_entry(entry, &shown) || !offers_all)
         });
         answered
     }
 
-    async fn ask(&self, request: RequestBuilder) -> Option<Value> {
-        let request = http::authorised(request.timeout(PATIENCE), &self.endpoint, None).ok()?;
+    async fn fetch_json(&self, request: RequestBuilder) -> Option<Value> {
+        let request =
+            http::with_credentials(request.timeout(DISCOVERY_TIMEOUT), &self.endpoint, None)
+                .ok()?;
         let response = request.send().await.ok()?.error_for_status().ok()?;
-        serde_json::from_slice(&net::body(response, MAX_ANSWER).await.ok()?).ok()
+        serde_json::from_slice(&net::body(response, MAX_RESPONSE_BYTES).await.ok()?).ok()
     }
 }
 
-/// Fills the gaps of `entry`; `false` if the model cannot chat.
-fn learn(entry: &mut ModelEntry, shown: &Value) -> bool {
+/// Fills in the unset fields of `entry`. Returns `false` if the model cannot chat.
+fn fill_entry(entry: &mut ModelEntry, shown: &Value) -> bool {
     let can = |ability: &str| {
         shown["capabilities"].as_array().is_some_and(|all| all.iter().any(|one| one == ability))
     };
@@ -121,7 +123,8 @@ fn learn(entry: &mut ModelEntry, shown: &Value) -> bool {
     entry
         .input
         .get_or_insert_with(|| if can("vision") { Input::ALL.into() } else { vec![Input::Text] });
-    entry.context_window =
-        entry.context_window.or(NonZeroU64::new(trained.unwrap_or(CONTEXT).min(CONTEXT)));
+    entry.context_window = entry
+        .context_window
+        .or(NonZeroU64::new(trained.unwrap_or(DEFAULT_MAX_CONTEXT).min(DEFAULT_MAX_CONTEXT)));
     !can("embedding")
 }

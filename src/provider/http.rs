@@ -1,4 +1,4 @@
-//! Sends a request with its credentials, and gives the bytes of the answer.
+//! Sends a request with its credentials and streams the response body.
 
 use std::time::{Duration, SystemTime};
 
@@ -14,7 +14,7 @@ use secrecy::ExposeSecret;
 use thinkd_channel::net;
 use tokio::time::timeout;
 
-use super::{Fault, Request, formats::Format};
+use super::{CallError, ModelRequest, formats::WireFormat};
 use crate::catalog::{Credential, Endpoint};
 
 /// The most bytes that are read of an error.
@@ -36,14 +36,14 @@ pub(super) fn client() -> Client {
 
 pub(super) async fn send(
     client: &Client,
-    request: &Request<'_>,
+    request: &ModelRequest<'_>,
     endpoint: &Endpoint,
-    format: &dyn Format,
-) -> Result<impl Stream<Item = Result<Bytes, Fault>> + Send + use<>, Fault> {
+    format: &dyn WireFormat,
+) -> Result<impl Stream<Item = Result<Bytes, CallError>> + Send + use<>, CallError> {
     let (model, idle) = (&request.model, request.model.idle_timeout);
     let url = format.url(&endpoint.base, &model.wire.name);
     let body = serde_json::to_vec(&request.body(format))?;
-    let mut builder = authorised(client.post(&url), endpoint, format.key_header())?;
+    let mut builder = with_credentials(client.post(&url), endpoint, format.key_header())?;
     builder = signed(builder, endpoint, &url, &body)?.header("content-type", "application/json");
     let own = format.headers().iter().copied().chain(endpoint.is_oauth().then_some((BETA, OAUTH)));
     let fast = model.fast_headers(request.fast).map(|(name, value)| (&**name, &**value));
@@ -54,16 +54,21 @@ pub(super) async fn send(
     }
     let answered = async {
         let response = client.execute(with_joined_betas(builder.body(body).build()?)).await?;
-        if response.status().is_success() { Ok(response) } else { Err(refusal(response).await) }
+        if response.status().is_success() {
+            Ok(response)
+        } else {
+            Err(error_from_response(response).await)
+        }
     };
-    let response = timeout(idle, answered).await.map_err(|_| Fault::Silent(idle))??;
+    let response = timeout(idle, answered).await.map_err(|_| CallError::IdleTimeout(idle))??;
     Ok(stream::try_unfold(response, move |mut response| async move {
-        let chunk = timeout(idle, response.chunk()).await.map_err(|_| Fault::Silent(idle))?;
-        Ok(chunk.map_err(|_| Fault::Cut)?.map(|chunk| (chunk, response)))
+        let chunk =
+            timeout(idle, response.chunk()).await.map_err(|_| CallError::IdleTimeout(idle))?;
+        Ok(chunk.map_err(|_| CallError::Interrupted)?.map(|chunk| (chunk, response)))
     }))
 }
 
-/// Anthropic documents one header for all of them.
+/// Joins the `anthropic-beta` values into one header, which is the form that Anthropic documents.
 fn with_joined_betas(mut request: reqwest::Request) -> reqwest::Request {
     let betas: Vec<_> = request.headers().get_all(BETA).iter().map(HeaderValue::as_bytes).collect();
     if let (2.., Ok(joined)) = (betas.len(), HeaderValue::from_bytes(&betas.join(&b','))) {
@@ -72,20 +77,20 @@ fn with_joined_betas(mut request: reqwest::Request) -> reqwest::Request {
     request
 }
 
-async fn refusal(response: Response) -> Fault {
+async fn error_from_response(response: Response) -> CallError {
     let (status, headers) = (response.status().as_u16(), response.headers().clone());
     let body = net::body(response, MAX_ERROR).await.unwrap_or_default();
-    Fault::answered(status, &headers, &String::from_utf8_lossy(&body))
+    CallError::from_response(status, &headers, &String::from_utf8_lossy(&body))
 }
 
 /// Adds the key and the configured headers.
-pub(super) fn authorised(
+pub(super) fn with_credentials(
     builder: RequestBuilder,
     endpoint: &Endpoint,
     key_header: Option<&str>,
-) -> Result<RequestBuilder, Fault> {
+) -> Result<RequestBuilder, CallError> {
     let builder = match (&endpoint.credential, key_header) {
-        (Credential::Missing(variable), _) => return Err(Fault::NoKey(variable)),
+        (Credential::Missing(variable), _) => return Err(CallError::MissingKey(variable)),
         (Credential::Key(key), Some(header)) => builder.header(header, key.expose_secret()),
         (Credential::Key(key) | Credential::Bearer(key), _) => {
             builder.bearer_auth(key.expose_secret())
@@ -102,7 +107,7 @@ fn signed(
     endpoint: &Endpoint,
     url: &str,
     body: &[u8],
-) -> Result<RequestBuilder, Fault> {
+) -> Result<RequestBuilder, CallError> {
     let Credential::Aws { id, secret, session, region } = &endpoint.credential else {
         return Ok(builder);
     };
@@ -115,9 +120,9 @@ fn signed(
         .time(SystemTime::now())
         .settings(SigningSettings::default())
         .build()
-        .map_err(|_| Fault::Unsendable)?;
+        .map_err(|_| CallError::InvalidHeader)?;
     let signable = SignableRequest::new("POST", url, std::iter::empty(), SignableBody::Bytes(body));
     let signed = signable.and_then(|signable| sign(signable, &params.into()));
-    let (instructions, _) = signed.map_err(|_| Fault::Unsendable)?.into_parts();
+    let (instructions, _) = signed.map_err(|_| CallError::InvalidHeader)?.into_parts();
     Ok(instructions.headers().fold(builder, |builder, (name, value)| builder.header(name, value)))
 }

@@ -1,12 +1,12 @@
-//! Calls to model providers: one file for each wire format, all giving the same events.
+//! Calls to model providers over HTTP. Every wire format produces the same deltas and completions.
 
 mod discover;
-mod draft;
-mod fault;
+mod error;
 pub(crate) mod formats;
-mod frames;
+mod framing;
 mod http;
 pub(crate) mod json;
+mod reply_builder;
 #[cfg(test)]
 mod tests;
 
@@ -19,15 +19,15 @@ use bytes::Bytes;
 pub use discover::discover;
 use futures_util::stream;
 
-use self::fault::Fault;
+use self::error::CallError;
 use crate::{
     catalog::{Endpoint, Model},
     conversation::{Entry, Reply, Usage},
     level::Level,
 };
 
-/// The longest that one call may take, however steadily it streams.
-const DEADLINE: Duration = Duration::from_secs(3600);
+/// The time limit of one call, even if it keeps streaming.
+const CALL_TIMEOUT: Duration = Duration::from_secs(3600);
 
 /// Makes model calls, over shared connections.
 #[derive(Default)]
@@ -39,28 +39,31 @@ impl Providers {
     /// Makes one call, without retries, and hands each piece of text to `sink` as it arrives.
     pub async fn call(
         &self,
-        request: &Request<'_>,
+        request: &ModelRequest<'_>,
         sink: &(dyn Fn(StreamDelta<'_>) + Sync),
     ) -> Result<Completion, ProviderError> {
         let (model, endpoint) = (&request.model, endpoint_of(&request.model)?);
-        let called = tokio::time::timeout(DEADLINE, self.exchange(request, endpoint, sink)).await;
-        called.unwrap_or(Err(Fault::Endless)).map_err(|fault| fault.worded(model, endpoint))
+        let called =
+            tokio::time::timeout(CALL_TIMEOUT, self.exchange(request, endpoint, sink)).await;
+        called
+            .unwrap_or(Err(CallError::LimitExceeded))
+            .map_err(|error| error.into_provider_error(model, endpoint))
     }
 
     async fn exchange(
         &self,
-        request: &Request<'_>,
+        request: &ModelRequest<'_>,
         endpoint: &Endpoint,
         sink: &(dyn Fn(StreamDelta<'_>) + Sync),
-    ) -> Result<Completion, Fault> {
+    ) -> Result<Completion, CallError> {
         let format = formats::of(endpoint.api);
         let client = self.client.get_or_init(http::client);
         let bytes = http::send(client, request, endpoint, format).await?;
-        draft::read(bytes, format, &request.model, sink).await
+        reply_builder::read(bytes, format, &request.model, sink).await
     }
 }
 
-/// Reads a reply of `model` from the pieces of a recorded stream, as [`Providers::call`] would.
+/// Decodes a reply of `model` from the chunks of a recorded stream, as [`Providers::call`] would.
 pub async fn replay(
     model: &Model,
     pieces: Vec<Bytes>,
@@ -68,39 +71,37 @@ pub async fn replay(
 ) -> Result<Completion, ProviderError> {
     let endpoint = endpoint_of(model)?;
     let bytes = stream::iter(pieces.into_iter().map(Ok));
-    let read = draft::read(bytes, formats::of(endpoint.api), model, sink).await;
-    read.map_err(|fault| fault.worded(model, endpoint))
+    let read = reply_builder::read(bytes, formats::of(endpoint.api), model, sink).await;
+    read.map_err(|error| error.into_provider_error(model, endpoint))
 }
 
 fn endpoint_of(model: &Model) -> Result<&Endpoint, ProviderError> {
-    let run_elsewhere = || ProviderError::Final(format!("{} is run by a program.", model.id));
+    let run_elsewhere = || ProviderError::Permanent(format!("{} is run by a program.", model.id));
     model.endpoint.as_deref().ok_or_else(run_elsewhere)
 }
 
 /// One model call.
 #[derive(Clone, Debug)]
-pub struct Request<'a> {
-    /// The model.
+pub struct ModelRequest<'a> {
     pub model: Arc<Model>,
-    /// A level that its profile offers.
+    /// A level that the model's profile offers.
     pub level: Level,
     /// Fast mode, if it was ever set.
     pub fast: Option<bool>,
-    /// The system prompt.
     pub system: &'a str,
     /// The conversation, ending with a question or with tool results.
     pub entries: Vec<&'a Entry>,
-    /// The tools on offer.
     pub tools: &'a [ToolSpec],
     /// The same for every call of one conversation, for providers that cache by key.
     pub cache_key: &'a str,
-    /// The most tokens of the reply, if not the configured number.
-    pub longest: Option<u64>,
+    /// Overrides the configured limit on output tokens.
+    pub max_output_tokens: Option<u64>,
 }
 
-impl<'a> Request<'a> {
-    /// A call beside any conversation, at the model's lowest level. It has no entries yet.
-    pub fn aside(model: &Arc<Model>, system: &'a str) -> Self {
+impl<'a> ModelRequest<'a> {
+    /// A request outside any conversation, at the model's lowest level. The caller adds the
+    /// entries.
+    pub fn standalone(model: &Arc<Model>, system: &'a str) -> Self {
         Self {
             model: model.clone(),
             level: model.profile.remap(Level::Off).level,
@@ -109,27 +110,27 @@ impl<'a> Request<'a> {
             entries: Vec::new(),
             tools: &[],
             cache_key: system,
-            longest: None,
+            max_output_tokens: None,
         }
     }
 
     fn max_tokens(&self) -> Option<u64> {
-        self.longest.or(self.model.wire.max_tokens)
+        self.max_output_tokens.or(self.model.wire.max_tokens)
     }
 }
 
-/// A tool, as a model is told about it.
+/// The description of a tool that a model receives.
 #[derive(Clone, Debug)]
 pub struct ToolSpec {
-    /// Its name: letters, digits, `_` and `-`, at most 64.
+    /// At most 64 letters, digits, `_` and `-`.
     pub name: String,
-    /// When to use it.
+    /// Tells the model when to use the tool.
     pub description: String,
     /// The JSON Schema of its arguments.
     pub parameters: serde_json::Value,
 }
 
-/// A piece of a reply in the making.
+/// A fragment of a reply that is still streaming.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StreamDelta<'a> {
     /// More reasoning, from the provider's own field.
@@ -143,26 +144,25 @@ pub enum StreamDelta<'a> {
 pub struct Completion {
     /// What the model said. Its text may still hold reasoning tags.
     pub reply: Reply,
-    /// What that cost.
     pub usage: Usage,
     /// Whether the token limit cut it short.
     pub cut: bool,
 }
 
-/// Why a call failed, by what the caller does next. Each text is one plain sentence for the user,
-/// free of keys.
+/// Why a call failed. The variant says what the caller should do next. Each message is one sentence
+/// for the user and contains no key.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ProviderError {
-    /// Try again, after the wait if the provider names one.
+    /// Retry, after the delay if the provider gave one.
     #[error("{0}")]
-    Passing(String, Option<Duration>),
-    /// Shorten the history, then try again.
+    Transient(String, Option<Duration>),
+    /// Compact the history, then retry.
     #[error("{0}")]
     Overflow(String),
     /// Drop the signed and encrypted reasoning, then try again.
     #[error("{0}")]
     Signature(String),
-    /// This model will not answer.
+    /// Do not retry with this model.
     #[error("{0}")]
-    Final(String),
+    Permanent(String),
 }

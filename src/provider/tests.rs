@@ -1,7 +1,7 @@
 #[path = "../../tests/support/amazon.rs"]
 mod amazon;
 mod decoders;
-mod faults;
+mod errors;
 mod history;
 mod levels;
 
@@ -49,8 +49,8 @@ fn read<'a>(
 ) -> Result<Completion, ProviderError> {
     let shown = Mutex::new(Reply::default());
     let sink = |delta: StreamDelta<'_>| match delta {
-        StreamDelta::Text(more) => shown.lock().text += more,
-        StreamDelta::Reasoning(more) => shown.lock().reasoning += more,
+        StreamDelta::Text(fragment) => shown.lock().text += fragment,
+        StreamDelta::Reasoning(fragment) => shown.lock().reasoning += fragment,
     };
     let pieces = pieces.into_iter().map(Bytes::copy_from_slice).collect();
     let done = replay(model, pieces, &sink).now_or_never().unwrap()?;
@@ -64,11 +64,11 @@ fn read_whole(name: &str, stream: &str) -> Result<Completion, ProviderError> {
     read(&model, [&*bytes(&model, stream)])
 }
 
-fn request(model: &Arc<Model>, level: Level) -> Request<'static> {
+fn request(model: &Arc<Model>, level: Level) -> ModelRequest<'static> {
     let (model, entries) = (model.clone(), Vec::new());
-    Request { level, entries, cache_key: "k", ..Request::aside(&model, "Be brief.") }
+    ModelRequest { level, entries, cache_key: "k", ..ModelRequest::standalone(&model, "Be brief.") }
 }
 
-fn body(request: &Request<'_>) -> Value {
+fn body(request: &ModelRequest<'_>) -> Value {
     request.body(formats::of(api(&request.model)))
 }

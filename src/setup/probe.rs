@@ -7,7 +7,7 @@ use tokio::{process::Command, sync::Notify, time::timeout};
 use crate::{
     catalog::{Model, Runtime},
     conversation::{Entry, Question},
-    provider::{Providers, Request},
+    provider::{ModelRequest, Providers},
 };
 
 /// Long enough for a local server to load a model.
@@ -28,8 +28,10 @@ pub(super) async fn probe(model: &Arc<Model>) -> Result<(), String> {
 
 async fn call(model: &Arc<Model>) -> Result<(), String> {
     let question = Entry::Question(Question { text: "Say OK.".into(), ..Question::default() });
-    let request =
-        Request { entries: vec![&question], ..Request::aside(model, "Answer in one word.") };
+    let request = ModelRequest {
+        entries: vec![&question],
+        ..ModelRequest::standalone(model, "Answer in one word.")
+    };
     let (providers, heard) = (Providers::default(), Notify::new());
     let sink = |_: crate::provider::StreamDelta<'_>| heard.notify_one();
     tokio::select! {

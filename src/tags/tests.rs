@@ -3,7 +3,7 @@ use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 use super::split;
 
 #[test]
-fn reasoning_is_told_from_the_answer() {
+fn reasoning_is_separated_from_the_answer() {
     let cases = [
         ("a < b, <b>c</b>", "a < b, <b>c</b>", ""),
         ("<think>why</think>\n\nSo.", "So.", "why"),

@@ -18,22 +18,22 @@ use rmcp::{
 use secrecy::ExposeSecret;
 use url::Url;
 
-use super::{http::Http, log::Log};
+use super::{http::Http, log::ServerLog};
 use crate::{
     agent::{
-        process::{self, Group},
+        process::{self, ProcessGroup},
         text,
     },
     config::tools::{self, McpServer},
 };
 
 /// How a server is reached.
-pub(super) enum Route {
+pub(super) enum ServerAddress {
     Program(String),
-    Address(Url, HeaderMap),
+    Url(Url, HeaderMap),
 }
 
-impl Route {
+impl ServerAddress {
     /// Checks a server's config. The error holds none of its values.
     pub(super) fn new(config: &McpServer) -> Result<Self, &'static str> {
         match (&config.command, &config.url, config.transport) {
@@ -44,7 +44,7 @@ impl Route {
                 let url = Url::parse(url.expose_secret()).ok();
                 let url = url.filter(|url| matches!(url.scheme(), "http" | "https"));
                 let url = url.ok_or("url must be an http:// or https:// address")?;
-                Ok(Self::Address(url, headers(config).ok_or("headers has a bad name or value")?))
+                Ok(Self::Url(url, headers(config).ok_or("headers has a bad name or value")?))
             }
             _ => Err("needs either command (for stdio) or url (for streamable-http)"),
         }
@@ -61,57 +61,61 @@ fn headers(config: &McpServer) -> Option<HeaderMap> {
 }
 
 /// An open session. Dropping it ends the session, and the program if there is one.
-pub(super) struct Connection {
+pub(super) struct McpConnection {
     pub(super) session: RunningService<RoleClient, ClientConfig>,
-    _program: Option<Group>,
+    _program: Option<ProcessGroup>,
 }
 
-impl Connection {
+impl McpConnection {
     pub(super) async fn open(
-        route: &Route,
+        address: &ServerAddress,
         config: &McpServer,
-        log: Arc<Log>,
+        log: Arc<ServerLog>,
     ) -> Result<Self, String> {
-        match route {
-            Route::Program(program) => {
+        match address {
+            ServerAddress::Program(program) => {
                 let mut command = process::command(program, &config.env);
                 command.args(&config.args);
                 command.stderr(Stdio::piped());
                 if let Some(folder) = &config.cwd {
                     command.current_dir(folder);
                 }
-                let (mut group, input, output) = Group::converse(command)
+                let (mut group, input, output) = ProcessGroup::start_piped(command)
                     .map_err(|error| format!("its command cannot be started: {error}"))?;
-                let last_words = group.last_words();
+                let stderr_tail = group.stderr_tail();
                 let transport = AsyncRwTransport::new_client(output, input);
-                let greeted = Self::greet(transport, log, Some(group)).await;
-                if greeted.is_err() {
+                let connection = Self::handshake(transport, log, Some(group)).await;
+                if connection.is_err() {
                     let env = config.env.values().map(ExposeSecret::expose_secret);
                     let secrets: Vec<_> =
                         env.chain(config.args.iter().map(String::as_str)).collect();
-                    let said = text::without(&secrets, &last_words.get().await);
-                    tracing::warn!("the MCP program {program} did not start: {said}");
+                    let message_text = text::without(&secrets, &stderr_tail.get().await);
+                    tracing::warn!("the MCP program {program} did not start: {message_text}");
                 }
-                greeted
+                connection
             }
-            Route::Address(url, headers) => {
+            ServerAddress::Url(url, headers) => {
                 // The client keeps the address, so that rmcp cannot log a key that is part of it.
                 let settings = StreamableHttpClientTransportConfig::with_uri("mcp");
                 let http = Http::new(url.clone(), headers.clone())?;
-                Self::greet(StreamableHttpClientTransport::with_client(http, settings), log, None)
-                    .await
+                Self::handshake(
+                    StreamableHttpClientTransport::with_client(http, settings),
+                    log,
+                    None,
+                )
+                .await
             }
         }
     }
 
-    async fn greet(
+    async fn handshake(
         transport: impl Transport<RoleClient> + 'static,
-        log: Arc<Log>,
-        program: Option<Group>,
+        log: Arc<ServerLog>,
+        program: Option<ProcessGroup>,
     ) -> Result<Self, String> {
-        let us = Implementation::new("thinkd", env!("CARGO_PKG_VERSION"));
-        let client = ClientConfig::new(ClientCapabilities::default(), us);
-        match client.serve(Overheard { transport, log }).await {
+        let client_info = Implementation::new("thinkd", env!("CARGO_PKG_VERSION"));
+        let client = ClientConfig::new(ClientCapabilities::default(), client_info);
+        match client.serve(LoggingTransport { transport, log }).await {
             Ok(session) => Ok(Self { session, _program: program }),
             Err(ClientInitializeError::TransportError { error, .. }) => {
                 Err(error.error.to_string())
@@ -122,14 +126,14 @@ impl Connection {
     }
 }
 
-/// Shows the log each message in its order. rmcp runs its own handlers as separate tasks, so they
-/// could see a log message only after the result that followed it.
-struct Overheard<T> {
+/// Passes each received message to the log, in order. rmcp runs its own handlers as separate tasks,
+/// so they could see a log message only after the result that followed it.
+struct LoggingTransport<T> {
     transport: T,
-    log: Arc<Log>,
+    log: Arc<ServerLog>,
 }
 
-impl<T: Transport<RoleClient>> Transport<RoleClient> for Overheard<T> {
+impl<T: Transport<RoleClient>> Transport<RoleClient> for LoggingTransport<T> {
     type Error = T::Error;
 
     fn send(
@@ -140,7 +144,7 @@ impl<T: Transport<RoleClient>> Transport<RoleClient> for Overheard<T> {
     }
 
     async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {
-        self.transport.receive().await.inspect(|message| self.log.note(message))
+        self.transport.receive().await.inspect(|message| self.log.record(message))
     }
 
     async fn close(&mut self) -> Result<(), T::Error> {

@@ -1,5 +1,5 @@
-//! What a server says unasked. A log message does not tell whose call caused it, so it is traced
-//! only while a single conversation is using the server, and dropped otherwise.
+//! A server's notifications. A log message does not say which call caused it, so it is traced only
+//! while a single conversation is using the server, and dropped otherwise.
 
 use std::collections::VecDeque;
 
@@ -11,45 +11,45 @@ use crate::agent::{Scope, text};
 /// How many lines wait to be traced; older ones are dropped.
 const LINES: usize = 20;
 
-pub(super) struct Log {
+pub(super) struct ServerLog {
     server: String,
-    state: Mutex<State>,
+    state: Mutex<LogState>,
 }
 
 #[derive(Default)]
-struct State {
+struct LogState {
     lines: VecDeque<String>,
     /// The conversation that used the server last.
-    audience: String,
-    listeners: usize,
+    conversation: String,
+    active_uses: usize,
     /// Whether two conversations have overlapped since the server was last idle.
     mixed: bool,
-    edition: u64,
+    tools_version: u64,
 }
 
-impl Log {
+impl ServerLog {
     pub(super) fn new(server: &str) -> Self {
         Self { server: server.into(), state: Mutex::default() }
     }
 
     /// How often the server has announced that its tools have changed.
-    pub(super) fn edition(&self) -> u64 {
-        self.state.lock().edition
+    pub(super) fn tools_version(&self) -> u64 {
+        self.state.lock().tools_version
     }
 
-    /// Takes note of a message from the server.
+    /// Records `message` if it is a log message or announces a change of tools.
     #[expect(deprecated, reason = "servers still log through the protocol")]
-    pub(super) fn note(&self, message: &ServerJsonRpcMessage) {
+    pub(super) fn record(&self, message: &ServerJsonRpcMessage) {
         let JsonRpcMessage::Notification(message) = message else { return };
         let mut state = self.state.lock();
         match &message.notification {
-            ServerNotification::ToolListChangedNotification(_) => state.edition += 1,
+            ServerNotification::ToolListChangedNotification(_) => state.tools_version += 1,
             ServerNotification::LoggingMessageNotification(logged) => {
                 let (level, data) = (logged.params.level, &logged.params.data);
-                let said = data.as_str().map_or_else(|| data.to_string(), String::from);
+                let message_text = data.as_str().map_or_else(|| data.to_string(), String::from);
                 let level = format!("{level:?}").to_lowercase();
-                let said = text::one_line(&said, 300);
-                state.lines.push_back(format!("MCP {} [{level}]: {said}", self.server));
+                let message_text = text::one_line(&message_text, 300);
+                state.lines.push_back(format!("MCP {} [{level}]: {message_text}", self.server));
                 if state.lines.len() > LINES {
                     state.lines.pop_front();
                 }
@@ -59,31 +59,31 @@ impl Log {
     }
 
     /// Traces, when the result is dropped, what the server has logged for the turn in `scope`.
-    pub(super) fn listen<'a>(&'a self, scope: &'a Scope<'a>) -> Listener<'a> {
+    pub(super) fn trace_for<'a>(&'a self, scope: &'a Scope<'a>) -> TraceGuard<'a> {
         let mut state = self.state.lock();
-        if state.audience != scope.turn.conversation {
-            state.audience.clone_from(&scope.turn.conversation);
+        if state.conversation != scope.turn.conversation {
+            state.conversation.clone_from(&scope.turn.conversation);
             state.lines.clear();
-            state.mixed = state.listeners > 0;
+            state.mixed = state.active_uses > 0;
         }
-        state.listeners += 1;
-        Listener { log: self, scope }
+        state.active_uses += 1;
+        TraceGuard { log: self, scope }
     }
 }
 
-/// A turn's use of a server.
-pub(super) struct Listener<'a> {
-    log: &'a Log,
+/// Marks a turn as using the server until it is dropped.
+pub(super) struct TraceGuard<'a> {
+    log: &'a ServerLog,
     scope: &'a Scope<'a>,
 }
 
-impl Drop for Listener<'_> {
+impl Drop for TraceGuard<'_> {
     fn drop(&mut self) {
         let mut state = self.log.state.lock();
         let (lines, mixed) = (std::mem::take(&mut state.lines), state.mixed);
-        state.listeners -= 1;
-        if mixed && state.listeners == 0 {
-            state.audience.clear();
+        state.active_uses -= 1;
+        if mixed && state.active_uses == 0 {
+            state.conversation.clear();
         }
         drop(state);
         lines.into_iter().filter(|_| !mixed).for_each(|line| self.scope.trace(line));

@@ -3,15 +3,15 @@
 mod connection;
 mod http;
 mod log;
-mod offer;
 mod server;
 mod tool;
+mod tool_list;
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use self::{connection::Route, offer::Offer, server::Server};
+use self::{connection::ServerAddress, server::McpClient, tool_list::ToolList};
 use super::{Plugin, Scope, Tool};
 use crate::config::{ConfigError, tools::McpConfig};
 
@@ -19,27 +19,36 @@ use crate::config::{ConfigError, tools::McpConfig};
 pub(super) fn plugins(config: &McpConfig) -> Result<Vec<Arc<dyn Plugin>>, ConfigError> {
     let mut plugins = Vec::<Arc<dyn Plugin>>::new();
     for (name, config) in config.servers.iter().filter(|(_, config)| config.enabled) {
-        let route = Route::new(config)
+        let address = ServerAddress::new(config)
             .map_err(|problem| ConfigError::new(format!("mcp.servers.{name}"), problem))?;
-        plugins.push(Arc::new(Mcp(Offer::new(Server::new(name, config.clone(), route)))));
+        plugins.push(Arc::new(McpPlugin(ToolList::new(McpClient::new(
+            name,
+            config.clone(),
+            address,
+        )))));
     }
     Ok(plugins)
 }
 
 /// Offers one server's tools.
-struct Mcp(Arc<Offer>);
+struct McpPlugin(Arc<ToolList>);
 
 #[async_trait]
-impl Plugin for Mcp {
+impl Plugin for McpPlugin {
     async fn tools(&self, scope: &Scope<'_>) -> Vec<Arc<dyn Tool>> {
-        let Self(offer) = self;
-        if !scope.run.agent.rights.permit_any(scope.turn.privilege, &offer.server.prefix) {
+        let Self(tool_list) = self;
+        if !scope
+            .context
+            .agent
+            .policy
+            .allows_any_with_prefix(scope.turn.privilege, &tool_list.server.prefix)
+        {
             return Vec::new();
         }
-        let _listener = offer.server.log.listen(scope);
-        if let Some(outcome) = offer.refresh().await {
-            scope.trace(format!("MCP {}: {outcome}", offer.server.name));
+        let _trace_guard = tool_list.server.log.trace_for(scope);
+        if let Some(outcome) = tool_list.refresh().await {
+            scope.trace(format!("MCP {}: {outcome}", tool_list.server.name));
         }
-        offer.tools()
+        tool_list.tools()
     }
 }

@@ -13,8 +13,8 @@ use rmcp::{
 use tokio::{runtime::Handle, sync::Mutex, time::timeout};
 
 use super::{
-    connection::{Connection, Route},
-    log::Log,
+    connection::{McpConnection, ServerAddress},
+    log::ServerLog,
 };
 use crate::{
     agent::{ToolError, text::safe_start},
@@ -24,25 +24,25 @@ use crate::{
 /// The most tools of one server, and the most pages that their list may take.
 const TOOL_LIMIT: usize = 120;
 
-pub(super) struct Server {
+pub(super) struct McpClient {
     pub(super) name: String,
     /// What its tools' names start with.
     pub(super) prefix: String,
-    pub(super) log: Arc<Log>,
+    pub(super) log: Arc<ServerLog>,
     config: McpServer,
-    route: Route,
-    connection: Mutex<Option<Arc<Connection>>>,
+    address: ServerAddress,
+    connection: Mutex<Option<Arc<McpConnection>>>,
 }
 
-impl Server {
-    pub(super) fn new(name: &str, config: McpServer, route: Route) -> Self {
-        let (prefix, log) = (format!("{}__", safe_start(name)), Arc::new(Log::new(name)));
-        Self { name: name.into(), prefix, log, config, route, connection: Mutex::default() }
+impl McpClient {
+    pub(super) fn new(name: &str, config: McpServer, address: ServerAddress) -> Self {
+        let (prefix, log) = (format!("{}__", safe_start(name)), Arc::new(ServerLog::new(name)));
+        Self { name: name.into(), prefix, log, config, address, connection: Mutex::default() }
     }
 
     /// Its tools in the order of their names, which keeps requests the same for prompt caches.
     pub(super) async fn list(&self) -> Result<Vec<Tool>, String> {
-        let listing = self.in_time(async {
+        let listing = self.with_connection_timeout(async {
             let connection = self.connect().await?;
             let listed = connection.session.list_all_tools_with_max_pages(TOOL_LIMIT).await;
             listed.map_err(cause)
@@ -63,7 +63,9 @@ impl Server {
         call: CallToolRequestParams,
     ) -> Result<CallToolResult, ToolError> {
         let mut outcome = self.attempt(call.clone()).await?;
-        if let (Err(ServiceError::TransportSend(_)), Route::Program(_)) = (&outcome, &self.route) {
+        if let (Err(ServiceError::TransportSend(_)), ServerAddress::Program(_)) =
+            (&outcome, &self.address)
+        {
             outcome = self.attempt(call).await?;
         }
         match outcome {
@@ -79,12 +81,12 @@ impl Server {
         }
     }
 
-    /// Sends `call`, and lets go of a connection that fails.
+    /// Sends `call`, and drops the connection if it fails.
     async fn attempt(
         &self,
         call: CallToolRequestParams,
     ) -> Result<Result<ServerResult, ServiceError>, ToolError> {
-        let connection = self.in_time(self.connect()).await;
+        let connection = self.with_connection_timeout(self.connect()).await;
         let connection =
             connection.map_err(|cause| ToolError::new("the server is not available", cause))?;
         let limit = Duration::from_millis(self.config.request_timeout_ms.get().into());
@@ -97,17 +99,20 @@ impl Server {
         Ok(outcome)
     }
 
-    async fn connect(&self) -> Result<Arc<Connection>, String> {
+    async fn connect(&self) -> Result<Arc<McpConnection>, String> {
         let mut slot = self.connection.lock().await;
         slot.take_if(|open| open.session.is_transport_closed());
         if let Some(open) = &*slot {
             return Ok(open.clone());
         }
-        let open = Connection::open(&self.route, &self.config, self.log.clone()).await?;
+        let open = McpConnection::open(&self.address, &self.config, self.log.clone()).await?;
         Ok(slot.insert(Arc::new(open)).clone())
     }
 
-    async fn in_time<T>(&self, work: impl Future<Output = Result<T, String>>) -> Result<T, String> {
+    async fn with_connection_timeout<T>(
+        &self,
+        work: impl Future<Output = Result<T, String>>,
+    ) -> Result<T, String> {
         let limit = self.config.connection_timeout_ms.get();
         let done = timeout(Duration::from_millis(limit.into()), Box::pin(work)).await;
         done.map_err(|_| format!("it was not ready within {limit} ms"))?
@@ -120,19 +125,19 @@ async fn send(
 ) -> Result<ServerResult, ServiceError> {
     let request = CallToolRequest::new(call).into();
     let sent = peer.send_cancellable_request(request, PeerRequestOptions::no_options()).await?;
-    let mut pending = Pending { peer, id: Some(sent.id.clone()) };
+    let mut pending = CancelOnDrop { peer, id: Some(sent.id.clone()) };
     let result = sent.await_response().await;
     pending.id = None;
     result
 }
 
 /// Tells the server to stop a call that nobody waits for any more.
-struct Pending<'a> {
+struct CancelOnDrop<'a> {
     peer: &'a Peer<RoleClient>,
     id: Option<RequestId>,
 }
 
-impl Drop for Pending<'_> {
+impl Drop for CancelOnDrop<'_> {
     fn drop(&mut self) {
         if let (Some(id), Ok(runtime)) = (self.id.take(), Handle::try_current()) {
             let (peer, notice) =

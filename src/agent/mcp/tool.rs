@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, ResourceContents};
 use serde_json::{Value, json};
 
-use super::server::Server;
+use super::server::McpClient;
 use crate::{
     agent::{
         Label, Scope, Tool, ToolError, read_arguments,
@@ -21,14 +21,14 @@ const NAME_LIMIT: usize = 64;
 const DESCRIPTION_LIMIT: usize = 4_000;
 
 pub(super) struct McpTool {
-    server: Arc<Server>,
+    server: Arc<McpClient>,
     /// The server's own name for it.
     name: String,
     spec: ToolSpec,
 }
 
 impl McpTool {
-    pub(super) fn new(server: &Arc<Server>, listed: rmcp::model::Tool) -> Self {
+    pub(super) fn new(server: &Arc<McpClient>, listed: rmcp::model::Tool) -> Self {
         let mut schema = Arc::unwrap_or_clone(listed.input_schema);
         schema.remove("$schema");
         schema.entry("type").or_insert("object".into());
@@ -58,7 +58,7 @@ impl Tool for McpTool {
     }
 
     async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
-        let _listener = self.server.log.listen(scope);
+        let _trace_guard = self.server.log.trace_for(scope);
         let call = CallToolRequestParams::new(self.name.clone());
         let result = self.server.call(call.with_arguments(read_arguments(arguments)?)).await?;
         match result.is_error {
@@ -68,7 +68,7 @@ impl Tool for McpTool {
     }
 }
 
-/// A name that is too long ends in a checksum instead, which keeps it apart from its like.
+/// A name that is too long or not ASCII ends in a checksum, which keeps similar names distinct.
 fn full_name(prefix: &str, name: &str) -> String {
     let full = format!("{prefix}{}", safe_name(name));
     if full.len() <= NAME_LIMIT && name.is_ascii() {
@@ -82,7 +82,7 @@ fn output(result: CallToolResult) -> String {
     if result.content.is_empty() {
         return result.structured_content.map(|value| value.to_string()).unwrap_or_default();
     }
-    let in_words = |block| match block {
+    let as_text = |block| match block {
         ContentBlock::Text(block) => block.text,
         ContentBlock::ResourceLink(link) => format!("[{}]({})", link.name, link.uri),
         ContentBlock::Resource(embedded) => match embedded.resource {
@@ -91,7 +91,7 @@ fn output(result: CallToolResult) -> String {
         },
         _ => "[An image or a sound, which is not shown.]".into(),
     };
-    result.content.into_iter().map(in_words).collect::<Vec<_>>().join("\n")
+    result.content.into_iter().map(as_text).collect::<Vec<_>>().join("\n")
 }
 
 #[cfg(test)]
@@ -99,7 +99,7 @@ mod tests {
     use super::full_name;
 
     #[test]
-    fn names_fit_every_provider_and_stay_apart() {
+    fn names_fit_every_provider_and_stay_distinct() {
         assert_eq!(full_name("git__", "repo.get-log"), "git__repo_get-log");
         let long = "x".repeat(80);
         for (a, b) in [(format!("{long}a"), format!("{long}b")), ("读".into(), "写".into())] {

@@ -5,12 +5,12 @@ use std::{
     hash::{DefaultHasher, Hash, Hasher},
 };
 
-/// How many letters of a word count, so that most endings do not.
+/// Words are truncated to this many letters, so that most endings are ignored.
 const STEM: usize = 6;
 /// How many bytes of a query count.
 const QUERY_LIMIT: usize = 4_000;
 /// Words that say nothing about a subject. Other languages rely on rare words weighing more.
-const FILLERS: [&str; 36] = [
+const STOP_WORDS: [&str; 36] = [
     "am", "an", "and", "are", "as", "at", "be", "but", "by", "can", "do", "does", "for", "has",
     "have", "how", "in", "is", "it", "me", "my", "not", "of", "on", "or", "so", "that", "the",
     "this", "to", "was", "we", "what", "with", "you", "your",
@@ -18,21 +18,21 @@ const FILLERS: [&str; 36] = [
 
 /// One person's notes by id, which grows with time.
 #[derive(Default)]
-pub(super) struct Index {
+pub(super) struct NoteIndex {
     pub(super) notes: BTreeMap<u32, String>,
-    /// The notes that hold each term.
-    holders: HashMap<u64, Vec<u32>>,
+    /// The ids of the notes that contain each term.
+    postings: HashMap<u64, Vec<u32>>,
 }
 
-impl Index {
+impl NoteIndex {
     pub(super) fn add(&mut self, id: u32, note: String) {
-        terms(&note).into_iter().for_each(|term| self.holders.entry(term).or_default().push(id));
+        terms(&note).into_iter().for_each(|term| self.postings.entry(term).or_default().push(id));
         self.notes.insert(id, note);
     }
 
     pub(super) fn remove(&mut self, id: u32) {
         for term in terms(&self.notes.remove(&id).unwrap_or_default()) {
-            self.holders.entry(term).or_default().retain(|holder| *holder != id);
+            self.postings.entry(term).or_default().retain(|note_id| *note_id != id);
         }
     }
 
@@ -40,9 +40,9 @@ impl Index {
     pub(super) fn search(&self, query: &str, limit: usize) -> Vec<(u32, String)> {
         let mut scores = HashMap::<u32, f64>::new();
         let query = terms(&query[..query.floor_char_boundary(QUERY_LIMIT)]);
-        for holders in query.iter().filter_map(|term| self.holders.get(term)) {
-            let weight = (self.notes.len() as f64 / holders.len() as f64).ln_1p();
-            holders.iter().for_each(|id| *scores.entry(*id).or_default() += weight);
+        for postings in query.iter().filter_map(|term| self.postings.get(term)) {
+            let weight = (self.notes.len() as f64 / postings.len() as f64).ln_1p();
+            postings.iter().for_each(|id| *scores.entry(*id).or_default() += weight);
         }
         let mut ranked: Vec<_> = scores.into_iter().collect();
         ranked.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
@@ -59,7 +59,7 @@ impl Index {
 fn terms(text: &str) -> Vec<u64> {
     let text = text.to_lowercase();
     let words = text.split(|c: char| !c.is_alphanumeric() || unspaced(c));
-    let words = words.filter(|word| word.len() > 1 && !FILLERS.contains(word));
+    let words = words.filter(|word| word.len() > 1 && !STOP_WORDS.contains(word));
     let mut terms: Vec<_> = words.map(|word| hash(stem(word))).collect();
     let pairs = text.chars().zip(text.chars().skip(1));
     terms.extend(pairs.filter(|(a, b)| unspaced(*a) && unspaced(*b)).map(hash));
@@ -90,11 +90,11 @@ fn hash(term: impl Hash) -> u64 {
 
 #[cfg(test)]
 mod tests {
-    use super::Index;
+    use super::NoteIndex;
 
     #[test]
     fn notes_are_found_by_their_rarest_words_in_any_script() {
-        let mut index = Index::default();
+        let mut index = NoteIndex::default();
         let notes = [
             "My cat is called Miso",
             "Allergic to peanuts",
@@ -105,7 +105,7 @@ mod tests {
             "Locker 12345699",
         ];
         (1..).zip(notes).for_each(|(id, note)| index.add(id, note.into()));
-        let found = |index: &Index, query| -> Vec<_> {
+        let found = |index: &NoteIndex, query| -> Vec<_> {
             index.search(query, 2).into_iter().map(|(id, _)| id).collect()
         };
         let cases: [(&str, &[u32]); 7] = [

@@ -1,5 +1,5 @@
-//! Active Memory: the `memory` tool, and recall before each turn. Both exist only where nobody but
-//! the person reads the answer.
+//! Active Memory: the `memory` tool, and recall before each turn. Both are available only in
+//! private chats.
 
 mod index;
 mod notes;
@@ -12,27 +12,29 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use self::{
-    index::Index,
-    notes::{Change, Notes},
+    index::NoteIndex,
+    notes::{NoteChange, Notes},
 };
-use super::{Label, Plugin, Scope, Tool, ToolError, read_arguments, text, tool_spec, tools::shown};
+use super::{
+    Label, Plugin, Scope, Tool, ToolError, read_arguments, text, tool_spec, tools::label_argument,
+};
 use crate::{conversation::Entry, provider::ToolSpec};
 
 /// The most characters in a note.
 const NOTE_LENGTH: usize = 1_000;
 /// How many notes are recalled before a turn.
 const RECALLED: usize = 5;
-/// How many notes the tool gives.
+/// The most notes that the tool returns.
 const LISTED: usize = 20;
 
-/// Recalls the notes that bear on a message.
+/// Recalls the notes that are relevant to a message.
 pub(super) struct ActiveMemory(Arc<Memory>);
 
 impl ActiveMemory {
     pub(super) fn new() -> Self {
         let about = "This person's private notes, which outlast the chat. Save lasting facts and \
             wishes, one to a note. Notes that match a message are recalled for you.";
-        let spec = tool_spec::<Action>("memory", about);
+        let spec = tool_spec::<MemoryAction>("memory", about);
         Self(Arc::new(Memory { spec, notes: Notes::default() }))
     }
 }
@@ -41,7 +43,7 @@ impl ActiveMemory {
 impl Plugin for ActiveMemory {
     async fn context(&self, scope: &Scope<'_>) -> Option<String> {
         let Some(Entry::Question(question)) = scope.turn.steps.first() else { return None };
-        if !scope.run.agent.rights.permit(scope.turn.privilege, &self.0.spec.name) {
+        if !scope.context.agent.policy.allows(scope.turn.privilege, &self.0.spec.name) {
             return None;
         }
         if !scope.turn.private {
@@ -49,7 +51,8 @@ impl Plugin for ActiveMemory {
             return None;
         }
         let began = Instant::now();
-        let recall = |index: &Index| (index.search(&question.text, RECALLED), index.notes.len());
+        let recall =
+            |index: &NoteIndex| (index.search(&question.text, RECALLED), index.notes.len());
         let recalled = self.0.notes.read(scope, recall).await;
         let (found, total) = recalled
             .inspect_err(|error| scope.trace(format!("Active Memory: failed, as {error}")))
@@ -71,7 +74,7 @@ struct Memory {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(tag = "action", rename_all = "camelCase")]
-enum Action {
+enum MemoryAction {
     Save {
         /// The note to save, or words to search for
         text: String,
@@ -95,7 +98,7 @@ impl Tool for Memory {
 
     fn label(&self, arguments: &Value) -> Label {
         let text = arguments["text"].as_str().unwrap_or_default();
-        Label::new("🧠", "Memory", format!("{} {text}", shown(arguments, "action")))
+        Label::new("🧠", "Memory", format!("{} {text}", label_argument(arguments, "action")))
     }
 
     fn runs_alone(&self) -> bool {
@@ -103,28 +106,33 @@ impl Tool for Memory {
     }
 
     async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
-        let report = |found: Vec<_>, index: &Index| {
+        let report = |found: Vec<_>, index: &NoteIndex| {
             format!("{} of {} notes:\n{}", found.len(), index.notes.len(), listed(found))
         };
-        let latest = |index: &Index| {
+        let latest = |index: &NoteIndex| {
             index.notes.iter().rev().take(LISTED).map(|(id, note)| (*id, note.clone())).collect()
         };
         Ok(match read_arguments(arguments)? {
-            Action::Save { text } => {
+            MemoryAction::Save { text } => {
                 if !(1..=NOTE_LENGTH).contains(&text.trim().chars().count()) {
                     let rule = format!("text: must have 1 to {NOTE_LENGTH} characters");
                     return Err(ToolError::bad_arguments(rule));
                 }
                 let note = text::one_line(&text, NOTE_LENGTH);
-                format!("Saved as note {}.", self.notes.change(scope, Change::Save(&note)).await?)
+                format!(
+                    "Saved as note {}.",
+                    self.notes.change(scope, NoteChange::Save(&note)).await?
+                )
             }
-            Action::Forget { id } => {
-                format!("Forgot note {}.", self.notes.change(scope, Change::Forget(id)).await?)
+            MemoryAction::Forget { id } => {
+                format!("Forgot note {}.", self.notes.change(scope, NoteChange::Forget(id)).await?)
             }
-            Action::Search { text } => {
+            MemoryAction::Search { text } => {
                 self.notes.read(scope, |index| report(index.search(&text, LISTED), index)).await?
             }
-            Action::List => self.notes.read(scope, |index| report(latest(index), index)).await?,
+            MemoryAction::List => {
+                self.notes.read(scope, |index| report(latest(index), index)).await?
+            }
         })
     }
 }

@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use parking_lot::Mutex;
 use url::form_urlencoded::byte_serialize;
 
-use super::index::Index;
+use super::index::NoteIndex;
 use crate::{
     agent::{Scope, ToolError},
     store::{Commit, CommitOutcome, StoreError, ValueChange},
@@ -20,59 +20,60 @@ use crate::{
 const NOTE_COUNT: usize = 20_000;
 /// How many people's indexes stay in memory.
 const INDEXES: usize = 32;
-/// How often a change is tried while other replicas get in first.
-const TRIES: usize = 5;
+/// How often a change is attempted when it conflicts with another replica's.
+const MAX_ATTEMPTS: usize = 5;
 
 /// Everyone's notes. Each method reaches only those of the person in `scope`.
 #[derive(Default)]
 pub(super) struct Notes {
     /// By key, the least recently used first.
-    books: Mutex<IndexMap<String, Arc<tokio::sync::Mutex<Book>>>>,
+    caches: Mutex<IndexMap<String, Arc<tokio::sync::Mutex<NoteCache>>>>,
 }
 
 /// One person's notes after `changes` changes.
 #[derive(Default)]
-struct Book {
+struct NoteCache {
     changes: u32,
-    index: Index,
+    index: NoteIndex,
 }
 
 /// A change to a person's notes.
 #[derive(Clone, Copy)]
-pub(super) enum Change<'a> {
+pub(super) enum NoteChange<'a> {
     Save(&'a str),
     Forget(u32),
 }
 
 impl Notes {
-    /// Looks at the person's notes. For someone who never had any, it costs one read.
+    /// Runs `read_index` on the person's notes. For someone who never had any, this costs one store
+    /// read.
     pub(super) async fn read<T>(
         &self,
         scope: &Scope<'_>,
-        look: impl FnOnce(&Index) -> T,
+        read_index: impl FnOnce(&NoteIndex) -> T,
     ) -> Result<T, StoreError> {
         let key = key(scope);
         if scope.store().get(&key).await?.is_none() {
-            return Ok(look(&Index::default()));
+            return Ok(read_index(&NoteIndex::default()));
         }
-        let mut book = self.book(&key).lock_owned().await;
-        book.refresh(scope, &key).await?;
-        Ok(look(&book.index))
+        let mut cache = self.cache(&key).lock_owned().await;
+        cache.refresh(scope, &key).await?;
+        Ok(read_index(&cache.index))
     }
 
-    /// Makes `change` durably, and gives the id of the note.
+    /// Commits `change` and returns the id of the note.
     pub(super) async fn change(
         &self,
         scope: &Scope<'_>,
-        change: Change<'_>,
+        change: NoteChange<'_>,
     ) -> Result<u32, ToolError> {
         let key = key(scope);
-        let mut book = self.book(&key).lock_owned().await;
-        for _ in 0..TRIES {
-            let seen = book.refresh(scope, &key).await?;
-            let (notes, next) = (&book.index.notes, book.changes + 1);
+        let mut cache = self.cache(&key).lock_owned().await;
+        for _ in 0..MAX_ATTEMPTS {
+            let seen = cache.refresh(scope, &key).await?;
+            let (notes, next) = (&cache.index.notes, cache.changes + 1);
             let (id, value) = match change {
-                Change::Save(text) => match notes.iter().find(|(_, note)| *note == text) {
+                NoteChange::Save(text) => match notes.iter().find(|(_, note)| *note == text) {
                     Some((id, _)) => return Ok(*id),
                     None if notes.len() >= NOTE_COUNT => {
                         let rule = format!("A person may have {NOTE_COUNT}. Forget some first.");
@@ -80,20 +81,20 @@ impl Notes {
                     }
                     None => (next, ValueChange::Put(format!("{key}/{next}"), text.into())),
                 },
-                Change::Forget(id) if notes.contains_key(&id) => {
+                NoteChange::Forget(id) if notes.contains_key(&id) => {
                     (id, ValueChange::Remove(format!("{key}/{id}")))
                 }
-                Change::Forget(_) => return Err(ToolError::new("no such note", "")),
+                NoteChange::Forget(_) => return Err(ToolError::new("no such note", "")),
             };
             let count = ValueChange::Add(key.clone(), 1);
             let values = vec![ValueChange::Expect(key.clone(), seen), count, value];
             if scope.store().commit(Commit { values, ..Commit::default() }).await?
                 == CommitOutcome::Done
             {
-                book.changes = next;
+                cache.changes = next;
                 match change {
-                    Change::Save(text) => book.index.add(id, text.into()),
-                    Change::Forget(_) => book.index.remove(id),
+                    NoteChange::Save(text) => cache.index.add(id, text.into()),
+                    NoteChange::Forget(_) => cache.index.remove(id),
                 }
                 return Ok(id);
             }
@@ -101,19 +102,19 @@ impl Notes {
         Err(ToolError::new("the notes are busy", "Try again."))
     }
 
-    fn book(&self, key: &str) -> Arc<tokio::sync::Mutex<Book>> {
-        let mut books = self.books.lock();
-        let book = books.shift_remove(key).unwrap_or_default();
-        if books.len() >= INDEXES {
-            books.shift_remove_index(0);
+    fn cache(&self, key: &str) -> Arc<tokio::sync::Mutex<NoteCache>> {
+        let mut caches = self.caches.lock();
+        let cache = caches.shift_remove(key).unwrap_or_default();
+        if caches.len() >= INDEXES {
+            caches.shift_remove_index(0);
         }
-        books.insert(key.into(), book.clone());
-        book
+        caches.insert(key.into(), cache.clone());
+        cache
     }
 }
 
-impl Book {
-    /// Catches up with the store, and gives the count of changes as it is stored.
+impl NoteCache {
+    /// Reloads the notes if they have changed, and returns the stored change count.
     async fn refresh(
         &mut self,
         scope: &Scope<'_>,
@@ -124,7 +125,7 @@ impl Book {
         let changes = count.unwrap_or(0);
         if changes != self.changes {
             let prefix = format!("{key}/");
-            let mut index = Index::default();
+            let mut index = NoteIndex::default();
             for (key, note) in scope.store().scan(&prefix).await? {
                 if let Ok(id) = key[prefix.len()..].parse() {
                     index.add(id, String::from_utf8_lossy(&note).into());

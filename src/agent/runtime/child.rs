@@ -1,4 +1,4 @@
-//! A runtime's process, which speaks one JSON value to a line.
+//! A runtime's child process, which reads and writes one JSON value per line.
 
 use std::{
     io::{self, ErrorKind},
@@ -19,7 +19,7 @@ use tokio_util::codec::{FramedRead, LinesCodec};
 
 use crate::{
     agent::{
-        process::{self, Group, LastWords},
+        process::{self, ProcessGroup, StderrTail},
         text,
     },
     catalog::Runtime,
@@ -31,23 +31,23 @@ const LINE_LIMIT: usize = 64 << 20;
 /// How many lines may wait to be written.
 const BACKLOG: usize = 1_024;
 /// How long the program gets to exit by itself.
-const FAREWELL: Duration = Duration::from_secs(3);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(3);
 /// The variables that tell a program how to reach the network.
 const NETWORK: [&str; 5] = ["HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy", "SSL_CERT_FILE"];
-/// How many programs run at once. Past it a call fails rather than waits, since a program that
-/// waits for its sub-agents keeps its place.
-const AT_ONCE: usize = 32;
+/// The most runtime processes at a time. Beyond it a call fails instead of waiting, because a
+/// process that waits for its sub-agents keeps its slot and could deadlock.
+const MAX_CONCURRENT: usize = 32;
 
-static PLACES: Semaphore = Semaphore::const_new(AT_ONCE);
+static PROCESS_SLOTS: Semaphore = Semaphore::const_new(MAX_CONCURRENT);
 
 /// The running program. Dropping it ends the program and all that it started.
-pub(super) struct Child {
+pub(super) struct ChildProcess {
     name: &'static str,
-    group: Group,
-    _place: SemaphorePermit<'static>,
+    group: ProcessGroup,
+    _permit: SemaphorePermit<'static>,
     input: mpsc::Sender<String>,
     output: FramedRead<ChildStdout, LinesCodec>,
-    last_words: LastWords,
+    stderr_tail: StderrTail,
     /// The values of the variables that it was given, any of which may be a key.
     secrets: Vec<String>,
 }
@@ -71,14 +71,15 @@ impl Launch {
         Self { command, name, secrets: env.into_values().collect() }
     }
 
-    pub(super) fn start(self) -> Result<Child, ProviderError> {
+    pub(super) fn start(self) -> Result<ChildProcess, ProviderError> {
         let Self { command, name, secrets } = self;
-        let _place = PLACES.try_acquire().map_err(|_| {
-            let busy = format!("{AT_ONCE} model programs are already running; try again soon.");
-            ProviderError::Passing(busy, None)
+        let _permit = PROCESS_SLOTS.try_acquire().map_err(|_| {
+            let busy =
+                format!("{MAX_CONCURRENT} model programs are already running; try again soon.");
+            ProviderError::Transient(busy, None)
         })?;
         let (mut group, mut pipe, output) =
-            Group::converse(command).map_err(|error| cannot_start(name, &error))?;
+            ProcessGroup::start_piped(command).map_err(|error| cannot_start(name, &error))?;
         // A task of its own writes, or both sides could block on a full pipe.
         let (input, mut lines) = mpsc::channel::<String>(BACKLOG);
         tokio::spawn(async move {
@@ -87,12 +88,20 @@ impl Launch {
             {}
         });
         let output = FramedRead::new(output, LinesCodec::new_with_max_length(LINE_LIMIT));
-        Ok(Child { name, last_words: group.last_words(), group, _place, input, output, secrets })
+        Ok(ChildProcess {
+            name,
+            stderr_tail: group.stderr_tail(),
+            group,
+            _permit,
+            input,
+            output,
+            secrets,
+        })
     }
 }
 
 fn cannot_start(name: &str, error: &io::Error) -> ProviderError {
-    ProviderError::Final(match error.kind() {
+    ProviderError::Permanent(match error.kind() {
         ErrorKind::NotFound => format!(
             "The {name} program was not found: install it, or give its path in the provider's \
             \"command\"."
@@ -101,8 +110,9 @@ fn cannot_start(name: &str, error: &io::Error) -> ProviderError {
     })
 }
 
-impl Child {
-    /// A program that has stopped reading shows that by its silence or its exit.
+impl ChildProcess {
+    /// Queues `message`. If the program has stopped reading, a timeout or its exit reports that
+    /// later.
     pub(super) fn send(&self, message: &Value) {
         let _ = self.input.try_send(format!("{message}\n"));
     }
@@ -116,46 +126,50 @@ impl Child {
         }
     }
 
-    /// Closes the input, and gives the program a moment to tidy up.
-    pub(super) fn dismiss(self) {
+    /// Closes stdin and lets the program exit by itself, for up to [`EXIT_TIMEOUT`].
+    pub(super) fn shut_down(self) {
         let Self { group, mut output, .. } = self;
-        tokio::spawn(timeout(FAREWELL, async move {
+        tokio::spawn(timeout(EXIT_TIMEOUT, async move {
             let _ended_when_dropped = group;
             while output.next().await.is_some() {}
         }));
     }
 
-    /// The sentence for a failure that the program has put as `cause`.
-    pub(super) fn blame(&self, cause: &str) -> String {
+    /// Words the program's own error message `cause` for the user, without secrets.
+    pub(super) fn error_message(&self, cause: &str) -> String {
         let cause = text::one_line(&text::without(&self.secrets, cause), 300);
         format!("The {} program failed: {}.", self.name, cause.trim_end_matches('.'))
     }
 
-    /// The error for a missing or rejected sign-in. The provider's words would quote a part of it.
-    pub(super) fn stranger(&self) -> ProviderError {
+    /// The error for a missing or rejected sign-in. The provider's message is omitted because it
+    /// quotes part of the key.
+    pub(super) fn not_signed_in(&self) -> ProviderError {
         let name = self.name;
-        ProviderError::Final(format!(
+        ProviderError::Permanent(format!(
             "The {name} program is not signed in, or its key was rejected."
         ))
     }
 
     /// The error for an output that has ended before the reply.
-    pub(super) async fn departure(mut self) -> ProviderError {
-        let (name, said) = (self.name, self.last_words.get().await);
-        tracing::warn!("the {name} program ended early: {}", text::without(&self.secrets, &said));
-        let status = timeout(FAREWELL, self.group.leader.wait()).await;
+    pub(super) async fn early_exit_error(mut self) -> ProviderError {
+        let (name, message_text) = (self.name, self.stderr_tail.get().await);
+        tracing::warn!(
+            "the {name} program ended early: {}",
+            text::without(&self.secrets, &message_text)
+        );
+        let status = timeout(EXIT_TIMEOUT, self.group.leader.wait()).await;
         match status.ok().and_then(|status| status.ok()?.code()) {
-            Some(code) => ProviderError::Final(format!(
+            Some(code) => ProviderError::Permanent(format!(
                 "The {name} program ended with exit code {code} before it had answered."
             )),
-            None => ProviderError::Passing(format!("The {name} program was ended."), None),
+            None => ProviderError::Transient(format!("The {name} program was ended."), None),
         }
     }
 
     /// The error for a program that has said nothing for `time`.
-    pub(super) fn silence(&self, time: Duration) -> ProviderError {
-        ProviderError::Passing(
-            self.blame(&format!("it sent nothing for {} s", time.as_secs())),
+    pub(super) fn idle_timeout_error(&self, time: Duration) -> ProviderError {
+        ProviderError::Transient(
+            self.error_message(&format!("it sent nothing for {} s", time.as_secs())),
             None,
         )
     }

@@ -23,7 +23,7 @@ pub(super) async fn obtain(
         Ask::OnMiss if config.allowlist.iter().any(|entry| allows(entry, command)) => return Ok(()),
         Ask::OnMiss | Ask::Always => {}
     }
-    if command.contains(misleads) {
+    if command.contains(is_deceptive) {
         return Err(ToolError::bad_arguments("command: write control characters as escapes"));
     }
     match host.request_approval(command).await? {
@@ -37,8 +37,8 @@ pub(super) async fn obtain(
     }
 }
 
-/// Whether `c` can make a command look other than it is.
-fn misleads(c: char) -> bool {
+/// Whether `c` can make a command display differently from how it runs.
+fn is_deceptive(c: char) -> bool {
     let reorders = matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
     reorders || (c.is_control() && !matches!(c, '\n' | '\t'))
 }
@@ -91,7 +91,7 @@ mod tests {
     }
 
     #[test]
-    fn nothing_rides_on_an_allowed_command() {
+    fn shell_syntax_cannot_extend_an_allowed_command() {
         let tails = [
             "; id",
             "&& id",

@@ -1,4 +1,4 @@
-//! `exec`: a shell command, with a time-out and a cap on its output.
+//! `exec`: runs a shell command with a timeout and a limit on its output.
 
 use std::{
     collections::VecDeque,
@@ -14,11 +14,11 @@ use serde::Deserialize;
 use serde_json::Value;
 use tokio::{io::AsyncReadExt, net::unix::pipe::Receiver, time::timeout};
 
-use super::{approval, explain::explain, shown};
+use super::{approval, explain::explain, label_argument};
 use crate::{
     agent::{
         Label, Scope, Tool, ToolError,
-        process::{self, Group},
+        process::{self, ProcessGroup},
         read_arguments, text, tool_spec,
         toolbox::OUTPUT_LIMIT,
     },
@@ -28,17 +28,18 @@ use crate::{
 
 /// Runs `$1` beside a watcher that ends the whole group when its input closes. The daemon holds the
 /// other end, so even a daemon that is killed leaves no command running.
-const WATCHED: &str = r#"exec 3<&0 </dev/null
+const WATCHDOG_SCRIPT: &str = r#"exec 3<&0 </dev/null
 { read -r _ <&3; kill -s KILL 0; } >/dev/null 2>&1 &
 /bin/sh -c -- "$1" 3<&-
 status=$?; { kill $!; wait; } 2>/dev/null; exit $status"#;
 
-/// How long output is awaited after the end, from a process that has left the group.
-const STRAGGLERS: Duration = Duration::from_millis(200);
+/// How long to keep reading after the shell exits. A process that left the group may still hold the
+/// pipe open.
+const DRAIN_TIMEOUT: Duration = Duration::from_millis(200);
 /// How many bytes are kept from each end of the output.
-const KEPT: usize = OUTPUT_LIMIT / 2 - 100;
+const KEPT_BYTES: usize = OUTPUT_LIMIT / 2 - 100;
 /// How many bytes are kept of output that is not text.
-const GLIMPSE: usize = 500;
+const BINARY_PREVIEW_BYTES: usize = 500;
 
 pub(super) struct Exec {
     spec: ToolSpec,
@@ -46,7 +47,7 @@ pub(super) struct Exec {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Arguments<'a> {
+struct ExecArguments<'a> {
     command: &'a str,
     timeout: Option<u32>,
 }
@@ -56,18 +57,18 @@ impl Exec {
         let config = config.exec.clone();
         let about = "Run a command with sh in the workspace. It gets no input, and background \
             processes end with it. An owner may be asked first.";
-        let mut spec = tool_spec::<Arguments>("exec", about);
+        let mut spec = tool_spec::<ExecArguments>("exec", about);
         spec.parameters["properties"]["timeout"]["description"] =
             format!("Seconds, at most {}", config.timeout_sec).into();
         Self { spec, config }
     }
 
-    fn start(&self, script: &str, workspace: &Path) -> io::Result<(Group, Receiver)> {
+    fn start(&self, script: &str, workspace: &Path) -> io::Result<(ProcessGroup, Receiver)> {
         let (reader, writer) = io::pipe()?;
         let mut command = process::command("/bin/sh", &self.config.env);
-        command.args(["-c", WATCHED, "sh", script]).current_dir(workspace);
+        command.args(["-c", WATCHDOG_SCRIPT, "sh", script]).current_dir(workspace);
         command.stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer);
-        Ok((Group::start(command)?, Receiver::from_owned_fd(reader.into())?))
+        Ok((ProcessGroup::start(command)?, Receiver::from_owned_fd(reader.into())?))
     }
 }
 
@@ -78,23 +79,23 @@ impl Tool for Exec {
     }
 
     fn label(&self, arguments: &Value) -> Label {
-        let command = shown(arguments, "command");
+        let command = label_argument(arguments, "command");
         Label { raw: Some(command.into()), ..Label::new("🛠️", "Exec", explain(command)) }
     }
 
     async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
-        let Arguments { command, timeout: asked } = read_arguments(arguments)?;
+        let ExecArguments { command, timeout: asked } = read_arguments(arguments)?;
         let most = self.config.timeout_sec.get();
         let seconds = asked.filter(|asked| (1..most).contains(asked)).unwrap_or(most);
-        approval::obtain(&self.config, command, scope.run.host).await?;
+        approval::obtain(&self.config, command, scope.context.host).await?;
 
         let workspace = &scope.turn.persona.workspace;
         tokio::fs::create_dir_all(workspace).await?;
         let (group, mut pipe) = self.start(command, workspace)?;
-        let mut output = Output::default();
+        let mut output = CapturedOutput::default();
         let limit = Duration::from_secs(seconds.into());
         let ended = timeout(limit, finish(group, &mut pipe, &mut output)).await;
-        let _ = timeout(STRAGGLERS, output.read(&mut pipe)).await;
+        let _ = timeout(DRAIN_TIMEOUT, output.read(&mut pipe)).await;
         let output = output.into_text();
         let Ok(status) = ended else {
             return Err(ToolError::new(format!("timed out after {seconds} s"), output));
@@ -109,11 +110,11 @@ impl Tool for Exec {
 
 /// Collects output until the shell exits, then ends whatever it left behind.
 async fn finish(
-    mut group: Group,
+    mut group: ProcessGroup,
     pipe: &mut Receiver,
-    output: &mut Output,
+    output: &mut CapturedOutput,
 ) -> io::Result<ExitStatus> {
-    let _watched = group.leader.stdin.take();
+    let _watchdog_pipe = group.leader.stdin.take();
     tokio::select! {
         status = group.leader.wait() => return status,
         () = output.read(pipe) => {}
@@ -123,20 +124,20 @@ async fn finish(
 
 /// The start and the end of what a command printed.
 #[derive(Default)]
-struct Output {
+struct CapturedOutput {
     head: Vec<u8>,
     tail: VecDeque<u8>,
     dropped: usize,
 }
 
-impl Output {
+impl CapturedOutput {
     async fn read(&mut self, pipe: &mut Receiver) {
         let mut buffer = vec![0; 16 << 10];
         while let Ok(count @ 1..) = pipe.read(&mut buffer).await {
-            let (head, tail) = buffer[..count].split_at(count.min(KEPT - self.head.len()));
+            let (head, tail) = buffer[..count].split_at(count.min(KEPT_BYTES - self.head.len()));
             self.head.extend(head);
             self.tail.extend(tail);
-            self.dropped += self.tail.drain(..self.tail.len().saturating_sub(KEPT)).len();
+            self.dropped += self.tail.drain(..self.tail.len().saturating_sub(KEPT_BYTES)).len();
         }
     }
 
@@ -145,7 +146,7 @@ impl Output {
         let tail = Vec::from(tail);
         if is_binary(&head) {
             let (size, start) =
-                (head.len() + dropped + tail.len(), &head[..head.len().min(GLIMPSE)]);
+                (head.len() + dropped + tail.len(), &head[..head.len().min(BINARY_PREVIEW_BYTES)]);
             return format!(
                 "{}\n[Binary output of {size} bytes; only its start is shown.]",
                 printable(start)
@@ -162,12 +163,12 @@ impl Output {
     }
 }
 
-/// Whether there is more than a glimpse, and over a quarter of it is not text.
+/// Whether `bytes` are longer than the preview and over a quarter of them are not text.
 fn is_binary(bytes: &[u8]) -> bool {
     let odd = |c: &char| {
         *c == char::REPLACEMENT_CHARACTER || (c.is_control() && !c.is_whitespace() && *c != '\x1b')
     };
-    bytes.len() > GLIMPSE
+    bytes.len() > BINARY_PREVIEW_BYTES
         && String::from_utf8_lossy(bytes).chars().filter(odd).count() * 4 > bytes.len()
 }
 

@@ -1,7 +1,7 @@
 //! Says in a few words what a shell command does. Options are left out, as they may hold secrets.
 
-/// The start of a command, what it does, and the word that leads to its first operand, if that is
-/// worth showing. The first row that fits is used.
+/// Each row holds the start of a command, what it does, and the word that introduces its first
+/// operand if that is shown. The first matching row is used.
 const KNOWN: &[(&str, &str, Option<&str>)] = &[
     ("node --check", "check JS syntax", Some(" for")),
     ("node -c", "check JS syntax", Some(" for")),

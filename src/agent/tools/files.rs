@@ -8,8 +8,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    shown,
-    workspace::{CHANGING, FILE_LIMIT, Place},
+    label_argument,
+    workspace::{FILE_LIMIT, WRITE_LOCK, WorkspacePath},
 };
 use crate::{
     agent::{
@@ -46,16 +46,16 @@ impl Tool for Read {
     }
 
     fn label(&self, arguments: &Value) -> Label {
-        Label::new("📖", "Read", shown(arguments, "path"))
+        Label::new("📖", "Read", label_argument(arguments, "path"))
     }
 
     async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
         let ReadArguments { path, offset, limit } = read_arguments(arguments)?;
-        Place::visit(scope, path, move |place| {
-            if let Some(names) = place.names()? {
+        WorkspacePath::with_blocking(scope, path, move |file| {
+            if let Some(names) = file.names()? {
                 return Ok(names.join("\n"));
             }
-            let (bytes, size) = place.read()?;
+            let (bytes, size) = file.read()?;
             let Some(text) = text::decode(&bytes) else {
                 return Ok(format!("[A binary file of {size} bytes, which is not shown.]"));
             };
@@ -112,7 +112,7 @@ impl Tool for Write {
     }
 
     fn label(&self, arguments: &Value) -> Label {
-        Label::new("✍️", "Write", shown(arguments, "path"))
+        Label::new("✍️", "Write", label_argument(arguments, "path"))
     }
 
     fn runs_alone(&self) -> bool {
@@ -121,9 +121,9 @@ impl Tool for Write {
 
     async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
         let WriteArguments { path, content } = read_arguments(arguments)?;
-        Place::visit(scope, path, move |place| {
-            let _changing = CHANGING.lock();
-            place.replace(content.as_bytes())?;
+        WorkspacePath::with_blocking(scope, path, move |file| {
+            let _guard = WRITE_LOCK.lock();
+            file.replace(content.as_bytes())?;
             Ok(format!("Wrote {} bytes.", content.len()))
         })
         .await
@@ -157,7 +157,7 @@ impl Tool for Edit {
     }
 
     fn label(&self, arguments: &Value) -> Label {
-        Label::new("📝", "Edit", shown(arguments, "path"))
+        Label::new("📝", "Edit", label_argument(arguments, "path"))
     }
 
     fn runs_alone(&self) -> bool {
@@ -166,15 +166,15 @@ impl Tool for Edit {
 
     async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
         let EditArguments { path, old_text, new_text } = read_arguments(arguments)?;
-        Place::visit(scope, path, move |place| {
-            let _changing = CHANGING.lock();
-            let (bytes, size) = place.read()?;
+        WorkspacePath::with_blocking(scope, path, move |file| {
+            let _guard = WRITE_LOCK.lock();
+            let (bytes, size) = file.read()?;
             let text = String::from_utf8(bytes).ok().filter(|_| size <= FILE_LIMIT as u64);
             let text = text.ok_or_else(|| {
                 let rule = format!("Only UTF-8 text of up to {FILE_LIMIT} bytes can.");
                 ToolError::new("the file cannot be edited", rule)
             })?;
-            place.replace(replace_once(&text, old_text, new_text)?.as_bytes())?;
+            file.replace(replace_once(&text, old_text, new_text)?.as_bytes())?;
             Ok("Edited.".into())
         })
         .await

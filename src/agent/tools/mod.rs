@@ -87,14 +87,14 @@ impl BuiltInTools {
 #[async_trait]
 impl Plugin for BuiltInTools {
     async fn tools(&self, scope: &Scope<'_>) -> Vec<Arc<dyn Tool>> {
-        let may_delegate = scope.run.depth < self.max_depth;
+        let may_delegate = scope.context.depth < self.max_depth;
         let tools = self.tools.iter();
         tools.filter(|tool| may_delegate || tool.spec().name != subagent::NAME).cloned().collect()
     }
 }
 
 /// The text of an argument that has not been checked, for a label.
-pub(super) fn shown<'a>(arguments: &'a Value, name: &str) -> &'a str {
+pub(super) fn label_argument<'a>(arguments: &'a Value, name: &str) -> &'a str {
     arguments[name].as_str().unwrap_or("?")
 }
 

@@ -1,4 +1,4 @@
-//! A turn inside a turn, as `subagent` and `llm-task` make them.
+//! Nested turns, which `subagent` and `llm-task` start.
 
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ use crate::{
 
 /// The model and the level that a call asks for.
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct Choice {
+pub(super) struct ModelChoice {
     /// provider/model; yours by default
     model: Option<String>,
     /// A level such as off, low or high; yours by default
@@ -32,17 +32,17 @@ pub(super) struct WithModelChoice<A> {
     #[serde(flatten)]
     _arguments: A,
     #[serde(flatten)]
-    _choice: Choice,
+    _choice: ModelChoice,
 }
 
-impl Choice {
+impl ModelChoice {
     /// A turn that asks `question` with no history, and with the rights and ceiling of `parent`.
     pub(super) fn turn(&self, parent: &Turn, question: Question) -> Result<Turn, ToolError> {
-        let (model, fallbacks) = match given(&self.model) {
+        let (model, fallbacks) = match nonblank(&self.model) {
             Some(name) => (model(parent, name)?, Vec::new()),
             None => (parent.model.clone(), parent.fallbacks.clone()),
         };
-        let level = match given(&self.thinking) {
+        let level = match nonblank(&self.thinking) {
             Some(word) => level(&model, parent.ceiling, word)?,
             None => model.profile.remap(parent.level).level,
         };
@@ -63,7 +63,7 @@ impl Choice {
 }
 
 /// Models often fill an argument that they do not want with an empty text.
-fn given(argument: &Option<String>) -> Option<&str> {
+fn nonblank(argument: &Option<String>) -> Option<&str> {
     argument.as_deref().map(str::trim).filter(|text| !text.is_empty())
 }
 
@@ -88,8 +88,8 @@ fn level(model: &Model, ceiling: Option<Level>, word: &str) -> Result<Level, Too
 }
 
 impl From<TurnError> for ToolError {
-    fn from(failure: TurnError) -> Self {
-        match failure {
+    fn from(error: TurnError) -> Self {
+        match error {
             TurnError::Model(cause) => Self::new("the model did not answer", cause),
             TurnError::Abandoned(abandoned) => abandoned.into(),
         }
@@ -100,14 +100,14 @@ impl From<TurnError> for ToolError {
 ///
 /// Nothing is stored: the parent has saved the call that started this turn, and after a restart
 /// that call counts as interrupted, so none of this turn's tools runs again.
-pub(super) struct Nested<'a> {
+pub(super) struct NestedHost<'a> {
     pub(super) parent: &'a dyn TurnHost,
-    /// Tells its tool reports from those of its siblings.
+    /// Distinguishes this sub-agent's tool events from those of its siblings.
     pub(super) number: usize,
 }
 
 #[async_trait]
-impl TurnHost for Nested<'_> {
+impl TurnHost for NestedHost<'_> {
     fn begin_call(&self) {}
 
     fn on_delta(&self, _: StreamDelta<'_>) {}
@@ -120,13 +120,13 @@ impl TurnHost for Nested<'_> {
         self.parent.trace(line);
     }
 
-    async fn on_event(&self, mut report: TurnEvent) -> Result<(), Abandoned> {
-        let (TurnEvent::ToolStarted(tool) | TurnEvent::ToolEnded { tool, .. }) = &mut report else {
+    async fn on_event(&self, mut event: TurnEvent) -> Result<(), Abandoned> {
+        let (TurnEvent::ToolStarted(tool) | TurnEvent::ToolEnded { tool, .. }) = &mut event else {
             return Ok(());
         };
         tool.id = format!("{}/{}", self.number, tool.id);
         tool.title = format!("{} (sub-agent {})", tool.title, self.number);
-        self.parent.on_event(report).await
+        self.parent.on_event(event).await
     }
 
     async fn save(&self, _: &[Entry]) -> Result<(), Abandoned> {

@@ -8,11 +8,13 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    nested::{Choice, Nested, WithModelChoice},
-    shown,
+    label_argument,
+    nested::{ModelChoice, NestedHost, WithModelChoice},
 };
 use crate::{
-    agent::{Label, Scope, Tool, ToolError, plugin::Run, read_arguments, steps, tool_spec},
+    agent::{
+        Label, Scope, Tool, ToolError, plugin::LoopContext, read_arguments, tool_loop, tool_spec,
+    },
     config::tools::ToolsConfig,
     conversation::{Entry, Question},
     provider::ToolSpec,
@@ -29,7 +31,7 @@ pub(super) struct Subagent {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Arguments {
+struct SubagentArguments {
     task: String,
 }
 
@@ -37,7 +39,7 @@ impl Subagent {
     pub(super) fn new(config: &ToolsConfig) -> Self {
         let about = "Hand a large, self-contained task to a sub-agent and get its result. It has \
             your tools but sees nothing of this chat. Calls in one reply run in parallel.";
-        let spec = tool_spec::<WithModelChoice<Arguments>>(NAME, about);
+        let spec = tool_spec::<WithModelChoice<SubagentArguments>>(NAME, about);
         Self { spec, max_per_turn: config.subagents.max_per_turn }
     }
 }
@@ -49,21 +51,21 @@ impl Tool for Subagent {
     }
 
     fn label(&self, arguments: &Value) -> Label {
-        Label::new("🤖", "Subagent", shown(arguments, "task"))
+        Label::new("🤖", "Subagent", label_argument(arguments, "task"))
     }
 
     async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
-        let Arguments { task } = read_arguments(arguments)?;
+        let SubagentArguments { task } = read_arguments(arguments)?;
         let question = Question { context: vec![ROLE.into()], text: task, parts: Vec::new() };
-        let mut turn = read_arguments::<Choice>(arguments)?.turn(scope.turn, question)?;
-        let number = scope.run.subagents.fetch_add(1, Ordering::Relaxed) + 1;
+        let mut turn = read_arguments::<ModelChoice>(arguments)?.turn(scope.turn, question)?;
+        let number = scope.context.subagents.fetch_add(1, Ordering::Relaxed) + 1;
         if number > self.max_per_turn {
             let rule = format!("One turn may start {}. Do the rest yourself.", self.max_per_turn);
             return Err(ToolError::new("too many sub-agents", rule));
         }
-        let host = Nested { parent: scope.run.host, number };
-        let run = Run { host: &host, depth: scope.run.depth + 1, ..scope.run };
-        let answer = steps::run(run, &mut turn).await?;
+        let host = NestedHost { parent: scope.context.host, number };
+        let context = LoopContext { host: &host, depth: scope.context.depth + 1, ..scope.context };
+        let answer = tool_loop::run(context, &mut turn).await?;
         let Some(Entry::Reply(reply)) = turn.steps.pop() else { return Ok(String::new()) };
         Ok(reply.text + if answer.cut { "\n[Cut by the token limit.]" } else { "" })
     }

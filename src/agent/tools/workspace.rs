@@ -15,18 +15,18 @@ pub(super) const FILE_LIMIT: usize = 8 << 20;
 /// The most names of a folder that are listed.
 const NAME_LIMIT: usize = 1_000;
 
-/// Held while a file is changed, so that two turns' edits of one file both last.
-pub(super) static CHANGING: Mutex<()> = Mutex::new(());
+/// Held while a file is changed, so that concurrent edits of one file are both kept.
+pub(super) static WRITE_LOCK: Mutex<()> = Mutex::new(());
 
 /// A path that is resolved inside the workspace.
-pub(super) struct Place {
+pub(super) struct WorkspacePath {
     workspace: Dir,
     path: PathBuf,
 }
 
-impl Place {
-    /// Does `work` at `path`, on a thread that may block.
-    pub(super) async fn visit(
+impl WorkspacePath {
+    /// Runs `work` for `path` on a blocking thread.
+    pub(super) async fn with_blocking(
         scope: &Scope<'_>,
         path: PathBuf,
         work: impl FnOnce(Self) -> Result<String, ToolError> + Send + 'static,
@@ -44,7 +44,7 @@ impl Place {
         Ok(Self { workspace, path: Path::new(".").join(inside) })
     }
 
-    /// The names in it, if it is a folder.
+    /// Lists the entries if the path is a folder.
     pub(super) fn names(&self) -> io::Result<Option<Vec<String>>> {
         if !self.workspace.metadata(&self.path)?.is_dir() {
             return Ok(None);
@@ -70,7 +70,7 @@ impl Place {
         Ok((bytes, size))
     }
 
-    /// Makes `bytes` the file's content: all of them, or nothing changes.
+    /// Atomically replaces the file's content with `bytes`.
     pub(super) fn replace(&self, bytes: &[u8]) -> io::Result<()> {
         let (target, permissions) = match self.regular_file() {
             Ok(old) if old.permissions().readonly() => {
@@ -83,14 +83,14 @@ impl Place {
             }
             Err(error) => return Err(error),
         };
-        let draft = target.with_file_name(format!(".thinkd-{:016x}", rand::random::<u64>()));
-        let mut file = self.workspace.create(&draft)?;
+        let temporary = target.with_file_name(format!(".thinkd-{:016x}", rand::random::<u64>()));
+        let mut file = self.workspace.create(&temporary)?;
         permissions
             .map_or(Ok(()), |permissions| file.set_permissions(permissions))
             .and_then(|()| file.write_all(bytes))
             .and_then(|()| file.sync_all())
-            .and_then(|()| self.workspace.rename(&draft, &self.workspace, &target))
-            .inspect_err(|_| drop(self.workspace.remove_file(&draft)))
+            .and_then(|()| self.workspace.rename(&temporary, &self.workspace, &target))
+            .inspect_err(|_| drop(self.workspace.remove_file(&temporary)))
     }
 
     /// Opening anything else, such as a named pipe, could block for ever.

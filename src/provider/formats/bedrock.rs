@@ -3,27 +3,27 @@
 use serde_json::{Value, json};
 
 use super::{
-    Format, arguments, count, messages::is_truncated, object, output_limit, parts, plain, said,
-    segment, text,
+    WireFormat, arguments, count, messages::is_truncated, nonblank_text, object, output_limit,
+    parts, path_segment, safe_id, text,
 };
 use crate::{
     catalog::Model,
     conversation::{Entry, Reply, ToolCall, ToolResult},
     provider::{
-        Fault, Request, StreamDelta,
-        draft::{Draft, Stage},
-        frames::{Event, Framing},
+        CallError, ModelRequest, StreamDelta,
+        framing::{Framing, StreamEvent},
+        reply_builder::{ReplyBuilder, StreamState},
     },
 };
 
 pub(super) struct Bedrock;
 
-impl Format for Bedrock {
+impl WireFormat for Bedrock {
     fn url(&self, base: &str, model: &str) -> String {
-        format!("{base}/model/{}/converse-stream", segment(model))
+        format!("{base}/model/{}/converse-stream", path_segment(model))
     }
 
-    fn encode(&self, request: &Request<'_>, patch: &mut Value) -> Value {
+    fn encode(&self, request: &ModelRequest<'_>, patch: &mut Value) -> Value {
         let model = &request.model;
         let content = |entry: &&Entry| match entry {
             Entry::Question(question) => {
@@ -59,7 +59,7 @@ impl Format for Bedrock {
             ("maxTokens", knows_limit.then(|| output_limit(request, patch)).into()),
             ("temperature", model.temperature(request.level).into()),
         ]);
-        // Only the tier is Bedrock's own; every other field is the model's.
+        // `serviceTier` is a field of Bedrock. All other fields are passed on to the model.
         let mut fields = std::mem::take(patch.as_object_mut().unwrap_or(&mut Default::default()));
         object([
             ("system", json!([{ "text": request.system }])),
@@ -75,17 +75,21 @@ impl Format for Bedrock {
         Framing::Amazon
     }
 
-    fn decode(&self, Event { name, data }: &Event, draft: &mut Draft<'_>) -> Result<(), Fault> {
+    fn decode(
+        &self,
+        StreamEvent { name, data }: &StreamEvent,
+        builder: &mut ReplyBuilder<'_>,
+    ) -> Result<(), CallError> {
         let event: Value = serde_json::from_str(data)?;
         let index = count(&event["contentBlockIndex"]);
         match name.as_str() {
             "contentBlockStart" if event["start"]["toolUse"].is_object() => {
-                draft.keep(index, event["start"]["toolUse"].clone());
+                builder.keep(index, event["start"]["toolUse"].clone());
             }
             "contentBlockDelta" => {
                 let (delta, thought) = (&event["delta"], &event["delta"]["reasoningContent"]);
-                draft.write(StreamDelta::Reasoning(text(&thought["text"])));
-                draft.write(StreamDelta::Text(text(&delta["text"])));
+                builder.write(StreamDelta::Reasoning(text(&thought["text"])));
+                builder.write(StreamDelta::Text(text(&delta["text"])));
                 let pieces = [
                     ("text", &delta["text"]),
                     ("input", &delta["toolUse"]["input"]),
@@ -93,32 +97,34 @@ impl Format for Bedrock {
                     ("signature", &thought["signature"]),
                     ("redacted", &thought["redactedContent"]),
                 ];
-                for (key, more) in pieces.into_iter().filter(|(_, more)| more.is_string()) {
-                    draft.extend(index, key, text(more));
+                for (key, fragment) in
+                    pieces.into_iter().filter(|(_, fragment)| fragment.is_string())
+                {
+                    builder.extend(index, key, text(fragment));
                 }
             }
             "messageStop" => match text(&event["stopReason"]) {
-                why @ ("content_filtered" | "guardrail_intervened" | "refusal") => {
-                    return Err(Fault::Declined(why.into()));
+                reason @ ("content_filtered" | "guardrail_intervened" | "refusal") => {
+                    return Err(CallError::Declined(reason.into()));
                 }
-                why @ ("malformed_tool_use" | "malformed_model_output") => {
-                    return Err(Fault::Botched(why.into()));
+                reason @ ("malformed_tool_use" | "malformed_model_output") => {
+                    return Err(CallError::MalformedReply(reason.into()));
                 }
-                why => {
-                    draft.cut = is_truncated(why);
-                    draft.stage = Stage::Whole;
+                reason => {
+                    builder.cut = is_truncated(reason);
+                    builder.state = StreamState::ReplyComplete;
                 }
             },
             "metadata" => {
                 let parts = ["inputTokens", "cacheReadInputTokens", "cacheWriteInputTokens"];
-                draft.usage.input = parts
+                builder.usage.input = parts
                     .iter()
                     .map(|part| count(&event["usage"][part]))
                     .fold(0, u64::saturating_add);
-                draft.usage.output = count(&event["usage"]["outputTokens"]);
+                builder.usage.output = count(&event["usage"]["outputTokens"]);
             }
             _ if name.ends_with("Exception") => {
-                return Err(Fault::in_stream(
+                return Err(CallError::in_stream(
                     &json!({ "type": name, "message": event["message"] }),
                 ));
             }
@@ -127,11 +133,11 @@ impl Format for Bedrock {
         Ok(())
     }
 
-    fn finish(&self, draft: &mut Draft<'_>, _: &Model) {
-        for (index, block) in std::mem::take(&mut draft.blocks) {
+    fn finish(&self, builder: &mut ReplyBuilder<'_>, _: &Model) {
+        for (index, block) in std::mem::take(&mut builder.blocks) {
             let block = if let Some(id) = block["toolUseId"].as_str() {
-                draft.call(id, text(&block["name"]), text(&block["input"]).into());
-                draft.reply.calls.last().map(tool_use).unwrap_or_default()
+                builder.call(id, text(&block["name"]), text(&block["input"]).into());
+                builder.reply.calls.last().map(tool_use).unwrap_or_default()
             } else if let Some(signature) = block.get("signature") {
                 json!({ "reasoningContent": { "reasoningText": { "text": text(&block["thinking"]), "signature": signature } } })
             } else if let Some(redacted) = block.get("redacted") {
@@ -141,18 +147,18 @@ impl Format for Bedrock {
             } else {
                 continue;
             };
-            draft.signed |= block.get("reasoningContent").is_some();
-            draft.blocks.insert(index, block);
+            builder.signed |= block.get("reasoningContent").is_some();
+            builder.blocks.insert(index, block);
         }
     }
 }
 
 fn tool_use(call: &ToolCall) -> Value {
-    json!({ "toolUse": { "toolUseId": plain(&call.id), "name": plain(&call.name), "input": arguments(&call.arguments) } })
+    json!({ "toolUse": { "toolUseId": safe_id(&call.id), "name": safe_id(&call.name), "input": arguments(&call.arguments) } })
 }
 
 fn blocks(reply: &Reply) -> Vec<Value> {
-    said(reply)
+    nonblank_text(reply)
         .map(|text| json!({ "text": text }))
         .into_iter()
         .chain(reply.calls.iter().map(tool_use))
@@ -163,5 +169,5 @@ fn result(result: &ToolResult) -> Value {
     let output = result.text();
     let output = if output.trim().is_empty() { "(no output)" } else { &output };
     let status = if result.failed { "error" } else { "success" };
-    json!({ "toolResult": { "toolUseId": plain(&result.id), "content": [{ "text": output }], "status": status } })
+    json!({ "toolResult": { "toolUseId": safe_id(&result.id), "content": [{ "text": output }], "status": status } })
 }

@@ -3,18 +3,19 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Format, count, function, object, parts, text, valid_arguments};
+use super::{WireFormat, count, function, object, parts, text, valid_arguments};
 use crate::{
     catalog::Model,
     conversation::{Entry, Question, Reply, ToolCall, Usage},
     provider::{
-        Fault, Request, StreamDelta,
-        draft::{Draft, Stage},
-        frames::Event,
+        CallError, ModelRequest, StreamDelta,
+        framing::StreamEvent,
+        reply_builder::{ReplyBuilder, StreamState},
     },
 };
 
-/// The block that names the field in which reasoning came. Calls and details have the others.
+/// The index of the block that names the field in which reasoning arrived. Tool calls and reasoning
+/// details use lower indexes.
 const FIELD: u64 = u64::MAX;
 /// Where the blocks of OpenRouter's `reasoning_details` start.
 const DETAILS: u64 = 1 << 32;
@@ -23,19 +24,19 @@ pub(super) struct Completions;
 
 #[derive(Deserialize)]
 struct Chunk {
-    choices: Option<Vec<Choice>>,
+    choices: Option<Vec<ChunkChoice>>,
     usage: Option<Value>,
     error: Option<Value>,
 }
 
 #[derive(Deserialize)]
-struct Choice {
-    delta: Option<Growth>,
+struct ChunkChoice {
+    delta: Option<ChunkDelta>,
     finish_reason: Option<String>,
 }
 
 #[derive(Deserialize)]
-struct Growth {
+struct ChunkDelta {
     content: Option<String>,
     refusal: Option<String>,
     reasoning_content: Option<String>,
@@ -44,12 +45,12 @@ struct Growth {
     tool_calls: Option<Vec<Value>>,
 }
 
-impl Format for Completions {
+impl WireFormat for Completions {
     fn url(&self, base: &str, _: &str) -> String {
         format!("{base}/chat/completions")
     }
 
-    fn encode(&self, request: &Request<'_>, _: &mut Value) -> Value {
+    fn encode(&self, request: &ModelRequest<'_>, _: &mut Value) -> Value {
         let wire = &request.model.wire;
         let mut messages = vec![message("system", request.system.into())];
         for entry in &request.entries {
@@ -73,48 +74,50 @@ impl Format for Completions {
         ])
     }
 
-    fn decode(&self, event: &Event, draft: &mut Draft<'_>) -> Result<(), Fault> {
+    fn decode(&self, event: &StreamEvent, builder: &mut ReplyBuilder<'_>) -> Result<(), CallError> {
         if event.data.trim() == "[DONE]" {
-            draft.stage = Stage::Over;
+            builder.state = StreamState::Ended;
             return Ok(());
         }
         let chunk: Chunk = serde_json::from_str(&event.data)?;
         if let Some(error) = chunk.error {
-            return Err(Fault::in_stream(&error));
+            return Err(CallError::in_stream(&error));
         }
         if let Some(usage) = chunk.usage {
-            draft.usage = Usage {
+            builder.usage = Usage {
                 input: count(&usage["prompt_tokens"]),
                 output: count(&usage["completion_tokens"]),
                 thinking: count(&usage["completion_tokens_details"]["reasoning_tokens"]),
             };
         }
         let Some(choice) = chunk.choices.into_iter().flatten().next() else { return Ok(()) };
-        if let Some(growth) = choice.delta {
-            grow(growth, draft);
+        if let Some(delta) = choice.delta {
+            apply_delta(delta, builder);
         }
         match choice.finish_reason.as_deref() {
             None | Some("") => {}
-            Some(why @ ("content_filter" | "sensitive")) => {
-                return Err(Fault::Declined(why.into()));
+            Some(reason @ ("content_filter" | "sensitive")) => {
+                return Err(CallError::Declined(reason.into()));
             }
-            Some(why @ ("error" | "network_error" | "insufficient_system_resource")) => {
-                return Err(Fault::Botched(why.into()));
+            Some(reason @ ("error" | "network_error" | "insufficient_system_resource")) => {
+                return Err(CallError::MalformedReply(reason.into()));
             }
-            Some(why) => (draft.cut, draft.stage) = (why == "length", Stage::Whole),
+            Some(reason) => {
+                (builder.cut, builder.state) = (reason == "length", StreamState::ReplyComplete)
+            }
         }
         Ok(())
     }
 
-    fn finish(&self, draft: &mut Draft<'_>, model: &Model) {
+    fn finish(&self, builder: &mut ReplyBuilder<'_>, model: &Model) {
         let (calls, rest): (Vec<_>, _) =
-            draft.blocks.drain(..).partition(|(index, _)| *index < DETAILS);
+            builder.blocks.drain(..).partition(|(index, _)| *index < DETAILS);
         for (_, call) in calls {
-            draft.call(text(&call["id"]), text(&call["name"]), text(&call["arguments"]).into());
+            builder.call(text(&call["id"]), text(&call["name"]), text(&call["arguments"]).into());
         }
-        let wanted_back = model.profile.replays_reasoning || !draft.reply.calls.is_empty();
-        draft.signed = rest.iter().any(|(index, _)| *index != FIELD || wanted_back);
-        draft.blocks.extend(rest);
+        let wanted_back = model.profile.replays_reasoning || !builder.reply.calls.is_empty();
+        builder.signed = rest.iter().any(|(index, _)| *index != FIELD || wanted_back);
+        builder.blocks.extend(rest);
     }
 }
 
@@ -122,7 +125,7 @@ fn message(role: &str, content: Value) -> Value {
     object([("role", role.into()), ("content", content)])
 }
 
-fn content(request: &Request<'_>, question: &Question) -> Value {
+fn content(request: &ModelRequest<'_>, question: &Question) -> Value {
     let prompt = request.prompt(question);
     if prompt.media.is_empty() {
         prompt.text.into()
@@ -131,7 +134,7 @@ fn content(request: &Request<'_>, question: &Question) -> Value {
     }
 }
 
-fn assistant(request: &Request<'_>, reply: &Reply) -> Value {
+fn assistant(request: &ModelRequest<'_>, reply: &Reply) -> Value {
     let mut message = message("assistant", reply.text.as_str().into());
     if !reply.calls.is_empty() {
         let call = |call: &ToolCall| json!({ "id": call.id, "type": "function", "function": { "name": call.name, "arguments": valid_arguments(call) } });
@@ -142,7 +145,7 @@ fn assistant(request: &Request<'_>, reply: &Reply) -> Value {
     match fields.first() {
         _ if !details.is_empty() => message["reasoning_details"] = details.into(),
         Some(field) => message[text(field)] = reply.reasoning.as_str().into(),
-        // Beside a call, Moonshot takes an empty text for a missing one.
+        // In a message with tool calls, Moonshot treats empty reasoning as missing.
         None if request.model.profile.replays_reasoning => {
             message["reasoning_content"] = if reply.calls.is_empty() { "" } else { " " }.into()
         }
@@ -151,30 +154,31 @@ fn assistant(request: &Request<'_>, reply: &Reply) -> Value {
     message
 }
 
-fn grow(growth: Growth, draft: &mut Draft<'_>) {
-    let fields = [("reasoning_content", growth.reasoning_content), ("reasoning", growth.reasoning)];
+fn apply_delta(delta: ChunkDelta, builder: &mut ReplyBuilder<'_>) {
+    let fields = [("reasoning_content", delta.reasoning_content), ("reasoning", delta.reasoning)];
     // A server may fill both with the same text.
-    if let Some((field, Some(more))) =
-        fields.iter().find(|(_, more)| more.as_ref().is_some_and(|more| !more.is_empty()))
+    if let Some((field, Some(fragment))) = fields
+        .iter()
+        .find(|(_, fragment)| fragment.as_ref().is_some_and(|fragment| !fragment.is_empty()))
     {
-        if draft.reply.reasoning.is_empty() {
-            draft.blocks.insert(FIELD, (*field).into());
+        if builder.reply.reasoning.is_empty() {
+            builder.blocks.insert(FIELD, (*field).into());
         }
-        draft.write(StreamDelta::Reasoning(more));
+        builder.write(StreamDelta::Reasoning(fragment));
     }
-    for more in [growth.content, growth.refusal].iter().flatten() {
-        draft.write(StreamDelta::Text(more));
+    for fragment in [delta.content, delta.refusal].iter().flatten() {
+        builder.write(StreamDelta::Text(fragment));
     }
-    for detail in growth.reasoning_details.into_iter().flatten() {
-        add_detail(detail, draft);
+    for detail in delta.reasoning_details.into_iter().flatten() {
+        add_detail(detail, builder);
     }
-    for call in growth.tool_calls.iter().flatten() {
-        add_call(call, draft);
+    for call in delta.tool_calls.iter().flatten() {
+        add_call(call, builder);
     }
 }
 
 /// Joins the pieces of one call. Some servers number no call, and some give all the same number.
-fn add_call(piece: &Value, draft: &mut Draft<'_>) {
+fn add_call(piece: &Value, builder: &mut ReplyBuilder<'_>) {
     let (number, id, name) =
         (&piece["index"], text(&piece["id"]), text(&piece["function"]["name"]));
     let begins = |call: &Value| match (id, text(&call["id"])) {
@@ -185,23 +189,23 @@ fn add_call(piece: &Value, draft: &mut Draft<'_>) {
     let fits = |(index, call): &(&u64, &Value)| {
         **index < DETAILS && (number.is_null() || call["index"] == *number)
     };
-    let continued = draft.blocks.iter().rfind(fits).filter(|(_, call)| !begins(call));
-    let index = continued.map_or(draft.blocks.len() as u64, |(index, _)| *index);
-    let call = draft.blocks.entry(index).or_insert_with(|| json!({ "index": number.as_u64() }));
+    let continued = builder.blocks.iter().rfind(fits).filter(|(_, call)| !begins(call));
+    let index = continued.map_or(builder.blocks.len() as u64, |(index, _)| *index);
+    let call = builder.blocks.entry(index).or_insert_with(|| json!({ "index": number.as_u64() }));
     let missing = [("id", id), ("name", name)]
         .map(|(key, value)| (key, if text(&call[key]).is_empty() { value } else { "" }));
     for (key, value) in missing {
-        draft.extend(index, key, value);
+        builder.extend(index, key, value);
     }
     match &piece["function"]["arguments"] {
-        whole @ Value::Object(_) => draft.extend(index, "arguments", &whole.to_string()),
-        more => draft.extend(index, "arguments", text(more)),
+        whole @ Value::Object(_) => builder.extend(index, "arguments", &whole.to_string()),
+        fragment => builder.extend(index, "arguments", text(fragment)),
     }
 }
 
 /// Joins the pieces of one detail, which must go back whole.
-fn add_detail(detail: Value, draft: &mut Draft<'_>) {
-    let last = draft.blocks.iter().rfind(|(index, _)| (DETAILS..FIELD).contains(*index));
+fn add_detail(detail: Value, builder: &mut ReplyBuilder<'_>) {
+    let last = builder.blocks.iter().rfind(|(index, _)| (DETAILS..FIELD).contains(*index));
     let continued = last.filter(|(_, last)| {
         last["type"] == detail["type"]
             && last["index"] == detail["index"]
@@ -210,13 +214,13 @@ fn add_detail(detail: Value, draft: &mut Draft<'_>) {
     });
     let (Some((&index, _)), Value::Object(fields)) = (continued, &detail) else {
         if detail.is_object() {
-            draft.keep(DETAILS + draft.blocks.len() as u64, detail);
+            builder.keep(DETAILS + builder.blocks.len() as u64, detail);
         }
         return;
     };
     for key in ["text", "summary", "signature"] {
-        if let Some(Value::String(more)) = fields.get(key) {
-            draft.extend(index, key, more);
+        if let Some(Value::String(fragment)) = fields.get(key) {
+            builder.extend(index, key, fragment);
         }
     }
 }

@@ -2,32 +2,32 @@
 
 use serde_json::{Value, json};
 
-use super::{Format, arguments, count, list, object, parts, said, segment, text};
+use super::{WireFormat, arguments, count, list, nonblank_text, object, parts, path_segment, text};
 use crate::{
     conversation::{Entry, Reply, ToolResult, Usage},
     provider::{
-        Fault, Request, StreamDelta,
-        draft::{Draft, Stage},
-        frames::Event,
+        CallError, ModelRequest, StreamDelta,
+        framing::StreamEvent,
+        reply_builder::{ReplyBuilder, StreamState},
     },
 };
 
-/// Stands for the signature of a call that another model made.
-const FOREIGN: &str = "skip_thought_signature_validator";
+/// Replaces the signature of a call that another model made.
+const FOREIGN_SIGNATURE: &str = "skip_thought_signature_validator";
 
 pub(super) struct Gemini;
 
-impl Format for Gemini {
+impl WireFormat for Gemini {
     fn url(&self, base: &str, model: &str) -> String {
         let version = if base.matches('/').count() > 2 { "" } else { "/v1beta" };
-        format!("{base}{version}/models/{}:streamGenerateContent?alt=sse", segment(model))
+        format!("{base}{version}/models/{}:streamGenerateContent?alt=sse", path_segment(model))
     }
 
     fn key_header(&self) -> Option<&'static str> {
         Some("x-goog-api-key")
     }
 
-    fn encode(&self, request: &Request<'_>, _: &mut Value) -> Value {
+    fn encode(&self, request: &ModelRequest<'_>, _: &mut Value) -> Value {
         let mut contents: Vec<Value> = Vec::new();
         for entry in &request.entries {
             let (role, parts): (_, Value) = match entry {
@@ -60,61 +60,70 @@ impl Format for Gemini {
         ])
     }
 
-    fn decode(&self, event: &Event, draft: &mut Draft<'_>) -> Result<(), Fault> {
+    fn decode(&self, event: &StreamEvent, builder: &mut ReplyBuilder<'_>) -> Result<(), CallError> {
         let event: Value = serde_json::from_str(&event.data)?;
         if event["error"].is_object() {
-            return Err(Fault::in_stream(&event));
+            return Err(CallError::in_stream(&event));
         }
-        if let Some(why) = event["promptFeedback"]["blockReason"].as_str() {
-            return Err(Fault::Declined(why.into()));
+        if let Some(reason) = event["promptFeedback"]["blockReason"].as_str() {
+            return Err(CallError::Declined(reason.into()));
         }
         if let Some(usage) = event.get("usageMetadata") {
             let thinking = count(&usage["thoughtsTokenCount"]);
             let output = count(&usage["candidatesTokenCount"]).saturating_add(thinking);
-            draft.usage = Usage { input: count(&usage["promptTokenCount"]), output, thinking };
+            builder.usage = Usage { input: count(&usage["promptTokenCount"]), output, thinking };
         }
         let candidate = &event["candidates"][0];
         for part in list(&candidate["content"]["parts"]) {
-            add(part, draft);
+            add_part(part, builder);
         }
         match text(&candidate["finishReason"]) {
             "" | "FINISH_REASON_UNSPECIFIED" => {}
-            "STOP" => draft.stage = Stage::Whole,
-            "MAX_TOKENS" | "CONTINUATION" => (draft.cut, draft.stage) = (true, Stage::Whole),
-            why @ "MISSING_THOUGHT_SIGNATURE" => return Err(Fault::in_stream(&why.into())),
-            why @ ("MALFORMED_FUNCTION_CALL" | "UNEXPECTED_TOOL_CALL" | "OTHER") => {
-                return Err(Fault::Botched(why.into()));
+            "STOP" => builder.state = StreamState::ReplyComplete,
+            "MAX_TOKENS" | "CONTINUATION" => {
+                (builder.cut, builder.state) = (true, StreamState::ReplyComplete)
             }
-            why => return Err(Fault::Declined(why.into())),
+            reason @ "MISSING_THOUGHT_SIGNATURE" => {
+                return Err(CallError::in_stream(&reason.into()));
+            }
+            reason @ ("MALFORMED_FUNCTION_CALL" | "UNEXPECTED_TOOL_CALL" | "OTHER") => {
+                return Err(CallError::MalformedReply(reason.into()));
+            }
+            reason => return Err(CallError::Declined(reason.into())),
         }
         Ok(())
     }
 }
 
-/// Shows a part, and keeps it to send back. Unsigned text is joined; a signed part never is.
-fn add(part: &Value, draft: &mut Draft<'_>) {
-    let (more, is_thought, call) =
+/// Streams a part and keeps it to send back. Unsigned text parts are joined, but a signed part
+/// never is.
+fn add_part(part: &Value, builder: &mut ReplyBuilder<'_>) {
+    let (fragment, is_thought, call) =
         (text(&part["text"]), part["thought"] == true, part.get("functionCall"));
-    draft.write(if is_thought { StreamDelta::Reasoning(more) } else { StreamDelta::Text(more) });
+    builder.write(if is_thought {
+        StreamDelta::Reasoning(fragment)
+    } else {
+        StreamDelta::Text(fragment)
+    });
     if let Some(call) = call {
-        draft.call(text(&call["id"]), text(&call["name"]), call["args"].to_string());
+        builder.call(text(&call["id"]), text(&call["name"]), call["args"].to_string());
     }
-    let next = draft.blocks.len() as u64;
+    let next = builder.blocks.len() as u64;
     if call.is_some() || part.get("thoughtSignature").is_some() {
-        draft.signed = true;
-        draft.keep(next, part.clone());
-    } else if !is_thought && !more.is_empty() {
+        builder.signed = true;
+        builder.keep(next, part.clone());
+    } else if !is_thought && !fragment.is_empty() {
         let is_bare = |part: &Value| part.as_object().is_some_and(|part| part.keys().eq(["text"]));
-        let joins = draft.blocks.last().is_some_and(|(_, last)| is_bare(last));
-        draft.extend(next - u64::from(joins), "text", more);
+        let joins = builder.blocks.last().is_some_and(|(_, last)| is_bare(last));
+        builder.extend(next - u64::from(joins), "text", fragment);
     }
 }
 
 fn reply_parts(reply: &Reply) -> Vec<Value> {
     let calls = reply.calls.iter().map(|call| {
-        json!({ "functionCall": { "name": call.name, "args": arguments(&call.arguments) }, "thoughtSignature": FOREIGN })
+        json!({ "functionCall": { "name": call.name, "args": arguments(&call.arguments) }, "thoughtSignature": FOREIGN_SIGNATURE })
     });
-    said(reply).map(|text| json!({ "text": text })).into_iter().chain(calls).collect()
+    nonblank_text(reply).map(|text| json!({ "text": text })).into_iter().chain(calls).collect()
 }
 
 /// A result, with its id only if its call among `calls` had one.

@@ -2,20 +2,22 @@
 
 use serde_json::{Value, json};
 
-use super::{Format, arguments, count, object, output_limit, parts, plain, said, text};
+use super::{
+    WireFormat, arguments, count, nonblank_text, object, output_limit, parts, safe_id, text,
+};
 use crate::{
     catalog::Model,
     conversation::{ContentPart, Entry, Reply, ToolCall, ToolResult, Usage},
     provider::{
-        Fault, Request, StreamDelta,
-        draft::{Draft, Stage},
-        frames::Event,
+        CallError, ModelRequest, StreamDelta,
+        framing::StreamEvent,
+        reply_builder::{ReplyBuilder, StreamState},
     },
 };
 
 pub(super) struct Messages;
 
-impl Format for Messages {
+impl WireFormat for Messages {
     fn url(&self, base: &str, _: &str) -> String {
         format!("{}/v1/messages", base.trim_end_matches("/v1"))
     }
@@ -28,7 +30,7 @@ impl Format for Messages {
         &[("anthropic-version", "2023-06-01")]
     }
 
-    fn encode(&self, request: &Request<'_>, patch: &mut Value) -> Value {
+    fn encode(&self, request: &ModelRequest<'_>, patch: &mut Value) -> Value {
         let model = &request.model;
         let message = |entry: &&Entry| {
             let (role, content): (_, Value) = match entry {
@@ -65,63 +67,63 @@ impl Format for Messages {
         ])
     }
 
-    fn decode(&self, event: &Event, draft: &mut Draft<'_>) -> Result<(), Fault> {
+    fn decode(&self, event: &StreamEvent, builder: &mut ReplyBuilder<'_>) -> Result<(), CallError> {
         let event: Value = serde_json::from_str(&event.data)?;
         let (index, delta) = (count(&event["index"]), &event["delta"]);
         match text(&event["type"]) {
-            "message_start" => count_usage(&event["message"]["usage"], &mut draft.usage),
+            "message_start" => count_usage(&event["message"]["usage"], &mut builder.usage),
             "content_block_start" if event["content_block"].is_object() => {
                 let block = &event["content_block"];
                 if block["type"] == "thinking" {
-                    draft.next_thought();
+                    builder.start_reasoning_paragraph();
                 }
-                draft.write(StreamDelta::Reasoning(text(&block["thinking"])));
-                draft.write(StreamDelta::Text(text(&block["text"])));
-                draft.keep(index, block.clone());
+                builder.write(StreamDelta::Reasoning(text(&block["thinking"])));
+                builder.write(StreamDelta::Text(text(&block["text"])));
+                builder.keep(index, block.clone());
             }
             "content_block_delta" => {
                 if let Some(delta) = stream_delta(delta) {
-                    draft.write(delta);
+                    builder.write(delta);
                 }
                 for key in ["thinking", "text", "signature", "partial_json"] {
-                    if let Some(more) = delta[key].as_str() {
-                        draft.extend(index, key, more);
+                    if let Some(fragment) = delta[key].as_str() {
+                        builder.extend(index, key, fragment);
                     }
                 }
             }
             "message_delta" => {
-                count_usage(&event["usage"], &mut draft.usage);
+                count_usage(&event["usage"], &mut builder.usage);
                 match text(&delta["stop_reason"]) {
                     "" => {}
-                    "refusal" => return Err(Fault::Declined("refusal".into())),
-                    why => {
-                        draft.cut = is_truncated(why);
-                        draft.stage = Stage::Whole;
+                    "refusal" => return Err(CallError::Declined("refusal".into())),
+                    reason => {
+                        builder.cut = is_truncated(reason);
+                        builder.state = StreamState::ReplyComplete;
                     }
                 }
             }
-            "message_stop" => draft.stage = Stage::Over,
-            "error" => return Err(Fault::in_stream(&event)),
+            "message_stop" => builder.state = StreamState::Ended,
+            "error" => return Err(CallError::in_stream(&event)),
             _ => {}
         }
         Ok(())
     }
 
-    fn finish(&self, draft: &mut Draft<'_>, _: &Model) {
-        for (index, mut block) in std::mem::take(&mut draft.blocks) {
+    fn finish(&self, builder: &mut ReplyBuilder<'_>, _: &Model) {
+        for (index, mut block) in std::mem::take(&mut builder.blocks) {
             match text(&block["type"]) {
                 "tool_use" => {
                     let streamed =
                         Some(text(&block["partial_json"])).filter(|json| !json.is_empty());
                     let json = streamed.map_or_else(|| block["input"].to_string(), String::from);
-                    draft.call(text(&block["id"]), text(&block["name"]), json);
-                    block = draft.reply.calls.last().map(tool_use).unwrap_or_default();
+                    builder.call(text(&block["id"]), text(&block["name"]), json);
+                    block = builder.reply.calls.last().map(tool_use).unwrap_or_default();
                 }
-                "thinking" | "redacted_thinking" => draft.signed = true,
+                "thinking" | "redacted_thinking" => builder.signed = true,
                 "text" if !text(&block["text"]).trim().is_empty() => {}
                 _ => continue,
             }
-            draft.blocks.insert(index, block);
+            builder.blocks.insert(index, block);
         }
     }
 }
@@ -142,13 +144,17 @@ pub(crate) fn text_block(text: &str) -> Value {
 }
 
 fn tool_use(call: &ToolCall) -> Value {
-    json!({ "type": "tool_use", "id": plain(&call.id), "name": plain(&call.name), "input": arguments(&call.arguments) })
+    json!({ "type": "tool_use", "id": safe_id(&call.id), "name": safe_id(&call.name), "input": arguments(&call.arguments) })
 }
 
 /// The model's own blocks if it wrote `reply`, and otherwise the reply's text and calls.
-pub(crate) fn reply_blocks(request: &Request<'_>, reply: &Reply) -> Vec<Value> {
+pub(crate) fn reply_blocks(request: &ModelRequest<'_>, reply: &Reply) -> Vec<Value> {
     request.own_blocks(reply).unwrap_or_else(|| {
-        said(reply).map(text_block).into_iter().chain(reply.calls.iter().map(tool_use)).collect()
+        nonblank_text(reply)
+            .map(text_block)
+            .into_iter()
+            .chain(reply.calls.iter().map(tool_use))
+            .collect()
     })
 }
 
@@ -156,7 +162,7 @@ pub(crate) fn reply_blocks(request: &Request<'_>, reply: &Reply) -> Vec<Value> {
 pub(crate) fn tool_result(result: &ToolResult, content: Value) -> Value {
     object([
         ("type", "tool_result".into()),
-        ("tool_use_id", plain(&result.id).into()),
+        ("tool_use_id", safe_id(&result.id).into()),
         ("content", content),
         ("is_error", result.failed.into()),
     ])

@@ -1,4 +1,5 @@
-//! The wire formats. Each is a thin encoder and decoder; what a level sends is the catalog's.
+//! The wire formats. Each is an encoder and a decoder. The catalog decides which fields a thinking
+//! level adds.
 
 mod bedrock;
 mod completions;
@@ -13,10 +14,10 @@ use serde_json::{Map, Value, json};
 
 pub(super) use self::ollama::root as ollama_root;
 use super::{
-    Fault, Request, ToolSpec,
-    draft::Draft,
-    frames::{Event, Framing},
+    CallError, ModelRequest, ToolSpec,
+    framing::{Framing, StreamEvent},
     json::{count, list, text},
+    reply_builder::ReplyBuilder,
 };
 use crate::{
     catalog::Model,
@@ -24,7 +25,7 @@ use crate::{
     conversation::{Reply, ToolCall},
 };
 
-pub(super) trait Format: Sync {
+pub(super) trait WireFormat: Sync {
     /// Where a request to `model` goes.
     fn url(&self, base: &str, model: &str) -> String;
 
@@ -37,20 +38,21 @@ pub(super) trait Format: Sync {
         &[]
     }
 
-    /// The body, before `patch` is laid over it.
-    fn encode(&self, request: &Request<'_>, patch: &mut Value) -> Value;
+    /// Builds the request body. `patch` is merged into it afterwards.
+    fn encode(&self, request: &ModelRequest<'_>, patch: &mut Value) -> Value;
 
     fn framing(&self) -> Framing {
         Framing::Sse
     }
 
-    fn decode(&self, event: &Event, draft: &mut Draft<'_>) -> Result<(), Fault>;
+    fn decode(&self, event: &StreamEvent, builder: &mut ReplyBuilder<'_>) -> Result<(), CallError>;
 
-    /// Makes calls of the blocks, and blocks that can be sent back.
-    fn finish(&self, _: &mut Draft<'_>, _: &Model) {}
+    /// Runs after the last event. Extracts the tool calls from the blocks, and converts the blocks
+    /// to the form in which they are sent back.
+    fn finish(&self, _: &mut ReplyBuilder<'_>, _: &Model) {}
 }
 
-pub(super) fn of(api: Api) -> &'static dyn Format {
+pub(super) fn of(api: Api) -> &'static dyn WireFormat {
     match api {
         Api::Completions => &completions::Completions,
         Api::Responses => &responses::Responses,
@@ -61,9 +63,9 @@ pub(super) fn of(api: Api) -> &'static dyn Format {
     }
 }
 
-impl Request<'_> {
+impl ModelRequest<'_> {
     /// The whole body: the format's fields, then the configured ones, then the level's.
-    pub(super) fn body(&self, format: &dyn Format) -> Value {
+    pub(super) fn body(&self, format: &dyn WireFormat) -> Value {
         let mut patch = self.model.extra_fields(self.level, self.tools(|_| Value::Null).is_some());
         json_patch::merge(&mut patch, &self.model.patch(self.level, self.fast));
         let mut body = format.encode(self, &mut patch);
@@ -98,13 +100,13 @@ fn arguments(json: &str) -> Value {
     serde_json::from_str::<Map<_, _>>(json).unwrap_or_default().into()
 }
 
-/// The text of a reply, if it has any: blank blocks are refused.
-fn said(reply: &Reply) -> Option<&str> {
+/// The text of a reply, unless it is blank. Providers reject blank text blocks.
+fn nonblank_text(reply: &Reply) -> Option<&str> {
     Some(reply.text.as_str()).filter(|text| !text.trim().is_empty())
 }
 
 /// A call's id or name with only the characters that every provider takes.
-fn plain(id: &str) -> String {
+fn safe_id(id: &str) -> String {
     id.chars()
         .map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' })
         .take(64)
@@ -123,13 +125,13 @@ fn valid_arguments(call: &ToolCall) -> &str {
 }
 
 /// A model's name as one segment of a path.
-fn segment(name: &str) -> impl std::fmt::Display {
+fn path_segment(name: &str) -> impl std::fmt::Display {
     const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
     utf8_percent_encode(name, RESERVED)
 }
 
 /// The output limit of a format that needs one, above any thinking budget in `patch`.
-fn output_limit(request: &Request<'_>, patch: &Value) -> u64 {
+fn output_limit(request: &ModelRequest<'_>, patch: &Value) -> u64 {
     let model = &request.model;
     let limit = request.max_tokens().or(model.wire.most_tokens).unwrap_or(32_000);
     let budget = count(&patch["thinking"]["budget_tokens"]);

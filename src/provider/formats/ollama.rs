@@ -2,13 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::{Format, arguments, count, function, list, object, parts, text};
+use super::{WireFormat, arguments, count, function, list, object, parts, text};
 use crate::{
     conversation::{Entry, Reply, Usage},
     provider::{
-        Fault, Request, StreamDelta,
-        draft::{Draft, Stage},
-        frames::{Event, Framing},
+        CallError, ModelRequest, StreamDelta,
+        framing::{Framing, StreamEvent},
+        reply_builder::{ReplyBuilder, StreamState},
     },
 };
 
@@ -19,12 +19,12 @@ pub(in crate::provider) fn root(base: &str) -> &str {
     base.trim_end_matches("/v1").trim_end_matches("/api")
 }
 
-impl Format for Ollama {
+impl WireFormat for Ollama {
     fn url(&self, base: &str, _: &str) -> String {
         format!("{}/api/chat", root(base))
     }
 
-    fn encode(&self, request: &Request<'_>, _: &mut Value) -> Value {
+    fn encode(&self, request: &ModelRequest<'_>, _: &mut Value) -> Value {
         let model = &request.model;
         let mut messages = vec![json!({ "role": "system", "content": request.system })];
         for entry in &request.entries {
@@ -46,7 +46,7 @@ impl Format for Ollama {
             ("messages", messages.into()),
             ("tools", request.tools(function).into()),
             ("stream", true.into()),
-            // Otherwise the server drops the start of a long conversation without a word.
+            // Otherwise the server silently drops the start of a long conversation.
             ("truncate", false.into()),
             ("options", options),
         ])
@@ -56,16 +56,16 @@ impl Format for Ollama {
         Framing::Lines
     }
 
-    fn decode(&self, event: &Event, draft: &mut Draft<'_>) -> Result<(), Fault> {
+    fn decode(&self, event: &StreamEvent, builder: &mut ReplyBuilder<'_>) -> Result<(), CallError> {
         let line: Value = serde_json::from_str(&event.data)?;
         if !line["error"].is_null() {
-            return Err(Fault::in_stream(&line));
+            return Err(CallError::in_stream(&line));
         }
-        draft.write(StreamDelta::Reasoning(text(&line["message"]["thinking"])));
-        draft.write(StreamDelta::Text(text(&line["message"]["content"])));
+        builder.write(StreamDelta::Reasoning(text(&line["message"]["thinking"])));
+        builder.write(StreamDelta::Text(text(&line["message"]["content"])));
         for call in list(&line["message"]["tool_calls"]) {
             let function = &call["function"];
-            draft.call(
+            builder.call(
                 text(&call["id"]),
                 text(&function["name"]),
                 function["arguments"].to_string(),
@@ -73,8 +73,8 @@ impl Format for Ollama {
         }
         if line["done"] == true {
             let (input, output) = (count(&line["prompt_eval_count"]), count(&line["eval_count"]));
-            draft.usage = Usage { input, output, thinking: 0 };
-            (draft.cut, draft.stage) = (line["done_reason"] == "length", Stage::Over);
+            builder.usage = Usage { input, output, thinking: 0 };
+            (builder.cut, builder.state) = (line["done_reason"] == "length", StreamState::Ended);
         }
         Ok(())
     }

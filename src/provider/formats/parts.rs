@@ -6,17 +6,17 @@ use serde_json::{Value, json};
 
 use super::object;
 use crate::{
-    conversation::{ContentPart, Media, Prompt, Question},
-    provider::Request,
+    conversation::{ContentPart, Media, ModelPrompt, Question},
+    provider::ModelRequest,
 };
 
 /// Encodes one part for one wire format.
 type Encoder = fn(&ContentPart) -> Value;
 
-impl Request<'_> {
+impl ModelRequest<'_> {
     /// The question as this request's model receives it. A conversation may have moved to a model
     /// that does not accept its earlier attachments.
-    pub(crate) fn prompt<'q>(&self, question: &'q Question) -> Prompt<'q> {
+    pub(crate) fn prompt<'q>(&self, question: &'q Question) -> ModelPrompt<'q> {
         question.prompt(|part| match part {
             ContentPart::Text(_) => true,
             ContentPart::Image(_) => self.model.sees_images,
@@ -25,12 +25,12 @@ impl Request<'_> {
 }
 
 /// Encodes the media of `prompt`, followed by its text.
-pub(crate) fn media_then_text(prompt: Prompt<'_>, encode: Encoder) -> Vec<Value> {
+pub(crate) fn media_then_text(prompt: ModelPrompt<'_>, encode: Encoder) -> Vec<Value> {
     prompt.media.into_iter().chain([&ContentPart::Text(prompt.text)]).map(encode).collect()
 }
 
 /// Encodes the text of `prompt`, followed by its media.
-pub(super) fn text_then_media(prompt: Prompt<'_>, encode: Encoder) -> Vec<Value> {
+pub(super) fn text_then_media(prompt: ModelPrompt<'_>, encode: Encoder) -> Vec<Value> {
     [&ContentPart::Text(prompt.text)].into_iter().chain(prompt.media).map(encode).collect()
 }
 
@@ -80,7 +80,7 @@ pub(super) fn bedrock(part: &ContentPart) -> Value {
 }
 
 /// Ollama has no content parts: a message has a text and a list of images.
-pub(super) fn ollama_message(prompt: Prompt<'_>) -> Value {
+pub(super) fn ollama_message(prompt: ModelPrompt<'_>) -> Value {
     let media = prompt.media.into_iter().filter_map(ContentPart::media);
     let images: Vec<_> = media.map(|image| image.base64.as_str()).collect();
     let images = (!images.is_empty()).then_some(images);

@@ -2,24 +2,24 @@
 
 use serde_json::{Value, json};
 
-use super::{Format, count, object, parts, plain, said, text, valid_arguments};
+use super::{WireFormat, count, nonblank_text, object, parts, safe_id, text, valid_arguments};
 use crate::{
     conversation::{Entry, Reply, ToolResult, Usage},
     provider::{
-        Fault, Request, StreamDelta,
-        draft::{Draft, Stage},
-        frames::Event,
+        CallError, ModelRequest, StreamDelta,
+        framing::StreamEvent,
+        reply_builder::{ReplyBuilder, StreamState},
     },
 };
 
 pub(super) struct Responses;
 
-impl Format for Responses {
+impl WireFormat for Responses {
     fn url(&self, base: &str, _: &str) -> String {
         format!("{base}/responses")
     }
 
-    fn encode(&self, request: &Request<'_>, _: &mut Value) -> Value {
+    fn encode(&self, request: &ModelRequest<'_>, _: &mut Value) -> Value {
         let model = &request.model;
         let mut input = Vec::new();
         for entry in &request.entries {
@@ -53,37 +53,38 @@ impl Format for Responses {
         ])
     }
 
-    fn decode(&self, event: &Event, draft: &mut Draft<'_>) -> Result<(), Fault> {
+    fn decode(&self, event: &StreamEvent, builder: &mut ReplyBuilder<'_>) -> Result<(), CallError> {
         let event: Value = serde_json::from_str(&event.data)?;
         let (delta, response) = (text(&event["delta"]), &event["response"]);
         match text(&event["type"]).trim_start_matches("response.") {
-            "output_text.delta" | "refusal.delta" => draft.write(StreamDelta::Text(delta)),
+            "output_text.delta" | "refusal.delta" => builder.write(StreamDelta::Text(delta)),
             "reasoning_summary_text.delta" | "reasoning_text.delta" => {
-                draft.write(StreamDelta::Reasoning(delta))
+                builder.write(StreamDelta::Reasoning(delta))
             }
-            "reasoning_summary_part.added" => draft.next_thought(),
+            "reasoning_summary_part.added" => builder.start_reasoning_paragraph(),
             "output_item.added"
-                if event["item"]["type"] == "message" && !draft.reply.text.is_empty() =>
+                if event["item"]["type"] == "message" && !builder.reply.text.is_empty() =>
             {
-                draft.write(StreamDelta::Text("\n\n"));
+                builder.write(StreamDelta::Text("\n\n"));
             }
-            "output_item.done" => keep(event["item"].clone(), draft),
+            "output_item.done" => keep_item(event["item"].clone(), builder),
             "completed" | "incomplete" => {
                 let usage = &response["usage"];
-                draft.usage = Usage {
+                builder.usage = Usage {
                     input: count(&usage["input_tokens"]),
                     output: count(&usage["output_tokens"]),
                     thinking: count(&usage["output_tokens_details"]["reasoning_tokens"]),
                 };
-                let why = text(&response["incomplete_details"]["reason"]);
-                if why == "content_filter" {
-                    return Err(Fault::Declined(why.into()));
+                let reason = text(&response["incomplete_details"]["reason"]);
+                if reason == "content_filter" {
+                    return Err(CallError::Declined(reason.into()));
                 }
-                (draft.cut, draft.stage) = (event["type"] == "response.incomplete", Stage::Over);
+                (builder.cut, builder.state) =
+                    (event["type"] == "response.incomplete", StreamState::Ended);
             }
-            "failed" => return Err(Fault::in_stream(&response["error"])),
-            "error" => return Err(Fault::in_stream(&event)),
-            _ if event["error"].is_object() => return Err(Fault::in_stream(&event)),
+            "failed" => return Err(CallError::in_stream(&response["error"])),
+            "error" => return Err(CallError::in_stream(&event)),
+            _ if event["error"].is_object() => return Err(CallError::in_stream(&event)),
             _ => {}
         }
         Ok(())
@@ -91,35 +92,35 @@ impl Format for Responses {
 }
 
 /// Keeps a finished item to send back.
-fn keep(mut item: Value, draft: &mut Draft<'_>) {
+fn keep_item(mut item: Value, builder: &mut ReplyBuilder<'_>) {
     match text(&item["type"]) {
         "function_call" => {
-            draft.call(
+            builder.call(
                 text(&item["call_id"]),
                 text(&item["name"]),
                 text(&item["arguments"]).into(),
             );
-            item["call_id"] = draft.reply.calls.last().map(|call| plain(&call.id)).into();
+            item["call_id"] = builder.reply.calls.last().map(|call| safe_id(&call.id)).into();
         }
         // Nothing is stored at the provider, so an id without its content could not be looked up.
-        "reasoning" if !text(&item["encrypted_content"]).is_empty() => draft.signed = true,
-        "message" => draft.signed |= item["phase"].is_string(),
+        "reasoning" if !text(&item["encrypted_content"]).is_empty() => builder.signed = true,
+        "message" => builder.signed |= item["phase"].is_string(),
         _ => return,
     }
-    draft.keep(draft.blocks.len() as u64, item);
+    builder.keep(builder.blocks.len() as u64, item);
 }
 
 pub(crate) fn result_item(result: &ToolResult) -> Value {
-    json!({ "type": "function_call_output", "call_id": plain(&result.id), "output": result.text() })
+    json!({ "type": "function_call_output", "call_id": safe_id(&result.id), "output": result.text() })
 }
 
 /// The text and the calls of `reply`, without its reasoning.
 pub(crate) fn reply_items(reply: &Reply) -> Vec<Value> {
-    let message = said(reply).map(|text| {
+    let message = nonblank_text(reply).map(|text| {
         json!({ "type": "message", "role": "assistant", "content": [{ "type": "output_text", "text": text }] })
     });
     let calls = reply.calls.iter().map(|call| {
-        json!({ "type": "function_call", "call_id": plain(&call.id), "name": plain(&call.name), "arguments": valid_arguments(call) })
+        json!({ "type": "function_call", "call_id": safe_id(&call.id), "name": safe_id(&call.name), "arguments": valid_arguments(call) })
     });
     message.into_iter().chain(calls).collect()
 }

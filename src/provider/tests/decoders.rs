@@ -37,14 +37,14 @@ fn one_byte_at_a_time_and_other_line_ends_change_nothing() {
 }
 
 #[test]
-fn a_stream_that_stops_early_is_a_passing_fault_and_never_half_a_reply() {
+fn a_stream_that_stops_early_is_a_transient_error_and_never_half_a_reply() {
     for (name, stream) in STREAMS {
         let (model, whole) = (model(name), read_whole(name, stream).unwrap());
         let bytes = bytes(&model, stream);
         for end in 0..bytes.len() {
             match read(&model, [&bytes[..end]]) {
                 Ok(done) => assert_eq!(json!(done.reply), json!(whole.reply), "{name} at {end}"),
-                Err(error) => assert!(matches!(error, ProviderError::Passing(..)), "{name}"),
+                Err(error) => assert!(matches!(error, ProviderError::Transient(..)), "{name}"),
             }
         }
     }
@@ -100,14 +100,17 @@ fn two_signed_details_with_one_index_are_not_joined() {
 }
 
 #[test]
-fn a_reply_without_end_is_given_up() {
+fn a_reply_that_never_ends_is_aborted() {
     let long = sse(&[choice(json!({ "content": "a".repeat(1 << 20) }), None)]);
     let signed = json!({ "text": "", "thoughtSignature": "c2ln" });
     let many = sse(&[json!({ "candidates": [{ "content": { "parts": vec![signed; 500] } }] })]);
     let unended = "a".repeat(2 << 20);
     for (name, piece) in [(DEEPSEEK, &long), (STREAMS[3].0, &many), (STREAMS[4].0, &unended)] {
         let error = read(&model(name), [piece.as_bytes(); 10]).unwrap_err();
-        assert!(matches!(&error, ProviderError::Final(why) if why.contains("limit")), "{error}");
+        assert!(
+            matches!(&error, ProviderError::Permanent(reason) if reason.contains("limit")),
+            "{error}"
+        );
     }
 }
 
@@ -138,6 +141,6 @@ proptest! {
         let before_the_stop = bytes(&model, stream.split_once("messageStop").unwrap().0).len();
         let mut bytes = bytes(&model, stream);
         bytes[at.index(before_the_stop)] ^= change;
-        prop_assert!(matches!(read(&model, [&*bytes]), Err(ProviderError::Passing(..))));
+        prop_assert!(matches!(read(&model, [&*bytes]), Err(ProviderError::Transient(..))));
     }
 }

@@ -19,7 +19,7 @@ fn sent((author, stream): (&str, &str), reader: &Arc<Model>, has_tools: bool) ->
     let parameters = json!({ "type": "object" });
     let tools = [ToolSpec { name: "read".into(), description: "Reads.".into(), parameters }];
     let (entries, tools) = (entries.iter().collect(), &tools[..usize::from(has_tools)]);
-    body(&Request { entries, tools, ..request(reader, Level::High) })
+    body(&ModelRequest { entries, tools, ..request(reader, Level::High) })
 }
 
 #[test]

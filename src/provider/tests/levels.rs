@@ -9,7 +9,7 @@ const PROMPT: [&str; 6] =
 /// The fields of a request, but for the prompt.
 fn fields(model: &Arc<Model>, level: Level, fast: Option<bool>) -> Vec<String> {
     let mut sent = match model.endpoint {
-        Some(_) => body(&Request { fast, ..request(model, level) }),
+        Some(_) => body(&ModelRequest { fast, ..request(model, level) }),
         None => model.patch(level, fast),
     };
     sent.as_object_mut().unwrap().retain(|key, _| !PROMPT.contains(&key.as_str()));
@@ -117,7 +117,10 @@ fn a_forced_tool_choice_becomes_auto_only_while_moonshot_would_refuse_it() {
         ("moonshot/kimi-k3", Level::Max, "required", "required"),
     ] {
         let model = with_params(name, json!({ "extraBody": { "tool_choice": asked } }));
-        assert_eq!(body(&Request { tools, ..request(&model, level) })["tool_choice"], expected);
+        assert_eq!(
+            body(&ModelRequest { tools, ..request(&model, level) })["tool_choice"],
+            expected
+        );
     }
 }
 
@@ -126,7 +129,7 @@ fn the_level_beats_extra_fields_and_an_explicit_tier_beats_fast_mode() {
     let extra = json!({ "reasoning": { "effort": "low" }, "seed": 7 });
     let model =
         with_params("openai/gpt-5.2", json!({ "service_tier": "flex", "extraBody": extra }));
-    let body = body(&Request { fast: Some(true), ..request(&model, Level::High) });
+    let body = body(&ModelRequest { fast: Some(true), ..request(&model, Level::High) });
     let sent = json!([body["reasoning"]["effort"], body["seed"], body["service_tier"]]);
     assert_eq!(sent, json!(["high", 7, "flex"]));
     assert!(!model.has_fast_tier());

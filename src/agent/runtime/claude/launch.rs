@@ -1,4 +1,4 @@
-//! The command line and the environment that leave `claude` a model call and nothing more.
+//! The flags and environment variables that restrict `claude` to making model calls.
 
 use std::path::Path;
 
@@ -43,7 +43,7 @@ const VARIABLES: [(&str, &str); 13] = [
     ("MAX_MCP_OUTPUT_TOKENS", "100000"),
 ];
 
-/// Configured flags and variables that would overrule the level or the asker's rights.
+/// Configured flags and variables that would override the thinking level or the tool policy.
 const OVERRULING_FLAGS: [&str; 4] = ["--effort", "--thinking", "--max-thinking-tokens", "--tools"];
 const OVERRULING_VARIABLES: [&str; 2] = ["CLAUDE_CODE_EFFORT_LEVEL", "MAX_THINKING_TOKENS"];
 
@@ -56,7 +56,7 @@ pub(super) fn launch(
     let mut launch =
         Launch::new("claude", runtime, &["CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN"]);
     let command = &mut launch.command;
-    command.args(harmless(&runtime.args)).args(FLAGS).envs(VARIABLES);
+    command.args(without_overruling_flags(&runtime.args)).args(FLAGS).envs(VARIABLES);
     for name in OVERRULING_VARIABLES {
         command.env_remove(name);
     }
@@ -76,7 +76,7 @@ pub(super) fn launch(
 }
 
 /// `args` without [`OVERRULING_FLAGS`] and their values.
-fn harmless(args: &[String]) -> impl Iterator<Item = &String> {
+fn without_overruling_flags(args: &[String]) -> impl Iterator<Item = &String> {
     let mut dropping = false;
     args.iter().filter(move |arg| {
         if arg.starts_with('-') {
@@ -93,7 +93,7 @@ mod tests {
         let args =
             "cli.js --effort max --betas a --effort=low --tools Bash Read --thinking-display x";
         let args: Vec<_> = args.split(' ').map(String::from).collect();
-        let kept: Vec<_> = super::harmless(&args).collect();
+        let kept: Vec<_> = super::without_overruling_flags(&args).collect();
         assert_eq!(kept, ["cli.js", "--betas", "a", "--thinking-display", "x"]);
     }
 }

@@ -8,23 +8,23 @@ use std::{collections::HashMap, mem::take};
 use serde_json::{Value, json, value::to_raw_value};
 use tempfile::NamedTempFile;
 
-use super::{Child, Heard, Protocol, count, text};
+use super::{ChildProcess, RuntimeEvent, RuntimeProtocol, count, text};
 use crate::{
     catalog::Runtime,
     conversation::{Raw, Reply, ToolCall, ToolResult, Usage},
-    provider::{Completion, ProviderError, Request, ToolSpec, formats::messages},
+    provider::{Completion, ModelRequest, ProviderError, ToolSpec, formats::messages},
 };
 
 /// Our name as an MCP server.
 const SERVER: &str = "thinkd";
-const BROKE_OFF: &str = "the reply broke off";
+const INTERRUPTED: &str = "the reply broke off";
 
 pub(super) struct Claude {
     author: String,
     tools: Vec<Value>,
     /// The history, until the program has read it.
     transcript: Option<NamedTempFile>,
-    /// The finished blocks of the message in the making.
+    /// The finished blocks of the message that is streaming.
     blocks: Vec<Value>,
     usage: Usage,
     stop_reason: String,
@@ -37,12 +37,12 @@ pub(super) struct Claude {
 impl Claude {
     pub(super) fn start(
         runtime: &Runtime,
-        request: &Request<'_>,
+        request: &ModelRequest<'_>,
         patch: &Value,
-    ) -> Result<(Child, Box<dyn Protocol>), ProviderError> {
+    ) -> Result<(ChildProcess, Box<dyn RuntimeProtocol>), ProviderError> {
         let (transcript, question) = transcript::write(request).map_err(|error| {
             let kind = error.kind();
-            ProviderError::Final(format!("The history cannot be handed to claude: {kind}."))
+            ProviderError::Permanent(format!("The history cannot be handed to claude: {kind}."))
         })?;
         let history = transcript.as_ref().map(NamedTempFile::path);
         let child = launch::launch(runtime, &request.model.wire.name, patch, history).start()?;
@@ -67,7 +67,7 @@ impl Claude {
     }
 
     /// Answers the program's request, or keeps it until there is a result.
-    fn serve(&mut self, request: &Value, child: &Child) {
+    fn handle_request(&mut self, request: &Value, child: &ChildProcess) {
         let rpc = &request["request"]["message"];
         let result = match text(&rpc["method"]) {
             "initialize" => json!({
@@ -96,29 +96,33 @@ impl Claude {
         child.send(&json!({ "type": "control_response", "response": response }));
     }
 
-    /// Follows an event of the Messages API.
-    fn follow<'a>(&mut self, event: &'a Value, child: &Child) -> Option<Heard<'a>> {
+    /// Handles an event of the Messages API.
+    fn handle_event<'a>(
+        &mut self,
+        event: &'a Value,
+        child: &ChildProcess,
+    ) -> Option<RuntimeEvent<'a>> {
         let delta = &event["delta"];
         Some(match text(&event["type"]) {
             "message_start" => {
                 (self.transcript, self.blocks, self.usage, self.stop_reason) = Default::default();
                 messages::count_usage(&event["message"]["usage"], &mut self.usage);
-                Heard::Begun
+                RuntimeEvent::CallStarted
             }
-            "content_block_delta" => Heard::Shown(messages::stream_delta(delta)?),
+            "content_block_delta" => RuntimeEvent::Delta(messages::stream_delta(delta)?),
             "message_delta" => {
                 self.stop_reason = text(&delta["stop_reason"]).into();
                 messages::count_usage(&event["usage"], &mut self.usage);
                 return None;
             }
-            "message_stop" if self.stop_reason == "refusal" => {
-                Heard::Failed(ProviderError::Final(child.blame("the model refused to answer")))
-            }
-            // The program closes a stream that was cut with a stop of its own making.
-            "message_stop" if self.stop_reason.is_empty() => {
-                Heard::Failed(ProviderError::Passing(child.blame(BROKE_OFF), None))
-            }
-            "message_stop" => Heard::Completed(self.complete()),
+            "message_stop" if self.stop_reason == "refusal" => RuntimeEvent::Failed(
+                ProviderError::Permanent(child.error_message("the model refused to answer")),
+            ),
+            // The program adds a `message_stop` of its own to an interrupted stream.
+            "message_stop" if self.stop_reason.is_empty() => RuntimeEvent::Failed(
+                ProviderError::Transient(child.error_message(INTERRUPTED), None),
+            ),
+            "message_stop" => RuntimeEvent::Completed(self.complete()),
             _ => return None,
         })
     }
@@ -145,26 +149,30 @@ impl Claude {
     }
 }
 
-impl Protocol for Claude {
-    fn answer(&mut self, results: &[ToolResult], child: &Child) {
+impl RuntimeProtocol for Claude {
+    fn send_results(&mut self, results: &[ToolResult], child: &ChildProcess) {
         for result @ ToolResult { id, failed, .. } in results {
             let content = json!([{ "type": "text", "text": result.text() }]);
             self.results.insert(id.clone(), json!({ "content": content, "isError": failed }));
             if let Some(request) = self.requests.remove(id) {
-                self.serve(&request, child);
+                self.handle_request(&request, child);
             }
         }
     }
 
-    fn hear<'a>(&mut self, message: &'a Value, child: &Child) -> Option<Heard<'a>> {
+    fn handle_message<'a>(
+        &mut self,
+        message: &'a Value,
+        child: &ChildProcess,
+    ) -> Option<RuntimeEvent<'a>> {
         match text(&message["type"]) {
-            "control_request" => self.serve(message, child),
-            "stream_event" => return self.follow(&message["event"], child),
+            "control_request" => self.handle_request(message, child),
+            "stream_event" => return self.handle_event(&message["event"], child),
             "assistant" => {
                 self.blocks.extend(message["message"]["content"].as_array()?.iter().cloned());
             }
             // A whole message would have ended the call before this.
-            "result" => return Some(Heard::Failed(failure(message, child))),
+            "result" => return Some(RuntimeEvent::Failed(to_provider_error(message, child))),
             _ => {}
         }
         None
@@ -175,14 +183,16 @@ fn tool(spec: &ToolSpec) -> Value {
     json!({ "name": spec.name, "description": spec.description, "inputSchema": spec.parameters })
 }
 
-fn failure(result: &Value, child: &Child) -> ProviderError {
-    let said = result["result"].as_str().filter(|_| result["is_error"] == true);
-    let said = said.or(result["errors"][0].as_str()).unwrap_or(BROKE_OFF);
-    let sentence = child.blame(said);
+fn to_provider_error(result: &Value, child: &ChildProcess) -> ProviderError {
+    let message_text = result["result"].as_str().filter(|_| result["is_error"] == true);
+    let message_text = message_text.or(result["errors"][0].as_str()).unwrap_or(INTERRUPTED);
+    let sentence = child.error_message(message_text);
     match (text(&result["terminal_reason"]), result["api_error_status"].as_u64()) {
         ("prompt_too_long" | "blocking_limit", _) => ProviderError::Overflow(sentence),
-        (_, status) if status == Some(401) || said.contains("/login") => child.stranger(),
-        (_, None | Some(408 | 429 | 500..)) => ProviderError::Passing(sentence, None),
-        _ => ProviderError::Final(sentence),
+        (_, status) if status == Some(401) || message_text.contains("/login") => {
+            child.not_signed_in()
+        }
+        (_, None | Some(408 | 429 | 500..)) => ProviderError::Transient(sentence, None),
+        _ => ProviderError::Permanent(sentence),
     }
 }

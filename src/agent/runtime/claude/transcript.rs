@@ -8,7 +8,7 @@ use tempfile::NamedTempFile;
 use crate::{
     conversation::{Entry, ToolResult},
     provider::{
-        Request,
+        ModelRequest,
         formats::{
             messages::{reply_blocks, text_block, tool_result},
             parts,
@@ -16,16 +16,17 @@ use crate::{
     },
 };
 
-/// The program goes on only after a user's message, also where tool results came last.
-const GO_ON: &str = "Go on from those tool results.";
+/// The program continues only after a user message, even if tool results came last.
+const CONTINUE_PROMPT: &str = "Go on from those tool results.";
 /// The Messages API refuses a message with no content.
-const NOTHING: &str = "(empty)";
+const EMPTY_CONTENT: &str = "(empty)";
 
-/// Gives the earlier entries in a private file, if there are any, and the new message's content.
-pub(super) fn write(request: &Request<'_>) -> io::Result<(Option<NamedTempFile>, Vec<Value>)> {
+/// Returns a private file with the earlier entries, if there are any, and the content of the new
+/// message.
+pub(super) fn write(request: &ModelRequest<'_>) -> io::Result<(Option<NamedTempFile>, Vec<Value>)> {
     let (earlier, question) = match request.entries.split_last() {
         Some((last @ Entry::Question(_), earlier)) => (earlier, content(last, request)),
-        _ => (&request.entries[..], vec![text_block(GO_ON)]),
+        _ => (&request.entries[..], vec![text_block(CONTINUE_PROMPT)]),
     };
     if earlier.is_empty() {
         return Ok((None, question));
@@ -49,17 +50,23 @@ pub(super) fn write(request: &Request<'_>) -> io::Result<(Option<NamedTempFile>,
     Ok((Some(lines.into_inner()?), question))
 }
 
-fn content(entry: &Entry, request: &Request<'_>) -> Vec<Value> {
-    let said = |said: &str| (!said.trim().is_empty()).then(|| text_block(said));
+fn content(entry: &Entry, request: &ModelRequest<'_>) -> Vec<Value> {
+    let message_text =
+        |message_text: &str| (!message_text.trim().is_empty()).then(|| text_block(message_text));
     let blocks: Vec<_> = match entry {
         Entry::Question(question) => {
             let prompt = request.prompt(question);
-            prompt.media.into_iter().map(parts::messages).chain(said(&prompt.text)).collect()
+            prompt
+                .media
+                .into_iter()
+                .map(parts::messages)
+                .chain(message_text(&prompt.text))
+                .collect()
         }
         Entry::Reply(reply) => reply_blocks(request, reply),
         Entry::Results(results) => results.iter().map(result).collect(),
     };
-    if blocks.is_empty() { vec![text_block(NOTHING)] } else { blocks }
+    if blocks.is_empty() { vec![text_block(EMPTY_CONTENT)] } else { blocks }
 }
 
 fn result(result: &ToolResult) -> Value {

@@ -6,13 +6,13 @@ use std::mem::{replace, take};
 
 use serde_json::{Value, json};
 
-use self::thread::Plan;
-use super::{Child, Heard, Protocol, child::Launch, count, text};
+use self::thread::ThreadParams;
+use super::{ChildProcess, RuntimeEvent, RuntimeProtocol, child::Launch, count, text};
 use crate::{
     agent::{Label, TurnEvent},
     catalog::Runtime,
     conversation::{Reply, ToolCall, ToolResult, Usage},
-    provider::{Completion, ProviderError, Request, StreamDelta},
+    provider::{Completion, ModelRequest, ProviderError, StreamDelta},
 };
 
 /// The most model calls that Codex may make in one turn, with those of its sub-agents.
@@ -20,14 +20,14 @@ const CALL_LIMIT: usize = 500;
 
 #[derive(Default)]
 pub(super) struct Codex {
-    plan: Plan,
+    thread_params: ThreadParams,
     /// The id of our thread. Any other is a sub-agent's.
     thread: Value,
     /// The id of the request that waits for a tool's result.
-    asked: Value,
+    pending_request: Value,
     /// What the model has said since the last completion.
     reply: Reply,
-    /// The cost of our thread's latest call, until it is handed on.
+    /// The usage of our thread's latest call, until it is reported.
     usage: Usage,
     calls: usize,
 }
@@ -35,67 +35,85 @@ pub(super) struct Codex {
 impl Codex {
     pub(super) fn start(
         runtime: &Runtime,
-        request: &Request<'_>,
+        request: &ModelRequest<'_>,
         patch: &Value,
-    ) -> Result<(Child, Box<dyn Protocol>), ProviderError> {
+    ) -> Result<(ChildProcess, Box<dyn RuntimeProtocol>), ProviderError> {
         let mut launch = Launch::new("codex", runtime, &["CODEX_HOME"]);
         launch.command.args(&runtime.args);
         if !runtime.args.iter().any(|arg| arg == "app-server") {
             launch.command.arg("app-server");
         }
         let child = launch.start()?;
-        let us = json!({ "name": "thinkd", "version": env!("CARGO_PKG_VERSION") });
-        let hello = json!({ "clientInfo": us, "capabilities": { "experimentalApi": true } });
-        ask(&child, "initialize", &hello);
-        Ok((child, Box::new(Self { plan: Plan::new(request, patch), ..Self::default() })))
+        let client_info = json!({ "name": "thinkd", "version": env!("CARGO_PKG_VERSION") });
+        let hello =
+            json!({ "clientInfo": client_info, "capabilities": { "experimentalApi": true } });
+        send_request(&child, "initialize", &hello);
+        Ok((
+            child,
+            Box::new(Self { thread_params: ThreadParams::new(request, patch), ..Self::default() }),
+        ))
     }
 
     /// Sends the request that follows the answer to `method`.
-    fn proceed(&mut self, method: &str, result: &Value, child: &Child) -> Option<Heard<'static>> {
+    fn handle_response(
+        &mut self,
+        method: &str,
+        result: &Value,
+        child: &ChildProcess,
+    ) -> Option<RuntimeEvent<'static>> {
         match method {
             "initialize" => {
                 child.send(&json!({ "method": "initialized" }));
-                ask(child, "config/read", &json!({}));
+                send_request(child, "config/read", &json!({}));
             }
-            "config/read" => ask(child, "thread/start", &self.plan.thread(&result["config"])),
+            "config/read" => {
+                send_request(child, "thread/start", &self.thread_params.thread(&result["config"]))
+            }
             "thread/start" => {
                 self.thread = result["thread"]["id"].clone();
-                ask(child, "thread/inject_items", &self.plan.history(&self.thread));
+                send_request(
+                    child,
+                    "thread/inject_items",
+                    &self.thread_params.history(&self.thread),
+                );
             }
-            "thread/inject_items" => ask(child, "turn/start", &self.plan.turn(&self.thread)),
+            "thread/inject_items" => {
+                send_request(child, "turn/start", &self.thread_params.turn(&self.thread))
+            }
             "thread/delete" => return Some(self.complete()),
             _ => {}
         }
         None
     }
 
-    /// A sub-agent's call is a step of the turn too, but takes none of the main reply with it.
-    fn call(&mut self, id: &Value, params: &Value) -> Heard<'static> {
-        self.asked = id.clone();
+    /// Completes a step with one tool call. A sub-agent's call does not include the main thread's
+    /// text.
+    fn call(&mut self, id: &Value, params: &Value) -> RuntimeEvent<'static> {
+        self.pending_request = id.clone();
         let calls = vec![ToolCall {
             id: text(&params["callId"]).into(),
             name: text(&params["tool"]).into(),
             arguments: params["arguments"].to_string(),
         }];
-        let said = if params["threadId"] == self.thread {
+        let main_reply = if params["threadId"] == self.thread {
             take(&mut self.reply)
         } else {
             Reply::default()
         };
-        let reply = Reply { calls, ..said };
-        Heard::Completed(Completion { reply, usage: take(&mut self.usage), cut: false })
+        let reply = Reply { calls, ..main_reply };
+        RuntimeEvent::Completed(Completion { reply, usage: take(&mut self.usage), cut: false })
     }
 
-    fn complete(&mut self) -> Heard<'static> {
+    fn complete(&mut self) -> RuntimeEvent<'static> {
         let (reply, usage) = (take(&mut self.reply), take(&mut self.usage));
-        Heard::Completed(Completion { reply, usage, cut: false })
+        RuntimeEvent::Completed(Completion { reply, usage, cut: false })
     }
 
-    fn record_usage(&mut self, params: &Value, child: &Child) -> Heard<'static> {
+    fn record_usage(&mut self, params: &Value, child: &ChildProcess) -> RuntimeEvent<'static> {
         self.calls += 1;
         if self.calls > CALL_LIMIT {
             let cause = format!("it had no answer after {CALL_LIMIT} model calls");
-            return Heard::Failed(ProviderError::Final(child.blame(&cause)));
+            return RuntimeEvent::Failed(ProviderError::Permanent(child.error_message(&cause)));
         }
         let last = &params["tokenUsage"]["last"];
         let usage = Usage {
@@ -104,39 +122,43 @@ impl Codex {
             thinking: count(&last["reasoningOutputTokens"]),
         };
         let ours = params["threadId"] == self.thread;
-        Heard::Spent(if ours { replace(&mut self.usage, usage) } else { usage })
+        RuntimeEvent::Usage(if ours { replace(&mut self.usage, usage) } else { usage })
     }
 
-    /// Follows a notification about our own thread.
-    fn follow<'a>(&mut self, message: &'a Value, child: &Child) -> Option<Heard<'a>> {
+    /// Handles a notification about our own thread.
+    fn handle_event<'a>(
+        &mut self,
+        message: &'a Value,
+        child: &ChildProcess,
+    ) -> Option<RuntimeEvent<'a>> {
         let (params, reply) = (&message["params"], &mut self.reply);
         let (delta, item) = (text(&params["delta"]), &params["item"]);
         let mut reason = |more| {
             reply.reasoning += more;
-            Heard::Shown(StreamDelta::Reasoning(more))
+            RuntimeEvent::Delta(StreamDelta::Reasoning(more))
         };
         Some(match (text(&message["method"]), text(&item["type"])) {
             ("item/reasoning/summaryTextDelta" | "item/reasoning/textDelta", _) => reason(delta),
             ("item/reasoning/summaryPartAdded", _) => reason("\n\n"),
-            ("item/agentMessage/delta", _) => Heard::Shown(StreamDelta::Text(delta)),
+            ("item/agentMessage/delta", _) => RuntimeEvent::Delta(StreamDelta::Text(delta)),
             ("item/completed", "agentMessage") => {
                 reply.text = text(&item["text"]).into();
                 return None;
             }
             // What it said before was not the answer.
             ("item/started", "agentMessage" | "collabAgentToolCall") if !reply.text.is_empty() => {
-                Heard::TurnEvent(TurnEvent::Remark(take(&mut reply.text)))
+                RuntimeEvent::TurnEvent(TurnEvent::Remark(take(&mut reply.text)))
             }
-            // It tries again by itself, or the turn ends next.
+            // Codex either retries by itself or ends the turn next.
             ("error", _) => {
                 *reply = Reply::default();
-                Heard::Begun
+                RuntimeEvent::CallStarted
             }
             ("turn/completed", _) if params["turn"]["status"] != "completed" => {
-                Heard::Failed(failure(&params["turn"]["error"], child))
+                RuntimeEvent::Failed(to_provider_error(&params["turn"]["error"], child))
             }
-            ("turn/completed", _) if self.plan.is_stored() => {
-                ask(child, "thread/delete", &json!({ "threadId": self.thread }));
+            ("turn/completed", _) if self.thread_params.is_stored() => {
+                send_request(child, "thread/delete", &json!({ "threadId": self.thread }));
                 return None;
             }
             ("turn/completed", _) => self.complete(),
@@ -145,22 +167,26 @@ impl Codex {
     }
 }
 
-impl Protocol for Codex {
-    fn answer(&mut self, results: &[ToolResult], child: &Child) {
+impl RuntimeProtocol for Codex {
+    fn send_results(&mut self, results: &[ToolResult], child: &ChildProcess) {
         for result in results {
             let items = json!([{ "type": "inputText", "text": result.text() }]);
             let result = json!({ "success": !result.failed, "contentItems": items });
-            child.send(&json!({ "id": self.asked, "result": result }));
+            child.send(&json!({ "id": self.pending_request, "result": result }));
         }
     }
 
-    fn hear<'a>(&mut self, message: &'a Value, child: &Child) -> Option<Heard<'a>> {
+    fn handle_message<'a>(
+        &mut self,
+        message: &'a Value,
+        child: &ChildProcess,
+    ) -> Option<RuntimeEvent<'a>> {
         let (id, params, error) = (&message["id"], &message["params"], &message["error"]);
         match message["method"].as_str() {
             None if error.is_object() && id != "thread/delete" => {
-                Some(Heard::Failed(failure(error, child)))
+                Some(RuntimeEvent::Failed(to_provider_error(error, child)))
             }
-            None => self.proceed(text(id), &message["result"], child),
+            None => self.handle_response(text(id), &message["result"], child),
             Some("item/tool/call") => Some(self.call(id, params)),
             // Approvals and questions: nothing that needs one is allowed.
             Some(_) if !id.is_null() => {
@@ -172,28 +198,32 @@ impl Protocol for Codex {
             Some("item/completed") if params["item"]["kind"] == "started" => {
                 let (item, path) = (&params["item"], text(&params["item"]["agentPath"]));
                 let label = Label::new("🤖", "Subagent", path.trim_start_matches("/root/"));
-                Some(Heard::TurnEvent(TurnEvent::ToolStarted(label.into_use(text(&item["id"])))))
+                Some(RuntimeEvent::TurnEvent(TurnEvent::ToolStarted(
+                    label.into_use(text(&item["id"])),
+                )))
             }
-            Some(_) if params["threadId"] == self.thread => self.follow(message, child),
+            Some(_) if params["threadId"] == self.thread => self.handle_event(message, child),
             Some(_) => None,
         }
     }
 }
 
 /// Each method is asked once, so its name serves as the request's id.
-fn ask(child: &Child, method: &str, params: &Value) {
+fn send_request(child: &ChildProcess, method: &str, params: &Value) {
     child.send(&json!({ "id": method, "method": method, "params": params }));
 }
 
-/// Codex has already retried what could pass. Its message may be the provider's whole JSON body.
-fn failure(error: &Value, child: &Child) -> ProviderError {
-    let said = error["message"].as_str().unwrap_or("the turn was interrupted");
-    let said = said.split(", url: ").next().unwrap_or(said);
-    let body: Value = serde_json::from_str(said).unwrap_or_default();
-    let sentence = child.blame(body["error"]["message"].as_str().unwrap_or(said));
+/// Codex has already retried transient errors. Its message may be the provider's whole JSON body.
+fn to_provider_error(error: &Value, child: &ChildProcess) -> ProviderError {
+    let message_text = error["message"].as_str().unwrap_or("the turn was interrupted");
+    let message_text = message_text.split(", url: ").next().unwrap_or(message_text);
+    let body: Value = serde_json::from_str(message_text).unwrap_or_default();
+    let sentence = child.error_message(body["error"]["message"].as_str().unwrap_or(message_text));
     match text(&error["codexErrorInfo"]) {
         "contextWindowExceeded" => ProviderError::Overflow(sentence),
-        kind if kind == "unauthorized" || said.contains("status 401") => child.stranger(),
-        _ => ProviderError::Final(sentence),
+        kind if kind == "unauthorized" || message_text.contains("status 401") => {
+            child.not_signed_in()
+        }
+        _ => ProviderError::Permanent(sentence),
     }
 }

@@ -6,16 +6,16 @@ use crate::{
     agent::runtime::delegates_natively,
     conversation::Entry,
     provider::{
-        Request, ToolSpec,
+        ModelRequest, ToolSpec,
         formats::{parts, responses},
     },
 };
 
-/// Keeps our `exec` apart from that of Codex.
+/// Distinguishes our `exec` tool from that of Codex.
 const NAMESPACE: &str = "thinkd";
 
-/// What would reach the machine, the account or other conversations past the asker's rights, and
-/// what would go on without end.
+/// Features that would bypass the tool policy to reach the machine, the account or other
+/// conversations, and features that could run forever.
 const FEATURES_OFF: [&str; 14] = [
     "apps",
     "browser_use",
@@ -35,14 +35,14 @@ const FEATURES_OFF: [&str; 14] = [
 
 /// The parameters of the requests that start a turn.
 #[derive(Default)]
-pub(super) struct Plan {
+pub(super) struct ThreadParams {
     thread: Value,
     items: Vec<Value>,
     turn: Value,
 }
 
-impl Plan {
-    pub(super) fn new(request: &Request<'_>, patch: &Value) -> Self {
+impl ThreadParams {
+    pub(super) fn new(request: &ModelRequest<'_>, patch: &Value) -> Self {
         let is_subagent = |spec: &ToolSpec| spec.name == "subagent";
         let delegates = delegates_natively(&request.model, request.level)
             && request.tools.iter().any(is_subagent);
@@ -123,7 +123,7 @@ fn tool(ToolSpec { name, description, parameters }: &ToolSpec) -> Value {
 }
 
 /// `entry` as items of the Responses API.
-fn items(entry: &Entry, request: &Request<'_>) -> Vec<Value> {
+fn items(entry: &Entry, request: &ModelRequest<'_>) -> Vec<Value> {
     match entry {
         Entry::Question(question) => {
             let content = parts::media_then_text(request.prompt(question), parts::responses);

@@ -1,4 +1,4 @@
-//! Cuts a stream of bytes into events.
+//! Splits a byte stream into events.
 
 use std::{
     io,
@@ -17,7 +17,7 @@ use tokio_util::{
     io::StreamReader,
 };
 
-use super::Fault;
+use super::CallError;
 
 /// The most bytes in one event.
 const MAX_EVENT: usize = 16 << 20;
@@ -27,69 +27,69 @@ const MAX_EVENT: usize = 16 << 20;
 pub(super) enum Framing {
     /// Server-sent events.
     Sse,
-    /// One to a line.
+    /// One JSON value per line.
     Lines,
     /// Amazon's binary event stream.
     Amazon,
 }
 
-pub(super) struct Event {
-    /// Its type, where only the framing tells it.
+pub(super) struct StreamEvent {
+    /// The event type, for a format that has it only in the framing.
     pub(super) name: String,
-    /// Its JSON.
+    /// The JSON payload.
     pub(super) data: String,
 }
 
 pub(super) fn events(
-    bytes: impl Stream<Item = Result<Bytes, Fault>> + Send + 'static,
+    bytes: impl Stream<Item = Result<Bytes, CallError>> + Send + 'static,
     framing: Framing,
-) -> BoxStream<'static, Result<Event, Fault>> {
+) -> BoxStream<'static, Result<StreamEvent, CallError>> {
     let pending = Arc::new(AtomicUsize::new(0));
     let read = pending.clone();
     let bytes = bytes.map(move |chunk| match chunk {
         Ok(chunk) if read.fetch_add(chunk.len(), Relaxed) <= MAX_EVENT => Ok(chunk),
-        Ok(_) => Err(io::Error::other(Fault::Endless)),
-        Err(fault) => Err(io::Error::other(fault)),
+        Ok(_) => Err(io::Error::other(CallError::LimitExceeded)),
+        Err(error) => Err(io::Error::other(error)),
     });
     let unnamed = |data: String| {
-        ready(Ok((!data.trim().is_empty()).then(|| Event { name: String::new(), data })))
+        ready(Ok((!data.trim().is_empty()).then(|| StreamEvent { name: String::new(), data })))
     };
     let events = match framing {
         Framing::Sse => SseStream::from_bytes_stream(bytes)
             .map_err(|error| match error {
                 sse_stream::Error::Body(error) => {
-                    error.downcast().map_or(Fault::Cut, |error| inner(*error))
+                    error.downcast().map_or(CallError::Interrupted, |error| unwrap_io_error(*error))
                 }
-                _ => Fault::Garbled,
+                _ => CallError::InvalidStream,
             })
             .try_filter_map(move |event| unnamed(event.data.unwrap_or_default()))
             .boxed(),
         Framing::Lines => FramedRead::new(StreamReader::new(bytes), LinesCodec::new())
             .map_err(|error| match error {
-                LinesCodecError::Io(error) => inner(error),
-                LinesCodecError::MaxLineLengthExceeded => Fault::Endless,
+                LinesCodecError::Io(error) => unwrap_io_error(error),
+                LinesCodecError::MaxLineLengthExceeded => CallError::LimitExceeded,
             })
             .try_filter_map(unnamed)
             .boxed(),
-        Framing::Amazon => {
-            FramedRead::new(StreamReader::new(bytes), Amazon::default()).map_err(inner).boxed()
-        }
+        Framing::Amazon => FramedRead::new(StreamReader::new(bytes), Amazon::default())
+            .map_err(unwrap_io_error)
+            .boxed(),
     };
     events.inspect(move |_| pending.store(0, Relaxed)).boxed()
 }
 
-fn inner(error: io::Error) -> Fault {
-    error.downcast().unwrap_or(Fault::Garbled)
+fn unwrap_io_error(error: io::Error) -> CallError {
+    error.downcast().unwrap_or(CallError::InvalidStream)
 }
 
 #[derive(Default)]
 struct Amazon(MessageFrameDecoder);
 
 impl Decoder for Amazon {
-    type Item = Event;
+    type Item = StreamEvent;
     type Error = io::Error;
 
-    fn decode(&mut self, buffer: &mut BytesMut) -> io::Result<Option<Event>> {
+    fn decode(&mut self, buffer: &mut BytesMut) -> io::Result<Option<StreamEvent>> {
         let DecodedFrame::Complete(message) =
             self.0.decode_frame(buffer).map_err(io::Error::other)?
         else {
@@ -99,13 +99,13 @@ impl Decoder for Amazon {
         let header =
             message.headers().iter().find(|header| names.contains(&header.name().as_str()));
         let name = header.and_then(|header| header.value().as_string().ok());
-        Ok(Some(Event {
+        Ok(Some(StreamEvent {
             name: name.map(|name| name.as_str().into()).unwrap_or_default(),
             data: String::from_utf8_lossy(message.payload()).into(),
         }))
     }
 
-    fn decode_eof(&mut self, buffer: &mut BytesMut) -> io::Result<Option<Event>> {
+    fn decode_eof(&mut self, buffer: &mut BytesMut) -> io::Result<Option<StreamEvent>> {
         self.decode(buffer)
     }
 }

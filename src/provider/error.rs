@@ -1,4 +1,4 @@
-//! What can go wrong in a call, what to do about it, and how to say it.
+//! Classifies the errors of a call and words them for the user.
 
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use thinkd_channel::net;
 use super::ProviderError;
 use crate::catalog::{Credential, Endpoint, Model};
 
-/// The most characters of a provider's own words that a person is shown.
+/// The most characters of a provider's error message that a user is shown.
 const MAX_QUOTED: usize = 300;
 
 const OVERFLOW: [&str; 10] = [
@@ -39,12 +39,12 @@ const QUOTA: [&str; 4] = [
 ];
 const BAD_KEY: [&str; 4] =
     ["api key not valid", "invalid_api_key", "authentication_error", "security token"];
-/// What marks an error inside a stream, which has no status, as the request's own fault.
+/// An error inside a stream has no status. These words mark it as caused by the request.
 const INVALID: [&str; 3] = ["invalid", "validation", "permission"];
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{self:?}")]
-pub(super) enum Fault {
+pub(super) enum CallError {
     /// The provider reported an error, with a status or inside the stream.
     Reported {
         status: Option<u16>,
@@ -53,31 +53,31 @@ pub(super) enum Fault {
     },
     /// The model declined, for this reason.
     Declined(String),
-    /// The model's tool call or reply came out unusable.
-    Botched(String),
+    /// The provider says that the model's tool call or reply is unusable.
+    MalformedReply(String),
     Unreachable(String),
-    Silent(Duration),
-    Cut,
-    Garbled,
-    Endless,
-    NoKey(&'static str),
-    Unsendable,
+    IdleTimeout(Duration),
+    Interrupted,
+    InvalidStream,
+    LimitExceeded,
+    MissingKey(&'static str),
+    InvalidHeader,
 }
 
-impl From<reqwest::Error> for Fault {
+impl From<reqwest::Error> for CallError {
     fn from(error: reqwest::Error) -> Self {
-        if error.is_builder() { Self::Unsendable } else { Self::Unreachable(net::cause(&error)) }
+        if error.is_builder() { Self::InvalidHeader } else { Self::Unreachable(net::cause(&error)) }
     }
 }
 
-impl From<serde_json::Error> for Fault {
+impl From<serde_json::Error> for CallError {
     fn from(_: serde_json::Error) -> Self {
-        Self::Garbled
+        Self::InvalidStream
     }
 }
 
-impl Fault {
-    pub(super) fn answered(status: u16, headers: &HeaderMap, body: &str) -> Self {
+impl CallError {
+    pub(super) fn from_response(status: u16, headers: &HeaderMap, body: &str) -> Self {
         let header = |name| headers.get(name)?.to_str().ok().map(str::trim);
         let seconds = |text: &str| Duration::try_from_secs_f64(text.parse().ok()?).ok();
         let until = |date| {
@@ -105,77 +105,81 @@ impl Fault {
         Self::Reported { status, wait: None, body: error.to_string() }
     }
 
-    pub(super) fn worded(self, model: &Model, endpoint: &Endpoint) -> ProviderError {
-        use ProviderError::{Final, Passing};
+    pub(super) fn into_provider_error(self, model: &Model, endpoint: &Endpoint) -> ProviderError {
+        use ProviderError::{Permanent, Transient};
         let (id, provider) = (&model.id, &model.id.provider);
-        let passing = |text| Passing(text, None);
+        let transient = |text| Transient(text, None);
         let sent_no_key =
             matches!(endpoint.credential, Credential::None) && endpoint.headers.is_empty();
         match self {
-            Self::Reported { status: Some(401), .. } if sent_no_key => Final(format!(
+            Self::Reported { status: Some(401), .. } if sent_no_key => Permanent(format!(
                 "The provider {provider} needs an API key; set models.providers.{provider}.apiKey."
             )),
             Self::Reported { status, wait, body } => {
-                reported(status, wait, &endpoint.scrub(&body), model)
+                classify(status, wait, &endpoint.scrub(&body), model)
             }
-            Self::Declined(why) => Final(format!("{id} declined to answer ({}).", quoted(&why))),
-            Self::Botched(why) => {
-                passing(format!("{id} did not finish its reply ({}).", quoted(&why)))
+            Self::Declined(reason) => {
+                Permanent(format!("{id} declined to answer ({}).", quoted(&reason)))
             }
-            Self::Unreachable(why) => {
-                passing(format!("The provider {provider} cannot be reached ({why})."))
+            Self::MalformedReply(reason) => {
+                transient(format!("{id} did not finish its reply ({}).", quoted(&reason)))
             }
-            Self::Silent(time) => passing(format!("{id} sent nothing for {} s.", time.as_secs())),
-            Self::Cut => {
-                passing(format!("The connection to {provider} broke off during the reply."))
+            Self::Unreachable(reason) => {
+                transient(format!("The provider {provider} cannot be reached ({reason})."))
             }
-            Self::Garbled => passing(format!(
+            Self::IdleTimeout(time) => {
+                transient(format!("{id} sent nothing for {} s.", time.as_secs()))
+            }
+            Self::Interrupted => {
+                transient(format!("The connection to {provider} broke off during the reply."))
+            }
+            Self::InvalidStream => transient(format!(
                 "The provider {provider} sent something that is not {}; check its baseUrl and api.",
                 endpoint.api
             )),
-            Self::Endless => {
-                Final(format!("{id} went past the limit of 8 MB or one hour for a reply."))
+            Self::LimitExceeded => {
+                Permanent(format!("{id} went past the limit of 8 MB or one hour for a reply."))
             }
-            Self::NoKey(variable) => Final(format!(
+            Self::MissingKey(variable) => Permanent(format!(
                 "There is no key for {provider}; set {variable} or models.providers.{provider}.apiKey."
             )),
-            Self::Unsendable => Final(format!(
+            Self::InvalidHeader => Permanent(format!(
                 "The key or a header of {provider} has characters that a request cannot carry."
             )),
         }
     }
 }
 
-fn reported(
+fn classify(
     status: Option<u16>,
     wait: Option<Duration>,
     body: &str,
     model: &Model,
 ) -> ProviderError {
-    use ProviderError::{Final, Overflow, Passing, Signature};
+    use ProviderError::{Overflow, Permanent, Signature, Transient};
     let (id, provider, lower) = (&model.id, &model.id.provider, body.to_lowercase());
-    let has = |signs: &[&str]| signs.iter().any(|sign| lower.contains(sign));
+    let has = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
     let http = status.map(|status| format!("HTTP {status}"));
     let cause: Vec<_> = http.clone().into_iter().chain(message(body)).collect();
     let cause = cause.join(": ");
     match status {
         // What a provider says about a wrong key quotes a part of it.
-        _ if status == Some(401) || has(&BAD_KEY) => Final(format!(
+        _ if status == Some(401) || has(&BAD_KEY) => Permanent(format!(
             "The provider {provider} rejected the API key ({}).",
             http.as_deref().unwrap_or("authentication error")
         )),
         _ if status == Some(402) || has(&QUOTA) => {
-            Final(format!("The quota or credit at {provider} is used up ({cause})."))
+            Permanent(format!("The quota or credit at {provider} is used up ({cause})."))
         }
-        Some(300..400) => Final(format!(
+        Some(300..400) => Permanent(format!(
             "The provider {provider} redirects requests ({cause}); set its baseUrl to the final address."
         )),
-        Some(403) => Final(format!("The provider {provider} denied access to {id} ({cause}).")),
-        Some(404) => Final(format!(
+        Some(403) => Permanent(format!("The provider {provider} denied access to {id} ({cause}).")),
+        Some(404) => Permanent(format!(
             "The provider {provider} has no model {} at its address ({cause}).",
             id.name
         )),
-        Some(429) => Passing(
+        Some(429) => Transient(
             format!("The provider {provider} is limiting the rate of requests ({cause})."),
             wait,
         ),
@@ -186,24 +190,24 @@ fn reported(
             Signature(format!("The provider {provider} rejected the earlier reasoning ({cause})."))
         }
         Some(408 | 409 | 424 | 500..) => {
-            Passing(format!("The provider {provider} has a fault ({cause})."), wait)
+            Transient(format!("The provider {provider} has a fault ({cause})."), wait)
         }
         None if !has(&INVALID) => {
-            Passing(format!("The provider {provider} has a fault ({cause})."), wait)
+            Transient(format!("The provider {provider} has a fault ({cause})."), wait)
         }
-        _ => Final(format!("The provider {provider} refused the request ({cause}).")),
+        _ => Permanent(format!("The provider {provider} refused the request ({cause}).")),
     }
 }
 
-/// The provider's own words in an error's body.
+/// Extracts the provider's message from the body of an error.
 fn message(body: &str) -> Option<String> {
     let Ok(json) = serde_json::from_str::<Value>(body) else {
         let is_text = !body.trim().is_empty() && !body.trim_start().starts_with('<');
         return is_text.then(|| quoted(body));
     };
-    let places =
+    let pointers =
         ["/error/message", "/0/error/message", "/message", "/Message", "/error", "/detail", ""];
-    places.iter().find_map(|place| json.pointer(place)?.as_str()).map(quoted)
+    pointers.iter().find_map(|pointer| json.pointer(pointer)?.as_str()).map(quoted)
 }
 
 fn quoted(text: &str) -> String {

@@ -1,15 +1,15 @@
-//! One step of a model, through whatever gets in its way: passing faults, a full context, rejected
-//! signatures, and at last another model.
+//! Gets the next reply from a model. Retries transient errors, compacts a full context, drops
+//! rejected signatures, and finally tries the fallback models.
 
 use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
 use tokio::time::{Instant, sleep};
 
-use super::{Turn, TurnError, TurnHost, context, runtime::Waiting};
+use super::{Turn, TurnError, TurnHost, compaction, runtime::RuntimeProcess};
 use crate::{
     conversation::{Entry, Question, Reply, Usage},
-    provider::{Completion, ProviderError, Providers, Request, StreamDelta, ToolSpec},
+    provider::{Completion, ModelRequest, ProviderError, Providers, StreamDelta, ToolSpec},
     settings::Fast,
     tags,
 };
@@ -19,15 +19,15 @@ const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
     .with_min_delay(Duration::from_millis(250))
     .with_max_times(3)
     .with_jitter();
-/// The longest wait for a provider, and the time after which a second try is the last.
-const PATIENCE: Duration = Duration::from_secs(120);
+/// The longest delay that a provider may ask for. Once a call has taken this long, only a first
+/// retry is still made.
+const RETRY_TIME_LIMIT: Duration = Duration::from_secs(120);
 
-/// The answer of a model that ends its turn in silence after a tool, as some do when they have
-/// said all before it.
+/// Replaces an empty reply after a tool call. Some models say everything before the call.
 pub const NOTHING_MORE: &str = "The model used its tools and said nothing more.";
 
-/// One model step.
-pub(super) struct Called {
+/// A validated reply and how it was obtained.
+pub(super) struct ModelStep {
     /// What the model said, with tagged reasoning moved out of the text.
     pub(super) reply: Reply,
     pub(super) cut: bool,
@@ -39,19 +39,22 @@ pub(super) struct Called {
 /// Gets the next reply of `turn`. A fallback that answers stays the turn's model.
 pub(super) async fn call(
     providers: &Providers,
-    waiting: &mut Waiting,
+    runtime_process: &mut RuntimeProcess,
     turn: &mut Turn,
     system: &str,
     tools: &[ToolSpec],
     host: &dyn TurnHost,
-) -> Result<Called, TurnError> {
-    let (asked, mut first_cause) = (turn.level, None::<String>);
+) -> Result<ModelStep, TurnError> {
+    let (asked, mut first_error) = (turn.level, None::<String>);
     loop {
-        match (call_one(providers, waiting, turn, system, tools, host).await, first_cause) {
-            (Ok(called), fell_back) => return Ok(Called { fell_back, ..called }),
+        match (
+            call_with_retries(providers, runtime_process, turn, system, tools, host).await,
+            first_error,
+        ) {
+            (Ok(called), fell_back) => return Ok(ModelStep { fell_back, ..called }),
             (Err(TurnError::Model(cause)), earlier) if !turn.fallbacks.is_empty() => {
                 tracing::warn!(model = %turn.model.id, "trying a fallback: {cause}");
-                first_cause = earlier.or(Some(cause));
+                first_error = earlier.or(Some(cause));
                 turn.model = turn.fallbacks.remove(0);
                 turn.level = turn.model.profile.remap(asked).level;
             }
@@ -60,24 +63,24 @@ pub(super) async fn call(
                     "{first} No fallback answered either. {cause}"
                 )));
             }
-            (Err(failure), _) => return Err(failure),
+            (Err(error), _) => return Err(error),
         }
     }
 }
 
-async fn call_one(
+async fn call_with_retries(
     providers: &Providers,
-    waiting: &mut Waiting,
+    runtime_process: &mut RuntimeProcess,
     turn: &mut Turn,
     system: &str,
     tools: &[ToolSpec],
     host: &dyn TurnHost,
-) -> Result<Called, TurnError> {
-    context::make_room(providers, turn, system, host).await?;
-    let (mut retries, mut shortened) = (Retries::new(), false);
+) -> Result<ModelStep, TurnError> {
+    compaction::compact_if_needed(providers, turn, system, host).await?;
+    let (mut retries, mut compacted) = (Retries::new(), false);
     loop {
-        let summary = context::opening(&turn.history);
-        let request = Request {
+        let summary = compaction::summary_exchange(&turn.history);
+        let request = ModelRequest {
             model: turn.model.clone(),
             level: turn.level,
             fast: fast(turn),
@@ -90,20 +93,21 @@ async fn call_one(
                 .collect(),
             tools,
             cache_key: &turn.conversation,
-            longest: None,
+            max_output_tokens: None,
         };
         host.begin_call();
-        match attempt(providers, waiting, &request, Some(host)).await {
+        match attempt(providers, runtime_process, &request, Some(host)).await {
             Ok(done) => {
                 host.record_usage(done.usage);
                 turn.context_tokens = done.usage.total().saturating_sub(done.usage.thinking);
-                return usable(done, turn);
+                return validate_reply(done, turn);
             }
-            Err(ProviderError::Overflow(_)) if !shortened && context::can_shorten(turn) => {
-                shortened = true;
-                context::shorten(providers, turn, turn.history.entries.len(), host).await?;
+            Err(ProviderError::Overflow(_)) if !compacted && compaction::can_compact(turn) => {
+                compacted = true;
+                compaction::compact(providers, turn, turn.history.entries.len(), host).await?;
             }
-            Err(ProviderError::Overflow(_)) if context::cut_outputs(&mut turn.steps) => {}
+            Err(ProviderError::Overflow(_))
+                if compaction::truncate_tool_outputs(&mut turn.steps) => {}
             Err(ProviderError::Signature(_)) if drop_raw(turn) => host.drop_raw_blocks().await?,
             Err(error) => {
                 host.begin_call();
@@ -113,34 +117,34 @@ async fn call_one(
     }
 }
 
-/// One attempt, which shows nothing without a `host`. Its usage is estimated where the provider
-/// gives none, so that budgets hold.
+/// Makes one attempt, and streams it to `host` if there is one. If the provider reports no usage,
+/// it is estimated so that budgets still apply.
 async fn attempt(
     providers: &Providers,
-    waiting: &mut Waiting,
-    request: &Request<'_>,
+    runtime_process: &mut RuntimeProcess,
+    request: &ModelRequest<'_>,
     host: Option<&dyn TurnHost>,
 ) -> Result<Completion, ProviderError> {
     if let Some(runtime) = &request.model.runtime {
-        return waiting.call(runtime, request, host).await;
+        return runtime_process.call(runtime, request, host).await;
     }
     let show = |delta: StreamDelta<'_>| host.iter().for_each(|host| host.on_delta(delta));
     let mut done = providers.call(request, &show).await?;
     if done.usage.total() == 0 {
-        done.usage = context::estimated_usage(request, &done.reply);
+        done.usage = compaction::estimated_usage(request, &done.reply);
     }
     Ok(done)
 }
 
-/// Asks one question of the model of `request`, with nothing shown, and gives the visible text.
+/// Asks the model of `request` one question without streaming, and returns the visible text.
 pub(super) async fn ask(
     providers: &Providers,
-    request: Request<'_>,
+    request: ModelRequest<'_>,
     text: String,
 ) -> Result<(String, Usage), ProviderError> {
     let question = Entry::Question(Question { text, ..Question::default() });
-    let request = Request { entries: vec![&question], ..request };
-    let done = attempt(providers, &mut Waiting::default(), &request, None).await?;
+    let request = ModelRequest { entries: vec![&question], ..request };
+    let done = attempt(providers, &mut RuntimeProcess::default(), &request, None).await?;
     Ok((tags::split(&done.reply.text, true).answer, done.usage))
 }
 
@@ -151,13 +155,16 @@ fn fast(turn: &Turn) -> Option<bool> {
     })
 }
 
-/// Takes the signed reasoning out of the conversation; `false` if there is none.
+/// Removes the signed reasoning from the conversation. Returns `false` if there was none.
 fn drop_raw(turn: &mut Turn) -> bool {
     let entries = turn.history.entries.iter_mut().chain(&mut turn.steps);
     entries.filter_map(Entry::take_raw).count() > 0
 }
 
-fn usable(Completion { mut reply, cut, .. }: Completion, turn: &Turn) -> Result<Called, TurnError> {
+fn validate_reply(
+    Completion { mut reply, cut, .. }: Completion,
+    turn: &Turn,
+) -> Result<ModelStep, TurnError> {
     let tags::Split { answer, reasoning, unpaired_closing_tag } = tags::split(&reply.text, true);
     reply.text = answer;
     if !reasoning.is_empty() {
@@ -175,7 +182,7 @@ fn usable(Completion { mut reply, cut, .. }: Completion, turn: &Turn) -> Result<
         }
         (reply.text, reply.raw) = (NOTHING_MORE.into(), None);
     }
-    Ok(Called { reply, cut, unpaired_closing_tag, fell_back: None })
+    Ok(ModelStep { reply, cut, unpaired_closing_tag, fell_back: None })
 }
 
 /// The retry state of one model call.
@@ -192,10 +199,10 @@ impl Retries {
 
     /// Waits until the next attempt. Fails if `error` is not transient or no attempts are left.
     pub(super) async fn wait(&mut self, error: ProviderError) -> Result<(), TurnError> {
-        let has_time = self.backoff.is_none() || self.began.elapsed() < PATIENCE;
-        if let ProviderError::Passing(cause, retry_after) = &error
+        let has_time = self.backoff.is_none() || self.began.elapsed() < RETRY_TIME_LIMIT;
+        if let ProviderError::Transient(cause, retry_after) = &error
             && has_time
-            && retry_after.is_none_or(|wait| wait <= PATIENCE)
+            && retry_after.is_none_or(|wait| wait <= RETRY_TIME_LIMIT)
             && let Some(delay) = self.backoff.get_or_insert_with(|| BACKOFF.build()).next()
         {
             tracing::debug!("trying again: {cause}");

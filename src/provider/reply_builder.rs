@@ -1,4 +1,4 @@
-//! Gathers a reply from the events of any wire format.
+//! Builds a reply from the events of any wire format.
 
 use std::time::Duration;
 
@@ -7,7 +7,7 @@ use futures_util::{FutureExt, Stream, StreamExt};
 use indexmap::IndexMap;
 use serde_json::{Value, value::to_raw_value};
 
-use super::{Completion, Fault, StreamDelta, formats::Format, frames};
+use super::{CallError, Completion, StreamDelta, formats::WireFormat, framing};
 use crate::{
     catalog::Model,
     conversation::{Raw, Reply, ToolCall, Usage},
@@ -19,66 +19,73 @@ const MAX_REPLY: usize = 8 << 20;
 const MAX_BLOCKS: usize = 4096;
 /// The most bytes of events that one reply may take.
 const MAX_STREAM: usize = 256 << 20;
-/// How long a stream that has said all is given to close, so that its connection can be used again.
-const LINGER: Duration = Duration::from_secs(2);
+/// How long a finished stream may take to close, so that its connection can be reused.
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// A reply in the making.
-pub(super) struct Draft<'a> {
+/// Accumulates a reply while it streams.
+pub(super) struct ReplyBuilder<'a> {
     sink: &'a (dyn Fn(StreamDelta<'_>) + Sync),
     size: usize,
     pub(super) reply: Reply,
     pub(super) usage: Usage,
-    /// The reply in the format's own terms, by the index that its events give.
+    /// The reply's blocks in the wire format, keyed by the index in their events.
     pub(super) blocks: IndexMap<u64, Value>,
-    /// Whether `blocks` say more than `reply`, and must be sent back.
+    /// Whether `blocks` hold data that `reply` lacks, such as signatures, and must be sent back.
     pub(super) signed: bool,
     /// Whether the token limit cut it.
     pub(super) cut: bool,
-    pub(super) stage: Stage,
+    pub(super) state: StreamState,
 }
 
-/// How far a stream has come.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Stage {
-    /// An end now would be a cut.
-    Writing,
-    /// The reply is whole; its usage may follow.
-    Whole,
-    /// Nothing follows.
-    Over,
+pub(super) enum StreamState {
+    /// If the stream ends now, the reply is incomplete.
+    InProgress,
+    /// The reply is complete, but its usage may still follow.
+    ReplyComplete,
+    /// No further event follows.
+    Ended,
 }
 
 pub(super) async fn read(
-    bytes: impl Stream<Item = Result<Bytes, Fault>> + Send + 'static,
-    format: &dyn Format,
+    bytes: impl Stream<Item = Result<Bytes, CallError>> + Send + 'static,
+    format: &dyn WireFormat,
     model: &Model,
     sink: &(dyn Fn(StreamDelta<'_>) + Sync),
-) -> Result<Completion, Fault> {
-    let mut events = frames::events(bytes, format.framing());
-    let (mut draft, mut streamed) = (Draft::new(sink), 0);
-    while draft.stage != Stage::Over {
-        match (events.next().await, draft.stage) {
+) -> Result<Completion, CallError> {
+    let mut events = framing::events(bytes, format.framing());
+    let (mut builder, mut streamed) = (ReplyBuilder::new(sink), 0);
+    while builder.state != StreamState::Ended {
+        match (events.next().await, builder.state) {
             (Some(Ok(event)), _) => {
                 streamed += event.data.len();
-                format.decode(&event, &mut draft)?;
+                format.decode(&event, &mut builder)?;
             }
-            (_, Stage::Whole) => break,
-            (Some(Err(fault)), _) => return Err(fault),
-            (None, _) => return Err(if streamed == 0 { Fault::Garbled } else { Fault::Cut }),
+            (_, StreamState::ReplyComplete) => break,
+            (Some(Err(error)), _) => return Err(error),
+            (None, _) => {
+                return Err(if streamed == 0 {
+                    CallError::InvalidStream
+                } else {
+                    CallError::Interrupted
+                });
+            }
         }
-        let blocks = draft.blocks.len().max(draft.reply.calls.len());
-        if draft.size > MAX_REPLY || blocks > MAX_BLOCKS || streamed > MAX_STREAM {
-            return Err(Fault::Endless);
+        let blocks = builder.blocks.len().max(builder.reply.calls.len());
+        if builder.size > MAX_REPLY || blocks > MAX_BLOCKS || streamed > MAX_STREAM {
+            return Err(CallError::LimitExceeded);
         }
     }
-    if draft.stage == Stage::Over && events.next().now_or_never().is_none() {
-        tokio::spawn(async move { tokio::time::timeout(LINGER, events.next()).await.is_ok() });
+    if builder.state == StreamState::Ended && events.next().now_or_never().is_none() {
+        tokio::spawn(
+            async move { tokio::time::timeout(CLOSE_TIMEOUT, events.next()).await.is_ok() },
+        );
     }
-    format.finish(&mut draft, model);
-    Ok(draft.completion(model))
+    format.finish(&mut builder, model);
+    Ok(builder.completion(model))
 }
 
-impl<'a> Draft<'a> {
+impl<'a> ReplyBuilder<'a> {
     fn new(sink: &'a (dyn Fn(StreamDelta<'_>) + Sync)) -> Self {
         Self {
             sink,
@@ -88,24 +95,24 @@ impl<'a> Draft<'a> {
             blocks: IndexMap::new(),
             signed: false,
             cut: false,
-            stage: Stage::Writing,
+            state: StreamState::InProgress,
         }
     }
 
     pub(super) fn write(&mut self, delta: StreamDelta<'_>) {
-        let (whole, more) = match delta {
-            StreamDelta::Text(more) => (&mut self.reply.text, more),
-            StreamDelta::Reasoning(more) => (&mut self.reply.reasoning, more),
+        let (whole, fragment) = match delta {
+            StreamDelta::Text(fragment) => (&mut self.reply.text, fragment),
+            StreamDelta::Reasoning(fragment) => (&mut self.reply.reasoning, fragment),
         };
-        if !more.is_empty() {
-            whole.push_str(more);
-            self.size += more.len();
+        if !fragment.is_empty() {
+            whole.push_str(fragment);
+            self.size += fragment.len();
             (self.sink)(delta);
         }
     }
 
     /// Starts a new paragraph of reasoning, if there is any yet.
-    pub(super) fn next_thought(&mut self) {
+    pub(super) fn start_reasoning_paragraph(&mut self) {
         if !self.reply.reasoning.is_empty() && !self.reply.reasoning.ends_with("\n\n") {
             self.write(StreamDelta::Reasoning("\n\n"));
         }
@@ -117,19 +124,19 @@ impl<'a> Draft<'a> {
         self.blocks.insert(index, block);
     }
 
-    /// Adds `more` to the text at `key` of the block `index`.
-    pub(super) fn extend(&mut self, index: u64, key: &str, more: &str) {
+    /// Adds `fragment` to the text at `key` of the block `index`.
+    pub(super) fn extend(&mut self, index: u64, key: &str, fragment: &str) {
         let block = self.blocks.entry(index).or_insert_with(|| serde_json::json!({}));
         match block.as_object_mut().map(|block| block.entry(key).or_insert(Value::Null)) {
-            Some(Value::String(text)) => text.push_str(more),
-            Some(other) => *other = more.into(),
+            Some(Value::String(text)) => text.push_str(fragment),
+            Some(other) => *other = fragment.into(),
             None => {}
         }
         // Text and reasoning are counted as they are written.
-        self.size += if matches!(key, "text" | "thinking") { 0 } else { more.len() };
+        self.size += if matches!(key, "text" | "thinking") { 0 } else { fragment.len() };
     }
 
-    /// Adds a tool call. One without an id gets one.
+    /// Adds a tool call, and generates an id if it has none.
     pub(super) fn call(&mut self, id: &str, name: &str, arguments: String) {
         let id =
             if id.is_empty() { format!("call_{:016x}", rand::random::<u64>()) } else { id.into() };

@@ -1,4 +1,4 @@
-//! What a provider's errors lead to, and how they read.
+//! How a provider's errors are classified and worded.
 
 use reqwest::header::{HeaderMap, HeaderName};
 
@@ -13,21 +13,22 @@ fn answered(status: u16, headers: &[(&'static str, &str)], body: &str) -> Provid
         (HeaderName::from_static(name), value.parse().unwrap())
     };
     let headers: HeaderMap = headers.iter().map(header).collect();
-    Fault::answered(status, &headers, body).worded(&model, endpoint_of(&model).unwrap())
+    CallError::from_response(status, &headers, body)
+        .into_provider_error(&model, endpoint_of(&model).unwrap())
 }
 
 fn line(error: &ProviderError) -> String {
     let kind = match error {
-        ProviderError::Passing(..) => "retry",
+        ProviderError::Transient(..) => "retry",
         ProviderError::Overflow(_) => "shorten",
         ProviderError::Signature(_) => "repair",
-        ProviderError::Final(_) => "give up",
+        ProviderError::Permanent(_) => "give up",
     };
     format!("{kind}: {error}\n")
 }
 
 #[test]
-fn a_refusal_is_one_sentence_with_its_cause() {
+fn an_error_response_is_one_sentence_with_its_cause() {
     let error = |code: &str, message: &str| {
         json!({ "error": { "code": code, "message": message } }).to_string()
     };
@@ -58,7 +59,7 @@ fn a_refusal_is_one_sentence_with_its_cause() {
 }
 
 #[test]
-fn an_error_inside_a_stream_is_told_apart_in_the_same_way() {
+fn an_error_inside_a_stream_is_classified_in_the_same_way() {
     let [completions, messages, responses, gemini, ollama, _] = STREAMS.map(|(name, _)| name);
     let one = |event| sse(&[event]);
     let failed = |error| one(json!({ "type": "response.failed", "response": { "error": error } }));
@@ -86,7 +87,7 @@ fn an_error_inside_a_stream_is_told_apart_in_the_same_way() {
 }
 
 #[test]
-fn a_wait_is_read_wherever_the_provider_puts_it() {
+fn the_retry_delay_is_read_from_any_header_or_the_body() {
     let hint = r#"{"error":{"details":[{},{"retryDelay":"7s"}]}}"#;
     let cases: [(&[_], _, _); 6] = [
         (&[("retry-after", "3")], "", Some(3000)),
@@ -97,7 +98,7 @@ fn a_wait_is_read_wherever_the_provider_puts_it() {
         (&[("retry-after", "Sun, 06 Nov 1994 08:49:37 GMT")], "", None),
     ];
     let wait = |headers, body| match answered(429, headers, body) {
-        ProviderError::Passing(_, wait) => wait.map(|wait| wait.as_millis()),
+        ProviderError::Transient(_, wait) => wait.map(|wait| wait.as_millis()),
         other => panic!("{other:?}"),
     };
     for (headers, body, expected) in cases {
@@ -107,6 +108,6 @@ fn a_wait_is_read_wherever_the_provider_puts_it() {
 }
 
 #[test]
-fn a_long_error_is_cut() {
+fn a_long_error_is_truncated() {
     assert!(answered(400, &[], &"é".repeat(100_000)).to_string().chars().count() < 400);
 }

@@ -1,4 +1,4 @@
-//! Who may use which tool.
+//! Decides who may use which tool.
 
 use wildmatch::WildMatch;
 
@@ -9,21 +9,21 @@ use super::{
 };
 use crate::config::tools::ToolsConfig;
 
-/// Whether `written`, an item of `tools.allow` or `tools.deny`, may stand for a built-in tool or an
-/// MCP server's.
+/// Whether `written`, an item of `tools.allow` or `tools.deny`, could match a built-in tool or an
+/// MCP tool.
 pub(crate) fn names_a_tool(written: &str) -> bool {
     expand(written).iter().any(|pattern| {
         pattern.contains('*') || pattern.contains("__") || BUILT_IN.contains(&pattern.as_str())
     })
 }
 
-/// `tools.allow` and `tools.deny`, in lower case and with groups spelled out.
-pub(super) struct Rights {
+/// The patterns of `tools.allow` and `tools.deny`, in lower case and with groups expanded.
+pub(super) struct ToolPolicy {
     allow: Vec<WildMatch>,
     deny: Vec<WildMatch>,
 }
 
-impl Rights {
+impl ToolPolicy {
     pub(super) fn new(config: &ToolsConfig) -> Self {
         let mut allow = patterns(&config.allow);
         let for_guests = REGISTRY.iter().filter(|tool| tool.for_guests);
@@ -32,14 +32,14 @@ impl Rights {
     }
 
     /// Whether someone with `privilege` may use `tool`.
-    pub(super) fn permit(&self, privilege: Privilege, tool: &str) -> bool {
+    pub(super) fn allows(&self, privilege: Privilege, tool: &str) -> bool {
         let tool = tool.to_ascii_lowercase();
         let named = |patterns: &[WildMatch]| patterns.iter().any(|pattern| pattern.matches(&tool));
         !named(&self.deny) && (privilege == Privilege::Owner || named(&self.allow))
     }
 
-    /// Whether they might use some tool whose name starts with `prefix`.
-    pub(super) fn permit_any(&self, privilege: Privilege, prefix: &str) -> bool {
+    /// Whether someone with `privilege` might be allowed a tool whose name starts with `prefix`.
+    pub(super) fn allows_any_with_prefix(&self, privilege: Privilege, prefix: &str) -> bool {
         let prefix = prefix.to_ascii_lowercase();
         let covers =
             |pattern: &WildMatch| pattern.to_string().ends_with('*') && pattern.matches(&prefix);
@@ -62,11 +62,12 @@ fn expand(item: &str) -> Vec<String> {
     let item = item.trim().to_ascii_lowercase();
     let members = REGISTRY.iter().filter(|tool| tool.group == Some(&item));
     let names: Vec<_> = members.map(|tool| tool.name.into()).collect();
-    if names.is_empty() { vec![as_tools_are_named(&item)] } else { names }
+    if names.is_empty() { vec![normalise_pattern(&item)] } else { names }
 }
 
-/// A pattern holds also if it spells an MCP server or its tool as the config or the server does.
-fn as_tools_are_named(pattern: &str) -> String {
+/// Applies the replacements that tool names undergo, so that a pattern may spell an MCP server or
+/// tool by its original name.
+fn normalise_pattern(pattern: &str) -> String {
     let mut parts = pattern.split('*');
     let start = parts.next().map(safe_start);
     start.into_iter().chain(parts.map(safe_name)).collect::<Vec<_>>().join("*")
@@ -76,9 +77,9 @@ fn as_tools_are_named(pattern: &str) -> String {
 mod tests {
     use super::{Privilege::*, *};
 
-    fn rights(allow: &str, deny: &str) -> Rights {
+    fn policy(allow: &str, deny: &str) -> ToolPolicy {
         let list = |text: &str| text.split_whitespace().map(String::from).collect();
-        Rights::new(&ToolsConfig { allow: list(allow), deny: list(deny), ..Default::default() })
+        ToolPolicy::new(&ToolsConfig { allow: list(allow), deny: list(deny), ..Default::default() })
     }
 
     #[test]
@@ -103,7 +104,7 @@ mod tests {
             ("", "*", Guest, "memory", false),
         ];
         for (allow, deny, who, tool, expected) in cases {
-            assert_eq!(rights(allow, deny).permit(who, tool), expected, "{allow}|{deny}|{tool}");
+            assert_eq!(policy(allow, deny).allows(who, tool), expected, "{allow}|{deny}|{tool}");
         }
     }
 
@@ -119,7 +120,11 @@ mod tests {
             ("", "git*", Owner, false),
         ];
         for (allow, deny, who, expected) in cases {
-            assert_eq!(rights(allow, deny).permit_any(who, "git__"), expected, "{allow}|{deny}");
+            assert_eq!(
+                policy(allow, deny).allows_any_with_prefix(who, "git__"),
+                expected,
+                "{allow}|{deny}"
+            );
         }
     }
 }

@@ -1,12 +1,12 @@
-//! The loop: a model call, then its tools, until there is an answer.
+//! The tool loop: calls the model and runs its tools until it answers.
 
 use futures_util::future::join_all;
 
 use super::{
     Answer, Scope, Turn, TurnError, TurnEvent,
-    call::{Called, call},
-    plugin::Run,
-    runtime::{Waiting, delegates_natively},
+    model_call::{ModelStep, call},
+    plugin::LoopContext,
+    runtime::{RuntimeProcess, delegates_natively},
     toolbox::Toolbox,
 };
 use crate::{
@@ -22,18 +22,19 @@ const LAST_STEP: &str = "\n\n[The step limit is reached. Call no more tools; ans
 have, and say what is left to do.]";
 
 /// Runs `turn` to its answer, which it leaves as the last of `turn.steps`.
-pub(super) async fn run(run: Run<'_>, turn: &mut Turn) -> Result<Answer, TurnError> {
-    let Run { agent, host, .. } = run;
-    let toolbox = Toolbox::gather(&Scope { turn, run }).await;
-    if run.depth == 0 && turn.steps.len() == 1 {
-        add_context(run, turn, &toolbox).await;
+pub(super) async fn run(context: LoopContext<'_>, turn: &mut Turn) -> Result<Answer, TurnError> {
+    let LoopContext { agent, host, .. } = context;
+    let toolbox = Toolbox::gather(&Scope { turn, context }).await;
+    if context.depth == 0 && turn.steps.len() == 1 {
+        add_context(context, turn, &toolbox).await;
     }
     let system = agent.prompts.get(&turn.persona.workspace);
     let mut rounds = turn.steps.iter().filter(|step| matches!(step, Entry::Results(_))).count();
-    let (mut waiting, mut fell_back) = (Waiting::default(), None);
+    let (mut runtime_process, mut fell_back) = (RuntimeProcess::default(), None);
     loop {
-        let Called { mut reply, cut, fell_back: cause, unpaired_closing_tag } =
-            call(&agent.providers, &mut waiting, turn, &system, &toolbox.specs, host).await?;
+        let ModelStep { mut reply, cut, fell_back: cause, unpaired_closing_tag } =
+            call(&agent.providers, &mut runtime_process, turn, &system, &toolbox.specs, host)
+                .await?;
         fell_back = fell_back.or(cause);
         if rounds >= agent.max_steps && !reply.calls.is_empty() {
             let notice = format!("I stopped at the limit of {rounds} tool steps for one message.");
@@ -59,7 +60,7 @@ pub(super) async fn run(run: Run<'_>, turn: &mut Turn) -> Result<Answer, TurnErr
         if !remark.is_empty() {
             host.on_event(TurnEvent::Remark(remark)).await?;
         }
-        let mut results = toolbox.run_all(&calls, &Scope { turn, run }).await?;
+        let mut results = toolbox.run_all(&calls, &Scope { turn, context }).await?;
         rounds += 1;
         if rounds >= agent.max_steps
             && let Some(text) = results.iter_mut().flat_map(ToolResult::texts_mut).last()
@@ -72,9 +73,9 @@ pub(super) async fn run(run: Run<'_>, turn: &mut Turn) -> Result<Answer, TurnErr
 }
 
 /// Puts the plugins' context and ultra's guidance in the question.
-async fn add_context(run: Run<'_>, turn: &mut Turn, toolbox: &Toolbox) {
-    let scope = Scope { turn, run };
-    let added = join_all(run.agent.plugins.iter().map(|plugin| plugin.context(&scope))).await;
+async fn add_context(context: LoopContext<'_>, turn: &mut Turn, toolbox: &Toolbox) {
+    let scope = Scope { turn, context };
+    let added = join_all(context.agent.plugins.iter().map(|plugin| plugin.context(&scope))).await;
     let delegates = turn.level == Level::Ultra
         && !delegates_natively(&turn.model, turn.level)
         && toolbox.find("subagent").is_some();
