@@ -84,14 +84,29 @@ fn sigterm_saves_a_long_turn_and_its_queue_for_the_next_start() {
 }
 
 #[test]
-fn the_log_holds_no_message_text() {
-    let (fixture, daemon) = start(json!({"channels": {"discord": {}}}));
+fn a_bad_log_filter_is_refused_with_an_example() {
+    let mut fixture = Fixture::new(json!({}));
+    fixture.set("THINKD_LOG", "info,hyper=trace");
+    let output = fixture.run(&[]);
+    assert!(!output.status.success());
+    assert_has(&output.stderr, "such as info,thinkd::engine=debug: `hyper` is neither");
+}
+
+#[test]
+fn the_log_holds_no_message_text_or_token_even_at_trace() {
+    let mut fixture = Fixture::new(json!({"channels": {"discord": {}}}));
+    fixture.set("THINKD_LOG", "trace");
+    let daemon = fixture.start();
+    daemon.socket().call("sessions.list", json!({"search": "kestrel"}));
     fixture.model.always(|_| think("heron").say("osprey"));
     for chat in [fixture.telegram.direct(7), fixture.discord.direct(7)] {
         chat.ask("kestrel");
     }
     daemon.logged("a turn ended");
-    ["kestrel", "heron", "osprey"].iter().for_each(|word| assert_lacks(daemon.log(), word));
+    // Every token of the harness contains "canary".
+    ["kestrel", "heron", "osprey", "canary"]
+        .iter()
+        .for_each(|word| assert_lacks(daemon.log(), word));
 }
 
 #[test]
