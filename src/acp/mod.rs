@@ -1,7 +1,7 @@
-//! The Agent Client Protocol on standard input and output, served through the gateway.
+//! Serves the Agent Client Protocol on standard input and output, as a client of the gateway.
 //!
-//! An ACP session's id is the gateway's session key, and each request has a socket of its own, so
-//! an editor outlasts a restart of the daemon.
+//! An ACP session's id is the gateway's session key. Each request opens its own connection, so an
+//! editor's session survives a restart of the daemon.
 
 mod options;
 mod prompt;
@@ -27,28 +27,28 @@ use tokio_util::{
 };
 
 use crate::{
-    client::{Client, ClientError, Gateway},
+    client::{Client, ClientError, GatewayTarget},
     protocol,
 };
 
-/// The most bytes in a message from the editor.
+/// The size limit for a message from the editor.
 const MAX_LINE: usize = 16 << 20;
 
-type Editor = agent_client_protocol::v1::ConnectionTo<agent_client_protocol::Client>;
+type EditorConnection = agent_client_protocol::v1::ConnectionTo<agent_client_protocol::Client>;
 
 /// Finds the gateway, or says why there is none.
-pub type Locate = Box<dyn Fn() -> Result<Gateway, String> + Send + Sync>;
+pub type GatewayLocator = Box<dyn Fn() -> Result<GatewayTarget, String> + Send + Sync>;
 
 struct Bridge {
-    locate: Locate,
+    locate: GatewayLocator,
     /// The agent of new sessions, if not the default one.
     agent: Option<String>,
-    /// What cancels the prompts that are running in each session.
+    /// The token that cancels each session's running prompts.
     running: Mutex<HashMap<SessionId, CancellationToken>>,
 }
 
 /// Serves one editor until it closes standard input.
-pub async fn serve(locate: Locate, agent: Option<String>) -> Result<(), Error> {
+pub async fn serve(locate: GatewayLocator, agent: Option<String>) -> Result<(), Error> {
     let bridge = Arc::new(Bridge { locate, agent, running: Mutex::default() });
     let input = FramedRead::new(tokio::io::stdin(), LinesCodec::new_with_max_length(MAX_LINE));
     let output = FramedWrite::new(tokio::io::stdout(), LinesCodec::new());
@@ -57,7 +57,7 @@ pub async fn serve(locate: Locate, agent: Option<String>) -> Result<(), Error> {
         .v1()
         .name("thinkd")
         .on_receive_request(
-            async |_: InitializeRequest, responder, _| responder.respond(introduction()),
+            async |_: InitializeRequest, responder, _| responder.respond(initialize_response()),
             on_receive_request!(),
         )
         .on_receive_request(
@@ -85,11 +85,11 @@ pub async fn serve(locate: Locate, agent: Option<String>) -> Result<(), Error> {
             on_receive_request!(),
         )
         .on_receive_request(
-            async |request: PromptRequest, responder, editor: Editor| {
+            async |request: PromptRequest, responder, editor: EditorConnection| {
                 let cancel =
                     bridge.running.lock().entry(request.session_id.clone()).or_default().clone();
                 let bridge = bridge.clone();
-                // Handlers run one at a time, and a cancel must get through meanwhile.
+                // Handlers run one at a time, so spawn the prompt to let a cancellation through.
                 editor.clone().spawn(async move {
                     responder.respond_with_result(bridge.prompt(request, &editor, cancel).await)
                 })
@@ -107,7 +107,7 @@ pub async fn serve(locate: Locate, agent: Option<String>) -> Result<(), Error> {
         .await
 }
 
-fn introduction() -> InitializeResponse {
+fn initialize_response() -> InitializeResponse {
     let prompts = PromptCapabilities::new().embedded_context(true);
     InitializeResponse::new(ProtocolVersion::V1)
         .agent_info(Implementation::new("thinkd", env!("CARGO_PKG_VERSION")))
@@ -123,7 +123,11 @@ impl Bridge {
     }
 }
 
-fn tell(editor: &Editor, session: &SessionId, update: SessionUpdate) -> Result<(), Error> {
+fn send_update(
+    editor: &EditorConnection,
+    session: &SessionId,
+    update: SessionUpdate,
+) -> Result<(), Error> {
     editor.send_notification(SessionNotification::new(session.clone(), update))
 }
 

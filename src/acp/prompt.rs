@@ -1,4 +1,4 @@
-//! One prompt, from its content to its stop reason.
+//! Sends a prompt to the gateway and streams the reply to the editor.
 
 use agent_client_protocol::{
     Error,
@@ -11,9 +11,9 @@ use agent_client_protocol::{
 };
 use tokio_util::sync::CancellationToken;
 
-use super::{Bridge, Editor, failure, invalid, options, tell};
+use super::{Bridge, EditorConnection, failure, invalid, options, send_update};
 use crate::{
-    client::{Ending, Reply, Step},
+    client::{ReplyEnd, ReplyStep, ReplyStream},
     protocol::{ApprovalInfo, SendChat, ToolPhase},
 };
 
@@ -21,35 +21,36 @@ impl Bridge {
     pub(super) async fn prompt(
         &self,
         PromptRequest { session_id: session, prompt, .. }: PromptRequest,
-        editor: &Editor,
+        editor: &EditorConnection,
         cancel: CancellationToken,
     ) -> Result<PromptResponse, Error> {
         let message = SendChat { message: text_of(prompt)?, ..SendChat::default() };
         let mut client = self.connect().await?;
         let before = options::of(&session, &mut client).await?;
         let mut reply = client.send(&session.0, message).await?;
-        let ending = match cancel.run_until_cancelled(relay(&mut reply, &session, editor)).await {
-            Some(ending) => ending?,
-            None => reply.stop().await.map(|()| Ending::Stopped)?,
-        };
+        let ending =
+            match cancel.run_until_cancelled(stream_reply(&mut reply, &session, editor)).await {
+                Some(ending) => ending?,
+                None => reply.stop().await.map(|()| ReplyEnd::Stopped)?,
+            };
         // The prompt may have been a directive.
         let after = options::of(&session, &mut self.connect().await?).await?;
         if after != before {
-            tell(
+            send_update(
                 editor,
                 &session,
                 SessionUpdate::ConfigOptionUpdate(ConfigOptionUpdate::new(after)),
             )?;
         }
         match ending {
-            Ending::Answered { .. } => Ok(PromptResponse::new(StopReason::EndTurn)),
-            Ending::Stopped => Ok(PromptResponse::new(StopReason::Cancelled)),
-            Ending::Failed(cause) => Err(failure(cause)),
+            ReplyEnd::Answered { .. } => Ok(PromptResponse::new(StopReason::EndTurn)),
+            ReplyEnd::Stopped => Ok(PromptResponse::new(StopReason::Cancelled)),
+            ReplyEnd::Failed(cause) => Err(failure(cause)),
         }
     }
 }
 
-/// The message. A file goes in a code block, where nothing counts as a directive.
+/// Joins the blocks into a message. A file goes in a code block, where directives are ignored.
 fn text_of(blocks: Vec<ContentBlock>) -> Result<String, Error> {
     let text = |block| match block {
         ContentBlock::Text(block) => Ok(block.text),
@@ -67,44 +68,55 @@ fn text_of(blocks: Vec<ContentBlock>) -> Result<String, Error> {
     blocks.into_iter().map(text).collect()
 }
 
-async fn relay(reply: &mut Reply, session: &SessionId, editor: &Editor) -> Result<Ending, Error> {
-    let said = |text: String| SessionUpdate::AgentMessageChunk(ContentChunk::new(text.into()));
+async fn stream_reply(
+    reply: &mut ReplyStream,
+    session: &SessionId,
+    editor: &EditorConnection,
+) -> Result<ReplyEnd, Error> {
+    let message_chunk =
+        |text: String| SessionUpdate::AgentMessageChunk(ContentChunk::new(text.into()));
     loop {
         let update = match reply.next().await? {
-            Step::Reasoning(text) => {
+            ReplyStep::Reasoning(text) => {
                 SessionUpdate::AgentThoughtChunk(ContentChunk::new(text.into()))
             }
-            Step::Text(text) => said(text),
-            Step::Retracted => said("\n\n(Disregard that.)\n\n".into()),
-            Step::Notice(text) => said(format!("\n\n{text}\n\n")),
-            Step::Tool { phase: ToolPhase::Start, id, text, .. } => {
+            ReplyStep::Text(text) => message_chunk(text),
+            ReplyStep::Retracted => message_chunk("\n\n(Disregard that.)\n\n".into()),
+            ReplyStep::Notice(text) => message_chunk(format!("\n\n{text}\n\n")),
+            ReplyStep::Tool { phase: ToolPhase::Start, id, text, .. } => {
                 SessionUpdate::ToolCall(ToolCall::new(id, text).status(ToolCallStatus::InProgress))
             }
-            Step::Tool { phase: ToolPhase::End, id, text, failed, .. } => ended(id, failed, text),
-            Step::Approval(approval) => {
+            ReplyStep::Tool { phase: ToolPhase::End, id, text, failed, .. } => {
+                tool_call_ended(id, failed, text)
+            }
+            ReplyStep::Approval(approval) => {
                 let (call, allow) = (approval.id.clone(), ask(&approval, session, editor).await?);
                 reply.decide(approval, allow).await?;
-                ended(call, !allow, String::new())
+                tool_call_ended(call, !allow, String::new())
             }
-            Step::End(ending) => return Ok(ending),
+            ReplyStep::End(ending) => return Ok(ending),
         };
-        tell(editor, session, update)?;
+        send_update(editor, session, update)?;
     }
 }
 
-fn ended(call: String, failed: bool, text: String) -> SessionUpdate {
+fn tool_call_ended(call: String, failed: bool, text: String) -> SessionUpdate {
     let status = if failed { ToolCallStatus::Failed } else { ToolCallStatus::Completed };
     let content = (!text.is_empty()).then(|| vec![text.into()]);
     let fields = ToolCallUpdateFields::new().status(status).content(content);
     SessionUpdate::ToolCallUpdate(ToolCallUpdate::new(call, fields))
 }
 
-/// Whether the editor's user allows a command. Anything but their yes is a no. The question is a
-/// tool call of its own, since an approval does not tell which running call waits for it.
-async fn ask(approval: &ApprovalInfo, session: &SessionId, editor: &Editor) -> Result<bool, Error> {
+/// Asks the editor's user to allow a command. Anything but an explicit yes denies it. The request
+/// is shown as a separate tool call, because an approval does not name the call that waits for it.
+async fn ask(
+    approval: &ApprovalInfo,
+    session: &SessionId,
+    editor: &EditorConnection,
+) -> Result<bool, Error> {
     let (call, command) = (approval.id.clone(), approval.command.clone());
     let question = ToolCall::new(call.clone(), command.clone()).kind(ToolKind::Execute);
-    tell(editor, session, SessionUpdate::ToolCall(question))?;
+    send_update(editor, session, SessionUpdate::ToolCall(question))?;
     let fields = ToolCallUpdateFields::new().kind(ToolKind::Execute).title(command);
     let choices = vec![
         PermissionOption::new("allow", "Allow", PermissionOptionKind::AllowOnce),

@@ -1,4 +1,4 @@
-//! Opens sessions.
+//! Creates and loads sessions.
 
 use agent_client_protocol::{
     Error,
@@ -9,7 +9,7 @@ use agent_client_protocol::{
     },
 };
 
-use super::{Bridge, Editor, invalid, options, tell};
+use super::{Bridge, EditorConnection, invalid, options, send_update};
 use crate::{
     client::ClientError,
     protocol::{
@@ -43,7 +43,7 @@ impl Bridge {
     pub(super) async fn load_session(
         &self,
         session: &SessionId,
-        editor: &Editor,
+        editor: &EditorConnection,
     ) -> Result<LoadSessionResponse, Error> {
         let mut client = self.connect().await?;
         if client.call(DescribeSession { key: session.to_string() }).await?.session.updated_at == 0
@@ -66,17 +66,18 @@ impl Bridge {
                     (_, ChatPart::Thinking(text)) => (SessionUpdate::AgentThoughtChunk, text),
                     _ => continue,
                 };
-                tell(editor, session, update(ContentChunk::new(text.into())))?;
+                send_update(editor, session, update(ContentChunk::new(text.into())))?;
             }
         }
         Ok(LoadSessionResponse::new().config_options(options::of(session, &mut client).await?))
     }
 
-    /// Names the directives and commands, once the editor knows `session`. They work unnamed too.
+    /// Sends the editor the list of directives and commands. If the list cannot be fetched, it is
+    /// skipped, because the commands work without it.
     pub(super) async fn announce_commands(
         &self,
         session: Option<SessionId>,
-        editor: &Editor,
+        editor: &EditorConnection,
     ) -> Result<(), Error> {
         let listed = async { Ok::<_, Error>(self.connect().await?.call(ListCommands {}).await?) };
         let Some((session, listed)) = session.zip(listed.await.ok()) else { return Ok(()) };
@@ -87,6 +88,6 @@ impl Bridge {
         };
         let update =
             AvailableCommandsUpdate::new(listed.commands.into_iter().map(available).collect());
-        tell(editor, &session, SessionUpdate::AvailableCommandsUpdate(update))
+        send_update(editor, &session, SessionUpdate::AvailableCommandsUpdate(update))
     }
 }

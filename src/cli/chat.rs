@@ -6,30 +6,30 @@ use anyhow::bail;
 use serde_json::json;
 
 use super::{
+    incoming::print_incoming,
     input::text_or_input,
     output::{self, Format, remark, say},
-    overhear::overhear,
-    prompt::{Input, Prompt},
+    prompt::{LineInput, LinePrompt},
     screen::follow,
 };
 use crate::{
-    client::Ending,
+    client::ReplyEnd,
     config::LoadContext,
     protocol::{DescribeSession, ListCommands, SendChat, SessionDetails},
     setup::connect,
 };
 
 #[derive(clap::Args)]
-pub(super) struct Session {
-    /// The session: a name, or a full key
+pub(super) struct SessionArgs {
+    /// The session's name or full key
     #[arg(long, short, default_value = "main", value_name = "KEY")]
     session: String,
-    /// The agent whose session that name is, if not the default one
+    /// The agent that the session belongs to, if not the default one
     #[arg(long, value_name = "ID")]
     agent: Option<String>,
 }
 
-impl Session {
+impl SessionArgs {
     fn key(&self) -> String {
         match &self.agent {
             Some(agent) if !self.session.starts_with("agent:") => {
@@ -41,8 +41,8 @@ impl Session {
 }
 
 #[derive(clap::Args)]
-pub(super) struct Message {
-    /// The message, which may hold directives; `-` reads standard input
+pub(super) struct AgentArgs {
+    /// The message, which may contain directives; `-` reads standard input
     #[arg(long, short, allow_hyphen_values = true)]
     message: String,
     /// The thinking level, for this message only
@@ -52,50 +52,51 @@ pub(super) struct Message {
     #[arg(long)]
     model: Option<String>,
     #[command(flatten)]
-    session: Session,
+    session: SessionArgs,
     #[command(flatten)]
     format: Format,
 }
 
-/// Sends one message. A pipe gets the answer alone, once it is whole.
-pub(super) async fn agent(args: Message, load_context: &LoadContext) -> anyhow::Result<()> {
-    let Message { message, thinking, model, session, format } = args;
+/// Sends one message. If standard output is a pipe, it gets only the complete answer.
+pub(super) async fn agent(args: AgentArgs, load_context: &LoadContext) -> anyhow::Result<()> {
+    let AgentArgs { message, thinking, model, session, format } = args;
     let message = text_or_input(message)?;
     let message = SendChat { message, thinking, model, ..SendChat::default() };
     let mut reply = connect(load_context).await?.send(&session.key(), message).await?;
     let live = io::stdout().is_terminal() && !format.json;
     match follow(&mut reply, live).await? {
-        Ending::Answered { text, reasoning } if format.json => output::json(
+        ReplyEnd::Answered { text, reasoning } if format.json => output::json(
             &json!({ "runId": reply.run, "sessionKey": reply.session, "text": text, "reasoning": reasoning }),
         )?,
-        Ending::Answered { text, .. } if !live => say(text)?,
-        Ending::Answered { .. } => {}
-        Ending::Stopped => bail!("the reply was stopped"),
-        Ending::Failed(cause) => bail!(cause),
+        ReplyEnd::Answered { text, .. } if !live => say(text)?,
+        ReplyEnd::Answered { .. } => {}
+        ReplyEnd::Stopped => bail!("the reply was stopped"),
+        ReplyEnd::Failed(cause) => bail!(cause),
     }
     Ok(())
 }
 
-/// Each message has a socket of its own, so a chat outlasts a restart of the daemon.
-pub(super) async fn chat(session: Session, load_context: &LoadContext) -> anyhow::Result<()> {
-    let (key, mut prompt) = (session.key(), Prompt::new()?);
-    let description = refresh(&mut prompt, &key, load_context).await?;
+/// Each message opens its own connection, so the chat survives a restart of the daemon.
+pub(super) async fn chat(session: SessionArgs, load_context: &LoadContext) -> anyhow::Result<()> {
+    let (key, mut prompt) = (session.key(), LinePrompt::new()?);
+    let details = refresh(&mut prompt, &key, load_context).await?;
     let at_terminal = io::stdin().is_terminal();
     if at_terminal {
-        greet(&description);
+        greet(&details);
     }
-    let own = format!("chat-{:016x}", rand::random::<u64>());
+    let own_prefix = format!("chat-{:016x}", rand::random::<u64>());
     if let Some(printer) = prompt.printer() {
-        overhear(description.session.key, own.clone(), printer, load_context.clone()).await?;
+        print_incoming(details.session.key, own_prefix.clone(), printer, load_context.clone())
+            .await?;
     }
     loop {
         let message = match prompt.read(if at_terminal { "> " } else { "" })? {
-            Input::Line(line) if matches!(line.trim(), "/quit" | "/exit") => return Ok(()),
-            Input::Line(line) if !line.trim().is_empty() => line,
-            Input::Line(_) | Input::Interrupted => continue,
-            Input::Ended => return Ok(()),
+            LineInput::Line(line) if matches!(line.trim(), "/quit" | "/exit") => return Ok(()),
+            LineInput::Line(line) if !line.trim().is_empty() => line,
+            LineInput::Line(_) | LineInput::Interrupted => continue,
+            LineInput::Ended => return Ok(()),
         };
-        let idempotency_key = Some(format!("{own}-{:016x}", rand::random::<u64>()));
+        let idempotency_key = Some(format!("{own_prefix}-{:016x}", rand::random::<u64>()));
         let message = SendChat { message, idempotency_key, ..SendChat::default() };
         match exchange(message, &key, load_context).await {
             Err(error) if at_terminal && !error.is::<io::Error>() => {
@@ -103,7 +104,7 @@ pub(super) async fn chat(session: Session, load_context: &LoadContext) -> anyhow
             }
             other => other?,
         }
-        // A new model has other levels. If the daemon is gone, the next message says so.
+        // A new model has different levels. If the daemon is down, the next message reports it.
         let _ = refresh(&mut prompt, &key, load_context).await;
     }
 }
@@ -112,10 +113,10 @@ async fn exchange(message: SendChat, key: &str, load_context: &LoadContext) -> a
     let mut reply = connect(load_context).await?.send(key, message).await?;
     let live = io::stdout().is_terminal();
     match follow(&mut reply, live).await? {
-        Ending::Answered { text, .. } if !live => say(text)?,
-        Ending::Answered { .. } => {}
-        Ending::Stopped => remark("Stopped."),
-        Ending::Failed(cause) => bail!(cause),
+        ReplyEnd::Answered { text, .. } if !live => say(text)?,
+        ReplyEnd::Answered { .. } => {}
+        ReplyEnd::Stopped => remark("Stopped."),
+        ReplyEnd::Failed(cause) => bail!(cause),
     }
     Ok(())
 }
@@ -129,22 +130,22 @@ fn greet(SessionDetails { session, .. }: &SessionDetails) {
     remark(format_args!("{hint}Tab completes, Ctrl-C stops a reply, Ctrl-D leaves."));
 }
 
-/// Teaches `prompt` the commands, and the values that each takes in this session.
+/// Updates the prompt's completions with the commands and their values in this session.
 async fn refresh(
-    prompt: &mut Prompt,
+    prompt: &mut LinePrompt,
     key: &str,
     load_context: &LoadContext,
 ) -> anyhow::Result<SessionDetails> {
     let mut client = connect(load_context).await?;
-    let description = client.call(DescribeSession { key: key.into() }).await?;
+    let details = client.call(DescribeSession { key: key.into() }).await?;
     let mut lines = vec!["/quit".to_owned()];
     for command in client.call(ListCommands {}).await?.commands {
-        let choices = command.setting.and_then(|setting| description.choices.get(&setting));
+        let choices = command.setting.and_then(|setting| details.choices.get(&setting));
         lines.extend(
             choices.into_iter().flatten().map(|choice| format!("/{} {}", command.name, choice.id)),
         );
         lines.push(format!("/{}", command.name));
     }
     prompt.complete(lines);
-    Ok(description)
+    Ok(details)
 }

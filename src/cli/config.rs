@@ -9,9 +9,9 @@ use crate::{config::LoadContext, daemon, setup};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
-    /// Check the config as start-up would
+    /// Check that the config is valid
     Check {
-        /// The file to check, if not the one that start-up would read
+        /// The file to check [default: the daemon's config file]
         file: Option<PathBuf>,
         #[command(flatten)]
         format: Format,
@@ -20,10 +20,10 @@ pub(super) enum Command {
     Schema,
 }
 
-pub(super) async fn run(command: Command, usual: Option<PathBuf>) -> anyhow::Result<()> {
+pub(super) async fn run(command: Command, default_path: Option<PathBuf>) -> anyhow::Result<()> {
     match command {
         Command::Check { file, format } => {
-            check(format, &daemon::load_context(file.or(usual).as_deref())?).await
+            check(format, &daemon::load_context(file.or(default_path).as_deref())?).await
         }
         Command::Schema => Ok(output::json(&setup::schema())?),
     }
@@ -32,8 +32,8 @@ pub(super) async fn run(command: Command, usual: Option<PathBuf>) -> anyhow::Res
 async fn check(format: Format, load_context: &LoadContext) -> anyhow::Result<()> {
     let checked = daemon::load(load_context).await.and_then(setup::startable);
     let file = &load_context.file;
-    if let (Err(fault), true) = (&checked, format.json) {
-        let error = json!({ "path": fault.path, "problem": fault.problem });
+    if let (Err(error), true) = (&checked, format.json) {
+        let error = json!({ "path": error.path, "problem": error.problem });
         output::json(&json!({ "ok": false, "file": file, "error": error }))?;
     }
     let config = checked?;

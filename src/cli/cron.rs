@@ -24,49 +24,49 @@ pub(super) struct Args {
 #[derive(clap::Subcommand)]
 enum Command {
     /// Add a job
-    Add(Box<Wish>),
-    /// List the jobs, the next to run first
+    Add(Box<AddArgs>),
+    /// List the jobs, ordered by when they run next
     List {
-        /// The most to list
+        /// The maximum number of jobs to list
         #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u16).range(1..=1000))]
         limit: u16,
-        /// Go on where an earlier list ended
+        /// Continue from the cursor that an earlier list printed
         #[arg(long, allow_hyphen_values = true)]
         cursor: Option<String>,
     },
-    /// Run a job now, beside its schedule
+    /// Run a job now, without changing its schedule
     Run {
-        /// Its id
+        /// The job's id
         id: String,
     },
     /// Remove a job
     #[command(alias = "remove")]
     Rm {
-        /// Its id
+        /// The job's id
         id: String,
     },
 }
 
 #[derive(clap::Args)]
-struct Wish {
-    /// What the model is asked each time; `-` reads standard input
+struct AddArgs {
+    /// The prompt for each run; `-` reads standard input
     #[arg(long, short, allow_hyphen_values = true)]
     message: String,
     #[command(flatten)]
-    when: When,
-    /// The time zone of --at or --cron, such as Europe/Lisbon; the daemon's unless given
+    when: ScheduleArgs,
+    /// The time zone of --at or --cron, such as Europe/Lisbon [default: the daemon's]
     #[arg(long, value_name = "ZONE", conflicts_with = "every")]
     tz: Option<String>,
-    /// What it is called; the start of its message unless given
+    /// The job's name [default: the start of its message]
     #[arg(long)]
     name: Option<String>,
-    /// Its model, if not the agent's
+    /// The model to use [default: the agent's]
     #[arg(long)]
     model: Option<String>,
-    /// Its thinking level
+    /// The thinking level to use
     #[arg(long, short, value_name = "LEVEL")]
     thinking: Option<String>,
-    /// Its agent, if not the default one
+    /// The agent that runs the job, if not the default one
     #[arg(long, value_name = "ID")]
     agent: Option<String>,
     /// Who gets the answer: owner (the default), last, none, web, telegram or discord
@@ -82,14 +82,14 @@ struct Wish {
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
-struct When {
-    /// Once: at a time such as 2027-03-05T09:00, or after a delay such as 20m
+struct ScheduleArgs {
+    /// Run once, at a time such as 2027-03-05T09:00 or after a delay such as 20m
     #[arg(long, value_name = "TIME")]
     at: Option<String>,
-    /// At an interval such as 2h
+    /// Run at an interval such as 2h
     #[arg(long, value_name = "INTERVAL")]
     every: Option<String>,
-    /// As five cron fields say, such as "15 7 * * 1"
+    /// Run on a five-field cron expression such as "15 7 * * 1"
     #[arg(long, value_name = "FIELDS")]
     cron: Option<String>,
 }
@@ -99,8 +99,8 @@ pub(super) async fn run(
     load_context: &LoadContext,
 ) -> anyhow::Result<()> {
     match command {
-        Command::Add(wish) => {
-            let add = wish.into_frame()?;
+        Command::Add(args) => {
+            let add = args.into_params()?;
             format.print(&connect(load_context).await?.call(add).await?, |job| {
                 let JobInfo { id, schedule, target, .. } = job;
                 say(format_args!("Added {id}: {schedule}, next {}, to {target}.", next(job)))
@@ -121,10 +121,10 @@ pub(super) async fn run(
     }
 }
 
-impl Wish {
-    fn into_frame(self) -> anyhow::Result<AddJob> {
+impl AddArgs {
+    fn into_params(self) -> anyhow::Result<AddJob> {
         let Self { message, when, tz, name, model, thinking, agent, target, to, account } = self;
-        let (message, When { at, every, cron }) = (text_or_input(message)?, when);
+        let (message, ScheduleArgs { at, every, cron }) = (text_or_input(message)?, when);
         let account_id = account;
         Ok(AddJob {
             message,

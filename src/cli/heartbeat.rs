@@ -26,14 +26,14 @@ pub(super) struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Beat now, whatever the hour
+    /// Run the heartbeat now, even outside its active hours
     Run,
-    /// Show what each agent's latest beat did and cost, and when the next is due
+    /// Show the result and cost of each agent's last heartbeat, and when the next is due
     Last,
     /// Show or replace the text that is added to the checklist
     Scratch {
         /// The new text; `-` reads standard input
-        #[arg(allow_hyphen_values = true, value_parser = no_flag)]
+        #[arg(allow_hyphen_values = true, value_parser = reject_flag)]
         text: Option<String>,
         /// Remove the text
         #[arg(long, conflicts_with = "text")]
@@ -41,8 +41,9 @@ enum Command {
     },
 }
 
-/// A checklist often starts with a dash, but a misspelt flag must not replace it.
-fn no_flag(text: &str) -> Result<String, &'static str> {
+/// A checklist often starts with a dash, so dashes are allowed. This rejects a misspelt flag, which
+/// would otherwise replace the text.
+fn reject_flag(text: &str) -> Result<String, &'static str> {
     let flag = text.starts_with('-') && text != "-" && !text.contains(char::is_whitespace);
     if flag { Err("there is no such flag") } else { Ok(text.into()) }
 }
@@ -77,8 +78,8 @@ pub(super) async fn run(
 }
 
 fn last(HeartbeatInfo { agent, every, next, last }: &HeartbeatInfo) -> io::Result<()> {
-    let pace = every.as_ref().map_or("off".into(), |every| format!("every {every}"));
+    let interval = every.as_ref().map_or("off".into(), |every| format!("every {every}"));
     let next = next.map(|next| format!(", next {}", time(next))).unwrap_or_default();
-    say(format_args!("Agent {agent}: {pace}{next}"))?;
-    last.as_ref().map_or_else(|| say("It has not beaten yet."), show)
+    say(format_args!("Agent {agent}: {interval}{next}"))?;
+    last.as_ref().map_or_else(|| say("It has not run yet."), show)
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{
     output::{Format, say},
-    target::Target,
+    target::ConfigTarget,
 };
 use crate::{
     config::LoadContext,
@@ -16,23 +16,23 @@ use crate::{
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
-    /// Turn an OpenClaw config into one for thinkd, without widening access
+    /// Convert an OpenClaw config to a thinkd config that grants no wider access
     Openclaw {
-        /// Its openclaw.json; ~/.openclaw/openclaw.json unless named
+        /// The config to import [default: ~/.openclaw/openclaw.json]
         #[arg(env = "OPENCLAW_CONFIG_PATH")]
         file: Option<PathBuf>,
-        /// Only report what would be left out
+        /// Report what would be left out or changed, and write nothing
         #[arg(long)]
         dry_run: bool,
         #[command(flatten)]
-        target: Target,
+        target: ConfigTarget,
         #[command(flatten)]
         format: Format,
     },
 }
 
 #[derive(Serialize)]
-struct Outcome {
+struct ImportOutput {
     written: Option<PathBuf>,
     #[serde(flatten)]
     report: Report,
@@ -40,19 +40,21 @@ struct Outcome {
 
 pub(super) fn run(command: Command, mut load_context: LoadContext) -> anyhow::Result<()> {
     let Command::Openclaw { file, dry_run, target, format } = command;
-    let usual = || Some(dirs::home_dir()?.join(".openclaw/openclaw.json"));
-    let source = file.or_else(usual).context("there is no home folder; name the file")?;
-    let path = Target::path(&load_context)?;
+    let default_path = || Some(dirs::home_dir()?.join(".openclaw/openclaw.json"));
+    let source = file
+        .or_else(default_path)
+        .context("there is no home folder; give the path of openclaw.json")?;
+    let path = ConfigTarget::path(&load_context)?;
     load_context.file = Some(path.clone());
     let (config, report) = openclaw::import(&source, &load_context)?;
     let text = format!("# Imported from OpenClaw.\n\n{}", toml::to_string(&config)?);
     if !dry_run {
         target.write(&path, &text)?;
     }
-    format.print(&Outcome { written: (!dry_run).then_some(path), report }, show)
+    format.print(&ImportOutput { written: (!dry_run).then_some(path), report }, show)
 }
 
-fn show(Outcome { written, report }: &Outcome) -> io::Result<()> {
+fn show(ImportOutput { written, report }: &ImportOutput) -> io::Result<()> {
     for (title, notes) in [("Left out:", &report.left_out), ("Changed:", &report.changed)] {
         if !notes.is_empty() {
             say(title)?;

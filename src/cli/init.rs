@@ -5,8 +5,8 @@ use anyhow::{Context, ensure};
 use super::{
     bot_flags::{BotFlags, BotOptions},
     output::{remark, say},
-    prompt::Prompt,
-    target::Target,
+    prompt::LinePrompt,
+    target::ConfigTarget,
 };
 use crate::{
     catalog::{Vendor, keyed_vendors},
@@ -16,31 +16,31 @@ use crate::{
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The model: `provider/model`, or a provider for its usual one
+    /// The model, as `provider/model`, or a provider's name for its default model
     #[arg(long)]
     model: Option<String>,
-    /// The provider's address; a provider that is not built in needs one
+    /// The provider's base URL, required if the provider is not built in
     #[arg(long, value_name = "URL", requires = "model")]
     base_url: Option<String>,
-    /// The provider's key; its usual variable unless given
+    /// The provider's API key [default: the provider's environment variable]
     #[arg(long, value_name = "KEY", requires = "model")]
     api_key: Option<String>,
     #[command(flatten)]
     bots: BotFlags,
-    /// Ask nothing: use the flags and the environment
+    /// Do not ask questions; use only the flags and the environment
     #[arg(long, short)]
     yes: bool,
-    /// Do not try the key and the tokens
+    /// Do not test the API key and the bot tokens
     #[arg(long)]
     no_check: bool,
     #[command(flatten)]
-    target: Target,
+    target: ConfigTarget,
 }
 
 pub(super) async fn run(args: Args, load_context: &LoadContext) -> anyhow::Result<()> {
-    let path = Target::path(load_context)?;
+    let path = ConfigTarget::path(load_context)?;
     args.target.check(&path)?;
-    let prompt = (!args.yes).then(Prompt::new).transpose()?;
+    let prompt = (!args.yes).then(LinePrompt::new).transpose()?;
     let mut interview = Interview { prompt, check: !args.no_check, load_context };
     let given = Draft {
         model: args.model,
@@ -59,19 +59,19 @@ pub(super) async fn run(args: Args, load_context: &LoadContext) -> anyhow::Resul
 }
 
 struct Interview<'a> {
-    /// Absent when nothing may be asked.
-    prompt: Option<Prompt>,
+    /// `None` under `--yes`.
+    prompt: Option<LinePrompt>,
     check: bool,
     load_context: &'a LoadContext,
 }
 
 impl Interview<'_> {
-    /// Settles the model, and asks again until it answers.
+    /// Chooses the model. Asks again until the model responds.
     async fn model(&mut self, mut given: Draft) -> anyhow::Result<Draft> {
         loop {
             let Some(draft) = self.fill_model(std::mem::take(&mut given))? else {
                 remark(
-                    "No model is named. A provider's key variable or a running Ollama adds one.",
+                    "No model was chosen. To get one, set a provider's API key variable or start Ollama.",
                 );
                 return Ok(Draft::default());
             };
@@ -91,7 +91,7 @@ impl Interview<'_> {
         if draft.model.is_none() && self.prompt.is_some() {
             let names: Vec<_> = Vendor::all().map(|(name, _)| name).collect();
             remark(format_args!("Built-in providers: {}.", names.join(", ")));
-            remark("Any other name stands for an OpenAI-compatible server of your own.");
+            remark("Enter any other name to use your own OpenAI-compatible server.");
         }
         let named =
             self.value(draft.model.take(), "Provider", keyed_vendors(environment).next())?;
@@ -112,7 +112,7 @@ impl Interview<'_> {
         Ok(Some(draft))
     }
 
-    /// Settles a platform's bot, and asks again until the platform takes the token.
+    /// Sets up a platform's bot. Asks again until the platform accepts the token.
     async fn bot(
         &mut self,
         platform: Platform,
@@ -138,12 +138,13 @@ impl Interview<'_> {
         Ok(None)
     }
 
-    /// The surroundings with no platform but this, so that one answer is checked at a time.
+    /// A load context with at most one platform, so that each answer is checked on its own.
     fn alone(&self, platform: Option<Platform>) -> LoadContext {
         LoadContext { platforms: platform.into_iter().collect(), ..self.load_context.clone() }
     }
 
-    /// A failure ends the interview only if nobody can be asked again.
+    /// Returns whether the check passed. Under `--yes` a failure is an error, because nobody can be
+    /// asked again.
     fn accept(&self, tried: anyhow::Result<()>) -> anyhow::Result<bool> {
         let Err(error) = tried else { return Ok(true) };
         ensure!(self.prompt.is_some(), "{error:#}\nNothing was written.");
@@ -160,7 +161,7 @@ impl Interview<'_> {
         self.ask(given, question, usual.map(String::from), false)
     }
 
-    /// A secret that is in one of `variables` stays there, unless another is given.
+    /// If one of `variables` is set, the default is a reference to it, so the secret is not copied.
     fn secret<'a>(
         &mut self,
         given: Option<String>,
@@ -187,7 +188,7 @@ impl Interview<'_> {
         let question = format!("{question} [{}]: ", usual.as_deref().unwrap_or("none"));
         let answer = prompt
             .ask(&question, secret)?
-            .context("nothing was written; with --yes, nothing is asked")?;
+            .context("nothing was written; use --yes to run without questions")?;
         Ok(if answer.is_empty() { usual } else { Some(answer) })
     }
 }

@@ -1,4 +1,4 @@
-//! Text that may come through standard input.
+//! Arguments that can be read from standard input.
 
 use std::io::{self, Read};
 
@@ -6,7 +6,7 @@ use anyhow::{Context, ensure};
 
 use crate::protocol::MAX_PAYLOAD;
 
-/// `argument` itself or, for `-`, all of standard input.
+/// Returns `argument`, or all of standard input if it is `-`.
 pub(super) fn text_or_input(argument: String) -> anyhow::Result<String> {
     if argument != "-" {
         return Ok(argument);

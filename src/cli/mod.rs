@@ -7,12 +7,12 @@ mod cron;
 mod doctor;
 mod heartbeat;
 mod import;
+mod incoming;
 mod init;
 mod input;
 mod logging;
 mod models;
 mod output;
-mod overhear;
 mod pairing;
 mod prompt;
 mod run;
@@ -51,35 +51,35 @@ struct Cli {
 enum Command {
     /// Start the daemon (the default)
     Run,
-    /// Write a first config, and try each key and token
+    /// Create a config, and test each key and token
     Init(init::Args),
     /// Show the web chat's address, and how to become the owner
     Open(Format),
-    /// Show how the daemon is doing
+    /// Show the daemon's status
     Status(Format),
     /// Check the config, the store, the bots and the models
     Doctor(Format),
     /// Chat in the terminal
-    Chat(chat::Session),
+    Chat(chat::SessionArgs),
     /// Send one message, and print the answer
-    Agent(chat::Message),
+    Agent(chat::AgentArgs),
     /// Show the models and their thinking levels
     Models(models::Args),
     /// List, change, export and import sessions
     Sessions(sessions::Args),
-    /// Let people in, or shut them out again
+    /// List, approve and revoke pairings
     Pairing(pairing::Args),
     /// Run a heartbeat, see the last one, or edit its checklist
     Heartbeat(heartbeat::Args),
     /// Add, list, run and remove scheduled jobs
     Cron(cron::Args),
-    /// Speak the Agent Client Protocol on standard input and output, for an editor
+    /// Serve the Agent Client Protocol to an editor, on standard input and output
     Acp {
         /// The agent that answers, if not the default one
         #[arg(long, value_name = "ID")]
         agent: Option<String>,
     },
-    /// Take over another program's config
+    /// Import another program's config
     #[command(subcommand)]
     Import(import::Command),
     /// Run the daemon under systemd
@@ -95,10 +95,10 @@ enum Command {
     },
 }
 
-/// What a shell reports for a program that SIGPIPE ended.
+/// The exit status that a shell reports for a program killed by SIGPIPE.
 const PIPE_CLOSED: u8 = 141;
 
-/// Runs the `thinkd` program, with `plugins` beside the built-in ones.
+/// Runs the `thinkd` program, with `plugins` in addition to the built-in ones.
 pub fn main(plugins: Vec<Arc<dyn Plugin>>) -> ExitCode {
     match run(Cli::parse(), plugins) {
         Ok(()) => ExitCode::SUCCESS,
@@ -117,13 +117,13 @@ fn is_closed_pipe(cause: &(dyn std::error::Error + 'static)) -> bool {
 fn run(cli: Cli, plugins: Vec<Arc<dyn Plugin>>) -> anyhow::Result<()> {
     let command = cli.command.unwrap_or(Command::Run);
     let mut builder = match command {
-        // A chat listens while its prompt holds this thread.
+        // The chat's prompt blocks this thread, and incoming messages need another.
         Command::Run | Command::Chat(_) => tokio::runtime::Builder::new_multi_thread(),
         _ => tokio::runtime::Builder::new_current_thread(),
     };
     let runtime = builder.enable_all().build()?;
     let result = runtime.block_on(dispatch(command, cli.config, plugins));
-    // A thread may still be reading standard input, and would hold the exit up.
+    // A thread may still be reading standard input, and waiting for it would delay the exit.
     runtime.shutdown_background();
     result
 }
@@ -133,31 +133,32 @@ async fn dispatch(
     file: Option<PathBuf>,
     plugins: Vec<Arc<dyn Plugin>>,
 ) -> anyhow::Result<()> {
-    let here = || daemon::load_context(file.as_deref());
+    let load_context = || daemon::load_context(file.as_deref());
     match command {
         Command::Run => {
             logging::start()?;
             daemon::run(file, plugins).await
         }
-        Command::Init(args) => init::run(args, &here()?).await,
-        Command::Open(format) => status::open(format, &here()?).await,
-        Command::Status(format) => status::status(format, &here()?).await,
-        Command::Doctor(format) => doctor::run(format, &here()?).await,
-        Command::Chat(session) => chat::chat(session, &here()?).await,
-        Command::Agent(message) => chat::agent(message, &here()?).await,
+        Command::Init(args) => init::run(args, &load_context()?).await,
+        Command::Open(format) => status::open(format, &load_context()?).await,
+        Command::Status(format) => status::status(format, &load_context()?).await,
+        Command::Doctor(format) => doctor::run(format, &load_context()?).await,
+        Command::Chat(session) => chat::chat(session, &load_context()?).await,
+        Command::Agent(message) => chat::agent(message, &load_context()?).await,
         Command::Models(args) => models::run(args, file).await,
-        Command::Sessions(args) => sessions::run(args, &here()?).await,
-        Command::Pairing(args) => pairing::run(args, &here()?).await,
-        Command::Heartbeat(args) => heartbeat::run(args, &here()?).await,
-        Command::Cron(args) => cron::run(args, &here()?).await,
+        Command::Sessions(args) => sessions::run(args, &load_context()?).await,
+        Command::Pairing(args) => pairing::run(args, &load_context()?).await,
+        Command::Heartbeat(args) => heartbeat::run(args, &load_context()?).await,
+        Command::Cron(args) => cron::run(args, &load_context()?).await,
         Command::Acp { agent } => {
-            let here = here()?;
-            setup::connect(&here).await?;
-            let locate = move || setup::gateway(&here).map_err(|error| format!("{error:#}"));
+            let load_context = load_context()?;
+            setup::connect(&load_context).await?;
+            let locate =
+                move || setup::gateway(&load_context).map_err(|error| format!("{error:#}"));
             Ok(acp::serve(Box::new(locate), agent).await?)
         }
-        Command::Import(command) => import::run(command, here()?),
-        Command::Service(command) => service::run(command, &here()?).await,
+        Command::Import(command) => import::run(command, load_context()?),
+        Command::Service(command) => service::run(command, &load_context()?).await,
         Command::Config(command) => config::run(command, file).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -13,7 +13,7 @@ use crate::{
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Show what each level of this model sends: `provider/model`, an alias or a model id
+    /// Show the request fields for each level of this model (`provider/model`, an alias or an id)
     model: Option<String>,
     /// List the built-in catalog instead of the models that are set up
     #[arg(long)]
@@ -29,11 +29,11 @@ pub(super) async fn run(args: Args, config_file: Option<PathBuf>) -> anyhow::Res
         let data: Value = models.offered().iter().map(|model| data(model)).collect();
         return args.format.print(&data, |_| list(&models));
     };
-    let found = config.models.find(name, Reach::Any).or_else(|fault| match fault {
+    let found = config.models.find(name, Reach::Any).or_else(|error| match error {
         NoSuchModel::Unknown => Models::built_in().find(name, Reach::Any),
         ambiguous => Err(ambiguous),
     });
-    let model = found.map_err(|fault| match fault {
+    let model = found.map_err(|error| match error {
         NoSuchModel::Unknown => anyhow!("there is no model {name}; write it as provider/model"),
         NoSuchModel::Ambiguous(ids) => {
             let ids: Vec<_> = ids.iter().map(ToString::to_string).collect();

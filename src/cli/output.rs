@@ -1,5 +1,5 @@
-//! Everything that the command line prints. Much of it was written by models and strangers, so no
-//! control character gets through.
+//! All output of the command line. Much of the text comes from models and strangers, so control
+//! characters are replaced.
 
 use std::{
     fmt::Display,
@@ -30,17 +30,17 @@ impl Format {
 
 /// Prints a line.
 pub(super) fn say(text: impl Display) -> io::Result<()> {
-    writeln!(io::stdout(), "{}", inert(&text.to_string()))
+    writeln!(io::stdout(), "{}", sanitize(&text.to_string()))
 }
 
 /// Prints a line that is not part of the result, on standard error.
 pub(super) fn remark(text: impl Display) {
-    let _ = writeln!(io::stderr(), "{}", inert(&text.to_string()));
+    let _ = writeln!(io::stderr(), "{}", sanitize(&text.to_string()));
 }
 
 /// Prints `data` as JSON.
 pub(super) fn json(data: &impl Serialize) -> io::Result<()> {
-    writeln!(io::stdout(), "{}", inert_json(&serde_json::to_string_pretty(data)?))
+    writeln!(io::stdout(), "{}", sanitize_json(&serde_json::to_string_pretty(data)?))
 }
 
 /// Prints `rows` in columns under `header`.
@@ -58,7 +58,7 @@ pub(super) fn table<const N: usize>(
     })
 }
 
-/// Says how to get the next page of a list, if it has one.
+/// Prints how to get the next page of a list, if there is one.
 pub(super) fn more(total: impl Display, cursor: Option<&str>) {
     if let Some(cursor) = cursor {
         let cursor = shlex::try_quote(cursor).unwrap_or_default();
@@ -66,22 +66,22 @@ pub(super) fn more(total: impl Display, cursor: Option<&str>) {
     }
 }
 
-/// A moment in milliseconds since 1970, in this machine's time zone.
+/// Formats milliseconds since 1970 in this machine's time zone.
 pub(super) fn time(milliseconds: u64) -> String {
     let moment = Timestamp::from_millisecond(milliseconds.cast_signed()).unwrap_or_default();
     moment.to_zoned_datetime(TimeZone::system()).strftime("%F %R").to_string()
 }
 
-/// `text` with a visible mark in place of whatever a terminal would obey.
-pub(super) fn inert(text: &str) -> String {
+/// Replaces each character that could control a terminal with U+FFFD.
+pub(super) fn sanitize(text: &str) -> String {
     let shown = text.chars().filter(|&c| c != '\r');
-    shown.map(|c| if commands_terminal(c) { char::REPLACEMENT_CHARACTER } else { c }).collect()
+    shown.map(|c| if is_terminal_control(c) { char::REPLACEMENT_CHARACTER } else { c }).collect()
 }
 
-/// The same JSON, with those characters escaped: JSON itself demands it only below U+0020.
-pub(super) fn inert_json(json: &str) -> String {
+/// Escapes those characters in JSON text. JSON itself requires that only below U+0020.
+pub(super) fn sanitize_json(json: &str) -> String {
     json.chars().fold(String::with_capacity(json.len()), |mut text, c| {
-        if commands_terminal(c) {
+        if is_terminal_control(c) {
             text += &format!("\\u{:04x}", u32::from(c));
         } else {
             text.push(c);
@@ -90,8 +90,8 @@ pub(super) fn inert_json(json: &str) -> String {
     })
 }
 
-/// Controls, and the overrides that make text read in another order than it has.
-fn commands_terminal(c: char) -> bool {
+/// Control characters, and the bidirectional overrides that reorder text.
+fn is_terminal_control(c: char) -> bool {
     c.is_control() && c != '\n' && c != '\t' || matches!(c, '\u{202d}' | '\u{202e}')
 }
 
@@ -103,12 +103,12 @@ mod tests {
 
     #[test]
     fn text_keeps_its_layout_and_loses_its_controls() {
-        assert_eq!(inert(HOSTILE), "a�]52;c;eA==��2J���\n\tü");
+        assert_eq!(sanitize(HOSTILE), "a�]52;c;eA==��2J���\n\tü");
     }
 
     #[test]
     fn json_keeps_every_character_and_shows_no_control() {
-        let json = inert_json(&serde_json::to_string(HOSTILE).unwrap());
+        let json = sanitize_json(&serde_json::to_string(HOSTILE).unwrap());
         assert!(!json.contains(char::is_control), "{json:?}");
         assert_eq!(serde_json::from_str::<String>(&json).unwrap(), HOSTILE);
     }

@@ -19,16 +19,16 @@ pub(super) struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Show who waits to be let in, and who has been (the default)
+    /// List pairing requests and paired people (the default)
     List,
-    /// Let in the person who was given this code
+    /// Approve a pairing request
     Approve {
-        /// The code
+        /// The pairing code that the person received
         code: String,
     },
-    /// Take back what codes gave a person
+    /// Revoke a pairing
     Revoke {
-        /// Who, such as telegram:123
+        /// The person's id, such as telegram:123
         person: String,
     },
 }
@@ -57,7 +57,7 @@ fn list(PairingList { requests, paired }: &PairingList) -> io::Result<()> {
         return say("Nobody is waiting, and nobody is paired.");
     }
     let waiting = requests.iter().cloned().map(|who| {
-        let state = format!("waits until {}", time(who.expires_at));
+        let state = format!("pending until {}", time(who.expires_at));
         [who.code, who.person, who.account, state, who.name]
     });
     let admitted = paired.iter().cloned().map(|who| {

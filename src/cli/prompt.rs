@@ -12,10 +12,10 @@ use rustyline::{
     validate::Validator,
 };
 
-pub(super) struct Prompt(Editor<Aids, DefaultHistory>);
+pub(super) struct LinePrompt(Editor<PromptHelper, DefaultHistory>);
 
-/// What came instead of a line.
-pub(super) enum Input {
+/// The result of reading a line.
+pub(super) enum LineInput {
     Line(String),
     /// Ctrl-C.
     Interrupted,
@@ -24,62 +24,62 @@ pub(super) enum Input {
 }
 
 #[derive(Default)]
-struct Aids {
+struct PromptHelper {
     /// The lines that Tab completes.
     completions: Vec<String>,
     masked: bool,
 }
 
-impl Prompt {
+impl LinePrompt {
     pub(super) fn new() -> anyhow::Result<Self> {
-        // The mask is a highlighter, which is off unless colours are on.
+        // Masking uses the highlighter, which runs only if colours are on.
         let config = Config::builder().color_mode(ColorMode::Forced);
         let mut editor = Editor::with_config(config.completion_type(CompletionType::List).build())?;
-        editor.set_helper(Some(Aids::default()));
+        editor.set_helper(Some(PromptHelper::default()));
         Ok(Self(editor))
     }
 
     pub(super) fn complete(&mut self, completions: Vec<String>) {
-        self.0.set_helper(Some(Aids { completions, masked: false }));
+        self.0.set_helper(Some(PromptHelper { completions, masked: false }));
     }
 
-    /// What prints above the line that is being typed, if this is a terminal.
+    /// A printer that writes above the line being typed, if this is a terminal.
     pub(super) fn printer(&mut self) -> Option<impl ExternalPrinter + Send + use<>> {
         self.0.create_external_printer().ok()
     }
 
-    /// Reads a line, which the arrow keys will bring back.
-    pub(super) fn read(&mut self, prompt: &str) -> anyhow::Result<Input> {
+    /// Reads a line and adds it to the history.
+    pub(super) fn read(&mut self, prompt: &str) -> anyhow::Result<LineInput> {
         let input = self.read_once(prompt)?;
-        if let Input::Line(line) = &input {
+        if let LineInput::Line(line) = &input {
             self.0.add_history_entry(line)?;
         }
         Ok(input)
     }
 
-    /// Reads an answer without its outer white space. One that is `secret` shows as stars.
+    /// Reads an answer and trims it. A `secret` one is shown as asterisks.
     pub(super) fn ask(&mut self, question: &str, secret: bool) -> anyhow::Result<Option<String>> {
-        let aids = self.0.helper_mut().map(std::mem::take);
-        self.0.set_helper(Some(Aids { completions: Vec::new(), masked: secret }));
+        let helper = self.0.helper_mut().map(std::mem::take);
+        self.0.set_helper(Some(PromptHelper { completions: Vec::new(), masked: secret }));
         let input = self.read_once(question);
-        self.0.set_helper(aids);
+        self.0.set_helper(helper);
         Ok(match input? {
-            Input::Line(line) => Some(line.trim().into()),
-            Input::Interrupted | Input::Ended => None,
+            LineInput::Line(line) => Some(line.trim().into()),
+            LineInput::Interrupted | LineInput::Ended => None,
         })
     }
 
-    fn read_once(&mut self, prompt: &str) -> anyhow::Result<Input> {
+    fn read_once(&mut self, prompt: &str) -> anyhow::Result<LineInput> {
         match self.0.readline(prompt) {
-            Ok(line) => Ok(Input::Line(line)),
-            Err(ReadlineError::Interrupted) => Ok(Input::Interrupted),
-            Err(ReadlineError::Eof) => Ok(Input::Ended),
+            Ok(line) => Ok(LineInput::Line(line)),
+            Err(ReadlineError::Interrupted) => Ok(LineInput::Interrupted),
+            Err(ReadlineError::Eof) => Ok(LineInput::Ended),
             Err(error) => Err(error.into()),
         }
     }
 }
 
-impl Completer for Aids {
+impl Completer for PromptHelper {
     type Candidate = String;
 
     fn complete(
@@ -96,7 +96,7 @@ impl Completer for Aids {
     }
 }
 
-impl Highlighter for Aids {
+impl Highlighter for PromptHelper {
     fn highlight<'a>(&self, line: &'a str, _: usize) -> Cow<'a, str> {
         if self.masked { "*".repeat(line.chars().count()).into() } else { line.into() }
     }
@@ -106,10 +106,10 @@ impl Highlighter for Aids {
     }
 }
 
-impl Hinter for Aids {
+impl Hinter for PromptHelper {
     type Hint = String;
 }
 
-impl Validator for Aids {}
+impl Validator for PromptHelper {}
 
-impl Helper for Aids {}
+impl Helper for PromptHelper {}

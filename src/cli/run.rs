@@ -1,4 +1,4 @@
-//! Tells what a beat or a run of a job did.
+//! Prints the result of a heartbeat or job run.
 
 use std::io;
 
@@ -7,7 +7,8 @@ use anyhow::ensure;
 use super::output::{Format, remark, say, time};
 use crate::protocol::{RunInfo, RunStatus};
 
-/// Prints a run that was started by hand, and fails if it did. `later` shows how it ends.
+/// Prints a manually started run, and returns an error if it failed. `later` is the command that
+/// shows the result of a run that is still in progress.
 pub(super) fn report(run: &RunInfo, format: Format, later: &str) -> anyhow::Result<()> {
     format.print(run, show)?;
     if run.status == RunStatus::Running {

@@ -1,21 +1,21 @@
-//! Shows a reply while it is written.
+//! Shows a reply as it streams.
 
 use std::io::{self, IsTerminal, Write};
 
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::{
-    output::{inert, remark},
-    prompt::Prompt,
+    output::{remark, sanitize},
+    prompt::LinePrompt,
 };
 use crate::{
-    client::{Ending, Reply, Step},
+    client::{ReplyEnd, ReplyStep, ReplyStream},
     protocol::{ApprovalInfo, ToolPhase},
 };
 
-/// Follows `reply` to its end. Reasoning, tools and notices go to standard error. With `live`, the
-/// answer goes to standard output as it grows. Ctrl-C stops the reply, and a second one the wait.
-pub(super) async fn follow(reply: &mut Reply, live: bool) -> anyhow::Result<Ending> {
+/// Follows `reply` to its end. Reasoning, tool calls and notices go to standard error. With `live`,
+/// the answer streams to standard output. Ctrl-C stops the reply, and a second one stops waiting.
+pub(super) async fn follow(reply: &mut ReplyStream, live: bool) -> anyhow::Result<ReplyEnd> {
     let mut screen = Screen::default();
     let (mut interrupts, mut stopping) = (signal(SignalKind::interrupt())?, false);
     loop {
@@ -26,31 +26,31 @@ pub(super) async fn follow(reply: &mut Reply, live: bool) -> anyhow::Result<Endi
                     reply.stop().await?;
                     continue;
                 }
-                true => Ok(Step::End(Ending::Stopped)),
+                true => Ok(ReplyStep::End(ReplyEnd::Stopped)),
             },
         };
         match step.inspect_err(|_| _ = screen.end_line())? {
-            Step::Reasoning(more) => screen.write(Pen::Aside, &more)?,
-            Step::Text(more) if live => screen.write(Pen::Answer, &more)?,
-            Step::Retracted if live => screen.aside("(Disregard that.)")?,
-            Step::Tool { phase, text, lasting, .. }
+            ReplyStep::Reasoning(more) => screen.write(OutputStream::Aside, &more)?,
+            ReplyStep::Text(more) if live => screen.write(OutputStream::Answer, &more)?,
+            ReplyStep::Retracted if live => screen.aside("(Disregard that.)")?,
+            ReplyStep::Tool { phase, text, lasting, .. }
                 if lasting || live && phase == ToolPhase::Start =>
             {
                 screen.aside(&text)?;
             }
-            Step::Notice(text) => screen.aside(&text)?,
-            Step::Approval(approval) => {
+            ReplyStep::Notice(text) => screen.aside(&text)?,
+            ReplyStep::Approval(approval) => {
                 screen.end_line()?;
                 let allow = ask(&approval)?;
                 reply.decide(approval, allow).await?;
             }
-            Step::End(ending) => return Ok(screen.end_line().map(|()| ending)?),
-            Step::Text(_) | Step::Retracted | Step::Tool { .. } => {}
+            ReplyStep::End(ending) => return Ok(screen.end_line().map(|()| ending)?),
+            ReplyStep::Text(_) | ReplyStep::Retracted | ReplyStep::Tool { .. } => {}
         }
     }
 }
 
-/// Only a person at a terminal can allow a command; a piped line might pass for a yes.
+/// Only a person at a terminal can allow a command, because a piped line could be mistaken for yes.
 fn ask(approval: &ApprovalInfo) -> anyhow::Result<bool> {
     let command: Vec<_> = approval.command.lines().map(|line| format!("  | {line}")).collect();
     remark(format_args!("The model wants to run:\n{}", command.join("\n")));
@@ -58,30 +58,30 @@ fn ask(approval: &ApprovalInfo) -> anyhow::Result<bool> {
         remark("Denied, since there is no terminal to ask. tools.exec.allowlist can allow it.");
         return Ok(false);
     }
-    let answer = Prompt::new()?.ask("Allow it? [y/N] ", false)?.unwrap_or_default();
+    let answer = LinePrompt::new()?.ask("Allow it? [y/N] ", false)?.unwrap_or_default();
     Ok(matches!(answer.to_lowercase().as_str(), "y" | "yes"))
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Pen {
+enum OutputStream {
     Answer,
     Aside,
 }
 
 #[derive(Default)]
 struct Screen {
-    /// The pen whose last line has no end yet.
-    open: Option<Pen>,
+    /// The stream whose last line has no newline yet.
+    open: Option<OutputStream>,
 }
 
 impl Screen {
-    fn write(&mut self, pen: Pen, text: &str) -> io::Result<()> {
-        if self.open != Some(pen) {
+    fn write(&mut self, stream: OutputStream, text: &str) -> io::Result<()> {
+        if self.open != Some(stream) {
             self.end_line()?;
         }
-        self.open = (!text.ends_with('\n')).then_some(pen);
-        let text = inert(text);
-        if pen == Pen::Answer {
+        self.open = (!text.ends_with('\n')).then_some(stream);
+        let text = sanitize(text);
+        if stream == OutputStream::Answer {
             return io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush());
         }
         let plain = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
@@ -91,11 +91,11 @@ impl Screen {
 
     fn aside(&mut self, line: &str) -> io::Result<()> {
         self.end_line()?;
-        self.write(Pen::Aside, line)?;
+        self.write(OutputStream::Aside, line)?;
         self.end_line()
     }
 
     fn end_line(&mut self) -> io::Result<()> {
-        self.open.map_or(Ok(()), |pen| self.write(pen, "\n"))
+        self.open.map_or(Ok(()), |stream| self.write(stream, "\n"))
     }
 }

@@ -30,7 +30,7 @@ pub(super) async fn run(command: Command, load_context: &LoadContext) -> anyhow:
     if print {
         return Ok(say(service.unit.trim_end())?);
     }
-    // Otherwise the service has variables that this shell may lack.
+    // If the file exists, the service has variables that this shell may lack, so skip the check.
     if !service.variables_file.exists() {
         daemon::load(load_context).await.and_then(startable)?;
     }

@@ -18,14 +18,14 @@ use crate::{
 pub(super) async fn status(format: Format, load_context: &LoadContext) -> anyhow::Result<()> {
     let status = setup::connect(load_context).await?.call(GetStatus {}).await?;
     format.print(&status, show_status)?;
-    ensure!(status.health.ok, "the daemon is not healthy; `thinkd doctor` may tell more");
+    ensure!(status.health.ok, "the daemon is not healthy; `thinkd doctor` shows details");
     Ok(())
 }
 
 fn show_status(status: &DaemonStatus) -> io::Result<()> {
     let DaemonStatus { version, sessions, running, health, .. } = status;
     let uptime = SignedDuration::from_secs((status.uptime_ms / 1000).cast_signed());
-    let trouble = |problem: &Option<String>| {
+    let problem_suffix = |problem: &Option<String>| {
         problem.iter().map(|text| format!(": {text}")).collect::<String>()
     };
     say(format_args!("thinkd {version}, up for {uptime:#}"))?;
@@ -35,16 +35,19 @@ fn show_status(status: &DaemonStatus) -> io::Result<()> {
     ))?;
     say(format_args!("Agents    {}", status.agents.join(", ")))?;
     say(format_args!("Sessions  {sessions}, {running} running"))?;
-    say(format_args!("Store     {}{}", health.store.kind, trouble(&health.store.problem)))?;
+    say(format_args!("Store     {}{}", health.store.kind, problem_suffix(&health.store.problem)))?;
     health.channels.iter().try_for_each(|bot| {
         let name = bot.name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
         let (channel, account, state) = (&bot.channel, &bot.account, bot.state);
-        say(format_args!("Bot       {channel}/{account}{name} {state}{}", trouble(&bot.problem)))
+        say(format_args!(
+            "Bot       {channel}/{account}{name} {state}{}",
+            problem_suffix(&bot.problem)
+        ))
     })
 }
 
 #[derive(Serialize)]
-struct Ways {
+struct OpenLinks {
     /// The web page, with the token in its fragment.
     url: String,
     #[serde(flatten)]
@@ -56,10 +59,10 @@ pub(super) async fn open(format: Format, load_context: &LoadContext) -> anyhow::
     let gateway = setup::gateway(load_context)?;
     let page = gateway.url.trim_end_matches('/').replacen("ws", "http", 1);
     let token = utf8_percent_encode(gateway.token.expose_secret(), NON_ALPHANUMERIC);
-    format.print(&Ways { url: format!("{page}/#token={token}"), links }, show_ways)
+    format.print(&OpenLinks { url: format!("{page}/#token={token}"), links }, show_links)
 }
 
-fn show_ways(Ways { url, links }: &Ways) -> io::Result<()> {
+fn show_links(OpenLinks { url, links }: &OpenLinks) -> io::Result<()> {
     say(format_args!("Web chat: {url}"))?;
     for bot in &links.bots {
         let name = format!("{}/{}", bot.channel, bot.account);

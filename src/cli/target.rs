@@ -8,30 +8,34 @@ use super::output::remark;
 use crate::{config::LoadContext, daemon, setup::PrivateFile};
 
 #[derive(clap::Args)]
-pub(super) struct Target {
-    /// Replace an existing config, which is kept beside the new one
+pub(super) struct ConfigTarget {
+    /// Replace an existing config, and keep the old one as a backup
     #[arg(long)]
     force: bool,
 }
 
-impl Target {
+impl ConfigTarget {
     /// The file that the daemon would read, or a new one in the usual place.
     pub(super) fn path(load_context: &LoadContext) -> anyhow::Result<PathBuf> {
-        let usual = || Some(daemon::config_folder()?.join("thinkd.toml"));
-        load_context.file.clone().or_else(usual).context("there is no home folder; name a --config")
+        let default_path = || Some(daemon::config_folder()?.join("thinkd.toml"));
+        load_context
+            .file
+            .clone()
+            .or_else(default_path)
+            .context("there is no home folder; give a path with --config")
     }
 
-    /// Refuses `path` if it must not be written.
+    /// Fails if `path` is not a TOML file, or exists and `--force` was not given.
     pub(super) fn check(&self, path: &Path) -> anyhow::Result<()> {
         let name = path.display();
         ensure!(
             self.force || !path.exists(),
-            "{name} exists; add --force, or name another --config"
+            "{name} exists; add --force, or give another path with --config"
         );
         let is_toml = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
         ensure!(
             is_toml,
-            "this writes TOML, which {name} is not; name a --config that ends in .toml"
+            "this command writes TOML, but {name} is not TOML; give --config a path that ends in .toml"
         );
         Ok(())
     }

@@ -1,5 +1,5 @@
-//! `thinkd sessions export` and `import`: through the daemon while it runs, since it locks the
-//! store, and straight from the store otherwise.
+//! `thinkd sessions export` and `import`. A running daemon locks the store, so they go through the
+//! gateway. If the daemon is down, they open the store directly.
 
 use std::{
     io::{self, Write},
@@ -12,7 +12,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::io::{AsyncRead, AsyncReadExt};
 
-use super::output::{Format, inert_json, say};
+use super::output::{Format, sanitize_json, say};
 use crate::{
     client::Client,
     config::LoadContext,
@@ -42,14 +42,14 @@ async fn write_export(
     to: &mut impl Write,
     load_context: &LoadContext,
 ) -> anyhow::Result<CountsInfo> {
-    let mut write = |page: &str| to.write_all(inert_json(page).as_bytes());
+    let mut write = |page: &str| to.write_all(sanitize_json(page).as_bytes());
     let Some(mut client) = setup::connect_if_up(load_context).await? else {
         return with_store(load_context, async |store| {
             let mut export = transfer::Export::default();
             while let Some(page) = export.page(&*store).await? {
                 write(&page)?;
             }
-            as_frame(export.counts())
+            to_protocol(export.counts())
         })
         .await;
     };
@@ -78,7 +78,7 @@ pub(super) async fn import(
         Some(client) => send(reader, client).await?,
         None => {
             with_store(load_context, async |store| {
-                as_frame(transfer::import(&*store, reader).await?)
+                to_protocol(transfer::import(&*store, reader).await?)
             })
             .await?
         }
@@ -120,8 +120,8 @@ async fn with_store<T>(
     result
 }
 
-/// A result of the store's, as the gateway would have sent it.
-fn as_frame<T: DeserializeOwned>(result: impl Serialize) -> anyhow::Result<T> {
+/// Converts a result from the store to the protocol's type, which has the same JSON.
+fn to_protocol<T: DeserializeOwned>(result: impl Serialize) -> anyhow::Result<T> {
     Ok(serde_json::from_value(serde_json::to_value(result)?)?)
 }
 

@@ -1,4 +1,4 @@
-//! A client of the gateway. It knows the frames and nothing else of the daemon.
+//! A client for the gateway. It depends only on the protocol, not on the daemon's internals.
 
 mod reply;
 mod steps;
@@ -6,7 +6,7 @@ mod steps;
 use std::{collections::VecDeque, io, time::Duration};
 
 use futures_util::{SinkExt, StreamExt};
-pub use reply::{Ending, Reply, Step};
+pub use reply::{ReplyEnd, ReplyStep, ReplyStream};
 use secrecy::{ExposeSecret, SecretString};
 use tokio::{net::TcpStream, time::timeout};
 use tokio_tungstenite::{
@@ -18,31 +18,30 @@ use crate::protocol::{
     Connect, Frame, GatewayError, GatewayEvent, MAX_PAYLOAD, Method, OperatorScope, Subscribe,
 };
 
-/// How long a gateway may take to open a socket.
-const OPENING: Duration = Duration::from_secs(10);
-/// How long it may say nothing, although it ticks every 15 seconds.
-const SILENCE: Duration = Duration::from_secs(60);
+/// How long connecting and the handshake may take.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// How long the gateway may send nothing. A healthy one sends a tick every 15 seconds.
+const READ_TIMEOUT: Duration = Duration::from_secs(60);
 
-/// Where a gateway is, and the token for it.
+/// A gateway's address and token.
 #[derive(Clone, Debug)]
-pub struct Gateway {
-    /// Its `ws://` or `wss://` URL.
+pub struct GatewayTarget {
+    /// A `ws://` or `wss://` URL.
     pub url: String,
-    /// The token.
     pub token: SecretString,
 }
 
-/// Why a call gave no result.
+/// Why a call failed.
 #[derive(Debug, thiserror::Error)]
 pub enum ClientError {
-    /// Nothing listens.
+    /// Nothing is listening at the address.
     #[error("the daemon is not running; start it with `thinkd`, or `thinkd service install`")]
     Down,
-    /// The gateway said no.
+    /// The gateway responded with an error.
     #[error(transparent)]
     Refused(#[from] GatewayError),
-    /// The socket is of no further use.
-    #[error("the link to the daemon failed: {0}")]
+    /// The connection failed and cannot be used again.
+    #[error("the connection to the daemon failed: {0}")]
     Broken(String),
 }
 
@@ -50,16 +49,16 @@ fn broken(cause: impl ToString) -> ClientError {
     ClientError::Broken(cause.to_string())
 }
 
-/// One socket. The gateway closes a socket that is not read, so make one for each job.
+/// One connection. The gateway closes a socket that is not read, so open a new one for each task.
 pub struct Client {
     socket: WebSocketStream<MaybeTlsStream<TcpStream>>,
     calls: u64,
-    /// The events that came while an answer was awaited.
+    /// Events that arrived while a call was waiting for its response.
     events: VecDeque<GatewayEvent>,
 }
 
-impl Gateway {
-    /// Opens a socket with every scope that the token has. It follows no session's runs yet.
+impl GatewayTarget {
+    /// Connects with every scope that the token allows, subscribed to no session.
     pub async fn connect(&self) -> Result<Client, ClientError> {
         let opening = async {
             let (socket, _) = match connect_async_with_config(&self.url, None, true).await {
@@ -71,9 +70,9 @@ impl Gateway {
                 opened => opened.map_err(broken)?,
             };
             let mut client = Client { socket, calls: 0, events: VecDeque::new() };
-            // The token goes only to a server that opens as a gateway does.
+            // Send the token only to a server that starts with a gateway's challenge.
             let GatewayEvent::Challenge { .. } = client.event().await? else {
-                return Err(broken("the server is no gateway"));
+                return Err(broken("the server is not a thinkd gateway"));
             };
             let scopes = OperatorScope::ALL.iter().map(OperatorScope::to_string).collect();
             let connect = Connect::new(self.token.expose_secret(), OperatorScope::Admin);
@@ -81,7 +80,7 @@ impl Gateway {
             client.call(Subscribe::default()).await?;
             Ok(client)
         };
-        timeout(OPENING, opening).await.map_err(|_| broken("it does not answer"))?
+        timeout(CONNECT_TIMEOUT, opening).await.map_err(|_| broken("it does not answer"))?
     }
 }
 
@@ -111,7 +110,7 @@ impl Client {
         }
     }
 
-    /// The next event. Dropping the future loses none.
+    /// Waits for the next event. This is cancel-safe.
     pub async fn event(&mut self) -> Result<GatewayEvent, ClientError> {
         if let Some(event) = self.events.pop_front() {
             return Ok(event);
@@ -125,8 +124,12 @@ impl Client {
 
     async fn frame(&mut self) -> Result<Frame, ClientError> {
         loop {
-            let message = timeout(SILENCE, self.socket.next()).await;
-            match message.map_err(|_| broken("it has gone silent"))?.transpose().map_err(broken)? {
+            let message = timeout(READ_TIMEOUT, self.socket.next()).await;
+            match message
+                .map_err(|_| broken("it stopped responding"))?
+                .transpose()
+                .map_err(broken)?
+            {
                 Some(Message::Text(text)) => return serde_json::from_str(&text).map_err(broken),
                 Some(Message::Close(_)) | None => return Err(broken("it closed the socket")),
                 Some(_) => {}

@@ -1,8 +1,8 @@
-//! Follows one message to its answer, for readers who cannot take back what they have shown.
+//! Streams the reply to one message, for displays that cannot erase what they have shown.
 
 use std::collections::HashSet;
 
-use super::{Client, ClientError, steps::Steps};
+use super::{Client, ClientError, steps::StepQueue};
 use crate::protocol::{
     AbortChat, ApprovalInfo, DecideApproval, DescribeSession, ErrorCode, GatewayEvent,
     ListApprovals, RunEvent, SendChat, Subscribe, ToolPhase,
@@ -10,83 +10,84 @@ use crate::protocol::{
 
 /// The next thing to show.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Step {
+pub enum ReplyStep {
     /// More reasoning.
     Reasoning(String),
-    /// More of what the model says.
+    /// More of the answer.
     Text(String),
-    /// What was said since the last tool is void, as after a retry.
+    /// The text since the last tool call is no longer valid, for example after a retry.
     Retracted,
     /// A tool started or ended.
     Tool {
-        /// Which.
         phase: ToolPhase,
-        /// The id of the call.
         id: String,
-        /// Its line, output or failure.
+        /// The call's summary, output or error.
         text: String,
-        /// Whether `/verbose` asks for that to stay.
+        /// Whether `/verbose` keeps `text` in the transcript.
         lasting: bool,
-        /// Whether it ended in a failure.
         failed: bool,
     },
-    /// The bot's own words beside the answer.
+    /// A message from the bot that is not part of the answer.
     Notice(String),
-    /// A command waits for [`Reply::decide`], or for an owner elsewhere.
+    /// A command is waiting for [`ReplyStream::decide`], or for an owner's decision elsewhere.
     Approval(ApprovalInfo),
     /// The last step.
-    End(Ending),
+    End(ReplyEnd),
 }
 
 /// How a run ended.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Ending {
-    /// With this answer, which the steps before have spelled out.
+pub enum ReplyEnd {
+    /// The run produced this answer, which earlier steps have already streamed.
     Answered {
-        /// The answer.
         text: String,
-        /// Its reasoning, under `/reasoning on`.
+        /// Present under `/reasoning on`.
         reasoning: Option<String>,
     },
-    /// It was stopped.
     Stopped,
-    /// It failed, for this reason.
     Failed(String),
 }
 
-/// A reply in the making.
-pub struct Reply {
+/// A reply that is being generated.
+pub struct ReplyStream {
     client: Client,
-    /// The id of its run.
+    /// The run's id.
     pub run: String,
-    /// The full key of its session.
+    /// The session's full key.
     pub session: String,
-    steps: Steps,
+    steps: StepQueue,
     approvals_changed: bool,
-    /// The ids of the approvals that were passed on.
-    asked: HashSet<String>,
+    /// The ids of the approvals that have already been reported.
+    reported_approvals: HashSet<String>,
 }
 
 impl Client {
     /// Sends `message` to the session `key`.
-    pub async fn send(mut self, key: &str, message: SendChat) -> Result<Reply, ClientError> {
+    pub async fn send(mut self, key: &str, message: SendChat) -> Result<ReplyStream, ClientError> {
         let session = self.call(DescribeSession { key: key.into() }).await?.session.key;
         self.call(Subscribe { session_keys: vec![session.clone()] }).await?;
         let sent = self.call(SendChat { session_key: Some(session.clone()), ..message }).await?;
-        let (steps, approvals_changed, asked) = Default::default();
-        Ok(Reply { client: self, run: sent.run_id, session, steps, approvals_changed, asked })
+        let (steps, approvals_changed, reported_approvals) = Default::default();
+        Ok(ReplyStream {
+            client: self,
+            run: sent.run_id,
+            session,
+            steps,
+            approvals_changed,
+            reported_approvals,
+        })
     }
 }
 
-impl Reply {
-    /// Waits for the next step; there is none after [`Step::End`]. Dropping the future loses none.
-    pub async fn next(&mut self) -> Result<Step, ClientError> {
+impl ReplyStream {
+    /// Waits for the next step. There is none after [`ReplyStep::End`]. This is cancel-safe.
+    pub async fn next(&mut self) -> Result<ReplyStep, ClientError> {
         loop {
             if let Some(step) = self.steps.ready.pop_front() {
                 return Ok(step);
             }
             if self.approvals_changed {
-                self.look_for_approvals().await?;
+                self.fetch_approvals().await?;
                 continue;
             }
             match self.client.event().await? {
@@ -102,22 +103,24 @@ impl Reply {
         }
     }
 
-    async fn look_for_approvals(&mut self) -> Result<(), ClientError> {
+    async fn fetch_approvals(&mut self) -> Result<(), ClientError> {
         let waiting = self.client.call(ListApprovals {}).await?.approvals;
         self.approvals_changed = false;
         for approval in waiting {
-            if approval.session_key == self.session && self.asked.insert(approval.id.clone()) {
-                self.steps.ready.push_back(Step::Approval(approval));
+            if approval.session_key == self.session
+                && self.reported_approvals.insert(approval.id.clone())
+            {
+                self.steps.ready.push_back(ReplyStep::Approval(approval));
             }
         }
         Ok(())
     }
 
-    /// Gives the verdict on a command. One that has expired, or was decided elsewhere, stays so.
+    /// Allows or denies a command. If it has expired or was decided elsewhere, a notice follows.
     pub async fn decide(&mut self, approval: ApprovalInfo, allow: bool) -> Result<(), ClientError> {
         match self.client.call(DecideApproval { id: approval.id, allow }).await {
             Err(ClientError::Refused(error)) if error.code == ErrorCode::InvalidRequest => {
-                self.steps.ready.push_back(Step::Notice(error.message));
+                self.steps.ready.push_back(ReplyStep::Notice(error.message));
                 Ok(())
             }
             decided => decided.map(drop),

@@ -1,73 +1,73 @@
-//! Turns a run's events, which may repeat and replace text, into steps, which only add.
+//! Converts a run's events, which may repeat or replace text, into steps that only append.
 
 use std::collections::VecDeque;
 
-use super::{Ending, Step};
+use super::{ReplyEnd, ReplyStep};
 use crate::protocol::{ChatPart, ChatState, RunDelta, RunUpdate};
 
 #[derive(Default)]
-pub(super) struct Steps {
-    pub(super) ready: VecDeque<Step>,
-    reasoning: Strand,
-    answer: Strand,
+pub(super) struct StepQueue {
+    pub(super) ready: VecDeque<ReplyStep>,
+    reasoning: StreamText,
+    answer: StreamText,
 }
 
 #[derive(Default)]
-struct Strand {
-    /// What the deltas add up to.
-    told: String,
-    /// What the steps since the last break add up to.
+struct StreamText {
+    /// The text that the deltas add up to.
+    received: String,
+    /// The text that has been emitted since the last remark or retraction.
     shown: String,
-    /// Whether `shown` is the whole of `told`.
-    in_step: bool,
+    /// Whether `shown` is equal to `received`.
+    in_sync: bool,
 }
 
-impl Strand {
-    /// Whether `delta` voids what was shown, and the text to add.
-    fn grow(&mut self, RunDelta { delta, replace }: RunDelta) -> (bool, String) {
+impl StreamText {
+    /// Applies a delta. Returns whether the shown text must be retracted, and the text to append.
+    fn apply(&mut self, RunDelta { delta, replace }: RunDelta) -> (bool, String) {
         if replace {
-            (self.told, self.in_step) = (String::new(), false);
+            (self.received, self.in_sync) = (String::new(), false);
         }
-        self.told += &delta;
-        if self.in_step {
+        self.received += &delta;
+        if self.in_sync {
             self.shown += &delta;
             return (false, delta);
         }
-        let grown = self.reach(&self.told.clone());
-        self.in_step = true;
-        grown
+        let change = self.advance_to(&self.received.clone());
+        self.in_sync = true;
+        change
     }
 
-    /// The same for the whole `text`, which may have been trimmed.
-    fn reach(&mut self, text: &str) -> (bool, String) {
+    /// Like `apply`, but takes the complete text, which may have been trimmed.
+    fn advance_to(&mut self, text: &str) -> (bool, String) {
         let shown = std::mem::replace(&mut self.shown, text.into());
-        self.in_step = false;
+        self.in_sync = false;
         let more = text.strip_prefix(&shown).or(text.trim_start().strip_prefix(shown.trim()));
         (more.is_none(), more.unwrap_or(text).into())
     }
 }
 
-impl Steps {
+impl StepQueue {
     pub(super) fn stream(&mut self, stream: RunUpdate) {
         match stream {
             RunUpdate::Thinking(delta) => {
-                let grown = self.reasoning.grow(delta);
-                self.think(grown);
+                let change = self.reasoning.apply(delta);
+                self.push_reasoning(change);
             }
             RunUpdate::Assistant(delta) => {
-                let grown = self.answer.grow(delta);
-                self.say(grown);
+                let change = self.answer.apply(delta);
+                self.push_text(change);
             }
             RunUpdate::Remark { text } => {
-                let grown = self.answer.reach(&text);
-                self.say(grown);
+                let change = self.answer.advance_to(&text);
+                self.push_text(change);
                 self.answer.shown.clear();
-                self.say((false, "\n\n".into()));
+                self.push_text((false, "\n\n".into()));
             }
             RunUpdate::Tool { phase, tool_call_id: id, text, lasting, failed, .. } => {
-                self.ready.push_back(Step::Tool { phase, id, text, lasting, failed });
+                self.ready.push_back(ReplyStep::Tool { phase, id, text, lasting, failed });
             }
-            RunUpdate::Notice { text } => self.ready.push_back(Step::Notice(text)),
+            RunUpdate::Notice { text } => self.ready.push_back(ReplyStep::Notice(text)),
             RunUpdate::Lifecycle(_) => {}
         }
     }
@@ -75,8 +75,8 @@ impl Steps {
     pub(super) fn state(&mut self, state: ChatState) {
         let ending = match state {
             ChatState::Delta { .. } => return,
-            ChatState::Aborted => Ending::Stopped,
-            ChatState::Error { error_message } => Ending::Failed(error_message),
+            ChatState::Aborted => ReplyEnd::Stopped,
+            ChatState::Error { error_message } => ReplyEnd::Failed(error_message),
             ChatState::Final { message, .. } => {
                 let (mut text, mut reasoning) = (String::new(), None);
                 for part in message.content {
@@ -86,28 +86,29 @@ impl Steps {
                         ChatPart::Tool(_) | ChatPart::Image(_) => {}
                     }
                 }
-                // Reasoning that was shown live may lack its end, but is not worth a second copy.
-                if let Some((false, more)) = reasoning.as_ref().map(|all| self.reasoning.reach(all))
+                // Complete the reasoning that was streamed, but do not show it a second time.
+                if let Some((false, more)) =
+                    reasoning.as_ref().map(|all| self.reasoning.advance_to(all))
                     && self.answer.shown.is_empty()
                 {
-                    self.think((false, more));
+                    self.push_reasoning((false, more));
                 }
-                let grown = self.answer.reach(&text);
-                self.say(grown);
-                Ending::Answered { text, reasoning }
+                let change = self.answer.advance_to(&text);
+                self.push_text(change);
+                ReplyEnd::Answered { text, reasoning }
             }
         };
-        self.ready.push_back(Step::End(ending));
+        self.ready.push_back(ReplyStep::End(ending));
     }
 
-    fn think(&mut self, (anew, more): (bool, String)) {
-        self.ready.extend(anew.then(|| Step::Reasoning("\n".into())));
-        self.ready.extend((!more.is_empty()).then_some(Step::Reasoning(more)));
+    fn push_reasoning(&mut self, (retract, more): (bool, String)) {
+        self.ready.extend(retract.then(|| ReplyStep::Reasoning("\n".into())));
+        self.ready.extend((!more.is_empty()).then_some(ReplyStep::Reasoning(more)));
     }
 
-    fn say(&mut self, (anew, more): (bool, String)) {
-        self.ready.extend(anew.then_some(Step::Retracted));
-        self.ready.extend((!more.is_empty()).then_some(Step::Text(more)));
+    fn push_text(&mut self, (retract, more): (bool, String)) {
+        self.ready.extend(retract.then_some(ReplyStep::Retracted));
+        self.ready.extend((!more.is_empty()).then_some(ReplyStep::Text(more)));
     }
 }
 
@@ -118,7 +119,7 @@ mod tests {
 
     /// What is shown for `events`: `+` adds, `=` replaces, `~` is a remark. `#` marks a retraction.
     fn shown(events: &[&str], answer: &str) -> String {
-        let mut steps = Steps::default();
+        let mut steps = StepQueue::default();
         for (kind, text) in events.iter().map(|event| event.split_at(1)) {
             steps.stream(match kind {
                 "~" => RunUpdate::Remark { text: text.into() },
@@ -129,8 +130,8 @@ mod tests {
             ChatMessage { role: ChatRole::Assistant, content: vec![ChatPart::Text(answer.into())] };
         steps.state(ChatState::Final { message, notice: false });
         let show = |step| match step {
-            Step::Text(text) => text,
-            Step::Retracted => "#".into(),
+            ReplyStep::Text(text) => text,
+            ReplyStep::Retracted => "#".into(),
             _ => String::new(),
         };
         steps.ready.into_iter().map(show).collect()

@@ -6,7 +6,7 @@ use anyhow::{Context, anyhow};
 use serde_json::json;
 
 use crate::{
-    client::{Client, ClientError, Gateway},
+    client::{Client, ClientError, GatewayTarget},
     config::{ConfigError, ConfigFile, LoadContext},
     protocol::{ADDRESS_FILE, ErrorCode, TOKEN_FILE},
 };
@@ -14,7 +14,7 @@ use crate::{
 const WHICH_TOKEN: &str = "give the daemon's --config, or set THINKD_GATEWAY_TOKEN";
 
 /// The gateway that the environment names, or else the one that the state folder does.
-pub fn gateway(load_context: &LoadContext) -> anyhow::Result<Gateway> {
+pub fn gateway(load_context: &LoadContext) -> anyhow::Result<GatewayTarget> {
     let variable =
         |name| load_context.environment.get(name).filter(|text| !text.is_empty()).cloned();
     let in_state = |name| {
@@ -40,7 +40,7 @@ pub fn gateway(load_context: &LoadContext) -> anyhow::Result<Gateway> {
             None => in_state(TOKEN_FILE)?.ok_or(anyhow!("there is no token; {WHICH_TOKEN}"))?,
         },
     };
-    Ok(Gateway { url: url.trim().into(), token: token.trim().into() })
+    Ok(GatewayTarget { url: url.trim().into(), token: token.trim().into() })
 }
 
 /// A socket to the running daemon.

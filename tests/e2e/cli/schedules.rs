@@ -5,7 +5,7 @@ use super::*;
 #[test]
 fn a_heartbeat_reads_the_scratch_text_and_last_reports_its_result_and_cost() {
     let (fixture, _daemon) = up(json!({"agents": {"defaults": {"heartbeat": {"every": "1h"}}}}));
-    assert_has(thinkd(&fixture, "heartbeat last").ok(), "not beaten yet");
+    assert_has(thinkd(&fixture, "heartbeat last").ok(), "not run yet");
     assert_has(thinkd(&fixture, "heartbeat run").ok(), "skipped");
     piped(&fixture, "heartbeat scratch -", "Look at the sky.\n").ok();
     assert_eq!(thinkd(&fixture, "heartbeat scratch").ok(), "Look at the sky.\n");

@@ -1,12 +1,12 @@
-//! Shows what is said in a chat's session without being asked there: heartbeat alerts, reminders,
-//! and the answers to other clients.
+//! Prints the messages that arrive in a chat's session from elsewhere: heartbeat alerts, reminders
+//! and answers to other clients.
 
 use std::time::Duration;
 
 use rustyline::ExternalPrinter;
 use tokio::{task::block_in_place, time::sleep};
 
-use super::output::inert;
+use super::output::sanitize;
 use crate::{
     client::{Client, ClientError},
     config::LoadContext,
@@ -14,17 +14,16 @@ use crate::{
     setup::connect,
 };
 
-/// How long to wait before looking for a daemon that has gone.
-const PAUSE: Duration = Duration::from_secs(2);
+const RECONNECT_DELAY: Duration = Duration::from_secs(2);
 
-/// Prints the answers in the session `key`, but for those of runs whose ids start with `own`.
-pub(super) async fn overhear(
+/// Prints the answers in the session `key`, except for runs whose ids start with `own_prefix`.
+pub(super) async fn print_incoming(
     key: String,
-    own: String,
+    own_prefix: String,
     mut printer: impl ExternalPrinter + Send + 'static,
     load_context: LoadContext,
 ) -> anyhow::Result<()> {
-    let mut client = subscribed(&key, &load_context).await?;
+    let mut client = subscribe(&key, &load_context).await?;
     tokio::spawn(async move {
         loop {
             match client.event().await {
@@ -32,15 +31,15 @@ pub(super) async fn overhear(
                     run_id,
                     what: ChatState::Final { message, .. },
                     ..
-                })) if !run_id.starts_with(&own) => {
+                })) if !run_id.starts_with(&own_prefix) => {
                     for part in message.content {
                         if let ChatPart::Text(text) = part {
-                            let _ = block_in_place(|| printer.print(inert(&text) + "\n"));
+                            let _ = block_in_place(|| printer.print(sanitize(&text) + "\n"));
                         }
                     }
                 }
                 Ok(_) => {}
-                Err(_) => match again(&key, &load_context).await {
+                Err(_) => match reconnect(&key, &load_context).await {
                     Some(next) => client = next,
                     None => return,
                 },
@@ -50,11 +49,11 @@ pub(super) async fn overhear(
     Ok(())
 }
 
-/// Waits for the daemon to be back. A token that it refuses is not tried twice.
-async fn again(key: &str, load_context: &LoadContext) -> Option<Client> {
+/// Reconnects once the daemon is back. Gives up if the token is refused.
+async fn reconnect(key: &str, load_context: &LoadContext) -> Option<Client> {
     loop {
-        sleep(PAUSE).await;
-        match subscribed(key, load_context).await {
+        sleep(RECONNECT_DELAY).await;
+        match subscribe(key, load_context).await {
             Ok(client) => return Some(client),
             Err(error) => match error.downcast_ref() {
                 Some(ClientError::Down | ClientError::Broken(_)) => {}
@@ -64,7 +63,7 @@ async fn again(key: &str, load_context: &LoadContext) -> Option<Client> {
     }
 }
 
-async fn subscribed(key: &str, load_context: &LoadContext) -> anyhow::Result<Client> {
+async fn subscribe(key: &str, load_context: &LoadContext) -> anyhow::Result<Client> {
     let mut client = connect(load_context).await?;
     client.call(Subscribe { session_keys: vec![key.into()] }).await?;
     Ok(client)
