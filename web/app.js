@@ -1,36 +1,36 @@
-// The frame: which view is shown, the recent sessions, the state of the link and the theme.
+// The app shell: the current view, recent sessions, the connection state and the theme.
 
 import { chatView } from "./chat.js";
-import { byId, byTouch, h, list } from "./dom.js";
+import { byId, isTouchScreen, h, list } from "./dom.js";
 import { keyParts, reason, relative } from "./format.js";
 import { overviewView } from "./overview.js";
-import { keepFresh } from "./pace.js";
+import { keepFresh } from "./refresh.js";
 import { chatAddress, route } from "./route.js";
 import { sessionsView } from "./sessions.js";
 
 /** @import { Gateway } from "./gateway.js" */
-/** @import { Context } from "./pace.js" */
+/** @import { Context } from "./refresh.js" */
 
 const THEME = "thinkd.theme";
 const RECENT = 15;
 const MINUTE_MS = 60_000;
-const fault = byId("fault", HTMLElement);
+const errorBanner = byId("app-error", HTMLElement);
 const root = document.documentElement;
 
 /** @param {unknown} error */
-const complain = (error) => void (fault.textContent = reason(error));
+const showError = (error) => void (errorBanner.textContent = reason(error));
 
 /** @param {Gateway} gateway */
 export function startApp(gateway) {
-  const context = { gateway, complain, signal: new AbortController().signal };
+  const context = { gateway, showError, signal: new AbortController().signal };
   const markRecent = followRecent(context);
-  followWaiting(context);
-  followLink(gateway);
+  followPending(context);
+  followConnection(gateway);
 
   let leaving = new AbortController();
   /** @type {HTMLElement} */
   let shown = h("section");
-  fault.after(shown);
+  errorBanner.after(shown);
   const show = () => {
     leaving.abort();
     leaving = new AbortController();
@@ -41,20 +41,20 @@ export function startApp(gateway) {
     for (const link of links) link.ariaCurrent = link === current ? "page" : null;
     if (current === links[0]) current.href = chatAddress(key);
 
-    fault.textContent = "";
+    errorBanner.textContent = "";
     markRecent("");
     const before = shown;
     if (view === "sessions") shown = sessionsView(within);
     else if (view === "overview") shown = overviewView(within);
     else shown = chatView(within, key, markRecent);
-    // Otherwise a busy daemon would send every word of every session.
-    const hearNone = () => gateway.call("chat.subscribe", { sessionKeys: [] });
-    if (current !== links[0]) keepFresh(within, [], hearNone);
+    // Unsubscribe, or a busy daemon would send the events of every session.
+    const unsubscribe = () => gateway.call("chat.subscribe", { sessionKeys: [] });
+    if (current !== links[0]) keepFresh(within, [], unsubscribe);
     shown.tabIndex = -1;
     before.replaceWith(shown);
     document.title = `${shown.querySelector("h1")?.textContent} · thinkd`;
     // On a touch screen, focus in a field would cover half of the view with the keyboard.
-    if (byTouch()) shown.focus();
+    if (isTouchScreen()) shown.focus();
     else enter();
   };
   const enter = () =>
@@ -93,10 +93,10 @@ function followRecent(context) {
 }
 
 /**
- * Counts the people and commands that wait for an owner.
+ * Shows how many pairing requests and commands are waiting for approval.
  * @param {Context} context
  */
-function followWaiting(context) {
+function followPending(context) {
   const { gateway } = context;
   const badge = byId("waiting", HTMLElement);
   const load = async () => {
@@ -111,13 +111,13 @@ function followWaiting(context) {
 }
 
 /** @param {Gateway} gateway */
-function followLink(gateway) {
+function followConnection(gateway) {
   const link = byId("link", HTMLElement);
   const show = () => {
     link.textContent = gateway.up ? "Connected" : "Reconnecting";
     link.classList.toggle("up", gateway.up);
     byId("offline", HTMLElement).hidden = gateway.up;
-    fault.textContent = "";
+    errorBanner.textContent = "";
   };
   gateway.on("up", show);
   gateway.on("down", show);

@@ -1,24 +1,24 @@
-// The commands that wait for an owner's word.
+// The commands that are waiting for an owner's approval.
 
 import { h, list } from "./dom.js";
 import { reason } from "./format.js";
-import { keepFresh } from "./pace.js";
+import { keepFresh } from "./refresh.js";
 import { chatAddress } from "./route.js";
 
-/** @import { Context } from "./pace.js" */
-/** @import { Approval } from "./protocol.js" */
+/** @import { Context } from "./refresh.js" */
+/** @import { ApprovalInfo } from "./protocol.js" */
 
-/** Characters that show as nothing or reorder their neighbours, and so could disguise a command. */
-const UNSEEN = /((?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}])/u;
+/** Invisible and text-reordering characters, which could disguise a command. */
+const INVISIBLE = /((?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}])/u;
 
 /**
  * @param {Context} context
- * @param {string} [key] The only session to show them for.
+ * @param {string} [key] If given, only this session's approvals are shown.
  */
 export function approvals(context, key) {
   const { gateway } = context;
   const element = h("div", { className: "approvals", ariaLive: "polite" });
-  const show = list(element, (/** @type {Approval} */ approval) => {
+  const show = list(element, (/** @type {ApprovalInfo} */ approval) => {
     const { id, sessionKey, person, command, expiresAt } = approval;
     const problem = h("p", "problem");
     const decide = (/** @type {boolean} */ allow) => () =>
@@ -31,7 +31,11 @@ export function approvals(context, key) {
       { className: "approval", role: "group", ariaLabel: "Approval" },
       h("h2", {}, "Run this command?"),
       !key && h("small", "clip", `For ${person} in `, origin),
-      h("pre", {}, ...command.split(UNSEEN).map((part, index) => (index % 2 ? spell(part) : part))),
+      h(
+        "pre",
+        {},
+        ...command.split(INVISIBLE).map((part, index) => (index % 2 ? showCodePoint(part) : part)),
+      ),
       problem,
       h(
         "footer",
@@ -51,5 +55,5 @@ export function approvals(context, key) {
 }
 
 /** @param {string} character */
-const spell = (character) =>
+const showCodePoint = (character) =>
   h("mark", {}, `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`);

@@ -1,9 +1,9 @@
-// The kinds of things that a conversation shows.
+// Builds the elements of a conversation: questions, answers, reasoning, tool calls and notices.
 
 import { arrange, copyButton, h, icon } from "./dom.js";
 import { Markdown } from "./markdown.js";
 
-/** @import { Message } from "./protocol.js" */
+/** @import { ChatMessage } from "./protocol.js" */
 
 /** @param {string} text */
 export const question = (text) => h("p", { className: "question", dir: "auto" }, text);
@@ -11,7 +11,7 @@ export const question = (text) => h("p", { className: "question", dir: "auto" },
 /** @param {string} text */
 export const notice = (text, failed = false) => h("p", failed ? "notice failed" : "notice", text);
 
-/** @param {string} text A tool's line; its output follows on further lines. */
+/** @param {string} text A tool call's summary on the first line, and its output after that. */
 export function tool(text) {
   const [line, ...output] = text.split("\n");
   return h("div", "tool", line, output.length > 0 && h("pre", { tabIndex: 0 }, output.join("\n")));
@@ -25,7 +25,7 @@ export const answer = (text, prose = new Markdown().show(text)) =>
   h("div", "answer", prose, copyButton("Copy answer", text));
 
 /**
- * The model's reasoning, in a panel that folds.
+ * The model's reasoning, in a collapsible panel.
  * @param {() => Element} render Is called only when the panel opens.
  */
 export function reasoning(render) {
@@ -43,7 +43,7 @@ export function pastReasoning(text) {
 
 /**
  * A finished message.
- * @param {Message} message
+ * @param {ChatMessage} message
  */
 export function bubbles({ role, content }) {
   return content.map(({ type, text }) => {

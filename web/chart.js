@@ -3,7 +3,7 @@
 import { fill, h } from "./dom.js";
 import { capital, compact, whole } from "./format.js";
 
-/** @import { DayUsage } from "./protocol.js" */
+/** @import { UsageInfo } from "./protocol.js" */
 
 export const DAYS = 30;
 const DAY_MS = 86_400_000;
@@ -14,12 +14,12 @@ const dayFormat = new Intl.DateTimeFormat("en", {
   timeZone: "UTC",
 });
 
-/** @param {DayUsage[]} usage */
+/** @param {UsageInfo[]} usage */
 export const total = (usage) => usage.reduce((sum, { tokens }) => sum + tokens, 0);
 
 /**
  * The usage of each of the last UTC days, today last.
- * @param {DayUsage[]} usage
+ * @param {UsageInfo[]} usage
  */
 export function byDay(usage) {
   const ranked = usage.toSorted((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level));
@@ -31,7 +31,7 @@ export function byDay(usage) {
 }
 
 /**
- * The least round step of which four reach `most`.
+ * The smallest round axis step for which four steps reach `most`.
  * @param {number} most
  */
 function step(most) {
@@ -41,7 +41,7 @@ function step(most) {
 
 /**
  * The chart. Its legend adds up all days, or the one chosen by pointer or arrow keys.
- * @param {DayUsage[]} usage
+ * @param {UsageInfo[]} usage
  */
 export function chart(usage) {
   const days = byDay(usage);

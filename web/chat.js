@@ -1,19 +1,20 @@
-// The chat view: one session's conversation, the box to write in, and its pickers.
+// The chat view: one session's conversation, the composer and the pickers.
 
 import { approvals } from "./approvals.js";
 import { Composer, randomId } from "./composer.js";
 import { Conversation } from "./conversation.js";
 import { h, icon } from "./dom.js";
 import { keyParts } from "./format.js";
-import { Lost } from "./gateway.js";
+import { ConnectionError } from "./gateway.js";
 import { Overrides } from "./overrides.js";
-import { keepFresh } from "./pace.js";
+import { keepFresh } from "./refresh.js";
 import { chatAddress } from "./route.js";
 import { SETTINGS } from "./settings.js";
 import { Transcript } from "./transcript.js";
 
-/** @import { Context } from "./pace.js" */
-/** @import { Row, Setting } from "./protocol.js" */
+/** @import { Context } from "./refresh.js" */
+/** @import { SessionInfo } from "./protocol.js" */
+/** @import { Setting } from "./overrides.js" */
 
 /** @type {Setting[]} The settings that have a picker here. */
 const PICKERS = ["think", "model", "fast", "reasoning"];
@@ -22,7 +23,7 @@ const STARTERS = ["/think ", "/reasoning stream", "/status", "/help"];
 /**
  * @param {Context} context
  * @param {string} name A key, or a bare name in the default agent.
- * @param {(key: string) => void} opened Is told the full key.
+ * @param {(key: string) => void} opened Is called with the session's full key.
  */
 export function chatView(context, name, opened) {
   const { gateway, signal } = context;
@@ -42,7 +43,7 @@ export function chatView(context, name, opened) {
     {
       ready: () => overrides.settled(),
       send: async (message, id) => {
-        if (!conversation) throw new Lost("the session has not been opened yet");
+        if (!conversation) throw new ConnectionError("the session has not been opened yet");
         await conversation.send(message, id);
       },
       stop: () => gateway.call("chat.abort", { sessionKey: key }),
@@ -104,7 +105,7 @@ export function chatView(context, name, opened) {
   );
 }
 
-/** @param {Row} session */
+/** @param {SessionInfo} session */
 function remarkOn({ settings, fastTier }) {
   if (!settings.model.value) return "No model is set up yet. Run “thinkd init” to add one.";
   return settings.fast.value === "off" || fastTier ? "" : "Fast mode has no effect on this model.";

@@ -1,9 +1,9 @@
-// Offers directives, commands and their values while a slash word is typed.
+// Autocompletes directives, commands and their values after a slash.
 
 import { fill, h } from "./dom.js";
 
-/** @import { Choices, Command } from "./protocol.js" */
-/** @typedef {{word: string, hint: string, rest: string}} Offer `rest` follows the word. */
+/** @import { SessionDetails, SlashCommand } from "./protocol.js" */
+/** @typedef {{word: string, hint: string, rest: string}} Suggestion `rest` follows the word. */
 
 export class Completion {
   element = h("ul", {
@@ -16,15 +16,15 @@ export class Completion {
     // The box keeps the focus.
     onmousedown: (event) => event.preventDefault(),
   });
-  /** @type {Command[]} */
+  /** @type {SlashCommand[]} */
   commands = [];
-  /** @type {Partial<Choices>} */
+  /** @type {Partial<SessionDetails["choices"]>} */
   choices = {};
-  /** @type {Offer[]} */
-  #offers = [];
-  /** How many characters before the caret an offer replaces. */
+  /** @type {Suggestion[]} */
+  #suggestions = [];
+  /** How many characters before the caret a suggestion replaces. */
   #typed = 0;
-  /** The offer that Enter takes, or -1 if Enter sends. */
+  /** The suggestion that Enter accepts, or -1 if Enter sends. */
   #active = -1;
   #box;
 
@@ -39,7 +39,7 @@ export class Completion {
   }
 
   close() {
-    this.#offers = [];
+    this.#suggestions = [];
     this.#show(-1);
   }
 
@@ -48,13 +48,13 @@ export class Completion {
    * @returns {boolean} Whether the key was used.
    */
   press({ key, shiftKey }) {
-    const count = this.#offers.length;
+    const count = this.#suggestions.length;
     if (count === 0 || shiftKey) return false;
     if (key === "ArrowDown") this.#show((this.#active + 1) % count);
     else if (key === "ArrowUp") this.#show((this.#active > 0 ? this.#active : count) - 1);
     else if (key === "Escape") this.close();
-    else if (key === "Tab") this.#take(Math.max(this.#active, 0));
-    else if (key === "Enter" && this.#active >= 0) this.#take(this.#active);
+    else if (key === "Tab") this.#accept(Math.max(this.#active, 0));
+    else if (key === "Enter" && this.#active >= 0) this.#accept(this.#active);
     else {
       if (/^(Arrow|Home|End)/.test(key)) this.close();
       return false;
@@ -67,7 +67,7 @@ export class Completion {
     const [, name, value] = before.match(/(?:^|\s)\/(\w*)(?:(?:: ?| )(\S*))?$/) ?? [];
     const typed = value ?? `/${name}`;
     const all = name === undefined ? [] : value === undefined ? this.#names() : this.#values(name);
-    this.#offers = all.filter(({ word }) => word.toLowerCase().startsWith(typed));
+    this.#suggestions = all.filter(({ word }) => word.toLowerCase().startsWith(typed));
     this.#typed = typed.length;
     this.#show(-1);
   }
@@ -92,8 +92,8 @@ export class Completion {
   }
 
   /** @param {number} index */
-  #take(index) {
-    const { word, rest } = this.#offers[index];
+  #accept(index) {
+    const { word, rest } = this.#suggestions[index];
     const caret = this.#box.selectionStart;
     this.#box.setRangeText(word + rest, caret - this.#typed, caret, "end");
     this.#box.dispatchEvent(new Event("input"));
@@ -103,14 +103,14 @@ export class Completion {
   /** @param {number} active */
   #show(active) {
     this.#active = active;
-    const items = this.#offers.map(({ word, hint }, index) =>
+    const items = this.#suggestions.map(({ word, hint }, index) =>
       h(
         "li",
         {
-          id: `offer-${index}`,
+          id: `suggestion-${index}`,
           role: "option",
           ariaSelected: String(index === active),
-          onclick: () => this.#take(index),
+          onclick: () => this.#accept(index),
         },
         h("code", {}, word),
         h("small", "clip", hint),

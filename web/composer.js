@@ -1,9 +1,9 @@
-// The box in which a message is written. The message leaves it only once it has been accepted.
+// The message box. It is cleared only after the gateway has accepted the message.
 
 import { Completion } from "./completion.js";
-import { byTouch, h, icon } from "./dom.js";
+import { isTouchScreen, h, icon } from "./dom.js";
 import { reason } from "./format.js";
-import { Lost } from "./gateway.js";
+import { ConnectionError } from "./gateway.js";
 
 /**
  * @typedef {object} Actions
@@ -21,7 +21,7 @@ export class Composer {
   #send = h("button", { className: "primary", title: "Send" }, icon("up"));
   #stop = h("button", { type: "button", title: "Stop", hidden: true }, icon("stop"));
   /** @type {{text: string, id: string} | undefined} A message that may or may not have arrived. */
-  #unsure;
+  #unconfirmed;
   #problem;
   #draft;
   #actions;
@@ -68,14 +68,14 @@ export class Composer {
     this.#stop.hidden = !running;
   }
 
-  /** @param {string} text Put before the draft. */
+  /** @param {string} text Inserted before the draft. */
   begin(text) {
     this.box.focus();
     this.box.setRangeText(text, 0, 0, "end");
     this.box.dispatchEvent(new Event("input"));
   }
 
-  /** @param {string} text Sent in place of the draft, which stays. */
+  /** @param {string} text Sent instead of the draft, which is kept. */
   command(text) {
     this.#submit(text, false);
   }
@@ -86,7 +86,7 @@ export class Composer {
     if (event.isComposing || event.keyCode === 229) return;
     if (this.completion.press(event)) event.preventDefault();
     else if (event.key === "Escape" && !this.#stop.hidden) this.#stop.click();
-    else if (event.key === "Enter" && !event.shiftKey && !byTouch()) {
+    else if (event.key === "Enter" && !event.shiftKey && !isTouchScreen()) {
       event.preventDefault();
       this.#send.click();
     }
@@ -94,7 +94,7 @@ export class Composer {
 
   async #submit(text = this.box.value, typed = true) {
     if (!text.trim() || this.#send.ariaBusy) return;
-    const id = this.#unsure?.text === text ? this.#unsure.id : randomId();
+    const id = this.#unconfirmed?.text === text ? this.#unconfirmed.id : randomId();
     this.completion.close();
     this.#problem.textContent = "";
     this.#send.ariaBusy = "true";
@@ -103,14 +103,14 @@ export class Composer {
         return this.#problem.append(h("b", {}, "Your message was not sent."));
       }
       await this.#actions.send(text, id);
-      this.#unsure = undefined;
-      // What was typed meanwhile stays.
+      this.#unconfirmed = undefined;
+      // Keep anything that was typed while the message was being sent.
       if (typed && this.box.value.startsWith(text))
         this.box.value = this.box.value.slice(text.length);
       this.box.dispatchEvent(new Event("input"));
     } catch (error) {
-      const lost = error instanceof Lost;
-      if (lost) this.#unsure = { text, id };
+      const lost = error instanceof ConnectionError;
+      if (lost) this.#unconfirmed = { text, id };
       const advice = lost
         ? "Send it again; it will not be answered twice."
         : "Your message was not sent.";

@@ -1,34 +1,35 @@
-// Keeps a transcript equal to its session.
+// Keeps a transcript in sync with its session.
 //
-// Events draw each turn as it happens. After every change, the end of the history is compared
-// with what they explain; if they do not, as after `/new` or a heartbeat, it is loaded afresh.
+// Each turn is drawn from its events. After every change, the end of the history is compared with
+// the turns that were drawn. If they differ, as after `/new` or a heartbeat, the page reloads the
+// history.
 
 import { bubbles } from "./bubbles.js";
 import { arrange } from "./dom.js";
-import { keepFresh } from "./pace.js";
+import { keepFresh } from "./refresh.js";
 import { Turn } from "./turn.js";
 
-/** @import { Context } from "./pace.js" */
-/** @import { AgentEvent, ChatEvent, History } from "./protocol.js" */
+/** @import { Context } from "./refresh.js" */
+/** @import { ChatStateEvent, HistoryPage, RunUpdateEvent } from "./protocol.js" */
 /** @import { Transcript } from "./transcript.js" */
 
 const PAGE = 60;
-/** How long the last event of a run may trail the history that shows its end. */
+/** How long to wait for a run's final event after the history shows that the run has ended. */
 const GRACE_MS = 1000;
 
-/** @param {History} history */
+/** @param {HistoryPage} history */
 const endOf = ({ messages, first }) => (messages.at(-1)?.index ?? first - 1) + 1;
 
 /**
- * While a question is answered again, the history lacks both it and its old answer.
- * @param {History} history
+ * During a retry, the history contains neither the question nor its old answer.
+ * @param {HistoryPage} history
  */
 const retrying = ({ queue }) => queue[0]?.text === "/retry";
 
 export class Conversation {
-  /** @type {Map<string, Turn>} By run, in order. */
+  /** @type {Map<string, Turn>} Keyed by run id, in order. */
   #turns = new Map();
-  /** @type {Set<Turn>} Those whose messages `#end` does not count yet. */
+  /** @type {Set<Turn>} The turns whose messages `#end` does not count yet. */
   #uncounted = new Set();
   #first = 0;
   #end = 0;
@@ -52,11 +53,11 @@ export class Conversation {
     this.#transcript = transcript;
     this.#changed = changed;
     gateway.on("down", () => (this.#stale = true), signal);
-    gateway.on("agent", (event) => event.sessionKey === key && this.#hear(event), signal);
-    gateway.on("chat", (event) => event.sessionKey === key && this.#hearEnd(event), signal);
+    gateway.on("agent", (event) => event.sessionKey === key && this.#onAgentEvent(event), signal);
+    gateway.on("chat", (event) => event.sessionKey === key && this.#onChatEvent(event), signal);
     gateway.on("sessions.changed", (event) => event.sessionKey === key && this.#sync(), signal);
     this.#sync = keepFresh(context, [], () => (this.#stale ? this.#load() : this.#compare()));
-    transcript.earlier.onclick = () => this.#loadEarlier().catch(context.complain);
+    transcript.earlier.onclick = () => this.#loadEarlier().catch(context.showError);
   }
 
   /**
@@ -73,9 +74,9 @@ export class Conversation {
     this.#transcript.follow();
   }
 
-  /** @param {{limit: number, before?: number}} stretch */
-  #history(stretch) {
-    return this.#context.gateway.call("chat.history", { sessionKey: this.#key, ...stretch });
+  /** @param {{limit: number, before?: number}} range */
+  #history(range) {
+    return this.#context.gateway.call("chat.history", { sessionKey: this.#key, ...range });
   }
 
   async #load() {
@@ -83,10 +84,10 @@ export class Conversation {
       this.#context.gateway.call("chat.subscribe", { sessionKeys: [this.#key] }),
       this.#history({ limit: PAGE }),
     ]);
-    // The history now holds the finished turns. The latest confirmations are still worth reading.
+    // The history now holds the finished turns. Keep only the latest replies to directives.
     const queued = new Set(history.queue.map(({ runId }) => runId));
     const turns = [...this.#turns];
-    const last = turns.findLastIndex(([id, turn]) => !turn.passing && !queued.has(id));
+    const last = turns.findLastIndex(([id, turn]) => !turn.ephemeral && !queued.has(id));
     this.#turns = new Map(turns.filter(([id], index) => index > last || queued.has(id)));
     this.#uncounted = new Set();
     for (const turn of this.#turns.values()) turn.rewind();
@@ -115,8 +116,8 @@ export class Conversation {
     if (end !== this.#end && !explained) return this.#load();
     for (const turn of finished) this.#uncounted.delete(turn);
     this.#adopt(history);
-    const unheard = () => finished.some((turn) => turn.state !== "ended");
-    if (unheard()) setTimeout(() => unheard() && this.#reload(), GRACE_MS);
+    const missingFinalEvent = () => finished.some((turn) => turn.state !== "ended");
+    if (missingFinalEvent()) setTimeout(() => missingFinalEvent() && this.#reload(), GRACE_MS);
   }
 
   #reload() {
@@ -124,7 +125,7 @@ export class Conversation {
     this.#sync();
   }
 
-  /** @param {History} history */
+  /** @param {HistoryPage} history */
   #adopt(history) {
     this.#end = endOf(history);
     for (const { runId, text } of history.queue) this.#uncounted.add(this.#turn(runId, text));
@@ -132,27 +133,27 @@ export class Conversation {
     this.#draw();
   }
 
-  /** @param {AgentEvent} event */
-  #hear(event) {
+  /** @param {RunUpdateEvent} event */
+  #onAgentEvent(event) {
     if (event.stream === "lifecycle" && event.data.phase === "start") {
       this.#turn(event.runId, event.data.message);
       this.#draw();
     }
-    if (this.#turns.get(event.runId)?.hear(event) === false) this.#sync();
+    if (this.#turns.get(event.runId)?.update(event) === false) this.#sync();
   }
 
-  /** @param {ChatEvent} event */
-  #hearEnd(event) {
+  /** @param {ChatStateEvent} event */
+  #onChatEvent(event) {
     if (event.state === "delta") return;
-    const passing = event.state === "final" && event.notice;
-    const turn = passing ? this.#turn(event.runId, "") : this.#turns.get(event.runId);
+    const ephemeral = event.state === "final" && event.notice;
+    const turn = ephemeral ? this.#turn(event.runId, "") : this.#turns.get(event.runId);
     turn?.end(event);
-    if (turn?.passing) this.#uncounted.delete(turn);
+    if (turn?.ephemeral) this.#uncounted.delete(turn);
     this.#draw();
   }
 
   /**
-   * The turn of a run, which starts with `text` if it is new.
+   * Returns a run's turn, and creates it with the question `text` if it is new.
    * @param {string} runId
    * @param {string} text
    */
@@ -174,7 +175,7 @@ export class Conversation {
     );
     this.#changed({
       running: turns.some((turn) => turn.state !== "ended"),
-      retriable: turns.length > 0 ? !turns[turns.length - 1].passing : this.#end > 0,
+      retriable: turns.length > 0 ? !turns[turns.length - 1].ephemeral : this.#end > 0,
       empty: turns.length === 0 && this.#end === 0,
     });
   }

@@ -2,8 +2,8 @@
 
 /** @typedef {Node | string | false | null | undefined} Child */
 
-/** Whether the screen is worked by touch, and so most likely has no keys. */
-export const byTouch = () => matchMedia("(pointer: coarse)").matches;
+/** Whether this is a touch screen, which probably has no keyboard. */
+export const isTouchScreen = () => matchMedia("(pointer: coarse)").matches;
 
 /**
  * An element with these properties and children. A name with a hyphen is set as an attribute.
@@ -54,7 +54,7 @@ export function arrange(parent, nodes) {
  * @template Item
  * @param {Element} parent
  * @param {(item: Item) => Element} build
- * @param {(item: Item) => unknown} [identify] All that an item's element depends on.
+ * @param {(item: Item) => unknown} [identify] Returns everything that an item's element depends on.
  * @returns {(items: Item[]) => void}
  */
 export function list(parent, build, identify = (item) => JSON.stringify(item)) {
@@ -79,7 +79,7 @@ export function list(parent, build, identify = (item) => JSON.stringify(item)) {
  */
 export function byId(id, kind) {
   const element = document.getElementById(id);
-  if (!(element instanceof kind)) throw new TypeError(`#${id} is no ${kind.name}`);
+  if (!(element instanceof kind)) throw new TypeError(`#${id} is not a ${kind.name}`);
   return element;
 }
 

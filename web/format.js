@@ -1,4 +1,4 @@
-// Numbers, times and names as people read them.
+// Formats numbers, times and names for display.
 
 const LANGUAGE = "en";
 const compactFormat = new Intl.NumberFormat(LANGUAGE, {
@@ -40,7 +40,7 @@ export function duration(ms) {
 }
 
 /**
- * How far off a moment is, such as `5m ago` or `in 2h`.
+ * A time relative to now, such as `5m ago` or `in 2h`.
  * @param {number} at Milliseconds since 1970.
  */
 export function relative(at) {

@@ -1,19 +1,19 @@
 // The socket to the gateway that served this page. It reconnects until the token is refused.
 
-/** @import { Events, Frame, Hello, Methods, Scope } from "./protocol.js" */
+/** @import { Events, Frame, Hello, Methods, OperatorScope } from "./protocol.js" */
 
 const PROTOCOL = 4;
-/** @type {Scope[]} Each includes the one before. */
+/** @type {OperatorScope[]} Each includes the one before. */
 const SCOPES = ["operator.read", "operator.write", "operator.admin"];
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 5000;
 const HANDSHAKE_MS = 10_000;
 
-/** No answer came, so the request may or may not have been carried out. */
-export class Lost extends Error {}
+/** No response arrived, so the request may or may not have been carried out. */
+export class ConnectionError extends Error {}
 
-/** The answer was no. */
-export class Refusal extends Error {
+/** The gateway responded with an error. */
+export class GatewayError extends Error {
   /** @param {{code: string, message: string}} error */
   constructor({ code, message }) {
     super(message);
@@ -21,21 +21,21 @@ export class Refusal extends Error {
   }
 }
 
-/** @typedef {Events & {up: undefined, down: undefined, refused: Refusal}} Notices */
+/** @typedef {Events & {up: undefined, down: undefined, refused: GatewayError}} GatewayEvents */
 
 export class Gateway {
-  /** @type {Hello | undefined} The latest greeting, which outlasts its socket. */
+  /** @type {Hello | undefined} The latest handshake response. It is kept while reconnecting. */
   hello;
   up = false;
   #token;
   /** @type {WebSocket | undefined} */
   #socket;
-  #notices = new EventTarget();
+  #events = new EventTarget();
   /** @type {Map<string, {resolve: (payload: never) => void, reject: (error: Error) => void}>} */
-  #waiting = new Map();
+  #pending = new Map();
   #lastId = 0;
   #failures = 0;
-  #silence = 0;
+  #timeoutId = 0;
 
   /** @param {string} token */
   constructor(token) {
@@ -44,16 +44,17 @@ export class Gateway {
   }
 
   /**
-   * Follows an event of the protocol, or the state of the link. Events are lost while it is down.
-   * @template {keyof Notices} Name
+   * Listens for a protocol event or a change of connection state. Events are lost while the
+   * connection is down.
+   * @template {keyof GatewayEvents} Name
    * @param {Name} name
-   * @param {(payload: Notices[Name]) => unknown} listener
+   * @param {(payload: GatewayEvents[Name]) => unknown} listener
    * @param {AbortSignal} [signal]
    */
   on(name, listener, signal) {
-    const hear = (/** @type {Event} */ event) =>
+    const handle = (/** @type {Event} */ event) =>
       listener(/** @type {CustomEvent} */ (event).detail);
-    this.#notices.addEventListener(name, hear, { signal });
+    this.#events.addEventListener(name, handle, { signal });
   }
 
   /**
@@ -63,11 +64,11 @@ export class Gateway {
    * @returns {Promise<ReturnType<Methods[Method]>>}
    */
   async call(method, params) {
-    if (!this.up) throw new Lost("the daemon cannot be reached");
+    if (!this.up) throw new ConnectionError("the daemon cannot be reached");
     return this.#request(method, params);
   }
 
-  /** @param {Scope} scope */
+  /** @param {OperatorScope} scope */
   may(scope) {
     const enough = SCOPES.slice(SCOPES.indexOf(scope));
     return enough.some((one) => this.hello?.auth.scopes.includes(one));
@@ -82,23 +83,25 @@ export class Gateway {
     this.#expectFrame();
   }
 
-  /** A link that has died without a word shows only by its missing ticks. */
+  /** A connection can die without closing, so reconnect if the ticks stop. */
   #expectFrame() {
-    const patience = this.up && this.hello ? 2.5 * this.hello.policy.tickIntervalMs : HANDSHAKE_MS;
-    clearTimeout(this.#silence);
-    this.#silence = setTimeout(() => this.#retry(), patience);
+    const timeout = this.up && this.hello ? 2.5 * this.hello.policy.tickIntervalMs : HANDSHAKE_MS;
+    clearTimeout(this.#timeoutId);
+    this.#timeoutId = setTimeout(() => this.#retry(), timeout);
   }
 
   /** @param {Frame} frame */
   #receive(frame) {
     this.#expectFrame();
     if (frame.type === "res") {
-      const request = this.#waiting.get(frame.id);
-      this.#waiting.delete(frame.id);
-      if (frame.ok) request?.resolve(frame.payload);
-      else request?.reject(new Refusal(frame.error));
-    } else if (frame.event === "connect.challenge") this.#connect();
-    else this.#tell(frame.event, frame.payload);
+      const request = this.#pending.get(frame.id);
+      this.#pending.delete(frame.id);
+      if (frame.error) request?.reject(new GatewayError(frame.error));
+      else request?.resolve(/** @type {never} */ (frame.payload));
+    } else if (frame.type === "event") {
+      if (frame.event === "connect.challenge") this.#connect();
+      else this.#emit(frame.event, frame.payload);
+    }
   }
 
   async #connect() {
@@ -112,16 +115,16 @@ export class Gateway {
         auth: { token: this.#token },
       });
     } catch (error) {
-      if (error instanceof Refusal && error.code !== "UNAVAILABLE") {
+      if (error instanceof GatewayError && error.code !== "UNAVAILABLE") {
         this.#close();
-        this.#tell("refused", error);
+        this.#emit("refused", error);
       }
       return;
     }
     this.up = true;
     this.#failures = 0;
     this.#expectFrame();
-    this.#tell("up");
+    this.#emit("up");
   }
 
   /**
@@ -134,24 +137,28 @@ export class Gateway {
     const frame = JSON.stringify({ type: "req", id, method, params });
     const limit = this.hello?.policy.maxPayload ?? Infinity;
     if (new Blob([frame]).size > limit) {
-      throw new Refusal({ code: "INVALID_REQUEST", message: `it is longer than ${limit} bytes` });
+      throw new GatewayError({
+        code: "INVALID_REQUEST",
+        message: `it is longer than ${limit} bytes`,
+      });
     }
     this.#socket?.send(frame);
-    return new Promise((resolve, reject) => this.#waiting.set(id, { resolve, reject }));
+    return new Promise((resolve, reject) => this.#pending.set(id, { resolve, reject }));
   }
 
   #close() {
-    clearTimeout(this.#silence);
+    clearTimeout(this.#timeoutId);
     if (this.#socket) this.#socket.onmessage = this.#socket.onclose = null;
     this.#socket?.close();
     this.up = false;
-    for (const { reject } of this.#waiting.values()) reject(new Lost("the connection was lost"));
-    this.#waiting.clear();
+    for (const { reject } of this.#pending.values())
+      reject(new ConnectionError("the connection was lost"));
+    this.#pending.clear();
   }
 
   #retry() {
     this.#close();
-    this.#tell("down");
+    this.#emit("down");
     const pause = Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, LAST_RETRY_MS);
     setTimeout(() => this.#open(), pause);
   }
@@ -160,7 +167,7 @@ export class Gateway {
    * @param {string} name
    * @param {unknown} [detail]
    */
-  #tell(name, detail) {
-    this.#notices.dispatchEvent(new CustomEvent(name, { detail }));
+  #emit(name, detail) {
+    this.#events.dispatchEvent(new CustomEvent(name, { detail }));
   }
 }

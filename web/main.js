@@ -10,11 +10,11 @@ const form = byId("sign-in", HTMLFormElement);
 const field = byId("token", HTMLInputElement);
 const app = byId("app", HTMLElement);
 
-/** The token of a link such as `thinkd open` prints. A `+` in it is no space. */
+/** The token in a link from `thinkd open`. A `+` in it does not stand for a space. */
 const linkedToken = () =>
   new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")).get("token");
 
-/** @param {string} token It replaces the kept one only once it has been accepted. */
+/** @param {string} token It replaces the saved token only after it has been accepted. */
 function connect(token) {
   const gateway = new Gateway(token);
   const first = new AbortController();
@@ -50,7 +50,7 @@ byId("sign-out", HTMLElement).onclick = () => {
   sessionStorage.clear();
   location.reload();
 };
-// Signing out holds for every tab.
+// Signing out applies to every tab.
 addEventListener("storage", ({ key, newValue }) => {
   if (key === TOKEN && !newValue && form.hidden) location.reload();
 });

@@ -5,7 +5,8 @@ import { capital, reason } from "./format.js";
 import { SETTINGS } from "./settings.js";
 
 /** @import { Gateway } from "./gateway.js" */
-/** @import { Choice, Choices, Row, Setting } from "./protocol.js" */
+/** @import { ChoiceInfo, SessionDetails, SessionInfo } from "./protocol.js" */
+/** @typedef {keyof typeof SETTINGS} Setting */
 
 /** The value of the option that clears an override. */
 const INHERIT = "";
@@ -15,7 +16,7 @@ export class Overrides {
   #selects = new Map();
   /** @type {Map<Promise<boolean>, Setting>} Each patch under way says whether it was stored. */
   #pending = new Map();
-  /** @type {{row: Row, choices: Choices} | undefined} */
+  /** @type {{row: SessionInfo, choices: SessionDetails["choices"]} | undefined} */
   #known;
   #gateway;
   #problem;
@@ -46,8 +47,8 @@ export class Overrides {
   }
 
   /**
-   * @param {Row} row
-   * @param {Choices} choices
+   * @param {SessionInfo} row
+   * @param {SessionDetails["choices"]} choices
    */
   show(row, choices) {
     this.#known = { row, choices };
@@ -62,7 +63,7 @@ export class Overrides {
       const inheritedLabel = label(setting, offered, inherited);
       const all = [{ id: INHERIT, label: this.#wordInherit(inheritedLabel) }, ...offered];
       // Options that stay are kept, so that an open list does not close.
-      const kept = (/** @type {Choice} */ { id, label }) =>
+      const kept = (/** @type {ChoiceInfo} */ { id, label }) =>
         [...select.options].find((option) => option.value === id && option.label === label) ??
         new Option(label, id);
       arrange(select, all.map(kept));
@@ -91,7 +92,8 @@ export class Overrides {
     const known = this.#known;
     if (!known) return;
     const { field, title } = SETTINGS[setting];
-    const redraw = (/** @type {Row} */ row) => this.show(row, (this.#known ?? known).choices);
+    const redraw = (/** @type {SessionInfo} */ row) =>
+      this.show(row, (this.#known ?? known).choices);
     const patch = this.#gateway
       .call("sessions.patch", { key: known.row.key, [field]: value === INHERIT ? null : value })
       .then(
@@ -116,8 +118,8 @@ export class Overrides {
 /**
  * What may be chosen, and the stored value even if it is no longer among those.
  * @param {Setting} setting
- * @param {Row} row
- * @param {Choices} choices
+ * @param {SessionInfo} row
+ * @param {SessionDetails["choices"]} choices
  */
 function options(setting, row, choices) {
   const levels = [
@@ -134,7 +136,7 @@ function options(setting, row, choices) {
 
 /**
  * @param {Setting} setting
- * @param {Choice[]} choices
+ * @param {ChoiceInfo[]} choices
  * @param {string} id
  */
 function label(setting, choices, id) {

@@ -1,19 +1,19 @@
-// The overview: what needs an owner, how the bots are doing, and where the tokens go.
+// The overview: pending approvals, the bots' health, token usage and schedules.
 
 import { approvals } from "./approvals.js";
 import { DAYS, byDay, chart, total } from "./chart.js";
 import { h, list } from "./dom.js";
 import { capital, compact, duration, relative, whole } from "./format.js";
-import { keepFresh } from "./pace.js";
+import { keepFresh } from "./refresh.js";
 import { adminPanel, panel } from "./panel.js";
 import { heartbeatsPanel, jobsPanel } from "./schedules.js";
 
-/** @import { Context } from "./pace.js" */
-/** @import { Channel, DayUsage } from "./protocol.js" */
+/** @import { Context } from "./refresh.js" */
+/** @import { ChannelHealth, UsageInfo } from "./protocol.js" */
 
-/** Health has no event, so it is asked for this often while the view is in sight. */
+/** Health has no event, so it is polled at this interval while the view is visible. */
 const POLL_MS = 5000;
-/** @type {Partial<Record<Channel["state"], string>>} */
+/** @type {Partial<Record<ChannelHealth["state"], string>>} */
 const TONES = { up: "good", limited: "bad", stalled: "bad", failed: "bad" };
 
 /** @param {Context} context */
@@ -27,7 +27,7 @@ export function overviewView(context) {
     h("div", "card", h("dt", {}, name), h("dd", {}, value)),
   );
   const plot = h("div");
-  const showChart = list(plot, (/** @type {DayUsage[]} */ usage) => chart(usage));
+  const showChart = list(plot, (/** @type {UsageInfo[]} */ usage) => chart(usage));
   const channels = panel(
     "Channels",
     "No bot is set up. Run “thinkd init” to add Telegram or Discord.",
@@ -83,7 +83,7 @@ export function overviewView(context) {
 /** @param {Context} context */
 function pairingPanel(context) {
   const { gateway } = context;
-  return adminPanel(context, "Pairing", "Nobody is asking to be let in.", "pairing", async () => {
+  return adminPanel(context, "Pairing", "There are no pairing requests.", "pairing", async () => {
     const { requests, paired } = await gateway.call("pairing.list", {});
     return [
       ...requests.map(({ code, person, name, expiresAt }) => ({
@@ -98,7 +98,7 @@ function pairingPanel(context) {
         actions: [
           {
             label: "Revoke",
-            confirm: `Shut out ${person}?`,
+            confirm: `Revoke the pairing of ${person}?`,
             run: () => gateway.call("pairing.revoke", { person }),
           },
         ],

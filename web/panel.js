@@ -1,14 +1,14 @@
-// A card of the overview that lists things, each with its buttons.
+// A card on the overview with a list of rows, each with its own buttons.
 
 import { h, list } from "./dom.js";
 import { reason } from "./format.js";
-import { keepFresh } from "./pace.js";
+import { keepFresh } from "./refresh.js";
 
-/** @import { Context } from "./pace.js" */
+/** @import { Context } from "./refresh.js" */
 
 /**
  * @typedef {object} Line
- * @property {string} [id] Tells apart lines that read the same.
+ * @property {string} [id] Distinguishes lines that have the same text.
  * @property {string} title
  * @property {string} detail
  * @property {string} [note] A further line, which is cut to fit.
@@ -87,7 +87,7 @@ export function adminPanel(context, title, whenEmpty, topic, load) {
   const { element, show } = panel(title, whenEmpty);
   const refresh = keepFresh(context, [`${topic}.changed`, "config.changed"], async () => {
     if (context.gateway.may("operator.admin")) show(await load());
-    else show([], "This takes a token with the scope operator.admin.");
+    else show([], "This requires a token with the scope operator.admin.");
   });
   return { element, refresh };
 }

@@ -1,4 +1,4 @@
-// Reads Markdown, and finds where a long text can be cut into pieces that are read alone.
+// Parses Markdown, and finds where a long text can be cut into chunks that parse on their own.
 
 import markdownIt from "./markdown-it.js";
 
@@ -7,7 +7,7 @@ export const parser = markdownIt({ html: false, breaks: true, linkify: true });
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 parser.validateLink = (address) => /^(https?:\/\/|mailto:)/i.test(address);
 
-// The parser would drop what is nested deeper than 100. From here on it is a paragraph.
+// The parser would drop what is nested deeper than 100. Past this depth it becomes a paragraph.
 const MAX_NESTING = 60;
 const [paragraph] = parser.block.ruler.getRules("").slice(-1);
 parser.block.ruler.before(
@@ -20,20 +20,20 @@ parser.block.ruler.before(
 const MAX_LEAD = 500;
 
 /**
- * The lines as the parser counts them, each with its end.
+ * The lines as the parser counts them, each with its line ending.
  * @param {string} text
  */
 export const linesOf = (text) => text.split(/(?<=\n|\r(?!\n))/);
 
 /**
  * @typedef {object} Cut
- * @property {number} at Where the next piece starts. It is past the length of `lead`.
- * @property {string} lead What goes before that piece, to reopen a code block or a table.
+ * @property {number} at Where the next chunk starts. It is past the length of `lead`.
+ * @property {string} lead What goes before that chunk, to reopen a code block or a table.
  * @property {boolean} inside Whether the cut goes through a block.
  */
 
 /**
- * Where to end a piece of a text that is still growing: before its last block, or else before
+ * Where to end a chunk of a text that is still streaming: before its last block, or else before
  * that block's last item, row or line.
  * @param {string} text Longer than `MAX_LEAD`.
  * @returns {Cut}

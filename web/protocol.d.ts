@@ -1,157 +1,692 @@
-// The part of docs/gateway.md that the page uses.
+// Generated from src/protocol. To update it, run:
+// THINKD_UPDATE=1 cargo test --lib protocol::typescript
 
-export type Scope = "operator.read" | "operator.write" | "operator.admin";
-
-export type Frame =
-  | { type: "res"; id: string; ok: true; payload: never }
-  | { type: "res"; id: string; ok: false; error: { code: string; message: string } }
-  | { type: "event"; event: string; payload: unknown };
-
-export interface Hello {
-  auth: { scopes: Scope[] };
-  policy: { maxPayload: number; tickIntervalMs: number };
+export interface Methods {
+  "connect"(params: Connect): Hello;
+  "sessions.list"(params: ListSessions): SessionList;
+  "sessions.describe"(params: DescribeSession): SessionDetails;
+  "sessions.patch"(params: PatchSession): PatchResult;
+  "chat.send"(params: SendChat): SendResult;
+  "agent"(params: RunAgent): SendResult;
+  "chat.history"(params: GetHistory): HistoryPage;
+  "chat.abort"(params: AbortChat): AbortResult;
+  "chat.subscribe"(params: Subscribe): Subscribe;
+  "commands.list"(params: ListCommands): CommandList;
+  "models.list"(params: ListModels): ModelList;
+  "health"(params: GetHealth): DaemonHealth;
+  "status"(params: GetStatus): DaemonStatus;
+  "usage.list"(params: ListUsage): UsageList;
+  "links"(params: GetLinks): Links;
+  "pairing.list"(params: ListPairings): PairingList;
+  "pairing.approve"(params: ApprovePairing): PairingRequest;
+  "pairing.revoke"(params: RevokePairing): Ack;
+  "approvals.list"(params: ListApprovals): ApprovalList;
+  "approvals.decide"(params: DecideApproval): Ack;
+  "cron.list"(params: ListJobs): JobPage;
+  "cron.add"(params: AddJob): JobInfo;
+  "cron.run"(params: RunJob): RunInfo;
+  "cron.remove"(params: RemoveJob): JobInfo;
+  "heartbeat.last"(params: GetHeartbeats): HeartbeatList;
+  "heartbeat.run"(params: RunHeartbeat): RunInfo;
+  "heartbeat.scratch"(params: Scratch): ScratchText;
+  "sessions.export"(params: ExportSessions): ExportPage;
+  "sessions.import"(params: ImportSessions): ImportPage;
 }
 
-export type Setting = "model" | "think" | "fast" | "reasoning" | "verbose" | "trace" | "usage";
-export type Choice = { id: string; label: string };
-export type Choices = Record<Setting, Choice[]>;
+export type Events = { [E in GatewayEvent as E["event"]]: E["payload"] };
 
-export interface Row {
-  key: string;
-  updatedAt: number;
-  running: boolean;
-  thinkingLevels: Choice[];
-  thinkingAuto: boolean;
-  fastTier: boolean;
-  settings: Record<Setting, { value: string; stored?: string; inherited: string }>;
-}
+export type AbortChat = {
+  sessionKey: string;
+  runId?: string | null;
+};
 
-export interface Message {
-  role: "user" | "assistant" | "tool";
-  content: { type: "text" | "thinking" | "tool" | "image"; text: string }[];
-}
+export type AbortResult = {
+  ok: boolean;
+  aborted: boolean;
+};
 
-export type Progress = { runId: string; seq: number; reasoning: string; answer: string };
+export type Ack = {
+  ok: boolean;
+};
 
-export interface History {
-  messages: (Message & { index: number })[];
-  hasMore: boolean;
-  first: number;
-  queue: { runId: string; text: string }[];
-  progress?: Progress;
-}
+export type AddJob = {
+  message: string;
+  name?: string | null;
+  at?: string | null;
+  every?: string | null;
+  cron?: string | null;
+  tz?: string | null;
+  model?: string | null;
+  thinking?: string | null;
+  agent?: string | null;
+  target?: string | null;
+  to?: string | null;
+  accountId?: string | null;
+};
 
-export type Command = { name: string; description: string; value?: string; setting?: Setting };
-export type DayUsage = { day: string; level: string; tokens: number };
-export type Approval = {
+export type ApprovalInfo = {
   id: string;
   sessionKey: string;
   person: string;
   command: string;
   expiresAt: number;
 };
-export type Person = { person: string; name: string; account: string };
 
-export interface Channel {
+export type ApprovalList = {
+  approvals: Array<ApprovalInfo>;
+};
+
+export type ApprovePairing = {
+  code: string;
+};
+
+export type BotLinks = {
   channel: string;
   account: string;
   name?: string;
-  state: "starting" | "up" | "limited" | "stalled" | "failed" | "standby";
-  problem?: string;
-}
+  ownerLink?: string;
+  inviteLink?: string;
+};
 
-export interface Status {
+export type ChannelHealth = {
+  channel: string;
+  account: string;
+  name?: string;
+  state: ChannelState;
+  problem?: string;
+};
+
+export type ChannelState = "starting" | "up" | "limited" | "stalled" | "failed" | "standby";
+
+export type ChatMessage = {
+  role: ChatRole;
+  content: Array<ChatPart>;
+};
+
+export type ChatPart = {
+  type: "text";
+  text: string;
+} | {
+  type: "thinking";
+  text: string;
+} | {
+  type: "tool";
+  text: string;
+} | {
+  type: "image";
+  text: string;
+};
+
+export type ChatRole = "tool" | "user" | "assistant";
+
+export type ChatStateEvent = ({
+  runId: string;
+  sessionKey: string;
+  seq: number;
+}) & ({
+  state: "delta";
+  deltaText: string;
+  replace: boolean;
+} | {
+  state: "final";
+  message: ChatMessage;
+  notice: boolean;
+} | {
+  state: "aborted";
+} | {
+  state: "error";
+  errorMessage: string;
+});
+
+export type ChoiceInfo = {
+  id: string;
+  label: string;
+};
+
+export type CommandList = {
+  commands: Array<SlashCommand>;
+};
+
+export type Connect = {
+  minProtocol: number;
+  maxProtocol: number;
+  scopes?: Array<string>;
+  auth?: ConnectAuth;
+};
+
+export type ConnectAuth = {
+  token?: string | null;
+};
+
+export type CountsInfo = {
+  sessions: number;
+  values: number;
+  seen: number;
+};
+
+export type DaemonHealth = {
   ok: boolean;
-  store: { kind: string; problem?: string };
-  channels: Channel[];
+  store: StoreHealth;
+  channels: Array<ChannelHealth>;
+};
+
+export type DaemonStatus = {
+  ok: boolean;
+  store: StoreHealth;
+  channels: Array<ChannelHealth>;
   version: string;
   uptimeMs: number;
+  agents: Array<string>;
   model?: string;
   sessions: number;
   running: number;
-}
+  clients: number;
+};
 
-export interface Run {
+export type DecideApproval = {
+  id: string;
+  allow: boolean;
+};
+
+export type DescribeSession = {
+  key: string;
+};
+
+export type ErrorCode = "INVALID_REQUEST" | "UNAUTHORIZED" | "RATE_LIMITED" | "FORBIDDEN" | "UNAVAILABLE";
+
+export type ExportPage = {
+  text?: string;
+  counts?: CountsInfo;
+};
+
+export type ExportSessions = {
+  start?: boolean;
+};
+
+export type Features = {
+  methods: Array<string>;
+  events: Array<string>;
+};
+
+export type Frame = {
+  type: "req";
+  id: string;
+  method: string;
+  params: unknown;
+} | {
+  type: "res";
+  id: string;
+  ok: boolean;
+  payload?: unknown;
+  error?: GatewayError;
+} | ({
+  type: "event";
+  seq: number;
+}) & ({
+  event: "connect.challenge";
+  payload: {
+    nonce: string;
+    ts: number;
+  };
+} | {
+  event: "tick";
+  payload: {
+    ts: number;
+  };
+} | {
+  event: "chat";
+  payload: ChatStateEvent;
+} | {
+  event: "agent";
+  payload: RunUpdateEvent;
+} | {
+  event: "sessions.changed";
+  payload: {
+    sessionKey: string;
+  };
+} | {
+  event: "config.changed";
+  payload: {};
+} | {
+  event: "pairing.changed";
+  payload: {};
+} | {
+  event: "approvals.changed";
+  payload: {};
+} | {
+  event: "schedules.changed";
+  payload: {};
+});
+
+export type GatewayError = {
+  code: ErrorCode;
+  message: string;
+};
+
+export type GatewayEvent = {
+  event: "connect.challenge";
+  payload: {
+    nonce: string;
+    ts: number;
+  };
+} | {
+  event: "tick";
+  payload: {
+    ts: number;
+  };
+} | {
+  event: "chat";
+  payload: ChatStateEvent;
+} | {
+  event: "agent";
+  payload: RunUpdateEvent;
+} | {
+  event: "sessions.changed";
+  payload: {
+    sessionKey: string;
+  };
+} | {
+  event: "config.changed";
+  payload: {};
+} | {
+  event: "pairing.changed";
+  payload: {};
+} | {
+  event: "approvals.changed";
+  payload: {};
+} | {
+  event: "schedules.changed";
+  payload: {};
+};
+
+export type GetHealth = {};
+
+export type GetHeartbeats = {
+  agent?: string | null;
+};
+
+export type GetHistory = {
+  sessionKey: string;
+  limit?: number | null;
+  before?: number | null;
+};
+
+export type GetLinks = {};
+
+export type GetStatus = {};
+
+export type GrantedAuth = {
+  role: string;
+  scopes: Array<OperatorScope>;
+};
+
+export type HeartbeatInfo = {
+  agent: string;
+  every?: string;
+  next?: number;
+  last?: RunInfo;
+};
+
+export type HeartbeatList = {
+  heartbeats: Array<HeartbeatInfo>;
+};
+
+export type Hello = {
+  protocol: number;
+  server: ServerInfo;
+  features: Features;
+  auth: GrantedAuth;
+  policy: SocketPolicy;
+};
+
+export type HistoryMessage = {
+  index: number;
+  role: ChatRole;
+  content: Array<ChatPart>;
+};
+
+export type HistoryPage = {
+  sessionKey: string;
+  messages: Array<HistoryMessage>;
+  thinkingLevel: string;
+  hasMore: boolean;
+  first: number;
+  queue: Array<QueuedMessage>;
+  progress?: RunProgress;
+};
+
+export type ImportPage = {
+  imported?: ImportResult;
+};
+
+export type ImportResult = {
+  added: CountsInfo;
+  differing: number;
+  differingKeys: Array<string>;
+};
+
+export type ImportSessions = {
+  start?: boolean;
+  data?: string;
+  end?: boolean;
+};
+
+export type JobInfo = {
+  id: string;
+  name: string;
+  agent: string;
+  message: string;
+  schedule: string;
+  model?: string;
+  thinking?: string;
+  creator: string;
+  target: string;
+  next?: number;
+  runs: Array<RunInfo>;
+};
+
+export type JobPage = {
+  total: number;
+  cursor?: string;
+  jobs: Array<JobInfo>;
+};
+
+export type Links = {
+  ownerCode?: string;
+  bots: Array<BotLinks>;
+};
+
+export type ListApprovals = {};
+
+export type ListCommands = {};
+
+export type ListJobs = {
+  limit?: number | null;
+  cursor?: string | null;
+};
+
+export type ListModels = {};
+
+export type ListPairings = {};
+
+export type ListSessions = {
+  limit?: number | null;
+  search?: string | null;
+  cursor?: string | null;
+};
+
+export type ListUsage = {};
+
+export type ModelInfo = {
+  key: string;
+  provider: string;
+  id: string;
+  alias?: string;
+  contextWindow: number;
+  thinkingLevels: Array<ChoiceInfo>;
+  fastTier: boolean;
+};
+
+export type ModelList = {
+  models: Array<ModelInfo>;
+};
+
+export type ModelOptions = {
+  modelProvider?: string;
+  model?: string;
+  thinkingLevels: Array<ChoiceInfo>;
+  thinkingOptions: Array<string>;
+  thinkingDefault: string;
+  thinkingAuto: boolean;
+  fastTier: boolean;
+};
+
+export type OperatorScope = "operator.read" | "operator.write" | "operator.admin";
+
+export type OverrideValue = boolean | string;
+
+export type PairedPerson = {
+  person: string;
+  name: string;
+  account: string;
+  owner: boolean;
+};
+
+export type PairingList = {
+  requests: Array<PairingRequest>;
+  paired: Array<PairedPerson>;
+};
+
+export type PairingRequest = {
+  code: string;
+  person: string;
+  name: string;
+  account: string;
+  expiresAt: number;
+};
+
+export type PatchResult = {
+  ok: boolean;
+  key: string;
+  text: string;
+  entry: SessionInfo;
+  resolved: ResolvedModel;
+};
+
+export type PatchSession = {
+  key: string;
+  model?: OverrideValue | null;
+  thinkingLevel?: OverrideValue | null;
+  fastMode?: OverrideValue | null;
+  reasoningLevel?: OverrideValue | null;
+  verboseLevel?: OverrideValue | null;
+  traceLevel?: OverrideValue | null;
+  responseUsage?: OverrideValue | null;
+};
+
+export type QueuedMessage = {
+  runId: string;
+  text: string;
   at: number;
-  status: "running" | "quiet" | "sent" | "repeated" | "unsent" | "skipped" | "missed" | "failed";
+};
+
+export type RemoveJob = {
+  id: string;
+};
+
+export type ResolvedModel = {
+  modelProvider?: string;
+  model?: string;
+  thinkingLevel: string;
+  thinkingLevels: Array<ChoiceInfo>;
+};
+
+export type RevokePairing = {
+  person: string;
+};
+
+export type RunAgent = SendChat;
+
+export type RunDelta = {
+  delta: string;
+  replace: boolean;
+};
+
+export type RunHeartbeat = {
+  agent?: string | null;
+};
+
+export type RunInfo = {
+  id: string;
+  at: number;
+  status: RunStatus;
   detail: string;
+  model?: string;
   level?: string;
   tokens: number;
-}
-
-export type Heartbeat = { agent: string; every?: string; next?: number; last?: Run };
-export type Job = Record<"id" | "name" | "schedule" | "target", string> & {
-  next?: number;
-  runs: Run[];
 };
 
-export interface Methods {
-  "sessions.list"(params: { limit: number; search?: string; cursor?: string }): {
-    total: number;
-    cursor?: string;
-    sessions: Row[];
-  };
-  "sessions.describe"(params: { key: string }): { session: Row; choices: Choices };
-  "sessions.patch"(params: { key: string; [field: string]: string | null }): { entry: Row };
-  "chat.send"(params: { sessionKey: string; message: string; idempotencyKey: string }): {
-    runId: string;
-    status: "accepted" | "repeat" | "ok";
-  };
-  "chat.history"(params: { sessionKey: string; limit: number; before?: number }): History;
-  "chat.abort"(params: { sessionKey: string }): unknown;
-  "chat.subscribe"(params: { sessionKeys: string[] }): unknown;
-  "commands.list"(params: {}): { commands: Command[] };
-  status(params: {}): Status;
-  "usage.list"(params: {}): { usage: DayUsage[] };
-  "pairing.list"(params: {}): {
-    requests: (Person & { code: string; expiresAt: number })[];
-    paired: (Person & { owner: boolean })[];
-  };
-  "pairing.approve"(params: { code: string }): unknown;
-  "pairing.revoke"(params: { person: string }): unknown;
-  "heartbeat.last"(params: {}): { heartbeats: Heartbeat[] };
-  "heartbeat.run"(params: { agent: string }): Run;
-  "cron.list"(params: { limit: number }): { total: number; jobs: Job[] };
-  "cron.run"(params: { id: string }): Run;
-  "cron.remove"(params: { id: string }): unknown;
-  "approvals.list"(params: {}): { approvals: Approval[] };
-  "approvals.decide"(params: { id: string; allow: boolean }): { ok: boolean };
-}
+export type RunJob = {
+  id: string;
+};
 
-type OfRun = { runId: string; sessionKey: string; seq: number };
+export type RunLifecycle = {
+  phase: "start";
+  message: string;
+} | {
+  phase: "end";
+  aborted: boolean;
+} | {
+  phase: "error";
+  error: string;
+};
 
-export type ChatEvent = OfRun &
-  (
-    | { state: "delta" }
-    | { state: "final"; message: Message; notice: boolean }
-    | { state: "aborted" }
-    | { state: "error"; errorMessage: string }
-  );
+export type RunProgress = {
+  runId: string;
+  seq: number;
+  reasoning: string;
+  answer: string;
+};
 
-export type ToolData = {
-  phase: "start" | "end";
-  toolCallId: string;
+export type RunStatus = "running" | "quiet" | "sent" | "repeated" | "unsent" | "skipped" | "missed" | "failed";
+
+export type RunUpdateEvent = ({
+  runId: string;
+  sessionKey: string;
+  seq: number;
+}) & ({
+  stream: "lifecycle";
+  data: RunLifecycle;
+} | {
+  stream: "thinking";
+  data: RunDelta;
+} | {
+  stream: "assistant";
+  data: RunDelta;
+} | {
+  stream: "tool";
+  data: {
+    phase: ToolPhase;
+    toolCallId: string;
+    name: string;
+    text: string;
+    lasting: boolean;
+    failed: boolean;
+  };
+} | {
+  stream: "remark";
+  data: {
+    text: string;
+  };
+} | {
+  stream: "notice";
+  data: {
+    text: string;
+  };
+});
+
+export type Scratch = {
+  agent?: string | null;
+  text?: string | null;
+};
+
+export type ScratchText = {
   text: string;
-  lasting: boolean;
 };
 
-export type AgentEvent = OfRun &
-  (
-    | {
-        stream: "lifecycle";
-        data: { phase: "start"; message: string } | { phase: "end" | "error" };
-      }
-    | { stream: "thinking" | "assistant"; data: { delta: string; replace: boolean } }
-    | { stream: "tool"; data: ToolData }
-    | { stream: "remark" | "notice"; data: { text: string } }
-  );
+export type SendChat = {
+  sessionKey?: string | null;
+  agentId?: string | null;
+  message: string;
+  idempotencyKey?: string | null;
+  thinking?: string | null;
+  model?: string | null;
+  provider?: string | null;
+};
 
-export interface Events {
-  chat: ChatEvent;
-  agent: AgentEvent;
-  "sessions.changed": { sessionKey: string };
-  "config.changed": unknown;
-  "pairing.changed": unknown;
-  "approvals.changed": unknown;
-  "schedules.changed": unknown;
-}
+export type SendResult = {
+  runId: string;
+  sessionKey: string;
+  status: SendStatus;
+  text?: string;
+};
+
+export type SendStatus = "accepted" | "repeat" | "ok" | "aborted";
+
+export type ServerInfo = {
+  version: string;
+};
+
+export type SessionDetails = {
+  session: SessionInfo;
+  choices: Record<string, Array<ChoiceInfo>>;
+};
+
+export type SessionInfo = {
+  key: string;
+  updatedAt: number;
+  running: boolean;
+  modelProvider?: string;
+  model?: string;
+  thinkingLevels: Array<ChoiceInfo>;
+  thinkingOptions: Array<string>;
+  thinkingDefault: string;
+  thinkingAuto: boolean;
+  fastTier: boolean;
+  modelOverride?: OverrideValue;
+  thinkingLevel?: OverrideValue;
+  fastMode?: OverrideValue;
+  reasoningLevel?: OverrideValue;
+  verboseLevel?: OverrideValue;
+  traceLevel?: OverrideValue;
+  responseUsage?: OverrideValue;
+  settings: Record<string, SettingInfo>;
+};
+
+export type SessionList = {
+  count: number;
+  total: number;
+  cursor?: string;
+  defaults: ModelOptions;
+  sessions: Array<SessionInfo>;
+};
+
+export type SettingInfo = {
+  value: string;
+  source: string;
+  stored?: string;
+  inherited: string;
+};
+
+export type SlashCommand = {
+  name: string;
+  description: string;
+  value?: string;
+  setting?: string;
+};
+
+export type SocketPolicy = {
+  maxPayload: number;
+  tickIntervalMs: number;
+};
+
+export type StoreHealth = {
+  kind: string;
+  problem?: string;
+};
+
+export type Subscribe = {
+  sessionKeys: Array<string>;
+};
+
+export type ToolPhase = "start" | "end";
+
+export type UsageInfo = {
+  day: string;
+  level: string;
+  tokens: number;
+};
+
+export type UsageList = {
+  usage: Array<UsageInfo>;
+};

@@ -4,14 +4,14 @@ import { h } from "./dom.js";
 import { capital, compact, relative, whole } from "./format.js";
 import { adminPanel } from "./panel.js";
 
-/** @import { Context } from "./pace.js" */
-/** @import { Run } from "./protocol.js" */
+/** @import { Context } from "./refresh.js" */
+/** @import { RunInfo } from "./protocol.js" */
 
 /** How many jobs are shown at first, how many more a press adds, and the most. */
 const FIRST_JOBS = 5;
 const MORE_JOBS = 50;
-const MOST_JOBS = 1000;
-/** @type {Partial<Record<Run["status"], string>>} */
+const MAX_JOBS = 1000;
+/** @type {Partial<Record<RunInfo["status"], string>>} */
 const TONES = { sent: "good", quiet: "good", missed: "bad", failed: "bad" };
 
 /** @param {unknown[]} parts */
@@ -19,7 +19,7 @@ const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 
 /**
  * What the latest run did, and what it cost.
- * @param {Run} [run]
+ * @param {RunInfo} [run]
  */
 function outcome(run) {
   if (!run) return {};
@@ -59,7 +59,7 @@ export function jobsPanel(context) {
     const { jobs, total } = await gateway.call("cron.list", { limit });
     footer.hidden = jobs.length === total;
     count.textContent = `The next ${whole(jobs.length)} of ${whole(total)}`;
-    more.hidden = limit === MOST_JOBS;
+    more.hidden = limit === MAX_JOBS;
     return jobs.map(({ id, name, schedule, target, next, runs }) => ({
       id,
       title: name,
@@ -80,7 +80,7 @@ export function jobsPanel(context) {
     }));
   });
   more.onclick = () => {
-    limit = Math.min(limit + MORE_JOBS, MOST_JOBS);
+    limit = Math.min(limit + MORE_JOBS, MAX_JOBS);
     it.refresh();
   };
   it.element.append(footer);

@@ -3,13 +3,14 @@
 import { arrange, h } from "./dom.js";
 import { keyParts, relative, whole } from "./format.js";
 import { Overrides } from "./overrides.js";
-import { keepFresh } from "./pace.js";
+import { keepFresh } from "./refresh.js";
 import { chatAddress } from "./route.js";
 import { SETTINGS } from "./settings.js";
 
 /** @import { Gateway } from "./gateway.js" */
-/** @import { Context } from "./pace.js" */
-/** @import { Choices, Row, Setting } from "./protocol.js" */
+/** @import { Context } from "./refresh.js" */
+/** @import { SessionDetails, SessionInfo } from "./protocol.js" */
+/** @import { Setting } from "./overrides.js" */
 
 const PAGE = 25;
 const COLUMNS = /** @type {Setting[]} */ (Object.keys(SETTINGS));
@@ -144,7 +145,7 @@ function tableRow(gateway, key) {
   const link = h("a", { className: "clip", href: chatAddress(key), title: key }, name);
   return {
     element: h("tr", {}, h("th", { scope: "row" }, link, detail, problem), ...cells),
-    /** @type {(session: Row, choices: Choices) => void} */
+    /** @type {(session: SessionInfo, choices: SessionDetails["choices"]) => void} */
     show(session, choices) {
       detail.textContent = `${agent} · ${session.running ? "answering" : relative(session.updatedAt)}`;
       overrides.show(session, choices);

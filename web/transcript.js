@@ -8,9 +8,9 @@ const NEAR = 40;
 export class Transcript {
   /** The finished messages that were loaded. */
   past = h("div", "messages");
-  /** The turns that were seen as they happened. */
+  /** The turns that were drawn from live events. */
   turns = h("div", { className: "messages", role: "log" });
-  /** Shown while there are earlier messages, and pressed by scrolling up to it. */
+  /** Shown while there are earlier messages, and clicked when it scrolls into view. */
   earlier = h("button", { className: "earlier", hidden: true }, "Earlier messages");
   #latest = h(
     "button",

@@ -2,28 +2,28 @@
 
 import { answer, notice, pastReasoning, question, reasoning, tool } from "./bubbles.js";
 import { arrange, h } from "./dom.js";
-import { Growing } from "./growing.js";
+import { StreamingMarkdown } from "./streaming.js";
 import { Markdown } from "./markdown.js";
-import { perFrame } from "./pace.js";
+import { perFrame } from "./refresh.js";
 
-/** @import { AgentEvent, ChatEvent, Message, Progress, ToolData } from "./protocol.js" */
+/** @import { ChatMessage, ChatStateEvent, RunProgress, RunUpdateEvent } from "./protocol.js" */
 
 export class Turn {
   element = h("div", "turn");
   /** @type {"waiting" | "running" | "ended"} */
   state = "waiting";
-  /** Whether it is the bot's reply to a directive or command, which no history holds. */
-  passing = false;
-  /** @type {Element[]} What no longer changes. */
+  /** Whether this is the bot's reply to a directive or command, which is not in the history. */
+  ephemeral = false;
+  /** @type {Element[]} The elements that no longer change. */
   #done;
   /** @type {Map<string, Element>} The lines that show only while their tools run. */
   #tools = new Map();
   #seq = 0;
-  /** @type {Element[]} What the bot says about the answer, such as trace lines. */
-  #afterwords = [];
-  #streams = { thinking: new Growing(), assistant: new Growing() };
+  /** @type {Element[]} Notices that follow the answer, such as trace lines. */
+  #trailingNotices = [];
+  #streams = { thinking: new StreamingMarkdown(), assistant: new StreamingMarkdown() };
   #reasoning = reasoning(() => this.#streams.thinking.draw());
-  #sign = h("div", "working");
+  #spinner = h("div", "working");
   #drawSoon = perFrame(() => this.#draw());
 
   /** @param {string} text */
@@ -35,8 +35,8 @@ export class Turn {
   }
 
   /**
-   * Takes the reply so far, where the events have not brought it.
-   * @param {Progress} progress
+   * Applies the partial reply from the history, if the events have not delivered it.
+   * @param {RunProgress} progress
    */
   catchUp({ seq, reasoning, answer }) {
     if (this.state === "ended" || seq < this.#seq) return;
@@ -44,7 +44,7 @@ export class Turn {
     if (seq > this.#seq) this.#restart(seq, reasoning, answer);
   }
 
-  /** Forgets the count of deltas, which starts again if the daemon has restarted. */
+  /** Resets the delta count, which starts again if the daemon has restarted. */
   rewind() {
     this.#tools.clear();
     this.#restart(0, "", "");
@@ -60,10 +60,10 @@ export class Turn {
   }
 
   /**
-   * @param {AgentEvent} event
+   * @param {RunUpdateEvent} event
    * @returns {boolean} False if a delta before this one is missing.
    */
-  hear(event) {
+  update(event) {
     if (this.state === "ended") return true;
     this.state = "running";
     this.#drawSoon();
@@ -83,34 +83,34 @@ export class Turn {
         this.#streams.assistant.add({ delta: "", replace: true });
         break;
       case "notice":
-        (this.#streams.assistant.empty ? this.#done : this.#afterwords).push(
+        (this.#streams.assistant.empty ? this.#done : this.#trailingNotices).push(
           notice(event.data.text),
         );
     }
     return true;
   }
 
-  /** @param {Exclude<ChatEvent, {state: "delta"}>} event */
+  /** @param {Exclude<ChatStateEvent, {state: "delta"}>} event */
   end(event) {
     if (this.state === "ended") return;
     this.state = "ended";
-    this.passing = event.state === "final" && event.notice;
+    this.ephemeral = event.state === "final" && event.notice;
     if (event.state === "final") this.#done.push(...this.#final(event.message));
     else if (event.state === "error") this.#done.push(notice(event.errorMessage, true));
     else this.#done.push(...this.#answerSoFar(), notice("Stopped."));
-    this.#done.push(...this.#afterwords);
+    this.#done.push(...this.#trailingNotices);
     this.#draw();
   }
 
-  /** @param {Message} message */
+  /** @param {ChatMessage} message */
   #final({ content }) {
     return content.map(({ type, text }) => {
       if (type === "thinking") return pastReasoning(text);
-      return this.passing ? notice(text) : answer(text, this.#streams.assistant.finish(text));
+      return this.ephemeral ? notice(text) : answer(text, this.#streams.assistant.finish(text));
     });
   }
 
-  /** @param {ToolData} data */
+  /** @param {Extract<RunUpdateEvent, {stream: "tool"}>["data"]} data */
   #tool({ phase, toolCallId, text, lasting }) {
     this.#tools.delete(toolCallId);
     if (lasting) this.#done.push(tool(text));
@@ -124,22 +124,22 @@ export class Turn {
   #draw() {
     const ended = this.state === "ended";
     this.element.ariaBusy = String(!ended);
-    arrange(this.element, ended ? this.#done : [...this.#done, ...this.#inTheMaking()]);
+    arrange(this.element, ended ? this.#done : [...this.#done, ...this.#liveElements()]);
   }
 
   #answerSoFar() {
     return this.#streams.assistant.empty ? [] : [this.#streams.assistant.draw()];
   }
 
-  #inTheMaking() {
+  #liveElements() {
     const { thinking } = this.#streams;
     if (this.#reasoning.open) thinking.draw();
     return [
       ...(thinking.empty ? [] : [this.#reasoning]),
       ...this.#answerSoFar(),
-      ...this.#afterwords,
+      ...this.#trailingNotices,
       ...this.#tools.values(),
-      this.#sign,
+      this.#spinner,
     ];
   }
 }

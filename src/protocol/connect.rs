@@ -67,6 +67,7 @@ pub struct ConnectAuth {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename = "hello-ok")]
+#[cfg_attr(test, schemars(rename = "Hello", !tag))]
 pub struct Hello {
     pub protocol: u32,
     pub server: ServerInfo,

@@ -60,6 +60,7 @@ impl GatewayEvent {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(test, schemars(rename = "{T}Event"))]
 pub struct RunEvent<T> {
     pub run_id: String,
     pub session_key: String,

@@ -32,6 +32,11 @@ macro_rules! methods {
             type Result = $result;
         })+
 
+        #[cfg(test)]
+        pub(super) fn declare_methods(declarations: &mut typescript::Declarations) {
+            $(declarations.add_method::<$params>();)+
+        }
+
         /// A request that may follow [`Connect`].
         #[derive(Clone, Debug)]
         pub enum MethodCall {

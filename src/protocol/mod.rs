@@ -10,6 +10,8 @@ mod sessions;
 mod status;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod typescript;
 
 pub use admin::*;
 pub use chat::*;

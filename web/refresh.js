@@ -1,16 +1,16 @@
 // Keeps the page up to date, without letting bursts of events become bursts of work.
 
-import { Lost } from "./gateway.js";
+import { ConnectionError } from "./gateway.js";
 
 /** @import { Events } from "./protocol.js" */
 /** @import { Gateway } from "./gateway.js" */
 
 /**
- * What a part of the page lives in.
+ * What each view and panel is given.
  * @typedef {object} Context
  * @property {Gateway} gateway
- * @property {AbortSignal} signal Aborts when the part leaves the page.
- * @property {(error: unknown) => void} complain Shows a fault that has no better place.
+ * @property {AbortSignal} signal Aborts when the view is closed.
+ * @property {(error: unknown) => void} showError Shows an error at the top of the page.
  */
 
 /**
@@ -19,14 +19,14 @@ import { Lost } from "./gateway.js";
  * @param {(keyof Events)[]} events
  * @param {() => Promise<unknown>} load
  * @param {number} [pauseMs]
- * @returns {() => void} Asks for another run.
+ * @returns {() => void} Requests another run.
  */
-export function keepFresh({ gateway, signal, complain }, events, load, pauseMs = 0) {
-  const refresh = paced(async () => {
+export function keepFresh({ gateway, signal, showError }, events, load, pauseMs = 0) {
+  const refresh = throttled(async () => {
     try {
       if (!signal.aborted) await load();
     } catch (error) {
-      if (!(error instanceof Lost || signal.aborted)) complain(error);
+      if (!(error instanceof ConnectionError || signal.aborted)) showError(error);
     }
   }, pauseMs);
   for (const event of events) gateway.on(event, refresh, signal);
@@ -36,20 +36,20 @@ export function keepFresh({ gateway, signal, complain }, events, load, pauseMs =
 }
 
 /**
- * Runs `work` when asked, one run at a time and `pauseMs` apart. Asks that come meanwhile share
+ * Runs `work` on request, one run at a time and `pauseMs` apart. Requests during a run share
  * one further run.
  * @param {() => Promise<unknown>} work
  * @param {number} pauseMs
  */
-function paced(work, pauseMs) {
+function throttled(work, pauseMs) {
   let running = false;
-  let asked = false;
+  let requested = false;
   return async () => {
-    asked = true;
+    requested = true;
     if (running) return;
     running = true;
-    while (asked) {
-      asked = false;
+    while (requested) {
+      requested = false;
       await work();
       await new Promise((resume) => setTimeout(resume, pauseMs));
     }
@@ -58,7 +58,7 @@ function paced(work, pauseMs) {
 }
 
 /**
- * Runs `draw` before the next frame, however often it is asked for.
+ * Runs `draw` before the next frame, however often it is requested for.
  * @param {() => void} draw
  */
 export function perFrame(draw) {

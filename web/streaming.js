@@ -1,18 +1,18 @@
-// Markdown that arrives bit by bit. Only its last piece is read and laid out again, so a frame
-// costs as much at the end of a long answer as at its start.
+// Renders streaming Markdown in chunks. Only the last chunk is parsed and laid out again, so a
+// frame costs as much at the end of a long answer as at its start.
 
 import { fill, h } from "./dom.js";
 import { Markdown } from "./markdown.js";
 import { cut } from "./parser.js";
 
-/** A piece ends once it has more characters than this. */
-const PIECE = 3000;
+/** A chunk ends once it has more characters than this. */
+const CHUNK = 3000;
 
-export class Growing {
+export class StreamingMarkdown {
   element = h("div", "pieces");
   empty = true;
   #last = new Markdown();
-  /** The text of the last piece, with what has not been drawn yet. */
+  /** The text of the last chunk, including any that has not been drawn yet. */
   #text = "";
   #drawn = true;
 
@@ -29,7 +29,7 @@ export class Growing {
   }
 
   draw() {
-    while (this.#text.length > PIECE) {
+    while (this.#text.length > CHUNK) {
       const { at, lead, inside } = cut(this.#text);
       this.#show(this.#text.slice(0, at));
       this.#text = lead + this.#text.slice(at);
@@ -42,7 +42,7 @@ export class Growing {
   }
 
   /**
-   * The finished text, read as a whole. Blocks of the last piece that are the same are kept.
+   * Renders the finished text as a whole, and reuses the unchanged blocks of the last chunk.
    * @param {string} text
    */
   finish(text) {
@@ -52,7 +52,7 @@ export class Growing {
 
   /** @param {string} text */
   #show(text) {
-    const piece = this.#last.show(text);
-    if (!piece.parentNode) this.element.append(piece);
+    const chunk = this.#last.show(text);
+    if (!chunk.parentNode) this.element.append(chunk);
   }
 }

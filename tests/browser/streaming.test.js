@@ -35,11 +35,11 @@ test("a cut always gains ground, and one between blocks changes nothing", () => 
 
 /** In the page: draws `text` bit by bit, and says how much was read and what was shown. */
 async function grow(text) {
-  const [{ Growing }, { parser }] = [await import("./growing.js"), await import("./parser.js")];
+  const [{ StreamingMarkdown }, { parser }] = [await import("./streaming.js"), await import("./parser.js")];
   const { parse } = parser;
   let read = 0;
   parser.parse = (source, found) => ((read += source.length), parse.call(parser, source, found));
-  const growing = new Growing();
+  const growing = new StreamingMarkdown();
   document.body.append(growing.element);
   for (let at = 0; at < text.length; at += 250) {
     growing.add({ delta: text.slice(at, at + 250), replace: false });
