@@ -15,7 +15,7 @@ from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-QUANTUM = gguf.GGMLQuantizationType.Q8_0
+QUANTIZATION = gguf.GGMLQuantizationType.Q8_0
 
 
 def fetch(name: str) -> bytes:
@@ -78,7 +78,8 @@ def add_weights(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
         if weights.ndim == 1:
             writer.add_tensor(name, weights)
         else:
-            writer.add_tensor(name, gguf.quants.quantize(weights, QUANTUM), raw_dtype=QUANTUM)
+            quantized = gguf.quants.quantize(weights, QUANTIZATION)
+            writer.add_tensor(name, quantized, raw_dtype=QUANTIZATION)
 
 
 def main(target: Path) -> None:
