@@ -1,4 +1,4 @@
-//! A role that one replica has at a time.
+//! Leader election: a role that only one replica has at a time.
 
 use tokio_util::sync::{CancellationToken, DropGuard};
 
@@ -7,9 +7,9 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 pub struct Leadership(DropGuard);
 
 impl Leadership {
-    /// The backend cancels `over` to take the role away, and watches it to learn of the drop.
-    pub(super) fn until(over: CancellationToken) -> Self {
-        Self(over.drop_guard())
+    /// The backend cancels `revoked` to take the role away. Dropping the role also cancels it.
+    pub(super) fn until(revoked: CancellationToken) -> Self {
+        Self(revoked.drop_guard())
     }
 
     /// Resolves when the role is lost, which is before another replica can get it.

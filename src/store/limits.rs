@@ -1,24 +1,24 @@
-//! What every backend accepts.
+//! The limits that every backend enforces.
 
 use super::{Commit, StoreError, ValueChange};
 
-/// How many ids of requests are remembered at least.
+/// The minimum number of recent request ids that are remembered.
 pub const SEEN_IDS: u64 = 50_000;
 
 /// The longest key of a session or a value, and the longest id of a request.
 pub const MAX_KEY_BYTES: usize = 512;
 
-/// The most content that one commit writes.
+/// The maximum size of the content in one commit.
 pub const MAX_COMMIT_BYTES: usize = 512 << 20;
 
-/// The most sessions in a page.
+/// The maximum number of sessions in a page.
 pub const MAX_PAGE: usize = 1000;
 
 /// Every index and time is below this, so that it fits a signed integer.
-pub(super) const NUMBER_END: u64 = i64::MAX as u64;
+pub(super) const NUMBER_LIMIT: u64 = i64::MAX as u64;
 
 impl Commit {
-    /// Refuses a commit that is past a limit.
+    /// Fails if the commit exceeds a limit.
     pub(super) fn check(&self) -> Result<(), StoreError> {
         let session = self.session.iter();
         let mut keys = (session.clone().map(|change| change.key.as_str()))
@@ -27,19 +27,19 @@ impl Commit {
         let mut numbers = session.flat_map(|change| {
             change.put.iter().map(|(_, index, _)| *index).chain(change.updated_at)
         });
-        let fault = if keys.any(|key| key.is_empty() || key.len() > MAX_KEY_BYTES) {
+        let reason = if keys.any(|key| key.is_empty() || key.len() > MAX_KEY_BYTES) {
             format!("a key or id must have 1 to {MAX_KEY_BYTES} bytes")
-        } else if numbers.any(|number| number >= NUMBER_END) {
-            format!("an index or time must be below {NUMBER_END}")
+        } else if numbers.any(|number| number >= NUMBER_LIMIT) {
+            format!("an index or time must be below {NUMBER_LIMIT}")
         } else if self.bytes() > MAX_COMMIT_BYTES {
             format!("at most {} MiB can be written at once", MAX_COMMIT_BYTES >> 20)
         } else {
             return Ok(());
         };
-        Err(StoreError::Invalid(format!("the store refuses this change: {fault}")))
+        Err(StoreError::Invalid(format!("the store refuses this change: {reason}")))
     }
 
-    /// How much content it writes.
+    /// The size of the content that the commit writes.
     pub(super) fn bytes(&self) -> usize {
         let session = self
             .session

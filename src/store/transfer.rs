@@ -15,7 +15,7 @@ pub use self::export::Export;
 pub use self::import::{Import, Imported};
 use super::{Store, StoreError};
 
-/// The most text in a page of an [`Export`].
+/// The maximum size of a page of an [`Export`].
 pub const PAGE_BYTES: usize = 128 << 10;
 
 /// Writes all that `store` holds.
@@ -33,7 +33,8 @@ pub async fn export(
 
 /// Adds what an export holds to `store`, and overwrites nothing.
 ///
-/// After an error the store has some of the sessions, each whole, and importing again is safe.
+/// After an error the store contains some of the sessions, each of them complete, and it is safe to
+/// import again.
 pub async fn import(
     store: &dyn Store,
     mut reader: impl AsyncRead + Unpin,
@@ -47,29 +48,27 @@ pub async fn import(
     import.finish(store).await
 }
 
-/// How much was moved.
+/// How many entries were exported or imported.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Counts {
     /// Sessions, each with its lists.
     pub sessions: u64,
-    /// Values.
     pub values: u64,
-    /// Ids of requests.
+    /// Remembered request ids.
     pub seen: u64,
 }
 
 /// Why a transfer stopped.
 #[derive(Debug, thiserror::Error)]
 pub enum TransferError {
-    /// The export is at fault.
-    #[error("line {line} of the export: {fault}")]
+    /// A line of the export is not valid.
+    #[error("line {line} of the export: {reason}")]
     Line {
         /// Counted from 1.
         line: u64,
         /// What is wrong, without any of the line's content.
-        fault: String,
+        reason: String,
     },
-    /// The store failed.
     #[error(transparent)]
     Store(#[from] StoreError),
     /// The reader or the writer failed.

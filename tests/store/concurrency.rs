@@ -8,7 +8,7 @@ use thinkd::store::ValueChange::{Add, Expect};
 use thinkd::store::{Commit, CommitOutcome, SEEN_IDS, SessionChange, Store};
 use tokio::task::JoinSet;
 
-use crate::kit::*;
+use crate::helpers::*;
 
 /// Appends to the log, replaces the queue and counts, trying again after each conflict.
 async fn append(store: Arc<dyn Store>, key: String, counters: [&str; 2]) {
@@ -24,8 +24,8 @@ async fn append(store: Arc<dyn Store>, key: String, counters: [&str; 2]) {
     }
 }
 
-pub(crate) async fn racing_writers_lose_no_update(place: &Place) {
-    let store = place.open().await;
+pub(crate) async fn racing_writers_lose_no_update(backend: &Backend) {
+    let store = backend.open().await;
     let writers = (0..120).map(|number| {
         let counters = if number % 2 == 0 { ["x", "y"] } else { ["y", "x"] };
         append(store.clone(), format!("s{}", number % 5), counters)
@@ -39,10 +39,10 @@ pub(crate) async fn racing_writers_lose_no_update(place: &Place) {
     assert_eq!(store.scan("").await.unwrap(), ["x", "y"].map(|key| (key.into(), "120".into())));
 }
 
-pub(crate) async fn one_of_many_copies_of_a_request_is_stored(place: &Place) {
-    let store = place.open().await;
+pub(crate) async fn one_of_many_copies_of_a_request_is_stored(backend: &Backend) {
+    let store = backend.open().await;
     for (commit, others) in [
-        (once("id", session(change("a", 0, ""))), CommitOutcome::Repeat),
+        (with_request_id("id", session(change("a", 0, ""))), CommitOutcome::Repeat),
         (session(change("b", 0, "")), CommitOutcome::Conflict),
         (values([Expect("owner".into(), None), put("owner", "me")]), CommitOutcome::Conflict),
     ] {
@@ -52,14 +52,14 @@ pub(crate) async fn one_of_many_copies_of_a_request_is_stored(place: &Place) {
     }
 }
 
-pub(crate) async fn readers_never_see_half_a_commit(place: &Place) {
+pub(crate) async fn readers_never_see_half_a_commit(backend: &Backend) {
     const LAST: u8 = 60;
     let content = |round: u8| vec![round; 5000 + usize::from(round % 7) * 9000];
-    let store = place.open().await;
+    let store = backend.open().await;
     let write = async |round: u8| {
         let put = vec![(Log, 0, content(round)), (Log, 1, content(round))];
         let change = SessionChange { put, ..change("a", round.into(), content(round)) };
-        done(&*store, session(change)).await;
+        commit_ok(&*store, session(change)).await;
     };
     write(0).await;
     let reader = |store: Arc<dyn Store>| async move {
@@ -80,12 +80,12 @@ pub(crate) async fn readers_never_see_half_a_commit(place: &Place) {
     readers.join_all().await;
 }
 
-pub(crate) async fn only_the_latest_ids_are_remembered(place: &Place) {
+pub(crate) async fn only_the_latest_ids_are_remembered(backend: &Backend) {
     const EXTRA: u64 = 1500;
-    let store = &*place.open().await;
-    let request = |number: u64| once(&number.to_string(), Commit::default());
-    all_done(store, (0..EXTRA).map(request)).await;
-    all_done(store, (EXTRA..EXTRA + SEEN_IDS).map(request)).await;
+    let store = &*backend.open().await;
+    let request = |number: u64| with_request_id(&number.to_string(), Commit::default());
+    commit_all_ok(store, (0..EXTRA).map(request)).await;
+    commit_all_ok(store, (EXTRA..EXTRA + SEEN_IDS).map(request)).await;
     assert_eq!(store.seen("0").await, Ok(false));
 
     let (mut after, mut remembered) = (0, Vec::new());

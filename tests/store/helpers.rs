@@ -1,4 +1,4 @@
-//! Stores to test, and short ways to write commits.
+//! The backends under test, and helpers for building commits.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,17 +7,19 @@ use futures_util::{StreamExt, stream};
 use tempfile::TempDir;
 use thinkd::store::postgres::PostgresStore;
 use thinkd::store::sled::SledStore;
-use thinkd::store::{Commit, CommitOutcome, List, SessionChange, Store, StoreEvent, ValueChange};
+use thinkd::store::{
+    Commit, CommitOutcome, List, SessionChange, Store, StoreError, StoreEvent, ValueChange,
+};
 
 use crate::postgres::Postgres;
 
-/// Where a store lives.
-pub(crate) enum Place {
+/// The storage behind a store, which outlives closing and reopening it.
+pub(crate) enum Backend {
     Folder(TempDir),
     Database(Postgres),
 }
 
-impl Place {
+impl Backend {
     pub(crate) fn folder() -> Self {
         Self::Folder(TempDir::new().unwrap())
     }
@@ -62,7 +64,7 @@ pub(crate) fn put(key: &str, value: impl Into<Vec<u8>>) -> ValueChange {
     ValueChange::Put(key.into(), value.into())
 }
 
-pub(crate) fn once(id: &str, commit: Commit) -> Commit {
+pub(crate) fn with_request_id(id: &str, commit: Commit) -> Commit {
     Commit { seen: Some(id.into()), ..commit }
 }
 
@@ -71,13 +73,13 @@ pub(crate) fn abandoned(session: &str, holder: &str) -> StoreEvent {
 }
 
 /// Makes a commit that must be stored.
-pub(crate) async fn done(store: &dyn Store, commit: Commit) {
+pub(crate) async fn commit_ok(store: &dyn Store, commit: Commit) {
     assert_eq!(store.commit(commit).await, Ok(CommitOutcome::Done));
 }
 
-/// The same for many, in about their order.
-pub(crate) async fn all_done(store: &dyn Store, commits: impl Iterator<Item = Commit>) {
-    stream::iter(commits).for_each_concurrent(100, |commit| done(store, commit)).await;
+/// Makes many commits concurrently, roughly in order. Each must be stored.
+pub(crate) async fn commit_all_ok(store: &dyn Store, commits: impl Iterator<Item = Commit>) {
+    stream::iter(commits).for_each_concurrent(100, |commit| commit_ok(store, commit)).await;
 }
 
 pub(crate) async fn texts(store: &dyn Store, session: &str, list: List) -> Vec<String> {
@@ -85,20 +87,41 @@ pub(crate) async fn texts(store: &dyn Store, session: &str, list: List) -> Vec<S
     items.into_iter().map(|item| String::from_utf8(item).unwrap()).collect()
 }
 
-/// Bytes that do not repeat within a piece, and do not compress.
-pub(crate) fn noise(length: usize) -> Vec<u8> {
+/// Deterministic bytes that do not repeat within a chunk and do not compress.
+pub(crate) fn random_bytes(length: usize) -> Vec<u8> {
     let next = |state: &u32| Some(state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223));
     let states = std::iter::successors(Some(length as u32), next).skip(1);
     states.map(|state| (state >> 24) as u8).take(length).collect()
 }
 
-/// Fails instead of waiting for ever.
-pub(crate) async fn soon<T>(future: impl Future<Output = T>) -> T {
+/// The message of an error that must be [`StoreError::Invalid`].
+#[track_caller]
+pub(crate) fn invalid(error: StoreError) -> String {
+    let StoreError::Invalid(message) = error else { panic!("not `Invalid`: {error:?}") };
+    message
+}
+
+/// The message of an error that must be [`StoreError::Unavailable`].
+#[track_caller]
+pub(crate) fn unavailable(error: StoreError) -> String {
+    let StoreError::Unavailable(message) = error else { panic!("not `Unavailable`: {error:?}") };
+    message
+}
+
+/// The message of an error that must be [`StoreError::Corrupt`].
+#[track_caller]
+pub(crate) fn corrupt(error: StoreError) -> String {
+    let StoreError::Corrupt(message) = error else { panic!("not `Corrupt`: {error:?}") };
+    message
+}
+
+/// Fails the test instead of waiting forever.
+pub(crate) async fn with_timeout<T>(future: impl Future<Output = T>) -> T {
     tokio::time::timeout(Duration::from_secs(90), future).await.expect("it happens in time")
 }
 
-pub(crate) async fn until(condition: impl Fn() -> bool) {
-    soon(async {
+pub(crate) async fn wait_until(condition: impl Fn() -> bool) {
+    with_timeout(async {
         while !condition() {
             tokio::time::sleep(Duration::from_millis(10)).await;
         }
@@ -106,8 +129,8 @@ pub(crate) async fn until(condition: impl Fn() -> bool) {
     .await;
 }
 
-/// Waits for `wanted`, and returns the hints that came before it.
-pub(crate) async fn hinted(store: &dyn Store, wanted: &StoreEvent) -> Vec<StoreEvent> {
-    let hints = stream::repeat(()).then(|()| store.next_event());
-    soon(hints.take_while(|next_event| std::future::ready(next_event != wanted)).collect()).await
+/// Waits for `wanted` and returns the events that came before it.
+pub(crate) async fn events_until(store: &dyn Store, wanted: &StoreEvent) -> Vec<StoreEvent> {
+    let events = stream::repeat(()).then(|()| store.next_event());
+    with_timeout(events.take_while(|event| std::future::ready(event != wanted)).collect()).await
 }

@@ -2,10 +2,10 @@
 
 use thinkd::store::{MAX_PAGE, SessionQuery, Store};
 
-use crate::kit::*;
+use crate::helpers::*;
 
 /// The keys on all pages, and the total.
-async fn walk(store: &dyn Store, search: &str, limit: usize) -> (Vec<String>, u64) {
+async fn list_all(store: &dyn Store, search: &str, limit: usize) -> (Vec<String>, u64) {
     let mut query = SessionQuery { search: search.into(), cursor: None, limit };
     let mut keys = Vec::new();
     loop {
@@ -20,20 +20,20 @@ async fn walk(store: &dyn Store, search: &str, limit: usize) -> (Vec<String>, u6
     }
 }
 
-pub(crate) async fn pages_give_each_session_once_and_the_latest_first(place: &Place) {
-    let store = &*place.open().await;
+pub(crate) async fn pages_give_each_session_once_and_the_latest_first(backend: &Backend) {
+    let store = &*backend.open().await;
     let sessions = [("z", 1 << 50), ("a", 256), ("a:1", 256), ("b", 256), ("c", 255), ("0", 0)];
-    all_done(store, sessions.iter().map(|(key, time)| session(listed(key, 0, *time)))).await;
+    commit_all_ok(store, sessions.iter().map(|(key, time)| session(listed(key, 0, *time)))).await;
     for limit in [1, 2, 4, 6, usize::MAX] {
-        assert_eq!(walk(store, "", limit).await, (sessions.map(|it| it.0.into()).into(), 6));
+        assert_eq!(list_all(store, "", limit).await, (sessions.map(|it| it.0.into()).into(), 6));
     }
-    assert_eq!(walk(store, "", 0).await, (vec![], 6));
+    assert_eq!(list_all(store, "", 0).await, (vec![], 6));
     let foreign = SessionQuery { cursor: Some("page 2".into()), ..SessionQuery::default() };
-    assert!(store.list(&foreign).await.unwrap_err().to_string().contains("cursor"));
+    assert!(invalid(store.list(&foreign).await.unwrap_err()).contains("cursor"));
 }
 
-pub(crate) async fn the_listing_follows_changes(place: &Place) {
-    let store = &*place.open().await;
+pub(crate) async fn the_listing_follows_changes(backend: &Backend) {
+    let store = &*backend.open().await;
     for (step, expected) in [
         (listed("a", 0, 1), "a"),
         (listed("b", 0, 2), "ba"),
@@ -45,16 +45,16 @@ pub(crate) async fn the_listing_follows_changes(place: &Place) {
         (removal("a", 3), "c"),
         (removal("never", 0), "c"),
     ] {
-        done(store, session(step)).await;
-        let (keys, total) = walk(store, "", 9).await;
+        commit_ok(store, session(step)).await;
+        let (keys, total) = list_all(store, "", 9).await;
         assert_eq!((keys.concat(), total), (expected.into(), expected.len() as u64));
     }
 }
 
-pub(crate) async fn a_search_is_plain_text_in_any_ascii_case(place: &Place) {
-    let store = &*place.open().await;
+pub(crate) async fn a_search_is_plain_text_in_any_ascii_case(backend: &Backend) {
+    let store = &*backend.open().await;
     let keys = ["Telegram:1", "telegram:2", "web:100%", "web:Ä"];
-    all_done(store, keys.iter().map(|key| session(listed(key, 0, 1)))).await;
+    commit_all_ok(store, keys.iter().map(|key| session(listed(key, 0, 1)))).await;
     for (search, expected) in [
         ("TELEG", &keys[..2]),
         ("%", &keys[2..3]),
@@ -63,18 +63,18 @@ pub(crate) async fn a_search_is_plain_text_in_any_ascii_case(place: &Place) {
         ("_", &[]),
         ("' OR true", &[]),
     ] {
-        let (found, total) = walk(store, search, 1).await;
+        let (found, total) = list_all(store, search, 1).await;
         assert_eq!(found, expected, "{search}");
         assert_eq!(total, 4);
     }
 }
 
-pub(crate) async fn a_search_reaches_the_oldest_of_many(place: &Place) {
-    let store = &*place.open().await;
+pub(crate) async fn a_search_reaches_the_oldest_of_many(backend: &Backend) {
+    let store = &*backend.open().await;
     let key = |number| format!("chat:{number}.");
-    all_done(store, (0..4500).map(|number| session(listed(&key(number), 0, number)))).await;
-    assert_eq!(walk(store, ":0.", 5).await, (vec![key(0)], 4500));
-    assert!(walk(store, "", usize::MAX).await.0.into_iter().eq((0..4500).rev().map(key)));
+    commit_all_ok(store, (0..4500).map(|number| session(listed(&key(number), 0, number)))).await;
+    assert_eq!(list_all(store, ":0.", 5).await, (vec![key(0)], 4500));
+    assert!(list_all(store, "", usize::MAX).await.0.into_iter().eq((0..4500).rev().map(key)));
     let ninth = (0..450).rev().map(|tens| key(tens * 10 + 9));
-    assert!(walk(store, "9.", 300).await.0.into_iter().eq(ninth));
+    assert!(list_all(store, "9.", 300).await.0.into_iter().eq(ninth));
 }

@@ -2,10 +2,10 @@
 #![allow(clippy::unwrap_used, reason = "a failed step fails its test")]
 
 mod commits;
+mod concurrency;
 mod folder;
-mod kit;
+mod helpers;
 mod listing;
-mod load;
 #[path = "../support/postgres.rs"]
 mod postgres;
 mod replicas;
@@ -19,7 +19,7 @@ macro_rules! suite {
             $($(
                 #[tokio::test(flavor = "multi_thread")]
                 async fn $case() {
-                    crate::$module::$case(&crate::kit::Place::folder()).await;
+                    crate::$module::$case(&crate::helpers::Backend::folder()).await;
                 }
             )*)*
         }
@@ -29,7 +29,7 @@ macro_rules! suite {
                 #[tokio::test(flavor = "multi_thread")]
                 #[ignore = "needs PostgreSQL"]
                 async fn $case() {
-                    crate::$module::$case(&crate::kit::Place::database()).await;
+                    crate::$module::$case(&crate::helpers::Backend::database()).await;
                 }
             )*)*
         }
@@ -38,16 +38,16 @@ macro_rules! suite {
 
 suite! {
     commits: [
-        a_commit_builds_on_one_version,
+        a_commit_needs_the_current_version,
         a_refused_commit_changes_nothing,
-        a_repeat_outranks_a_conflict,
+        a_repeat_takes_precedence_over_a_conflict,
         items_are_removed_and_then_put,
         removing_a_session_removes_only_its_own_lists,
         values_change_in_order,
         content_of_any_size_comes_back_exactly,
         a_commit_past_a_limit_is_refused,
         everything_is_there_after_reopening,
-        unfinished_work_is_hinted_after_reopening,
+        unfinished_work_is_reported_after_reopening,
         a_role_can_be_taken_again,
     ]
     listing: [
@@ -56,7 +56,7 @@ suite! {
         a_search_is_plain_text_in_any_ascii_case,
         a_search_reaches_the_oldest_of_many,
     ]
-    load: [
+    concurrency: [
         racing_writers_lose_no_update,
         one_of_many_copies_of_a_request_is_stored,
         readers_never_see_half_a_commit,
@@ -65,6 +65,6 @@ suite! {
     transfer: [
         an_export_comes_back_the_same,
         an_import_keeps_what_is_there_and_says_so,
-        imported_work_is_hinted,
+        imported_unfinished_work_is_reported,
     ]
 }

@@ -4,7 +4,7 @@ use thinkd::store::List::{Log, Outbox, Summaries};
 use thinkd::store::transfer::{Counts, Export, Import, Imported, PAGE_BYTES, export, import};
 use thinkd::store::{SessionChange, Store};
 
-use crate::kit::*;
+use crate::helpers::*;
 
 const SMALL: &str = r#"{"thinkdExport":1}
 {"value":{"key":"offset","content":{"json":17}}}
@@ -23,19 +23,20 @@ async fn exported(store: &dyn Store) -> String {
     String::from_utf8(text).unwrap()
 }
 
-pub(crate) async fn an_export_comes_back_the_same(place: &Place) {
+pub(crate) async fn an_export_comes_back_the_same(backend: &Backend) {
     let deep = "[".repeat(500) + &"]".repeat(500);
     let wide = "語".repeat(100_000);
     let odd = ["", " 1", "{\n}", "{\"a\": 1.50}", "null", "\"\\ud800\"", "\0", &deep, &wide];
     let mut put: Vec<_> = (0..).zip(odd).map(|(index, it)| (Log, index * 3, it.into())).collect();
-    put.extend([(Summaries, 9, noise(400_000)), (Outbox, 1 << 60, vec![0xff])]);
+    put.extend([(Summaries, 9, random_bytes(400_000)), (Outbox, 1 << 60, vec![0xff])]);
     let sessions = [SessionChange { put, ..listed("a\n\"", 0, 9) }, held("b", 0, "gone")];
-    let (from, to) = (Place::folder(), Place::folder());
-    let (source, middle, last) = (from.open().await, place.open().await, to.open().await);
+    let (from, to) = (Backend::folder(), Backend::folder());
+    let (source, middle, last) = (from.open().await, backend.open().await, to.open().await);
     for change in &sessions {
-        done(&*source, once(&change.key, session(change.clone()))).await;
+        commit_ok(&*source, with_request_id(&change.key, session(change.clone()))).await;
     }
-    done(&*source, values(odd.map(|it| crate::kit::put(&format!("v{}", it.len()), it)))).await;
+    commit_ok(&*source, values(odd.map(|it| crate::helpers::put(&format!("v{}", it.len()), it))))
+        .await;
 
     let imported = import(&*middle, exported(&*source).await.as_bytes()).await.unwrap();
     assert_eq!(imported.added, Counts { sessions: 2, values: 9, seen: 2 });
@@ -53,10 +54,10 @@ pub(crate) async fn an_export_comes_back_the_same(place: &Place) {
     }
 }
 
-pub(crate) async fn an_import_keeps_what_is_there_and_says_so(place: &Place) {
-    let store = &*place.open().await;
-    done(store, session(change("a", 0, "mine"))).await;
-    done(store, values([put("offset", "99"), put("owner", "telegram:7")])).await;
+pub(crate) async fn an_import_keeps_what_is_there_and_says_so(backend: &Backend) {
+    let store = &*backend.open().await;
+    commit_ok(store, session(change("a", 0, "mine"))).await;
+    commit_ok(store, values([put("offset", "99"), put("owner", "telegram:7")])).await;
     let differing_keys = vec!["offset".into(), "a".into()];
     let again = Imported { added: Counts::default(), differing: 2, differing_keys };
     let first = Imported { added: Counts { sessions: 1, values: 0, seen: 1 }, ..again.clone() };
@@ -67,25 +68,25 @@ pub(crate) async fn an_import_keeps_what_is_there_and_says_so(place: &Place) {
     assert_eq!(store.get("offset").await, Ok(Some("99".into())));
 }
 
-pub(crate) async fn imported_work_is_hinted(place: &Place) {
-    let store = &*place.open().await;
+pub(crate) async fn imported_unfinished_work_is_reported(backend: &Backend) {
+    let store = &*backend.open().await;
     import(store, SMALL.as_bytes()).await.unwrap();
-    assert_eq!(soon(store.next_event()).await, abandoned("b", "gone"));
+    assert_eq!(with_timeout(store.next_event()).await, abandoned("b", "gone"));
 }
 
 #[tokio::test]
 async fn format_1_is_read_and_written() {
-    let place = Place::folder();
-    let store = &*place.open().await;
+    let backend = Backend::folder();
+    let store = &*backend.open().await;
     let edited = SMALL.trim_end().replace('\n', "\r\n\n");
     import(store, edited.as_bytes()).await.unwrap();
     assert_eq!(exported(store).await, SMALL);
 }
 
 #[tokio::test]
-async fn a_cut_anywhere_is_an_error_and_leaves_no_half_session() {
-    let place = Place::folder();
-    let store = &*place.open().await;
+async fn a_truncated_export_is_an_error_and_leaves_no_partial_session() {
+    let backend = Backend::folder();
+    let store = &*backend.open().await;
     for length in 0..SMALL.len() - 1 {
         let cut = &SMALL[..length];
         let error = import(store, cut.as_bytes()).await.unwrap_err().to_string();
@@ -101,9 +102,9 @@ async fn a_cut_anywhere_is_an_error_and_leaves_no_half_session() {
 
 #[tokio::test]
 async fn a_bad_line_is_named_and_not_quoted() {
-    let place = Place::folder();
-    let store = &*place.open().await;
-    for (good, bad, line, fault) in [
+    let backend = Backend::folder();
+    let store = &*backend.open().await;
+    for (good, bad, line, expected) in [
         ("Export\":1", "Export\":2", 1, "format 2"),
         ("{\"thinkdExport\":1}\n", "", 1, "not how an export"),
         ("\"offset\"", "\"\"", 2, "1 to 512 bytes"),
@@ -118,7 +119,7 @@ async fn a_bad_line_is_named_and_not_quoted() {
     ] {
         let text = SMALL.replace(good, bad);
         let error = import(store, text.as_bytes()).await.unwrap_err().to_string();
-        assert!(error.starts_with(&format!("line {line} ")) && error.contains(fault), "{error}");
+        assert!(error.starts_with(&format!("line {line} ")) && error.contains(expected), "{error}");
         assert!(!error.contains("secret"), "{error}");
     }
 }

@@ -11,8 +11,8 @@ pub(crate) fn frame(name: &str, payload: &[u8]) -> Vec<u8> {
     }
     let lengths = [16 + headers.len() + payload.len(), headers.len()];
     let prelude =
-        summed(lengths.iter().flat_map(|length| (*length as u32).to_be_bytes()).collect());
-    summed([&prelude, &headers, payload].concat())
+        with_checksum(lengths.iter().flat_map(|length| (*length as u32).to_be_bytes()).collect());
+    with_checksum([&prelude, &headers, payload].concat())
 }
 
 /// A frame for each line of `text` that holds a name, a space and a payload.
@@ -22,7 +22,7 @@ pub(crate) fn frames(text: &str) -> Vec<u8> {
     events.flat_map(|(name, payload)| frame(name, payload.as_bytes())).collect()
 }
 
-fn summed(mut bytes: Vec<u8>) -> Vec<u8> {
+fn with_checksum(mut bytes: Vec<u8>) -> Vec<u8> {
     bytes.extend(crc32fast::hash(&bytes).to_be_bytes());
     bytes
 }

@@ -1,4 +1,4 @@
-//! A PostgreSQL server of a test's own, on loopback, from Debian's `postgresql` package.
+//! A private PostgreSQL server for one test, on loopback, from Debian's `postgresql` package.
 
 use std::fs;
 use std::net::TcpListener;
@@ -45,7 +45,6 @@ impl Postgres {
         panic!("PostgreSQL does not start: {}", server.log());
     }
 
-    /// Where the database is.
     pub(crate) fn url(&self) -> String {
         format!("postgres://thinkd:{PASSWORD}@127.0.0.1:{}/postgres", self.port)
     }

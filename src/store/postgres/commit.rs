@@ -1,13 +1,13 @@
-//! A commit: one round trip, and then word to the other replicas.
+//! Writes a commit in one round trip and then notifies the other replicas.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Replica;
-use super::connection::{DEADLINE, Params, only};
-use super::hints::Notice;
-use super::pool::Pool;
+use super::ReplicaState;
+use super::connection::{QUERY_TIMEOUT, QueryParams, single_row};
+use super::peers::PeerNotification;
+use super::pool::ConnectionPool;
 use super::read::signed;
 use crate::store::{Commit, CommitOutcome, SEEN_IDS, SessionChange, StoreError, ValueChange};
 
@@ -15,7 +15,7 @@ const SQL: &str = "SELECT thinkd_commit(
     $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)";
 
 pub(super) async fn run(
-    replica: Arc<Replica>,
+    replica: Arc<ReplicaState>,
     commit: Commit,
 ) -> Result<CommitOutcome, StoreError> {
     #[cfg(debug_assertions)]
@@ -26,15 +26,15 @@ pub(super) async fn run(
         std::process::abort();
     }
     match outcome {
-        Ok(CommitOutcome::Done) => replica.hints.announce(notices(commit)),
+        Ok(CommitOutcome::Done) => replica.peers.announce(notifications(commit)),
         Ok(CommitOutcome::Conflict | CommitOutcome::Repeat) => {}
-        // It may have been stored all the same.
-        Err(_) => replica.hints.announce([Notice::Missed]),
+        // The commit may have been applied despite the error.
+        Err(_) => replica.peers.announce([PeerNotification::Missed]),
     }
     outcome
 }
 
-async fn write(pool: &Pool, commit: &Commit) -> Result<CommitOutcome, StoreError> {
+async fn write(pool: &ConnectionPool, commit: &Commit) -> Result<CommitOutcome, StoreError> {
     let none = SessionChange::default();
     let change = commit.session.as_ref().unwrap_or(&none);
     let key = commit.session.as_ref().map(|change| change.key.as_bytes());
@@ -42,14 +42,14 @@ async fn write(pool: &Pool, commit: &Commit) -> Result<CommitOutcome, StoreError
     let (remove_lists, starts, ends): (Vec<_>, Vec<_>, Vec<_>) = removed
         .map(|(list, range)| (*list as i16, signed(range.start), signed(range.end)))
         .collect();
-    // One statement may write a row only once, so the last item for an index is picked here.
+    // One statement may write a row only once, so only the last item for each index is sent.
     let put: BTreeMap<_, _> =
         change.put.iter().map(|(list, index, item)| ((*list, *index), item)).collect();
     let (put_lists, indexes, items): (Vec<_>, Vec<_>, Vec<_>) =
         put.into_iter().map(|((list, index), item)| (list as i16, signed(index), item)).collect();
     let (kinds, keys, values): (Vec<_>, Vec<_>, Vec<_>) =
         commit.values.iter().map(columns).collect();
-    let params: Params = &[
+    let params: QueryParams = &[
         &key,
         &key.map(<[u8]>::to_ascii_lowercase),
         &signed(change.version),
@@ -68,9 +68,9 @@ async fn write(pool: &Pool, commit: &Commit) -> Result<CommitOutcome, StoreError
         &commit.seen.as_deref().map(str::as_bytes),
         &signed(SEEN_IDS),
     ];
-    let a_second_a_megabyte = Duration::from_micros(commit.bytes() as u64);
-    let rows = pool.query(DEADLINE + a_second_a_megabyte, SQL, params).await?;
-    Ok(match only(&rows)?.try_get(0)? {
+    let one_second_per_megabyte = Duration::from_micros(commit.bytes() as u64);
+    let rows = pool.query(QUERY_TIMEOUT + one_second_per_megabyte, SQL, params).await?;
+    Ok(match single_row(&rows)?.try_get(0)? {
         "done" => CommitOutcome::Done,
         "repeat" => CommitOutcome::Repeat,
         _ => CommitOutcome::Conflict,
@@ -87,8 +87,8 @@ fn columns(change: &ValueChange) -> (&'static str, &[u8], Option<Vec<u8>>) {
     (kind, change.key().as_bytes(), value)
 }
 
-fn notices(commit: Commit) -> impl Iterator<Item = Notice> {
+fn notifications(commit: Commit) -> impl Iterator<Item = PeerNotification> {
     let changed = commit.values.into_iter().filter(|it| !matches!(it, ValueChange::Expect(..)));
-    let values = changed.map(|change| Notice::Value(change.key().to_owned()));
-    commit.session.map(|change| Notice::Session(change.key)).into_iter().chain(values)
+    let values = changed.map(|change| PeerNotification::Value(change.key().to_owned()));
+    commit.session.map(|change| PeerNotification::Session(change.key)).into_iter().chain(values)
 }

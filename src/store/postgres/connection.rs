@@ -1,23 +1,20 @@
-//! One connection to the server, and the wording of its failures.
+//! Opens connections to PostgreSQL and runs statements on them.
 
-use std::collections::HashMap;
-use std::error::Error as _;
 use std::future::poll_fn;
 use std::time::Duration;
 
+use deadpool_postgres::{ClientWrapper, Manager};
 use tokio_postgres::types::ToSql;
-use tokio_postgres::{AsyncMessage, Client, Config, Row, Statement};
+use tokio_postgres::{AsyncMessage, Config, Row};
 use tokio_postgres_rustls::MakeRustlsConnect;
-use tokio_util::task::AbortOnDropHandle;
 
-use super::tls;
+use super::tls::TlsOptions;
 use crate::store::StoreError;
 
-/// The deadline of an ordinary call.
-pub(super) const DEADLINE: Duration = Duration::from_secs(10);
+pub(super) const QUERY_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// What the statements rely on, whatever the server's own defaults are.
-const SETTINGS: &str = "
+/// The session settings that our statements rely on, whatever the server's defaults are.
+pub(super) const SETTINGS: &str = "
     SET default_transaction_isolation = 'read committed';
     SET lock_timeout = '10s';
     SET idle_in_transaction_session_timeout = '5s';
@@ -25,25 +22,19 @@ const SETTINGS: &str = "
     SELECT set_config('synchronous_commit', 'on', false)
     WHERE current_setting('synchronous_commit') = 'off'";
 
-pub(super) type Params<'a> = &'a [&'a (dyn ToSql + Sync)];
+pub(super) type QueryParams<'a> = &'a [&'a (dyn ToSql + Sync)];
 
-/// Where and how to connect.
-pub(super) struct Server {
+/// The parsed connection URL and its TLS configuration.
+pub(super) struct Connector {
     config: Config,
     tls: MakeRustlsConnect,
 }
 
-pub(super) struct Connection {
-    pub(super) client: Client,
-    statements: HashMap<&'static str, Statement>,
-    _socket: AbortOnDropHandle<()>,
-}
-
-impl Server {
-    /// No error quotes the URL, since a slip can put the password in any part of it.
-    pub(super) fn at(url: &str) -> Result<Self, StoreError> {
+impl Connector {
+    /// Errors never quote the URL, because a typo can put the password in any part of it.
+    pub(super) fn from_url(url: &str) -> Result<Self, StoreError> {
         let malformed = || {
-            StoreError::Unavailable(
+            StoreError::Invalid(
                 "the store's URL must be postgres://USER:PASSWORD@HOST:PORT/DATABASE, with only \
                  known options after it, and with %40 for an @ in the name or password"
                     .into(),
@@ -53,7 +44,7 @@ impl Server {
         if !has_scheme || url.matches('@').count() > 1 {
             return Err(malformed());
         }
-        let (url, options) = tls::Options::take_from(url);
+        let (url, options) = TlsOptions::split_from_url(url);
         let (mode, tls) = options.connector()?;
         let mut config: Config = url.parse().map_err(|_| malformed())?;
         if config.get_application_name().is_none() {
@@ -63,63 +54,55 @@ impl Server {
         Ok(Self { config, tls })
     }
 
-    /// Connects. `hear` gets the payload of each notification.
+    /// The pool's source of connections. It does not apply [`SETTINGS`].
+    pub(super) fn manager(&self) -> Manager {
+        Manager::new(self.config.clone(), self.tls.clone())
+    }
+
+    /// Opens a connection outside the pool, because pooled connections discard notifications.
+    /// `on_notification` is called with the payload of each one.
     pub(super) async fn connect(
         &self,
-        hear: impl Fn(&str) + Send + 'static,
-    ) -> Result<Connection, StoreError> {
+        on_notification: impl Fn(&str) + Send + 'static,
+    ) -> Result<ClientWrapper, StoreError> {
         let (client, mut socket) = self.config.connect(self.tls.clone()).await?;
-        let socket = AbortOnDropHandle::new(tokio::spawn(async move {
+        let task = tokio::spawn(async move {
             while let Some(Ok(message)) = poll_fn(|cx| socket.poll_message(cx)).await {
                 if let AsyncMessage::Notification(notification) = message {
-                    hear(notification.payload());
+                    on_notification(notification.payload());
                 }
             }
-        }));
+        });
+        let client = ClientWrapper::new(client, task);
         client.batch_execute(SETTINGS).await?;
-        Ok(Connection { client, statements: HashMap::new(), _socket: socket })
+        Ok(client)
     }
 }
 
-impl Connection {
-    /// Runs a statement, in one round trip from its second use on.
-    pub(super) async fn query(
-        &mut self,
-        sql: &'static str,
-        params: Params<'_>,
-    ) -> Result<Vec<Row>, StoreError> {
-        if !self.statements.contains_key(sql) {
-            self.statements.insert(sql, self.client.prepare(sql).await?);
-        }
-        Ok(self.client.query(&self.statements[sql], params).await?)
-    }
+/// Runs a statement. It is prepared once per connection, so later calls take one round trip.
+pub(super) async fn query(
+    client: &ClientWrapper,
+    sql: &str,
+    params: QueryParams<'_>,
+) -> Result<Vec<Row>, StoreError> {
+    let statement = client.prepare_cached(sql).await?;
+    Ok(client.query(&statement, params).await?)
 }
 
-/// Gives `call` up after `deadline`.
-pub(super) async fn within<T>(
-    deadline: Duration,
+/// Cancels `call` and returns an error if it takes longer than `timeout`.
+pub(super) async fn with_timeout<T>(
+    timeout: Duration,
     call: impl Future<Output = Result<T, StoreError>>,
 ) -> Result<T, StoreError> {
-    tokio::time::timeout(deadline, call).await.unwrap_or_else(|_| {
+    tokio::time::timeout(timeout, call).await.unwrap_or_else(|_| {
         Err(StoreError::Unavailable(format!(
             "PostgreSQL did not answer within {} s",
-            deadline.as_secs()
+            timeout.as_secs()
         )))
     })
 }
 
-/// The only row of a statement that always gives one.
-pub(super) fn only(rows: &[Row]) -> Result<&Row, StoreError> {
-    rows.first().ok_or_else(|| StoreError::Unavailable("PostgreSQL gave no result".into()))
-}
-
-impl From<tokio_postgres::Error> for StoreError {
-    /// The server's details are left out, because they may quote a row.
-    fn from(error: tokio_postgres::Error) -> Self {
-        Self::Unavailable(match (error.as_db_error(), error.source()) {
-            (Some(refusal), _) => format!("PostgreSQL refuses: {}", refusal.message()),
-            (None, Some(cause)) => format!("PostgreSQL is out of reach: {error}: {cause}"),
-            (None, None) => format!("PostgreSQL is out of reach: {error}"),
-        })
-    }
+/// The row of a statement that always returns exactly one.
+pub(super) fn single_row(rows: &[Row]) -> Result<&Row, StoreError> {
+    rows.first().ok_or_else(|| StoreError::Corrupt("PostgreSQL gave no result".into()))
 }

@@ -1,32 +1,31 @@
-//! Brings the tables up to this version's format.
+//! Migrates the tables to the current format.
 
-use super::connection::{DEADLINE, Server, within};
+use super::connection::{Connector, QUERY_TIMEOUT, with_timeout};
 use crate::store::StoreError;
 
-/// The step to each format, from 1. A step that was released never changes.
-const STEPS: [&str; 1] = [include_str!("1.sql")];
+/// The migration to each format, starting at 1. A released migration must never change.
+const MIGRATIONS: [&str; 1] = [include_str!("1.sql")];
 
-/// Replicas that start together take turns.
+/// The advisory lock makes replicas that start together migrate one at a time.
 const BEGIN: &str = "
     BEGIN;
     SELECT pg_advisory_xact_lock(1952999022, -1);
     CREATE TABLE IF NOT EXISTS thinkd_formats (format integer PRIMARY KEY)";
 
-pub(super) async fn run(server: &Server) -> Result<(), StoreError> {
-    let connection = within(DEADLINE, server.connect(|_| ())).await?;
-    let client = &connection.client;
-    within(3 * DEADLINE, async {
+pub(super) async fn run(connector: &Connector) -> Result<(), StoreError> {
+    let client = with_timeout(QUERY_TIMEOUT, connector.connect(|_| ())).await?;
+    with_timeout(3 * QUERY_TIMEOUT, async {
         client.batch_execute(BEGIN).await?;
         let latest = client.query_one("SELECT coalesce(max(format), 0) FROM thinkd_formats", &[]);
         let found: i32 = latest.await?.try_get(0)?;
-        if found as usize > STEPS.len() {
+        if found as usize > MIGRATIONS.len() {
             return Err(StoreError::Invalid(format!(
                 "the database has format {found}, from a newer thinkd; this one reads format {}",
-                STEPS.len()
+                MIGRATIONS.len()
             )));
         }
-        for (format, step) in (1_i32..).zip(STEPS).skip(found as usize) {
-            client.batch_execute(step).await?;
+        for (format, migration) in (1_i32..).zip(MIGRATIONS).skip(found as usize) {
+            client.batch_execute(migration).await?;
             client.execute("INSERT INTO thinkd_formats VALUES ($1)", &[&format]).await?;
         }
         Ok(client.batch_execute("COMMIT").await?)

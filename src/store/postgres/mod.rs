@@ -1,15 +1,17 @@
 //! The backend for several replicas: one PostgreSQL database that they share.
 //!
-//! Calls go through a small pool. One more connection, the keeper's, renews this replica's lease
-//! and carries hints. Every commit is synced, whether it asks to be or not, since a crash of the
-//! database must not turn a session's version back under a replica that lives on.
+//! Reads and commits use a small pool. The coordinator has one more connection, on which it renews
+//! this replica's lease and exchanges notifications. Commits are always synchronous, because a
+//! database crash must not roll a session back to a version older than one that a running replica
+//! has seen.
 
 mod commit;
 mod connection;
-mod hints;
-mod keeper;
+mod coordinator;
+mod error;
 mod lease;
 mod migrate;
+mod peers;
 mod pool;
 mod read;
 mod tls;
@@ -21,57 +23,60 @@ use async_trait::async_trait;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
-use self::connection::Server;
-use self::hints::Hints;
-use self::keeper::Keeper;
+use self::connection::Connector;
+use self::coordinator::Coordinator;
 use self::lease::Lease;
-use self::pool::Pool;
+use self::peers::PeerEvents;
+use self::pool::ConnectionPool;
 use super::{
     Commit, CommitOutcome, Leadership, List, Record, SessionChange, SessionPage, SessionQuery,
     Store, StoreError, StoreEvent,
 };
 
-/// A store in a PostgreSQL database. Dropping it without closing it looks like a crash to others.
+/// A store in a PostgreSQL database. If it is dropped without being closed, the other replicas see
+/// a crash.
 pub struct PostgresStore {
-    replica: Arc<Replica>,
+    replica: Arc<ReplicaState>,
     commits: TaskTracker,
-    /// Cancelled once the keeper has stopped.
+    /// Cancelled once the coordinator has stopped.
     stopped: CancellationToken,
-    _keeper: AbortOnDropHandle<()>,
+    _coordinator: AbortOnDropHandle<()>,
 }
 
-/// What calls share with the keeper.
-struct Replica {
+/// The state that the store's methods share with the coordinator.
+struct ReplicaState {
     name: String,
-    pool: Pool,
+    connector: Connector,
+    pool: ConnectionPool,
     lease: Lease,
-    hints: Hints,
-    /// Tells the keeper to hand over and stop.
+    peers: PeerEvents,
+    /// Tells the coordinator to release the lease and stop.
     leave: CancellationToken,
 }
 
 impl PostgresStore {
-    /// Joins the replicas at a `postgres://` URL, and makes or updates the tables if need be.
+    /// Connects to a `postgres://` URL, creates or migrates the tables, and registers as a replica.
     ///
-    /// `sslmode` and `sslrootcert` mean what they do to `psql`.
+    /// `sslmode` and `sslrootcert` have the same meaning as in `psql`.
     pub async fn open(url: &str) -> Result<Self, StoreError> {
-        let server = Server::at(url)?;
-        migrate::run(&server).await?;
-        let replica = Arc::new(Replica {
+        let connector = Connector::from_url(url)?;
+        migrate::run(&connector).await?;
+        let replica = Arc::new(ReplicaState {
             name: super::new_replica_name(),
-            pool: Pool::new(server),
+            pool: ConnectionPool::new(&connector),
+            connector,
             lease: Lease::default(),
-            hints: Hints::default(),
+            peers: PeerEvents::default(),
             leave: CancellationToken::new(),
         });
-        let (keeper, connection) = Keeper::join(replica.clone()).await?;
+        let (coordinator, connection) = Coordinator::join(replica.clone()).await?;
         let stopped = CancellationToken::new();
         let stopping = stopped.clone().drop_guard();
-        let keeper = AbortOnDropHandle::new(tokio::spawn(async move {
-            keeper.run(connection).await;
+        let coordinator = AbortOnDropHandle::new(tokio::spawn(async move {
+            coordinator.run(connection).await;
             drop(stopping);
         }));
-        Ok(Self { replica, commits: TaskTracker::new(), stopped, _keeper: keeper })
+        Ok(Self { replica, commits: TaskTracker::new(), stopped, _coordinator: coordinator })
     }
 }
 
@@ -95,7 +100,8 @@ impl Store for PostgresStore {
         if self.commits.is_closed() {
             return Err(StoreError::closed());
         }
-        // A task of its own tells the other replicas even if the caller goes away.
+        // The commit runs in its own task, so that the other replicas are notified even if the
+        // caller is cancelled.
         let task = self.commits.spawn(commit::run(self.replica.clone(), commit));
         task.await.unwrap_or_else(|_| Err(StoreError::closed()))
     }
@@ -125,7 +131,7 @@ impl Store for PostgresStore {
     }
 
     async fn next_event(&self) -> StoreEvent {
-        self.replica.hints.next().await
+        self.replica.peers.next().await
     }
 
     async fn lead(&self, role: &str) -> Leadership {

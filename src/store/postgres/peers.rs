@@ -1,8 +1,8 @@
-//! Hints on their way to other replicas, and from them.
+//! Queues the notifications for other replicas, and the events that their notifications cause.
 //!
-//! A transaction that notifies holds a server-wide lock through its wait for the disk, which would
-//! put all commits in single file. So notices follow their commits, in batches, and whenever one
-//! may have been lost on the way, every replica is told to catch up.
+//! A transaction that calls `NOTIFY` holds a server-wide lock while it waits for the disk, which
+//! would serialize all commits. Notifications are therefore sent after their commits, in batches.
+//! Whenever one may have been lost, every replica is told to resynchronize.
 
 use std::collections::{HashSet, VecDeque};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -13,49 +13,49 @@ use tokio::sync::Notify;
 
 use crate::store::StoreEvent;
 
-/// Past this many waiting hints or notices, they give way to one call to catch up.
-const WAITING: usize = 16_384;
+/// Beyond this many queued events or notifications, one resync request stands in for the rest.
+const MAX_PENDING: usize = 16_384;
 
 /// What one replica tells the others.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) enum Notice {
+pub(super) enum PeerNotification {
     Session(String),
     Value(String),
-    /// Notices may have been lost, or a replica has gone.
+    /// Notifications may have been lost, or a replica has left.
     Missed,
 }
 
-impl Notice {
+impl PeerNotification {
     pub(super) fn payload(&self, from: &str) -> String {
         serde_json::json!([from, self]).to_string()
     }
 }
 
 #[derive(Default)]
-pub(super) struct Hints {
-    incoming: Mutex<Incoming>,
+pub(super) struct PeerEvents {
+    incoming: Mutex<IncomingEvents>,
     arrived: Notify,
-    outgoing: Mutex<HashSet<Notice>>,
-    /// Wakes the keeper to send.
+    outgoing: Mutex<HashSet<PeerNotification>>,
+    /// Wakes the coordinator to send the outgoing notifications.
     pub(super) announced: Notify,
-    behind: AtomicBool,
-    /// Wakes the keeper to catch up.
-    pub(super) fell_behind: Notify,
+    needs_resync: AtomicBool,
+    /// Wakes the coordinator to resynchronize without waiting for the next renewal.
+    pub(super) resync_now: Notify,
 }
 
-/// Hints in order, each at most once.
+/// A queue of events without duplicates.
 #[derive(Default)]
-struct Incoming {
+struct IncomingEvents {
     order: VecDeque<StoreEvent>,
     waiting: HashSet<StoreEvent>,
 }
 
-impl Hints {
+impl PeerEvents {
     pub(super) async fn next(&self) -> StoreEvent {
         loop {
-            if let Some(next_event) = self.pop() {
-                return next_event;
+            if let Some(event) = self.pop() {
+                return event;
             }
             self.arrived.notified().await;
         }
@@ -63,62 +63,67 @@ impl Hints {
 
     fn pop(&self) -> Option<StoreEvent> {
         let mut incoming = self.incoming.lock();
-        let next_event = incoming.order.pop_front()?;
-        incoming.waiting.take(&next_event)
+        let event = incoming.order.pop_front()?;
+        incoming.waiting.take(&event)
     }
 
-    pub(super) fn push(&self, hints: impl IntoIterator<Item = StoreEvent>) {
-        let Incoming { order, waiting } = &mut *self.incoming.lock();
-        order.extend(hints.into_iter().filter(|next_event| waiting.insert(next_event.clone())));
+    pub(super) fn push(&self, events: impl IntoIterator<Item = StoreEvent>) {
+        let IncomingEvents { order, waiting } = &mut *self.incoming.lock();
+        order.extend(events.into_iter().filter(|event| waiting.insert(event.clone())));
         if !order.is_empty() {
             self.arrived.notify_one();
         }
     }
 
-    /// Puts `abandoned` in place of earlier such hints, whose holders may be back.
+    /// Replaces the queued [`StoreEvent::Abandoned`] events, whose holders may have come back.
     pub(super) fn replace_abandoned(&self, abandoned: Vec<StoreEvent>) {
         {
-            let Incoming { order, waiting } = &mut *self.incoming.lock();
-            order.retain(|next_event| !matches!(next_event, StoreEvent::Abandoned { .. }));
-            waiting.retain(|next_event| !matches!(next_event, StoreEvent::Abandoned { .. }));
+            let IncomingEvents { order, waiting } = &mut *self.incoming.lock();
+            order.retain(|event| !matches!(event, StoreEvent::Abandoned { .. }));
+            waiting.retain(|event| !matches!(event, StoreEvent::Abandoned { .. }));
         }
         self.push(abandoned);
     }
 
-    /// Takes in a notification for the replica named `own`.
-    pub(super) fn hear(&self, own: &str, payload: &str) {
-        let has_room = self.incoming.lock().order.len() < WAITING;
-        match serde_json::from_str::<(String, Notice)>(payload) {
-            Ok((from, Notice::Session(_) | Notice::Value(_))) if from == own => {}
-            Ok((_, Notice::Session(key))) if has_room => self.push([StoreEvent::Session(key)]),
-            Ok((_, Notice::Value(key))) if has_room => self.push([StoreEvent::Value(key)]),
-            Ok((_, Notice::Missed)) => {
-                self.fall_behind();
-                self.fell_behind.notify_one();
+    /// Handles a notification's payload. `own` is the name of this replica.
+    pub(super) fn receive(&self, own: &str, payload: &str) {
+        let has_room = self.incoming.lock().order.len() < MAX_PENDING;
+        match serde_json::from_str::<(String, PeerNotification)>(payload) {
+            Ok((from, PeerNotification::Session(_) | PeerNotification::Value(_)))
+                if from == own => {}
+            Ok((_, PeerNotification::Session(key))) if has_room => {
+                self.push([StoreEvent::Session(key)])
             }
-            _ => self.fall_behind(),
+            Ok((_, PeerNotification::Value(key))) if has_room => {
+                self.push([StoreEvent::Value(key)])
+            }
+            Ok((_, PeerNotification::Missed)) => {
+                self.request_resync();
+                self.resync_now.notify_one();
+            }
+            _ => self.request_resync(),
         }
     }
 
-    /// Has the keeper catch up at its next beat.
-    pub(super) fn fall_behind(&self) {
-        self.behind.store(true, Ordering::SeqCst);
+    /// Makes the coordinator resynchronize at its next renewal.
+    pub(super) fn request_resync(&self) {
+        self.needs_resync.store(true, Ordering::SeqCst);
     }
 
-    pub(super) fn take_behind(&self) -> bool {
-        self.behind.swap(false, Ordering::SeqCst)
+    pub(super) fn take_resync_request(&self) -> bool {
+        self.needs_resync.swap(false, Ordering::SeqCst)
     }
 
-    pub(super) fn announce(&self, notices: impl IntoIterator<Item = Notice>) {
+    pub(super) fn announce(&self, notifications: impl IntoIterator<Item = PeerNotification>) {
         let mut outgoing = self.outgoing.lock();
-        outgoing.extend(notices);
-        if outgoing.len() > WAITING {
-            *outgoing = HashSet::from([Notice::Missed]);
+        outgoing.extend(notifications);
+        if outgoing.len() > MAX_PENDING {
+            *outgoing = HashSet::from([PeerNotification::Missed]);
         }
         self.announced.notify_one();
     }
 
-    pub(super) fn take_outgoing(&self) -> HashSet<Notice> {
+    pub(super) fn take_outgoing(&self) -> HashSet<PeerNotification> {
         std::mem::take(&mut self.outgoing.lock())
     }
 }

@@ -1,61 +1,54 @@
-//! A few connections, made when they are needed.
+//! The connection pool for reads and commits. Connections are opened on demand.
 
 use std::time::Duration;
 
-use parking_lot::Mutex;
-use tokio::sync::Semaphore;
+use deadpool_postgres::{Client, Hook, HookError, Pool, QueueMode};
 use tokio_postgres::Row;
 
-use super::connection::{Connection, Params, Server, within};
+use super::connection::{self, Connector, QueryParams, SETTINGS, with_timeout};
 use crate::store::StoreError;
 
-const CONNECTIONS: usize = 12;
+const MAX_CONNECTIONS: usize = 12;
 
-pub(super) struct Pool {
-    pub(super) server: Server,
-    idle: Mutex<Vec<Connection>>,
-    places: Semaphore,
-}
+pub(super) struct ConnectionPool(Pool);
 
-impl Pool {
-    pub(super) fn new(server: Server) -> Self {
-        Self { server, idle: Mutex::default(), places: Semaphore::new(CONNECTIONS) }
+impl ConnectionPool {
+    pub(super) fn new(connector: &Connector) -> Self {
+        let apply_settings = Hook::async_fn(|client, _| {
+            Box::pin(async { client.batch_execute(SETTINGS).await.map_err(HookError::Backend) })
+        });
+        let pool = Pool::builder(connector.manager())
+            .max_size(MAX_CONNECTIONS)
+            .queue_mode(QueueMode::Lifo)
+            .post_create(apply_settings)
+            .build();
+        Self(pool.expect("only a pool with its own timeouts can fail to build"))
     }
 
-    /// Runs a statement. The deadline covers the wait for a connection too. A connection whose
-    /// call failed or was given up is not used again.
+    /// Runs a statement. The timeout includes the wait for a connection.
     pub(super) async fn query(
         &self,
-        deadline: Duration,
-        sql: &'static str,
-        params: Params<'_>,
+        timeout: Duration,
+        sql: &str,
+        params: QueryParams<'_>,
     ) -> Result<Vec<Row>, StoreError> {
-        within(deadline, async {
-            let _place = self.places.acquire().await.map_err(|_| StoreError::closed())?;
-            let mut connection = match self.take_idle() {
-                Some(connection) => connection,
-                None => self.server.connect(|_| ()).await?,
-            };
-            let rows = connection.query(sql, params).await?;
-            self.idle.lock().push(connection);
+        with_timeout(timeout, async {
+            // After an error, a timeout or a cancellation, the connection may be dead or still
+            // busy with the statement, so it is closed instead of being returned to the pool.
+            let client = scopeguard::guard(self.0.get().await?, |it| drop(Client::take(it)));
+            let rows = connection::query(&client, sql, params).await?;
+            drop(scopeguard::ScopeGuard::into_inner(client));
             Ok(rows)
         })
         .await
     }
 
-    /// Drops the idle connections, which a cut network may have left dead without a sign.
+    /// Closes the idle connections, which a network failure may have broken without any sign.
     pub(super) fn clear(&self) {
-        self.idle.lock().clear();
+        drop(self.0.retain(|_, _| false));
     }
 
     pub(super) fn close(&self) {
-        self.places.close();
-        self.clear();
-    }
-
-    fn take_idle(&self) -> Option<Connection> {
-        let mut idle = self.idle.lock();
-        idle.retain(|connection| !connection.client.is_closed());
-        idle.pop()
+        self.0.close();
     }
 }

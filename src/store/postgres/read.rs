@@ -1,25 +1,29 @@
-//! The reads, each one statement and so one moment's view.
+//! The store's reads. Each is one statement, so it sees a consistent snapshot.
 
 use std::ops::Range;
 use std::time::Duration;
 
 use tokio_postgres::Row;
 
-use super::connection::{DEADLINE, only};
-use super::pool::Pool;
-use crate::store::cursor::Cursor;
-use crate::store::limits::NUMBER_END;
+use super::connection::{QUERY_TIMEOUT, single_row};
+use super::pool::ConnectionPool;
+use crate::store::cursor::PageCursor;
+use crate::store::limits::NUMBER_LIMIT;
 use crate::store::{List, MAX_PAGE, Record, SessionChange, SessionPage, SessionQuery, StoreError};
 
-/// The deadline for a whole session, which may hold many photos.
-const WHOLE_DEADLINE: Duration = Duration::from_secs(120);
+/// A session with all its lists may contain many photos.
+const SESSION_SNAPSHOT_TIMEOUT: Duration = Duration::from_secs(120);
 
-type Found<T> = Result<T, StoreError>;
+type ReadResult<T> = Result<T, StoreError>;
 
-impl Pool {
-    pub(super) async fn load(&self, session: &str) -> Found<Option<Record>> {
+impl ConnectionPool {
+    pub(super) async fn load(&self, session: &str) -> ReadResult<Option<Record>> {
         let sql = "SELECT version, record FROM thinkd_sessions WHERE key = $1";
-        self.query(DEADLINE, sql, &[&session.as_bytes()]).await?.first().map(record).transpose()
+        self.query(QUERY_TIMEOUT, sql, &[&session.as_bytes()])
+            .await?
+            .first()
+            .map(record)
+            .transpose()
     }
 
     pub(super) async fn items(
@@ -27,20 +31,20 @@ impl Pool {
         key: &str,
         list: List,
         range: Range<u64>,
-    ) -> Found<Vec<Vec<u8>>> {
+    ) -> ReadResult<Vec<Vec<u8>>> {
         let sql = "SELECT item FROM thinkd_items
             WHERE session = $1 AND list = $2 AND index >= $3 AND index < $4 ORDER BY index";
         let (list, start, end) = (list as i16, signed(range.start), signed(range.end));
-        let rows = self.query(DEADLINE, sql, &[&key.as_bytes(), &list, &start, &end]).await?;
+        let rows = self.query(QUERY_TIMEOUT, sql, &[&key.as_bytes(), &list, &start, &end]).await?;
         rows.iter().map(|row| Ok(row.try_get("item")?)).collect()
     }
 
-    pub(super) async fn seen(&self, id: &str) -> Found<bool> {
+    pub(super) async fn seen(&self, id: &str) -> ReadResult<bool> {
         let sql = "SELECT FROM thinkd_seen WHERE id = $1";
-        Ok(!self.query(DEADLINE, sql, &[&id.as_bytes()]).await?.is_empty())
+        Ok(!self.query(QUERY_TIMEOUT, sql, &[&id.as_bytes()]).await?.is_empty())
     }
 
-    pub(super) async fn list(&self, query: &SessionQuery) -> Found<SessionPage> {
+    pub(super) async fn list(&self, query: &SessionQuery) -> ReadResult<SessionPage> {
         let sql = "SELECT total, page.*
             FROM (SELECT coalesce(sum(sessions), 0)::bigint AS total FROM thinkd_listed) AS listed
             LEFT JOIN (
@@ -53,34 +57,38 @@ impl Pool {
         let (after, search) = (query.after()?, query.search.to_ascii_lowercase());
         let (time, size) = (-signed(after.updated_at), query.size() as i64);
         let rows = self
-            .query(DEADLINE, sql, &[&time, &after.key.as_bytes(), &search.as_bytes(), &size])
+            .query(QUERY_TIMEOUT, sql, &[&time, &after.key.as_bytes(), &search.as_bytes(), &size])
             .await?;
         let mut page =
-            SessionPage { total: unsigned(only(&rows)?, "total")?, ..SessionPage::default() };
+            SessionPage { total: unsigned(single_row(&rows)?, "total")?, ..SessionPage::default() };
         for row in &rows {
             let Some(updated_at) = updated_at(row)? else { break };
             page.sessions.push((key(row)?, record(row)?));
             if page.sessions.len() == query.size() {
-                page.cursor = Some(Cursor { updated_at, key: key(row)? }.to_string());
+                page.cursor = Some(PageCursor { updated_at, key: key(row)? }.to_string());
             }
         }
         Ok(page)
     }
 
-    pub(super) async fn get(&self, key: &str) -> Found<Option<Vec<u8>>> {
+    pub(super) async fn get(&self, key: &str) -> ReadResult<Option<Vec<u8>>> {
         let sql = "SELECT value FROM thinkd_values WHERE key = $1";
-        let rows = self.query(DEADLINE, sql, &[&key.as_bytes()]).await?;
+        let rows = self.query(QUERY_TIMEOUT, sql, &[&key.as_bytes()]).await?;
         Ok(rows.first().map(|row| row.try_get("value")).transpose()?)
     }
 
-    pub(super) async fn scan(&self, prefix: &str) -> Found<Vec<(String, Vec<u8>)>> {
+    pub(super) async fn scan(&self, prefix: &str) -> ReadResult<Vec<(String, Vec<u8>)>> {
         let sql = "SELECT * FROM thinkd_values WHERE key >= $1 AND key < $2 ORDER BY key";
         // UTF-8 has no byte 0xff.
         let end = [prefix.as_bytes(), &[0xff]].concat();
-        self.query(DEADLINE, sql, &[&prefix.as_bytes(), &end]).await?.iter().map(value).collect()
+        self.query(QUERY_TIMEOUT, sql, &[&prefix.as_bytes(), &end])
+            .await?
+            .iter()
+            .map(value)
+            .collect()
     }
 
-    pub(super) async fn session_after(&self, after: &str) -> Found<Option<SessionChange>> {
+    pub(super) async fn session_after(&self, after: &str) -> ReadResult<Option<SessionChange>> {
         let sql = "SELECT key, record, updated_at, holder, lists, indexes, items
             FROM (SELECT * FROM thinkd_sessions WHERE key > $1 ORDER BY key LIMIT 1) AS next,
             LATERAL (
@@ -89,49 +97,50 @@ impl Pool {
                     coalesce(array_agg(item ORDER BY list, index), '{}') AS items
                 FROM thinkd_items WHERE session = next.key
             ) AS whole";
-        let rows = self.query(WHOLE_DEADLINE, sql, &[&after.as_bytes()]).await?;
-        rows.first().map(whole_session).transpose()
+        let rows = self.query(SESSION_SNAPSHOT_TIMEOUT, sql, &[&after.as_bytes()]).await?;
+        rows.first().map(session_snapshot).transpose()
     }
 
-    pub(super) async fn value_after(&self, after: &str) -> Found<Option<(String, Vec<u8>)>> {
+    pub(super) async fn value_after(&self, after: &str) -> ReadResult<Option<(String, Vec<u8>)>> {
         let sql = "SELECT * FROM thinkd_values WHERE key > $1 ORDER BY key LIMIT 1";
-        self.query(DEADLINE, sql, &[&after.as_bytes()]).await?.first().map(value).transpose()
+        self.query(QUERY_TIMEOUT, sql, &[&after.as_bytes()]).await?.first().map(value).transpose()
     }
 
-    pub(super) async fn seen_after(&self, after: u64) -> Found<Vec<(u64, String)>> {
+    pub(super) async fn seen_after(&self, after: u64) -> ReadResult<Vec<(u64, String)>> {
         let sql = "SELECT number, id AS key FROM thinkd_seen
             WHERE number > $1 ORDER BY number LIMIT $2";
-        let rows = self.query(DEADLINE, sql, &[&signed(after), &(MAX_PAGE as i64)]).await?;
+        let rows = self.query(QUERY_TIMEOUT, sql, &[&signed(after), &(MAX_PAGE as i64)]).await?;
         rows.iter().map(|row| Ok((unsigned(row, "number")?, key(row)?))).collect()
     }
 }
 
-/// A number as PostgreSQL takes it. Nothing is stored at or above the cap.
+/// Converts a number to a `bigint`. Clamping is safe, because nothing is stored at or above the
+/// limit.
 pub(super) fn signed(number: u64) -> i64 {
-    number.min(NUMBER_END).cast_signed()
+    number.min(NUMBER_LIMIT).cast_signed()
 }
 
-pub(super) fn key(row: &Row) -> Found<String> {
+pub(super) fn key(row: &Row) -> ReadResult<String> {
     String::from_utf8(row.try_get("key")?).map_err(|_| malformed())
 }
 
-fn unsigned(row: &Row, column: &str) -> Found<u64> {
+fn unsigned(row: &Row, column: &str) -> ReadResult<u64> {
     Ok(row.try_get::<_, i64>(column)?.cast_unsigned())
 }
 
-fn updated_at(row: &Row) -> Found<Option<u64>> {
+fn updated_at(row: &Row) -> ReadResult<Option<u64>> {
     Ok(row.try_get::<_, Option<i64>>("updated_at")?.map(i64::cast_unsigned))
 }
 
-fn record(row: &Row) -> Found<Record> {
+fn record(row: &Row) -> ReadResult<Record> {
     Ok(Record { version: unsigned(row, "version")?, bytes: row.try_get("record")? })
 }
 
-fn value(row: &Row) -> Found<(String, Vec<u8>)> {
+fn value(row: &Row) -> ReadResult<(String, Vec<u8>)> {
     Ok((key(row)?, row.try_get("value")?))
 }
 
-fn whole_session(row: &Row) -> Found<SessionChange> {
+fn session_snapshot(row: &Row) -> ReadResult<SessionChange> {
     let lists: Vec<i16> = row.try_get("lists")?;
     let indexes: Vec<i64> = row.try_get("indexes")?;
     let items: Vec<Vec<u8>> = row.try_get("items")?;
@@ -142,7 +151,7 @@ fn whole_session(row: &Row) -> Found<SessionChange> {
     Ok(SessionChange {
         key: key(row)?,
         record: row.try_get("record")?,
-        put: put.collect::<Found<_>>()?,
+        put: put.collect::<ReadResult<_>>()?,
         updated_at: updated_at(row)?,
         holder: row.try_get("holder")?,
         ..SessionChange::default()

@@ -1,4 +1,5 @@
-//! `sslmode` and `sslrootcert` as libpq reads them. tokio-postgres itself checks no certificate.
+//! Implements `sslmode` and `sslrootcert` as libpq does. tokio-postgres does not verify
+//! certificates.
 
 use std::sync::Arc;
 
@@ -15,14 +16,14 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 use crate::store::StoreError;
 
 #[derive(Default)]
-pub(super) struct Options {
+pub(super) struct TlsOptions {
     mode: Option<String>,
     roots: Option<String>,
 }
 
-impl Options {
-    /// The URL without these options, and the options.
-    pub(super) fn take_from(url: &str) -> (String, Self) {
+impl TlsOptions {
+    /// Returns the URL without the TLS options, and those options.
+    pub(super) fn split_from_url(url: &str) -> (String, Self) {
         let mut options = Self::default();
         let host = url.find('@').unwrap_or(0);
         let Some(mark) = url[host..].find('?') else { return (url.to_owned(), options) };
@@ -60,10 +61,14 @@ impl Options {
         };
         #[expect(deprecated, reason = "ring is the one provider of the whole daemon")]
         let provider = crypto::ring::default_provider();
-        // Anyone can get a public authority's signature, so there only the name proves something.
-        let name = name == "verify-full" || file.is_none();
-        let verifier =
-            Verifier { roots, name, algorithms: provider.signature_verification_algorithms };
+        // Anyone can get a certificate from a public authority, so with public roots the host name
+        // must be checked too.
+        let check_name = name == "verify-full" || file.is_none();
+        let verifier = CertificateVerifier {
+            roots,
+            check_name,
+            algorithms: provider.signature_verification_algorithms,
+        };
         let mut config = ClientConfig::builder_with_provider(Arc::new(provider))
             .with_safe_default_protocol_versions()
             .map_err(|error| StoreError::Invalid(format!("TLS cannot be set up: {error}")))?
@@ -76,29 +81,29 @@ impl Options {
 }
 
 fn read_roots(file: &str) -> Result<RootCertStore, StoreError> {
-    let fault =
+    let unusable =
         |why: String| StoreError::Invalid(format!("the file in sslrootcert cannot be used: {why}"));
     let certificates =
         CertificateDer::pem_file_iter(file).and_then(Iterator::collect::<Result<Vec<_>, _>>);
     let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(certificates.map_err(|error| fault(error.to_string()))?);
+    roots.add_parsable_certificates(certificates.map_err(|error| unusable(error.to_string()))?);
     if roots.is_empty() {
-        return Err(fault("it holds no certificate".into()));
+        return Err(unusable("it holds no certificate".into()));
     }
     Ok(roots)
 }
 
 /// Checks as much of the server's certificate as the mode asks for.
 #[derive(Debug)]
-struct Verifier {
-    /// Without them the connection is encrypted, and the server unchecked.
+struct CertificateVerifier {
+    /// Without roots, the connection is encrypted but the server is not authenticated.
     roots: Option<RootCertStore>,
     /// Whether the certificate must also name the host.
-    name: bool,
+    check_name: bool,
     algorithms: WebPkiSupportedAlgorithms,
 }
 
-impl ServerCertVerifier for Verifier {
+impl ServerCertVerifier for CertificateVerifier {
     fn verify_server_cert(
         &self,
         certificate: &CertificateDer<'_>,
@@ -111,7 +116,7 @@ impl ServerCertVerifier for Verifier {
             let parsed = ParsedCertificate::try_from(certificate)?;
             let algorithms = self.algorithms.all;
             verify_server_cert_signed_by_trust_anchor(&parsed, roots, chain, now, algorithms)?;
-            if self.name {
+            if self.check_name {
                 verify_server_name(&parsed, host)?;
             }
         }

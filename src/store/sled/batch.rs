@@ -1,34 +1,35 @@
-//! A group of commits, worked out in memory, each on top of those before it.
+//! A batch of commits that is evaluated in memory. Each commit sees the changes of the earlier
+//! ones.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use sled::Tree;
 
+use super::chunks;
 use super::journal::Writes;
-use super::layout::{self, Head, Key};
-use super::pieces;
+use super::layout::{self, SessionEntry, TreeKey};
 use crate::store::{Commit, CommitOutcome, List, SessionChange, ValueChange};
 
-/// New content by key; `None` removes.
-type Changes = BTreeMap<Key, Option<Vec<u8>>>;
+/// The new content of each key. `None` removes the key.
+type Changes = BTreeMap<TreeKey, Option<Vec<u8>>>;
 
-pub(super) struct Draft<'a> {
+pub(super) struct CommitBatch<'a> {
     tree: &'a Tree,
     /// The changes of the commits that were accepted.
     accepted: Changes,
-    /// The changes of the commit at hand.
+    /// The changes of the commit that is being evaluated.
     tentative: Changes,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> CommitBatch<'a> {
     pub(super) fn new(tree: &'a Tree) -> Self {
         Self { tree, accepted: Changes::new(), tentative: Changes::new() }
     }
 
     /// Adds all of `commit`, or none of it.
     pub(super) fn add(&mut self, commit: Commit) -> sled::Result<CommitOutcome> {
-        let outcome = self.attempt(commit);
+        let outcome = self.try_add(commit);
         let tentative = std::mem::take(&mut self.tentative);
         if matches!(outcome, Ok(CommitOutcome::Done)) {
             self.accepted.extend(tentative);
@@ -36,16 +37,16 @@ impl<'a> Draft<'a> {
         outcome
     }
 
-    /// The writes that store the group.
+    /// Returns the writes that store the accepted commits.
     pub(super) fn finish(self) -> sled::Result<Writes> {
         let mut writes = Writes::new();
         for (key, content) in self.accepted {
-            pieces::write(self.tree, &mut writes, key, content.as_deref())?;
+            chunks::write(self.tree, &mut writes, key, content.as_deref())?;
         }
         Ok(writes)
     }
 
-    fn attempt(&mut self, commit: Commit) -> sled::Result<CommitOutcome> {
+    fn try_add(&mut self, commit: Commit) -> sled::Result<CommitOutcome> {
         if let Some(id) = commit.seen
             && !self.remember(id)?
         {
@@ -64,7 +65,7 @@ impl<'a> Draft<'a> {
         Ok(CommitOutcome::Done)
     }
 
-    /// False if the id is remembered already.
+    /// Records a request id. Returns false if it was already recorded.
     fn remember(&mut self, id: String) -> sled::Result<bool> {
         let key = layout::seen(&id);
         if self.get(&key)?.is_some() {
@@ -79,16 +80,20 @@ impl<'a> Draft<'a> {
         Ok(true)
     }
 
-    /// False if the session has another version.
+    /// Returns false if the stored session has a different version.
     fn change_session(&mut self, change: SessionChange) -> sled::Result<bool> {
         let SessionChange { key, version, record, remove, put, updated_at, holder } = change;
-        let old = self.get(&layout::session(&key))?.map(|head| Head::decode(&head)).transpose()?;
-        if old.as_ref().map_or(0, |head| head.version) != version {
+        let old = self
+            .get(&layout::session(&key))?
+            .map(|entry| SessionEntry::decode(&entry))
+            .transpose()?;
+        if old.as_ref().map_or(0, |entry| entry.version) != version {
             return Ok(false);
         }
-        let new = record.map(|record| Head { version: version + 1, updated_at, holder, record });
+        let new =
+            record.map(|record| SessionEntry { version: version + 1, updated_at, holder, record });
         self.reindex(&key, old.as_ref(), new.as_ref())?;
-        self.set(layout::session(&key), new.as_ref().map(Head::encode));
+        self.set(layout::session(&key), new.as_ref().map(SessionEntry::encode));
         if new.is_none() {
             for list in List::ALL {
                 self.clear(layout::items(&key, list, 0..u64::MAX))?;
@@ -104,8 +109,13 @@ impl<'a> Draft<'a> {
         Ok(true)
     }
 
-    fn reindex(&mut self, key: &str, old: Option<&Head>, new: Option<&Head>) -> sled::Result<()> {
-        let [was, is] = [old, new].map(|head| head?.updated_at);
+    fn reindex(
+        &mut self,
+        key: &str,
+        old: Option<&SessionEntry>,
+        new: Option<&SessionEntry>,
+    ) -> sled::Result<()> {
+        let [was, is] = [old, new].map(|entry| entry?.updated_at);
         if was != is {
             self.tentative.extend(was.map(|time| (layout::listed(time, key), None)));
             self.tentative.extend(is.map(|time| (layout::listed(time, key), Some(Vec::new()))));
@@ -113,14 +123,14 @@ impl<'a> Draft<'a> {
         if was.is_some() != is.is_some() {
             self.count(layout::LISTED, if is.is_some() { 1 } else { -1 })?;
         }
-        let [was, is] = [old, new].map(|head| head?.holder.as_deref());
+        let [was, is] = [old, new].map(|entry| entry?.holder.as_deref());
         if was != is {
             self.set(layout::unfinished(key), is.map(Vec::from));
         }
         Ok(())
     }
 
-    /// False if the value is not as expected.
+    /// Returns false if the value is not the expected one.
     fn change_value(&mut self, change: ValueChange) -> sled::Result<bool> {
         let key = layout::value(change.key());
         match change {
@@ -128,8 +138,8 @@ impl<'a> Draft<'a> {
             ValueChange::Remove(_) => self.set(key, None),
             ValueChange::Add(_, amount) => {
                 let before = self.get(&key)?.map_or(Some(0), |digits| counter(&digits));
-                let refusal = || sled::Error::Unsupported("the value is no counter".into());
-                let sum = before.ok_or_else(refusal)?.saturating_add(amount);
+                let not_a_counter = || sled::Error::Unsupported("the value is no counter".into());
+                let sum = before.ok_or_else(not_a_counter)?.saturating_add(amount);
                 self.set(key, Some(sum.to_string().into_bytes()));
             }
             ValueChange::Expect(_, expected) => return Ok(self.get(&key)? == expected),
@@ -137,7 +147,7 @@ impl<'a> Draft<'a> {
         Ok(true)
     }
 
-    /// Moves a count and returns it.
+    /// Adds `step` to a count and returns the result.
     fn count(&mut self, key: &[u8], step: i64) -> sled::Result<u64> {
         let count = layout::count(self.get(key)?)?.saturating_add_signed(step);
         self.set(key.to_vec(), Some(count.to_be_bytes().to_vec()));
@@ -147,15 +157,15 @@ impl<'a> Draft<'a> {
     fn get(&self, key: &[u8]) -> sled::Result<Option<Vec<u8>>> {
         match self.tentative.get(key).or_else(|| self.accepted.get(key)) {
             Some(content) => Ok(content.clone()),
-            None => pieces::get(self.tree, key),
+            None => chunks::get(self.tree, key),
         }
     }
 
-    fn set(&mut self, key: Key, content: Option<Vec<u8>>) {
+    fn set(&mut self, key: TreeKey, content: Option<Vec<u8>>) {
         self.tentative.insert(key, content);
     }
 
-    fn clear(&mut self, keys: Range<Key>) -> sled::Result<()> {
+    fn clear(&mut self, keys: Range<TreeKey>) -> sled::Result<()> {
         self.tentative
             .extend(self.accepted.range(keys.clone()).map(|(key, _)| (key.clone(), None)));
         for key in self.tree.range(keys).keys() {

@@ -1,16 +1,17 @@
-//! Content of any size, kept in small pieces.
+//! Stores content of any size as small chunks.
 //!
-//! sled moves a page of over 128 KB to a file of its own, which it never syncs, and a page holds
-//! up to about twenty entries. So an entry holds a count of further pieces and only the first.
+//! sled moves a page of more than 128 KB to a separate file, which it never syncs, and a page has
+//! up to about twenty entries. To keep pages small, an entry contains only the number of extra
+//! chunks and the first chunk.
 
 use std::ops::Range;
 
 use sled::{IVec, Tree};
 
 use super::journal::Writes;
-use super::layout::{self, Key};
+use super::layout::{self, TreeKey};
 
-const PIECE_BYTES: usize = 4096;
+const CHUNK_BYTES: usize = 4096;
 
 pub(super) fn get(tree: &Tree, key: &[u8]) -> sled::Result<Option<Vec<u8>>> {
     tree.get(key)?.map(|entry| join(tree, key, &entry)).transpose()
@@ -18,44 +19,45 @@ pub(super) fn get(tree: &Tree, key: &[u8]) -> sled::Result<Option<Vec<u8>>> {
 
 pub(super) fn range(
     tree: &Tree,
-    keys: Range<Key>,
+    keys: Range<TreeKey>,
 ) -> impl Iterator<Item = sled::Result<(IVec, Vec<u8>)>> {
-    tree.range(keys).map(|found| {
-        let (key, entry) = found?;
+    tree.range(keys).map(|result| {
+        let (key, entry) = result?;
         let content = join(tree, &key, &entry)?;
         Ok((key, content))
     })
 }
 
-/// Adds to `writes` what replaces or removes the content that `tree` has at `key`.
+/// Appends the writes that replace or remove the content at `key`.
 pub(super) fn write(
     tree: &Tree,
     writes: &mut Writes,
-    key: Key,
+    key: TreeKey,
     content: Option<&[u8]>,
 ) -> sled::Result<()> {
-    let before =
-        tree.get(&key)?.map_or(Ok(0), |entry| split(&entry).map(|(further, _)| further))?;
-    let mut pieces = content.unwrap_or_default().chunks(PIECE_BYTES);
-    let (first, further) = (pieces.next().unwrap_or_default(), pieces.len() as u32);
-    let numbers = 0..further.max(before);
+    let before = tree
+        .get(&key)?
+        .map_or(Ok(0), |entry| split(&entry).map(|(extra_chunks, _)| extra_chunks))?;
+    let mut chunks = content.unwrap_or_default().chunks(CHUNK_BYTES);
+    let (first, extra_chunks) = (chunks.next().unwrap_or_default(), chunks.len() as u32);
+    let numbers = 0..extra_chunks.max(before);
     writes
-        .extend(numbers.map(|number| (layout::piece(&key, number), pieces.next().map(Vec::from))));
-    writes.push((key, content.map(|_| [&further.to_be_bytes(), first].concat())));
+        .extend(numbers.map(|number| (layout::chunk(&key, number), chunks.next().map(Vec::from))));
+    writes.push((key, content.map(|_| [&extra_chunks.to_be_bytes(), first].concat())));
     Ok(())
 }
 
 fn join(tree: &Tree, key: &[u8], entry: &[u8]) -> sled::Result<Vec<u8>> {
-    let (further, first) = split(entry)?;
+    let (extra_chunks, first) = split(entry)?;
     let mut content = first.to_vec();
-    for number in 0..further {
-        let piece = tree.get(layout::piece(key, number))?.ok_or_else(layout::malformed)?;
-        content.extend_from_slice(&piece);
+    for number in 0..extra_chunks {
+        let chunk = tree.get(layout::chunk(key, number))?.ok_or_else(layout::malformed)?;
+        content.extend_from_slice(&chunk);
     }
     Ok(content)
 }
 
 fn split(entry: &[u8]) -> sled::Result<(u32, &[u8])> {
-    let (further, first) = entry.split_first_chunk().ok_or_else(layout::malformed)?;
-    Ok((u32::from_be_bytes(*further), first))
+    let (extra_chunks, first) = entry.split_first_chunk().ok_or_else(layout::malformed)?;
+    Ok((u32::from_be_bytes(*extra_chunks), first))
 }

@@ -1,4 +1,4 @@
-//! The store's folder: opening it without harm, and naming what is wrong with it.
+//! Opens the store's folder, and refuses to write to one that is damaged or has a newer format.
 
 use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, ErrorKind};
@@ -6,80 +6,83 @@ use std::os::unix::fs::{DirBuilderExt, FileExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use backon::{BlockingRetryable, ConstantBuilder};
 use sled::Db;
 
+use super::error::{damaged, is_locked, store_error};
 use super::journal::Journal;
 use super::layout;
 use crate::store::StoreError;
 
-/// The version of [`layout`], which the file `format` holds once the store is made.
+/// The version of [`layout`]. The file `format` contains it once the store is initialized.
 const FORMAT: u32 = 1;
 
 const CACHE_BYTES: u64 = 2 << 20;
 pub(super) const SEGMENT_BYTES: usize = 512 << 10;
 
-/// sled fails for good once a write finds the disk full, so commits stop this far short of that.
-const SPARE_BYTES: u64 = 4 * SEGMENT_BYTES as u64;
+/// sled cannot recover from a write to a full disk, so commits always leave this much space free.
+const RESERVED_BYTES: u64 = 4 * SEGMENT_BYTES as u64;
 
-/// A process that is ending may keep its lock for a moment.
-const LOCK_RETRIES: u32 = 20;
-const LOCK_PAUSE: Duration = Duration::from_millis(25);
+/// A process that is exiting may hold its lock for a moment longer.
+const LOCK_RETRIES: usize = 20;
+const LOCK_RETRY_DELAY: Duration = Duration::from_millis(25);
 
-pub(super) struct Folder {
+pub(super) struct StoreFolder {
     path: PathBuf,
 }
 
-impl Folder {
+impl StoreFolder {
     pub(super) fn open(path: &Path) -> Result<(Self, Db, Journal), StoreError> {
-        open(path).map_err(|error| explain(path, &error))
+        open(path).map_err(|error| store_error(path, &error))
     }
 
-    /// Refuses content that the disk may have no room for.
-    pub(super) fn room_for(&self, bytes: usize) -> Result<(), StoreError> {
-        // The journal takes it once, and sled rewrites a page several times while it fills.
-        let needed = SPARE_BYTES + 5 * bytes as u64;
+    /// Fails if the disk may be too full for a commit of this size.
+    pub(super) fn check_free_space(&self, bytes: usize) -> Result<(), StoreError> {
+        // The journal stores the data once, and sled rewrites a page several times as it fills.
+        let needed = RESERVED_BYTES + 5 * bytes as u64;
         match fs2::available_space(&self.path) {
             Ok(free) if free >= needed => Ok(()),
-            Ok(_) => Err(self.explain(&io::Error::from(ErrorKind::StorageFull).into())),
-            Err(error) => Err(self.explain(&error.into())),
+            Ok(_) => Err(self.store_error(&io::Error::from(ErrorKind::StorageFull).into())),
+            Err(error) => Err(self.store_error(&error.into())),
         }
     }
 
-    pub(super) fn explain(&self, error: &sled::Error) -> StoreError {
-        explain(&self.path, error)
+    pub(super) fn store_error(&self, error: &sled::Error) -> StoreError {
+        store_error(&self.path, error)
     }
 }
 
-fn open(path: &Path) -> sled::Result<(Folder, Db, Journal)> {
+fn open(path: &Path) -> sled::Result<(StoreFolder, Db, Journal)> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)?;
     fs::set_permissions(path, Permissions::from_mode(0o700))?;
-    let made = has_format(path)?;
-    if made {
+    let is_initialized = has_format(path)?;
+    if is_initialized {
         check_log(path)?;
     }
     let mut options = File::options();
-    let journal = match options.read(true).write(true).create(!made).open(path.join("journal")) {
-        Err(error) if error.kind() == ErrorKind::NotFound => {
-            return Err(damaged("its file `journal` is missing"));
-        }
-        journal => journal?,
-    };
-    let db = lock_and_recover(path, made)?;
-    if made && !db.contains_key(layout::ROUND)? {
+    let journal =
+        match options.read(true).write(true).create(!is_initialized).open(path.join("journal")) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                return Err(damaged("its file `journal` is missing"));
+            }
+            journal => journal?,
+        };
+    let db = lock_and_recover(path, is_initialized)?;
+    if is_initialized && !db.contains_key(layout::GENERATION)? {
         return Err(layout::malformed());
     }
     let journal = Journal::recover(journal, File::open(path.join("db"))?, &db)?;
-    if !made {
+    if !is_initialized {
         for file in path.canonicalize()?.join("conf").ancestors().take(3) {
             File::open(file)?.sync_all()?;
         }
         fs::write(path.join("format"), format!("{FORMAT}\n"))?;
         File::open(path.join("format"))?.sync_all()?;
     }
-    Ok((Folder { path: path.to_owned() }, db, journal))
+    Ok((StoreFolder { path: path.to_owned() }, db, journal))
 }
 
-/// Whether a store was made here; an error if this version cannot read it.
+/// Whether the folder has an initialized store. Fails if this version cannot read its format.
 fn has_format(path: &Path) -> sled::Result<bool> {
     let text = match fs::read_to_string(path.join("format")) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(false),
@@ -90,13 +93,14 @@ fn has_format(path: &Path) -> sled::Result<bool> {
         Ok(newer) if newer > FORMAT => Err(sled::Error::Unsupported(format!(
             "it has format {newer}, from a newer thinkd; this one reads format {FORMAT}"
         ))),
-        // The first start ended before it had written the number.
+        // The first start was interrupted before it wrote the number.
         _ if text.is_empty() => Ok(false),
         _ => Err(damaged("its file `format` holds no format number")),
     }
 }
 
-/// sled takes a log without one sound segment for empty, and writes over it.
+/// Checks that the log has a valid segment. Without one, sled would treat it as empty and overwrite
+/// it.
 fn check_log(path: &Path) -> sled::Result<()> {
     let log = match File::open(path.join("db")) {
         Err(error) if error.kind() == ErrorKind::NotFound => {
@@ -116,25 +120,24 @@ fn check_log(path: &Path) -> sled::Result<()> {
     Err(damaged("its file `db` is no database"))
 }
 
-fn lock_and_recover(path: &Path, made: bool) -> sled::Result<Db> {
+fn lock_and_recover(path: &Path, is_initialized: bool) -> sled::Result<Db> {
     let config = sled::Config::new().path(path).cache_capacity(CACHE_BYTES);
     let config = config.segment_size(SEGMENT_BYTES);
     let open = || {
-        tidy(path, made)?;
+        remove_partial_files(path, is_initialized)?;
         config.open()
     };
-    for _ in 0..LOCK_RETRIES {
-        match open() {
-            Err(error) if is_locked(&error) => std::thread::sleep(LOCK_PAUSE),
-            opened => return opened,
-        }
+    let retries = ConstantBuilder::new().with_delay(LOCK_RETRY_DELAY).with_max_times(LOCK_RETRIES);
+    match open.retry(retries).sleep(std::thread::sleep).when(is_locked).call() {
+        // We always pass the same settings, so sled can only object to its stored copy of them.
+        Err(sled::Error::Unsupported(_)) => Err(damaged("its file `conf` is not valid")),
+        opened => opened,
     }
-    open()
 }
 
-/// Removes what sled left half written when a start was cut short, since it would take that for
-/// damage at every later start. Does nothing while another process has sled's lock.
-fn tidy(path: &Path, made: bool) -> io::Result<()> {
+/// Removes the partial files of an interrupted start, which sled would report as corruption on
+/// every later start. Does nothing while another process holds sled's lock.
+fn remove_partial_files(path: &Path, is_initialized: bool) -> io::Result<()> {
     let log = File::options().append(true).create(true).open(path.join("db"))?;
     if log.try_lock().is_err() {
         return Ok(());
@@ -142,37 +145,10 @@ fn tidy(path: &Path, made: bool) -> io::Result<()> {
     for entry in fs::read_dir(path)? {
         let file = entry?.path();
         let is_unfinished_snapshot = file.extension().is_some_and(|it| it == "generating");
-        if is_unfinished_snapshot || !made && file.ends_with("conf") {
+        if is_unfinished_snapshot || !is_initialized && file.ends_with("conf") {
             fs::remove_file(file)?;
         }
     }
-    // sled's next snapshot points into all that a killed process wrote, synced or not.
+    // sled's next snapshot refers to everything that a killed process wrote, synced or not.
     log.sync_data()
-}
-
-fn is_locked(error: &sled::Error) -> bool {
-    matches!(error, sled::Error::Io(error) if error.to_string().contains("could not acquire lock"))
-}
-
-fn damaged(how: &str) -> sled::Error {
-    io::Error::new(ErrorKind::InvalidData, how).into()
-}
-
-fn explain(path: &Path, error: &sled::Error) -> StoreError {
-    let damaged = |how: &dyn std::fmt::Display| {
-        format!("is damaged ({how}); restore a backup, or move it away to start afresh")
-    };
-    let fault = match error {
-        _ if is_locked(error) => "is locked; most likely another thinkd is running".to_owned(),
-        sled::Error::Io(error) => match error.kind() {
-            ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
-                "cannot be written, because the disk is full; free some space".to_owned()
-            }
-            ErrorKind::InvalidData | ErrorKind::UnexpectedEof => damaged(error),
-            _ => format!("cannot be read or written: {error}; check the folder and its disk"),
-        },
-        sled::Error::Unsupported(why) => format!("cannot do this: {why}"),
-        _ => damaged(&"a checksum or a link is wrong"),
-    };
-    StoreError::Unavailable(format!("the store in {} {fault}", path.display()))
 }

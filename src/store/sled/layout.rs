@@ -2,23 +2,23 @@
 //!
 //! | Key | Content |
 //! |---|---|
-//! | `s` session | its [`Head`] |
+//! | `s` session | its [`SessionEntry`] |
 //! | `i` length, session, list, index | an item |
-//! | `u` inverted time, session | nothing: the order of listings |
+//! | `u` inverted time, session | nothing; the keys are the index for listings |
 //! | `w` session | the holder of its unfinished work |
 //! | `v` key | a value |
-//! | `n` id | nothing: the id was seen |
+//! | `n` id | nothing; the key marks the request id as seen |
 //! | `r` slot | the id that is forgotten when this slot of the ring is next needed |
-//! | `#` name | a count, or the round of the journal |
-//! | `p` key, number | a further piece of any of these |
+//! | `#` name | a count, or the journal's generation |
+//! | `p` key, number | an extra chunk of any of the entries above |
 
-use std::io::{Error, ErrorKind};
 use std::ops::Range;
 
-use crate::store::cursor::Cursor;
+use super::error::damaged;
+use crate::store::cursor::PageCursor;
 use crate::store::{List, SEEN_IDS};
 
-pub(super) type Key = Vec<u8>;
+pub(super) type TreeKey = Vec<u8>;
 
 /// How many sessions are listed.
 pub(super) const LISTED: &[u8] = b"#listed";
@@ -26,19 +26,20 @@ pub(super) const LISTED: &[u8] = b"#listed";
 /// How many ids were ever seen.
 pub(super) const SEEN: &[u8] = b"#seen";
 
-/// The round of the journal. Every store has it, so one that lost its content does not pass for new.
-pub(super) const ROUND: &[u8] = b"#round";
+/// The journal's generation. Every store has this key, so a store that has lost its content is not
+/// mistaken for a new one.
+pub(super) const GENERATION: &[u8] = b"#round";
 
-pub(super) fn session(key: &str) -> Key {
+pub(super) fn session(key: &str) -> TreeKey {
     [b"s", key.as_bytes()].concat()
 }
 
-pub(super) fn item(session: &str, list: List, index: u64) -> Key {
+pub(super) fn item(session: &str, list: List, index: u64) -> TreeKey {
     let length = u16::try_from(session.len()).unwrap_or(u16::MAX).to_be_bytes();
     [&b"i"[..], &length, session.as_bytes(), &[list as u8], &index.to_be_bytes()].concat()
 }
 
-pub(super) fn items(session: &str, list: List, range: Range<u64>) -> Range<Key> {
+pub(super) fn items(session: &str, list: List, range: Range<u64>) -> Range<TreeKey> {
     item(session, list, range.start)..item(session, list, range.end.max(range.start))
 }
 
@@ -46,62 +47,62 @@ pub(super) fn index_of(item: &[u8]) -> sled::Result<u64> {
     item.last_chunk().map(|index| u64::from_be_bytes(*index)).ok_or_else(malformed)
 }
 
-pub(super) fn listed(updated_at: u64, session: &str) -> Key {
+pub(super) fn listed(updated_at: u64, session: &str) -> TreeKey {
     [&b"u"[..], &(!updated_at).to_be_bytes(), session.as_bytes()].concat()
 }
 
 /// The time and the session in a key made by [`listed`].
-pub(super) fn place_of(listed: &[u8]) -> sled::Result<Cursor> {
+pub(super) fn cursor_of(listed: &[u8]) -> sled::Result<PageCursor> {
     let (time, session) = listed[1..].split_first_chunk().ok_or_else(malformed)?;
-    Ok(Cursor { updated_at: !u64::from_be_bytes(*time), key: text(session)? })
+    Ok(PageCursor { updated_at: !u64::from_be_bytes(*time), key: text(session)? })
 }
 
-pub(super) fn unfinished(session: &str) -> Key {
+pub(super) fn unfinished(session: &str) -> TreeKey {
     [b"w", session.as_bytes()].concat()
 }
 
-pub(super) fn value(key: &str) -> Key {
+pub(super) fn value(key: &str) -> TreeKey {
     [b"v", key.as_bytes()].concat()
 }
 
-pub(super) fn seen(id: &str) -> Key {
+pub(super) fn seen(id: &str) -> TreeKey {
     [b"n", id.as_bytes()].concat()
 }
 
-/// The slot of the id with this number.
-pub(super) fn ring(number: u64) -> Key {
+/// The key of the ring buffer slot for the request id with this sequence number.
+pub(super) fn ring(number: u64) -> TreeKey {
     [&b"r"[..], &(number % SEEN_IDS).to_be_bytes()].concat()
 }
 
-pub(super) fn piece(key: &[u8], number: u32) -> Key {
+pub(super) fn chunk(key: &[u8], number: u32) -> TreeKey {
     [b"p", key, &number.to_be_bytes()].concat()
 }
 
-/// The keys that go on from `prefix` in UTF-8, which has no byte 0xff.
-pub(super) fn under(prefix: Key) -> Range<Key> {
+/// The range of keys that start with `prefix`. The rest of a key is UTF-8, which has no byte 0xff.
+pub(super) fn with_prefix(prefix: TreeKey) -> Range<TreeKey> {
     let end = [&prefix[..], &[0xff]].concat();
     prefix..end
 }
 
 /// The keys of the same kind that come after `key`.
-pub(super) fn after(mut key: Key) -> Range<Key> {
+pub(super) fn after(mut key: TreeKey) -> Range<TreeKey> {
     let end = vec![key[0] + 1];
     key.push(0);
     key..end
 }
 
-/// A session's record, with what its entries in the indexes were made from.
-pub(super) struct Head {
+/// A session's record, and the fields from which its index entries were built.
+pub(super) struct SessionEntry {
     pub(super) version: u64,
     pub(super) updated_at: Option<u64>,
     pub(super) holder: Option<String>,
     pub(super) record: Vec<u8>,
 }
 
-/// Stands for a time or a holder's length where there is none.
+/// The stored number for a missing time or holder.
 const ABSENT: u64 = u64::MAX;
 
-impl Head {
+impl SessionEntry {
     pub(super) fn encode(&self) -> Vec<u8> {
         let holder = self.holder.as_deref();
         let length = holder.map_or(ABSENT, |holder| holder.len() as u64);
@@ -121,7 +122,7 @@ impl Head {
     }
 }
 
-/// A count that starts at 0.
+/// Decodes a count. A missing count is 0.
 pub(super) fn count(stored: Option<Vec<u8>>) -> sled::Result<u64> {
     stored.map_or(Ok(0), |bytes| number(&bytes))
 }
@@ -135,5 +136,5 @@ pub(super) fn text(bytes: &[u8]) -> sled::Result<String> {
 }
 
 pub(super) fn malformed() -> sled::Error {
-    Error::new(ErrorKind::InvalidData, "an entry is malformed").into()
+    damaged("an entry is malformed")
 }

@@ -1,12 +1,14 @@
-//! The default backend: a folder that one process has open.
+//! The default backend: a sled database in a folder, which only one process can have open.
 //!
-//! One thread writes, a group of commits at a time. Callers read on their own threads.
+//! One thread writes commits in batches. Reads run on the calling thread, unless they may take
+//! long.
 
-mod draft;
+mod batch;
+mod chunks;
+mod error;
 mod folder;
 mod journal;
 mod layout;
-mod pieces;
 mod reader;
 mod shared;
 mod writer;
@@ -20,43 +22,43 @@ use async_trait::async_trait;
 use tokio::sync::{Mutex, mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
-use self::folder::Folder;
-use self::shared::Shared;
-use self::writer::{Job, Writer};
+use self::folder::StoreFolder;
+use self::shared::SharedDb;
+use self::writer::{CommitWriter, WriterCommand};
 use super::{
     Commit, CommitOutcome, Leadership, List, Record, SessionChange, SessionPage, SessionQuery,
     Store, StoreError, StoreEvent,
 };
 
-/// How many commits wait for the writer before further callers wait for a place.
-const WAITING_COMMITS: usize = 4096;
+/// Once this many commits are queued for the writer, further callers wait.
+const MAX_QUEUED_COMMITS: usize = 4096;
 
-/// The longest range of items that is read without leaving the caller's thread.
-const SHORT_RANGE: u64 = 256;
+/// A longer range of items is read on the blocking thread pool.
+const MAX_INLINE_ITEMS: u64 = 256;
 
 /// A store in a folder, on sled.
 pub struct SledStore {
-    shared: Arc<Shared>,
-    jobs: mpsc::Sender<Job>,
-    hints: Mutex<mpsc::UnboundedReceiver<StoreEvent>>,
-    /// Declared after `jobs`, whose drop ends the thread.
-    _writer: Joined,
+    shared: Arc<SharedDb>,
+    commands: mpsc::Sender<WriterCommand>,
+    events: Mutex<mpsc::UnboundedReceiver<StoreEvent>>,
+    /// This must be declared after `commands`, because the thread ends when that is dropped.
+    _writer: JoinOnDrop,
 }
 
 impl SledStore {
-    /// Opens the store in `folder`, or makes one there.
+    /// Opens the store in `folder`, creating it if necessary.
     pub fn open(folder: &Path) -> Result<Self, StoreError> {
-        let (folder, db, journal) = Folder::open(folder)?;
-        let (next_event, hints) = mpsc::unbounded_channel();
-        for abandoned in reader::unfinished(&db).map_err(|error| folder.explain(&error))? {
-            let _ = next_event.send(abandoned);
+        let (folder, db, journal) = StoreFolder::open(folder)?;
+        let (event_sender, events) = mpsc::unbounded_channel();
+        for abandoned in reader::unfinished(&db).map_err(|error| folder.store_error(&error))? {
+            let _ = event_sender.send(abandoned);
         }
-        let shared = Arc::new(Shared::new(folder, db));
-        let (jobs, queue) = mpsc::channel(WAITING_COMMITS);
-        let writer = Writer::new(shared.clone(), journal, next_event);
+        let shared = Arc::new(SharedDb::new(folder, db));
+        let (commands, queue) = mpsc::channel(MAX_QUEUED_COMMITS);
+        let writer = CommitWriter::new(shared.clone(), journal, event_sender);
         let thread = std::thread::Builder::new().name("store".into()).spawn(|| writer.run(queue));
-        let thread = thread.map_err(|error| shared.folder.explain(&error.into()))?;
-        Ok(Self { shared, jobs, hints: Mutex::new(hints), _writer: Joined(Some(thread)) })
+        let thread = thread.map_err(|error| shared.folder.store_error(&error.into()))?;
+        Ok(Self { shared, commands, events: Mutex::new(events), _writer: JoinOnDrop(Some(thread)) })
     }
 }
 
@@ -76,16 +78,16 @@ impl Store for SledStore {
         if range.is_empty() {
             return Ok(Vec::new());
         }
-        let short = range.end - range.start <= SHORT_RANGE;
+        let short = range.end - range.start <= MAX_INLINE_ITEMS;
         let keys = layout::items(session, list, range);
-        let read = move |tree: &sled::Tree| pieces::range(tree, keys).map(|e| Ok(e?.1)).collect();
-        if short { self.shared.read(read) } else { self.shared.read_long(read).await }
+        let read = move |tree: &sled::Tree| chunks::range(tree, keys).map(|e| Ok(e?.1)).collect();
+        if short { self.shared.read(read) } else { self.shared.read_blocking(read).await }
     }
 
     async fn commit(&self, commit: Commit) -> Result<CommitOutcome, StoreError> {
         commit.check()?;
         let (reply, outcome) = oneshot::channel();
-        let _ = self.jobs.send(Job::Commit(Box::new(commit), reply)).await;
+        let _ = self.commands.send(WriterCommand::Commit(Box::new(commit), reply)).await;
         outcome.await.unwrap_or_else(|_| Err(StoreError::closed()))
     }
 
@@ -95,21 +97,21 @@ impl Store for SledStore {
     }
 
     async fn list(&self, query: &SessionQuery) -> Result<SessionPage, StoreError> {
-        let mut listing = reader::Listing::new(query)?;
-        while !listing.is_complete() {
-            listing = self.shared.read_long(|tree| listing.advance(tree)).await?;
+        let mut builder = reader::PageBuilder::new(query)?;
+        while !builder.is_complete() {
+            builder = self.shared.read_blocking(|tree| builder.advance(tree)).await?;
         }
-        Ok(listing.into_page())
+        Ok(builder.into_page())
     }
 
     async fn get(&self, key: &str) -> Result<Option<Vec<u8>>, StoreError> {
         let key = layout::value(key);
-        self.shared.read(|tree| pieces::get(tree, &key))
+        self.shared.read(|tree| chunks::get(tree, &key))
     }
 
     async fn scan(&self, prefix: &str) -> Result<Vec<(String, Vec<u8>)>, StoreError> {
-        let keys = layout::under(layout::value(prefix));
-        self.shared.read_long(|tree| reader::named(tree, keys).collect()).await
+        let keys = layout::with_prefix(layout::value(prefix));
+        self.shared.read_blocking(|tree| reader::entries_by_name(tree, keys).collect()).await
     }
 
     fn replica(&self) -> &str {
@@ -121,8 +123,8 @@ impl Store for SledStore {
     }
 
     async fn next_event(&self) -> StoreEvent {
-        match self.hints.lock().await.recv().await {
-            Some(next_event) => next_event,
+        match self.events.lock().await.recv().await {
+            Some(event) => event,
             None => std::future::pending().await,
         }
     }
@@ -137,34 +139,34 @@ impl Store for SledStore {
 
     fn health(&self) -> Result<(), StoreError> {
         self.shared.health()?;
-        self.shared.folder.room_for(0)
+        self.shared.folder.check_free_space(0)
     }
 
     async fn close(&self) {
         let (reply, closed) = oneshot::channel();
-        let _ = self.jobs.send(Job::Close(reply)).await;
+        let _ = self.commands.send(WriterCommand::Close(reply)).await;
         let _ = closed.await;
     }
 
     async fn session_after(&self, after: &str) -> Result<Option<SessionChange>, StoreError> {
         let keys = layout::after(layout::session(after));
-        self.shared.read(|tree| reader::whole_session(tree, keys))
+        self.shared.read(|tree| reader::session_snapshot(tree, keys))
     }
 
     async fn value_after(&self, after: &str) -> Result<Option<(String, Vec<u8>)>, StoreError> {
         let keys = layout::after(layout::value(after));
-        self.shared.read(|tree| reader::named(tree, keys).next().transpose())
+        self.shared.read(|tree| reader::entries_by_name(tree, keys).next().transpose())
     }
 
     async fn seen_after(&self, after: u64) -> Result<Vec<(u64, String)>, StoreError> {
-        self.shared.read_long(move |tree| reader::seen_after(tree, after)).await
+        self.shared.read_blocking(move |tree| reader::seen_after(tree, after)).await
     }
 }
 
 /// Waits for the writer when the store is dropped, so that the folder can be opened again.
-struct Joined(Option<JoinHandle<()>>);
+struct JoinOnDrop(Option<JoinHandle<()>>);
 
-impl Drop for Joined {
+impl Drop for JoinOnDrop {
     fn drop(&mut self) {
         let _ = self.0.take().map(JoinHandle::join);
     }

@@ -1,51 +1,56 @@
-//! Reads that take more than one look at the tree.
+//! Reads that combine several entries of the tree.
 
 use std::ops::Range;
 
 use sled::Tree;
 
-use super::layout::{self, Head, Key};
-use super::pieces;
+use super::chunks;
+use super::layout::{self, SessionEntry, TreeKey};
 use crate::store::{
     List, MAX_PAGE, Record, SEEN_IDS, SessionChange, SessionPage, SessionQuery, StoreError,
     StoreEvent,
 };
 
-/// How many sessions a search looks at before it lets the writer in.
+/// How many sessions a search examines before it releases the lock for the writer.
 const SEARCH_STEP: usize = 2048;
 
 pub(super) fn record(tree: &Tree, key: &[u8]) -> sled::Result<Option<Record>> {
-    let head = pieces::get(tree, key)?.map(|bytes| Head::decode(&bytes)).transpose()?;
-    Ok(head.map(|head| Record { version: head.version, bytes: head.record }))
+    let entry = chunks::get(tree, key)?.map(|bytes| SessionEntry::decode(&bytes)).transpose()?;
+    Ok(entry.map(|entry| Record { version: entry.version, bytes: entry.record }))
 }
 
-/// The content at `keys`, each with the text that follows its key's first byte.
-pub(super) fn named(
+/// The entries in `keys`, each with its name, which is its key without the first byte.
+pub(super) fn entries_by_name(
     tree: &Tree,
-    keys: Range<Key>,
+    keys: Range<TreeKey>,
 ) -> impl Iterator<Item = sled::Result<(String, Vec<u8>)>> {
-    pieces::range(tree, keys).map(|found| {
-        let (key, content) = found?;
+    chunks::range(tree, keys).map(|result| {
+        let (key, content) = result?;
         Ok((layout::text(&key[1..])?, content))
     })
 }
 
 pub(super) fn unfinished(tree: &Tree) -> sled::Result<Vec<StoreEvent>> {
-    let hints = named(tree, layout::under(layout::unfinished(""))).map(|found| {
-        let (session, holder) = found?;
+    let events = entries_by_name(tree, layout::with_prefix(layout::unfinished(""))).map(|result| {
+        let (session, holder) = result?;
         Ok(StoreEvent::Abandoned { session, holder: layout::text(&holder)? })
     });
-    hints.collect()
+    events.collect()
 }
 
-/// The first session at `keys`.
-pub(super) fn whole_session(tree: &Tree, keys: Range<Key>) -> sled::Result<Option<SessionChange>> {
-    let Some((key, head)) = named(tree, keys).next().transpose()? else { return Ok(None) };
-    let Head { updated_at, holder, record, .. } = Head::decode(&head)?;
+/// The first session in `keys`, with all its lists.
+pub(super) fn session_snapshot(
+    tree: &Tree,
+    keys: Range<TreeKey>,
+) -> sled::Result<Option<SessionChange>> {
+    let Some((key, entry)) = entries_by_name(tree, keys).next().transpose()? else {
+        return Ok(None);
+    };
+    let SessionEntry { updated_at, holder, record, .. } = SessionEntry::decode(&entry)?;
     let mut put = Vec::new();
     for list in List::ALL {
-        for found in pieces::range(tree, layout::items(&key, list, 0..u64::MAX)) {
-            let (key, item) = found?;
+        for result in chunks::range(tree, layout::items(&key, list, 0..u64::MAX)) {
+            let (key, item) = result?;
             put.push((list, layout::index_of(&key)?, item));
         }
     }
@@ -54,25 +59,25 @@ pub(super) fn whole_session(tree: &Tree, keys: Range<Key>) -> sled::Result<Optio
 }
 
 pub(super) fn seen_after(tree: &Tree, after: u64) -> sled::Result<Vec<(u64, String)>> {
-    let latest = layout::count(pieces::get(tree, layout::SEEN)?)?;
+    let latest = layout::count(chunks::get(tree, layout::SEEN)?)?;
     let first = after.max(latest.saturating_sub(SEEN_IDS)).saturating_add(1);
     let ids = (first..=latest).take(MAX_PAGE).map(|number| {
-        let id = pieces::get(tree, &layout::ring(number))?.ok_or_else(layout::malformed)?;
+        let id = chunks::get(tree, &layout::ring(number))?.ok_or_else(layout::malformed)?;
         Ok((number, layout::text(&id)?))
     });
     ids.collect()
 }
 
-/// A page of sessions in the making.
-pub(super) struct Listing {
+/// Collects a page of sessions in steps.
+pub(super) struct PageBuilder {
     search: String,
     size: usize,
-    /// What is left to look through.
-    rest: Option<Range<Key>>,
+    /// The keys that have not been examined yet.
+    rest: Option<Range<TreeKey>>,
     page: SessionPage,
 }
 
-impl Listing {
+impl PageBuilder {
     pub(super) fn new(query: &SessionQuery) -> Result<Self, StoreError> {
         let after = query.after()?;
         Ok(Self {
@@ -88,20 +93,22 @@ impl Listing {
     }
 
     pub(super) fn advance(mut self, tree: &Tree) -> sled::Result<Self> {
-        self.page.total = layout::count(pieces::get(tree, layout::LISTED)?)?;
+        self.page.total = layout::count(chunks::get(tree, layout::LISTED)?)?;
         let Some(rest) = self.rest.take().filter(|_| self.size > 0) else { return Ok(self) };
-        for (looked_at, key) in (1..).zip(tree.range(rest).keys()) {
+        for (examined, key) in (1..).zip(tree.range(rest).keys()) {
             let key = key?;
-            let place = layout::place_of(&key)?;
-            if place.key.to_ascii_lowercase().contains(&self.search) {
-                let record = record(tree, &layout::session(&place.key))?;
-                self.page.sessions.push((place.key.clone(), record.ok_or_else(layout::malformed)?));
+            let cursor = layout::cursor_of(&key)?;
+            if cursor.key.to_ascii_lowercase().contains(&self.search) {
+                let record = record(tree, &layout::session(&cursor.key))?;
+                self.page
+                    .sessions
+                    .push((cursor.key.clone(), record.ok_or_else(layout::malformed)?));
             }
             if self.page.sessions.len() == self.size {
-                self.page.cursor = Some(place.to_string());
+                self.page.cursor = Some(cursor.to_string());
                 break;
             }
-            if looked_at == SEARCH_STEP {
+            if examined == SEARCH_STEP {
                 self.rest = Some(layout::after(key.to_vec()));
                 break;
             }

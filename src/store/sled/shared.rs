@@ -1,24 +1,26 @@
-//! Where readers meet the writer: they see whole groups of commits.
+//! The database that readers share with the writer. A lock keeps readers from seeing part of a
+//! batch.
 
 use std::sync::Arc;
 
 use parking_lot::RwLock;
 use sled::{Db, Tree};
 
-use super::folder::Folder;
+use super::folder::StoreFolder;
 use super::journal::{Journal, Writes};
 use crate::store::StoreError;
 
-pub(super) struct Shared {
-    pub(super) folder: Folder,
+pub(super) struct SharedDb {
+    pub(super) folder: StoreFolder,
     pub(super) db: Db,
     pub(super) replica: String,
-    /// Why the store is of no more use, if so. It is held for writing while the tree changes.
+    /// The error that has made the store unusable, if any. The write lock is held while the tree
+    /// changes.
     state: RwLock<Result<(), StoreError>>,
 }
 
-impl Shared {
-    pub(super) fn new(folder: Folder, db: Db) -> Self {
+impl SharedDb {
+    pub(super) fn new(folder: StoreFolder, db: Db) -> Self {
         Self { folder, db, replica: crate::store::new_replica_name(), state: RwLock::new(Ok(())) }
     }
 
@@ -28,11 +30,11 @@ impl Shared {
     ) -> Result<T, StoreError> {
         let state = self.state.read();
         state.clone()?;
-        read(&self.db).map_err(|error| self.folder.explain(&error))
+        read(&self.db).map_err(|error| self.folder.store_error(&error))
     }
 
-    /// The same on a thread that may block.
-    pub(super) async fn read_long<T: Send + 'static>(
+    /// Like [`Self::read`], but on the blocking thread pool.
+    pub(super) async fn read_blocking<T: Send + 'static>(
         self: &Arc<Self>,
         read: impl FnOnce(&Tree) -> sled::Result<T> + Send + 'static,
     ) -> Result<T, StoreError> {
@@ -41,15 +43,15 @@ impl Shared {
         read.await.map_err(|_| StoreError::closed())?
     }
 
-    /// Changes the tree. If that fails halfway, nobody reads it again.
+    /// Applies writes to the tree. If that fails partway, all later reads fail too.
     pub(super) fn apply(&self, journal: &mut Journal, writes: Writes) -> Result<(), StoreError> {
         let mut state = self.state.write();
         *state = journal.apply(&self.db, writes).map_err(|error| self.fatal(&error));
         state.clone()
     }
 
-    /// Gives the store up: after a failed write nobody knows what the disk holds, until it is read
-    /// afresh.
+    /// Marks the store as unusable. After a failed write, the content of the disk is unknown until
+    /// the store is opened again.
     pub(super) fn fail(&self, error: &sled::Error) -> StoreError {
         let error = self.fatal(error);
         *self.state.write() = Err(error.clone());
@@ -65,8 +67,12 @@ impl Shared {
     }
 
     fn fatal(&self, error: &sled::Error) -> StoreError {
-        let error =
-            StoreError::Unavailable(format!("{}; then restart thinkd", self.folder.explain(error)));
+        let cause = self.folder.store_error(error);
+        let message = format!("{cause}; then restart thinkd");
+        let error = match cause {
+            StoreError::Corrupt(_) => StoreError::Corrupt(message),
+            _ => StoreError::Unavailable(message),
+        };
         tracing::error!("{error}");
         error
     }

@@ -1,105 +1,111 @@
-//! The one thread that writes. Commits that come while it waits for the disk share the next wait.
+//! The writer thread. Commits that arrive while it waits for the disk are synced together in the
+//! next batch.
 
 use std::sync::Arc;
 
 use tokio::sync::{mpsc, oneshot};
 
-use super::draft::Draft;
+use super::batch::CommitBatch;
 use super::journal::Journal;
-use super::shared::Shared;
+use super::shared::SharedDb;
 use crate::store::{Commit, CommitOutcome, StoreError, StoreEvent};
 
-/// A group takes no further commit once it has this many, or this much content.
-const GROUP_COMMITS: usize = 512;
-const GROUP_BYTES: usize = 1 << 20;
+/// A batch is closed once it has this many commits or this many bytes.
+const MAX_BATCH_COMMITS: usize = 512;
+const MAX_BATCH_BYTES: usize = 1 << 20;
 
-type Outcome = Result<CommitOutcome, StoreError>;
-type Reply = oneshot::Sender<Outcome>;
+type CommitResult = Result<CommitOutcome, StoreError>;
+type ResultSender = oneshot::Sender<CommitResult>;
 
-pub(super) enum Job {
-    Commit(Box<Commit>, Reply),
+pub(super) enum WriterCommand {
+    Commit(Box<Commit>, ResultSender),
     Close(oneshot::Sender<()>),
 }
 
-pub(super) struct Writer {
-    shared: Arc<Shared>,
-    hints: mpsc::UnboundedSender<StoreEvent>,
+pub(super) struct CommitWriter {
+    shared: Arc<SharedDb>,
+    events: mpsc::UnboundedSender<StoreEvent>,
     journal: Journal,
 }
 
-/// A commit that has been judged and waits for the disk.
-struct Judged {
-    outcome: Outcome,
-    reply: Reply,
-    /// Set if it leaves unfinished work with an earlier process, as an import does.
+/// A commit whose outcome is known, but whose batch is not on disk yet.
+struct PendingCommit {
+    outcome: CommitResult,
+    reply: ResultSender,
+    /// Set if the commit creates a session that an earlier process holds, as an import can.
     abandoned: Option<StoreEvent>,
     #[cfg(debug_assertions)]
     crash_after: bool,
 }
 
-impl Writer {
+impl CommitWriter {
     pub(super) fn new(
-        shared: Arc<Shared>,
+        shared: Arc<SharedDb>,
         journal: Journal,
-        hints: mpsc::UnboundedSender<StoreEvent>,
+        events: mpsc::UnboundedSender<StoreEvent>,
     ) -> Self {
-        Self { shared, hints, journal }
+        Self { shared, events, journal }
     }
 
-    pub(super) fn run(mut self, mut jobs: mpsc::Receiver<Job>) {
-        let mut closers = Vec::new();
-        while let Some(first) = jobs.blocking_recv() {
-            let (mut group, mut bytes, mut next) = (Vec::new(), 0, Some(first));
-            while let Some(job) = next {
-                match job {
-                    Job::Commit(commit, reply) => {
+    pub(super) fn run(mut self, mut commands: mpsc::Receiver<WriterCommand>) {
+        let mut close_waiters = Vec::new();
+        while let Some(first) = commands.blocking_recv() {
+            let (mut commits, mut bytes, mut next) = (Vec::new(), 0, Some(first));
+            while let Some(command) = next {
+                match command {
+                    WriterCommand::Commit(commit, reply) => {
                         bytes += commit.bytes();
-                        group.push((*commit, reply));
+                        commits.push((*commit, reply));
                     }
-                    Job::Close(reply) => {
-                        jobs.close();
-                        closers.push(reply);
+                    WriterCommand::Close(reply) => {
+                        commands.close();
+                        close_waiters.push(reply);
                     }
                 }
-                let has_room = group.len() < GROUP_COMMITS && bytes < GROUP_BYTES;
-                next = has_room.then(|| jobs.try_recv().ok()).flatten();
+                let has_room = commits.len() < MAX_BATCH_COMMITS && bytes < MAX_BATCH_BYTES;
+                next = has_room.then(|| commands.try_recv().ok()).flatten();
             }
-            self.write(group, bytes);
+            self.write(commits, bytes);
             if self.journal.is_full() {
-                self.start_round();
+                self.start_generation();
             }
         }
-        self.start_round();
+        self.start_generation();
         self.shared.close();
-        drop(closers);
+        drop(close_waiters);
     }
 
-    fn write(&mut self, group: Vec<(Commit, Reply)>, bytes: usize) {
+    fn write(&mut self, commits: Vec<(Commit, ResultSender)>, bytes: usize) {
         let shared = self.shared.clone();
-        if let Err(error) = shared.health().and_then(|()| shared.folder.room_for(bytes)) {
-            return group.into_iter().for_each(|(_, reply)| drop(reply.send(Err(error.clone()))));
+        if let Err(error) = shared.health().and_then(|()| shared.folder.check_free_space(bytes)) {
+            return commits.into_iter().for_each(|(_, reply)| drop(reply.send(Err(error.clone()))));
         }
-        let mut draft = Draft::new(&shared.db);
-        let judged: Vec<_> = group.into_iter().map(|job| self.judge(&mut draft, job)).collect();
-        let written = draft.finish().and_then(|writes| {
+        let mut batch = CommitBatch::new(&shared.db);
+        let pending: Vec<_> =
+            commits.into_iter().map(|command| self.prepare(&mut batch, command)).collect();
+        let written = batch.finish().and_then(|writes| {
             if !writes.is_empty() {
                 self.journal.append(&writes)?;
             }
             Ok(writes)
         });
         #[cfg(debug_assertions)]
-        if judged.iter().any(|commit| commit.crash_after) {
+        if pending.iter().any(|commit| commit.crash_after) {
             std::process::abort();
         }
         let stored = written
             .map_err(|error| shared.fail(&error))
             .and_then(|writes| shared.apply(&mut self.journal, writes));
-        for commit in judged {
-            self.answer(commit, stored.clone());
+        for commit in pending {
+            self.respond(commit, stored.clone());
         }
     }
 
-    fn judge(&self, draft: &mut Draft, (commit, reply): (Commit, Reply)) -> Judged {
+    fn prepare(
+        &self,
+        batch: &mut CommitBatch,
+        (commit, reply): (Commit, ResultSender),
+    ) -> PendingCommit {
         let abandoned = commit.session.as_ref().and_then(|change| {
             let created = change.version == 0 && change.record.is_some();
             let holder =
@@ -108,9 +114,9 @@ impl Writer {
         });
         #[cfg(debug_assertions)]
         let counts = commit.session.is_some();
-        let outcome = draft.add(commit).map_err(|error| self.shared.folder.explain(&error));
+        let outcome = batch.add(commit).map_err(|error| self.shared.folder.store_error(&error));
         let done = outcome == Ok(CommitOutcome::Done);
-        Judged {
+        PendingCommit {
             outcome,
             reply,
             abandoned: abandoned.filter(|_| done),
@@ -119,18 +125,18 @@ impl Writer {
         }
     }
 
-    /// After a failure the tree may lack some of the journal, which must then stay.
-    fn start_round(&mut self) {
+    /// After a failure the tree may lack some journal records, so the journal must be kept.
+    fn start_generation(&mut self) {
         if self.shared.health().is_ok()
-            && let Err(error) = self.journal.start_round(&self.shared.db)
+            && let Err(error) = self.journal.start_generation(&self.shared.db)
         {
             self.shared.fail(&error);
         }
     }
 
-    fn answer(&self, commit: Judged, stored: Result<(), StoreError>) {
-        if let (Some(next_event), Ok(())) = (commit.abandoned, &stored) {
-            let _ = self.hints.send(next_event);
+    fn respond(&self, commit: PendingCommit, stored: Result<(), StoreError>) {
+        if let (Some(event), Ok(())) = (commit.abandoned, &stored) {
+            let _ = self.events.send(event);
         }
         let _ = commit.reply.send(stored.and(commit.outcome));
     }

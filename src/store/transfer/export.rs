@@ -1,42 +1,45 @@
 //! An export, a page at a time.
 
-use super::line::{FORMAT, Line};
+use super::line::{ExportLine, FORMAT};
 use super::{Counts, PAGE_BYTES};
 use crate::store::{SessionChange, Store, StoreError};
 
-/// An export in progress. The store may be in use meanwhile: each session is as it was at one
-/// moment, which is later than that of the ids and values, so no request is marked seen and missing.
+/// An export in progress. The store may be in use meanwhile. Each session is a consistent snapshot,
+/// and sessions are read after the request ids, so a request that is marked as seen is never
+/// missing from its session.
 #[derive(Default)]
 pub struct Export {
-    next: Next,
+    next: ExportState,
     counts: Counts,
     text: String,
-    /// How much of `text` was given out.
-    given: usize,
+    /// How many bytes of `text` have been returned.
+    returned: usize,
 }
 
 /// What is read next, and after which key or number.
 #[derive(Default)]
-enum Next {
+enum ExportState {
     #[default]
     Header,
     Value(String),
     Seen(u64),
     Session(String),
-    Nothing,
+    Finished,
 }
 
 impl Export {
-    /// The next piece of text, of at most [`PAGE_BYTES`], which may end inside a line; `None`
-    /// after the last. After an error it may be called again.
+    /// Returns the next page of at most [`PAGE_BYTES`], which may end in the middle of a line, or
+    /// `None` after the last page. It may be called again after an error.
     pub async fn page(&mut self, store: &dyn Store) -> Result<Option<String>, StoreError> {
-        while self.text.len() - self.given < PAGE_BYTES && !matches!(self.next, Next::Nothing) {
-            self.text.drain(..std::mem::take(&mut self.given));
+        while self.text.len() - self.returned < PAGE_BYTES
+            && !matches!(self.next, ExportState::Finished)
+        {
+            self.text.drain(..std::mem::take(&mut self.returned));
             self.read(store).await?;
         }
-        let rest = &self.text[self.given..];
+        let rest = &self.text[self.returned..];
         let page = &rest[..rest.floor_char_boundary(PAGE_BYTES)];
-        self.given += page.len();
+        self.returned += page.len();
         Ok((!page.is_empty()).then(|| page.to_owned()))
     }
 
@@ -47,49 +50,51 @@ impl Export {
 
     async fn read(&mut self, store: &dyn Store) -> Result<(), StoreError> {
         match &self.next {
-            Next::Header => self.write(&Line::ThinkdExport(FORMAT), Next::Value(String::new())),
-            Next::Value(after) => match store.value_after(after).await? {
+            ExportState::Header => {
+                self.write(&ExportLine::ThinkdExport(FORMAT), ExportState::Value(String::new()))
+            }
+            ExportState::Value(after) => match store.value_after(after).await? {
                 Some((key, value)) => {
                     self.counts.values += 1;
-                    let next = Next::Value(key.clone());
-                    self.write(&Line::Value { key, content: value.into() }, next);
+                    let next = ExportState::Value(key.clone());
+                    self.write(&ExportLine::Value { key, content: value.into() }, next);
                 }
-                None => self.next = Next::Seen(0),
+                None => self.next = ExportState::Seen(0),
             },
-            Next::Seen(after) => {
+            ExportState::Seen(after) => {
                 let ids = store.seen_after(*after).await?;
-                self.next = Next::Session(String::new());
+                self.next = ExportState::Session(String::new());
                 for (number, id) in ids {
                     self.counts.seen += 1;
-                    self.write(&Line::Seen(id), Next::Seen(number));
+                    self.write(&ExportLine::Seen(id), ExportState::Seen(number));
                 }
             }
-            Next::Session(after) => match store.session_after(after).await? {
+            ExportState::Session(after) => match store.session_after(after).await? {
                 Some(session) => self.write_session(session),
-                None => self.write(&Line::End(self.counts), Next::Nothing),
+                None => self.write(&ExportLine::End(self.counts), ExportState::Finished),
             },
-            Next::Nothing => {}
+            ExportState::Finished => {}
         }
         Ok(())
     }
 
     fn write_session(&mut self, session: SessionChange) {
         let SessionChange { key, record, put, updated_at, holder, .. } = session;
-        let (next, items) = (Next::Session(key.clone()), put.len());
+        let (next, items) = (ExportState::Session(key.clone()), put.len());
         let content = record.unwrap_or_default().into();
         self.counts.sessions += 1;
-        self.write(&Line::Session { key, updated_at, holder, items, content }, next);
+        self.write(&ExportLine::Session { key, updated_at, holder, items, content }, next);
         for (list, index, item) in put {
-            self.push(&Line::Item { list, index, content: item.into() });
+            self.push(&ExportLine::Item { list, index, content: item.into() });
         }
     }
 
-    fn write(&mut self, line: &Line, next: Next) {
+    fn write(&mut self, line: &ExportLine, next: ExportState) {
         self.push(line);
         self.next = next;
     }
 
-    fn push(&mut self, line: &Line) {
+    fn push(&mut self, line: &ExportLine) {
         self.text += &serde_json::to_string(line).expect("a line holds only text and numbers");
         self.text.push('\n');
     }

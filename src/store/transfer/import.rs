@@ -3,28 +3,28 @@
 use futures_util::future::try_join_all;
 use serde::{Deserialize, Serialize};
 
-use super::line::{FORMAT, Line};
+use super::line::{ExportLine, FORMAT};
 use super::{Counts, TransferError};
 use crate::store::{
     Commit, CommitOutcome, MAX_COMMIT_BYTES, SessionChange, Store, StoreError, ValueChange,
 };
 
-/// How many commits are made at once, so that they share the waits for the disk.
-const AT_ONCE: usize = 256;
+/// How many commits run concurrently, so that they share disk syncs.
+const CONCURRENT_COMMITS: usize = 256;
 
 /// How many keys [`Imported::differing_keys`] names.
-const NAMED_KEYS: usize = 100;
+const MAX_REPORTED_KEYS: usize = 100;
 
-/// What an item is taken to need in memory beside its content.
-const ITEM_BYTES: usize = 64;
+/// The estimated memory that an item needs in addition to its content.
+const ITEM_OVERHEAD_BYTES: usize = 64;
 
-/// An import in progress. After an error it is of no further use.
+/// An import in progress. It cannot be used again after an error.
 #[derive(Default)]
 pub struct Import {
-    next: Next,
+    next: ImportState,
     /// How many lines are done.
     lines: u64,
-    /// The start of a line whose end is yet to come.
+    /// The start of a line whose end has not arrived yet.
     partial: Vec<u8>,
     read: Counts,
     imported: Imported,
@@ -32,7 +32,7 @@ pub struct Import {
 
 /// What the next line must be.
 #[derive(Default)]
-enum Next {
+enum ImportState {
     #[default]
     Header,
     Entry,
@@ -41,7 +41,7 @@ enum Next {
         items: usize,
         bytes: usize,
     },
-    Nothing,
+    Finished,
 }
 
 /// What an import did.
@@ -50,52 +50,53 @@ enum Next {
 pub struct Imported {
     /// What is new in the store.
     pub added: Counts,
-    /// How many sessions and values the store had with other content, which it keeps. The person
-    /// who imports must be told.
+    /// How many sessions and values already existed with different content. The store keeps its own
+    /// versions, and the user must be told so.
     pub differing: u64,
     /// The keys of the first hundred of those.
     pub differing_keys: Vec<String>,
 }
 
 impl Import {
-    /// Takes the next piece of an export, cut anywhere, and stores the entries that it completes.
+    /// Takes the next page of an export, which may end anywhere, and stores the entries that it
+    /// completes.
     pub async fn page(&mut self, store: &dyn Store, page: &[u8]) -> Result<(), TransferError> {
         let mut commits = Vec::new();
-        for piece in page.split_inclusive(|byte| *byte == b'\n') {
-            let commit = self.take(piece);
+        for fragment in page.split_inclusive(|byte| *byte == b'\n') {
+            let commit = self.push_fragment(fragment);
             let line = self.lines + 1;
-            commits.extend(commit.map_err(|fault| TransferError::Line { line, fault })?);
-            if commits.len() == AT_ONCE {
+            commits.extend(commit.map_err(|reason| TransferError::Line { line, reason })?);
+            if commits.len() == CONCURRENT_COMMITS {
                 self.store(store, std::mem::take(&mut commits)).await?;
             }
         }
         Ok(self.store(store, commits).await?)
     }
 
-    /// Ends the import; an error unless the export was whole.
+    /// Ends the import. Fails if the export was incomplete.
     pub async fn finish(mut self, store: &dyn Store) -> Result<Imported, TransferError> {
         if !self.partial.is_empty() {
             self.page(store, b"\n").await?;
         }
         match self.next {
-            Next::Nothing => Ok(self.imported),
-            _ => Err(TransferError::Line { line: self.lines + 1, fault: CUT.into() }),
+            ImportState::Finished => Ok(self.imported),
+            _ => Err(TransferError::Line { line: self.lines + 1, reason: TRUNCATED.into() }),
         }
     }
 
-    /// Takes a piece of one line, and returns the commit that it completes.
-    fn take(&mut self, piece: &[u8]) -> Result<Option<Commit>, String> {
-        if self.partial.len() + piece.len() > MAX_COMMIT_BYTES {
+    /// Takes part of one line, and returns the commit that it completes, if any.
+    fn push_fragment(&mut self, fragment: &[u8]) -> Result<Option<Commit>, String> {
+        if self.partial.len() + fragment.len() > MAX_COMMIT_BYTES {
             return Err(too_large("line"));
         }
-        self.partial.extend_from_slice(piece);
-        if !piece.ends_with(b"\n") {
+        self.partial.extend_from_slice(fragment);
+        if !fragment.ends_with(b"\n") {
             return Ok(None);
         }
         let text = std::mem::take(&mut self.partial);
         let commit = match text.trim_ascii_end() {
             [] => None,
-            text => self.follow(self.parse(text)?)?,
+            text => self.handle_line(self.parse(text)?)?,
         };
         commit.iter().try_for_each(Commit::check).map_err(|error| error.to_string())?;
         self.lines += 1;
@@ -103,26 +104,31 @@ impl Import {
     }
 
     /// serde's own wording is left out, because it may quote a message.
-    fn parse(&self, text: &[u8]) -> Result<Line, String> {
+    fn parse(&self, text: &[u8]) -> Result<ExportLine, String> {
         serde_json::from_slice(text).map_err(|error| match self.next {
-            Next::Header => FOREIGN.into(),
-            _ if error.is_eof() => CUT.into(),
+            ImportState::Header => NOT_AN_EXPORT.into(),
+            _ if error.is_eof() => TRUNCATED.into(),
             _ if error.is_syntax() => format!("it is not JSON, from column {}", error.column()),
             _ => format!("it has a missing, unknown or wrong field at column {}", error.column()),
         })
     }
 
-    fn follow(&mut self, line: Line) -> Result<Option<Commit>, String> {
+    fn handle_line(&mut self, line: ExportLine) -> Result<Option<Commit>, String> {
         match (&mut self.next, line) {
-            (Next::Header, Line::ThinkdExport(FORMAT)) => self.next = Next::Entry,
-            (Next::Header, Line::ThinkdExport(other)) => {
+            (ImportState::Header, ExportLine::ThinkdExport(FORMAT)) => {
+                self.next = ImportState::Entry
+            }
+            (ImportState::Header, ExportLine::ThinkdExport(other)) => {
                 return Err(format!("it has format {other}; this thinkd reads format {FORMAT}"));
             }
-            (Next::Header, _) => return Err(FOREIGN.into()),
-            (Next::Entry, line) => return self.entry(line),
-            (Next::Item { session, bytes, .. }, Line::Item { list, index, content }) => {
+            (ImportState::Header, _) => return Err(NOT_AN_EXPORT.into()),
+            (ImportState::Entry, line) => return self.entry(line),
+            (
+                ImportState::Item { session, bytes, .. },
+                ExportLine::Item { list, index, content },
+            ) => {
                 let item = content.into_bytes()?;
-                *bytes += item.len() + ITEM_BYTES;
+                *bytes += item.len() + ITEM_OVERHEAD_BYTES;
                 if *bytes > MAX_COMMIT_BYTES {
                     return Err(too_large("session"));
                 }
@@ -131,46 +137,46 @@ impl Import {
                 }
                 session.put.push((list, index, item));
             }
-            (Next::Item { .. }, _) => return Err("the session before it lacks items".into()),
-            (Next::Nothing, _) => return Err("it comes after the export's end".into()),
+            (ImportState::Item { .. }, _) => return Err("the session before it lacks items".into()),
+            (ImportState::Finished, _) => return Err("it comes after the export's end".into()),
         }
-        Ok(self.whole_session())
+        Ok(self.take_complete_session())
     }
 
-    fn entry(&mut self, line: Line) -> Result<Option<Commit>, String> {
+    fn entry(&mut self, line: ExportLine) -> Result<Option<Commit>, String> {
         match line {
-            Line::Value { key, content } => {
+            ExportLine::Value { key, content } => {
                 self.read.values += 1;
                 let absent = ValueChange::Expect(key.clone(), None);
                 let values = vec![absent, ValueChange::Put(key, content.into_bytes()?)];
                 Ok(Some(Commit { values, ..Commit::default() }))
             }
-            Line::Seen(id) => {
+            ExportLine::Seen(id) => {
                 self.read.seen += 1;
                 Ok(Some(Commit { seen: Some(id), ..Commit::default() }))
             }
-            Line::Session { key, updated_at, holder, items, content } => {
+            ExportLine::Session { key, updated_at, holder, items, content } => {
                 self.read.sessions += 1;
                 let record = Some(content.into_bytes()?);
                 let session = SessionChange { key, record, updated_at, holder, ..<_>::default() };
-                self.next = Next::Item { session, items, bytes: 0 };
-                Ok(self.whole_session())
+                self.next = ImportState::Item { session, items, bytes: 0 };
+                Ok(self.take_complete_session())
             }
-            Line::End(counts) if counts == self.read => {
-                self.next = Next::Nothing;
+            ExportLine::End(counts) if counts == self.read => {
+                self.next = ImportState::Finished;
                 Ok(None)
             }
-            Line::End(_) => Err("its counts differ from the lines before it".into()),
-            Line::Item { .. } => Err("it is an item of no session".into()),
-            Line::ThinkdExport(_) => Err("a second export starts inside the first".into()),
+            ExportLine::End(_) => Err("its counts differ from the lines before it".into()),
+            ExportLine::Item { .. } => Err("it is an item of no session".into()),
+            ExportLine::ThinkdExport(_) => Err("a second export starts inside the first".into()),
         }
     }
 
-    /// The commit of the session at hand, once it has all its items.
-    fn whole_session(&mut self) -> Option<Commit> {
-        let Next::Item { session, items, .. } = &mut self.next else { return None };
+    /// Returns the commit for the current session once all its items have been read.
+    fn take_complete_session(&mut self) -> Option<Commit> {
+        let ImportState::Item { session, items, .. } = &mut self.next else { return None };
         let session = (session.put.len() == *items).then(|| std::mem::take(session))?;
-        self.next = Next::Entry;
+        self.next = ImportState::Entry;
         Some(Commit { session: Some(session), ..Commit::default() })
     }
 
@@ -178,13 +184,14 @@ impl Import {
         let Imported { added, differing, differing_keys } = &mut self.imported;
         for outcome in try_join_all(commits.into_iter().map(|commit| add(store, commit))).await? {
             match outcome {
-                Outcome::Session => added.sessions += 1,
-                Outcome::Value => added.values += 1,
-                Outcome::Seen => added.seen += 1,
-                Outcome::Same => {}
-                Outcome::Differs(key) => {
+                EntryOutcome::Session => added.sessions += 1,
+                EntryOutcome::Value => added.values += 1,
+                EntryOutcome::Seen => added.seen += 1,
+                EntryOutcome::Same => {}
+                EntryOutcome::Differs(key) => {
                     *differing += 1;
-                    differing_keys.extend((differing_keys.len() < NAMED_KEYS).then_some(key));
+                    differing_keys
+                        .extend((differing_keys.len() < MAX_REPORTED_KEYS).then_some(key));
                 }
             }
         }
@@ -192,15 +199,15 @@ impl Import {
     }
 }
 
-const CUT: &str = "the export is cut short here";
-const FOREIGN: &str = "this is not how an export from thinkd starts";
+const TRUNCATED: &str = "the export is cut short here";
+const NOT_AN_EXPORT: &str = "this is not how an export from thinkd starts";
 
 fn too_large(what: &str) -> String {
     format!("a {what} may have at most {} MiB", MAX_COMMIT_BYTES >> 20)
 }
 
 /// What was added, or why not.
-enum Outcome {
+enum EntryOutcome {
     Session,
     Value,
     Seen,
@@ -208,16 +215,16 @@ enum Outcome {
     Differs(String),
 }
 
-async fn add(store: &dyn Store, commit: Commit) -> Result<Outcome, StoreError> {
+async fn add(store: &dyn Store, commit: Commit) -> Result<EntryOutcome, StoreError> {
     let session = commit.session.as_ref().map(|it| (it.key.clone(), it.record.clone()));
     let value = commit.values.last().cloned();
     let done = store.commit(commit).await? == CommitOutcome::Done;
     let (same, key) = match (session, value) {
-        (Some(_), _) if done => return Ok(Outcome::Session),
-        (_, Some(_)) if done => return Ok(Outcome::Value),
+        (Some(_), _) if done => return Ok(EntryOutcome::Session),
+        (_, Some(_)) if done => return Ok(EntryOutcome::Value),
         (Some((key, record)), _) => (store.load(&key).await?.map(|it| it.bytes) == record, key),
         (_, Some(ValueChange::Put(key, value))) => (store.get(&key).await? == Some(value), key),
-        _ => return Ok(if done { Outcome::Seen } else { Outcome::Same }),
+        _ => return Ok(if done { EntryOutcome::Seen } else { EntryOutcome::Same }),
     };
-    Ok(if same { Outcome::Same } else { Outcome::Differs(key) })
+    Ok(if same { EntryOutcome::Same } else { EntryOutcome::Differs(key) })
 }

@@ -12,12 +12,12 @@ pub(super) const FORMAT: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase", deny_unknown_fields)]
-pub(super) enum Line {
+pub(super) enum ExportLine {
     /// The first line, with the format.
     ThinkdExport(u32),
     Value {
         key: String,
-        content: Content,
+        content: EncodedBytes,
     },
     Seen(String),
     /// Exactly `items` lines of items follow.
@@ -26,27 +26,27 @@ pub(super) enum Line {
         updated_at: Option<u64>,
         holder: Option<String>,
         items: usize,
-        content: Content,
+        content: EncodedBytes,
     },
     Item {
         list: List,
         index: u64,
-        content: Content,
+        content: EncodedBytes,
     },
-    /// The last line, by which a whole export is told from a cut one.
+    /// The last line. A truncated export is recognized by its absence.
     End(Counts),
 }
 
-/// Bytes, in the most readable form that gives them back exactly.
+/// Bytes in the most readable encoding that preserves them exactly.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) enum Content {
+pub(super) enum EncodedBytes {
     Json(Box<RawValue>),
     Text(String),
     Base64(String),
 }
 
-impl From<Vec<u8>> for Content {
+impl From<Vec<u8>> for EncodedBytes {
     fn from(bytes: Vec<u8>) -> Self {
         let text = match String::from_utf8(bytes) {
             Ok(text) => text,
@@ -59,7 +59,7 @@ impl From<Vec<u8>> for Content {
     }
 }
 
-impl Content {
+impl EncodedBytes {
     pub(super) fn into_bytes(self) -> Result<Vec<u8>, &'static str> {
         match self {
             Self::Json(json) => Ok(json.get().into()),
