@@ -35,7 +35,10 @@ test("a cut always gains ground, and one between blocks changes nothing", () => 
 
 /** In the page: draws `text` bit by bit, and says how much was read and what was shown. */
 async function grow(text) {
-  const [{ StreamingMarkdown }, { parser }] = [await import("./streaming.js"), await import("./parser.js")];
+  const [{ StreamingMarkdown }, { parser }] = [
+    await import("./streaming.js"),
+    await import("./parser.js"),
+  ];
   const { parse } = parser;
   let read = 0;
   parser.parse = (source, found) => ((read += source.length), parse.call(parser, source, found));
