@@ -2,6 +2,8 @@
 
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
+use crate::provider::redact;
+
 /// Detects the encoding of a possibly truncated text file: by its byte order mark, else UTF-8 if it
 /// is mostly valid, else Windows-1252. Returns `None` for a binary file.
 pub(super) fn encoding_of(bytes: &[u8]) -> Option<&'static Encoding> {
@@ -63,9 +65,8 @@ pub(super) fn safe_start(name: &str) -> String {
 }
 
 /// `text` with each of `secrets` blanked out. Values too short to be keys stay.
-pub(super) fn without(secrets: &[impl AsRef<str>], text: &str) -> String {
-    let secrets = secrets.iter().map(AsRef::as_ref).filter(|secret| secret.len() >= 8);
-    secrets.fold(text.into(), |text, secret| text.replace(secret, "[hidden]"))
+pub(super) fn hide_secrets(secrets: &[impl AsRef<str>], text: &str) -> String {
+    redact(text, secrets.iter().map(AsRef::as_ref), "[hidden]")
 }
 
 #[cfg(test)]

@@ -96,17 +96,15 @@ impl Endpoint {
         matches!(&self.credential, Credential::Bearer(token) if token.expose_secret().starts_with(OAUTH_PREFIX))
     }
 
-    /// `text` without any of this endpoint's secrets, which servers like to quote.
-    pub fn scrub(&self, text: &str) -> String {
+    /// Each word of the credential and of the configured headers, for redacting error messages.
+    pub(crate) fn secrets(&self) -> impl Iterator<Item = &str> {
         let own = match &self.credential {
             Credential::None | Credential::Missing(_) => [None, None],
             Credential::Key(key) | Credential::Bearer(key) => [Some(key), None],
             Credential::Aws { secret, session, .. } => [Some(secret), session.as_ref()],
         };
         let secrets = own.into_iter().flatten().chain(self.headers.values());
-        let words = secrets.flat_map(|secret| secret.expose_secret().split_whitespace());
-        // A placeholder such as `x` or `ollama` is no secret, and is part of other words.
-        words.filter(|word| word.len() > 6).fold(text.into(), |text, word| text.replace(word, "…"))
+        secrets.flat_map(|secret| secret.expose_secret().split_whitespace())
     }
 }
 

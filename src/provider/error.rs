@@ -6,7 +6,7 @@ use reqwest::header::HeaderMap;
 use serde_json::Value;
 use thinkd_channel::net;
 
-use super::ProviderError;
+use super::{ProviderError, redact};
 use crate::catalog::{Credential, Endpoint, Model};
 
 /// The most characters of a provider's error message that a user is shown.
@@ -116,7 +116,7 @@ impl CallError {
                 "The provider {provider} needs an API key; set models.providers.{provider}.apiKey."
             )),
             Self::Reported { status, wait, body } => {
-                classify(status, wait, &endpoint.scrub(&body), model)
+                classify(status, wait, &redact(&body, endpoint.secrets(), "…"), model)
             }
             Self::Declined(reason) => {
                 Permanent(format!("{id} declined to answer ({}).", quoted(&reason)))

@@ -6,6 +6,7 @@ pub(crate) mod formats;
 mod framing;
 mod http;
 pub(crate) mod json;
+mod redact;
 mod reply_builder;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ pub use discover::discover;
 use futures_util::stream;
 
 use self::error::CallError;
+pub(crate) use self::redact::redact;
 use crate::{
     catalog::{Endpoint, Model},
     conversation::{Entry, Reply, Usage},

@@ -89,7 +89,7 @@ impl McpConnection {
                     let env = config.env.values().map(ExposeSecret::expose_secret);
                     let secrets: Vec<_> =
                         env.chain(config.args.iter().map(String::as_str)).collect();
-                    let message_text = text::without(&secrets, &stderr_tail.get().await);
+                    let message_text = text::hide_secrets(&secrets, &stderr_tail.get().await);
                     tracing::warn!("the MCP program {program} did not start: {message_text}");
                 }
                 connection

@@ -137,7 +137,7 @@ impl ChildProcess {
 
     /// Words the program's own error message `cause` for the user, without secrets.
     pub(super) fn error_message(&self, cause: &str) -> String {
-        let cause = text::one_line(&text::without(&self.secrets, cause), 300);
+        let cause = text::one_line(&text::hide_secrets(&self.secrets, cause), 300);
         format!("The {} program failed: {}.", self.name, cause.trim_end_matches('.'))
     }
 
@@ -155,7 +155,7 @@ impl ChildProcess {
         let (name, message_text) = (self.name, self.stderr_tail.get().await);
         tracing::warn!(
             "the {name} program ended early: {}",
-            text::without(&self.secrets, &message_text)
+            text::hide_secrets(&self.secrets, &message_text)
         );
         let status = timeout(EXIT_TIMEOUT, self.group.leader.wait()).await;
         match status.ok().and_then(|status| status.ok()?.code()) {
