@@ -8,8 +8,8 @@ use crate::{Address, Attachment, Content, Host, MessageId, MessagePart, Outbound
 
 /// One bot on one platform.
 ///
-/// Each call has a deadline and makes no retry after a wait: the host retries. No error or log
-/// line holds a token or a message's text, and nothing that is sent pings anyone.
+/// Each call has a timeout and is not retried after a delay, because the host retries. No error or
+/// log line holds a token or the text of a message, and nothing that is sent pings anyone.
 #[async_trait]
 pub trait Channel: Send + Sync + 'static {
     /// What the platform can do, and how fast.
@@ -30,10 +30,10 @@ pub trait Channel: Send + Sync + 'static {
     /// Turns `content` into as many messages as it needs; none if it is blank.
     fn render(&self, content: &Content) -> Vec<MessagePart>;
 
-    /// Turns `frame` into one message that shows the end of it.
-    fn render_preview(&self, frame: &PreviewContent) -> MessagePart;
+    /// Turns `preview` into one message that shows the end of it.
+    fn render_preview(&self, preview: &PreviewContent) -> MessagePart;
 
-    /// Sends a lasting message.
+    /// Sends a permanent message.
     async fn send(&self, to: &Address, message: &Outbound) -> Result<MessageId, SendError>;
 
     /// Replaces a message of the bot's.
@@ -43,8 +43,8 @@ pub trait Channel: Send + Sync + 'static {
     /// Removes a message of the bot's.
     async fn delete(&self, to: &Address, id: &MessageId) -> Result<(), SendError>;
 
-    /// Shows `part` in the passing bubble `draft`, with a stop button. Empty text shows the
-    /// platform's own placeholder.
+    /// Shows `part` in the temporary draft bubble with the id `draft`, with a stop button. Empty
+    /// text shows the platform's own placeholder.
     async fn draft(
         &self,
         _to: &Address,
@@ -57,29 +57,29 @@ pub trait Channel: Send + Sync + 'static {
     /// Shows that the bot is writing.
     async fn typing(&self, to: &Address) -> Result<(), SendError>;
 
-    /// Fetches a file, and gives up as soon as it proves longer than `limit` bytes.
+    /// Downloads a file, and fails as soon as it exceeds `limit` bytes.
     async fn download(&self, file: &Attachment, limit: u64) -> Result<Vec<u8>, SendError>;
 }
 
 /// What a platform can do, and how fast.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Capabilities {
-    /// How often a draft must be drawn again to stay up; `None` if direct chats have no drafts.
+    /// How often a draft must be sent again to stay visible; `None` if direct chats have no drafts.
     pub draft_refresh: Option<Duration>,
     /// How often [`Channel::typing`] must be called to stay up.
     pub typing_refresh: Duration,
-    /// The time between two frames in a direct chat.
+    /// The time between two preview updates in a direct chat.
     pub direct_preview_interval: Duration,
-    /// The time between two frames in a group.
+    /// The time between two preview updates in a group.
     pub group_preview_interval: Duration,
     /// How many calls a second the bot may make over all chats.
     pub calls_per_second: u32,
 }
 
-/// Why a call failed, by what the host does next.
+/// Why a call failed, classified by what the host does next.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum SendError {
-    /// Leave this chat alone for so long, then try again.
+    /// Send nothing to this chat for this long, then retry.
     #[error("rate limited for {0:?}")]
     RateLimited(Duration),
     /// Try again soon: the network, the server or the token may recover.
@@ -103,6 +103,11 @@ pub enum SendError {
 }
 
 impl SendError {
+    /// Whether the same call may succeed later.
+    pub fn is_retryable(&self) -> bool {
+        matches!(self, Self::RateLimited(_) | Self::Transient(_))
+    }
+
     /// The delay that the platform demands before the next attempt; zero if it demands none.
     pub fn retry_after(&self) -> Duration {
         match self {
@@ -115,9 +120,8 @@ impl SendError {
 /// A request from a platform to the daemon.
 #[derive(Clone, Copy)]
 pub struct Webhook<'a> {
-    /// Its headers, with names in lower case.
+    /// Header names are in lower case.
     pub headers: &'a [(&'a str, &'a [u8])],
-    /// Its body.
     pub body: &'a [u8],
 }
 

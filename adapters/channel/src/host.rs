@@ -18,16 +18,16 @@ pub trait Host: Send + Sync + 'static {
     /// The values that `command` takes in the session of `origin`; none for a stranger.
     async fn choices(&self, origin: &Origin, command: &str) -> Vec<Choice>;
 
-    /// Tells who the bot is, once the platform has accepted its token.
+    /// Reports the bot's identity, once the platform has accepted its token.
     async fn connected(&self, identity: Identity);
 
-    /// Tells how the link to the platform is doing. The host logs each change.
+    /// Reports the state of the connection to the platform. The host logs each change.
     fn report(&self, health: BotHealth);
 
-    /// Keeps a small value of the adapter's across restarts; `None` forgets it.
+    /// Stores a small value for the adapter across restarts. `None` deletes the key.
     async fn save_state(&self, key: &str, value: Option<&str>) -> Result<(), HostError>;
 
-    /// Everything remembered, by key.
+    /// Loads every key and value that `save_state` stored.
     async fn load_state(&self) -> Result<Vec<(String, String)>, HostError>;
 }
 
@@ -36,15 +36,15 @@ pub trait Host: Send + Sync + 'static {
 #[error("{0}")]
 pub struct HostError(pub String);
 
-/// What became of an event.
+/// What the host did with an event.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Receipt {
     /// It is stored, and a reply will follow.
     Accepted,
     /// It is a repeat, or not meant for the bot. No reply follows.
     Ignored,
-    /// Its sender has no right to it. No reply follows; where the platform wants an answer to a
-    /// press or a slash command, show this sentence to that person alone.
+    /// The sender is not allowed to do this, and no reply follows. If the platform demands a
+    /// response to a button press or a slash command, show this text to the sender only.
     Refused(String),
 }
 
@@ -84,11 +84,12 @@ pub struct Identity {
 pub struct Diagnosis {
     /// Who the bot is.
     pub identity: Identity,
-    /// What will keep messages from arriving, each with how to mend it.
+    /// Problems that keep messages from arriving, each with its fix.
     pub warnings: Vec<String>,
 }
 
-/// The state of the link to a platform. Each reason names the cause and, if there is one, the fix.
+/// The state of the connection to a platform. Each reason names the cause and, if there is one, the
+/// fix.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum BotHealth {
     /// Not connected yet.

@@ -1,4 +1,4 @@
-//! What people do on a platform, in the host's terms.
+//! Incoming events, in a form that is the same for every platform.
 
 use std::ops::Range;
 
@@ -6,25 +6,21 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Address, MessageId, SendError};
 
-/// One thing that somebody did.
+/// One incoming event.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Inbound {
     /// The same for a redelivery of this event, and for no other event of this account, ever.
     pub id: String,
-    /// Who did it, and where.
     pub origin: Origin,
-    /// What they did.
     pub event: InboundEvent,
 }
 
-/// Who acts, and where.
+/// The sender and the chat of an event.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Origin {
     /// Where replies go.
     pub address: Address,
-    /// What kind of chat that is.
     pub place: ChatKind,
-    /// The person.
     pub sender: Sender,
 }
 
@@ -50,19 +46,18 @@ pub struct Sender {
     pub name: String,
 }
 
-/// The kinds of thing that people do.
 #[derive(Clone, Debug, PartialEq)]
 pub enum InboundEvent {
-    /// They wrote, or ran a slash command, which arrives as the text that they could have typed.
+    /// A message, or a slash command as the text that the person could have typed.
     Message(Message),
-    /// They pressed a [`Button`](crate::Button).
+    /// A press of a [`Button`](crate::Button).
     ButtonPress {
         /// The button's data. A client can send anything here.
         data: String,
         /// The message that holds the button, if it can still be edited.
         menu: Option<MessageId>,
     },
-    /// They pressed the stop button of the draft with this id.
+    /// A press of the stop button of the draft with this id.
     StopDraft(u64),
     /// The chat has a new id.
     Moved {
@@ -71,7 +66,7 @@ pub enum InboundEvent {
     },
 }
 
-/// Something written.
+/// An incoming message.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Message {
     /// Comes back as [`Outbound::answers`](crate::Outbound::answers).
@@ -112,7 +107,7 @@ impl Attachment {
         self.handle.is_some()
     }
 
-    /// The handle, or the refusal to download something that is no file.
+    /// The handle, or an error if there is no file to download.
     pub fn file(&self) -> Result<&str, SendError> {
         self.handle.as_deref().ok_or_else(|| SendError::Rejected("it is not a file".to_owned()))
     }

@@ -1,17 +1,17 @@
-//! What every adapter needs to talk to its platform.
+//! HTTP and retry helpers for adapters.
 
 use std::{error::Error, time::Duration};
 
-use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
+use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder, Retryable};
 use reqwest::{Client, Response, redirect::Policy};
 use url::Url;
 
 use crate::SendError;
 
 /// How long one call may take, unless it is a long poll or a download.
-pub const CALL_DEADLINE: Duration = Duration::from_secs(30);
+pub const CALL_TIMEOUT: Duration = Duration::from_secs(30);
 /// How long a download may take.
-pub const DOWNLOAD_DEADLINE: Duration = Duration::from_secs(120);
+pub const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// An HTTP client that follows no redirect, since requests carry tokens. Build one per account.
 pub fn client(user_agent: &str) -> Result<Client, String> {
@@ -41,7 +41,7 @@ pub fn cause(error: &reqwest::Error) -> String {
     }
 }
 
-/// Reads a body, and gives up as soon as it proves longer than `limit` bytes.
+/// Reads a body, and fails as soon as it exceeds `limit` bytes.
 pub async fn body(mut response: Response, limit: u64) -> Result<Vec<u8>, SendError> {
     within(response.content_length(), limit)?;
     let mut body = Vec::new();
@@ -54,7 +54,7 @@ pub async fn body(mut response: Response, limit: u64) -> Result<Vec<u8>, SendErr
 
 /// Downloads the file at `url`, of at most `limit` bytes.
 pub async fn download(client: &Client, url: Url, limit: u64) -> Result<Vec<u8>, SendError> {
-    let sent = client.get(url).timeout(DOWNLOAD_DEADLINE).send().await;
+    let sent = client.get(url).timeout(DOWNLOAD_TIMEOUT).send().await;
     let response = sent.map_err(|error| SendError::Transient(cause(&error)))?;
     let status = response.status();
     let reason = format!("the download failed with HTTP {status}");
@@ -83,6 +83,18 @@ pub fn retry_delays() -> RetryDelays {
         .with_max_delay(Duration::from_secs(30))
         .without_max_times()
         .build()
+}
+
+/// Repeats `call` after each of the [`retry_delays`]. `on_error` returns the least delay before the
+/// next attempt, or `None` to give up with that error.
+pub async fn retry<T, E, F>(
+    call: impl FnMut() -> F,
+    mut on_error: impl FnMut(&E) -> Option<Duration>,
+) -> Result<T, E>
+where
+    F: Future<Output = Result<T, E>>,
+{
+    call.retry(retry_delays()).adjust(|error, delay| Some(on_error(error)?.max(delay?))).await
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! What the bot says, before and after an adapter renders it.
+//! Outgoing messages, before and after an adapter renders them.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::MessageId;
 
-/// Something to say, of any length.
+/// Text to send, of any length.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Content {
     /// Text that is shown as it is.
@@ -22,7 +22,8 @@ pub enum Content {
     },
 }
 
-/// A reply in the making. Markup may be unfinished, and both texts may be of any length.
+/// The preview of a reply that is still being written. Markup may be unfinished, and both texts may
+/// be of any length.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct PreviewContent {
     /// Plain text about the work in progress, such as reasoning. Shown while `answer` is empty.
@@ -34,7 +35,6 @@ pub struct PreviewContent {
 /// Text that fits one message of the platform that rendered it. Parts wait in the store.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MessagePart {
-    /// The text to send.
     pub text: String,
     /// Its formatting, on platforms that take that apart from the text.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -55,12 +55,11 @@ impl MessagePart {
     }
 }
 
-/// A formatted stretch of a [`MessagePart`].
+/// A formatted range of a [`MessagePart`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Span {
     /// The bytes of the text that it covers.
     pub range: Range<usize>,
-    /// How they look.
     pub style: Style,
 }
 
@@ -68,11 +67,8 @@ pub struct Span {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Style {
-    /// Bold.
     Bold,
-    /// Italic.
     Italic,
-    /// Struck through.
     Strike,
     /// Monospace inside a line.
     Code,
@@ -80,7 +76,6 @@ pub enum Style {
     Block(Option<String>),
     /// A link to this URL.
     Link(String),
-    /// A quotation.
     Quote,
     /// A quotation that opens when tapped.
     Collapsed,
@@ -89,7 +84,6 @@ pub enum Style {
 /// A button under a message.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Button {
-    /// What it reads.
     pub label: String,
     /// What a press sends back; at most [`Button::MAX_DATA`] bytes.
     pub data: String,
@@ -105,7 +99,6 @@ impl Button {
 /// One message, ready to send.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Outbound {
-    /// Its text.
     pub part: MessagePart,
     /// Its buttons, which the adapter lays out in rows. An edit without any removes the old ones.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

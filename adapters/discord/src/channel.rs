@@ -1,4 +1,4 @@
-//! Writing to Discord.
+//! The [`Channel`] of a Discord bot.
 
 use std::{sync::Arc, time::Duration};
 
@@ -8,24 +8,25 @@ use thinkd_channel::{
     Account, Address, Attachment, BotHealth, Capabilities, Channel, Content, Host, MessageId,
     MessagePart, Outbound, PreviewContent, SendError, net,
 };
+use tokio::sync::SetOnce;
 
 use crate::{
-    directory::{DIRECT, Directory},
-    event::{self, Id},
-    fault::Fault,
-    interaction::Slashes,
-    link::Link,
-    payload, render,
+    cache::{Cache, DIRECT_PREFIX},
+    error::ApiError,
+    json::{self, Id},
+    payload,
+    pending::PendingCommands,
+    receive, render,
+    resolver::EventResolver,
     rest::Rest,
 };
 
 /// One Discord bot.
-#[derive(Clone)]
 pub(crate) struct Discord {
-    pub(crate) account: Account,
-    pub(crate) rest: Arc<Rest>,
-    pub(crate) directory: Arc<Directory>,
-    pub(crate) slashes: Arc<Slashes>,
+    account: Account,
+    rest: Arc<Rest>,
+    cache: Arc<Cache>,
+    pending_commands: Arc<PendingCommands>,
 }
 
 #[async_trait]
@@ -41,28 +42,39 @@ impl Channel for Discord {
     }
 
     async fn run(&self, host: Arc<dyn Host>) {
-        let reason = Link::run(self.clone(), host.clone()).await;
+        let resolver = Arc::new(EventResolver {
+            account: self.account.clone(),
+            rest: self.rest.clone(),
+            cache: self.cache.clone(),
+            bot_user: SetOnce::new(),
+        });
+        let reason = receive::run(resolver, self.pending_commands.clone(), host.clone()).await;
         host.report(BotHealth::Failed(reason));
     }
 
     fn direct_chat(&self, user: &str) -> String {
-        format!("{DIRECT}{user}")
+        format!("{DIRECT_PREFIX}{user}")
     }
 
     fn render(&self, content: &Content) -> Vec<MessagePart> {
         render::parts(content)
     }
 
-    fn render_preview(&self, frame: &PreviewContent) -> MessagePart {
-        render::frame(frame)
+    fn render_preview(&self, preview: &PreviewContent) -> MessagePart {
+        render::preview(preview)
     }
 
     async fn send(&self, to: &Address, message: &Outbound) -> Result<MessageId, SendError> {
-        let sent = match self.slashes.resolve(&self.rest, message).await? {
+        let command_reply = match self.pending_commands.answered_by(message) {
+            Some(command) => command.reply(&self.rest, message).await?,
+            None => None,
+        };
+        let sent = match command_reply {
             Some(sent) => sent,
             None => self.create(to, message).await?,
         };
-        let id = event::id(&sent["id"]).ok_or(Fault::unreached("the answer names no message"))?;
+        let id =
+            json::id(&sent["id"]).ok_or(ApiError::transport("the response has no message id"))?;
         Ok(MessageId(id.to_string()))
     }
 
@@ -83,7 +95,7 @@ impl Channel for Discord {
     }
 
     async fn typing(&self, to: &Address) -> Result<(), SendError> {
-        let channel = self.directory.channel(&self.rest, &to.chat).await?;
+        let channel = self.cache.channel(&self.rest, &to.chat).await?;
         self.rest.call(Method::POST, &format!("channels/{channel}/typing")).await?;
         Ok(())
     }
@@ -96,17 +108,26 @@ impl Channel for Discord {
 
 impl Discord {
     pub(crate) fn new(account: Account, rest: Rest) -> Self {
-        Self { account, rest: Arc::new(rest), directory: Arc::default(), slashes: Arc::default() }
+        Self {
+            account,
+            rest: Arc::new(rest),
+            cache: Arc::default(),
+            pending_commands: Arc::default(),
+        }
     }
 
     /// In a server, a message is a reply, so that people see whom it answers.
-    async fn create(&self, to: &Address, message: &Outbound) -> Result<serde_json::Value, Fault> {
-        let channel = self.directory.channel(&self.rest, &to.chat).await?;
+    async fn create(
+        &self,
+        to: &Address,
+        message: &Outbound,
+    ) -> Result<serde_json::Value, ApiError> {
+        let channel = self.cache.channel(&self.rest, &to.chat).await?;
         let path = format!("channels/{channel}/messages");
-        let answers = message.answers.as_ref().filter(|_| !to.chat.starts_with(DIRECT));
+        let answers = message.answers.as_ref().filter(|_| !to.chat.starts_with(DIRECT_PREFIX));
         let reply = payload::create(message, channel, answers.and_then(|id| id.0.parse().ok()));
         match self.rest.send(Method::POST, &path, &reply).await {
-            Err(Fault::NoReplies) => {
+            Err(ApiError::CannotReply) => {
                 self.rest.send(Method::POST, &path, &payload::create(message, channel, None)).await
             }
             sent => sent,
@@ -115,7 +136,7 @@ impl Discord {
 
     async fn message_path(&self, to: &Address, id: &MessageId) -> Result<String, SendError> {
         let id: Id = id.0.parse().map_err(|_| SendError::Gone)?;
-        let channel = self.directory.channel(&self.rest, &to.chat).await?;
+        let channel = self.cache.channel(&self.rest, &to.chat).await?;
         Ok(format!("channels/{channel}/messages/{id}"))
     }
 }

@@ -1,10 +1,8 @@
-//! Messages and interactions as the host's events. They are read as plain JSON, field by field, so
-//! that nothing Discord adds can make one unreadable.
+//! Parses messages and interactions into the host's events. They are read as plain JSON, field by
+//! field, so that a field that Discord adds cannot make one unreadable.
 
 #[cfg(test)]
 mod tests;
-
-use std::num::NonZeroU64;
 
 use serde_json::Value;
 use serenity::model::Permissions;
@@ -13,53 +11,45 @@ use thinkd_channel::{
     Origin, Sender,
 };
 
-use crate::directory::{DIRECT, Directory};
-
-/// Any of Discord's ids. They grow with time.
-pub(crate) type Id = NonZeroU64;
+use crate::{
+    cache::{Cache, DIRECT_PREFIX},
+    json::{Id, id, list},
+};
 
 /// The kinds of interaction.
-pub(crate) const SLASH: u64 = 2;
-pub(crate) const PRESS: u64 = 3;
+pub(crate) const SLASH_COMMAND: u64 = 2;
+pub(crate) const BUTTON_PRESS: u64 = 3;
 pub(crate) const AUTOCOMPLETE: u64 = 4;
 
-pub(crate) fn id(value: &Value) -> Option<Id> {
-    value.as_str().map_or_else(|| Id::new(value.as_u64()?), |text| text.parse().ok())
-}
-
-pub(crate) fn list(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().into_iter().flatten()
-}
-
-/// The bot itself.
+/// The bot's own user and application.
 #[derive(Clone, Debug)]
-pub(crate) struct Me {
+pub(crate) struct BotUser {
     pub(crate) id: Id,
     pub(crate) application: Id,
     name: String,
 }
 
-impl Me {
+impl BotUser {
     pub(crate) fn read(user: &Value, application: &Value) -> Option<Self> {
         let name = user["username"].as_str()?.to_owned();
         Some(Self { id: id(&user["id"])?, application: id(&application["id"])?, name })
     }
 
     pub(crate) fn identity(&self) -> Identity {
-        let rights = Permissions::VIEW_CHANNEL
+        let permissions = Permissions::VIEW_CHANNEL
             | Permissions::SEND_MESSAGES
             | Permissions::SEND_MESSAGES_IN_THREADS
             | Permissions::READ_MESSAGE_HISTORY;
-        let (application, rights) = (self.application, rights.bits());
+        let (application, permissions) = (self.application, permissions.bits());
         let invite = format!(
-            "https://discord.com/oauth2/authorize?client_id={application}&scope=bot+applications.commands&permissions={rights}"
+            "https://discord.com/oauth2/authorize?client_id={application}&scope=bot+applications.commands&permissions={permissions}"
         );
         Identity { name: self.name.clone(), start_link: None, invite_link: Some(invite) }
     }
 }
 
 /// Whether a person wrote `message`, not a bot, a webhook or Discord.
-pub(crate) fn is_written(message: &Value) -> bool {
+pub(crate) fn is_from_person(message: &Value) -> bool {
     let author = &message["author"];
     matches!(message["type"].as_u64(), None | Some(0 | 19))
         && author["bot"] != true
@@ -67,13 +57,13 @@ pub(crate) fn is_written(message: &Value) -> bool {
         && message["webhook_id"].is_null()
 }
 
-/// What comes back as the `answers` of the reply to a slash command.
+/// The message id of a slash command. Its reply carries it in `Outbound::answers`.
 pub(crate) fn slash_id(interaction: Id) -> MessageId {
     MessageId(format!("slash:{interaction}"))
 }
 
 /// The last digits of a [`slash_id`], which are short enough for a nonce.
-pub(crate) fn slash_mark(id: &MessageId) -> Option<&str> {
+pub(crate) fn slash_nonce_prefix(id: &MessageId) -> Option<&str> {
     let digits = id.0.strip_prefix("slash:")?;
     digits.get(digits.len().saturating_sub(8)..)
 }
@@ -83,31 +73,32 @@ pub(crate) fn slash_value(interaction: &Value) -> &str {
     interaction["data"]["options"][0]["value"].as_str().unwrap_or_default()
 }
 
-/// Translates for one bot.
-pub(crate) struct Reader<'a> {
+/// Parses the events of one bot.
+pub(crate) struct EventParser<'a> {
     pub(crate) account: &'a Account,
-    pub(crate) me: &'a Me,
-    pub(crate) directory: &'a Directory,
+    pub(crate) me: &'a BotUser,
+    pub(crate) cache: &'a Cache,
 }
 
-impl Reader<'_> {
-    /// `None` also for a message that is empty, as most are without the content intent.
+impl EventParser<'_> {
+    /// Returns `None` for a message that no person wrote, or that is empty, as most are without the
+    /// Message Content intent.
     pub(crate) fn message(&self, raw: &Value) -> Option<Inbound> {
         let (text, attachments) = content(raw);
-        if !is_written(raw) || (text.is_empty() && attachments.is_empty()) {
+        if !is_from_person(raw) || (text.is_empty() && attachments.is_empty()) {
             return None;
         }
         let literal_from = if forwarded(raw).is_some() { Some(0) } else { long_quote(&text) };
-        let role = id(&raw["guild_id"]).and_then(|guild| self.directory.role(guild));
+        let role = id(&raw["guild_id"]).and_then(|guild| self.cache.role(guild));
         let replied = &raw["referenced_message"];
         let addressed = list(&raw["mentions"])
             .chain([&replied["author"]])
             .any(|user| id(&user["id"]) == Some(self.me.id))
             || (role.is_some() && list(&raw["mention_roles"]).any(|named| id(named) == role));
         let (quoted, quoted_files) = content(replied);
-        let own = id(&raw["id"])?.to_string();
+        let event_id = id(&raw["id"])?.to_string();
         let message = Message {
-            id: Some(MessageId(own.clone())),
+            id: Some(MessageId(event_id.clone())),
             literal: literal_from.map(|start| start..text.len()).into_iter().collect(),
             text,
             handles: self.handles(role),
@@ -116,29 +107,34 @@ impl Reader<'_> {
             quoted_files: quoted_files.into_iter().filter(Attachment::is_file).collect(),
             attachments,
         };
-        Some(Inbound { id: own, origin: self.origin(raw)?, event: InboundEvent::Message(message) })
+        Some(Inbound {
+            id: event_id,
+            origin: self.origin(raw)?,
+            event: InboundEvent::Message(message),
+        })
     }
 
     /// A slash command or the press of a button.
     pub(crate) fn interaction(&self, raw: &Value) -> Option<Inbound> {
-        let own = id(&raw["id"])?;
-        let event = if raw["type"] == PRESS {
+        let event_id = id(&raw["id"])?;
+        let event = if raw["type"] == BUTTON_PRESS {
             let menu = id(&raw["message"]["id"]).map(|id| MessageId(id.to_string()));
             InboundEvent::ButtonPress { data: raw["data"]["custom_id"].as_str()?.to_owned(), menu }
         } else {
             let typed = format!("/{} {}", raw["data"]["name"].as_str()?, slash_value(raw));
             InboundEvent::Message(Message {
-                id: Some(slash_id(own)),
+                id: Some(slash_id(event_id)),
                 text: typed.trim_end().to_owned(),
                 handles: self.handles(None),
                 addressed: true,
                 ..Message::default()
             })
         };
-        Some(Inbound { id: own.to_string(), origin: self.origin(raw)?, event })
+        Some(Inbound { id: event_id.to_string(), origin: self.origin(raw)?, event })
     }
 
-    /// `None` also for a command run in a private chat between others, where the bot cannot write.
+    /// Returns `None` for a command that was run in a private chat between other people, where the
+    /// bot cannot write.
     pub(crate) fn origin(&self, raw: &Value) -> Option<Origin> {
         let channel = id(&raw["channel_id"]).filter(|_| raw["context"] != 2)?;
         let user = [&raw["author"], &raw["member"]["user"], &raw["user"]]
@@ -148,21 +144,21 @@ impl Reader<'_> {
         let names = [&raw["member"]["nick"], &user["global_name"], &user["username"]];
         let name = names.into_iter().find_map(Value::as_str).unwrap_or_default().to_owned();
         let (chat, place) = if let Some(guild) = id(&raw["guild_id"]) {
-            let rooms = [Some(guild), self.directory.parent(channel), Some(channel)];
+            let rooms = [Some(guild), self.cache.parent(channel), Some(channel)];
             let rooms = rooms.iter().flatten().map(Id::to_string).collect();
             (channel.to_string(), ChatKind::Group { rooms })
         } else {
-            self.directory.learn_direct(person, channel);
-            (format!("{DIRECT}{person}"), ChatKind::Direct)
+            self.cache.set_direct_channel(person, channel);
+            (format!("{DIRECT_PREFIX}{person}"), ChatKind::Direct)
         };
         let address = Address { account: self.account.clone(), chat, topic: None };
         Some(Origin { address, place, sender: Sender { id: Some(person.to_string()), name } })
     }
 
     fn handles(&self, role: Option<Id>) -> Vec<String> {
-        let Me { id, name, .. } = self.me;
-        let own = [format!("<@{id}>"), format!("<@!{id}>"), format!("@{name}")];
-        own.into_iter().chain(role.map(|role| format!("<@&{role}>"))).collect()
+        let BotUser { id, name, .. } = self.me;
+        let user = [format!("<@{id}>"), format!("<@!{id}>"), format!("@{name}")];
+        user.into_iter().chain(role.map(|role| format!("<@&{role}>"))).collect()
     }
 }
 

@@ -1,22 +1,31 @@
 //! The Discord adapter of thinkd.
 //!
-//! serenity builds the request bodies. The gateway and the REST calls are our own: serenity's
+//! serenity builds the request bodies. The gateway and REST clients are our own, because serenity's
 //! reorder events, hide rate limits and fall back to the real Discord.
 
+mod backfill;
+mod cache;
 mod channel;
-mod chats;
 mod config;
-mod directory;
+mod dispatch;
+mod error;
 mod event;
-mod fault;
+mod forwarder;
 mod gateway;
-mod intake;
+mod health;
 mod interaction;
-mod known;
-mod link;
+mod json;
 mod payload;
+mod pending;
+mod position_store;
+mod positions;
+mod queue;
+mod receive;
 mod render;
+mod resolver;
+mod response;
 mod rest;
+mod shard;
 
 use std::sync::Arc;
 
@@ -24,7 +33,7 @@ pub use config::Config;
 use serenity::model::application::ApplicationFlags;
 use thinkd_channel::{Account, Channel, Diagnosis, IdSyntax, Platform};
 
-use crate::{channel::Discord, event::Me, rest::Rest};
+use crate::{channel::Discord, error::MISSING_CONTENT_INTENT, event::BotUser, rest::Rest};
 
 pub const PLATFORM: Platform = Platform {
     name: "discord",
@@ -36,10 +45,7 @@ pub const PLATFORM: Platform = Platform {
     ids: IdSyntax::NUMERIC,
 };
 
-const NO_CONTENT: &str = "In servers the bot can read only messages that mention it. To change \
-    that, switch on Message Content Intent under Bot in the Discord Developer Portal and restart.";
-
-/// Checks `config` and makes the bot's channel, without using the network.
+/// Validates `config` and creates the bot's channel, without using the network.
 pub fn open(account: Account, config: Config) -> Result<Arc<dyn Channel>, String> {
     Ok(Arc::new(Discord::new(account, Rest::new(&config)?)))
 }
@@ -48,15 +54,16 @@ pub fn open(account: Account, config: Config) -> Result<Arc<dyn Channel>, String
 pub async fn examine(config: Config) -> Result<Diagnosis, String> {
     let rest = Rest::new(&config)?;
     let (user, application) = tokio::try_join!(rest.get("users/@me"), rest.get("applications/@me"))
-        .map_err(|fault| fault.to_string())?;
-    let me = Me::read(&user, &application).ok_or("Discord's answer names no bot")?;
+        .map_err(|error| error.to_string())?;
+    let me =
+        BotUser::read(&user, &application).ok_or("Discord's response does not identify a bot")?;
 
     let mut warnings = Vec::new();
     let flags = application["flags"].as_u64().unwrap_or_default();
     let content = ApplicationFlags::GATEWAY_MESSAGE_CONTENT
         | ApplicationFlags::GATEWAY_MESSAGE_CONTENT_LIMITED;
     if flags & content.bits() == 0 {
-        warnings.push(NO_CONTENT.to_owned());
+        warnings.push(MISSING_CONTENT_INTENT.to_owned());
     }
     if application["interactions_endpoint_url"].as_str().is_some_and(|url| !url.is_empty()) {
         warnings.push(

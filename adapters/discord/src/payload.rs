@@ -13,23 +13,23 @@ use serenity::{
 };
 use thinkd_channel::{Button, Choice, CommandInfo, Outbound};
 
-use crate::event::{self, Id};
+use crate::{event, json::Id};
 
-const ROW: usize = 5;
+const BUTTONS_PER_ROW: usize = 5;
 const MAX_LABEL: usize = 80;
 const MAX_CHOICES: usize = 25;
 const MAX_CHOICE: usize = 100;
 const MAX_NOTICE: usize = 1000;
 
-/// Embeds are off, as Discord would fetch any address that a model writes. The nonce, of at most
-/// 25 characters, starts with the mark of the slash command that the message answers, if any.
+/// Embeds are off, because Discord would fetch any URL that a model writes. The nonce has at most
+/// 25 characters. In a reply to a slash command, it starts with the end of that command's id.
 pub(crate) fn create(message: &Outbound, channel: Id, reply_to: Option<Id>) -> CreateMessage {
     let mut create = CreateMessage::new()
         .content(&message.part.text)
         .allowed_mentions(CreateAllowedMentions::new())
         .flags(MessageFlags::SUPPRESS_EMBEDS)
         .components(rows(&message.buttons));
-    let mark = message.answers.as_ref().and_then(event::slash_mark);
+    let mark = message.answers.as_ref().and_then(event::slash_nonce_prefix);
     if message.nonce != 0 || mark.is_some() {
         let nonce = format!("{}-{:x}", mark.unwrap_or_default(), message.nonce);
         create = create.nonce(Nonce::String(nonce)).enforce_nonce(message.nonce != 0);
@@ -53,7 +53,7 @@ pub(crate) fn edit(message: &Outbound) -> EditMessage {
 /// A sentence that only the person who acted sees.
 pub(crate) fn notice(text: &str) -> CreateInteractionResponseMessage {
     CreateInteractionResponseMessage::new()
-        .content(clipped(text, MAX_NOTICE))
+        .content(truncate(text, MAX_NOTICE))
         .allowed_mentions(CreateAllowedMentions::new())
         .ephemeral(true)
 }
@@ -71,7 +71,7 @@ pub(crate) fn commands(commands: &[CommandInfo]) -> Vec<CreateCommand> {
     commands.iter().map(command).collect()
 }
 
-/// Those of `choices` that hold what has been `typed`.
+/// The choices that contain the `typed` text.
 pub(crate) fn autocomplete(choices: &[Choice], typed: &str) -> CreateInteractionResponse {
     let typed = typed.trim().to_lowercase();
     let fitting = choices
@@ -81,7 +81,7 @@ pub(crate) fn autocomplete(choices: &[Choice], typed: &str) -> CreateInteraction
             [&choice.value, &choice.label].iter().any(|text| text.to_lowercase().contains(&typed))
         })
         .map(|choice| {
-            AutocompleteChoice::new(clipped(&choice.label, MAX_CHOICE), choice.value.as_str())
+            AutocompleteChoice::new(truncate(&choice.label, MAX_CHOICE), choice.value.as_str())
         });
     let response =
         CreateAutocompleteResponse::new().set_choices(fitting.take(MAX_CHOICES).collect());
@@ -91,17 +91,17 @@ pub(crate) fn autocomplete(choices: &[Choice], typed: &str) -> CreateInteraction
 fn rows(buttons: &[Button]) -> Vec<CreateActionRow> {
     let button = |button: &Button| {
         CreateButton::new(&button.data)
-            .label(clipped(&button.label, MAX_LABEL))
+            .label(truncate(&button.label, MAX_LABEL))
             .style(ButtonStyle::Secondary)
     };
     buttons
-        .chunks(ROW)
+        .chunks(BUTTONS_PER_ROW)
         .map(|row| CreateActionRow::Buttons(row.iter().map(button).collect()))
         .collect()
 }
 
-fn clipped(text: &str, most: usize) -> String {
-    text.chars().take(most).collect()
+fn truncate(text: &str, max_length: usize) -> String {
+    text.chars().take(max_length).collect()
 }
 
 #[cfg(test)]

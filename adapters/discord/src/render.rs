@@ -22,18 +22,18 @@ pub(crate) fn parts(content: &Content) -> Vec<MessagePart> {
     }
 }
 
-pub(crate) fn frame(frame: &PreviewContent) -> MessagePart {
-    if !frame.answer.trim().is_empty() {
+pub(crate) fn preview(preview: &PreviewContent) -> MessagePart {
+    if !preview.answer.trim().is_empty() {
         return MessagePart::plain(text::fenced(&text::tail(
-            &text::unfenced(&frame.answer),
+            &text::unfenced(&preview.answer),
             LIMIT,
         )));
     }
-    let end = text::tail(&MessagePart::plain(frame.aside.trim()), halved(LIMIT));
+    let end = text::tail(&MessagePart::plain(preview.aside.trim()), halved(LIMIT));
     MessagePart::plain(escaped(&end.text))
 }
 
-/// Escapes after cutting, so that no backslash is parted from its sign.
+/// Escapes after splitting, so that a backslash stays with the character that it escapes.
 fn verbatim(whole: &MessagePart, limit: Limit) -> Vec<MessagePart> {
     let write = |part: &MessagePart| match part.spans.first() {
         Some(quote) => {
@@ -54,8 +54,8 @@ fn halved(limit: Limit) -> Limit {
     Limit { units: limit.units / 2, ..limit }
 }
 
-/// Shields the signs that Discord would take for markup. A sign without a partner needs none, nor
-/// does anything in a web address.
+/// Escapes the characters that Discord would read as markup. Unpaired ones and those in a URL are
+/// left alone.
 fn escaped(text: &str) -> String {
     let paired = |sign: &str| text.matches(sign).nth(1).is_some();
     let signs =
@@ -92,7 +92,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn plain_text_is_shielded_only_where_it_would_be_markup() {
+    fn plain_text_is_escaped_only_where_it_would_be_markup() {
         for (text, expected) in [
             ("Thinking level set to high.", "Thinking level set to high."),
             (
@@ -115,9 +115,9 @@ mod tests {
     }
 
     #[test]
-    fn a_frame_closes_an_unfinished_code_block() {
+    fn a_preview_closes_an_unfinished_code_block() {
         let answer = format!("```rs\n{}last", "line\n".repeat(900));
-        let shown = frame(&PreviewContent { aside: "unseen".into(), answer }).text;
+        let shown = preview(&PreviewContent { aside: "unseen".into(), answer }).text;
         assert!(shown.contains("```rs\n") && shown.ends_with("last\n```") && units(&shown) <= 2000);
     }
 }

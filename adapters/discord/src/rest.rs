@@ -11,22 +11,23 @@ use serde_json::Value;
 use thinkd_channel::{SendError, net};
 use url::Url;
 
-use crate::{Config, fault::Fault};
+use crate::{config::Config, error::ApiError};
 
-/// Discord blocks any other form.
+/// Discord blocks user agents of any other form.
 const USER_AGENT: &str = concat!("DiscordBot (thinkd, ", env!("CARGO_PKG_VERSION"), ")");
 const DOMAINS: [&str; 4] = ["discord.com", "discord.gg", "discordapp.com", "discordapp.net"];
-/// The most bytes in an answer or a gateway frame.
+/// The size limit, in bytes, of a response or a gateway frame.
 pub(crate) const MAX_BODY: usize = 16 << 20;
-/// How long a call may take that other things wait for.
-const QUICK_DEADLINE: Duration = Duration::from_secs(4);
+/// The timeout of calls that delay other work.
+const QUICK_TIMEOUT: Duration = Duration::from_secs(4);
 
-/// One bot's way to the REST API. Paths hold only ids and tokens that were checked when read.
+/// The REST client of one bot. Paths hold only ids and tokens that were validated when they were
+/// parsed.
 pub(crate) struct Rest {
     client: Client,
     base: String,
     /// Whether `apiRoot` names another server than Discord's.
-    elsewhere: bool,
+    has_custom_root: bool,
     token: String,
     authorization: HeaderValue,
 }
@@ -42,7 +43,7 @@ impl Rest {
         Ok(Self {
             client: net::client(USER_AGENT)?,
             base,
-            elsewhere: !is_discord(&root),
+            has_custom_root: !is_discord(&root),
             token,
             authorization,
         })
@@ -52,15 +53,15 @@ impl Rest {
         &self.token
     }
 
-    pub(crate) async fn get(&self, path: &str) -> Result<Value, Fault> {
+    pub(crate) async fn get(&self, path: &str) -> Result<Value, ApiError> {
         self.call(Method::GET, path).await
     }
 
     /// Makes a quick call without a body.
-    pub(crate) async fn call(&self, method: Method, path: &str) -> Result<Value, Fault> {
+    pub(crate) async fn call(&self, method: Method, path: &str) -> Result<Value, ApiError> {
         let needs_length = method == Method::POST;
-        let request = self.request(method, path).timeout(QUICK_DEADLINE);
-        answer(if needs_length { request.header(CONTENT_LENGTH, 0) } else { request }).await
+        let request = self.request(method, path).timeout(QUICK_TIMEOUT);
+        execute(if needs_length { request.header(CONTENT_LENGTH, 0) } else { request }).await
     }
 
     pub(crate) async fn send(
@@ -68,23 +69,26 @@ impl Rest {
         method: Method,
         path: &str,
         body: &(impl Serialize + Sync),
-    ) -> Result<Value, Fault> {
-        answer(self.request(method, path).timeout(net::CALL_DEADLINE).json(body)).await
+    ) -> Result<Value, ApiError> {
+        execute(self.request(method, path).timeout(net::CALL_TIMEOUT).json(body)).await
     }
 
-    /// Fetches an attachment. Its address is signed, so the token stays at home.
+    /// Downloads an attachment. Its URL is signed, so the token is not sent.
     pub(crate) async fn download(&self, address: &str, limit: u64) -> Result<Vec<u8>, SendError> {
-        net::download(&self.client, self.vetted(address)?, limit).await
+        net::download(&self.client, self.parse_url(address)?, limit).await
     }
 
-    /// Reads an address that the server named, and refuses Discord's own when `apiRoot` is not.
-    pub(crate) fn vetted(&self, address: &str) -> Result<Url, SendError> {
-        let refusal = match Url::parse(address) {
-            Ok(url) if !(self.elsewhere && is_discord(&url)) => return Ok(url),
-            Ok(_) => "the server at apiRoot points to Discord itself, where nothing may go",
-            Err(_) => "Discord named an address that is none",
+    /// Parses a URL that the server sent. With a custom `apiRoot`, Discord's own domains are
+    /// rejected.
+    pub(crate) fn parse_url(&self, address: &str) -> Result<Url, SendError> {
+        let problem = match Url::parse(address) {
+            Ok(url) if !(self.has_custom_root && is_discord(&url)) => return Ok(url),
+            Ok(_) => {
+                "the server at apiRoot points to Discord itself, which is not contacted while apiRoot is set"
+            }
+            Err(_) => "Discord sent an invalid URL",
         };
-        Err(SendError::Rejected(refusal.to_owned()))
+        Err(SendError::Rejected(problem.to_owned()))
     }
 
     fn request(&self, method: Method, path: &str) -> RequestBuilder {
@@ -93,19 +97,20 @@ impl Rest {
     }
 }
 
-async fn answer(request: RequestBuilder) -> Result<Value, Fault> {
-    let response = request.send().await.map_err(|error| Fault::unreached(&net::cause(&error)))?;
+async fn execute(request: RequestBuilder) -> Result<Value, ApiError> {
+    let response =
+        request.send().await.map_err(|error| ApiError::transport(&net::cause(&error)))?;
     let status = response.status();
     let wait =
         response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
     let body = net::body(response, MAX_BODY as u64).await?;
     match serde_json::from_slice(&body) {
         body if !status.is_success() => {
-            Err(Fault::refused(status.as_u16(), &body.unwrap_or_default(), wait))
+            Err(ApiError::from_response(status.as_u16(), &body.unwrap_or_default(), wait))
         }
         Ok(body) => Ok(body),
         Err(_) if body.is_empty() => Ok(Value::Null),
-        Err(_) => Err(Fault::unreached("the answer is not JSON")),
+        Err(_) => Err(ApiError::transport("the response is not JSON")),
     }
 }
 
@@ -125,9 +130,9 @@ mod tests {
         };
         let (real, local) = (rest(None), rest(Some("http://127.0.0.1:1/")));
         for address in ["wss://gateway.discord.gg", "https://cdn.discordapp.com/a.png"] {
-            assert!(real.vetted(address).is_ok() && local.vetted(address).is_err());
+            assert!(real.parse_url(address).is_ok() && local.parse_url(address).is_err());
         }
-        assert!(local.vetted("ws://127.0.0.1:2").is_ok());
+        assert!(local.parse_url("ws://127.0.0.1:2").is_ok());
         assert_eq!(local.base, "http://127.0.0.1:1/api/v10");
     }
 }

@@ -14,14 +14,14 @@ use teloxide_core::{
 use thinkd_channel::{SendError, net};
 
 use crate::{
-    Config,
-    fault::{Fault, Refusal},
+    config::Config,
+    error::{ApiError, ErrorResponse},
 };
 
 /// The kinds of update that the adapter reads. Telegram remembers the last list, so it is always sent.
 const ALLOWED_UPDATES: [&str; 3] = ["message", "callback_query", "stopped_message_generation"];
 
-/// One bot's way to the Bot API. It has no `Debug`, since `Bot`'s prints the token.
+/// The Bot API client of one bot. It has no `Debug`, since `Bot`'s prints the token.
 #[derive(Clone)]
 pub(crate) struct Api {
     bot: Bot,
@@ -35,12 +35,22 @@ impl Api {
     }
 
     /// Makes a call, and reads of its result only what `T` names.
-    pub(crate) async fn call<T: Reply>(&self, payload: impl Method) -> Result<T, Fault> {
-        self.request(payload, net::CALL_DEADLINE).await
+    pub(crate) async fn call<T: Reply>(&self, payload: impl Method) -> Result<T, ApiError> {
+        self.request(payload, net::CALL_TIMEOUT).await
     }
 
-    /// Makes a call that is worthless once late.
-    pub(crate) async fn hint(&self, payload: impl Method) -> Result<(), Fault> {
+    /// Repeats a call while its errors are retryable, and passes each of them to `on_retry`.
+    pub(crate) async fn call_with_retries<T: Reply, P: Method>(
+        &self,
+        payload: impl Fn() -> P,
+        on_retry: impl Fn(&ApiError),
+    ) -> Result<T, ApiError> {
+        let on_error = |error: &ApiError| error.retry_after().inspect(|_| on_retry(error));
+        net::retry(|| self.call(payload()), on_error).await
+    }
+
+    /// Makes a call that is useless when late, such as a typing indicator, with a short timeout.
+    pub(crate) async fn call_quickly(&self, payload: impl Method) -> Result<(), ApiError> {
         self.request::<Value, _>(payload, Duration::from_secs(5)).await.map(drop)
     }
 
@@ -49,11 +59,11 @@ impl Api {
         &self,
         offset: Option<i64>,
         timeout: u32,
-        deadline: Duration,
-    ) -> Result<Vec<Value>, Fault> {
-        let payload = Allowing::new(GetUpdates { offset, timeout });
-        let updates: Vec<Box<RawValue>> = self.request(payload, deadline).await?;
-        Ok(updates.iter().filter_map(|update| readable(update.get())).collect())
+        request_timeout: Duration,
+    ) -> Result<Vec<Value>, ApiError> {
+        let payload = WithAllowedUpdates::new(GetUpdates { offset, timeout });
+        let updates: Vec<Box<RawValue>> = self.request(payload, request_timeout).await?;
+        Ok(updates.iter().filter_map(|update| parse_update(update.get())).collect())
     }
 
     pub(crate) async fn download(&self, file: &str, limit: u64) -> Result<Vec<u8>, SendError> {
@@ -76,39 +86,42 @@ impl Api {
         url
     }
 
-    /// Posts the payload itself: teloxide's requests sleep ten seconds on a server error, and fail
-    /// on any result that is newer than they are.
+    /// Sends the request without teloxide, which sleeps for ten seconds on a server error and fails
+    /// on results with fields that it does not know.
     async fn request<T: Reply, P: Method>(
         &self,
         payload: P,
-        deadline: Duration,
-    ) -> Result<T, Fault> {
+        request_timeout: Duration,
+    ) -> Result<T, ApiError> {
         #[derive(Deserialize)]
         struct Success<T> {
             result: T,
         }
-        let post = self.bot.client().post(self.url(None, P::NAME)).json(&payload).timeout(deadline);
+        let post =
+            self.bot.client().post(self.url(None, P::NAME)).json(&payload).timeout(request_timeout);
         let unreachable =
             |cause: &str| SendError::Transient(format!("cannot reach Telegram: {cause}"));
-        let answer = async { post.send().await?.bytes().await }.await;
-        let answer = answer.map_err(|error| unreachable(&net::cause(&error)))?;
-        serde_json::from_slice(&answer).map(|Success { result }| result).map_err(|_| {
-            let refusal = serde_json::from_slice::<Refusal>(&answer);
-            refusal
-                .map_or_else(|_| unreachable("the answer is not the Bot API's").into(), Fault::from)
+        let body = async { post.send().await?.bytes().await }.await;
+        let body = body.map_err(|error| unreachable(&net::cause(&error)))?;
+        serde_json::from_slice(&body).map(|Success { result }| result).map_err(|_| {
+            let response = serde_json::from_slice::<ErrorResponse>(&body);
+            response.map_or_else(
+                |_| unreachable("the response is not from the Bot API").into(),
+                ApiError::from,
+            )
         })
     }
 }
 
-/// An update that no JSON reader takes (half a surrogate pair, say) would block the queue for a
-/// day. It is cut down to its id.
-fn readable(update: &str) -> Option<Value> {
+/// Invalid JSON, such as half a surrogate pair, would block the queue for a day. Such an update is
+/// reduced to its id, so that it can be confirmed.
+fn parse_update(update: &str) -> Option<Value> {
     #[derive(Deserialize, Serialize)]
-    struct Bare {
+    struct UpdateId {
         update_id: i64,
     }
-    let bare = || serde_json::to_value(serde_json::from_str::<Bare>(update).ok()?).ok();
-    update.parse().ok().or_else(bare)
+    let id_only = || serde_json::to_value(serde_json::from_str::<UpdateId>(update).ok()?).ok();
+    update.parse().ok().or_else(id_only)
 }
 
 pub(crate) trait Method: Payload + Serialize + Send + Sync + 'static {}
@@ -119,19 +132,19 @@ impl<T: DeserializeOwned + Send + Sync + 'static> Reply for T {}
 
 /// A payload with [`ALLOWED_UPDATES`], which teloxide's own list cannot express.
 #[derive(Serialize)]
-pub(crate) struct Allowing<P> {
+pub(crate) struct WithAllowedUpdates<P> {
     #[serde(flatten)]
     payload: P,
     allowed_updates: [&'static str; 3],
 }
 
-impl<P> Allowing<P> {
+impl<P> WithAllowedUpdates<P> {
     pub(crate) fn new(payload: P) -> Self {
         Self { payload, allowed_updates: ALLOWED_UPDATES }
     }
 }
 
-impl<P: Payload> Payload for Allowing<P> {
+impl<P: Payload> Payload for WithAllowedUpdates<P> {
     type Output = Value;
     const NAME: &'static str = P::NAME;
 }
@@ -185,7 +198,10 @@ mod tests {
 
     #[test]
     fn an_unreadable_update_is_cut_down_to_its_id() {
-        assert_eq!(readable(r#"{"update_id":1,"x":"\ud83d"}"#), Some(json!({"update_id": 1})));
-        assert_eq!(readable(r#"{"update_id":2,"x":"y"}"#), Some(json!({"update_id": 2, "x": "y"})));
+        assert_eq!(parse_update(r#"{"update_id":1,"x":"\ud83d"}"#), Some(json!({"update_id": 1})));
+        assert_eq!(
+            parse_update(r#"{"update_id":2,"x":"y"}"#),
+            Some(json!({"update_id": 2, "x": "y"}))
+        );
     }
 }

@@ -1,4 +1,4 @@
-//! Writing to Telegram.
+//! The [`Channel`] of a Telegram bot.
 
 use std::{sync::Arc, time::Duration};
 
@@ -12,18 +12,17 @@ use thinkd_channel::{
     Account, Address, Attachment, BotHealth, Capabilities, Channel, Content, Host, MessageId,
     MessagePart, Outbound, PreviewContent, SendError, Webhook, WebhookStatus, net,
 };
-use tokio::sync::OnceCell;
 
 use crate::{
     api::{Api, SendMessageDraft},
-    config::Intake,
-    fault::Fault,
+    config::UpdateMode,
+    error::ApiError,
+    receive::UpdateReceiver,
     render,
-    update::Me,
 };
 
-/// Telegram would fetch any address that a model writes, with whatever it put in there.
-const NO_PREVIEW: LinkPreviewOptions = LinkPreviewOptions {
+/// Telegram would fetch any URL that a model writes, and a URL can carry private data.
+const NO_LINK_PREVIEW: LinkPreviewOptions = LinkPreviewOptions {
     is_disabled: true,
     url: None,
     prefer_small_media: false,
@@ -33,11 +32,8 @@ const NO_PREVIEW: LinkPreviewOptions = LinkPreviewOptions {
 
 /// One Telegram bot.
 pub(crate) struct Telegram {
-    pub(crate) account: Account,
-    pub(crate) api: Api,
-    pub(crate) intake: Intake,
-    /// Known once Telegram has accepted the token.
-    pub(crate) me: OnceCell<Me>,
+    api: Api,
+    receiver: UpdateReceiver,
 }
 
 #[async_trait]
@@ -53,12 +49,12 @@ impl Channel for Telegram {
     }
 
     async fn run(&self, host: Arc<dyn Host>) {
-        let Err(reason) = self.listen(&*host).await;
+        let Err(reason) = self.receiver.run(&*host).await;
         host.report(BotHealth::Failed(reason.to_string()));
     }
 
     async fn webhook(&self, host: Arc<dyn Host>, request: Webhook<'_>) -> WebhookStatus {
-        self.take_webhook(&*host, request).await
+        self.receiver.handle_webhook(&*host, request).await
     }
 
     fn direct_chat(&self, user: &str) -> String {
@@ -69,13 +65,13 @@ impl Channel for Telegram {
         render::parts(content)
     }
 
-    fn render_preview(&self, frame: &PreviewContent) -> MessagePart {
-        render::frame(frame)
+    fn render_preview(&self, preview: &PreviewContent) -> MessagePart {
+        render::preview(preview)
     }
 
     async fn send(&self, to: &Address, message: &Outbound) -> Result<MessageId, SendError> {
         let mut sent = self.send_part(to, message, &message.part).await;
-        if sent == Err(Fault::TooLong) {
+        if sent == Err(ApiError::TooLong) {
             for half in render::halves(&message.part) {
                 sent = Ok(self.send_part(to, message, &half).await?);
             }
@@ -93,14 +89,14 @@ impl Channel for Telegram {
         let edited = formatted_or_plain(&message.part, |part| {
             let mut edit = EditMessageText::new(chat, id, &part.text);
             edit.entities = render::entities(part);
-            edit.link_preview_options = Some(NO_PREVIEW);
+            edit.link_preview_options = Some(NO_LINK_PREVIEW);
             edit.reply_markup = render::keyboard(&message.buttons);
             self.api.call::<IgnoredAny>(edit)
         });
         match edited.await {
-            Ok(_) | Err(Fault::NotModified) => Ok(()),
-            Err(Fault::TooLong) => Err(SendError::Gone),
-            Err(fault) => Err(fault.into()),
+            Ok(_) | Err(ApiError::NotModified) => Ok(()),
+            Err(ApiError::TooLong) => Err(SendError::Gone),
+            Err(error) => Err(error.into()),
         }
     }
 
@@ -113,7 +109,7 @@ impl Channel for Telegram {
     async fn draft(&self, to: &Address, draft: u64, part: &MessagePart) -> Result<(), SendError> {
         let chat_id = chat(to)?.0;
         let drawn = formatted_or_plain(part, |part| {
-            self.api.hint(SendMessageDraft {
+            self.api.call_quickly(SendMessageDraft {
                 chat_id,
                 message_thread_id: thread(to),
                 draft_id: draft.cast_signed(),
@@ -122,16 +118,16 @@ impl Channel for Telegram {
                 can_stop: true,
             })
         });
-        drawn.await.map_err(|fault| match fault {
-            Fault::Token => SendError::Unsupported,
-            fault => fault.into(),
+        drawn.await.map_err(|error| match error {
+            ApiError::InvalidToken => SendError::Unsupported,
+            error => error.into(),
         })
     }
 
     async fn typing(&self, to: &Address) -> Result<(), SendError> {
         let mut action = SendChatAction::new(chat(to)?, ChatAction::Typing);
         action.message_thread_id = thread(to);
-        Ok(self.api.hint(action).await?)
+        Ok(self.api.call_quickly(action).await?)
     }
 
     async fn download(&self, file: &Attachment, limit: u64) -> Result<Vec<u8>, SendError> {
@@ -141,8 +137,8 @@ impl Channel for Telegram {
 }
 
 impl Telegram {
-    pub(crate) fn new(account: Account, api: Api, intake: Intake) -> Self {
-        Self { account, api, intake, me: OnceCell::new() }
+    pub(crate) fn new(account: Account, api: Api, update_mode: UpdateMode) -> Self {
+        Self { receiver: UpdateReceiver::new(account, api.clone(), update_mode), api }
     }
 
     /// In a group, a message is a reply, so that people see whom it answers.
@@ -151,7 +147,7 @@ impl Telegram {
         to: &Address,
         message: &Outbound,
         part: &MessagePart,
-    ) -> Result<MessageId, Fault> {
+    ) -> Result<MessageId, ApiError> {
         #[derive(Deserialize)]
         struct Sent {
             message_id: i64,
@@ -162,7 +158,7 @@ impl Telegram {
             let mut send = SendMessage::new(chat, &part.text);
             send.message_thread_id = thread(to);
             send.entities = render::entities(part);
-            send.link_preview_options = Some(NO_PREVIEW);
+            send.link_preview_options = Some(NO_LINK_PREVIEW);
             send.reply_parameters =
                 answers.map(|id| ReplyParameters::new(id).allow_sending_without_reply());
             send.reply_markup = render::keyboard(&message.buttons).map(Into::into);
@@ -175,12 +171,12 @@ impl Telegram {
 async fn formatted_or_plain<T, F>(
     part: &MessagePart,
     call: impl Fn(&MessagePart) -> F,
-) -> Result<T, Fault>
+) -> Result<T, ApiError>
 where
-    F: Future<Output = Result<T, Fault>>,
+    F: Future<Output = Result<T, ApiError>>,
 {
     match call(part).await {
-        Err(Fault::Formatting) => call(&render::unformatted(part)).await,
+        Err(ApiError::Formatting) => call(&render::unformatted(part)).await,
         done => done,
     }
 }
@@ -190,7 +186,7 @@ fn chat(to: &Address) -> Result<ChatId, SendError> {
     id.map_err(|_| SendError::Unreachable("a Telegram chat id is a number".to_owned()))
 }
 
-/// A forum's General topic has the id 1, which Telegram refuses to be told.
+/// A forum's General topic has the id 1, which Telegram rejects in requests.
 fn thread(to: &Address) -> Option<ThreadId> {
     let id = to.topic.as_ref()?.parse().ok()?;
     (id != 1 || !to.chat.starts_with('-')).then_some(ThreadId(types::MessageId(id)))

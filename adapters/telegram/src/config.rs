@@ -30,7 +30,7 @@ pub struct Config {
 }
 
 /// How updates arrive.
-pub(crate) enum Intake {
+pub(crate) enum UpdateMode {
     Poll { seconds: u32 },
     Webhook { url: Url, secret: SecretString },
 }
@@ -46,21 +46,22 @@ impl Config {
         }
     }
 
-    pub(crate) fn intake(&self) -> Result<Intake, String> {
+    pub(crate) fn update_mode(&self) -> Result<UpdateMode, String> {
         let Some(url) = &self.webhook_url else {
             return match self.poll_timeout_seconds.unwrap_or(30) {
-                seconds @ 1..=50 => Ok(Intake::Poll { seconds }),
+                seconds @ 1..=50 => Ok(UpdateMode::Poll { seconds }),
                 _ => Err("pollTimeoutSeconds must be from 1 to 50".to_owned()),
             };
         };
-        let url = Url::parse(url).map_err(|error| format!("webhookUrl is no address: {error}"))?;
+        let url =
+            Url::parse(url).map_err(|error| format!("webhookUrl is not a valid URL: {error}"))?;
         let secret = self.webhook_secret.as_ref().map_or("", |s| s.expose_secret().trim());
         if !is_word(secret) || secret.len() > 256 {
             return Err(
                 "webhookUrl needs a webhookSecret of 1 to 256 letters, digits, _ or -".into()
             );
         }
-        Ok(Intake::Webhook { url, secret: secret.into() })
+        Ok(UpdateMode::Webhook { url, secret: secret.into() })
     }
 }
 

@@ -1,13 +1,17 @@
 //! The Telegram adapter of thinkd.
 
 mod api;
+mod bot_user;
 mod channel;
 mod config;
-mod fault;
-mod link;
+mod error;
+mod forwarder;
+mod json;
 mod poll;
+mod receive;
 mod render;
 mod update;
+mod webhook;
 
 use std::sync::Arc;
 
@@ -15,7 +19,7 @@ pub use config::Config;
 use teloxide_core::payloads::{GetMe, GetWebhookInfo};
 use thinkd_channel::{Account, Channel, Diagnosis, IdSyntax, Platform};
 
-use crate::{api::Api, channel::Telegram, update::Me};
+use crate::{api::Api, bot_user::BotUser, channel::Telegram};
 
 pub const PLATFORM: Platform = Platform {
     name: "telegram",
@@ -27,9 +31,9 @@ pub const PLATFORM: Platform = Platform {
     ids: IdSyntax::NUMERIC,
 };
 
-/// Checks `config` and makes the bot's channel, without using the network.
+/// Validates `config` and creates the bot's channel, without using the network.
 pub fn open(account: Account, config: Config) -> Result<Arc<dyn Channel>, String> {
-    Ok(Arc::new(Telegram::new(account, Api::new(&config)?, config.intake()?)))
+    Ok(Arc::new(Telegram::new(account, Api::new(&config)?, config.update_mode()?)))
 }
 
 /// Asks Telegram who the bot is and what would keep messages from it. Changes nothing.
@@ -40,10 +44,10 @@ pub async fn examine(config: Config) -> Result<Diagnosis, String> {
         last_error_message: Option<String>,
     }
 
-    let (api, intake) = (Api::new(&config)?, config.intake()?);
-    let me: Me = api.call(GetMe::new()).await.map_err(|fault| fault.to_string())?;
+    let (api, update_mode) = (Api::new(&config)?, config.update_mode()?);
+    let me: BotUser = api.call(GetMe::new()).await.map_err(|error| error.to_string())?;
     let hook: WebhookInfo =
-        api.call(GetWebhookInfo::new()).await.map_err(|fault| fault.to_string())?;
+        api.call(GetWebhookInfo::new()).await.map_err(|error| error.to_string())?;
 
     let mut warnings = Vec::new();
     if !me.can_read_all_group_messages {
@@ -54,14 +58,14 @@ pub async fn examine(config: Config) -> Result<Diagnosis, String> {
                 .to_owned(),
         );
     }
-    match (intake, hook.last_error_message) {
-        (config::Intake::Poll { .. }, _) if !hook.url.is_empty() => warnings.push(
+    match (update_mode, hook.last_error_message) {
+        (config::UpdateMode::Poll { .. }, _) if !hook.url.is_empty() => warnings.push(
             "The bot has a webhook, which thinkd removes in order to poll. If another program \
              relies on it, give thinkd a bot of its own; if it is thinkd's, set webhookUrl."
                 .to_owned(),
         ),
-        (config::Intake::Webhook { .. }, Some(error)) => warnings.push(format!(
-            "Telegram's last trouble with the webhook was: {error}. Check that webhookUrl reaches \
+        (config::UpdateMode::Webhook { .. }, Some(error)) => warnings.push(format!(
+            "Telegram's last error with the webhook was: {error}. Check that webhookUrl reaches \
              the daemon over HTTPS."
         )),
         _ => {}

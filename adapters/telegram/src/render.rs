@@ -24,10 +24,10 @@ pub(crate) fn parts(content: &Content) -> Vec<MessagePart> {
     text::split(&without_pings(whole), LIMIT)
 }
 
-pub(crate) fn frame(frame: &PreviewContent) -> MessagePart {
-    let whole = match frame.answer.trim() {
-        "" => MessagePart::plain(frame.aside.trim()),
-        _ => text::styled(&frame.answer),
+pub(crate) fn preview(preview: &PreviewContent) -> MessagePart {
+    let whole = match preview.answer.trim() {
+        "" => MessagePart::plain(preview.aside.trim()),
+        _ => text::styled(&preview.answer),
     };
     text::tail(&without_pings(whole), LIMIT)
 }
@@ -105,7 +105,7 @@ mod tests {
     }
 
     #[test]
-    fn entities_count_utf16_units_and_shield_mentions() {
+    fn entities_count_utf16_units_and_disable_mentions() {
         let content = Content::Markdown("😀 **hi @alice** a@b.example".into());
         let entities = [entity("bold", 3, 3), entity("code", 6, 6)];
         assert_eq!(sent(&content), [json!(["😀 hi @alice a@b.example", entities])]);
@@ -124,11 +124,11 @@ mod tests {
     }
 
     #[test]
-    fn a_frame_shows_the_aside_until_the_answer_begins() {
+    fn a_preview_shows_the_aside_until_the_answer_begins() {
         let aside = format!("{} end", "x".repeat(5000));
-        let thinking = frame(&PreviewContent { aside: aside.clone(), answer: String::new() });
+        let thinking = preview(&PreviewContent { aside: aside.clone(), answer: String::new() });
         assert!(thinking.text.ends_with("x end") && units(&thinking.text) == 4096);
-        assert_eq!(frame(&PreviewContent { aside, answer: "**So".into() }).text, "**So");
+        assert_eq!(preview(&PreviewContent { aside, answer: "**So".into() }).text, "**So");
     }
 
     #[test]

@@ -1,5 +1,5 @@
-//! Updates as the host's events. They are read as plain JSON, field by field, so that nothing
-//! Telegram adds can make a message unreadable.
+//! Parses updates into the host's events. They are read as plain JSON, field by field, so that a
+//! field that Telegram adds cannot make a message unreadable.
 
 mod attachment;
 mod message;
@@ -7,33 +7,14 @@ mod rich;
 #[cfg(test)]
 mod tests;
 
-use serde::Deserialize;
 use serde_json::Value;
 use thinkd_channel::{
-    Account, Address, ChatKind, Identity, Inbound, InboundEvent, MessageId, Origin, Sender,
+    Account, Address, ChatKind, Inbound, InboundEvent, MessageId, Origin, Sender,
 };
 
-/// The bot itself.
-#[derive(Deserialize)]
-pub(crate) struct Me {
-    id: i64,
-    username: String,
-    #[serde(default)]
-    pub(crate) can_read_all_group_messages: bool,
-}
+use crate::{bot_user::BotUser, json::id};
 
-impl Me {
-    pub(crate) fn identity(&self) -> Identity {
-        let start_link = Some(format!("https://t.me/{}?start=", self.username));
-        Identity { name: self.handle(), start_link, invite_link: None }
-    }
-
-    fn handle(&self) -> String {
-        format!("@{}", self.username)
-    }
-}
-
-/// What some updates amount to.
+/// The result of parsing a list of updates.
 #[derive(Default)]
 pub(crate) struct Batch {
     pub(crate) events: Vec<Inbound>,
@@ -41,8 +22,8 @@ pub(crate) struct Batch {
     pub(crate) presses: Vec<(String, Option<usize>)>,
 }
 
-/// Translates `updates`, skipping those of no use. An album's photos become one message.
-pub(crate) fn read(account: &Account, me: &Me, updates: &[Value]) -> Batch {
+/// Parses `updates` and skips the unsupported ones. An album's photos become one message.
+pub(crate) fn read(account: &Account, me: &BotUser, updates: &[Value]) -> Batch {
     let mut batch = Batch::default();
     let mut last_album = None;
     for update in updates {
@@ -73,9 +54,9 @@ pub(crate) fn read(account: &Account, me: &Me, updates: &[Value]) -> Batch {
     batch
 }
 
-/// Update ids can come round again, so an event's id also holds something of its own.
-fn inbound(account: &Account, me: &Me, update: &Value) -> Option<Inbound> {
-    let (own, origin, event) = if let Some(message) = update.get("message") {
+/// Telegram can reuse update ids, so an event id also includes a value from the update.
+fn inbound(account: &Account, me: &BotUser, update: &Value) -> Option<Inbound> {
+    let (discriminator, origin, event) = if let Some(message) = update.get("message") {
         let event = match id(&message["migrate_to_chat_id"]) {
             Some(chat) => InboundEvent::Moved { chat },
             None => InboundEvent::Message(message::read(me, message)?),
@@ -94,7 +75,12 @@ fn inbound(account: &Account, me: &Me, update: &Value) -> Option<Inbound> {
         origin.address.topic = id(&stop["message_thread_id"]);
         (&stop["draft_id"], origin, InboundEvent::StopDraft(draft.cast_unsigned()))
     };
-    let id = format!("{}:{}:{}", me.id, update["update_id"].as_i64()?, id(own).unwrap_or_default());
+    let id = format!(
+        "{}:{}:{}",
+        me.id,
+        update["update_id"].as_i64()?,
+        id(discriminator).unwrap_or_default()
+    );
     Some(Inbound { id, origin, event })
 }
 
@@ -112,7 +98,8 @@ fn origin(account: &Account, message: &Value, sender: Sender) -> Option<Origin> 
     Some(Origin { address: Address { account: account.clone(), chat, topic }, place, sender })
 }
 
-/// Whoever writes as a chat shares one stand-in `from` with all others who do. Bots are not heard.
+/// Everybody who writes on behalf of a chat has the same placeholder `from`, so they get no id.
+/// Bots are ignored.
 fn author(message: &Value) -> Option<Sender> {
     match message.get("sender_chat") {
         Some(chat) => {
@@ -128,9 +115,4 @@ fn person(user: &Value) -> Option<Sender> {
     let names: Vec<_> =
         ["first_name", "last_name"].iter().filter_map(|key| user[key].as_str()).collect();
     Some(Sender { id: Some(id(&user["id"])?), name: names.join(" ") })
-}
-
-/// An id, whether it came as a number or as a string.
-fn id(value: &Value) -> Option<String> {
-    value.as_i64().map(|id| id.to_string()).or_else(|| value.as_str().map(str::to_owned))
 }

@@ -43,7 +43,8 @@ pub fn unfenced(source: &str) -> MessagePart {
     part
 }
 
-/// Starts the block on a line of its own. A zero-width space defuses any fence inside it.
+/// Starts the block on a line of its own. A zero-width space keeps a fence inside it from closing
+/// it.
 fn push_block(part: &mut MessagePart, language: Option<String>, body: &str) {
     part.text.truncate(part.text.trim_end_matches([' ', '\t']).len());
     if !part.text.is_empty() && !part.text.ends_with('\n') {

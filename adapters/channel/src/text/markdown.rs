@@ -181,7 +181,8 @@ impl Writer<'_> {
         self.style(style)
     }
 
-    /// Only web addresses hide behind their text: `tg://user` would ping, and a path leads nowhere.
+    /// Only web URLs become links: `tg://user` would ping somebody, and a relative path leads
+    /// nowhere.
     fn link(&mut self, url: &str, title: &str, range: Range<usize>) -> Open {
         let on_web = url::Url::parse(url).is_ok_and(|url| {
             url.scheme().starts_with("http") && url.domain().is_some_and(|host| host.contains('.'))
@@ -194,7 +195,7 @@ impl Writer<'_> {
         open
     }
 
-    /// A backslash stays unless it shields markup, so that `C:\.config` and `\\host` survive.
+    /// A backslash stays unless it escapes markup, so that `C:\.config` and `\\host` survive.
     fn text(&mut self, text: &str, range: Range<usize>) {
         let skipped = self.source.get(self.read..range.start).unwrap_or_default();
         let ends_number = || self.source[..range.start - 1].ends_with(|c: char| c.is_ascii_digit());

@@ -35,8 +35,12 @@ pub fn split(whole: &MessagePart, limit: Limit) -> Vec<MessagePart> {
         if start == text.len() {
             return parts;
         }
-        let most = reach(text, start, carried.iter().copied().chain(later), limit);
-        let end = if most == text.len() { most } else { start + cut(&text[start..], most - start) };
+        let max_end_at = max_end(text, start, carried.iter().copied().chain(later), limit);
+        let end = if max_end_at == text.len() {
+            max_end_at
+        } else {
+            start + best_break(&text[start..], max_end_at - start)
+        };
         let begun;
         (begun, later) = later.split_at(later.partition_point(|span| span.range.start < end));
         carried.extend(begun);
@@ -62,15 +66,15 @@ pub fn tail(whole: &MessagePart, limit: Limit) -> MessagePart {
         });
         let (mark, start) = too_far.map_or(("", 0), |(at, c)| ("…", at + c.len_utf8()));
         let part = excerpt(mark, text, start..text.len(), &whole.spans);
-        if reach(&part.text, 0, part.spans.iter(), limit) == part.text.len() {
+        if max_end(&part.text, 0, part.spans.iter(), limit) == part.text.len() {
             return part;
         }
         room = room * 3 / 4;
     }
 }
 
-/// How far a part that begins at `start` can go: at least one character.
-fn reach<'a>(
+/// The furthest end of a part that begins at `start`. A part has at least one character.
+fn max_end<'a>(
     text: &str,
     start: usize,
     spans: impl Iterator<Item = &'a Span>,
@@ -91,28 +95,29 @@ fn reach<'a>(
     text.len()
 }
 
-/// The best place to end, at or before `most`. It lies past a quarter of that, so work is linear.
-fn cut(text: &str, most: usize) -> usize {
-    let window = &text[..most];
-    let ends_line = text[most..].starts_with('\n').then_some(most);
+/// The best place to split, at or before `max_end_at`. It lies past a quarter of that, so splitting
+/// takes linear time.
+fn best_break(text: &str, max_end_at: usize) -> usize {
+    let window = &text[..max_end_at];
+    let ends_line = text[max_end_at..].starts_with('\n').then_some(max_end_at);
     let after = |gap: &str, least: usize| {
         window.rfind(gap).map(|at| at + gap.len()).filter(|end| *end > least)
     };
     let between_glyphs = || {
-        (most / 2 + 1..=most).rev().filter(|at| text.is_char_boundary(*at)).find(|at| {
+        (max_end_at / 2 + 1..=max_end_at).rev().filter(|at| text.is_char_boundary(*at)).find(|at| {
             !text[..*at].ends_with('\u{200d}')
                 && !text[*at..].starts_with(|c: char| c.width() == Some(0))
         })
     };
-    after("\n\n", most / 2)
+    after("\n\n", max_end_at / 2)
         .or(ends_line)
-        .or_else(|| after("\n", most / 4))
-        .or_else(|| after(" ", most / 2))
+        .or_else(|| after("\n", max_end_at / 4))
+        .or_else(|| after(" ", max_end_at / 2))
         .or_else(between_glyphs)
-        .unwrap_or(most)
+        .unwrap_or(max_end_at)
 }
 
-/// `mark`, then `range` of `text` with what lies there of `spans`.
+/// Returns `mark` followed by `range` of `text`, with the spans clipped to that range.
 fn excerpt<'a>(
     mark: &str,
     text: &str,

@@ -4,22 +4,22 @@ use super::*;
 
 /// Reads, as bot 1, something that person 7 did in channel 20 of server 10, with `fields` over it.
 fn read(fields: Value) -> Option<Inbound> {
-    let me = Me::read(&json!({"id": "1", "username": "bot"}), &json!({"id": "2"})).unwrap();
-    let directory = Directory::default();
+    let me = BotUser::read(&json!({"id": "1", "username": "bot"}), &json!({"id": "2"})).unwrap();
+    let cache = Cache::default();
     let guild = json!({
         "id": "10",
         "channels": [{"id": "20", "type": 0, "parent_id": "15"}],
         "threads": [{"id": "30", "type": 11, "parent_id": "20"}],
         "roles": [{"id": "40"}, {"id": "41", "tags": {"bot_id": "1"}}],
     });
-    directory.learn_guild(&guild, me.id);
+    cache.update_guild(&guild, me.id);
     let mut raw = json!({
         "id": "99", "type": 0, "guild_id": "10", "channel_id": "20", "content": "hi",
         "author": {"id": "7", "username": "al"},
     });
     raw.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
     let reader =
-        Reader { account: &Account::new("discord", "default"), me: &me, directory: &directory };
+        EventParser { account: &Account::new("discord", "default"), me: &me, cache: &cache };
     if raw["data"].is_object() { reader.interaction(&raw) } else { reader.message(&raw) }
 }
 
@@ -31,7 +31,7 @@ fn message(fields: Value) -> Message {
 }
 
 #[test]
-fn only_what_people_write_is_heard() {
+fn only_messages_from_people_are_parsed() {
     for fields in [
         json!({"author": {"id": "8", "bot": true}}),
         json!({"webhook_id": "5"}),
@@ -109,16 +109,17 @@ fn a_reply_brings_the_text_and_the_files_that_it_asks_about() {
 
 #[test]
 fn a_slash_command_is_the_text_that_could_have_been_typed() {
-    let slash =
-        message(json!({"type": SLASH, "data": {"name": "think", "options": [{"value": "high"}]}}));
+    let slash = message(
+        json!({"type": SLASH_COMMAND, "data": {"name": "think", "options": [{"value": "high"}]}}),
+    );
     assert_eq!((slash.text.as_str(), slash.addressed), ("/think high", true));
-    assert_eq!(message(json!({"type": SLASH, "data": {"name": "status"}})).text, "/status");
+    assert_eq!(message(json!({"type": SLASH_COMMAND, "data": {"name": "status"}})).text, "/status");
 }
 
 #[test]
-fn a_press_is_the_pressers_not_the_menus() {
+fn the_sender_of_a_button_press_is_who_pressed_it() {
     let press = read(json!({
-        "type": PRESS, "data": {"custom_id": "d"}, "author": null,
+        "type": BUTTON_PRESS, "data": {"custom_id": "d"}, "author": null,
         "member": {"nick": "Bo", "user": {"id": "8"}}, "message": {"id": "50", "author": {"id": "1"}},
     }))
     .unwrap();

@@ -1,4 +1,5 @@
-//! What a shard says first on a connection, and what it does when one ends.
+//! The state of a gateway session: whether to identify or resume, and what to do after a
+//! disconnect.
 
 use std::time::Duration;
 
@@ -9,23 +10,25 @@ use thinkd_channel::{
     net::{RetryDelays, retry_delays},
 };
 
-use super::Shard;
-use crate::{NO_CONTENT, fault::Fault};
+use crate::{
+    error::{ApiError, MISSING_CONTENT_INTENT},
+    shard::Shard,
+};
 
-/// A connection that lasts this long after it is ready wipes out earlier failures.
-const STABLE: Duration = Duration::from_secs(30);
-/// After so many resumes in a row that did not last, a session counts as dead.
+/// A connection that stays ready for this long resets the retry delays.
+const STABLE_UPTIME: Duration = Duration::from_secs(30);
+/// After this many short-lived resumes in a row, a new session is started.
 const MAX_RESUMES: u32 = 3;
 /// The least wait that Discord asks for after it has dropped a session.
-const INVALID_WAIT: Duration = Duration::from_secs(1);
+const INVALID_SESSION_DELAY: Duration = Duration::from_secs(1);
 
 /// One shard's state between connections.
 pub(super) struct Session {
     pub(super) shard: Shard,
-    /// The number of the last event that was taken.
+    /// The sequence number of the last event that was dispatched.
     pub(super) sequence: Option<u64>,
     resume: Option<Resume>,
-    resumes: u32,
+    resume_attempts: u32,
     reads_content: bool,
     delays: RetryDelays,
 }
@@ -37,18 +40,18 @@ struct Resume {
 
 /// How a connection ended.
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Ended {
+pub(super) enum Disconnect {
     #[error("Discord closed the connection with code {0}")]
     Closed(u16),
     #[error("Discord dropped the session")]
-    Invalid,
+    InvalidSession,
     #[error("{0}")]
     Broken(String),
 }
 
-/// Why a shard must not connect again as it is.
+/// A close code after which the shard must not simply reconnect.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Stop {
+pub(super) enum FatalClose {
     MoreShards,
     Failed(String),
 }
@@ -59,13 +62,13 @@ impl Session {
             shard,
             sequence: None,
             resume: None,
-            resumes: 0,
+            resume_attempts: 0,
             reads_content: true,
             delays: retry_delays(),
         }
     }
 
-    pub(super) fn resumes(&self) -> bool {
+    pub(super) fn can_resume(&self) -> bool {
         self.resume.is_some()
     }
 
@@ -74,7 +77,7 @@ impl Session {
     }
 
     /// The answer to Discord's hello: resume, or identify.
-    pub(super) fn greeting(&self, token: &str) -> Value {
+    pub(super) fn identify_or_resume(&self, token: &str) -> Value {
         if let Some(Resume { id, .. }) = &self.resume {
             return json!({"op": 6, "d": {"token": token, "session_id": id, "seq": self.sequence}});
         }
@@ -90,39 +93,58 @@ impl Session {
         }})
     }
 
-    pub(super) fn ready(&mut self, ready: &Value) {
+    pub(super) fn on_ready(&mut self, ready: &Value) {
         let text = |key: &str| ready[key].as_str().map(str::to_owned);
         self.resume = text("session_id").map(|id| Resume { id, url: text("resume_gateway_url") });
     }
 
     /// The health of a connection that is ready.
     pub(super) fn health(&self) -> BotHealth {
-        if self.reads_content { BotHealth::Up } else { BotHealth::Limited(NO_CONTENT.to_owned()) }
+        if self.reads_content {
+            BotHealth::Up
+        } else {
+            BotHealth::Limited(MISSING_CONTENT_INTENT.to_owned())
+        }
     }
 
-    /// Takes the end of a connection that was ready for `lasted`, and returns how long to wait.
-    pub(super) fn ended(&mut self, ended: &Ended, lasted: Duration) -> Result<Duration, Stop> {
-        if lasted >= STABLE {
-            (self.delays, self.resumes) = (retry_delays(), 0);
+    /// Handles the end of a connection that was ready for `uptime`, and returns the delay before
+    /// the next one.
+    pub(super) fn on_disconnect(
+        &mut self,
+        disconnect: &Disconnect,
+        uptime: Duration,
+    ) -> Result<Duration, FatalClose> {
+        if uptime >= STABLE_UPTIME {
+            (self.delays, self.resume_attempts) = (retry_delays(), 0);
         }
-        let resumable = match ended {
-            Ended::Closed(4004) => return Err(Stop::Failed(Fault::Token.to_string())),
-            Ended::Closed(4010 | 4011) => return Err(Stop::MoreShards),
-            Ended::Closed(4014) if self.reads_content => {
+        let resumable = match disconnect {
+            Disconnect::Closed(4004) => {
+                return Err(FatalClose::Failed(ApiError::InvalidToken.to_string()));
+            }
+            Disconnect::Closed(4010 | 4011) => return Err(FatalClose::MoreShards),
+            Disconnect::Closed(4014) if self.reads_content => {
                 self.reads_content = false;
                 false
             }
-            Ended::Closed(4012..=4014) => return Err(Stop::Failed(ended.to_string())),
-            Ended::Closed(4007 | 4009) | Ended::Invalid => false,
-            Ended::Closed(_) | Ended::Broken(_) => self.resumes() && self.resumes < MAX_RESUMES,
+            Disconnect::Closed(4012..=4014) => {
+                return Err(FatalClose::Failed(disconnect.to_string()));
+            }
+            Disconnect::Closed(4007 | 4009) | Disconnect::InvalidSession => false,
+            Disconnect::Closed(_) | Disconnect::Broken(_) => {
+                self.can_resume() && self.resume_attempts < MAX_RESUMES
+            }
         };
         if resumable {
-            self.resumes += 1;
+            self.resume_attempts += 1;
         } else {
-            (self.resume, self.sequence, self.resumes) = (None, None, 0);
+            (self.resume, self.sequence, self.resume_attempts) = (None, None, 0);
         }
-        let wait = self.delays.next().unwrap_or_default();
-        Ok(if matches!(ended, Ended::Invalid) { wait.max(INVALID_WAIT) } else { wait })
+        let delay = self.delays.next().unwrap_or_default();
+        Ok(if matches!(disconnect, Disconnect::InvalidSession) {
+            delay.max(INVALID_SESSION_DELAY)
+        } else {
+            delay
+        })
     }
 }
 
@@ -132,7 +154,7 @@ mod tests {
 
     fn ready() -> Session {
         let mut session = Session::new(Shard { index: 0, count: 1 });
-        session.ready(&json!({"session_id": "s", "resume_gateway_url": "ws://resume"}));
+        session.on_ready(&json!({"session_id": "s", "resume_gateway_url": "ws://resume"}));
         session.sequence = Some(9);
         session
     }
@@ -149,29 +171,37 @@ mod tests {
             (4013, None),
         ] {
             let mut session = ready();
-            let next = session.ended(&Ended::Closed(code), STABLE).ok();
-            assert_eq!(next.and_then(|_| session.greeting("t")["op"].as_u64()), op, "{code}");
+            let next = session.on_disconnect(&Disconnect::Closed(code), STABLE_UPTIME).ok();
+            assert_eq!(
+                next.and_then(|_| session.identify_or_resume("t")["op"].as_u64()),
+                op,
+                "{code}"
+            );
         }
-        assert_eq!(ready().greeting("t")["d"], json!({"token": "t", "session_id": "s", "seq": 9}));
+        assert_eq!(
+            ready().identify_or_resume("t")["d"],
+            json!({"token": "t", "session_id": "s", "seq": 9})
+        );
     }
 
     #[test]
     fn a_session_that_keeps_dropping_is_given_up_and_waits_grow_until_one_lasts() {
-        let (mut session, broken) = (ready(), Ended::Broken(String::new()));
-        let mut drop_after =
-            |lasted| (session.ended(&broken, lasted).unwrap().as_millis(), session.resumes());
+        let (mut session, broken) = (ready(), Disconnect::Broken(String::new()));
+        let mut drop_after = |uptime| {
+            (session.on_disconnect(&broken, uptime).unwrap().as_millis(), session.can_resume())
+        };
         let tries = [Duration::ZERO; 4].map(&mut drop_after);
         assert_eq!(tries, [(250, true), (500, true), (1000, true), (2000, false)]);
-        assert_eq!(drop_after(STABLE).0, 250);
+        assert_eq!(drop_after(STABLE_UPTIME).0, 250);
     }
 
     #[test]
     fn without_the_content_intent_the_bot_goes_on_and_says_so() {
         let mut session = Session::new(Shard { index: 0, count: 1 });
-        assert_eq!(session.greeting("t")["d"]["intents"], 1 | 1 << 9 | 1 << 12 | 1 << 15);
-        session.ended(&Ended::Closed(4014), Duration::ZERO).unwrap();
-        assert_eq!(session.greeting("t")["d"]["intents"], 1 | 1 << 9 | 1 << 12);
-        assert_eq!(session.health(), BotHealth::Limited(NO_CONTENT.into()));
-        assert!(session.ended(&Ended::Closed(4014), Duration::ZERO).is_err());
+        assert_eq!(session.identify_or_resume("t")["d"]["intents"], 1 | 1 << 9 | 1 << 12 | 1 << 15);
+        session.on_disconnect(&Disconnect::Closed(4014), Duration::ZERO).unwrap();
+        assert_eq!(session.identify_or_resume("t")["d"]["intents"], 1 | 1 << 9 | 1 << 12);
+        assert_eq!(session.health(), BotHealth::Limited(MISSING_CONTENT_INTENT.into()));
+        assert!(session.on_disconnect(&Disconnect::Closed(4014), Duration::ZERO).is_err());
     }
 }

@@ -5,14 +5,15 @@ use std::ops::Range;
 use serde_json::Value;
 use thinkd_channel::{Attachment, Message, MessageId};
 
-use super::{Me, attachment, id, rich};
+use super::{attachment, rich};
+use crate::{bot_user::BotUser, json::id};
 
 /// The entities in which nothing is a directive.
 const LITERAL: [&str; 6] =
     ["code", "pre", "blockquote", "expandable_blockquote", "url", "text_link"];
 
 /// `None` for a service message, such as somebody joining.
-pub(super) fn read(me: &Me, raw: &Value) -> Option<Message> {
+pub(super) fn read(me: &BotUser, raw: &Value) -> Option<Message> {
     let mut message = written(raw);
     if message.text.is_empty() && message.attachments.is_empty() {
         return None;
@@ -35,7 +36,7 @@ pub(super) fn read(me: &Me, raw: &Value) -> Option<Message> {
         message.addressed |= rich::mentions(&raw["rich_message"], &me.username);
     }
 
-    // In a topic, whatever is no reply counts as one to the message that opened the topic.
+    // In a topic, Telegram marks every other message as a reply to the one that opened the topic.
     let replied = raw.get("reply_to_message").filter(|to| to.get("forum_topic_created").is_none());
     message.addressed |= replied.is_some_and(|to| to["from"]["id"] == me.id);
     let replied = replied.map(written).unwrap_or_default();

@@ -4,7 +4,7 @@ use thinkd_channel::Message;
 use super::*;
 
 fn batch(updates: &[Value]) -> Batch {
-    let me = Me { id: 1, username: "my_bot".into(), can_read_all_group_messages: true };
+    let me = BotUser { id: 1, username: "my_bot".into(), can_read_all_group_messages: true };
     read(&Account::new("telegram", "default"), &me, updates)
 }
 
@@ -36,7 +36,7 @@ fn entity(kind: &str, offset: u64, length: u64) -> Value {
 }
 
 #[test]
-fn useless_updates_are_skipped_and_the_rest_are_read() {
+fn unsupported_updates_are_skipped_and_the_rest_are_parsed() {
     let events = batch(&[
         json!("garbage"),
         json!({"update_id": 1, "confetti_added": {}}),

@@ -1,30 +1,33 @@
-//! Discord's refusals, by what is done about them.
+//! Discord's errors, classified by what the adapter does next.
 
 use std::time::Duration;
 
 use serde_json::Value;
 use thinkd_channel::SendError;
 
+pub(crate) const MISSING_CONTENT_INTENT: &str = "In servers the bot can read only messages that mention it. To change \
+    that, switch on Message Content Intent under Bot in the Discord Developer Portal and restart.";
+
 /// Why a call or a connection failed.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum Fault {
+pub(crate) enum ApiError {
     #[error(
         "Discord does not accept the bot token; reset it on the Bot page of the Developer Portal"
     )]
-    Token,
+    InvalidToken,
     #[error("the bot may not read this channel's history, so it cannot send replies")]
-    NoReplies,
+    CannotReply,
     #[error(transparent)]
     Other(#[from] SendError),
 }
 
-impl Fault {
-    pub(crate) fn unreached(cause: &str) -> Self {
+impl ApiError {
+    pub(crate) fn transport(cause: &str) -> Self {
         SendError::Transient(format!("cannot reach Discord: {cause}")).into()
     }
 
-    /// Reads an answer that is no success. `header_wait` is its `Retry-After`.
-    pub(crate) fn refused(status: u16, body: &Value, header_wait: Option<f64>) -> Self {
+    /// Classifies an error response. `header_wait` is its `Retry-After` in seconds.
+    pub(crate) fn from_response(status: u16, body: &Value, header_wait: Option<f64>) -> Self {
         let reason =
             format!("Discord says: {} (HTTP {status})", body["message"].as_str().unwrap_or("no"));
         Self::Other(match (status, body["code"].as_u64().unwrap_or_default()) {
@@ -36,31 +39,29 @@ impl Fault {
             (_, 10008 | 10015 | 10062 | 50005 | 50027 | 50083) => SendError::Gone,
             // The channel or person is unknown, or closed to the bot.
             (_, 10003 | 10013 | 50001 | 50007 | 50013 | 160_005) => SendError::Unreachable(reason),
-            (_, 160_002) => return Self::NoReplies,
-            (401, _) => return Self::Token,
+            (_, 160_002) => return Self::CannotReply,
+            (401, _) => return Self::InvalidToken,
             (403, _) => SendError::Unreachable(reason),
             (400..500, _) if status != 408 => SendError::Rejected(reason),
             _ => SendError::Transient(reason),
         })
     }
 
-    /// The error, if the same call may succeed later.
-    pub(crate) fn passing(&self) -> Option<&SendError> {
+    /// The least delay before the call is repeated; `None` if repeating it cannot help.
+    pub(crate) fn retry_after(&self) -> Option<Duration> {
         match self {
-            Self::Other(error @ (SendError::RateLimited(_) | SendError::Transient(_))) => {
-                Some(error)
-            }
+            Self::Other(error) if error.is_retryable() => Some(error.retry_after()),
             _ => None,
         }
     }
 }
 
-impl From<Fault> for SendError {
-    fn from(fault: Fault) -> Self {
-        match fault {
-            Fault::Other(error) => error,
-            Fault::Token => Self::Transient(fault.to_string()),
-            Fault::NoReplies => Self::Rejected(fault.to_string()),
+impl From<ApiError> for SendError {
+    fn from(error: ApiError) -> Self {
+        match error {
+            ApiError::Other(error) => error,
+            ApiError::InvalidToken => Self::Transient(error.to_string()),
+            ApiError::CannotReply => Self::Rejected(error.to_string()),
         }
     }
 }
@@ -72,22 +73,22 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_refusal_leads_to_its_remedy() {
+    fn each_error_response_is_classified() {
         for (status, body, expected) in [
             (429, json!({"retry_after": 0.25}), "Other(RateLimited(250ms"),
             (429, Value::Null, "Other(RateLimited(3s"),
-            (401, json!({"code": 0}), "Token"),
+            (401, json!({"code": 0}), "InvalidToken"),
             (401, json!({"code": 50027}), "Other(Gone"),
             (404, json!({"code": 10008}), "Other(Gone"),
             (400, json!({"code": 50083}), "Other(Gone"),
             (404, json!({"code": 10003}), "Other(Unreachable"),
             (403, json!({"code": 50007}), "Other(Unreachable"),
-            (400, json!({"code": 160_002}), "NoReplies"),
+            (400, json!({"code": 160_002}), "CannotReply"),
             (400, json!({"code": 50035}), "Other(Rejected"),
             (502, Value::Null, "Other(Transient"),
         ] {
-            let fault = format!("{:?}", Fault::refused(status, &body, Some(3.0)));
-            assert!(fault.starts_with(expected), "{status} {body}: {fault}");
+            let error = format!("{:?}", ApiError::from_response(status, &body, Some(3.0)));
+            assert!(error.starts_with(expected), "{status} {body}: {error}");
         }
     }
 }

@@ -1,20 +1,20 @@
-//! Telegram's refusals, by what is done about them.
+//! Telegram's errors, classified by what the adapter does next.
 
 use std::time::Duration;
 
 use serde::Deserialize;
 use thinkd_channel::SendError;
 
-/// Why a call failed. The adapter mends the first kinds itself.
+/// Why a call failed. The adapter handles every variant but `Other` itself.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum Fault {
-    /// A bare 404 is this too, so for a new method it may mean an old server.
+pub(crate) enum ApiError {
+    /// A plain 404 is also classified as this, so for a new method it may mean an old server.
     #[error("Telegram does not accept the bot token; copy it again from @BotFather")]
-    Token,
+    InvalidToken,
     #[error("another program is polling with this bot token; stop it, or give each its own bot")]
-    SecondPoller,
+    PollingConflict,
     #[error("another program has set a webhook for this bot; stop it, or give each its own bot")]
-    WebhookSet,
+    WebhookConflict,
     #[error("the message is not modified")]
     NotModified,
     #[error("Telegram does not accept the formatting")]
@@ -25,9 +25,19 @@ pub(crate) enum Fault {
     Other(#[from] SendError),
 }
 
-/// The body of an answer that is not ok.
+impl ApiError {
+    /// The least delay before the call is repeated; `None` if repeating it cannot help.
+    pub(crate) fn retry_after(&self) -> Option<Duration> {
+        match self {
+            Self::Other(error) if error.is_retryable() => Some(error.retry_after()),
+            _ => None,
+        }
+    }
+}
+
+/// The body of a response whose `ok` is false.
 #[derive(Deserialize)]
-pub(crate) struct Refusal {
+pub(crate) struct ErrorResponse {
     description: String,
     #[serde(default)]
     parameters: Parameters,
@@ -39,53 +49,55 @@ struct Parameters {
     migrate_to_chat_id: Option<i64>,
 }
 
-impl From<Refusal> for Fault {
-    fn from(Refusal { description, parameters }: Refusal) -> Self {
+impl From<ErrorResponse> for ApiError {
+    fn from(ErrorResponse { description, parameters }: ErrorResponse) -> Self {
         match (parameters.retry_after, parameters.migrate_to_chat_id) {
             (Some(seconds), _) => SendError::RateLimited(Duration::from_secs(seconds)).into(),
             (_, Some(chat)) => SendError::Moved(chat.to_string()).into(),
-            _ => described(&description),
+            _ => classify(&description),
         }
     }
 }
 
-/// Most refusals share one code, so the words decide.
-fn described(description: &str) -> Fault {
+/// Most errors share one code, so their description decides.
+fn classify(description: &str) -> ApiError {
     let lower = description.to_lowercase();
-    let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
+    let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
     let reason = format!("Telegram says: {description}");
     let wait = lower.split_once("retry after ").and_then(|(_, seconds)| seconds.parse().ok());
-    Fault::Other(match wait {
+    ApiError::Other(match wait {
         Some(seconds) => SendError::RateLimited(Duration::from_secs(seconds)),
-        _ if says(&["not modified"]) => return Fault::NotModified,
-        _ if says(&["too large"]) => SendError::Rejected(reason),
-        _ if says(&["entity", "entities", "wrong http url"]) => return Fault::Formatting,
-        _ if says(&["is too long", "message_too_long"]) => return Fault::TooLong,
-        _ if says(&["other getupdates"]) => return Fault::SecondPoller,
-        _ if says(&["webhook is active", "terminated by setwebhook"]) => return Fault::WebhookSet,
-        _ if says(&["method not found", "textdraft_peer_invalid"]) => SendError::Unsupported,
-        _ if says(&["to edit not found", "to delete not found", "message_id_invalid"]) => {
+        _ if mentions(&["not modified"]) => return ApiError::NotModified,
+        _ if mentions(&["too large"]) => SendError::Rejected(reason),
+        _ if mentions(&["entity", "entities", "wrong http url"]) => return ApiError::Formatting,
+        _ if mentions(&["is too long", "message_too_long"]) => return ApiError::TooLong,
+        _ if mentions(&["other getupdates"]) => return ApiError::PollingConflict,
+        _ if mentions(&["webhook is active", "terminated by setwebhook"]) => {
+            return ApiError::WebhookConflict;
+        }
+        _ if mentions(&["method not found", "textdraft_peer_invalid"]) => SendError::Unsupported,
+        _ if mentions(&["to edit not found", "to delete not found", "message_id_invalid"]) => {
             SendError::Gone
         }
-        _ if says(&["can't be edited", "can't be deleted"]) => SendError::Gone,
-        _ if says(&["forbidden", "chat not found", "bot was kicked", "can't initiate"]) => {
+        _ if mentions(&["can't be edited", "can't be deleted"]) => SendError::Gone,
+        _ if mentions(&["forbidden", "chat not found", "bot was kicked", "can't initiate"]) => {
             SendError::Unreachable(reason)
         }
-        _ if says(&["bad request"]) => SendError::Rejected(reason),
-        _ if says(&["unauthorized"]) || lower == "not found" => return Fault::Token,
+        _ if mentions(&["bad request"]) => SendError::Rejected(reason),
+        _ if mentions(&["unauthorized"]) || lower == "not found" => return ApiError::InvalidToken,
         _ => SendError::Transient(reason),
     })
 }
 
-impl From<Fault> for SendError {
-    fn from(fault: Fault) -> Self {
-        match fault {
-            Fault::Other(error) => error,
-            Fault::Token | Fault::SecondPoller | Fault::WebhookSet => {
-                Self::Transient(fault.to_string())
+impl From<ApiError> for SendError {
+    fn from(error: ApiError) -> Self {
+        match error {
+            ApiError::Other(error) => error,
+            ApiError::InvalidToken | ApiError::PollingConflict | ApiError::WebhookConflict => {
+                Self::Transient(error.to_string())
             }
-            Fault::NotModified | Fault::Formatting | Fault::TooLong => {
-                Self::Rejected(fault.to_string())
+            ApiError::NotModified | ApiError::Formatting | ApiError::TooLong => {
+                Self::Rejected(error.to_string())
             }
         }
     }
@@ -96,10 +108,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_refusal_leads_to_its_remedy() {
+    fn each_error_response_is_classified() {
         for (description, expected) in [
-            ("Unauthorized", "Token"),
-            ("Not Found", "Token"),
+            ("Unauthorized", "InvalidToken"),
+            ("Not Found", "InvalidToken"),
             ("Too Many Requests: retry after 7", "Other(RateLimited(7s"),
             ("Bad Request: message is not modified: specified new message content", "NotModified"),
             ("Bad Request: can't parse entities: unclosed start tag", "Formatting"),
@@ -122,13 +134,13 @@ mod tests {
             ("Forbidden: bot can't initiate conversation with a user", "Other(Unreachable"),
             ("Not Found: method not found", "Other(Unsupported"),
             ("Bad Request: TEXTDRAFT_PEER_INVALID", "Other(Unsupported"),
-            ("Conflict: terminated by other getUpdates request", "SecondPoller"),
-            ("Conflict: can't use getUpdates method while webhook is active", "WebhookSet"),
-            ("Conflict: terminated by setWebhook request", "WebhookSet"),
+            ("Conflict: terminated by other getUpdates request", "PollingConflict"),
+            ("Conflict: can't use getUpdates method while webhook is active", "WebhookConflict"),
+            ("Conflict: terminated by setWebhook request", "WebhookConflict"),
             ("Bad Gateway", "Other(Transient"),
         ] {
-            let fault = format!("{:?}", described(description));
-            assert!(fault.starts_with(expected), "{description}: {fault}");
+            let error = format!("{:?}", classify(description));
+            assert!(error.starts_with(expected), "{description}: {error}");
         }
     }
 }

@@ -1,4 +1,5 @@
-//! What Discord leaves out of a message: a thread's channel, a person's channel, the bot's role.
+//! Caches what Discord leaves out of a message: a thread's parent, a person's direct channel and
+//! the bot's role.
 
 use std::collections::HashMap;
 
@@ -8,40 +9,42 @@ use serde_json::{Value, json};
 use thinkd_channel::SendError;
 
 use crate::{
-    event::{Id, id, list},
-    fault::Fault,
+    error::ApiError,
+    json::{Id, id, list},
     rest::Rest,
 };
 
 /// A direct chat is addressed by its person, after this prefix; any other chat by its channel.
-pub(crate) const DIRECT: &str = "user:";
-/// A full table starts afresh. What it lacks is then asked for.
+pub(crate) const DIRECT_PREFIX: &str = "user:";
+/// A map that reaches this size is cleared. Missing channels are fetched again.
 const MAX_ENTRIES: usize = 100_000;
 
 #[derive(Default)]
-pub(crate) struct Directory {
+pub(crate) struct Cache {
     /// For each channel of a server, its parent if it is a thread.
-    parents: Table<Option<Id>>,
+    parents: BoundedMap<Option<Id>>,
     /// For each person, their direct channel.
-    directs: Table<Id>,
-    /// For each server, the role that bears the bot's name, which people mention in its stead.
-    roles: Table<Id>,
+    direct_channels: BoundedMap<Id>,
+    /// For each server, the role with the bot's name, which people often mention instead of the
+    /// bot.
+    roles: BoundedMap<Id>,
 }
 
-impl Directory {
-    /// Takes note of a server, or of a list of its threads.
-    pub(crate) fn learn_guild(&self, guild: &Value, bot: Id) {
+impl Cache {
+    /// Records a server, or a list of its threads.
+    pub(crate) fn update_guild(&self, guild: &Value, bot: Id) {
         list(&guild["channels"])
             .chain(list(&guild["threads"]))
-            .for_each(|channel| self.learn_channel(channel));
+            .for_each(|channel| self.update_channel(channel));
         let role = list(&guild["roles"]).find(|role| id(&role["tags"]["bot_id"]) == Some(bot));
         if let Some((guild, role)) = id(&guild["id"]).zip(role.and_then(|role| id(&role["id"]))) {
             self.roles.set(guild, role);
         }
     }
 
-    /// The parent of anything but a thread is a category, which is no room.
-    pub(crate) fn learn_channel(&self, channel: &Value) {
+    /// Only a thread's parent is recorded. Any other channel's parent is a category, which has no
+    /// access rules.
+    pub(crate) fn update_channel(&self, channel: &Value) {
         let (Some(own), Some(kind)) = (id(&channel["id"]), channel["type"].as_u64()) else {
             return;
         };
@@ -52,8 +55,8 @@ impl Directory {
         }
     }
 
-    pub(crate) fn learn_direct(&self, user: Id, channel: Id) {
-        self.directs.set(user, channel);
+    pub(crate) fn set_direct_channel(&self, user: Id, channel: Id) {
+        self.direct_channels.set(user, channel);
     }
 
     pub(crate) fn role(&self, guild: Id) -> Option<Id> {
@@ -64,44 +67,45 @@ impl Directory {
         self.parents.get(channel).flatten()
     }
 
-    /// Makes sure that [`Self::parent`] is right about `channel`.
-    pub(crate) async fn look_up(&self, rest: &Rest, channel: Id) -> Result<(), Fault> {
+    /// Fetches `channel` unless it is cached, so that [`Self::parent`] is right about it.
+    pub(crate) async fn ensure_channel(&self, rest: &Rest, channel: Id) -> Result<(), ApiError> {
         if self.parents.get(channel).is_none() {
-            self.learn_channel(&rest.get(&format!("channels/{channel}")).await?);
+            self.update_channel(&rest.get(&format!("channels/{channel}")).await?);
         }
         Ok(())
     }
 
-    /// The channel behind an address. A person's is opened if need be.
-    pub(crate) async fn channel(&self, rest: &Rest, chat: &str) -> Result<Id, Fault> {
+    /// Resolves a chat address to a channel. It opens a person's direct channel if necessary.
+    pub(crate) async fn channel(&self, rest: &Rest, chat: &str) -> Result<Id, ApiError> {
         let number = |text: &str| {
             let hint = "a Discord chat is a channel's id, or user: and a person's id";
             text.parse::<Id>().map_err(|_| SendError::Unreachable(hint.to_owned()))
         };
-        let Some(user) = chat.strip_prefix(DIRECT).map(number).transpose()? else {
+        let Some(user) = chat.strip_prefix(DIRECT_PREFIX).map(number).transpose()? else {
             return Ok(number(chat.trim_start_matches("channel:"))?);
         };
-        if let Some(channel) = self.directs.get(user) {
+        if let Some(channel) = self.direct_channels.get(user) {
             return Ok(channel);
         }
         let opened = rest
             .send(Method::POST, "users/@me/channels", &json!({"recipient_id": user.to_string()}))
             .await?;
-        let channel = id(&opened["id"]).ok_or(Fault::unreached("the answer names no channel"))?;
-        self.learn_direct(user, channel);
+        let channel =
+            id(&opened["id"]).ok_or(ApiError::transport("the response has no channel id"))?;
+        self.set_direct_channel(user, channel);
         Ok(channel)
     }
 }
 
-struct Table<T>(Mutex<HashMap<Id, T>>);
+struct BoundedMap<T>(Mutex<HashMap<Id, T>>);
 
-impl<T> Default for Table<T> {
+impl<T> Default for BoundedMap<T> {
     fn default() -> Self {
         Self(Mutex::default())
     }
 }
 
-impl<T: Copy> Table<T> {
+impl<T: Copy> BoundedMap<T> {
     fn get(&self, key: Id) -> Option<T> {
         self.0.lock().get(&key).copied()
     }
