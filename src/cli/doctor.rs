@@ -6,18 +6,18 @@ use serde_json::json;
 use super::output::{Format, say};
 use crate::{
     config::LoadContext,
-    setup::doctor::{self, Finding, Verdict},
+    setup::doctor::{self, Finding, Severity},
 };
 
 pub(super) async fn run(format: Format, load_context: &LoadContext) -> anyhow::Result<()> {
     let findings = doctor::examine(load_context).await;
-    let faults = findings.iter().filter(|finding| finding.verdict == Verdict::Fault).count();
-    format.print(&json!({ "ok": faults == 0, "findings": findings }), |_| {
-        let show = |Finding { verdict, subject, text }: &Finding| {
-            say(format_args!("{verdict:8} {subject}: {text}"))
+    let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
+    format.print(&json!({ "ok": errors == 0, "findings": findings }), |_| {
+        let show = |Finding { severity, subject, text }: &Finding| {
+            say(format_args!("{severity:8} {subject}: {text}"))
         };
         findings.iter().try_for_each(show)
     })?;
-    ensure!(faults == 0, "{faults} of the checks failed");
+    ensure!(errors == 0, "{errors} of the checks failed");
     Ok(())
 }

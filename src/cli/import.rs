@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     config::LoadContext,
-    setup::openclaw::{self, Report},
+    setup::openclaw::{self, ImportReport},
 };
 
 #[derive(clap::Subcommand)]
@@ -35,7 +35,7 @@ pub(super) enum Command {
 struct ImportOutput {
     written: Option<PathBuf>,
     #[serde(flatten)]
-    report: Report,
+    report: ImportReport,
 }
 
 pub(super) fn run(command: Command, mut load_context: LoadContext) -> anyhow::Result<()> {

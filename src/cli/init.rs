@@ -11,7 +11,7 @@ use super::{
 use crate::{
     catalog::{Vendor, keyed_vendors},
     config::{LoadContext, Platform},
-    setup::{Draft, DraftBot},
+    setup::{InitialBot, InitialConfig},
 };
 
 #[derive(clap::Args)]
@@ -42,19 +42,19 @@ pub(super) async fn run(args: Args, load_context: &LoadContext) -> anyhow::Resul
     args.target.check(&path)?;
     let prompt = (!args.yes).then(LinePrompt::new).transpose()?;
     let mut interview = Interview { prompt, check: !args.no_check, load_context };
-    let given = Draft {
+    let given = InitialConfig {
         model: args.model,
         base_url: args.base_url,
         api_key: args.api_key,
         bots: Vec::new(),
     };
-    let mut draft = interview.model(given).await?;
+    let mut initial = interview.model(given).await?;
     for platform in &load_context.platforms {
         let BotOptions { token, api_root } = args.bots.of(platform);
-        draft.bots.extend(interview.bot(*platform, token, api_root).await?);
+        initial.bots.extend(interview.bot(*platform, token, api_root).await?);
     }
-    draft.config(load_context).await?;
-    args.target.write(&path, &draft.text())?;
+    initial.config(load_context).await?;
+    args.target.write(&path, &initial.text())?;
     Ok(say(format_args!("Wrote {}. `thinkd` starts the daemon.", path.display()))?)
 }
 
@@ -67,49 +67,54 @@ struct Interview<'a> {
 
 impl Interview<'_> {
     /// Chooses the model. Asks again until the model responds.
-    async fn model(&mut self, mut given: Draft) -> anyhow::Result<Draft> {
+    async fn model(&mut self, mut given: InitialConfig) -> anyhow::Result<InitialConfig> {
         loop {
-            let Some(draft) = self.fill_model(std::mem::take(&mut given))? else {
+            let Some(initial) = self.fill_model(std::mem::take(&mut given))? else {
                 remark(
                     "No model was chosen. To get one, set a provider's API key variable or start Ollama.",
                 );
-                return Ok(Draft::default());
+                return Ok(InitialConfig::default());
             };
             let alone = self.alone(None);
             let tried = match self.check {
-                true => draft.try_model(&alone).await.inspect(|()| remark("The model answers.")),
-                false => draft.config(&alone).await.map(drop),
+                true => {
+                    initial.check_model(&alone).await.inspect(|()| remark("The model answers."))
+                }
+                false => initial.config(&alone).await.map(drop),
             };
             if self.accept(tried)? {
-                return Ok(draft);
+                return Ok(initial);
             }
         }
     }
 
-    fn fill_model(&mut self, mut draft: Draft) -> anyhow::Result<Option<Draft>> {
+    fn fill_model(&mut self, mut initial: InitialConfig) -> anyhow::Result<Option<InitialConfig>> {
         let environment = &self.load_context.environment;
-        if draft.model.is_none() && self.prompt.is_some() {
+        if initial.model.is_none() && self.prompt.is_some() {
             let names: Vec<_> = Vendor::all().map(|(name, _)| name).collect();
             remark(format_args!("Built-in providers: {}.", names.join(", ")));
             remark("Enter any other name to use your own OpenAI-compatible server.");
         }
         let named =
-            self.value(draft.model.take(), "Provider", keyed_vendors(environment).next())?;
+            self.value(initial.model.take(), "Provider", keyed_vendors(environment).next())?;
         let Some(named) = named else { return Ok(None) };
         let (provider, id) = named.split_once('/').map_or((&*named, None), |(a, b)| (a, Some(b)));
         let vendor = Vendor::named(&provider.to_lowercase());
         let usual = vendor.and_then(|vendor| vendor.default.as_deref());
         let id = self.value(id.map(String::from), "Model", usual)?;
-        draft.model = Some(format!("{provider}/{}", id.unwrap_or_default()));
+        initial.model = Some(format!("{provider}/{}", id.unwrap_or_default()));
         if vendor.is_none() {
-            draft.base_url =
-                self.value(draft.base_url, "Its address, such as http://127.0.0.1:8080/v1", None)?;
+            initial.base_url = self.value(
+                initial.base_url,
+                "Its address, such as http://127.0.0.1:8080/v1",
+                None,
+            )?;
         }
         if vendor.is_none_or(|vendor| !vendor.keyless && vendor.program.is_none()) {
             let variables = vendor.iter().flat_map(|vendor| &vendor.keys).map(String::as_str);
-            draft.api_key = self.secret(draft.api_key, "API key", variables)?;
+            initial.api_key = self.secret(initial.api_key, "API key", variables)?;
         }
-        Ok(Some(draft))
+        Ok(Some(initial))
     }
 
     /// Sets up a platform's bot. Asks again until the platform accepts the token.
@@ -118,21 +123,21 @@ impl Interview<'_> {
         platform: Platform,
         mut given: Option<String>,
         api_root: Option<String>,
-    ) -> anyhow::Result<Option<DraftBot>> {
+    ) -> anyhow::Result<Option<InitialBot>> {
         let question = format!("The {} bot's token", platform.name);
         while let Some(token) = self.secret(given.take(), &question, [platform.token_variable])? {
-            let bots = vec![DraftBot { platform, token, api_root: api_root.clone() }];
-            let (mut draft, alone) =
-                (Draft { bots, ..Draft::default() }, self.alone(Some(platform)));
+            let bots = vec![InitialBot { platform, token, api_root: api_root.clone() }];
+            let (mut initial, alone) =
+                (InitialConfig { bots, ..InitialConfig::default() }, self.alone(Some(platform)));
             let tried = match self.check {
-                true => draft.try_bot(platform.name, &alone).await.map(|examined| {
-                    remark(format_args!("The token is {}'s.", examined.identity.name));
+                true => initial.check_bot(platform.name, &alone).await.map(|examined| {
+                    remark(format_args!("The token belongs to {}.", examined.identity.name));
                     examined.warnings.iter().for_each(remark);
                 }),
-                false => draft.config(&alone).await.map(drop),
+                false => initial.config(&alone).await.map(drop),
             };
             if self.accept(tried)? {
-                return Ok(draft.bots.pop());
+                return Ok(initial.bots.pop());
             }
         }
         Ok(None)

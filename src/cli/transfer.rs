@@ -31,7 +31,7 @@ pub(super) async fn export(
         return write_export(&mut io::stdout(), load_context).await.map(drop);
     };
     let mut file = PrivateFile::new(&path)?;
-    let counts = write_export(&mut file.draft, load_context).await?;
+    let counts = write_export(&mut file.temporary, load_context).await?;
     file.finish()?;
     format.print(&counts, |counts| {
         say(format_args!("Wrote {} to {}.", amount(counts), path.display()))

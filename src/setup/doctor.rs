@@ -1,4 +1,4 @@
-//! Examines a setup, and says how to mend what is wrong.
+//! The checks of `thinkd doctor`. Each finding says how to fix what is wrong.
 
 use std::{collections::BTreeMap, os::unix::fs::PermissionsExt, sync::Arc};
 
@@ -19,29 +19,29 @@ use crate::{
 /// The result of one check.
 #[derive(Debug, Serialize)]
 pub struct Finding {
-    /// How bad it is.
-    pub verdict: Verdict,
+    #[serde(rename = "verdict")]
+    pub severity: Severity,
     /// What was checked.
     pub subject: String,
-    /// What was found, and how to mend it.
+    /// What was found, and how to fix it.
     pub text: String,
 }
 
 keyword_enum! {
-    /// How bad a finding is.
-    pub enum Verdict {
+    /// The severity of a finding.
+    pub enum Severity {
         /// Nothing is wrong.
         Ok = "ok",
-        /// It works, but perhaps not as meant.
+        /// It works, but perhaps not as intended.
         Warning = "warning",
         /// It does not work.
-        Fault = "fault",
+        Error = "fault",
     }
 }
 
-impl Verdict {
-    fn on(self, subject: impl ToString, text: impl ToString) -> Finding {
-        Finding { verdict: self, subject: subject.to_string(), text: text.to_string() }
+impl Severity {
+    fn finding(self, subject: impl ToString, text: impl ToString) -> Finding {
+        Finding { severity: self, subject: subject.to_string(), text: text.to_string() }
     }
 }
 
@@ -49,97 +49,101 @@ impl Verdict {
 pub async fn examine(load_context: &LoadContext) -> Vec<Finding> {
     let config = match daemon::load(load_context).await.and_then(startable) {
         Ok(config) => config,
-        Err(fault) => return vec![Verdict::Fault.on("config", fault)],
+        Err(error) => return vec![Severity::Error.finding("config", error)],
     };
     let (store, bots, models) = tokio::join!(
-        daemon_and_store(&config, load_context),
-        join_all(config.bots.iter().map(bot)),
-        models(&config),
+        check_daemon_and_store(&config, load_context),
+        join_all(config.bots.iter().map(check_bot)),
+        check_models(&config),
     );
     let bots = bots.into_iter().flatten();
-    [file(load_context)]
+    [check_file(load_context)]
         .into_iter()
         .chain(store)
         .chain(bots)
         .chain(models)
-        .chain(levels(&config))
-        .chain(tools(&config))
+        .chain(check_levels(&config))
+        .chain(check_tools(&config))
         .collect()
 }
 
-fn file(load_context: &LoadContext) -> Finding {
+fn check_file(load_context: &LoadContext) -> Finding {
     let Some(file) = &load_context.file else {
-        return Verdict::Ok.on("config", "There is no file, and none is needed.");
+        return Severity::Ok.finding("config", "There is no config file, and none is needed.");
     };
     let name = file.display();
     if file.metadata().is_ok_and(|file| file.permissions().mode() & 0o006 != 0) {
         let text =
             format!("Other users have access to {name}. If it holds secrets, `chmod 600` it.");
-        return Verdict::Warning.on("config", text);
+        return Severity::Warning.finding("config", text);
     }
-    Verdict::Ok.on("config", format!("{name} is valid."))
+    Severity::Ok.finding("config", format!("{name} is valid."))
 }
 
-/// A running daemon is asked, since it locks the built-in store.
-async fn daemon_and_store(config: &Config, load_context: &LoadContext) -> Vec<Finding> {
+/// A running daemon locks the built-in store, so it is asked about the store instead.
+async fn check_daemon_and_store(config: &Config, load_context: &LoadContext) -> Vec<Finding> {
     let asked = async {
         let Some(mut client) = connect_if_up(load_context).await? else { return Ok(None) };
         anyhow::Ok(Some(client.call(GetHealth {}).await?))
     };
     let (daemon, problem, channels) = match asked.await {
-        Err(error) => return vec![Verdict::Fault.on("daemon", format!("{error:#}"))],
-        Ok(Some(health)) => {
-            (Verdict::Ok.on("daemon", "It is running."), health.store.problem, health.channels)
-        }
+        Err(error) => return vec![Severity::Error.finding("daemon", format!("{error:#}"))],
+        Ok(Some(health)) => (
+            Severity::Ok.finding("daemon", "The daemon is running."),
+            health.store.problem,
+            health.channels,
+        ),
         Ok(None) => {
             let opened = daemon::open_store(&config.store, load_context).await;
             if let Ok(store) = &opened {
                 store.close().await;
             }
-            (port(config), opened.err().map(|error| format!("{error:#}")), Vec::new())
+            (check_port(config), opened.err().map(|error| format!("{error:#}")), Vec::new())
         }
     };
     let store = match problem {
-        Some(problem) => Verdict::Fault.on("store", problem),
-        None => Verdict::Ok.on("store", "It opens."),
+        Some(problem) => Severity::Error.finding("store", problem),
+        None => Severity::Ok.finding("store", "The store opens."),
     };
     let stuck = channels
         .into_iter()
         .filter(|bot| matches!(bot.state, ChannelState::Stalled | ChannelState::Failed));
     let stuck = stuck.map(|bot| {
-        Verdict::Fault
-            .on(format!("{}/{}", bot.channel, bot.account), bot.problem.unwrap_or_default())
+        Severity::Error
+            .finding(format!("{}/{}", bot.channel, bot.account), bot.problem.unwrap_or_default())
     });
     [daemon, store].into_iter().chain(stuck).collect()
 }
 
-fn port(config: &Config) -> Finding {
+fn check_port(config: &Config) -> Finding {
     let address = config.gateway.address();
     match std::net::TcpListener::bind(address) {
-        Ok(_) => Verdict::Ok.on("daemon", "It is not running; `thinkd` starts it."),
+        Ok(_) => Severity::Ok.finding("daemon", "The daemon is not running; `thinkd` starts it."),
         Err(error) => {
-            let mend =
+            let fix =
                 "Stop the program that listens there, or change gateway.port or gateway.bind.";
-            Verdict::Fault.on("daemon", format!("It cannot listen on {address}: {error}. {mend}"))
+            Severity::Error
+                .finding("daemon", format!("The daemon cannot listen on {address}: {error}. {fix}"))
         }
     }
 }
 
-async fn bot(bot: &Bot) -> Vec<Finding> {
+async fn check_bot(bot: &Bot) -> Vec<Finding> {
     let account = &bot.account;
     match (platforms::of(bot).examine)(bot).await {
         Ok(examined) => {
-            let good =
-                Verdict::Ok.on(account, format!("The token is {}'s.", examined.identity.name));
-            let warnings = examined.warnings.iter().map(|text| Verdict::Warning.on(account, text));
+            let good = Severity::Ok
+                .finding(account, format!("The token belongs to {}.", examined.identity.name));
+            let warnings =
+                examined.warnings.iter().map(|text| Severity::Warning.finding(account, text));
             [good].into_iter().chain(warnings).collect()
         }
-        Err(problem) => vec![Verdict::Fault.on(account, format!("{}: {problem}", bot.path))],
+        Err(problem) => vec![Severity::Error.finding(account, format!("{}: {problem}", bot.path))],
     }
 }
 
 /// Probes each model that an agent uses, and one of every other provider in the menu.
-async fn models(config: &Config) -> Vec<Finding> {
+async fn check_models(config: &Config) -> Vec<Finding> {
     let mut chosen: Vec<&Arc<Model>> = Vec::new();
     for agent in &config.agents {
         for model in agent.model.value.iter().chain(&agent.fallbacks).chain(&agent.grader) {
@@ -151,39 +155,44 @@ async fn models(config: &Config) -> Vec<Finding> {
         chosen.extend(new.then_some(model));
     }
     if chosen.is_empty() {
-        let text =
-            "None is set up. Run `thinkd init`, set a provider's key variable, or start Ollama.";
-        return vec![Verdict::Fault.on("model", text)];
+        let text = "No model is configured. Run `thinkd init`, set a provider's key variable, or start Ollama.";
+        return vec![Severity::Error.finding("model", text)];
     }
     join_all(chosen.into_iter().map(async |model| {
         let id = &model.id;
         let table = format!("models.providers.{}", id.provider);
         if let Some(Credential::Missing(name)) = model.endpoint.as_ref().map(|at| &at.credential) {
-            return Verdict::Fault.on(id, format!("It has no key. Set {name}, or {table}.apiKey."));
+            return Severity::Error.finding(
+                id,
+                format!("The provider has no API key. Set {name}, or {table}.apiKey."),
+            );
         }
         match probe(model).await {
-            Ok(()) if model.runtime.is_some() => Verdict::Ok.on(id, "Its program starts."),
-            Ok(()) => Verdict::Ok.on(id, "It answers."),
-            Err(problem) => {
-                Verdict::Fault.on(id, format!("{problem} Check the name, and {table}."))
+            Ok(()) if model.runtime.is_some() => {
+                Severity::Ok.finding(id, "The model's program starts.")
             }
+            Ok(()) => Severity::Ok.finding(id, "The model answers."),
+            Err(problem) => Severity::Error
+                .finding(id, format!("{problem} Check the model's name and {table}.")),
         }
     }))
     .await
 }
 
-/// Misspelt tools. Start-up lets them pass, since a plugin may bring a tool of any name.
-fn tools(config: &Config) -> impl Iterator<Item = Finding> {
+/// Finds misspelt tool names. Start-up accepts them, since a plugin may add a tool of any name.
+fn check_tools(config: &Config) -> impl Iterator<Item = Finding> {
     let lists = [("allow", &config.tools.allow), ("deny", &config.tools.deny)];
     lists.into_iter().flat_map(|(key, list)| {
         list.iter().enumerate().filter(|(_, name)| !names_a_tool(name)).map(move |(index, name)| {
-            Verdict::Warning.on(format!("tools.{key}[{index}]"), unknown("tool", name, &BUILT_IN))
+            Severity::Warning
+                .finding(format!("tools.{key}[{index}]"), unknown("tool", name, &BUILT_IN))
         })
     })
 }
 
-/// Configured levels that the model lacks. A chat's are held against the default agent's model.
-fn levels(config: &Config) -> Vec<Finding> {
+/// Finds configured levels that the model lacks. A chat's level is checked against the default
+/// agent's model.
+fn check_levels(config: &Config) -> Vec<Finding> {
     let mut written = Vec::new();
     for agent in &config.agents {
         let Some(model) = &agent.model.value else { continue };
@@ -206,8 +215,8 @@ fn levels(config: &Config) -> Vec<Finding> {
         let mut chats = Vec::new();
         for Bot { path, config, .. } in &config.bots {
             chats.push((path.clone(), config.thinking_default));
-            rooms(&config.groups, &format!("{path}.groups"), &mut chats);
-            rooms(&config.guilds, &format!("{path}.guilds"), &mut chats);
+            collect_room_levels(&config.groups, &format!("{path}.groups"), &mut chats);
+            collect_room_levels(&config.guilds, &format!("{path}.guilds"), &mut chats);
         }
         let set =
             |(path, level): (String, Option<_>)| Some((path + ".thinkingDefault", level?, model));
@@ -222,17 +231,17 @@ fn levels(config: &Config) -> Vec<Finding> {
         profile.accept(level).is_none().then_some((path, text))
     });
     let lacking: std::collections::BTreeSet<_> = lacking.collect();
-    lacking.into_iter().map(|(path, text)| Verdict::Warning.on(path, text)).collect()
+    lacking.into_iter().map(|(path, text)| Severity::Warning.finding(path, text)).collect()
 }
 
-fn rooms(
+fn collect_room_levels(
     list: &BTreeMap<String, RoomConfig>,
     path: &str,
     chats: &mut Vec<(String, Option<Thinking>)>,
 ) {
     for (id, room) in list {
         chats.push((format!("{path}.{id}"), room.thinking_default));
-        rooms(&room.topics, &format!("{path}.{id}.topics"), chats);
-        rooms(&room.channels, &format!("{path}.{id}.channels"), chats);
+        collect_room_levels(&room.topics, &format!("{path}.{id}.topics"), chats);
+        collect_room_levels(&room.channels, &format!("{path}.{id}.channels"), chats);
     }
 }

@@ -11,7 +11,7 @@ use crate::{
     protocol::{ADDRESS_FILE, ErrorCode, TOKEN_FILE},
 };
 
-const WHICH_TOKEN: &str = "give the daemon's --config, or set THINKD_GATEWAY_TOKEN";
+const TOKEN_HINT: &str = "give the daemon's --config, or set THINKD_GATEWAY_TOKEN";
 
 /// The gateway that the environment names, or else the one that the state folder does.
 pub fn gateway(load_context: &LoadContext) -> anyhow::Result<GatewayTarget> {
@@ -37,23 +37,23 @@ pub fn gateway(load_context: &LoadContext) -> anyhow::Result<GatewayTarget> {
         Some(token) => token,
         None => match only(&["gateway", "auth", "token"], load_context)?.gateway.token() {
             Some(token) => token.into(),
-            None => in_state(TOKEN_FILE)?.ok_or(anyhow!("there is no token; {WHICH_TOKEN}"))?,
+            None => in_state(TOKEN_FILE)?.ok_or(anyhow!("there is no token; {TOKEN_HINT}"))?,
         },
     };
     Ok(GatewayTarget { url: url.trim().into(), token: token.trim().into() })
 }
 
-/// A socket to the running daemon.
+/// Connects to the running daemon.
 pub async fn connect(load_context: &LoadContext) -> anyhow::Result<Client> {
     gateway(load_context)?.connect().await.map_err(|error| match error {
-        ClientError::Refused(fault) if fault.code == ErrorCode::Unauthorized => {
-            anyhow!("the daemon refused the token; {WHICH_TOKEN}")
+        ClientError::Refused(error) if error.code == ErrorCode::Unauthorized => {
+            anyhow!("the daemon refused the token; {TOKEN_HINT}")
         }
         other => other.into(),
     })
 }
 
-/// The same, or `None` if no daemon of this machine runs.
+/// Like [`connect`], but returns `None` if no local daemon is running.
 pub async fn connect_if_up(load_context: &LoadContext) -> anyhow::Result<Option<Client>> {
     let local = load_context.environment.get("THINKD_GATEWAY_URL").is_none_or(String::is_empty);
     match connect(load_context).await {
@@ -62,7 +62,8 @@ pub async fn connect_if_up(load_context: &LoadContext) -> anyhow::Result<Option<
     }
 }
 
-/// The config with just the key at `path`. The rest may need variables that only the daemon has.
+/// Loads only the key at `path`. The rest of the config may need variables that only the daemon
+/// has.
 pub fn only(path: &[&str], load_context: &LoadContext) -> Result<ConfigFile, ConfigError> {
     let tree = load_context.file.as_deref().map(ConfigFile::parse).transpose()?.unwrap_or_default();
     let value = path.iter().fold(&tree, |table, key| &table[key]).clone();

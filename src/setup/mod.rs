@@ -1,8 +1,8 @@
-//! Gets a daemon ready to run: writes, checks and examines its config, installs its service, and
-//! finds it once it runs.
+//! Everything around running the daemon: writing, importing and checking its config, installing its
+//! service, and connecting to it.
 
 pub mod doctor;
-mod draft;
+mod initial_config;
 mod locate;
 pub mod openclaw;
 mod private;
@@ -10,7 +10,7 @@ mod probe;
 mod schema;
 mod service;
 
-pub use draft::{Draft, DraftBot};
+pub use initial_config::{InitialBot, InitialConfig};
 pub use locate::{connect, connect_if_up, gateway, only};
 pub use private::PrivateFile;
 use probe::probe;
@@ -23,7 +23,7 @@ use crate::{
     daemon::platforms,
 };
 
-/// Passes `config` on unless start-up would refuse it. It uses neither the network nor the store.
+/// Returns `config` unless start-up would reject it. It uses neither the network nor the store.
 pub fn startable(config: Config) -> Result<Config, ConfigError> {
     for bot in &config.bots {
         (platforms::of(bot).open)(bot)?;

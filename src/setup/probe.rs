@@ -11,10 +11,10 @@ use crate::{
 };
 
 /// Long enough for a local server to load a model.
-const PATIENCE: Duration = Duration::from_secs(60);
+const PROBE_TIMEOUT: Duration = Duration::from_secs(60);
 
-/// Makes one call at the lowest level, and hangs up at its first word. A model's program is only
-/// started. The error is a sentence without keys.
+/// Makes one call at the lowest level, and cancels it at the first delta. A CLI runtime is only
+/// started. The error is a sentence that holds no key.
 pub(super) async fn probe(model: &Arc<Model>) -> Result<(), String> {
     let probing = async {
         match &model.runtime {
@@ -22,8 +22,8 @@ pub(super) async fn probe(model: &Arc<Model>) -> Result<(), String> {
             None => call(model).await,
         }
     };
-    let late = |_| format!("It gave no answer in {} seconds.", PATIENCE.as_secs());
-    timeout(PATIENCE, probing).await.map_err(late)?
+    let timed_out = |_| format!("It gave no answer in {} seconds.", PROBE_TIMEOUT.as_secs());
+    timeout(PROBE_TIMEOUT, probing).await.map_err(timed_out)?
 }
 
 async fn call(model: &Arc<Model>) -> Result<(), String> {
@@ -32,23 +32,23 @@ async fn call(model: &Arc<Model>) -> Result<(), String> {
         entries: vec![&question],
         ..ModelRequest::standalone(model, "Answer in one word.")
     };
-    let (providers, heard) = (Providers::default(), Notify::new());
-    let sink = |_: crate::provider::StreamDelta<'_>| heard.notify_one();
+    let (providers, first_delta) = (Providers::default(), Notify::new());
+    let sink = |_: crate::provider::StreamDelta<'_>| first_delta.notify_one();
     tokio::select! {
         called = providers.call(&request, &sink) => called.map(drop).map_err(|error| error.to_string()),
-        () = heard.notified() => Ok(()),
+        () = first_delta.notified() => Ok(()),
     }
 }
 
 async fn start(runtime: &Runtime) -> Result<(), String> {
     let mut command = Command::new(&runtime.command);
     command.arg("--version").env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
-    let mend = "Install it, or give its path as the provider's `command`.";
+    let fix = "Install it, or give its path as the provider's `command`.";
     match command.stdin(Stdio::null()).kill_on_drop(true).output().await {
         Ok(output) if output.status.success() => Ok(()),
         Ok(output) => {
-            Err(format!("`{} --version` failed ({}). {mend}", runtime.command, output.status))
+            Err(format!("`{} --version` failed ({}). {fix}", runtime.command, output.status))
         }
-        Err(error) => Err(format!("`{}` cannot be started: {error}. {mend}", runtime.command)),
+        Err(error) => Err(format!("`{}` cannot be started: {error}. {fix}", runtime.command)),
     }
 }

@@ -23,11 +23,9 @@ const OTHER_VARIABLES: [&str; 11] = [
 
 /// The files of the service.
 pub struct Service {
-    /// Where the unit goes.
     pub unit_file: PathBuf,
     /// The unit, which holds no secret.
     pub unit: String,
-    /// Where the variables go.
     pub variables_file: PathBuf,
     /// The variables of this environment that the daemon uses, with their values.
     pub variables: Vec<(String, String)>,
@@ -86,7 +84,7 @@ fn variables(load_context: &LoadContext) -> anyhow::Result<Vec<(String, String)>
     Ok(load_context.environment.clone().into_iter().filter(|(name, _)| used(name)).collect())
 }
 
-/// `path` without systemd's specifiers.
+/// `path`, with `%` escaped so that systemd does not read it as a specifier.
 fn literal(path: &Path) -> anyhow::Result<String> {
     let text = path.to_str().unwrap_or("\0");
     ensure!(!text.contains(char::is_control), "a unit cannot name {}", path.display());

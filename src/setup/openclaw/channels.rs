@@ -3,15 +3,17 @@
 
 use serde_json::{Value, json};
 
-use super::{Report, Table, anywhere, children, ids::Lists, rooms, strings, variables};
+use super::{
+    ImportReport, Table, anywhere, children, ids::IdTranslator, rooms, strings, variables,
+};
 use crate::config::{DmPolicy, GroupPolicy, LoadContext, Platform};
 
-pub(super) fn translate(tree: &mut Value, load_context: &LoadContext, report: &mut Report) {
+pub(super) fn translate(tree: &mut Value, load_context: &LoadContext, report: &mut ImportReport) {
     let source = tree.clone();
     for (name, path, section) in children(tree.get_mut("channels"), "channels") {
         match load_context.platforms.iter().find(|platform| platform.name == name) {
             Some(platform) => {
-                Channel { platform, source: &source, report }.translate(section, &path)
+                ChannelTranslator { platform, source: &source, report }.translate(section, &path)
             }
             None => report.leave_out(section, &path, "thinkd has no such channel"),
         }
@@ -21,20 +23,22 @@ pub(super) fn translate(tree: &mut Value, load_context: &LoadContext, report: &m
             && load_context.environment.contains_key(*token_variable)
         {
             variables::fill(tree, "channels", json!({ *name: { "enabled": false } }));
-            let how = format!("set to false: {token_variable} alone started no bot in OpenClaw");
-            report.changed.insert(format!("channels.{name}.enabled"), how);
+            let description = format!(
+                "set to false, because {token_variable} alone did not start a bot in OpenClaw"
+            );
+            report.changed.insert(format!("channels.{name}.enabled"), description);
         }
     }
 }
 
-struct Channel<'a> {
+struct ChannelTranslator<'a> {
     platform: &'a Platform,
     /// All of OpenClaw's config.
     source: &'a Value,
-    report: &'a mut Report,
+    report: &'a mut ImportReport,
 }
 
-impl Channel<'_> {
+impl ChannelTranslator<'_> {
     fn translate(&mut self, section: &mut Value, path: &str) {
         let Some(root) = section.as_object_mut() else { return };
         let (name, plugins) = (self.platform.name, &self.source["plugins"]);
@@ -47,47 +51,47 @@ impl Channel<'_> {
                 path,
                 "enabled",
                 false.into(),
-                "set to false, like its plugin",
+                "set to false, because its plugin is disabled in OpenClaw",
             );
         }
-        self.clean(root, path);
+        self.normalize_keys(root, path);
         let mut accounts = root.remove("accounts");
         let inherited = root.clone();
-        self.settle(root, path, &Table::new(), &Table::new());
+        self.apply_policies(root, path, &Table::new(), &Table::new());
         let accounts_path = format!("{path}.accounts");
         let bots = children(accounts.as_mut(), &accounts_path);
         if bots.is_empty() {
-            self.need_token(root, self.platform.token_variable.into());
+            self.require_token(root, self.platform.token_variable.into());
         }
         for (id, path, account) in bots {
             let Some(account) = account.as_object_mut() else { continue };
-            self.clean(account, &path);
-            self.settle(account, &path, &inherited, root);
+            self.normalize_keys(account, &path);
+            self.apply_policies(account, &path, &inherited, root);
             let variable = self.platform.token_variable;
             if id != "default" {
                 let id = id.to_uppercase().replace('-', "_");
-                self.need_token(account, format!("{variable}_{id}"));
+                self.require_token(account, format!("{variable}_{id}"));
             } else if root.get(self.platform.token_key).is_none_or(Value::is_null) {
-                self.need_token(account, variable.into());
+                self.require_token(account, variable.into());
             }
         }
         root.extend(accounts.map(|accounts| ("accounts".into(), accounts)));
     }
 
-    /// A token that was kept elsewhere must now come from the environment.
-    fn need_token(&self, bot: &mut Table, variable: String) {
+    /// Makes a bot without a token read it from `variable`.
+    fn require_token(&self, bot: &mut Table, variable: String) {
         let off = bot.get("enabled") == Some(&false.into());
         if !off && bot.get(self.platform.token_key).is_none_or(Value::is_null) {
             bot.insert(self.platform.token_key.into(), variables::reference(&variable).into());
         }
     }
 
-    /// Respells one table's own keys.
-    fn clean(&mut self, bot: &mut Table, path: &str) {
-        let lists = Lists { platform: self.platform, groups: &self.source["accessGroups"] };
+    /// Rewrites one table's own keys in thinkd's spelling.
+    fn normalize_keys(&mut self, bot: &mut Table, path: &str) {
+        let ids = IdTranslator { platform: self.platform, groups: &self.source["accessGroups"] };
         for key in ["allowFrom", "groupAllowFrom"] {
             if let Some(list) = bot.get_mut(key) {
-                lists.translate(list, &format!("{path}.{key}"), self.report);
+                ids.translate(list, &format!("{path}.{key}"), self.report);
             }
         }
         let mut dm = bot.remove("dm");
@@ -97,17 +101,17 @@ impl Channel<'_> {
                 "enabled" => {}
                 "policy" => _ = bot.entry("dmPolicy").or_insert(value.take()),
                 "allowFrom" => {
-                    lists.translate(value, &path, self.report);
+                    ids.translate(value, &path, self.report);
                     bot.entry(key).or_insert(value.take());
                 }
-                _ => self.report.leave_out(value, &path, super::fit::NO_SUCH_KEY),
+                _ => self.report.leave_out(value, &path, super::prune::NO_SUCH_KEY),
             }
         }
         for key in ["groups", "guilds"] {
-            rooms::clean(bot.get_mut(key), &format!("{path}.{key}"), &lists, self.report);
+            rooms::normalize_keys(bot.get_mut(key), &format!("{path}.{key}"), &ids, self.report);
         }
         for (key, value) in bot {
-            let why = match key.as_str() {
+            let reason = match key.as_str() {
                 "streaming" if value["mode"] == "off" => {
                     *value = "off".into();
                     continue;
@@ -116,50 +120,58 @@ impl Channel<'_> {
                     "previews are on by default"
                 }
                 "webhookUrl" | "webhookSecret" => {
-                    "the bot polls; thinkd's webhook has another path"
+                    "the bot polls instead, because thinkd's webhook has a different path"
                 }
                 _ => continue,
             };
-            self.report.leave_out(value, &format!("{path}.{key}"), why);
+            self.report.leave_out(value, &format!("{path}.{key}"), reason);
         }
     }
 
-    /// Writes a bot's policies. It has `inherited` from its channel in OpenClaw, and will have
-    /// `ours` from it in thinkd.
-    fn settle(&mut self, bot: &mut Table, path: &str, inherited: &Table, ours: &Table) {
-        let boundary = inherited.get("allowFrom").filter(|list| !has_anyone(list));
-        if let Some(own) = bot.get("allowFrom").filter(|own| boundary.is_some() && has_anyone(own))
+    /// Writes a bot's policies. `inherited` is what the bot inherits from its channel in OpenClaw,
+    /// and `ours` is what it will inherit in thinkd.
+    fn apply_policies(&mut self, bot: &mut Table, path: &str, inherited: &Table, ours: &Table) {
+        let boundary = inherited.get("allowFrom").filter(|list| !has_wildcard(list));
+        if let Some(own) =
+            bot.get("allowFrom").filter(|own| boundary.is_some() && has_wildcard(own))
         {
             let named = strings(own).filter(|id| *id != "*").collect();
-            self.report.change(bot, path, "allowFrom", named, "`*` removed: the channel lacks it");
+            self.report.change(
+                bot,
+                path,
+                "allowFrom",
+                named,
+                "`*` removed, because the channel's own list does not have it",
+            );
         }
-        let was = Value::Object(inherited.clone().into_iter().chain(bot.clone()).collect());
-        let dm = self.dm_policy(&was);
-        let (group, senders) = self.group_policy(&was);
+        let effective = Value::Object(inherited.clone().into_iter().chain(bot.clone()).collect());
+        let dm = self.dm_policy(&effective);
+        let (group, senders) = self.group_policy(&effective);
         let policies = [
             ("dmPolicy", dm.word(), DmPolicy::Pairing.word()),
             ("groupPolicy", group.word(), GroupPolicy::Allowlist.word()),
         ];
         for (key, policy, default) in policies {
             if bot.get(key).or(ours.get(key)).map_or(default != policy, |now| now != policy) {
-                let how = format!("set to {policy}, which admits nobody whom OpenClaw refused");
-                self.report.change(bot, path, key, policy.into(), &how);
+                let description =
+                    format!("set to {policy}, which admits nobody whom OpenClaw refused");
+                self.report.change(bot, path, key, policy.into(), &description);
             }
         }
         if group == GroupPolicy::Disabled {
             return;
         }
         if let Some(senders) = &senders {
-            let how = "set to those who could speak in groups";
-            self.report.change(bot, path, "groupAllowFrom", senders.clone(), how);
+            let description = "set to the people who could write in groups in OpenClaw";
+            self.report.change(bot, path, "groupAllowFrom", senders.clone(), description);
         }
         for key in ["groups", "guilds"] {
-            let Some(mut list) = was.get(key).cloned() else { continue };
-            let people = rooms::People {
+            let Some(mut list) = effective.get(key).cloned() else { continue };
+            let people = rooms::Senders {
                 admitted: senders.clone().unwrap_or(json!(["*"])),
-                listed: group_senders(&was),
+                listed: group_senders(&effective),
             };
-            rooms::settle(&mut list, &format!("{path}.{key}"), &people, self.report);
+            rooms::apply_senders(&mut list, &format!("{path}.{key}"), &people, self.report);
             if bot.contains_key(key) || ours.get(key) != Some(&list) {
                 bot.insert(key.into(), list);
             }
@@ -174,13 +186,14 @@ impl Channel<'_> {
             _ if self.is_muted(&["direct", "dm"]) || anywhere(&bot["direct"], &mut limits) => {
                 DmPolicy::Disabled
             }
-            Some(DmPolicy::Open) if !has_anyone(&bot["allowFrom"]) => DmPolicy::Allowlist,
+            Some(DmPolicy::Open) if !has_wildcard(&bot["allowFrom"]) => DmPolicy::Allowlist,
             policy => policy.unwrap_or(DmPolicy::Disabled),
         }
     }
 
-    /// The policy and `groupAllowFrom`. In OpenClaw a list of groups binds under `open` too, and
-    /// on Telegram `allowlist` is about senders, who default to those of `allowFrom`.
+    /// Returns the group policy and `groupAllowFrom`. In OpenClaw, a list of groups also restricts
+    /// the `open` policy. On Telegram, `allowlist` restricts senders, and they default to
+    /// `allowFrom`.
     fn group_policy(&self, bot: &Value) -> (GroupPolicy, Option<Value>) {
         let fallback = self.source["channels"]["defaults"]["groupPolicy"].as_str();
         let written = bot["groupPolicy"].as_str().or(fallback);
@@ -226,6 +239,6 @@ fn group_senders(bot: &Value) -> Value {
     bot.get("groupAllowFrom").or(bot.get("allowFrom")).cloned().unwrap_or(json!([]))
 }
 
-pub(super) fn has_anyone(list: &Value) -> bool {
+pub(super) fn has_wildcard(list: &Value) -> bool {
     strings(list).any(|id| id == "*")
 }

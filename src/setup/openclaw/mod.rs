@@ -5,11 +5,11 @@
 //! express one, the translation is the stricter choice.
 
 mod channels;
-mod fit;
-#[cfg(test)]
-mod garbled;
 mod ids;
 mod include;
+#[cfg(test)]
+mod mutation_tests;
+mod prune;
 mod rooms;
 mod routing;
 #[cfg(test)]
@@ -29,41 +29,45 @@ use crate::config::{ConfigError, LoadContext};
 
 type Table = Map<String, Value>;
 
-/// What a conversion did not copy. It holds paths in OpenClaw's file and never a value.
+/// What an import omitted or changed. It holds paths in OpenClaw's file and never a value.
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Report {
-    /// Why each of these was left out.
+pub struct ImportReport {
+    /// The reason for each omitted path.
     pub left_out: BTreeMap<String, String>,
-    /// How each of these was changed.
+    /// A description of each changed path.
     pub changed: BTreeMap<String, String>,
     /// The environment variables that the new config needs.
     pub variables: BTreeSet<String>,
 }
 
-impl Report {
-    /// Leaves `value` out. A null keeps its place until the end, so that later paths stay true.
-    fn leave_out(&mut self, value: &mut Value, path: &str, why: &str) {
+impl ImportReport {
+    /// Omits `value`. A null stays in its place until the end, so that later list indexes remain
+    /// correct.
+    fn leave_out(&mut self, value: &mut Value, path: &str, reason: &str) {
         if !value.take().is_null() {
-            self.left_out.insert(path.into(), why.into());
+            self.left_out.insert(path.into(), reason.into());
         }
     }
 
     /// Gives `key` a value that OpenClaw's file does not have there.
-    fn change(&mut self, table: &mut Table, path: &str, key: &str, to: Value, how: &str) {
+    fn change(&mut self, table: &mut Table, path: &str, key: &str, to: Value, description: &str) {
         if table.insert(key.into(), to.clone()) != Some(to) {
-            self.changed.insert(format!("{path}.{key}"), how.into());
+            self.changed.insert(format!("{path}.{key}"), description.into());
         }
     }
 }
 
 /// Converts the file at `path` into a config for `load_context`.
-pub fn import(path: &Path, load_context: &LoadContext) -> Result<(Value, Report), ConfigError> {
+pub fn import(
+    path: &Path,
+    load_context: &LoadContext,
+) -> Result<(Value, ImportReport), ConfigError> {
     let mut tree = include::read(path)?;
     if tree.as_object().is_none_or(Map::is_empty) {
         return Err(ConfigError::new(path.display().to_string(), "it holds no keys"));
     }
-    // OpenClaw's default, with the agent's instructions and checklist.
+    // OpenClaw's default workspace holds the agent's instructions and heartbeat checklist.
     let usual = path.with_file_name("workspace").canonicalize().ok();
     if let Some(folder) = usual.as_deref().filter(|usual| usual.is_dir()).and_then(Path::to_str) {
         variables::fill(&mut tree, "agents", json!({ "defaults": { "workspace": folder } }));
@@ -71,15 +75,18 @@ pub fn import(path: &Path, load_context: &LoadContext) -> Result<(Value, Report)
     convert(tree, load_context)
 }
 
-fn convert(mut tree: Value, load_context: &LoadContext) -> Result<(Value, Report), ConfigError> {
-    let mut report = Report::default();
+fn convert(
+    mut tree: Value,
+    load_context: &LoadContext,
+) -> Result<(Value, ImportReport), ConfigError> {
+    let mut report = ImportReport::default();
     variables::resolve(&mut tree, load_context, &mut report);
     tools::translate(&mut tree, &load_context.platforms, &mut report);
     channels::translate(&mut tree, load_context, &mut report);
     ids::translate_people(&mut tree, load_context, &mut report);
     routing::translate(&mut tree, &load_context.platforms, &mut report);
-    close_gateway(&mut tree, &mut report);
-    let config = fit::fit(tree, load_context, &mut report)?;
+    restrict_gateway(&mut tree, &mut report);
+    let config = prune::until_valid(tree, load_context, &mut report)?;
     let all = report.left_out.clone();
     let within_another =
         |path: &str| path.match_indices(['.', '[']).any(|(end, _)| all.contains_key(&path[..end]));
@@ -88,22 +95,29 @@ fn convert(mut tree: Value, load_context: &LoadContext) -> Result<(Value, Report
     Ok((config, report))
 }
 
-/// Keeps the port and a token that was in force. OpenClaw may have had guards that thinkd lacks.
-fn close_gateway(tree: &mut Value, report: &mut Report) {
+/// Keeps the port, and the token if it was in use. OpenClaw may have had protections that thinkd
+/// lacks, so the rest is omitted.
+fn restrict_gateway(tree: &mut Value, report: &mut ImportReport) {
     let by_token = tree["gateway"]["auth"]["mode"].as_str().is_none_or(|mode| mode == "token");
     for (key, path, value) in children(tree.get_mut("gateway"), "gateway") {
         match key.as_str() {
             "bind" if value != "loopback" => {
-                report.leave_out(value, &path, "the gateway stays on loopback until you set it");
+                report.leave_out(
+                    value,
+                    &path,
+                    "the gateway listens on loopback until you set gateway.bind",
+                );
             }
-            "auth" if !by_token => report.leave_out(value, &path, "thinkd makes a token instead"),
-            "controlUi" => report.leave_out(value, &path, fit::NO_SUCH_KEY),
+            "auth" if !by_token => {
+                report.leave_out(value, &path, "thinkd generates a token instead")
+            }
+            "controlUi" => report.leave_out(value, &path, prune::NO_SUCH_KEY),
             _ => {}
         }
     }
 }
 
-/// The key, path and value of all that is in a table or list at `path`.
+/// The key, path and value of each child of the table or list at `path`.
 fn children<'a>(parent: Option<&'a mut Value>, path: &str) -> Vec<(String, String, &'a mut Value)> {
     let dot = if path.is_empty() { "" } else { "." };
     match parent {

@@ -2,70 +2,84 @@
 
 use serde_json::{Value, json};
 
-use super::{Report, channels::has_anyone, children, ids::Lists, strings};
+use super::{ImportReport, channels::has_wildcard, children, ids::IdTranslator, strings};
 use crate::config::{GroupPolicy, Id};
 
 /// The keys of a room that list the rooms within it.
-const WITHIN: [&str; 2] = ["topics", "channels"];
+const NESTED_ROOM_KEYS: [&str; 2] = ["topics", "channels"];
 
-/// Respells each room in `list`, and the rooms within.
-pub(super) fn clean(mut list: Option<&mut Value>, path: &str, lists: &Lists, report: &mut Report) {
+/// Rewrites the keys of each room in `list`, and of nested rooms, in thinkd's spelling.
+pub(super) fn normalize_keys(
+    mut list: Option<&mut Value>,
+    path: &str,
+    ids: &IdTranslator,
+    report: &mut ImportReport,
+) {
     let mut has_names = false;
     let mut has_ids = false;
     for (id, path, room) in children(list.as_deref_mut(), path) {
         // A name stays, since a list without entries would admit every room.
-        if !Id::from(json!(id)).is_valid_on(lists.platform) {
+        if !Id::from(json!(id)).is_valid_on(ids.platform) {
             has_names = true;
-            report.changed.insert(path.clone(), "matches nothing until you write its id".into());
+            report.changed.insert(
+                path.clone(),
+                "matches nothing until you replace the name with an id".into(),
+            );
         }
         has_ids |= id != "*";
         let Some(room) = room.as_object_mut() else {
             *room = json!({ "enabled": false });
-            report.changed.insert(path, "switched off: it is no table".into());
+            report.changed.insert(path, "disabled, because it is not a table".into());
             continue;
         };
         for key in ["users", "allowFrom"] {
             if let Some(mut people) = room.remove(key) {
-                lists.translate(&mut people, &format!("{path}.{key}"), report);
+                ids.translate(&mut people, &format!("{path}.{key}"), report);
                 room.insert("allowFrom".into(), people);
             }
         }
         if room.get("roles").is_some_and(|roles| *roles != json!([]))
             && !room.contains_key("allowFrom")
         {
-            let how = "set to nobody: thinkd has no roles, so list the people";
-            report.change(room, &path, "allowFrom", json!([]), how);
+            let description = "set to nobody: thinkd has no roles, so list the people";
+            report.change(room, &path, "allowFrom", json!([]), description);
         }
         if room.remove("allow") == Some(false.into()) {
             room.insert("enabled".into(), false.into());
         }
         if room.contains_key("agentId") {
-            let how = "set to false until a binding leads to its agent";
-            report.change(room, &path, "enabled", false.into(), how);
+            let description = "set to false; enable it after you add a binding for its agent";
+            report.change(room, &path, "enabled", false.into(), description);
         }
-        for key in WITHIN {
-            clean(room.get_mut(key), &format!("{path}.{key}"), lists, report);
+        for key in NESTED_ROOM_KEYS {
+            normalize_keys(room.get_mut(key), &format!("{path}.{key}"), ids, report);
         }
     }
     let Some(list) = list.and_then(Value::as_object_mut) else { return };
-    let nests = list.get("*").is_some_and(|any| WITHIN.iter().any(|key| any.get(key).is_some()));
+    let nests =
+        list.get("*").is_some_and(|any| NESTED_ROOM_KEYS.iter().any(|key| any.get(key).is_some()));
     if let Some(mut any) = (has_names || has_ids && nests).then(|| list.remove("*")).flatten() {
-        let why = "in thinkd it would also hold for the rooms that are listed beside it";
-        report.leave_out(&mut any, &format!("{path}.*"), why);
+        let reason = "in thinkd it would also apply to the rooms that are listed beside it";
+        report.leave_out(&mut any, &format!("{path}.*"), reason);
     }
 }
 
-/// Who may speak around a room.
-pub(super) struct People {
-    /// Those who may, unless the room says otherwise.
+/// The senders that a room inherits.
+pub(super) struct Senders {
+    /// The senders who are admitted unless the room has its own rule.
     pub(super) admitted: Value,
-    /// Those who may if the room's own `groupPolicy` is `allowlist`.
+    /// The senders who are admitted if the room's own `groupPolicy` is `allowlist`.
     pub(super) listed: Value,
 }
 
-/// Gives each room in `list` the senders that it had. In thinkd a room inherits from `*`, and from
-/// a disabled room around it only what it does not set itself.
-pub(super) fn settle(list: &mut Value, path: &str, around: &People, report: &mut Report) {
+/// Gives each room in `list` the senders that it had in OpenClaw. In thinkd, a room inherits from
+/// `*`, and a room inside a disabled one can enable itself again.
+pub(super) fn apply_senders(
+    list: &mut Value,
+    path: &str,
+    outer: &Senders,
+    report: &mut ImportReport,
+) {
     let any = match list["*"]["groupPolicy"].as_str().and_then(GroupPolicy::parse) {
         Some(GroupPolicy::Open) => list["*"].get("allowFrom").cloned().or(Some(json!(["*"]))),
         _ => list["*"].get("allowFrom").cloned(),
@@ -81,38 +95,48 @@ pub(super) fn settle(list: &mut Value, path: &str, around: &People, report: &mut
                     &path,
                     "enabled",
                     false.into(),
-                    "set to false, for groupPolicy",
+                    "set to false, because of its groupPolicy",
                 );
                 None
             }
             _ if room.contains_key("allowFrom") => None,
             Some(Some(GroupPolicy::Open)) => Some(json!(["*"])),
-            Some(Some(GroupPolicy::Allowlist)) => Some(around.listed.clone()),
-            None => any.as_ref().filter(|_| id != "*").map(|any| in_both(any, &around.admitted)),
+            Some(Some(GroupPolicy::Allowlist)) => Some(outer.listed.clone()),
+            None => {
+                any.as_ref().filter(|_| id != "*").map(|any| intersection(any, &outer.admitted))
+            }
         };
         if let Some(senders) = senders {
-            report.change(room, &path, "allowFrom", senders, "set to those who could speak here");
+            report.change(
+                room,
+                &path,
+                "allowFrom",
+                senders,
+                "set to the people who could write here in OpenClaw",
+            );
         }
         let own = room.get("allowFrom");
-        let people = People {
-            admitted: own.unwrap_or(&around.admitted).clone(),
-            listed: own.unwrap_or(&around.listed).clone(),
+        let people = Senders {
+            admitted: own.unwrap_or(&outer.admitted).clone(),
+            listed: own.unwrap_or(&outer.listed).clone(),
         };
         let off = room.get("enabled") == Some(&false.into());
-        for key in WITHIN {
+        for key in NESTED_ROOM_KEYS {
             let path = format!("{path}.{key}");
             match room.get_mut(key) {
-                Some(within) if off => report.leave_out(within, &path, "its room is switched off"),
-                Some(within) => settle(within, &path, &people, report),
+                Some(within) if off => {
+                    report.leave_out(within, &path, "the room that contains it is disabled")
+                }
+                Some(within) => apply_senders(within, &path, &people, report),
                 None => {}
             }
         }
     }
 }
 
-fn in_both(one: &Value, other: &Value) -> Value {
-    if has_anyone(one) {
+fn intersection(one: &Value, other: &Value) -> Value {
+    if has_wildcard(one) {
         return other.clone();
     }
-    strings(one).filter(|id| has_anyone(other) || strings(other).any(|too| too == *id)).collect()
+    strings(one).filter(|id| has_wildcard(other) || strings(other).any(|too| too == *id)).collect()
 }

@@ -1,9 +1,9 @@
-//! Who gets in after an import, asked of the daemon's own rules.
+//! Checks who is admitted after an import, using the daemon's own access rules.
 
 use serde_json::{Value, json};
 use thinkd_channel::{Address, ChatKind, Origin, Sender};
 
-use super::{Report, convert};
+use super::{ImportReport, convert};
 use crate::{
     access::{AccessDecision, SenderStatus, admit},
     config::{
@@ -12,7 +12,7 @@ use crate::{
     },
 };
 
-fn imported(theirs: Value) -> (Value, Report) {
+fn imported(theirs: Value) -> (Value, ImportReport) {
     convert(theirs, &load_context()).unwrap()
 }
 
@@ -104,7 +104,7 @@ fn discord_servers_admit_nobody_new() {
 }
 
 #[test]
-fn an_owner_whom_a_list_shut_out_is_none() {
+fn an_owner_whom_a_list_excluded_is_not_imported() {
     let mut theirs = bot("telegram", json!({ "dmPolicy": "allowlist", "allowFrom": [7] }));
     theirs["commands"] = json!({ "ownerAllowFrom": ["telegram:7", "telegram:8", "*"] });
     let config = loaded(theirs);
@@ -152,7 +152,7 @@ fn a_tool_that_anyone_lacked_is_denied_and_none_is_handed_out() {
 }
 
 #[test]
-fn the_report_names_each_loss_by_its_place_in_their_file() {
+fn the_report_names_each_omitted_key_by_its_path_in_the_source() {
     let (ours, report) = imported(json!({
         "plugins": { "a": { "password": { "source": "file", "id": "/canary" } } },
         "gateway": { "port": 9, "bind": "lan", "auth": { "mode": "password", "password": "canary" } },

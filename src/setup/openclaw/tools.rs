@@ -7,7 +7,7 @@
 use serde_json::{Value, json};
 use wildmatch::WildMatch;
 
-use super::{Report, anywhere, children, fit::NO_SUCH_KEY, strings};
+use super::{ImportReport, anywhere, children, prune::NO_SUCH_KEY, strings};
 use crate::config::Platform;
 
 /// Each of our tools, the profiles that have it, and its name and groups in OpenClaw.
@@ -22,10 +22,10 @@ const TOOLS: [(&str, &[&str], &[&str]); 8] = [
     ("subagent", &["coding", "messaging"], &["sessions_spawn", "group:sessions", "group:openclaw"]),
 ];
 
-pub(super) fn translate(tree: &mut Value, platforms: &[Platform], report: &mut Report) {
-    let rules = Rules::of(tree, platforms);
+pub(super) fn translate(tree: &mut Value, platforms: &[Platform], report: &mut ImportReport) {
+    let rules = ToolRestrictions::of(tree, platforms);
     let withheld = |(tool, profiles, names): &&(&str, &[&str], &[&str])| {
-        rules.withhold(profiles, names) || rules.confine(tool)
+        rules.withholds(profiles, names) || rules.confines(tool)
     };
     let mut deny: Vec<_> = TOOLS.iter().filter(withheld).map(|(tool, ..)| *tool).collect();
     let written = rules.policies.iter().flat_map(|policy| strings(&policy["deny"]));
@@ -37,20 +37,24 @@ pub(super) fn translate(tree: &mut Value, platforms: &[Platform], report: &mut R
         let renamed = name.len() > 30
             || !name.starts_with(|c: char| c.is_ascii_alphabetic())
             || name.contains(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_');
-        let limited = rules.withhold(&["coding", "messaging"], &names)
-            || rules.confine("mcp")
+        let limited = rules.withholds(&["coding", "messaging"], &names)
+            || rules.confines("mcp")
             || server.get("toolFilter").is_some()
             || renamed && !patterns.is_empty();
         if let Some(server) = server.as_object_mut().filter(|_| limited) {
-            let how = "set to false: its tools were limited in a way that thinkd cannot express";
-            report.change(server, &path, "enabled", false.into(), how);
+            let description =
+                "set to false: its tools were limited in a way that thinkd cannot express";
+            report.change(server, &path, "enabled", false.into(), description);
         }
     }
     deny.extend(patterns);
     let mut ours = json!({});
     if !deny.is_empty() {
-        let how = format!("nobody gets what a policy or sandbox limited: {}", deny.join(", "));
-        report.changed.insert("tools.deny".into(), how);
+        let description = format!(
+            "denied to everyone, because a policy or sandbox limited them: {}",
+            deny.join(", ")
+        );
+        report.changed.insert("tools.deny".into(), description);
         ours["deny"] = deny.into();
     }
     if rules.policies.iter().any(|policy| policy["exec"]["ask"] == "always") {
@@ -70,7 +74,11 @@ pub(super) fn translate(tree: &mut Value, platforms: &[Platform], report: &mut R
         match key.as_str() {
             "exec" => {}
             "allow" | "alsoAllow" | "deny" | "profile" | "byProvider" | "toolsBySender" => {
-                report.leave_out(value, &path, "what it withholds from our tools is in tools.deny");
+                report.leave_out(
+                    value,
+                    &path,
+                    "the thinkd tools that it restricted are listed in tools.deny",
+                );
             }
             _ => report.leave_out(value, &path, NO_SUCH_KEY),
         }
@@ -78,24 +86,24 @@ pub(super) fn translate(tree: &mut Value, platforms: &[Platform], report: &mut R
     tree["tools"] = ours;
 }
 
-/// All that limits tools anywhere that thinkd will answer.
+/// Every tool restriction that applies to an agent or a channel that is imported.
 #[derive(Default)]
-struct Rules {
+struct ToolRestrictions {
     policies: Vec<Value>,
     /// The `sandbox` tables that are switched on.
     sandboxes: Vec<Value>,
 }
 
-impl Rules {
+impl ToolRestrictions {
     fn of(tree: &Value, platforms: &[Platform]) -> Self {
         let mut rules = Self::default();
         let channels: Vec<_> =
             platforms.iter().map(|platform| &tree["channels"][platform.name]).collect();
-        let reach = json!({
+        let relevant = json!({
             "tools": tree["tools"],
             "elsewhere": [tree["agents"], channels],
         });
-        anywhere(&reach, &mut |key, value| {
+        anywhere(&relevant, &mut |key, value| {
             match key {
                 "tools" => rules.add(value),
                 "toolsBySender" => rules.add(&json!({ key: value })),
@@ -116,7 +124,7 @@ impl Rules {
     }
 
     /// Whether a policy withholds the tool that is in `profiles` and goes by `names`.
-    fn withhold(&self, profiles: &[&str], names: &[&str]) -> bool {
+    fn withholds(&self, profiles: &[&str], names: &[&str]) -> bool {
         let listed = |list: &Value| {
             let mut patterns =
                 strings(list).map(|name| WildMatch::new_case_insensitive(name.trim()));
@@ -130,8 +138,8 @@ impl Rules {
         })
     }
 
-    /// Whether `tool` ran within bounds that thinkd cannot set.
-    fn confine(&self, tool: &str) -> bool {
+    /// Whether `tool` ran under restrictions that thinkd cannot enforce.
+    fn confines(&self, tool: &str) -> bool {
         let bounds_exec = |policy: &Value| {
             let word = |key: &str| policy["exec"][key].as_str().unwrap_or_default();
             matches!(word("mode"), "deny" | "allowlist")

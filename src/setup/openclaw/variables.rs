@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::{Report, anywhere, children};
+use super::{ImportReport, anywhere, children};
 use crate::{catalog::Vendor, config::LoadContext};
 
-/// Puts what `env` defines where it was used, and writes each reference to a variable as ours.
-pub(super) fn resolve(tree: &mut Value, load_context: &LoadContext, report: &mut Report) {
+/// Inlines the values that `env` defines, and rewrites other variable references in thinkd's
+/// syntax.
+pub(super) fn resolve(tree: &mut Value, load_context: &LoadContext, report: &mut ImportReport) {
     let tables = [&tree["env"], &tree["env"]["vars"]].into_iter().filter_map(Value::as_object);
     let defined = tables.flatten().filter_map(|(name, value)| Some((name, value.as_str()?)));
     let defined: BTreeMap<_, _> = defined.map(|(name, text)| (name.clone(), text.into())).collect();
@@ -26,7 +27,11 @@ pub(super) fn resolve(tree: &mut Value, load_context: &LoadContext, report: &mut
         }
     }
     if let Some(section) = tree.get_mut("env") {
-        report.leave_out(section, "env", "values that thinkd uses were put where they are needed");
+        report.leave_out(
+            section,
+            "env",
+            "the values that thinkd uses were copied to the keys that need them",
+        );
     }
     rewrite(tree, "", &defined, report);
 }
@@ -39,12 +44,18 @@ pub(super) fn fill(tree: &mut Value, section: &str, mut defaults: Value) {
     tree[section] = defaults;
 }
 
-fn rewrite(value: &mut Value, path: &str, defined: &BTreeMap<String, String>, report: &mut Report) {
+fn rewrite(
+    value: &mut Value,
+    path: &str,
+    defined: &BTreeMap<String, String>,
+    report: &mut ImportReport,
+) {
     match (value["source"].as_str(), value["id"].as_str()) {
         (Some("env"), Some(name)) => *value = reference(name).into(),
         (Some(_), Some(_)) => {
-            let why = "thinkd cannot reach OpenClaw's secrets; give the value, or ${VARIABLE}";
-            report.leave_out(value, path, why);
+            let reason =
+                "thinkd cannot read OpenClaw's secret store; give the value, or ${VARIABLE}";
+            report.leave_out(value, path, reason);
         }
         _ => {}
     }

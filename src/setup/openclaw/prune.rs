@@ -1,9 +1,9 @@
-//! Cuts a config down to what thinkd accepts: first the keys that the schema lacks, then each value
-//! that the loader refuses.
+//! Reduces a config to what thinkd accepts. It removes the keys that the schema lacks, and then
+//! each value that the loader rejects.
 
 use serde_json::{Value, json};
 
-use super::{Report, children, variables};
+use super::{ImportReport, children, variables};
 use crate::{
     agent::AgentRunner,
     config::{Config, ConfigError, ConfigFile, LoadContext},
@@ -13,57 +13,64 @@ use crate::{
 pub(super) const NO_SUCH_KEY: &str = "thinkd has no such key";
 
 /// The most values that are left out one by one, since each takes another pass of the loader.
-const MAX_REFUSALS: usize = 500;
+const MAX_REJECTED_VALUES: usize = 500;
 
 /// OpenClaw's other spellings of our keys.
-const SPELLINGS: [(&str, &str); 4] = [
+const KEY_ALIASES: [(&str, &str); 4] = [
     ("extra_body", "extraBody"),
     ("service_tier", "serviceTier"),
     ("timeoutSeconds", "idleTimeoutSeconds"),
     ("type", "transport"),
 ];
 
-pub(super) fn fit(
+pub(super) fn until_valid(
     mut tree: Value,
     load_context: &LoadContext,
-    report: &mut Report,
+    report: &mut ImportReport,
 ) -> Result<Value, ConfigError> {
     if let Some(theirs) = tree.get_mut("$schema") {
         report.leave_out(theirs, "$schema", "it describes OpenClaw's file");
     }
     let schema = schema();
-    prune(&mut tree, "", &schema, &schema["$defs"], report);
+    remove_unknown_keys(&mut tree, "", &schema, &schema["$defs"], report);
     let mut load_context = load_context.clone();
     for name in variables::needed(&tree) {
-        // It passes for a key, a strong token and an address, and is never used as any.
-        let stand_in = format!("http://127.0.0.1/a-stand-in-until-it-is-set/{name}");
-        load_context.environment.entry(name).or_insert(stand_in);
+        // The placeholder is valid as a key, a strong token and a URL. It is only used for
+        // validation.
+        let placeholder = format!("http://127.0.0.1/a-stand-in-until-it-is-set/{name}");
+        load_context.environment.entry(name).or_insert(placeholder);
     }
-    let mut refusals = 0..MAX_REFUSALS;
+    let mut rejections = 0..MAX_REJECTED_VALUES;
     loop {
-        let mut config = kept(&tree);
+        let mut config = without_nulls(&tree);
         if let Some(sections) = config.as_object_mut() {
             sections.retain(|_, section| *section != json!({}) && *section != json!([]));
         }
         let file = ConfigFile::from_tree(config.clone(), &load_context.environment);
         let loaded = file.and_then(|file| Config::new(file, &load_context));
-        let Err(fault) = loaded.and_then(|loaded| AgentRunner::check(&loaded.mcp)) else {
+        let Err(error) = loaded.and_then(|loaded| AgentRunner::check(&loaded.mcp)) else {
             return Ok(config);
         };
-        if refusals.next().is_none() || !refuse(&mut tree, &fault, report) {
-            return Err(fault);
+        if rejections.next().is_none() || !remove_rejected(&mut tree, &error, report) {
+            return Err(error);
         }
     }
 }
 
-fn prune(value: &mut Value, path: &str, schema: &Value, defs: &Value, report: &mut Report) {
-    let Some(schema) = shape(schema, defs, if value.is_array() { "array" } else { "object" })
+fn remove_unknown_keys(
+    value: &mut Value,
+    path: &str,
+    schema: &Value,
+    defs: &Value,
+    report: &mut ImportReport,
+) {
+    let Some(schema) = variant_for(schema, defs, if value.is_array() { "array" } else { "object" })
     else {
         return;
     };
     if let Some(table) = value.as_object_mut() {
         for (theirs, ours) in
-            SPELLINGS.iter().filter(|(_, ours)| schema["properties"][ours].is_object())
+            KEY_ALIASES.iter().filter(|(_, ours)| schema["properties"][ours].is_object())
         {
             table.remove(*theirs).map(|value| table.entry(*ours).or_insert(value));
         }
@@ -72,38 +79,40 @@ fn prune(value: &mut Value, path: &str, schema: &Value, defs: &Value, report: &m
         let rest = schema.get("items").unwrap_or(&schema["additionalProperties"]);
         match schema["properties"].get(&key).unwrap_or(rest) {
             Value::Bool(false) => report.leave_out(inner, &path, NO_SUCH_KEY),
-            schema => prune(inner, &path, schema, defs, report),
+            schema => remove_unknown_keys(inner, &path, schema, defs, report),
         }
     }
 }
 
 /// The alternative of `schema` that describes values of the JSON type `kind`.
-fn shape<'a>(schema: &'a Value, defs: &'a Value, kind: &str) -> Option<&'a Value> {
+fn variant_for<'a>(schema: &'a Value, defs: &'a Value, kind: &str) -> Option<&'a Value> {
     if let Some(reference) = schema["$ref"].as_str() {
-        return shape(&defs[reference.rsplit('/').next()?], defs, kind);
+        return variant_for(&defs[reference.rsplit('/').next()?], defs, kind);
     }
     match schema["anyOf"].as_array() {
-        Some(forms) => forms.iter().find_map(|form| shape(form, defs, kind)),
+        Some(forms) => forms.iter().find_map(|form| variant_for(form, defs, kind)),
         None => (schema["type"] == kind || schema["type"][0] == kind).then_some(schema),
     }
 }
 
 /// `value` without what was left out.
-fn kept(value: &Value) -> Value {
+fn without_nulls(value: &Value) -> Value {
     match value {
-        Value::Array(items) => items.iter().filter(|item| !item.is_null()).map(kept).collect(),
+        Value::Array(items) => {
+            items.iter().filter(|item| !item.is_null()).map(without_nulls).collect()
+        }
         Value::Object(table) => {
             let entries = table.iter().filter(|(_, inner)| !inner.is_null());
-            entries.map(|(key, inner)| (key.clone(), kept(inner))).collect()
+            entries.map(|(key, inner)| (key.clone(), without_nulls(inner))).collect()
         }
         other => other.clone(),
     }
 }
 
-/// Leaves out the value at fault, with whatever would mean something else without it. Returns
-/// whether it found one.
-fn refuse(tree: &mut Value, fault: &ConfigError, report: &mut Report) -> bool {
-    let steps: Vec<_> = fault.path.split('.').collect();
+/// Removes the invalid value, along with anything whose meaning would change without it. Returns
+/// whether the value was found.
+fn remove_rejected(tree: &mut Value, error: &ConfigError, report: &mut ImportReport) -> bool {
+    let steps: Vec<_> = error.path.split('.').collect();
     let last = steps[steps.len() - 1];
     let whole = match steps[..] {
         ["channels", ..] if last == "streaming" || last.ends_with("Default") => steps.len(),
@@ -118,11 +127,11 @@ fn refuse(tree: &mut Value, fault: &ConfigError, report: &mut Report) -> bool {
     if path.is_empty() {
         return false;
     }
-    let why = match fault.path[target.len()..].trim_start_matches('.') {
-        "" => fault.problem.clone(),
-        within => format!("{within}: {}", fault.problem),
+    let reason = match error.path[target.len()..].trim_start_matches('.') {
+        "" => error.problem.clone(),
+        within => format!("{within}: {}", error.problem),
     };
-    report.leave_out(value, &path, &why);
+    report.leave_out(value, &path, &reason);
     // Without a table, a token in the environment would start the bot under the default policies.
     if steps[0] == "channels" && whole == 2 {
         *value = json!({ "enabled": false });
@@ -130,8 +139,8 @@ fn refuse(tree: &mut Value, fault: &ConfigError, report: &mut Report) -> bool {
     true
 }
 
-/// The innermost value on the way to `target`, and its path. The loader, whose paths `target` and
-/// `seen` are, does not count the items that were left out.
+/// Returns the innermost value along `target`, and its path in the source. `target` and `seen` are
+/// the loader's paths, whose indexes skip the omitted items.
 fn locate<'a>(
     value: &'a mut Value,
     target: &str,

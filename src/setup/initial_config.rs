@@ -1,4 +1,4 @@
-//! A first config, as `thinkd init` builds it up.
+//! The first config, which `thinkd init` builds from its questions and flags.
 
 use anyhow::{Context, anyhow, ensure};
 use thinkd_channel::Diagnosis;
@@ -13,28 +13,24 @@ use crate::{
 
 /// The answers so far. A secret may be a `${VARIABLE}`.
 #[derive(Default)]
-pub struct Draft {
+pub struct InitialConfig {
     /// The model, as `provider/model`.
     pub model: Option<String>,
-    /// Its provider's address, if that is not the usual one.
+    /// The provider's URL, if it is not the default.
     pub base_url: Option<String>,
-    /// Its provider's key.
     pub api_key: Option<String>,
-    /// The bots.
-    pub bots: Vec<DraftBot>,
+    pub bots: Vec<InitialBot>,
 }
 
-/// One bot of a [`Draft`].
-pub struct DraftBot {
-    /// Its platform.
+/// One bot of a [`InitialConfig`].
+pub struct InitialBot {
     pub platform: Platform,
-    /// Its token.
     pub token: String,
-    /// The platform's server, if that is not the usual one.
+    /// The platform's API server, if it is not the default.
     pub api_root: Option<String>,
 }
 
-impl Draft {
+impl InitialConfig {
     /// The config file, in TOML.
     pub fn text(&self) -> String {
         let mut text = String::from(
@@ -58,7 +54,7 @@ impl Draft {
                 text += &format!("\n[models.providers.{}]\n{keys}", quoted(&provider));
             }
         }
-        for DraftBot { platform, token, api_root } in &self.bots {
+        for InitialBot { platform, token, api_root } in &self.bots {
             text += &format!("\n[channels.{}]\n", platform.name);
             text += &line(platform.token_key, Some(token));
             text += &line("apiRoot", api_root.as_deref());
@@ -67,19 +63,20 @@ impl Draft {
         text
     }
 
-    /// The config that [`Draft::text`] gives.
+    /// The config that [`InitialConfig::text`] gives.
     pub async fn config(&self, load_context: &LoadContext) -> anyhow::Result<Config> {
         if let Some((provider, id)) = self.model.as_deref().and_then(|name| name.split_once('/')) {
             ensure!(
                 Vendor::named(&provider.to_lowercase()).is_some() || self.base_url.is_some(),
-                "{provider} is no built-in provider; name one, as in openai/MODEL, or give its address"
+                "{provider} is not a built-in provider; name one, as in openai/MODEL, or give its address"
             );
             ensure!(
                 !id.is_empty(),
-                "{provider} has no usual model; name one, as in {provider}/MODEL"
+                "{provider} has no default model; name one, as in {provider}/MODEL"
             );
         }
-        let tree = toml::from_str(&self.text()).ok().context("the answers make no valid TOML")?;
+        let tree =
+            toml::from_str(&self.text()).ok().context("the answers do not form valid TOML")?;
         let mut file = ConfigFile::from_tree(tree, &load_context.environment)?;
         provider::discover(&mut file.models, self.model.as_slice(), &load_context.environment)
             .await;
@@ -87,14 +84,14 @@ impl Draft {
     }
 
     /// Checks that the model answers.
-    pub async fn try_model(&self, load_context: &LoadContext) -> anyhow::Result<()> {
+    pub async fn check_model(&self, load_context: &LoadContext) -> anyhow::Result<()> {
         let config = self.config(load_context).await?;
         let model = config.default_agent().model.value.as_ref().context("there is no model")?;
         probe(model).await.map_err(|problem| anyhow!("{} failed: {problem}", model.id))
     }
 
-    /// Asks `platform` about its bot.
-    pub async fn try_bot(
+    /// Checks the bot's token with `platform`.
+    pub async fn check_bot(
         &self,
         platform: &str,
         load_context: &LoadContext,

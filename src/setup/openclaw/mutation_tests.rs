@@ -1,4 +1,4 @@
-//! Whatever shape a file has, its import loads, and nothing in it has become public.
+//! Imports randomly mutated files. The result must load, and must not open access to anyone.
 
 use rand::{Rng, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use serde_json::{Value, json};
@@ -34,26 +34,26 @@ fn sample() -> Value {
     })
 }
 
-fn garble(value: &mut Value, random: &mut StdRng) {
+fn mutate(value: &mut Value, random: &mut StdRng) {
     let odd =
         json!([null, true, 0, -1.5, "", "é${", "x.y", [], [[]], [null, 1], {}, { "a.b[0]": {} }]);
     for (.., inner) in children(Some(value), "") {
         match random.random_ratio(1, 16) {
             true => *inner = odd.as_array().unwrap().choose(random).unwrap().clone(),
-            false => garble(inner, random),
+            false => mutate(inner, random),
         }
     }
 }
 
 #[test]
-fn a_garbled_file_is_refused_or_gives_a_closed_config_that_loads() {
+fn a_mutated_file_is_rejected_or_gives_a_closed_config_that_loads() {
     let (mut random, mut loaded) = (StdRng::seed_from_u64(1), 0);
     for _ in 0..150 {
         let (mut theirs, mut load_context) = (sample(), load_context());
-        garble(&mut theirs, &mut random);
+        mutate(&mut theirs, &mut random);
         let Ok((ours, report)) = convert(theirs.clone(), &load_context) else { continue };
         load_context.environment.extend(report.variables.into_iter().map(|it| (it.clone(), it)));
-        let config = check(ours, &load_context).unwrap_or_else(|fault| panic!("{fault}: {theirs}"));
+        let config = check(ours, &load_context).unwrap_or_else(|error| panic!("{error}: {theirs}"));
         assert!(config.gateway.address().ip().is_loopback(), "{theirs}");
         for bot in &config.bots {
             assert_ne!(bot.config.dm_policy, Some(DmPolicy::Open), "{theirs}");
