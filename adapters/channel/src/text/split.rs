@@ -35,11 +35,11 @@ pub fn split(whole: &MessagePart, limit: Limit) -> Vec<MessagePart> {
         if start == text.len() {
             return parts;
         }
-        let max_end_at = max_end(text, start, carried.iter().copied().chain(later), limit);
-        let end = if max_end_at == text.len() {
-            max_end_at
+        let furthest = furthest_end(text, start, carried.iter().copied().chain(later), limit);
+        let end = if furthest == text.len() {
+            furthest
         } else {
-            start + best_break(&text[start..], max_end_at - start)
+            start + best_break(&text[start..], furthest - start)
         };
         let begun;
         (begun, later) = later.split_at(later.partition_point(|span| span.range.start < end));
@@ -66,7 +66,7 @@ pub fn tail(whole: &MessagePart, limit: Limit) -> MessagePart {
         });
         let (mark, start) = too_far.map_or(("", 0), |(at, c)| ("…", at + c.len_utf8()));
         let part = excerpt(mark, text, start..text.len(), &whole.spans);
-        if max_end(&part.text, 0, part.spans.iter(), limit) == part.text.len() {
+        if furthest_end(&part.text, 0, part.spans.iter(), limit) == part.text.len() {
             return part;
         }
         room = room * 3 / 4;
@@ -74,7 +74,7 @@ pub fn tail(whole: &MessagePart, limit: Limit) -> MessagePart {
 }
 
 /// The furthest end of a part that begins at `start`. A part has at least one character.
-fn max_end<'a>(
+fn furthest_end<'a>(
     text: &str,
     start: usize,
     spans: impl Iterator<Item = &'a Span>,
@@ -95,26 +95,26 @@ fn max_end<'a>(
     text.len()
 }
 
-/// The best place to split, at or before `max_end_at`. It lies past a quarter of that, so splitting
+/// The best place to split, at or before `furthest`. It lies past a quarter of that, so splitting
 /// takes linear time.
-fn best_break(text: &str, max_end_at: usize) -> usize {
-    let window = &text[..max_end_at];
-    let ends_line = text[max_end_at..].starts_with('\n').then_some(max_end_at);
+fn best_break(text: &str, furthest: usize) -> usize {
+    let window = &text[..furthest];
+    let ends_line = text[furthest..].starts_with('\n').then_some(furthest);
     let after = |gap: &str, least: usize| {
         window.rfind(gap).map(|at| at + gap.len()).filter(|end| *end > least)
     };
     let between_glyphs = || {
-        (max_end_at / 2 + 1..=max_end_at).rev().filter(|at| text.is_char_boundary(*at)).find(|at| {
+        (furthest / 2 + 1..=furthest).rev().filter(|at| text.is_char_boundary(*at)).find(|at| {
             !text[..*at].ends_with('\u{200d}')
                 && !text[*at..].starts_with(|c: char| c.width() == Some(0))
         })
     };
-    after("\n\n", max_end_at / 2)
+    after("\n\n", furthest / 2)
         .or(ends_line)
-        .or_else(|| after("\n", max_end_at / 4))
-        .or_else(|| after(" ", max_end_at / 2))
+        .or_else(|| after("\n", furthest / 4))
+        .or_else(|| after(" ", furthest / 2))
         .or_else(between_glyphs)
-        .unwrap_or(max_end_at)
+        .unwrap_or(furthest)
 }
 
 /// Returns `mark` followed by `range` of `text`, with the spans clipped to that range.

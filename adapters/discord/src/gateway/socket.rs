@@ -94,10 +94,13 @@ struct Frame<'a> {
 impl Connection<'_> {
     async fn run(&mut self) -> Result<Infallible, Disconnect> {
         loop {
+            let deadline = self.first_event_deadline;
             tokio::select! {
                 received = self.socket.next() => match received.transpose().map_err(broken)? {
                     Some(Message::Text(text)) => self.handle_frame(&text).await?,
-                    Some(Message::Close(Some(close))) => return Err(Disconnect::Closed(close.code.into())),
+                    Some(Message::Close(Some(close))) => {
+                        return Err(Disconnect::Closed(close.code.into()));
+                    }
                     Some(Message::Close(None)) | None => return Err(broken("it was closed")),
                     Some(_) => {}
                 },
@@ -108,7 +111,7 @@ impl Connection<'_> {
                     self.next_heartbeat = Instant::now() + self.interval;
                     self.send_heartbeat().await?;
                 }
-                () = sleep_until(self.first_event_deadline.unwrap_or(self.next_heartbeat)), if self.first_event_deadline.is_some() => {
+                () = sleep_until(deadline.unwrap_or(self.next_heartbeat)), if deadline.is_some() => {
                     return Err(broken("no session began"));
                 }
             }
