@@ -51,7 +51,7 @@ pub(super) async fn approve(
 }
 
 pub(super) async fn revoke(engine: &Engine, person: &str) -> Result<Ack, GatewayError> {
-    let unknown = "that person is not paired; give an id such as telegram:123";
+    let unknown = "that person is not paired; give an id in the form CHANNEL:ID";
     engine.revoke(person).await?.then_some(ACK).ok_or_else(|| GatewayError::invalid(unknown))
 }
 
