@@ -7,8 +7,6 @@
 mod channels;
 mod ids;
 mod include;
-#[cfg(test)]
-mod mutation_tests;
 mod prune;
 mod rooms;
 mod routing;

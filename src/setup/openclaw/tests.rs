@@ -1,5 +1,7 @@
 //! Checks who is admitted after an import, using the daemon's own access rules.
 
+mod mutations;
+
 use serde_json::{Value, json};
 use thinkd_channel::{Address, ChatKind, Origin, Sender};
 

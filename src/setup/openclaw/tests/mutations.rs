@@ -3,7 +3,7 @@
 use rand::{Rng, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use serde_json::{Value, json};
 
-use super::{children, convert};
+use super::super::{children, convert};
 use crate::config::{
     DmPolicy, GroupPolicy,
     testing::{check, load_context},
