@@ -68,7 +68,7 @@ impl InitialConfig {
         if let Some((provider, id)) = self.model.as_deref().and_then(|name| name.split_once('/')) {
             ensure!(
                 Vendor::named(&provider.to_lowercase()).is_some() || self.base_url.is_some(),
-                "{provider} is not a built-in provider; name one, as in openai/MODEL, or give its address"
+                "there is no built-in provider {provider}; name one, as in openai/MODEL, or give its address"
             );
             ensure!(
                 !id.is_empty(),
