@@ -71,14 +71,14 @@ help_entry = /{ $command } – { $description }
 help =
     { $entries }
 
-    Alone, as in "/t high", a setting holds for this chat. Inside a message, it holds for that message only. Without a value it shows the options, and "default" clears it.
+    Send a directive alone, as in "/t high", to change the setting for this chat. Inside a message, it applies to that message only. Without a value it shows the options, and "default" clears it.
 greeting = Hello! Ask me anything. /t high makes me think harder and /t off answers quickest; /reasoning stream lets you watch. /help lists the rest.
 history_cleared = History cleared. Your settings are kept.
 history_cleared_soon = History cleared for your next message; replies already under way will finish first. Your settings are kept.
 compacted = History summarised: { $count } messages are now one short summary.
 stopped = { $waiting ->
     [0] Stopped.
-   *[other] Stopped. Going on with { $waiting } waiting; /stop all drops them.
+   *[other] Stopped. The waiting messages ({ $waiting }) will still be answered; /stop all drops them.
     }
 nothing_to_stop = There is no reply to stop.
 nothing_to_retry = There is no question to answer again.
@@ -92,7 +92,7 @@ whoami_chat = Chat: { $chat }
 
 empty_message = The message is empty.
 outbox_full = Too many replies are still waiting to be sent here. Try again later.
-queue_full = I am busy: { $waiting } messages are already waiting, so this one was not taken. Send it again later, or use /stop all.
+queue_full = I am busy: { $waiting } messages are already waiting, so this one was not queued. Send it again later, or use /stop all.
 takes_no_text = /{ $command } takes no text, so nothing was done. Send it alone, then your message.
 change_not_allowed = You are not allowed to change this chat's settings or history. A directive inside a message still applies to that message.
 needs_admin = { $title } can be stored only by an admin.
@@ -145,9 +145,9 @@ source_global = the global default
 source_built_in = the built-in default
 model_none = none
 applies_to_everyone = This applies to everyone in this chat.
-previews_off = Previews are off in this chat, so it will not be seen; /reasoning on shows it.
+previews_off = Previews are off in this chat, so you will not see the reasoning. Use /reasoning on instead.
 still_reasons = { $model } cannot stop thinking, so it still reasons.
-level_not_sent = This has no effect on { $model }, which is sent no level.
+level_not_sent = This has no effect on { $model }, because no thinking level is sent to it.
 no_fast_tier = This has no effect on { $model }, which has no fast tier.
 level_lowered_to_cap = Thinking is capped at { $cap } here, so { $used } is used instead of { $asked }.
 level_replaced = { $model } has no thinking level { $asked }, so { $used } is used.
@@ -172,20 +172,20 @@ status_speed = { $mode ->
     [auto] Fast:auto ({ $source })
    *[off] Speed: standard ({ $source })
     }
-status_request_fields = On the wire: { $fields }
+status_request_fields = Sent to the provider: { $fields }
 status_context = Context: { $used } of { $window } tokens ({ $percent }%)
 status_own_budget = Your budget today: { $spent } of { $limit } tokens used
 status_total_budget = Everyone's budget today: { $spent } of { $limit } tokens used
 status_replying = Replying now, with { $waiting } waiting
 status_fallback = The latest reply came from the fallback { $model }, where the level is { $level }.
 status_latest_pick = Latest pick: { $level }
-status_no_pick = No level picked yet; { $level } holds until one is
+status_no_pick = No level picked yet; { $level } is used for now
 
 ## Around an answer
 
 reasoning_title = Thinking
 reply_cut = The reply was cut short by the token limit. Ask me to continue, or lower the thinking level.
-reply_interrupted = Restarts interrupted this reply again and again, so it was given up. Please ask again.
+reply_interrupted = Restarts interrupted this reply too many times, so it was cancelled. Please ask again.
 no_model = No model is set up yet. Set a provider's key, such as ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY, or start Ollama with a model, and restart thinkd. Or run "thinkd init", or name a model in the config as agents.defaults.model.
 fallback_used =
     { $cause }
@@ -212,14 +212,181 @@ attachment_download_failed = fetching it failed ({ $cause })
 ## Heartbeats and scheduled jobs
 
 prompt_has_no_question = The prompt needs words for the model, not only directives or a command.
-skipped_still_running = The run before it had not ended.
+skipped_still_running = The previous run had not finished.
 skipped_empty_checklist = The checklist is empty. Write to HEARTBEAT.md in the workspace, or use `thinkd heartbeat scratch`.
 skipped_outside_hours = It was outside the active hours.
 skipped_idle = Its recipient has not written for longer than pauseAfterIdle.
-skipped_no_owner = There is no owner to tell yet. Use the owner link from `thinkd open`, or set a target.
-skipped_no_bot = The bot of its target is no longer set up.
+skipped_no_owner = There is no owner to notify yet. Use the owner link from `thinkd open`, or set a target.
+skipped_no_bot = The bot that delivers to its target is no longer configured.
 skipped_no_agent = Its agent is no longer in the config.
 skipped_no_access = Its creator may no longer write in its chat.
 missed_too_late = thinkd was not running until more than an hour after it was due.
-heartbeat_failing = The heartbeat keeps failing, so it will beat less often until it works again. { $cause }
+heartbeat_failing = The heartbeat keeps failing, so it will run less often until it works again. { $cause }
 job_failed = The scheduled job "{ $name }" failed. { $cause }
+
+## Errors of models and providers
+
+provider_needs_key = The provider { $provider } needs an API key; set models.providers.{ $provider }.apiKey.
+model_declined = { $model } declined to answer ({ $reason }).
+reply_malformed = { $model } did not finish its reply ({ $reason }).
+provider_unreachable = The provider { $provider } cannot be reached ({ $reason }).
+model_silent = { $model } sent nothing for { $seconds } s.
+connection_interrupted = The connection to { $provider } broke off during the reply.
+invalid_stream = The provider { $provider } sent something that is not { $api }; check its baseUrl and api.
+reply_over_limit = { $model } went past the limit of 8 MB or one hour for a reply.
+key_missing = There is no key for { $provider }; set { $variable } or models.providers.{ $provider }.apiKey.
+invalid_header = The key or a header of { $provider } has characters that are not valid in an HTTP header.
+key_rejected = The provider { $provider } rejected the API key ({ $cause }).
+authentication_error = authentication error
+quota_used = The quota or credit at { $provider } is used up ({ $cause }).
+provider_redirects = The provider { $provider } redirects requests ({ $cause }); set its baseUrl to the final address.
+model_access_denied = The provider { $provider } denied access to { $model } ({ $cause }).
+model_not_found = The provider { $provider } has no model { $model } at its address ({ $cause }).
+rate_limited = The provider { $provider } is limiting the rate of requests ({ $cause }).
+context_overflow = This is more than fits in the context of { $model } ({ $cause }).
+reasoning_rejected = The provider { $provider } rejected the earlier reasoning ({ $cause }).
+provider_failed = The provider { $provider } has a fault ({ $cause }).
+request_refused = The provider { $provider } refused the request ({ $cause }).
+model_needs_runtime = { $model } needs its command-line runtime and cannot be called directly.
+no_fallback_answered = { $first } No fallback answered either. { $cause }
+token_limit_before_answer = { $model } reached its token limit before it answered; try a lower thinking level.
+empty_reply = { $model } gave an empty reply.
+nothing_after_tools = The model used its tools and said nothing more.
+empty_summary = { $model } gave an empty summary.
+tool_step_limit = I stopped at the limit of { $steps } tool steps for one message.
+
+## Errors of the claude and codex programs
+
+programs_busy = { $count } model programs are already running; try again soon.
+program_not_found = The { $name } program was not found: install it, or give its path in the provider's "command".
+program_cannot_start = The { $name } program cannot be started: { $kind }.
+program_failed = The { $name } program failed: { $cause }.
+program_not_signed_in = The { $name } program is not signed in, or its key was rejected.
+program_exited = The { $name } program ended with exit code { $code } before it had answered.
+program_killed = The { $name } program was killed.
+program_silent = it sent nothing for { $seconds } s
+program_call_limit = it had no answer after { $calls } model calls
+program_turn_interrupted = the turn was interrupted
+history_not_written = The history cannot be written to a file for claude: { $kind }.
+program_refused = the model refused to answer
+program_reply_interrupted = the reply broke off
+
+## Titles of tools
+
+title_unknown = Tool
+title_exec = Exec
+title_read = Read
+title_write = Write
+title_edit = Edit
+title_llm_task = LLM task
+title_subagent = Subagent
+title_memory = Memory
+title_cron = Cron
+title_in_subagent = { $title } (sub-agent { $number })
+
+## Why a tool failed
+
+timed_out = timed out after { $seconds } s
+exit_code = exit code { $code }
+ended_by_signal = ended by a signal
+bad_arguments = bad arguments
+store_failed = the store failed
+no_such_tool = no such tool
+owner_refused = an owner refused
+approval_expired = not approved in time
+outside_workspace = the path is outside the workspace
+permission_denied = permission denied
+no_such_file = no such file
+io_failed = input or output failed
+file_not_editable = the file cannot be edited
+edit_text_missing = the text is not in the file
+edit_text_ambiguous = the text occurs more than once
+reply_not_json = the reply is not JSON
+too_many_subagents = too many sub-agents
+no_such_model = no such model
+level_not_available = that thinking level is not available
+model_did_not_answer = the model did not answer
+too_many_notes = too many notes
+no_such_note = no such note
+notes_busy = the notes are busy
+server_no_result = the server gave no result
+server_refused = the server refused the call
+server_lost = the connection to the server was lost
+server_unavailable = the server is not available
+server_timed_out = the server did not answer in time
+tool_reported_error = the tool reported an error
+scheduler_not_running = the scheduler is not running
+too_many_jobs = too many jobs
+
+## Lines of /trace
+
+memory_skipped = Active Memory: skipped, as this chat is shared
+memory_failed = Active Memory: failed ({ $error })
+memory_recalled = Active Memory: recalled { $count } of { $total } notes in { $time } ms
+mcp_trace = MCP { $server }: { $outcome }
+mcp_tools = { $count } tools
+mcp_unavailable = not available: { $cause }
+
+## What a shell command does
+
+shell_action = { $action ->
+    [check_js_syntax] check JS syntax
+    [run_inline_javascript] run inline JavaScript
+    [run_node] run node
+    [run_inline_python] run inline Python
+    [run_python_module] run Python module
+    [run_python] run Python
+    [check_git_status] check git status
+    [show_git_changes] show git changes
+    [show_git_history] show git history
+    [run_git] run git
+    [run_tests] run tests
+    [run_cargo] run cargo
+    [run_npm] run npm
+    [run_make] run make
+    [list_files] list files
+    [find_files] find files
+    [search] search
+    [show] show
+    [show_first_lines] show the first lines
+    [show_last_lines] show the last lines
+    [count_text] count the text
+    [create_folder] create folder
+    [remove] remove
+    [copy] copy
+    [move] move
+    [fetch_url] fetch a URL
+    [print_text] print text
+    [show_current_folder] show the current folder
+    [show_date] show the date
+    [check_disk_space] check disk space
+    [list_processes] list processes
+    [wait] wait
+   *[other] run a command ({ $action })
+    }
+shell_action_on = { $action ->
+    [check_js_syntax] check JS syntax for { $operand }
+    [run_node] run node on { $operand }
+    [run_python_module] run Python module { $operand }
+    [run_python] run Python on { $operand }
+    [run_git] run git { $operand }
+    [run_cargo] run cargo { $operand }
+    [run_npm] run npm { $operand }
+    [run_make] run make { $operand }
+    [list_files] list files in { $operand }
+    [find_files] find files in { $operand }
+    [search] search for { $operand }
+    [show] show { $operand }
+    [show_first_lines] show the first lines of { $operand }
+    [show_last_lines] show the last lines of { $operand }
+    [count_text] count the text in { $operand }
+    [create_folder] create folder { $operand }
+    [remove] remove { $operand }
+    [copy] copy { $operand }
+    [move] move { $operand }
+   *[other] run a command ({ $action }) on { $operand }
+    }
+shell_run = run { $program }
+shell_unknown = run a command
+shell_then = { $first }, then { $second }
+shell_and_more = { $actions }, and more

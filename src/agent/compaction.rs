@@ -167,7 +167,7 @@ pub(super) async fn summarise(
         );
         match ask(providers, request.clone(), text).await {
             Ok((text, _)) if text.trim().is_empty() => {
-                return Err(TurnError::Model(format!("{} gave an empty summary.", model.id)));
+                return Err(TurnError::Model(crate::text::empty_summary(model.id.to_string())));
             }
             Ok((text, spent)) => {
                 usage += spent;

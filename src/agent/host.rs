@@ -5,6 +5,7 @@ use async_trait::async_trait;
 use crate::{
     conversation::{Entry, Usage},
     provider::StreamDelta,
+    text::Text,
 };
 
 /// The engine, as one turn sees it.
@@ -21,7 +22,7 @@ pub trait TurnHost: Send + Sync {
     fn record_usage(&self, usage: Usage);
 
     /// Adds a plugin's line to the turn's trace.
-    fn trace(&self, line: String);
+    fn trace(&self, line: Text);
 
     /// Reports an event. The session's settings decide whether the user sees it.
     async fn on_event(&self, event: TurnEvent) -> Result<(), Abandoned>;
@@ -54,7 +55,7 @@ pub enum TurnEvent {
         /// Its output, or what went wrong in full.
         output: String,
         /// What went wrong, in a few words that are safe to show to anyone in the chat.
-        failure: Option<String>,
+        failure: Option<Text>,
     },
 }
 
@@ -65,9 +66,9 @@ pub struct ToolUse {
     pub id: String,
     pub emoji: &'static str,
     /// The tool's name, such as `Exec`.
-    pub title: String,
+    pub title: Text,
     /// What it does here, such as `check JS syntax for /tmp/app.js`.
-    pub explanation: String,
+    pub explanation: Text,
     /// The raw command or argument, where that says more than the explanation.
     pub raw: Option<String>,
 }

@@ -23,7 +23,6 @@ mod turn;
 use std::sync::{Arc, atomic::AtomicUsize};
 
 pub use host::{Abandoned, ApprovalDecision, ToolUse, TurnEvent, TurnHost};
-pub use model_call::NOTHING_MORE;
 pub use plugin::{Plugin, Scope};
 pub(crate) use policy::names_a_tool;
 pub use schema::tool_spec;

@@ -12,6 +12,7 @@ use crate::{
     provider::{Completion, ModelRequest, ProviderError, Providers, StreamDelta, ToolSpec},
     settings::Fast,
     tags,
+    text::{self, Text},
 };
 
 /// The waits between attempts on one model. Jitter lengthens each by up to its own length.
@@ -23,9 +24,6 @@ const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
 /// retry is still made.
 const RETRY_TIME_LIMIT: Duration = Duration::from_secs(120);
 
-/// Replaces an empty reply after a tool call. Some models say everything before the call.
-pub const NOTHING_MORE: &str = "The model used its tools and said nothing more.";
-
 /// A validated reply and how it was obtained.
 pub(super) struct ModelStep {
     /// What the model said, with tagged reasoning moved out of the text.
@@ -33,7 +31,7 @@ pub(super) struct ModelStep {
     pub(super) cut: bool,
     pub(super) unpaired_closing_tag: bool,
     /// Why the turn's model did not answer, if a fallback did.
-    pub(super) fell_back: Option<String>,
+    pub(super) fell_back: Option<Text>,
 }
 
 /// Gets the next reply of `turn`. A fallback that answers stays the turn's model.
@@ -45,7 +43,7 @@ pub(super) async fn call(
     tools: &[ToolSpec],
     host: &dyn TurnHost,
 ) -> Result<ModelStep, TurnError> {
-    let (asked, mut first_error) = (turn.level, None::<String>);
+    let (asked, mut first_error) = (turn.level, None::<Text>);
     loop {
         match (
             call_with_retries(providers, runtime_process, turn, system, tools, host).await,
@@ -59,9 +57,7 @@ pub(super) async fn call(
                 turn.level = turn.model.profile.remap(asked).level;
             }
             (Err(TurnError::Model(cause)), Some(first)) if cause != first => {
-                return Err(TurnError::Model(format!(
-                    "{first} No fallback answered either. {cause}"
-                )));
+                return Err(TurnError::Model(text::no_fallback_answered(first, cause)));
             }
             (Err(error), _) => return Err(error),
         }
@@ -171,16 +167,15 @@ fn validate_reply(
         reply.reasoning = format!("{}\n\n{reasoning}", reply.reasoning).trim_start().into();
     }
     if reply.text.trim().is_empty() && reply.calls.is_empty() {
-        let id = &turn.model.id;
+        let id = turn.model.id.to_string();
         if cut {
-            return Err(TurnError::Model(format!(
-                "{id} reached its token limit before it answered; try a lower thinking level."
-            )));
+            return Err(TurnError::Model(text::token_limit_before_answer(id)));
         }
         if !matches!(turn.steps.last(), Some(Entry::Results(_))) {
-            return Err(TurnError::Model(format!("{id} gave an empty reply.")));
+            return Err(TurnError::Model(text::empty_reply(id)));
         }
-        (reply.text, reply.raw) = (NOTHING_MORE.into(), None);
+        // Some models say everything before their tool call.
+        (reply.text, reply.raw) = (text::nothing_after_tools().to_string(), None);
     }
     Ok(ModelStep { reply, cut, unpaired_closing_tag, fell_back: None })
 }
@@ -209,6 +204,6 @@ impl Retries {
             sleep(retry_after.unwrap_or(delay)).await;
             return Ok(());
         }
-        Err(TurnError::Model(error.to_string()))
+        Err(TurnError::Model(error.into_message()))
     }
 }

@@ -9,6 +9,7 @@ use crate::{
     catalog::ModelId,
     config::models::{ModelEntry, ProfileConfig},
     store::Store,
+    text::Text,
 };
 
 /// Adds context and tools to turns. Every method is optional, and runs for every turn, so it should
@@ -48,7 +49,7 @@ impl Scope<'_> {
     }
 
     /// Adds a line to what `/trace` and `/status` show.
-    pub fn trace(&self, line: impl Into<String>) {
+    pub fn trace(&self, line: impl Into<Text>) {
         self.context.host.trace(line.into());
     }
 }

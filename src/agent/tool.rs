@@ -5,7 +5,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Abandoned, Scope};
-use crate::{provider::ToolSpec, store::StoreError};
+use crate::{
+    provider::ToolSpec,
+    store::StoreError,
+    text::{self, Text},
+};
 
 /// Something that a model can call.
 #[async_trait]
@@ -30,16 +34,16 @@ pub trait Tool: Send + Sync + 'static {
 pub struct Label {
     pub emoji: &'static str,
     /// The tool's name for people.
-    pub title: String,
+    pub title: Text,
     /// What this call does.
-    pub explanation: String,
+    pub explanation: Text,
     /// The raw command or argument, where that says more.
     pub raw: Option<String>,
 }
 
 impl Label {
     /// A label with no raw detail.
-    pub fn new(emoji: &'static str, title: &str, explanation: impl Into<String>) -> Self {
+    pub fn new(emoji: &'static str, title: impl Into<Text>, explanation: impl Into<Text>) -> Self {
         Self { emoji, title: title.into(), explanation: explanation.into(), raw: None }
     }
 }
@@ -51,7 +55,7 @@ pub enum ToolError {
     #[error("{brief}")]
     Failed {
         /// A few words that anyone in the chat may read.
-        brief: String,
+        brief: Text,
         /// The rest, for the model and for `/verbose full`.
         detail: String,
     },
@@ -62,19 +66,19 @@ pub enum ToolError {
 
 impl ToolError {
     /// A failure that the model is told about.
-    pub fn new(brief: impl Into<String>, detail: impl ToString) -> Self {
+    pub fn new(brief: impl Into<Text>, detail: impl ToString) -> Self {
         Self::Failed { brief: brief.into(), detail: detail.to_string() }
     }
 
     /// A failure that the model can fix by changing its arguments.
     pub fn bad_arguments(detail: impl ToString) -> Self {
-        Self::new("bad arguments", detail)
+        Self::new(text::bad_arguments(), detail)
     }
 }
 
 impl From<StoreError> for ToolError {
     fn from(error: StoreError) -> Self {
-        Self::new("the store failed", error)
+        Self::new(text::store_failed(), error)
     }
 }
 

@@ -12,6 +12,7 @@ use super::{
 use crate::{
     conversation::{Entry, ToolResult},
     level::Level,
+    text,
 };
 
 const ULTRA: &str = "For this message only: wherever the work has independent parts, hand them to \
@@ -37,7 +38,7 @@ pub(super) async fn run(context: LoopContext<'_>, turn: &mut Turn) -> Result<Ans
                 .await?;
         fell_back = fell_back.or(cause);
         if rounds >= agent.max_steps && !reply.calls.is_empty() {
-            let notice = format!("I stopped at the limit of {rounds} tool steps for one message.");
+            let notice = text::tool_step_limit(rounds as u64);
             reply.text = format!("{}\n\n{notice}", reply.text).trim_start().into();
             (reply.calls, reply.raw) = (Vec::new(), None);
         }

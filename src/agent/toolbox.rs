@@ -88,14 +88,16 @@ impl Toolbox {
         let arguments = parse(&call.arguments);
         let label = match tool {
             Some(tool) => tool.label(arguments.as_ref().unwrap_or(&Value::Null)),
-            None => Label::new("🧩", "Tool", &call.name),
+            None => Label::new("🧩", crate::text::title_unknown(), &call.name),
         };
         let used = label.into_use(&call.id);
         scope.context.host.on_event(TurnEvent::ToolStarted(used.clone())).await?;
         let outcome = match (tool, arguments) {
             (Some(tool), Ok(arguments)) => tool.run(&arguments, scope).await,
             (Some(_), Err(error)) => Err(error),
-            (None, _) => Err(ToolError::new("no such tool", "Use only the tools on offer.")),
+            (None, _) => {
+                Err(ToolError::new(crate::text::no_such_tool(), "Use only the tools on offer."))
+            }
         };
         let (output, failure) = match outcome {
             Ok(output) if output.is_empty() => ("(no output)".into(), None),
@@ -121,8 +123,8 @@ impl Label {
         ToolUse {
             id: id.into(),
             emoji: self.emoji,
-            title: text::one_line(&self.title, 80),
-            explanation: text::one_line(&self.explanation, 160),
+            title: self.title.single_line(80),
+            explanation: self.explanation.single_line(160),
             raw: self.raw.map(|raw| text::one_line(&raw, 400)),
         }
     }

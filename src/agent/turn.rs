@@ -10,6 +10,7 @@ use crate::{
     conversation::{Entry, History},
     level::Level,
     settings::Fast,
+    text::Text,
 };
 
 /// Everything that one turn needs.
@@ -75,7 +76,7 @@ pub struct Answer {
     /// The level that it really ran at.
     pub level: Level,
     /// Why the first model did not answer, if a fallback did.
-    pub fell_back: Option<String>,
+    pub fell_back: Option<Text>,
     /// Whether the token limit cut the answer short.
     pub cut: bool,
     /// Whether the model closed a reasoning tag that it had not opened.
@@ -89,7 +90,7 @@ pub struct Answer {
 pub enum TurnError {
     /// No model answered. The text is one plain sentence that names the cause.
     #[error("{0}")]
-    Model(String),
+    Model(Text),
     /// The host abandoned the turn.
     #[error(transparent)]
     Abandoned(#[from] Abandoned),

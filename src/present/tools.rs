@@ -6,7 +6,7 @@ const MAX_OUTPUT_CHARS: usize = 1500;
 
 /// Announces a call, as in `🛠️ Exec: check JS syntax for /tmp/app.js`.
 pub fn line(emoji: &str, title: Text, explanation: Text, raw: Option<&str>) -> Text {
-    let line = text::tool_line(emoji, title, explanation.single_line(300));
+    let line = text::tool_line(emoji, title, explanation);
     Text::join([line].into_iter().chain(raw.map(|raw| truncate(raw, 500).into())), ", ")
 }
 

@@ -7,7 +7,10 @@ use serde_json::Value;
 use thinkd_channel::net;
 
 use super::{ProviderError, redact};
-use crate::catalog::{Credential, Endpoint, Model};
+use crate::{
+    catalog::{Credential, Endpoint, Model},
+    text,
+};
 
 /// The most characters of a provider's error message that a user is shown.
 const MAX_QUOTED: usize = 300;
@@ -107,45 +110,28 @@ impl CallError {
 
     pub(super) fn into_provider_error(self, model: &Model, endpoint: &Endpoint) -> ProviderError {
         use ProviderError::{Permanent, Transient};
-        let (id, provider) = (&model.id, &model.id.provider);
+        let (id, provider) = (model.id.to_string(), &model.id.provider);
         let transient = |text| Transient(text, None);
         let sent_no_key =
             matches!(endpoint.credential, Credential::None) && endpoint.headers.is_empty();
         match self {
-            Self::Reported { status: Some(401), .. } if sent_no_key => Permanent(format!(
-                "The provider {provider} needs an API key; set models.providers.{provider}.apiKey."
-            )),
+            Self::Reported { status: Some(401), .. } if sent_no_key => {
+                Permanent(text::provider_needs_key(provider))
+            }
             Self::Reported { status, wait, body } => {
                 classify(status, wait, &redact(&body, endpoint.secrets(), "…"), model)
             }
-            Self::Declined(reason) => {
-                Permanent(format!("{id} declined to answer ({}).", quoted(&reason)))
+            Self::Declined(reason) => Permanent(text::model_declined(id, quoted(&reason))),
+            Self::MalformedReply(reason) => transient(text::reply_malformed(id, quoted(&reason))),
+            Self::Unreachable(reason) => transient(text::provider_unreachable(provider, reason)),
+            Self::IdleTimeout(time) => transient(text::model_silent(id, time.as_secs())),
+            Self::Interrupted => transient(text::connection_interrupted(provider)),
+            Self::InvalidStream => {
+                transient(text::invalid_stream(provider, endpoint.api.to_string()))
             }
-            Self::MalformedReply(reason) => {
-                transient(format!("{id} did not finish its reply ({}).", quoted(&reason)))
-            }
-            Self::Unreachable(reason) => {
-                transient(format!("The provider {provider} cannot be reached ({reason})."))
-            }
-            Self::IdleTimeout(time) => {
-                transient(format!("{id} sent nothing for {} s.", time.as_secs()))
-            }
-            Self::Interrupted => {
-                transient(format!("The connection to {provider} broke off during the reply."))
-            }
-            Self::InvalidStream => transient(format!(
-                "The provider {provider} sent something that is not {}; check its baseUrl and api.",
-                endpoint.api
-            )),
-            Self::LimitExceeded => {
-                Permanent(format!("{id} went past the limit of 8 MB or one hour for a reply."))
-            }
-            Self::MissingKey(variable) => Permanent(format!(
-                "There is no key for {provider}; set {variable} or models.providers.{provider}.apiKey."
-            )),
-            Self::InvalidHeader => Permanent(format!(
-                "The key or a header of {provider} has characters that a request cannot carry."
-            )),
+            Self::LimitExceeded => Permanent(text::reply_over_limit(id)),
+            Self::MissingKey(variable) => Permanent(text::key_missing(provider, variable)),
+            Self::InvalidHeader => Permanent(text::invalid_header(provider)),
         }
     }
 }
@@ -157,45 +143,27 @@ fn classify(
     model: &Model,
 ) -> ProviderError {
     use ProviderError::{Overflow, Permanent, Signature, Transient};
-    let (id, provider, lower) = (&model.id, &model.id.provider, body.to_lowercase());
+    let (id, provider, lower) = (model.id.to_string(), &model.id.provider, body.to_lowercase());
     let has = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
     let http = status.map(|status| format!("HTTP {status}"));
     let cause: Vec<_> = http.clone().into_iter().chain(message(body)).collect();
     let cause = cause.join(": ");
     match status {
         // What a provider says about a wrong key quotes a part of it.
-        _ if status == Some(401) || has(&BAD_KEY) => Permanent(format!(
-            "The provider {provider} rejected the API key ({}).",
-            http.as_deref().unwrap_or("authentication error")
+        _ if status == Some(401) || has(&BAD_KEY) => Permanent(text::key_rejected(
+            provider,
+            http.map_or_else(text::authentication_error, Into::into),
         )),
-        _ if status == Some(402) || has(&QUOTA) => {
-            Permanent(format!("The quota or credit at {provider} is used up ({cause})."))
-        }
-        Some(300..400) => Permanent(format!(
-            "The provider {provider} redirects requests ({cause}); set its baseUrl to the final address."
-        )),
-        Some(403) => Permanent(format!("The provider {provider} denied access to {id} ({cause}).")),
-        Some(404) => Permanent(format!(
-            "The provider {provider} has no model {} at its address ({cause}).",
-            id.name
-        )),
-        Some(429) => Transient(
-            format!("The provider {provider} is limiting the rate of requests ({cause})."),
-            wait,
-        ),
-        _ if status == Some(413) || has(&OVERFLOW) => {
-            Overflow(format!("This is more than fits in the context of {id} ({cause})."))
-        }
-        None | Some(400) if has(&SIGNATURE) => {
-            Signature(format!("The provider {provider} rejected the earlier reasoning ({cause})."))
-        }
-        Some(408 | 409 | 424 | 500..) => {
-            Transient(format!("The provider {provider} has a fault ({cause})."), wait)
-        }
-        None if !has(&INVALID) => {
-            Transient(format!("The provider {provider} has a fault ({cause})."), wait)
-        }
-        _ => Permanent(format!("The provider {provider} refused the request ({cause}).")),
+        _ if status == Some(402) || has(&QUOTA) => Permanent(text::quota_used(provider, cause)),
+        Some(300..400) => Permanent(text::provider_redirects(provider, cause)),
+        Some(403) => Permanent(text::model_access_denied(provider, id, cause)),
+        Some(404) => Permanent(text::model_not_found(provider, &model.id.name, cause)),
+        Some(429) => Transient(text::rate_limited(provider, cause), wait),
+        _ if status == Some(413) || has(&OVERFLOW) => Overflow(text::context_overflow(id, cause)),
+        None | Some(400) if has(&SIGNATURE) => Signature(text::reasoning_rejected(provider, cause)),
+        Some(408 | 409 | 424 | 500..) => Transient(text::provider_failed(provider, cause), wait),
+        None if !has(&INVALID) => Transient(text::provider_failed(provider, cause), wait),
+        _ => Permanent(text::request_refused(provider, cause)),
     }
 }
 

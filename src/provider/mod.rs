@@ -26,6 +26,7 @@ use crate::{
     catalog::{Endpoint, Model},
     conversation::{Entry, Reply, Usage},
     level::Level,
+    text::{self, Text},
 };
 
 /// The time limit of one call, even if it keeps streaming.
@@ -78,7 +79,8 @@ pub async fn replay(
 }
 
 fn endpoint_of(model: &Model) -> Result<&Endpoint, ProviderError> {
-    let run_elsewhere = || ProviderError::Permanent(format!("{} is run by a program.", model.id));
+    let run_elsewhere =
+        || ProviderError::Permanent(text::model_needs_runtime(model.id.to_string()));
     model.endpoint.as_deref().ok_or_else(run_elsewhere)
 }
 
@@ -157,14 +159,24 @@ pub struct Completion {
 pub enum ProviderError {
     /// Retry, after the delay if the provider gave one.
     #[error("{0}")]
-    Transient(String, Option<Duration>),
+    Transient(Text, Option<Duration>),
     /// Compact the history, then retry.
     #[error("{0}")]
-    Overflow(String),
+    Overflow(Text),
     /// Drop the signed and encrypted reasoning, then try again.
     #[error("{0}")]
-    Signature(String),
+    Signature(Text),
     /// Do not retry with this model.
     #[error("{0}")]
-    Permanent(String),
+    Permanent(Text),
+}
+
+impl ProviderError {
+    pub fn into_message(self) -> Text {
+        let (Self::Transient(text, _)
+        | Self::Overflow(text)
+        | Self::Signature(text)
+        | Self::Permanent(text)) = self;
+        text
+    }
 }

@@ -1,6 +1,6 @@
 //! Tells an acknowledgement from an alert.
 
-use crate::agent::NOTHING_MORE;
+use crate::text;
 
 pub(super) const TOKEN: &str = "HEARTBEAT_OK";
 
@@ -18,7 +18,7 @@ pub(super) fn alert(reply: &str, most: usize) -> Option<String> {
     }
     let rest = rest.trim();
     let all_clear = found && (is_decoration(rest) || rest.chars().count() <= most);
-    (!all_clear && rest != NOTHING_MORE).then(|| rest.into())
+    (!all_clear && rest != text::nothing_after_tools().to_string()).then(|| rest.into())
 }
 
 /// Whether `text` has no words but for HTML tags and the language of a code fence.
@@ -42,7 +42,7 @@ mod tests {
     fn the_token_at_either_end_is_all_clear_unless_much_stands_beside_it() {
         let quiet = [
             "HEARTBEAT_OK",
-            super::NOTHING_MORE,
+            &crate::text::nothing_after_tools().to_string(),
             " **HEARTBEAT_OK**.\n",
             "> `HEARTBEAT_OK` ✅",
             "```text\nHEARTBEAT_OK\n```",

@@ -15,6 +15,7 @@ use crate::{
     engine::in_zone,
     provider::ToolSpec,
     session::{Chat, Queued, Recipient, SessionKey, Task},
+    text,
 };
 
 /// The most jobs that an owner, and that anyone else, may have made by asking.
@@ -78,7 +79,7 @@ impl Tool for CronTool {
     fn label(&self, arguments: &Value) -> Label {
         let words = ["action", "id", "at", "every", "cron"]
             .map(|name| arguments[name].as_str().unwrap_or_default());
-        Label::new("⏰", "Cron", words.join(" ").trim())
+        Label::new("⏰", text::title_cron(), words.join(" ").trim())
     }
 
     fn runs_alone(&self) -> bool {
@@ -86,7 +87,7 @@ impl Tool for CronTool {
     }
 
     async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
-        let gone = || ToolError::new("the scheduler is not running", "");
+        let gone = || ToolError::new(text::scheduler_not_running(), "");
         let (scheduler, turn) = (self.plugin.scheduler().ok_or_else(gone)?, scope.turn);
         let made: Vec<_> =
             scheduler.jobs().await?.into_iter().filter(|job| is_made_by(job, turn)).collect();
@@ -126,7 +127,7 @@ async fn add(
     let most = if owner { MAX_JOBS.0 } else { MAX_JOBS.1 };
     if waiting >= most {
         return Err(ToolError::new(
-            "too many jobs",
+            text::too_many_jobs(),
             format!("At most {most} may wait; remove one first."),
         ));
     }

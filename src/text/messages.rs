@@ -152,4 +152,110 @@ messages! {
     missed_too_late();
     heartbeat_failing(cause);
     job_failed(name, cause);
+
+    // Errors of models and providers
+    provider_needs_key(provider);
+    model_declined(model, reason);
+    reply_malformed(model, reason);
+    provider_unreachable(provider, reason);
+    model_silent(model, seconds: number);
+    connection_interrupted(provider);
+    invalid_stream(provider, api);
+    reply_over_limit(model);
+    key_missing(provider, variable);
+    invalid_header(provider);
+    key_rejected(provider, cause);
+    authentication_error();
+    quota_used(provider, cause);
+    provider_redirects(provider, cause);
+    model_access_denied(provider, model, cause);
+    model_not_found(provider, model, cause);
+    rate_limited(provider, cause);
+    context_overflow(model, cause);
+    reasoning_rejected(provider, cause);
+    provider_failed(provider, cause);
+    request_refused(provider, cause);
+    model_needs_runtime(model);
+    no_fallback_answered(first, cause);
+    token_limit_before_answer(model);
+    empty_reply(model);
+    nothing_after_tools();
+    empty_summary(model);
+    tool_step_limit(steps: number);
+
+    // Errors of the claude and codex programs
+    programs_busy(count: number);
+    program_not_found(name);
+    program_cannot_start(name, kind);
+    program_failed(name, cause);
+    program_not_signed_in(name);
+    program_exited(name, code);
+    program_killed(name);
+    program_silent(seconds: number);
+    program_call_limit(calls: number);
+    program_turn_interrupted();
+    history_not_written(kind);
+    program_refused();
+    program_reply_interrupted();
+
+    // Titles of tools
+    title_unknown();
+    title_exec();
+    title_read();
+    title_write();
+    title_edit();
+    title_llm_task();
+    title_subagent();
+    title_memory();
+    title_cron();
+    title_in_subagent(title, number: number);
+
+    // Why a tool failed
+    timed_out(seconds: number);
+    exit_code(code);
+    ended_by_signal();
+    bad_arguments();
+    store_failed();
+    no_such_tool();
+    owner_refused();
+    approval_expired();
+    outside_workspace();
+    permission_denied();
+    no_such_file();
+    io_failed();
+    file_not_editable();
+    edit_text_missing();
+    edit_text_ambiguous();
+    reply_not_json();
+    too_many_subagents();
+    no_such_model();
+    level_not_available();
+    model_did_not_answer();
+    too_many_notes();
+    no_such_note();
+    notes_busy();
+    server_no_result();
+    server_refused();
+    server_lost();
+    server_unavailable();
+    server_timed_out();
+    tool_reported_error();
+    scheduler_not_running();
+    too_many_jobs();
+
+    // Lines of /trace
+    memory_skipped();
+    memory_failed(error);
+    memory_recalled(count: number, total: number, time);
+    mcp_trace(server, outcome);
+    mcp_tools(count: number);
+    mcp_unavailable(cause);
+
+    // What a shell command does
+    shell_action(action);
+    shell_action_on(action, operand);
+    shell_run(program);
+    shell_unknown();
+    shell_then(first, second);
+    shell_and_more(actions);
 }

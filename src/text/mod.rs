@@ -48,7 +48,8 @@ impl Text {
         Self::join(lines, "\n")
     }
 
-    /// Applies [`single_line`] to the rendered text.
+    /// Collapses the white space of the rendered text, and cuts it to `max_chars` characters
+    /// including the ellipsis.
     pub fn single_line(self, max_chars: usize) -> Self {
         Self(Node::SingleLine { text: Box::new(self), max_chars })
     }
@@ -74,7 +75,14 @@ impl Text {
             Node::Joined { parts, separator } => {
                 parts.iter().map(|part| part.render(language)).collect::<Vec<_>>().join(separator)
             }
-            Node::SingleLine { text, max_chars } => single_line(&text.render(language), *max_chars),
+            Node::SingleLine { text, max_chars } => {
+                let line = single_line(&text.render(language), usize::MAX);
+                if line.chars().count() > *max_chars {
+                    truncate(&line, max_chars - 1)
+                } else {
+                    line
+                }
+            }
         }
     }
 }
@@ -94,6 +102,12 @@ impl From<String> for Text {
 impl From<&String> for Text {
     fn from(text: &String) -> Self {
         Self::verbatim(text)
+    }
+}
+
+impl From<&Self> for Text {
+    fn from(text: &Self) -> Self {
+        text.clone()
     }
 }
 

@@ -13,7 +13,10 @@ use async_trait::async_trait;
 
 use self::{connection::ServerAddress, server::McpClient, tool_list::ToolList};
 use super::{Plugin, Scope, Tool};
-use crate::config::{ConfigError, tools::McpConfig};
+use crate::{
+    config::{ConfigError, tools::McpConfig},
+    text,
+};
 
 /// A plugin for each enabled server. None is started yet.
 pub(super) fn plugins(config: &McpConfig) -> Result<Vec<Arc<dyn Plugin>>, ConfigError> {
@@ -47,7 +50,7 @@ impl Plugin for McpPlugin {
         }
         let _trace_guard = tool_list.server.log.trace_for(scope);
         if let Some(outcome) = tool_list.refresh().await {
-            scope.trace(format!("MCP {}: {outcome}", tool_list.server.name));
+            scope.trace(text::mcp_trace(&tool_list.server.name, outcome));
         }
         tool_list.tools()
     }

@@ -70,13 +70,13 @@ impl McpClient {
         }
         match outcome {
             Ok(ServerResult::CallToolResult(result)) => Ok(result),
-            Ok(_) => Err(ToolError::new("the server gave no result", "")),
+            Ok(_) => Err(ToolError::new(crate::text::server_no_result(), "")),
             Err(ServiceError::McpError(error)) => {
-                Err(ToolError::new("the server refused the call", error.message))
+                Err(ToolError::new(crate::text::server_refused(), error.message))
             }
             Err(error) => {
                 let detail = format!("{}. The call may have taken effect.", cause(error));
-                Err(ToolError::new("the server was lost", detail))
+                Err(ToolError::new(crate::text::server_lost(), detail))
             }
         }
     }
@@ -88,11 +88,10 @@ impl McpClient {
     ) -> Result<Result<ServerResult, ServiceError>, ToolError> {
         let connection = self.with_connection_timeout(self.connect()).await;
         let connection =
-            connection.map_err(|cause| ToolError::new("the server is not available", cause))?;
+            connection.map_err(|cause| ToolError::new(crate::text::server_unavailable(), cause))?;
         let limit = Duration::from_millis(self.config.request_timeout_ms.get().into());
         let outcome = timeout(limit, send(connection.session.peer(), call)).await;
-        let outcome =
-            outcome.map_err(|_| ToolError::new("the server did not answer in time", ""))?;
+        let outcome = outcome.map_err(|_| ToolError::new(crate::text::server_timed_out(), ""))?;
         if !matches!(outcome, Ok(_) | Err(ServiceError::McpError(_))) {
             self.connection.lock().await.take_if(|open| Arc::ptr_eq(open, &connection));
         }

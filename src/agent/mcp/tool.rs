@@ -62,7 +62,7 @@ impl Tool for McpTool {
         let call = CallToolRequestParams::new(self.name.clone());
         let result = self.server.call(call.with_arguments(read_arguments(arguments)?)).await?;
         match result.is_error {
-            Some(true) => Err(ToolError::new("the tool reported an error", output(result))),
+            Some(true) => Err(ToolError::new(crate::text::tool_reported_error(), output(result))),
             _ => Ok(output(result)),
         }
     }

@@ -6,7 +6,10 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::{server::McpClient, tool::McpTool};
-use crate::agent::Tool;
+use crate::{
+    agent::Tool,
+    text::{self, Text},
+};
 
 /// How long to wait before a server that failed to start is tried again.
 const RETRY_DELAY: Duration = Duration::from_secs(30);
@@ -42,7 +45,7 @@ impl ToolList {
 
     /// Refreshes the list if that is due. If it waited for the refresh, it returns the outcome as a
     /// trace line.
-    pub(super) async fn refresh(self: &Arc<Self>) -> Option<String> {
+    pub(super) async fn refresh(self: &Arc<Self>) -> Option<Text> {
         if !self.is_due() {
             return None;
         }
@@ -57,7 +60,7 @@ impl ToolList {
             && listed.failed_at.is_none_or(|at| at.elapsed() >= RETRY_DELAY)
     }
 
-    async fn list(&self) -> Option<String> {
+    async fn list(&self) -> Option<Text> {
         let _listing = self.listing.lock().await;
         if !self.is_due() {
             return None;
@@ -70,13 +73,13 @@ impl ToolList {
                 let tool = |tool| Arc::new(McpTool::new(&self.server, tool)) as Arc<dyn Tool>;
                 let tools = tools.into_iter().map(tool).collect();
                 *listed = ListState { tools, tools_version, ..ListState::default() };
-                Some(format!("{} tools", listed.tools.len()))
+                Some(text::mcp_tools(listed.tools.len() as u64))
             }
             Err(cause) => {
                 tracing::warn!("the MCP server {} is not available: {cause}", self.server.name);
                 (listed.failed_at, listed.hung) =
                     (Some(Instant::now()), began.elapsed() >= SLOW_FAILURE);
-                Some(format!("not available: {cause}"))
+                Some(text::mcp_unavailable(cause))
             }
         }
     }
@@ -95,7 +98,7 @@ mod tests {
         let config = McpServer { command, args, ..McpServer::default() };
         let address = ServerAddress::new(&config).unwrap();
         let tool_list = ToolList::new(McpClient::new("mute", config, address));
-        assert!(tool_list.refresh().await.unwrap().contains("not ready within"));
+        assert!(tool_list.refresh().await.unwrap().to_string().contains("not ready within"));
         for _ in 0..2 {
             sleep(RETRY_DELAY).await;
             let before = Instant::now();

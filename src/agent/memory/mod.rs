@@ -47,7 +47,7 @@ impl Plugin for ActiveMemory {
             return None;
         }
         if !scope.turn.private {
-            scope.trace("Active Memory: skipped, as this chat is shared");
+            scope.trace(crate::text::memory_skipped());
             return None;
         }
         let began = Instant::now();
@@ -55,10 +55,10 @@ impl Plugin for ActiveMemory {
             |index: &NoteIndex| (index.search(&question.text, RECALLED), index.notes.len());
         let recalled = self.0.notes.read(scope, recall).await;
         let (found, total) = recalled
-            .inspect_err(|error| scope.trace(format!("Active Memory: failed, as {error}")))
+            .inspect_err(|error| scope.trace(crate::text::memory_failed(error.to_string())))
             .ok()?;
         let (count, time) = (found.len(), began.elapsed().as_millis());
-        scope.trace(format!("Active Memory: recalled {count} of {total} notes in {time} ms"));
+        scope.trace(crate::text::memory_recalled(count as u64, total as u64, time.to_string()));
         (count > 0).then(|| format!("Your notes on this person that may help:\n{}", listed(found)))
     }
 
@@ -98,7 +98,11 @@ impl Tool for Memory {
 
     fn label(&self, arguments: &Value) -> Label {
         let text = arguments["text"].as_str().unwrap_or_default();
-        Label::new("🧠", "Memory", format!("{} {text}", label_argument(arguments, "action")))
+        Label::new(
+            "🧠",
+            crate::text::title_memory(),
+            format!("{} {text}", label_argument(arguments, "action")),
+        )
     }
 
     fn runs_alone(&self) -> bool {

@@ -14,6 +14,7 @@ use super::index::NoteIndex;
 use crate::{
     agent::{Scope, ToolError},
     store::{Commit, CommitOutcome, StoreError, ValueChange},
+    text,
 };
 
 /// The most notes of one person.
@@ -77,14 +78,14 @@ impl Notes {
                     Some((id, _)) => return Ok(*id),
                     None if notes.len() >= NOTE_COUNT => {
                         let rule = format!("A person may have {NOTE_COUNT}. Forget some first.");
-                        return Err(ToolError::new("too many notes", rule));
+                        return Err(ToolError::new(text::too_many_notes(), rule));
                     }
                     None => (next, ValueChange::Put(format!("{key}/{next}"), text.into())),
                 },
                 NoteChange::Forget(id) if notes.contains_key(&id) => {
                     (id, ValueChange::Remove(format!("{key}/{id}")))
                 }
-                NoteChange::Forget(_) => return Err(ToolError::new("no such note", "")),
+                NoteChange::Forget(_) => return Err(ToolError::new(text::no_such_note(), "")),
             };
             let count = ValueChange::Add(key.clone(), 1);
             let values = vec![ValueChange::Expect(key.clone(), seen), count, value];
@@ -99,7 +100,7 @@ impl Notes {
                 return Ok(id);
             }
         }
-        Err(ToolError::new("the notes are busy", "Try again."))
+        Err(ToolError::new(text::notes_busy(), "Try again."))
     }
 
     fn cache(&self, key: &str) -> Arc<tokio::sync::Mutex<NoteCache>> {

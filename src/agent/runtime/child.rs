@@ -24,6 +24,7 @@ use crate::{
     },
     catalog::Runtime,
     provider::ProviderError,
+    text::Text,
 };
 
 /// The most bytes in one line.
@@ -74,8 +75,7 @@ impl Launch {
     pub(super) fn start(self) -> Result<ChildProcess, ProviderError> {
         let Self { command, name, secrets } = self;
         let _permit = PROCESS_SLOTS.try_acquire().map_err(|_| {
-            let busy =
-                format!("{MAX_CONCURRENT} model programs are already running; try again soon.");
+            let busy = crate::text::programs_busy(MAX_CONCURRENT as u64);
             ProviderError::Transient(busy, None)
         })?;
         let (mut group, mut pipe, output) =
@@ -102,11 +102,8 @@ impl Launch {
 
 fn cannot_start(name: &str, error: &io::Error) -> ProviderError {
     ProviderError::Permanent(match error.kind() {
-        ErrorKind::NotFound => format!(
-            "The {name} program was not found: install it, or give its path in the provider's \
-            \"command\"."
-        ),
-        kind => format!("The {name} program cannot be started: {kind}."),
+        ErrorKind::NotFound => crate::text::program_not_found(name),
+        kind => crate::text::program_cannot_start(name, kind.to_string()),
     })
 }
 
@@ -136,18 +133,21 @@ impl ChildProcess {
     }
 
     /// Words the program's own error message `cause` for the user, without secrets.
-    pub(super) fn error_message(&self, cause: &str) -> String {
+    pub(super) fn error_message(&self, cause: &str) -> Text {
         let cause = text::one_line(&text::hide_secrets(&self.secrets, cause), 300);
-        format!("The {} program failed: {}.", self.name, cause.trim_end_matches('.'))
+        self.failure(cause.trim_end_matches('.').into())
+    }
+
+    /// Says that the program failed because of `cause`.
+    pub(super) fn failure(&self, cause: Text) -> Text {
+        crate::text::program_failed(self.name, cause)
     }
 
     /// The error for a missing or rejected sign-in. The provider's message is omitted because it
     /// quotes part of the key.
     pub(super) fn not_signed_in(&self) -> ProviderError {
         let name = self.name;
-        ProviderError::Permanent(format!(
-            "The {name} program is not signed in, or its key was rejected."
-        ))
+        ProviderError::Permanent(crate::text::program_not_signed_in(name))
     }
 
     /// The error for an output that has ended before the reply.
@@ -159,18 +159,15 @@ impl ChildProcess {
         );
         let status = timeout(EXIT_TIMEOUT, self.group.leader.wait()).await;
         match status.ok().and_then(|status| status.ok()?.code()) {
-            Some(code) => ProviderError::Permanent(format!(
-                "The {name} program ended with exit code {code} before it had answered."
-            )),
-            None => ProviderError::Transient(format!("The {name} program was ended."), None),
+            Some(code) => {
+                ProviderError::Permanent(crate::text::program_exited(name, code.to_string()))
+            }
+            None => ProviderError::Transient(crate::text::program_killed(name), None),
         }
     }
 
     /// The error for a program that has said nothing for `time`.
     pub(super) fn idle_timeout_error(&self, time: Duration) -> ProviderError {
-        ProviderError::Transient(
-            self.error_message(&format!("it sent nothing for {} s", time.as_secs())),
-            None,
-        )
+        ProviderError::Transient(self.failure(crate::text::program_silent(time.as_secs())), None)
     }
 }

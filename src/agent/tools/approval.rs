@@ -3,6 +3,7 @@
 use crate::{
     agent::{ApprovalDecision, ToolError, TurnHost},
     config::tools::{Ask, ExecConfig},
+    text,
 };
 
 /// The most bytes in a command: an owner has to read all of it.
@@ -29,10 +30,10 @@ pub(super) async fn obtain(
     match host.request_approval(command).await? {
         ApprovalDecision::Allowed => Ok(()),
         ApprovalDecision::Denied => {
-            Err(ToolError::new("an owner refused", "The command did not run."))
+            Err(ToolError::new(text::owner_refused(), "The command did not run."))
         }
         ApprovalDecision::Expired => {
-            Err(ToolError::new("not approved in time", "The command did not run."))
+            Err(ToolError::new(text::approval_expired(), "The command did not run."))
         }
     }
 }

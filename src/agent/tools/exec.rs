@@ -80,7 +80,10 @@ impl Tool for Exec {
 
     fn label(&self, arguments: &Value) -> Label {
         let command = label_argument(arguments, "command");
-        Label { raw: Some(command.into()), ..Label::new("🛠️", "Exec", explain(command)) }
+        Label {
+            raw: Some(command.into()),
+            ..Label::new("🛠️", crate::text::title_exec(), explain(command))
+        }
     }
 
     async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
@@ -98,12 +101,12 @@ impl Tool for Exec {
         let _ = timeout(DRAIN_TIMEOUT, output.read(&mut pipe)).await;
         let output = output.into_text();
         let Ok(status) = ended else {
-            return Err(ToolError::new(format!("timed out after {seconds} s"), output));
+            return Err(ToolError::new(crate::text::timed_out(seconds.into()), output));
         };
         match status?.code() {
             Some(0) => Ok(output),
-            Some(code) => Err(ToolError::new(format!("exit code {code}"), output)),
-            None => Err(ToolError::new("ended by a signal", output)),
+            Some(code) => Err(ToolError::new(crate::text::exit_code(code.to_string()), output)),
+            None => Err(ToolError::new(crate::text::ended_by_signal(), output)),
         }
     }
 }

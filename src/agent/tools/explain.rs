@@ -1,61 +1,63 @@
 //! Says in a few words what a shell command does. Options are left out, as they may hold secrets.
 
-/// Each row holds the start of a command, what it does, and the word that introduces its first
-/// operand if that is shown. The first matching row is used.
-const KNOWN: &[(&str, &str, Option<&str>)] = &[
-    ("node --check", "check JS syntax", Some(" for")),
-    ("node -c", "check JS syntax", Some(" for")),
-    ("node -e", "run inline JavaScript", None),
-    ("node", "run node", Some(" on")),
-    ("python -c", "run inline Python", None),
-    ("python -m", "run Python module", Some("")),
-    ("python", "run Python", Some(" on")),
-    ("git status", "check git status", None),
-    ("git diff", "show git changes", None),
-    ("git log", "show git history", None),
-    ("git", "run git", Some("")),
-    ("cargo test", "run tests", None),
-    ("npm test", "run tests", None),
-    ("pytest", "run tests", None),
-    ("cargo", "run cargo", Some("")),
-    ("npm", "run npm", Some("")),
-    ("make", "run make", Some("")),
-    ("ls", "list files", Some(" in")),
-    ("find", "find files", Some(" in")),
-    ("grep", "search", Some(" for")),
-    ("rg", "search", Some(" for")),
-    ("cat", "show", Some("")),
-    ("head", "show the first lines", Some(" of")),
-    ("tail", "show the last lines", Some(" of")),
-    ("wc", "count the text", Some(" in")),
-    ("mkdir", "create folder", Some("")),
-    ("rm", "remove", Some("")),
-    ("cp", "copy", Some("")),
-    ("mv", "move", Some("")),
-    ("curl", "fetch a URL", None),
-    ("wget", "fetch a URL", None),
-    ("echo", "print text", None),
-    ("printf", "print text", None),
-    ("pwd", "show the current folder", None),
-    ("date", "show the date", None),
-    ("df", "check disk space", None),
-    ("ps", "list processes", None),
-    ("sleep", "wait", None),
+use crate::text::{self, Text};
+
+/// Each row holds the start of a command, the key of its wording in the locale files, and whether
+/// its first operand is shown. The first matching row is used.
+const KNOWN: &[(&str, &str, bool)] = &[
+    ("node --check", "check_js_syntax", true),
+    ("node -c", "check_js_syntax", true),
+    ("node -e", "run_inline_javascript", false),
+    ("node", "run_node", true),
+    ("python -c", "run_inline_python", false),
+    ("python -m", "run_python_module", true),
+    ("python", "run_python", true),
+    ("git status", "check_git_status", false),
+    ("git diff", "show_git_changes", false),
+    ("git log", "show_git_history", false),
+    ("git", "run_git", true),
+    ("cargo test", "run_tests", false),
+    ("npm test", "run_tests", false),
+    ("pytest", "run_tests", false),
+    ("cargo", "run_cargo", true),
+    ("npm", "run_npm", true),
+    ("make", "run_make", true),
+    ("ls", "list_files", true),
+    ("find", "find_files", true),
+    ("grep", "search", true),
+    ("rg", "search", true),
+    ("cat", "show", true),
+    ("head", "show_first_lines", true),
+    ("tail", "show_last_lines", true),
+    ("wc", "count_text", true),
+    ("mkdir", "create_folder", true),
+    ("rm", "remove", true),
+    ("cp", "copy", true),
+    ("mv", "move", true),
+    ("curl", "fetch_url", false),
+    ("wget", "fetch_url", false),
+    ("echo", "print_text", false),
+    ("printf", "print_text", false),
+    ("pwd", "show_current_folder", false),
+    ("date", "show_date", false),
+    ("df", "check_disk_space", false),
+    ("ps", "list_processes", false),
+    ("sleep", "wait", false),
 ];
 
 /// How many parts of a compound command are named.
 const PARTS: usize = 3;
 
 /// What `command` does, such as `check JS syntax for app.js`.
-pub(super) fn explain(command: &str) -> String {
+pub(super) fn explain(command: &str) -> Text {
     let first_line = command.trim().lines().next().unwrap_or_default();
     let mut parts = parts(first_line).filter_map(part);
     let named: Vec<_> = parts.by_ref().take(PARTS).collect();
     let more = parts.next().is_some() || command.trim().contains('\n');
-    match (named.join(", then "), more) {
-        (named, _) if named.is_empty() => "run a command".into(),
-        (named, true) => named + ", and more",
-        (named, false) => named,
+    match named.into_iter().reduce(text::shell_then) {
+        None => text::shell_unknown(),
+        Some(named) if more => text::shell_and_more(named),
+        Some(named) => named,
     }
 }
 
@@ -73,24 +75,38 @@ fn parts(line: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn part(part: &str) -> Option<String> {
+fn part(part: &str) -> Option<Text> {
     let words = shlex::split(part)?;
     let mut words = words.iter().map(String::as_str).skip_while(|word| word.contains('='));
     let program = words.next()?.rsplit('/').next().filter(|program| *program != "cd")?;
     let program = if program == "python3" { "python" } else { program };
     let words: Vec<_> = [program].into_iter().chain(words).collect();
-    let known = KNOWN.iter().find_map(|(start, does, link)| {
+    let known = KNOWN.iter().find_map(|(start, action, shows_operand)| {
         let rest = words.strip_prefix(&*start.split(' ').collect::<Vec<_>>())?;
         let is_operand = |word: &&&str| !word.starts_with('-') && !word.contains(['=', '<', '>']);
         let operand = rest.iter().filter(is_operand).find(|word| word.parse::<u64>().is_err());
-        let object = link.zip(operand).map(|(link, operand)| format!("{link} {operand}"));
-        Some(format!("{does}{}", object.unwrap_or_default()))
+        Some(match operand.filter(|_| *shows_operand) {
+            Some(operand) => text::shell_action_on(*action, *operand),
+            None => text::shell_action(*action),
+        })
     });
-    known.or_else(|| Some(format!("run {program}")))
+    known.or_else(|| Some(text::shell_run(program)))
 }
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn every_known_command_has_its_own_wording() {
+        for (start, action, _) in super::KNOWN {
+            for command in [start.to_string(), format!("{start} file")] {
+                assert!(
+                    !super::explain(&command).to_string().contains(&format!("({action})")),
+                    "{command}"
+                );
+            }
+        }
+    }
+
     #[test]
     fn commands_are_put_in_words() {
         let cases = [
@@ -106,7 +122,7 @@ mod tests {
             ("echo 'open", "run a command"),
         ];
         for (command, expected) in cases {
-            assert_eq!(super::explain(command), expected);
+            assert_eq!(super::explain(command).to_string(), expected);
         }
     }
 }

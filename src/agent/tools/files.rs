@@ -46,7 +46,7 @@ impl Tool for Read {
     }
 
     fn label(&self, arguments: &Value) -> Label {
-        Label::new("📖", "Read", label_argument(arguments, "path"))
+        Label::new("📖", crate::text::title_read(), label_argument(arguments, "path"))
     }
 
     async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
@@ -112,7 +112,7 @@ impl Tool for Write {
     }
 
     fn label(&self, arguments: &Value) -> Label {
-        Label::new("✍️", "Write", label_argument(arguments, "path"))
+        Label::new("✍️", crate::text::title_write(), label_argument(arguments, "path"))
     }
 
     fn runs_alone(&self) -> bool {
@@ -157,7 +157,7 @@ impl Tool for Edit {
     }
 
     fn label(&self, arguments: &Value) -> Label {
-        Label::new("📝", "Edit", label_argument(arguments, "path"))
+        Label::new("📝", crate::text::title_edit(), label_argument(arguments, "path"))
     }
 
     fn runs_alone(&self) -> bool {
@@ -172,7 +172,7 @@ impl Tool for Edit {
             let text = String::from_utf8(bytes).ok().filter(|_| size <= FILE_LIMIT as u64);
             let text = text.ok_or_else(|| {
                 let rule = format!("Only UTF-8 text of up to {FILE_LIMIT} bytes can.");
-                ToolError::new("the file cannot be edited", rule)
+                ToolError::new(crate::text::file_not_editable(), rule)
             })?;
             file.replace(replace_once(&text, old_text, new_text)?.as_bytes())?;
             Ok("Edited.".into())
@@ -187,8 +187,8 @@ fn replace_once(text: &str, mut old: String, mut new: String) -> Result<String, 
         [old, new] = [old, new].map(|piece| piece.replace("\r\n", "\n").replace('\n', "\r\n"));
     }
     match text.find(&old) {
-        None => Err(ToolError::new("the text is not in the file", "Read the file again.")),
+        None => Err(ToolError::new(crate::text::edit_text_missing(), "Read the file again.")),
         first if first == text.rfind(&old) => Ok(text.replacen(&old, &new, 1)),
-        _ => Err(ToolError::new("the text occurs more than once", "Give more of it.")),
+        _ => Err(ToolError::new(crate::text::edit_text_ambiguous(), "Give more of it.")),
     }
 }

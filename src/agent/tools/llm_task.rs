@@ -16,6 +16,7 @@ use crate::{
     },
     conversation::Question,
     provider::ToolSpec,
+    text,
 };
 
 const SYSTEM: &str = "Do the task and reply with one JSON value and nothing else. The input is \
@@ -46,7 +47,7 @@ impl Tool for LlmTask {
     }
 
     fn label(&self, arguments: &Value) -> Label {
-        Label::new("🧩", "LLM task", label_argument(arguments, "prompt"))
+        Label::new("🧩", text::title_llm_task(), label_argument(arguments, "prompt"))
     }
 
     async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
@@ -65,7 +66,7 @@ impl Tool for LlmTask {
         let json = without_code_fence(&text);
         match serde_json::from_str(json) {
             Ok(IgnoredAny) => Ok(json.into()),
-            Err(error) => Err(ToolError::new("the reply is not JSON", format!("{error}: {text}"))),
+            Err(error) => Err(ToolError::new(text::reply_not_json(), format!("{error}: {text}"))),
         }
     }
 }

@@ -14,6 +14,7 @@ use crate::{
     conversation::{Entry, History, Question, Usage},
     level::Level,
     provider::StreamDelta,
+    text::{self, Text},
 };
 
 /// The model and the level that a call asks for.
@@ -71,7 +72,7 @@ fn model(parent: &Turn, name: &str) -> Result<Arc<Model>, ToolError> {
     let reach = if parent.privilege == Privilege::Owner { Reach::Any } else { Reach::Offered };
     parent.models.find(name, reach).map_err(|_| {
         let names: Vec<_> = parent.models.offered().iter().map(|m| m.id.to_string()).collect();
-        ToolError::new("no such model", format!("Use one of: {}.", names.join(", ")))
+        ToolError::new(text::no_such_model(), format!("Use one of: {}.", names.join(", ")))
     })
 }
 
@@ -83,14 +84,14 @@ fn level(model: &Model, ceiling: Option<Level>, word: &str) -> Result<Level, Too
     offer.map(|offer| offer.level).ok_or_else(|| {
         let labels: Vec<_> = offers().map(Offer::label).collect();
         let options = format!("For {}, use one of: {}.", model.id, labels.join(", "));
-        ToolError::new("that thinking level is not available", options)
+        ToolError::new(text::level_not_available(), options)
     })
 }
 
 impl From<TurnError> for ToolError {
     fn from(error: TurnError) -> Self {
         match error {
-            TurnError::Model(cause) => Self::new("the model did not answer", cause),
+            TurnError::Model(cause) => Self::new(text::model_did_not_answer(), cause),
             TurnError::Abandoned(abandoned) => abandoned.into(),
         }
     }
@@ -116,7 +117,7 @@ impl TurnHost for NestedHost<'_> {
         self.parent.record_usage(usage);
     }
 
-    fn trace(&self, line: String) {
+    fn trace(&self, line: Text) {
         self.parent.trace(line);
     }
 
@@ -125,7 +126,7 @@ impl TurnHost for NestedHost<'_> {
             return Ok(());
         };
         tool.id = format!("{}/{}", self.number, tool.id);
-        tool.title = format!("{} (sub-agent {})", tool.title, self.number);
+        tool.title = text::title_in_subagent(&tool.title, self.number as u64);
         self.parent.on_event(event).await
     }
 

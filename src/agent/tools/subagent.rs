@@ -18,6 +18,7 @@ use crate::{
     config::tools::ToolsConfig,
     conversation::{Entry, Question},
     provider::ToolSpec,
+    text,
 };
 
 pub(super) const NAME: &str = "subagent";
@@ -51,7 +52,7 @@ impl Tool for Subagent {
     }
 
     fn label(&self, arguments: &Value) -> Label {
-        Label::new("🤖", "Subagent", label_argument(arguments, "task"))
+        Label::new("🤖", text::title_subagent(), label_argument(arguments, "task"))
     }
 
     async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
@@ -61,7 +62,7 @@ impl Tool for Subagent {
         let number = scope.context.subagents.fetch_add(1, Ordering::Relaxed) + 1;
         if number > self.max_per_turn {
             let rule = format!("One turn may start {}. Do the rest yourself.", self.max_per_turn);
-            return Err(ToolError::new("too many sub-agents", rule));
+            return Err(ToolError::new(text::too_many_subagents(), rule));
         }
         let host = NestedHost { parent: scope.context.host, number };
         let context = LoopContext { host: &host, depth: scope.context.depth + 1, ..scope.context };

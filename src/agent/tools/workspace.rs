@@ -8,7 +8,10 @@ use std::{
 use cap_std::{ambient_authority, fs::Dir};
 use parking_lot::Mutex;
 
-use crate::agent::{Scope, ToolError};
+use crate::{
+    agent::{Scope, ToolError},
+    text,
+};
 
 /// The most bytes of a file that are read.
 pub(super) const FILE_LIMIT: usize = 8 << 20;
@@ -104,10 +107,10 @@ impl From<io::Error> for ToolError {
     fn from(error: io::Error) -> Self {
         let brief = match (error.kind(), error.raw_os_error()) {
             // cap-std refuses by itself, so there is no code from the system.
-            (ErrorKind::PermissionDenied, None) => "the path is outside the workspace",
-            (ErrorKind::PermissionDenied, _) => "permission denied",
-            (ErrorKind::NotFound, _) => "no such file",
-            _ => "input or output failed",
+            (ErrorKind::PermissionDenied, None) => text::outside_workspace(),
+            (ErrorKind::PermissionDenied, _) => text::permission_denied(),
+            (ErrorKind::NotFound, _) => text::no_such_file(),
+            _ => text::io_failed(),
         };
         Self::new(brief, error)
     }

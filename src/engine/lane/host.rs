@@ -40,12 +40,12 @@ impl TurnHost for Run<'_> {
         tally.unreported = 0;
     }
 
-    fn trace(&self, line: String) {
+    fn trace(&self, line: crate::text::Text) {
         let trace = &mut self.tally.lock().trace;
         if trace.len() == TRACE_LINES {
             trace.remove(0);
         }
-        trace.push(present::single_line(&line, TRACE_LINE));
+        trace.push(present::single_line(&line.to_string(), TRACE_LINE));
     }
 
     async fn on_event(&self, report: TurnEvent) -> Result<(), Abandoned> {
@@ -194,7 +194,7 @@ impl Run<'_> {
     ) -> Result<(), Abandoned> {
         self.emit(|| EventKind::Tool {
             id: tool.id.clone(),
-            title: tool.title.clone(),
+            title: tool.title.to_string(),
             ended: failed.is_some(),
             failed: failed == Some(true),
             text: text.clone(),

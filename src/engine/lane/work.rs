@@ -188,7 +188,7 @@ impl Run<'_> {
 fn ending(outcome: Result<Ending, TurnError>) -> Result<Ending, Interruption> {
     match outcome {
         Ok(ending) => Ok(ending),
-        Err(TurnError::Model(cause)) => Ok(Ending::Failed(cause.into())),
+        Err(TurnError::Model(cause)) => Ok(Ending::Failed(cause)),
         Err(TurnError::Abandoned(abandoned)) => Err(abandoned.into()),
     }
 }

@@ -108,7 +108,7 @@ fn a_reply_that_never_ends_is_aborted() {
     for (name, piece) in [(DEEPSEEK, &long), (STREAMS[3].0, &many), (STREAMS[4].0, &unended)] {
         let error = read(&model(name), [piece.as_bytes(); 10]).unwrap_err();
         assert!(
-            matches!(&error, ProviderError::Permanent(reason) if reason.contains("limit")),
+            matches!(&error, ProviderError::Permanent(reason) if reason.to_string().contains("limit")),
             "{error}"
         );
     }

@@ -13,11 +13,11 @@ use crate::{
     catalog::Runtime,
     conversation::{Raw, Reply, ToolCall, ToolResult, Usage},
     provider::{Completion, ModelRequest, ProviderError, ToolSpec, formats::messages},
+    text,
 };
 
 /// Our name as an MCP server.
 const SERVER: &str = "thinkd";
-const INTERRUPTED: &str = "the reply broke off";
 
 pub(super) struct Claude {
     author: String,
@@ -42,7 +42,7 @@ impl Claude {
     ) -> Result<(ChildProcess, Box<dyn RuntimeProtocol>), ProviderError> {
         let (transcript, question) = transcript::write(request).map_err(|error| {
             let kind = error.kind();
-            ProviderError::Permanent(format!("The history cannot be handed to claude: {kind}."))
+            ProviderError::Permanent(text::history_not_written(kind.to_string()))
         })?;
         let history = transcript.as_ref().map(NamedTempFile::path);
         let child = launch::launch(runtime, &request.model.wire.name, patch, history).start()?;
@@ -116,11 +116,11 @@ impl Claude {
                 return None;
             }
             "message_stop" if self.stop_reason == "refusal" => RuntimeEvent::Failed(
-                ProviderError::Permanent(child.error_message("the model refused to answer")),
+                ProviderError::Permanent(child.failure(text::program_refused())),
             ),
             // The program adds a `message_stop` of its own to an interrupted stream.
             "message_stop" if self.stop_reason.is_empty() => RuntimeEvent::Failed(
-                ProviderError::Transient(child.error_message(INTERRUPTED), None),
+                ProviderError::Transient(child.failure(text::program_reply_interrupted()), None),
             ),
             "message_stop" => RuntimeEvent::Completed(self.complete()),
             _ => return None,
@@ -185,8 +185,11 @@ fn tool(spec: &ToolSpec) -> Value {
 
 fn to_provider_error(result: &Value, child: &ChildProcess) -> ProviderError {
     let message_text = result["result"].as_str().filter(|_| result["is_error"] == true);
-    let message_text = message_text.or(result["errors"][0].as_str()).unwrap_or(INTERRUPTED);
-    let sentence = child.error_message(message_text);
+    let message_text = message_text.or(result["errors"][0].as_str()).unwrap_or_default();
+    let sentence = match message_text {
+        "" => child.failure(text::program_reply_interrupted()),
+        cause => child.error_message(cause),
+    };
     match (text(&result["terminal_reason"]), result["api_error_status"].as_u64()) {
         ("prompt_too_long" | "blocking_limit", _) => ProviderError::Overflow(sentence),
         (_, status) if status == Some(401) || message_text.contains("/login") => {

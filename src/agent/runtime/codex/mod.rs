@@ -13,6 +13,7 @@ use crate::{
     catalog::Runtime,
     conversation::{Reply, ToolCall, ToolResult, Usage},
     provider::{Completion, ModelRequest, ProviderError, StreamDelta},
+    text,
 };
 
 /// The most model calls that Codex may make in one turn, with those of its sub-agents.
@@ -112,8 +113,8 @@ impl Codex {
     fn record_usage(&mut self, params: &Value, child: &ChildProcess) -> RuntimeEvent<'static> {
         self.calls += 1;
         if self.calls > CALL_LIMIT {
-            let cause = format!("it had no answer after {CALL_LIMIT} model calls");
-            return RuntimeEvent::Failed(ProviderError::Permanent(child.error_message(&cause)));
+            let cause = text::program_call_limit(CALL_LIMIT as u64);
+            return RuntimeEvent::Failed(ProviderError::Permanent(child.failure(cause)));
         }
         let last = &params["tokenUsage"]["last"];
         let usage = Usage {
@@ -197,7 +198,8 @@ impl RuntimeProtocol for Codex {
             Some("thread/tokenUsage/updated") => Some(self.record_usage(params, child)),
             Some("item/completed") if params["item"]["kind"] == "started" => {
                 let (item, path) = (&params["item"], text(&params["item"]["agentPath"]));
-                let label = Label::new("🤖", "Subagent", path.trim_start_matches("/root/"));
+                let label =
+                    Label::new("🤖", text::title_subagent(), path.trim_start_matches("/root/"));
                 Some(RuntimeEvent::TurnEvent(TurnEvent::ToolStarted(
                     label.into_use(text(&item["id"])),
                 )))
@@ -215,10 +217,13 @@ fn send_request(child: &ChildProcess, method: &str, params: &Value) {
 
 /// Codex has already retried transient errors. Its message may be the provider's whole JSON body.
 fn to_provider_error(error: &Value, child: &ChildProcess) -> ProviderError {
-    let message_text = error["message"].as_str().unwrap_or("the turn was interrupted");
+    let message_text = text(&error["message"]);
     let message_text = message_text.split(", url: ").next().unwrap_or(message_text);
     let body: Value = serde_json::from_str(message_text).unwrap_or_default();
-    let sentence = child.error_message(body["error"]["message"].as_str().unwrap_or(message_text));
+    let sentence = match body["error"]["message"].as_str().unwrap_or(message_text) {
+        "" => child.failure(text::program_turn_interrupted()),
+        cause => child.error_message(cause),
+    };
     match text(&error["codexErrorInfo"]) {
         "contextWindowExceeded" => ProviderError::Overflow(sentence),
         kind if kind == "unauthorized" || message_text.contains("status 401") => {
