@@ -185,7 +185,9 @@ status_no_pick = No level picked yet; { $level } is used for now
 
 reasoning_title = Thinking
 reply_cut = The reply was cut short by the token limit. Ask me to continue, or lower the thinking level.
-reply_interrupted = Restarts interrupted this reply too many times, so it was cancelled. Please ask again.
+reply_interrupted = Restarts interrupted this reply again and again, so it was given up. Please ask again.
+done_by_other_replica = Another replica has handled that; the history shows the result.
+failed_on_other_replica = Another replica took that, and left no answer.
 no_model = No model is set up yet. Set a provider's key, such as ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY, or start Ollama with a model, and restart thinkd. Or run "thinkd init", or name a model in the config as agents.defaults.model.
 fallback_used =
     { $cause }
@@ -315,7 +317,6 @@ server_lost = the connection to the server was lost
 server_unavailable = the server is not available
 server_timed_out = the server did not answer in time
 tool_reported_error = the tool reported an error
-scheduler_not_running = the scheduler is not running
 too_many_jobs = too many jobs
 
 ## Lines of /trace

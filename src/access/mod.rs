@@ -1,10 +1,12 @@
 //! Who may talk to a bot, with which rights, and in which session.
 
+mod caller;
 mod rooms;
 mod routing;
 #[cfg(test)]
 mod tests;
 
+pub use caller::Caller;
 pub use rooms::Rooms;
 pub use routing::{Route, route};
 use thinkd_channel::{ChatKind, Origin};

@@ -37,7 +37,7 @@ pub(super) fn summary_exchange(history: &History) -> Option<[Entry; 2]> {
 
 fn estimated_tokens<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> u64 {
     let of = |entry: &Entry| match entry {
-        Entry::Question(Question { context, text, parts }) => {
+        Entry::Question(Question { context, text, parts, .. }) => {
             estimate_tokens(context.iter().map(String::len).sum::<usize>() + text.len())
                 + parts.iter().map(ContentPart::estimated_tokens).sum::<u64>()
         }

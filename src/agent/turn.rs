@@ -6,6 +6,7 @@ use tokio::time::Instant;
 
 use super::Abandoned;
 use crate::{
+    access::Caller,
     catalog::{Model, Models},
     conversation::{Entry, History},
     level::Level,
@@ -22,6 +23,8 @@ pub struct Turn {
     pub conversation: String,
     /// Who asks, as `telegram:123` or a linked identity.
     pub person: String,
+    /// The same person, for a tool that stores work on their behalf.
+    pub caller: Arc<Caller>,
     /// Whether only that person reads the answer.
     pub private: bool,
     /// Which tools they get.

@@ -49,6 +49,9 @@ pub struct Question {
     /// The attachments. Their stored name dates from when all of them were images.
     #[serde(rename = "images", skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<ContentPart>,
+    /// The id of the run that answered it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run: Option<String>,
 }
 
 impl Question {
@@ -86,6 +89,24 @@ pub struct Reply {
     /// The reply in the provider's format, if that holds more, such as signatures.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub raw: Option<Raw>,
+    #[serde(skip_serializing_if = "ReplyStatus::is_complete")]
+    pub status: ReplyStatus,
+}
+
+/// The text of a reply that is not complete is a note for the model, which says what happened.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum ReplyStatus {
+    #[default]
+    Complete,
+    Stopped,
+    Failed,
+}
+
+impl ReplyStatus {
+    fn is_complete(&self) -> bool {
+        *self == Self::Complete
+    }
 }
 
 impl Reply {

@@ -8,69 +8,65 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::platforms;
 use crate::{
-    config::{Config, ConfigError},
-    engine::{BotHandle, Engine},
+    config::{Bot, Config, ConfigError},
+    engine::{BotHandle, Engine, Ingress},
 };
 
-/// The running bots. Dropping it stops them.
+/// Dropping it stops the bots.
 #[derive(Default)]
-pub(super) struct Bots(Vec<Running>);
+pub(super) struct BotTasks(Vec<BotTask>);
 
-struct Running {
-    link: Arc<BotHandle>,
-    /// The adapter's keys that it was opened with.
+struct BotTask {
+    handle: Arc<BotHandle>,
+    /// The adapter's config keys that the bot was opened with.
     keys: Map<String, Value>,
     _task: AbortOnDropHandle<()>,
 }
 
-impl Bots {
-    /// A link for each bot of `config`: the running one, unless its adapter's keys have changed or
-    /// it has given up.
+impl BotTasks {
+    /// Returns a handle for each bot of `config`. A running bot keeps its handle, unless its
+    /// adapter's keys have changed or it has failed.
     pub(super) fn open(&self, config: &Config) -> Result<Vec<Arc<BotHandle>>, ConfigError> {
-        let links = config.bots.iter().map(|bot| {
-            let same = |running: &&Running| {
-                running.link.account == bot.account && running.keys == bot.config.adapter
-            };
-            match self
-                .0
-                .iter()
-                .find(same)
-                .filter(|running| !matches!(running.link.health(), BotHealth::Failed(_)))
-            {
-                Some(running) => Ok(running.link.clone()),
+        let open = |bot: &Bot| {
+            let reusable = self.0.iter().find(|task| {
+                task.handle.account == bot.account
+                    && task.keys == bot.config.adapter
+                    && !matches!(task.handle.health(), BotHealth::Failed(_))
+            });
+            match reusable {
+                Some(task) => Ok(task.handle.clone()),
                 None => Ok(BotHandle::new(bot.account.clone(), (platforms::of(bot).open)(bot)?)),
             }
-        });
-        links.collect()
+        };
+        config.bots.iter().map(open).collect()
     }
 
-    /// Runs the links of the engine's setup, and no others.
-    pub(super) fn run(&mut self, engine: &Arc<Engine>) {
-        let setup = engine.setup();
-        self.0.retain(|running| setup.links.iter().any(|link| Arc::ptr_eq(link, &running.link)));
-        for (link, bot) in setup.links.iter().zip(&setup.config.bots) {
-            if !self.0.iter().any(|running| Arc::ptr_eq(link, &running.link)) {
-                let task =
-                    AbortOnDropHandle::new(tokio::spawn(listen(engine.clone(), link.clone())));
-                self.0.push(Running {
-                    link: link.clone(),
+    /// Runs the bots of the engine's current config, and stops all others.
+    pub(super) fn sync(&mut self, engine: &Arc<Engine>) {
+        let snapshot = engine.config.snapshot();
+        self.0.retain(|task| snapshot.bots.iter().any(|handle| Arc::ptr_eq(handle, &task.handle)));
+        for (handle, bot) in snapshot.bots.iter().zip(&snapshot.config.bots) {
+            if !self.0.iter().any(|task| Arc::ptr_eq(handle, &task.handle)) {
+                let task = tokio::spawn(receive_events(engine.clone(), handle.clone()));
+                self.0.push(BotTask {
+                    handle: handle.clone(),
                     keys: bot.config.adapter.clone(),
-                    _task: task,
+                    _task: AbortOnDropHandle::new(task),
                 });
             }
         }
     }
 }
 
-/// Runs the adapter whenever this replica is the one that listens to the bot.
-async fn listen(engine: Arc<Engine>, link: Arc<BotHandle>) {
+/// Runs the adapter whenever this replica is the one that receives the bot's events.
+async fn receive_events(engine: Arc<Engine>, bot: Arc<BotHandle>) {
     loop {
-        link.stand_by(true);
-        let lead = engine.store().lead(&format!("bot/{}", link.account)).await;
-        link.stand_by(false);
+        bot.set_standby(true);
+        let leadership = engine.tables.store().lead(&format!("bot/{}", bot.account)).await;
+        bot.set_standby(false);
         tokio::select! {
-            () = link.channel.run(engine.host(&link)) => return,
-            () = lead.lost() => tracing::warn!(bot = %link.account, "another replica may take this bot over"),
+            () = bot.channel.run(Ingress::new(&engine, &bot)) => return,
+            () = leadership.lost() => tracing::warn!(bot = %bot.account, "another replica may take this bot over"),
         }
     }
 }

@@ -18,7 +18,7 @@ use anyhow::Context;
 use secrecy::ExposeSecret;
 use tokio::signal::unix::{SignalKind, signal};
 
-use self::running::Running;
+use self::running::Daemon;
 use crate::{
     agent::Plugin,
     config::{Config, ConfigError, ConfigFile, Environment, LoadContext, StoreConfig},
@@ -35,21 +35,20 @@ pub async fn run(named: Option<PathBuf>, plugins: Vec<Arc<dyn Plugin>>) -> anyho
     let hooked = plugins.clone();
     load_context.profile_hook =
         Some(Arc::new(move |id, entry| hooked.iter().find_map(|plugin| plugin.profile(id, entry))));
-    let (mut configs, config) = reload::Watch::start(load_context).await?;
-    let mut running = Running::start(config, configs.load_context(), plugins).await?;
+    let (mut configs, config) = reload::ConfigWatcher::start(load_context).await?;
+    let mut daemon = Daemon::start(config, configs.load_context(), plugins).await?;
     loop {
         let loaded = tokio::select! {
             _ = terminate.recv() => break,
             _ = interrupt.recv() => break,
             loaded = configs.next() => loaded,
         };
-        if let Err(fault) = loaded.and_then(|new| running.reconfigure(new, configs.load_context()))
-        {
-            tracing::error!("the config was not reloaded, and the old one stays: {fault}");
+        if let Err(error) = loaded.and_then(|new| daemon.reconfigure(new, configs.load_context())) {
+            tracing::error!("the config was not reloaded, and the old one stays: {error}");
         }
     }
     tracing::info!("shutting down");
-    running.shut_down().await;
+    daemon.shut_down().await;
     Ok(())
 }
 
@@ -112,8 +111,8 @@ pub async fn open_store(
     let state = &load_context.state;
     let made = DirBuilder::new().recursive(true).mode(0o700).create(state);
     made.with_context(|| format!("the state folder {} cannot be made", state.display()))?;
-    if let Err(fault) = make_private(state) {
-        tracing::warn!("other users can look into the state folder {}: {fault}", state.display());
+    if let Err(error) = make_private(state) {
+        tracing::warn!("other users can look into the state folder {}: {error}", state.display());
     }
     Ok(match &config.url {
         Some(url) => Arc::new(PostgresStore::open(url.expose_secret()).await?),

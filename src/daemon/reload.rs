@@ -10,33 +10,34 @@ use tokio::signal::unix::{Signal, SignalKind, signal};
 use super::discover;
 use crate::config::{Config, ConfigError, LoadContext};
 
-/// The time between two looks at the file. Looking follows editors that replace the file, swapped
-/// symlinks and network mounts alike.
-const LOOK: Duration = Duration::from_millis(500);
-/// How long a change must stand before it is read, so that a half-written file never is.
-const SETTLE: Duration = Duration::from_millis(100);
+/// The file is polled, because that also works when an editor replaces it, when a symlink is swapped,
+/// and on a network mount.
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
+/// How long the file must stay the same before it is read, so that it is not read half-written.
+const DEBOUNCE: Duration = Duration::from_millis(100);
 /// The first and the longest wait before a model server that did not answer is asked again.
-const ASK_AGAIN: (Duration, Duration) = (Duration::from_secs(2), Duration::from_secs(60));
+const DISCOVERY_RETRY: (Duration, Duration) = (Duration::from_secs(2), Duration::from_secs(60));
 
-pub(super) struct Watch {
+pub(super) struct ConfigWatcher {
     load_context: LoadContext,
-    read: Option<Stamp>,
+    loaded_version: Option<FileVersion>,
     hangup: Signal,
     /// The wait before the next try, while a server that the config needs has not answered.
-    ask_again: Option<Duration>,
+    discovery_retry: Option<Duration>,
 }
 
 /// What changes when a file is saved.
-type Stamp = (PathBuf, SystemTime, u64);
+type FileVersion = (PathBuf, SystemTime, u64);
 
-impl Watch {
+impl ConfigWatcher {
     /// Loads the first config.
     pub(super) async fn start(load_context: LoadContext) -> anyhow::Result<(Self, Config)> {
         let hangup = signal(SignalKind::hangup())?;
-        let mut watch = Self { load_context, read: None, hangup, ask_again: None };
-        watch.read = watch.stamp();
-        let config = watch.load().await?;
-        Ok((watch, config))
+        let mut watcher =
+            Self { load_context, loaded_version: None, hangup, discovery_retry: None };
+        watcher.loaded_version = watcher.file_version();
+        let config = watcher.load().await?;
+        Ok((watcher, config))
     }
 
     pub(super) fn load_context(&self) -> &LoadContext {
@@ -45,15 +46,15 @@ impl Watch {
 
     /// Waits for a reason to load the config again, and loads it.
     pub(super) async fn next(&mut self) -> Result<Config, ConfigError> {
-        while let Some(wait) = self.ask_again {
+        while let Some(wait) = self.discovery_retry {
             if tokio::time::timeout(wait, self.changed()).await.is_ok() {
                 return self.load().await;
             }
             if let Ok((config, true)) = discover(&self.load_context).await {
-                self.ask_again = None;
+                self.discovery_retry = None;
                 return Ok(config);
             }
-            self.ask_again = Some((wait * 2).min(ASK_AGAIN.1));
+            self.discovery_retry = Some((wait * 2).min(DISCOVERY_RETRY.1));
         }
         self.changed().await;
         self.load().await
@@ -61,26 +62,26 @@ impl Watch {
 
     async fn load(&mut self) -> Result<Config, ConfigError> {
         let (config, complete) = discover(&self.load_context).await?;
-        self.ask_again = (!complete).then_some(ASK_AGAIN.0);
+        self.discovery_retry = (!complete).then_some(DISCOVERY_RETRY.0);
         Ok(config)
     }
 
     /// Resolves when the file has changed, or on SIGHUP.
     async fn changed(&mut self) {
-        while tokio::time::timeout(LOOK, self.hangup.recv()).await.is_err() {
-            let seen = self.stamp();
-            if seen.is_some() && seen != self.read {
-                tokio::time::sleep(SETTLE).await;
-                if self.stamp() == seen {
-                    self.read = seen;
+        while tokio::time::timeout(POLL_INTERVAL, self.hangup.recv()).await.is_err() {
+            let seen = self.file_version();
+            if seen.is_some() && seen != self.loaded_version {
+                tokio::time::sleep(DEBOUNCE).await;
+                if self.file_version() == seen {
+                    self.loaded_version = seen;
                     break;
                 }
             }
         }
     }
 
-    /// A daemon that started without a file takes up the first one that appears.
-    fn stamp(&mut self) -> Option<Stamp> {
+    /// A daemon that started without a file uses the first one that appears.
+    fn file_version(&mut self) -> Option<FileVersion> {
         if self.load_context.file.is_none() {
             self.load_context.file = super::usual_config_file();
         }

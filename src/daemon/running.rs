@@ -1,86 +1,85 @@
-//! The parts of a running daemon: how they start, take a new config, and stop.
+//! Starts, reconfigures and stops the parts of the daemon.
 
 use std::{net::SocketAddr, sync::Arc};
 
 use secrecy::ExposeSecret;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{bots::Bots, open_store, welcome};
+use super::{bots::BotTasks, open_store, welcome};
 use crate::{
     agent::{AgentRunner, Plugin},
     config::{Config, ConfigError, LoadContext},
     engine::{BotHandle, ConfigSnapshot, Engine},
     gateway::{Authenticator, Gateway, Listener},
-    scheduler::{CronPlugin, Scheduler},
-    store::Store,
+    scheduler::{Scheduler, cron_plugin},
+    store::table::Tables,
 };
 
-pub(super) struct Running {
+pub(super) struct Daemon {
     plugins: Vec<Arc<dyn Plugin>>,
     engine: Arc<Engine>,
-    bots: Bots,
+    bots: BotTasks,
     gateway: Arc<Gateway>,
-    /// The config that it started with, some of whose keys no reload changes.
-    first: Fixed,
-    schedules: AbortOnDropHandle<()>,
-    _welcome: AbortOnDropHandle<()>,
+    startup: StartupConfig,
+    scheduler_task: AbortOnDropHandle<()>,
+    _welcome_task: AbortOnDropHandle<()>,
 }
 
-/// What only a restart changes.
-struct Fixed {
+/// The parts of the config that only a restart changes.
+struct StartupConfig {
     address: SocketAddr,
-    store: Option<String>,
+    store_url: Option<String>,
 }
 
-impl Fixed {
+impl StartupConfig {
     fn of(config: &Config) -> Self {
-        let store = config.store.url.as_ref().map(|url| url.expose_secret().into());
-        Self { address: config.gateway.address(), store }
+        let store_url = config.store.url.as_ref().map(|url| url.expose_secret().into());
+        Self { address: config.gateway.address(), store_url }
     }
 }
 
-impl Running {
-    /// Everything that can fail comes before the engine takes up any work.
+impl Daemon {
+    /// Every step that can fail comes before the engine starts any work.
     pub(super) async fn start(
         config: Config,
-        load_context: &LoadContext,
+        context: &LoadContext,
         mut plugins: Vec<Arc<dyn Plugin>>,
     ) -> anyhow::Result<Self> {
-        let cron = CronPlugin::default();
-        plugins.push(cron.plugin());
-        let (first, mut bots) = (Fixed::of(&config), Bots::default());
-        let links = bots.open(&config)?;
-        let store = open_store(&config.store, load_context).await?;
-        let gate = Authenticator::new(&config.gateway, first.address.ip(), &load_context.state)?;
-        let setup = setup(config, links, &store, &plugins)?;
-        let listener = Listener::bind(first.address, &load_context.state).await?;
-        let engine = Engine::start(store, setup);
-        let scheduler = Scheduler::new(&engine, &cron);
-        let schedules = AbortOnDropHandle::new(tokio::spawn(scheduler.clone().run()));
-        bots.run(&engine);
-        welcome::page(listener.reachable(), gate.token());
-        let gateway = Gateway::start(listener, gate, engine.clone(), scheduler);
-        let _welcome = AbortOnDropHandle::new(tokio::spawn(welcome::bots(engine.clone())));
-        Ok(Self { plugins, engine, bots, gateway, first, schedules, _welcome })
+        let (startup, mut bots) = (StartupConfig::of(&config), BotTasks::default());
+        let handles = bots.open(&config)?;
+        let tables = Tables::new(open_store(&config.store, context).await?);
+        plugins.push(cron_plugin(&tables));
+        let authenticator =
+            Authenticator::new(&config.gateway, startup.address.ip(), &context.state)?;
+        let snapshot = snapshot(config, handles, &tables, &plugins)?;
+        let listener = Listener::bind(startup.address, &context.state).await?;
+        let engine = Engine::start(tables, snapshot);
+        let scheduler = Scheduler::new(&engine);
+        let scheduler_task = AbortOnDropHandle::new(tokio::spawn(scheduler.clone().run()));
+        bots.sync(&engine);
+        welcome::page(listener.reachable(), authenticator.token());
+        let gateway = Gateway::start(listener, authenticator, engine.clone(), scheduler);
+        let _welcome_task = AbortOnDropHandle::new(tokio::spawn(welcome::bots(engine.clone())));
+        Ok(Self { plugins, engine, bots, gateway, startup, scheduler_task, _welcome_task })
     }
 
-    /// Puts all of `config` in force, or none of it.
+    /// Applies all of `config`, or none of it.
     pub(super) fn reconfigure(
         &mut self,
         config: Config,
-        load_context: &LoadContext,
+        context: &LoadContext,
     ) -> Result<(), ConfigError> {
-        let now = Fixed::of(&config);
-        let gate =
-            Authenticator::new(&config.gateway, self.first.address.ip(), &load_context.state)?;
-        let links = self.bots.open(&config)?;
-        self.engine.reconfigure(setup(config, links, self.engine.store(), &self.plugins)?);
-        self.bots.run(&self.engine);
-        self.gateway.reconfigure(gate);
-        if now.store != self.first.store {
+        let wanted = StartupConfig::of(&config);
+        let authenticator =
+            Authenticator::new(&config.gateway, self.startup.address.ip(), &context.state)?;
+        let handles = self.bots.open(&config)?;
+        self.engine.config.replace(snapshot(config, handles, &self.engine.tables, &self.plugins)?);
+        self.bots.sync(&self.engine);
+        self.gateway.reconfigure(authenticator);
+        if wanted.store_url != self.startup.store_url {
             tracing::warn!("store.url has changed, which takes a restart");
         }
-        if now.address != self.first.address {
+        if wanted.address != self.startup.address {
             tracing::warn!("gateway.port or gateway.bind has changed, which takes a restart");
         }
         tracing::info!("the config was reloaded");
@@ -89,20 +88,20 @@ impl Running {
 
     pub(super) async fn shut_down(self) {
         self.gateway.stop_listening();
-        drop((self.bots, self.schedules));
+        drop((self.bots, self.scheduler_task));
         self.engine.shut_down().await;
         self.gateway.shut_down().await;
-        self.engine.store().close().await;
+        self.engine.tables.store().close().await;
     }
 }
 
-fn setup(
+fn snapshot(
     config: Config,
-    links: Vec<Arc<BotHandle>>,
-    store: &Arc<dyn Store>,
+    bots: Vec<Arc<BotHandle>>,
+    tables: &Tables,
     plugins: &[Arc<dyn Plugin>],
 ) -> Result<ConfigSnapshot, ConfigError> {
-    let agent =
-        AgentRunner::new(&config.tools, &config.mcp, store.clone())?.with_plugins(plugins.to_vec());
-    Ok(ConfigSnapshot { config: Arc::new(config), agent: Arc::new(agent), links })
+    let agent = AgentRunner::new(&config.tools, &config.mcp, tables.store().clone())?;
+    let agent = Arc::new(agent.with_plugins(plugins.to_vec()));
+    Ok(ConfigSnapshot { config: Arc::new(config), agent, bots })
 }

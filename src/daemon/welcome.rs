@@ -25,18 +25,18 @@ pub(super) fn page(address: SocketAddr, token: &SecretString) {
 
 /// Shows each bot's links once, when it has connected, for as long as the daemon runs.
 pub(super) async fn bots(engine: Arc<Engine>) {
-    let (mut setups, mut shown) = (engine.setups(), HashSet::new());
+    let (mut snapshots, mut shown) = (engine.config.subscribe(), HashSet::new());
     loop {
-        let links = setups.borrow_and_update().links.clone();
+        let links = snapshots.borrow_and_update().bots.clone();
         let connections =
             links.iter().map(async |link| link.identity().wait_for(Option::is_some).await.is_ok());
         let mut connections: FuturesUnordered<_> = connections.collect();
         loop {
             tokio::select! {
-                _ = setups.changed() => break,
+                _ = snapshots.changed() => break,
                 Some(true) = connections.next() => match gateway::links(&engine).await {
                     Ok(links) => show(links, &mut shown),
-                    Err(fault) => tracing::warn!("the owner link is unknown: {fault}"),
+                    Err(error) => tracing::warn!("the owner link is unknown: {error}"),
                 },
             }
         }

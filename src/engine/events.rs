@@ -1,227 +1,106 @@
-//! What the engine tells the gateway's clients as it happens. None of it is stored, and nothing
-//! waits for a listener.
+//! Tells the gateway's clients what happens in sessions. Events are not stored, and nothing waits
+//! for a subscriber.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
-use parking_lot::Mutex;
-use tokio::sync::{broadcast, watch};
+use tokio::sync::broadcast;
 
-use super::Engine;
-use crate::{provider::StreamDelta, session::SessionKey, tags};
+use crate::{session::SessionKey, text::Text};
 
-/// How many events a listener may fall behind before it misses some.
-pub(super) const BACKLOG: usize = 4096;
+/// How many events a subscriber may fall behind before it misses some.
+const BACKLOG: usize = 4096;
 
-/// Something that happened in a session.
 #[derive(Clone, Debug)]
-pub struct Event {
-    /// The session.
+pub struct SessionEvent {
     pub session: SessionKey,
-    /// The id of the request whose turn it belongs to.
+    /// The id of the request whose turn the event belongs to.
     pub run: Option<String>,
-    /// What happened.
-    pub what: EventKind,
+    pub kind: EventKind,
 }
 
-/// What happens in a session. Each shows no more than the session's settings allow.
+/// An event shows no more than the session's settings allow.
 #[derive(Clone, Debug)]
 pub enum EventKind {
-    /// Its settings, queue or history changed.
+    /// The session's settings, queue or history changed.
     Changed,
-    /// A turn began on this text; empty for `/retry` and `/compact`.
+    /// A turn started on this text, which is empty for `/retry` and `/compact`.
     Started(String),
-    /// The reply in the making grew.
+    /// More of the reply has streamed in.
     Delta {
-        /// Which part.
-        strand: DeltaKind,
-        /// Counts these events within the turn, from 1.
-        step: u64,
-        /// The new text.
+        kind: DeltaKind,
+        /// Counts the turn's deltas, from 1.
+        sequence: u64,
         text: String,
-        /// Whether it replaces that part so far, as after a retry or a tool.
+        /// Whether the text replaces all that came before, as it does after a retry or a tool call.
         replace: bool,
     },
-    /// A tool started or ended.
+    /// A tool call started or ended.
     Tool {
         /// The id of the call.
         id: String,
-        /// The tool's name for people.
-        title: String,
-        /// Whether it ended.
+        title: Text,
         ended: bool,
-        /// Whether it ended in a failure.
         failed: bool,
-        /// Its line, output or failure.
-        text: String,
-        /// Whether that stays, or is only shown while the tool runs.
+        /// What it does, its output, or its error.
+        text: Text,
+        /// Whether the text stays in the chat, or is shown only while the tool runs.
         lasting: bool,
     },
-    /// The model said this Markdown before calling tools.
+    /// The model wrote this Markdown before it called tools.
     Remark(String),
-    /// The bot said this plain text beside the answer.
-    Notice(String),
+    /// The bot says this in addition to the answer.
+    Notice(Text),
     /// The turn ended with an answer.
     Answered {
-        /// Its Markdown.
+        /// Markdown.
         text: String,
-        /// The reasoning, under `/reasoning on`.
+        /// Set under `/reasoning on`.
         reasoning: Option<String>,
     },
     /// The turn was stopped.
     Stopped,
     /// The turn ended without an answer, for this reason.
-    Failed(String),
+    Failed(Text),
 }
 
-/// The two parts of a reply.
+/// The part of a reply that a delta belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DeltaKind {
-    /// The reasoning.
     Reasoning,
-    /// The answer.
     Answer,
 }
 
-/// A reply in the making, as listeners have been told it.
-#[derive(Clone, Debug, Default)]
-pub struct Progress {
-    /// The id of its request.
-    pub run: String,
-    /// The latest [`EventKind::Delta`] that this includes.
-    pub step: u64,
-    /// The reasoning so far.
-    pub reasoning: String,
-    /// The answer so far.
-    pub answer: String,
-}
+#[derive(Clone)]
+pub struct EventBus(broadcast::Sender<Arc<SessionEvent>>);
 
-impl Engine {
-    /// Follows every session's events.
-    pub fn events(&self) -> broadcast::Receiver<Arc<Event>> {
-        self.events.subscribe()
+impl EventBus {
+    pub(super) fn new() -> Self {
+        Self(broadcast::Sender::new(BACKLOG))
     }
 
-    pub(super) fn has_listeners(&self) -> bool {
-        self.events.receiver_count() > 0
+    /// Subscribes to the events of every session.
+    pub fn subscribe(&self) -> broadcast::Receiver<Arc<SessionEvent>> {
+        self.0.subscribe()
     }
 
+    pub(super) fn has_subscribers(&self) -> bool {
+        self.0.receiver_count() > 0
+    }
+
+    /// Calls `kind` only if somebody will get the event. Background sessions have no events.
     pub(super) fn emit(
         &self,
         session: &SessionKey,
         run: Option<&str>,
-        what: impl FnOnce() -> EventKind,
+        kind: impl FnOnce() -> EventKind,
     ) {
-        if self.has_listeners() && session.is_listed() {
-            let _ = self.events.send(Arc::new(Event {
-                session: session.clone(),
-                run: run.map(String::from),
-                what: what(),
-            }));
-        }
-    }
-}
-
-/// A reply in the making, which previews and listeners read at their own pace.
-pub(super) struct Feed {
-    session: SessionKey,
-    raw: watch::Sender<Raw>,
-    told: Mutex<Progress>,
-}
-
-/// What the current model call has sent, and the rules for showing it.
-#[derive(Default)]
-pub(super) struct Raw {
-    reasoning: String,
-    text: String,
-    /// The line of the running tool.
-    pub(super) activity: String,
-    /// Whether listeners see the reasoning.
-    pub(super) shows_reasoning: bool,
-    /// Whether this model's text is reasoning until a closing tag comes.
-    pub(super) awaits_closing_tag: bool,
-}
-
-impl Raw {
-    pub(super) fn push(&mut self, delta: StreamDelta<'_>) {
-        match delta {
-            StreamDelta::Reasoning(more) => self.reasoning.push_str(more),
-            StreamDelta::Text(more) => self.text.push_str(more),
+        if self.has_subscribers() && session.is_listed() {
+            let (session, run) = (session.clone(), run.map(String::from));
+            let _ = self.0.send(Arc::new(SessionEvent { session, run, kind: kind() }));
         }
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.reasoning.is_empty() && self.text.is_empty()
-    }
-
-    /// The shortest time between two looks at it. Each look reads all of it, so a long reply is
-    /// looked at less often. An answer that is whole within this time gets no preview at all.
-    pub(super) fn glance(&self) -> Duration {
-        let length = self.reasoning.len() + self.text.len();
-        Duration::from_millis(30.max(length as u64 / 1000))
-    }
-
-    pub(super) fn clear(&mut self) {
-        (self.reasoning, self.text, self.activity) = Default::default();
-    }
-
-    /// The reasoning and the answer that are safe to show.
-    pub(super) fn parts(&self) -> (String, String) {
-        let tags::Split { mut answer, reasoning, unpaired_closing_tag } =
-            tags::split(&self.text, false);
-        let mut all = [self.reasoning.as_str(), &reasoning].concat();
-        if self.awaits_closing_tag && !unpaired_closing_tag && all.is_empty() {
-            all = std::mem::take(&mut answer);
-        }
-        (all, answer)
-    }
-}
-
-impl Feed {
-    pub(super) fn new(session: SessionKey, run: String) -> Arc<Self> {
-        Arc::new(Self {
-            session,
-            raw: watch::Sender::default(),
-            told: Mutex::new(Progress { run, ..Progress::default() }),
-        })
-    }
-
-    pub(super) fn modify(&self, change: impl FnOnce(&mut Raw)) {
-        self.raw.send_modify(change);
-    }
-
-    pub(super) fn watch(&self) -> watch::Receiver<Raw> {
-        self.raw.subscribe()
-    }
-
-    /// Tells listeners what is new.
-    pub(super) fn publish(&self, engine: &Engine) {
-        let mut told = self.told.lock();
-        let (mut reasoning, answer) = self.raw.borrow().parts();
-        if !self.raw.borrow().shows_reasoning {
-            reasoning.clear();
-        }
-        let Progress { run, step, reasoning: told_reasoning, answer: told_answer } = &mut *told;
-        for (strand, before, now) in [
-            (DeltaKind::Reasoning, told_reasoning, reasoning),
-            (DeltaKind::Answer, told_answer, answer),
-        ] {
-            if *before != now {
-                *step += 1;
-                let more = now.strip_prefix(before.as_str());
-                let grew = || EventKind::Delta {
-                    strand,
-                    step: *step,
-                    text: more.unwrap_or(&now).into(),
-                    replace: more.is_none(),
-                };
-                engine.emit(&self.session, Some(run), grew);
-                *before = now;
-            }
-        }
-    }
-
-    /// All that listeners have been told.
-    pub(super) fn progress(&self) -> Progress {
-        self.told.lock().clone()
+    pub(super) fn emit_changed(&self, session: &SessionKey) {
+        self.emit(session, None, || EventKind::Changed);
     }
 }

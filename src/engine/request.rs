@@ -1,80 +1,73 @@
-//! The one way into the engine.
+//! The one request type that chats, the gateway and the scheduler all submit.
 
 use thinkd_channel::{Message, MessageId};
 
 use crate::{
     access::Rights,
-    session::{Chat, Errand, Relay, Requester, SessionKey},
+    session::{Chat, Requester, ScheduledMessage, ScheduledTurn, SessionKey},
     settings::{Directive, Overrides},
+    text::Text,
 };
 
-/// Something that a person, a client or a schedule wants of a session.
 #[derive(Clone, Debug)]
 pub struct Request {
-    /// The same for a repeat of this request, and for no other. It also names the run.
+    /// The same for a redelivery of this request, and for no other. It is also the id of its run.
     pub id: String,
-    /// The session.
     pub session: SessionKey,
-    /// Who wants it.
-    pub asker: Requester,
-    /// Their id as the config writes it, which `/whoami` tells.
+    pub requester: Requester,
+    /// The requester's id as the config writes it, for `/whoami`.
     pub sender: String,
-    /// What they may do.
     pub rights: Rights,
-    /// Where replies go. Without a chat, they come as the [`Outcome`] and as events.
+    /// Where replies go. Without a chat, they come only as the [`RequestOutcome`] and as events.
     pub chat: Option<Chat>,
-    /// What they want.
-    pub body: Body,
+    pub body: RequestBody,
 }
 
-/// What a request wants.
 #[derive(Clone, Debug)]
-pub enum Body {
-    /// Text, which may hold directives or be a command.
+pub enum RequestBody {
+    /// A message, which may hold directives or be a command.
     Message {
-        /// The text and what came with it.
         message: Message,
         /// Directives that count as if they stood inline before the text.
         inline: Vec<Directive>,
     },
     /// Stores settings, as a message of these directives would.
     Patch {
-        /// The directives.
         directives: Vec<Directive>,
-        /// The menu whose button was pressed, which becomes the confirmation.
+        /// The menu whose button was pressed. The confirmation replaces it.
         menu: Option<MessageId>,
     },
-    /// Stops the running reply.
+    /// Stops the running turn.
     Stop {
-        /// If set, only the reply that is shown in this draft.
+        /// If set, the turn is stopped only if it is the one that this draft shows.
         draft: Option<u64>,
     },
-    /// Runs a turn that leaves a report, unless the session has one running. Directives in its text
-    /// count as inline ones.
-    Errand {
-        /// The turn.
-        errand: Errand,
+    /// Queues a scheduled turn, unless the session already runs one. Directives in its text count
+    /// as inline ones.
+    ScheduledTurn {
+        turn: ScheduledTurn,
         /// Its model and level.
         overrides: Overrides,
     },
-    /// Passes words on, once the turns before them are over. It does not count as a use.
-    Relay(Relay),
+    /// Sends a message as soon as no reply is being written. It does not count as the person's
+    /// activity.
+    ScheduledMessage(ScheduledMessage),
 }
 
 /// What became of a request. Each text is also sent to the request's chat, if it has one.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    /// It is stored, and a turn will answer it.
+pub enum RequestOutcome {
+    /// It is stored, and will be carried out in its turn.
     Queued,
     /// It is done, with this reply.
-    Answered(String),
-    /// A reply was running, and is being stopped.
+    Answered(Text),
+    /// A turn was running, and is being stopped.
     Stopping,
-    /// It is not valid, or cannot be taken now, for this reason.
-    Refused(String),
-    /// The asker lacks the right, as this says.
-    Forbidden(String),
-    /// It was taken before.
+    /// It is not valid, or cannot be accepted now.
+    Refused(Text),
+    /// The requester lacks the right.
+    Forbidden(Text),
+    /// It was accepted before.
     Repeat,
     /// It is not meant for this bot, or no longer applies. Nothing is sent.
     Ignored,

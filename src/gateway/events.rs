@@ -22,18 +22,18 @@ pub(super) fn run_id(request_id: &str) -> &str {
 }
 
 /// The protocol events for one event of a session.
-pub(super) fn from_session_event(event: &engine::Event) -> Vec<GatewayEvent> {
+pub(super) fn from_session_event(event: &engine::SessionEvent) -> Vec<GatewayEvent> {
     let mut seq = 0;
-    let (stream, state) = match event.what.clone() {
+    let (stream, state) = match event.kind.clone() {
         EventKind::Changed => {
             return vec![GatewayEvent::SessionChanged { session_key: event.session.to_string() }];
         }
         EventKind::Started(message) => {
             (RunUpdate::Lifecycle(RunLifecycle::Start { message }), None)
         }
-        EventKind::Delta { strand, step, text, replace } => {
-            seq = step;
-            match strand {
+        EventKind::Delta { kind, sequence, text, replace } => {
+            seq = sequence;
+            match kind {
                 DeltaKind::Reasoning => {
                     (RunUpdate::Thinking(RunDelta { delta: text, replace }), None)
                 }
@@ -45,10 +45,11 @@ pub(super) fn from_session_event(event: &engine::Event) -> Vec<GatewayEvent> {
         }
         EventKind::Tool { id, ended, text, title, lasting, failed } => {
             let phase = if ended { ToolPhase::End } else { ToolPhase::Start };
-            (RunUpdate::Tool { phase, tool_call_id: id, name: title, text, lasting, failed }, None)
+            let (name, text) = (title.to_string(), text.to_string());
+            (RunUpdate::Tool { phase, tool_call_id: id, name, text, lasting, failed }, None)
         }
         EventKind::Remark(text) => (RunUpdate::Remark { text }, None),
-        EventKind::Notice(text) => (RunUpdate::Notice { text }, None),
+        EventKind::Notice(text) => (RunUpdate::Notice { text: text.to_string() }, None),
         EventKind::Answered { text, reasoning } => (
             RunUpdate::Lifecycle(RunLifecycle::End { aborted: false }),
             Some(final_state(reasoning, text, false)),
@@ -57,8 +58,8 @@ pub(super) fn from_session_event(event: &engine::Event) -> Vec<GatewayEvent> {
             (RunUpdate::Lifecycle(RunLifecycle::End { aborted: true }), Some(ChatState::Aborted))
         }
         EventKind::Failed(error) => (
-            RunUpdate::Lifecycle(RunLifecycle::Error { error: error.clone() }),
-            Some(ChatState::Error { error_message: error }),
+            RunUpdate::Lifecycle(RunLifecycle::Error { error: error.to_string() }),
+            Some(ChatState::Error { error_message: error.to_string() }),
         ),
     };
     let run = run_id(event.run.as_deref().unwrap_or_default());

@@ -32,7 +32,7 @@ impl Gateway {
         let plain = [
             ("uptime_seconds", "How long the daemon has run", self.started.elapsed().as_secs()),
             ("store_up", "Whether the store takes changes", health.store.problem.is_none().into()),
-            ("turns_running", "Turns that are running", self.engine.running_turns() as u64),
+            ("turns_running", "Turns that are running", self.engine.turn_stats.running() as u64),
             ("gateway_clients", "Open sockets", self.clients() as u64),
         ];
         let sessions = self.session_count().await.map(|count| ("sessions", "Sessions", count));
@@ -48,14 +48,14 @@ impl Gateway {
             (vec![("channel", bot.channel), ("account", bot.account)], up.into())
         });
         registry.register("channel_up", "Whether a bot's messages arrive", gauges(channels));
-        let today = crate::engine::today().to_string();
-        let usage = self.engine.usage().await.into_iter().flatten();
+        let today = crate::usage::today().to_string();
+        let usage = self.engine.tokens.by_level().await.into_iter().flatten();
         let tokens = usage
             .filter(|usage| usage.day == today)
             .map(|usage| (vec![("level", usage.level)], usage.tokens));
         registry.register("tokens_today", "Tokens spent since 00:00 UTC", gauges(tokens));
         let ended = Family::<Labels, Counter>::default();
-        for (outcome, count) in self.engine.turns_ended() {
+        for (outcome, count) in self.engine.turn_stats.ended() {
             ended.get_or_create(&vec![("outcome", outcome.into())]).inc_by(count);
         }
         registry.register("turns", "Turns that have ended", ended);

@@ -65,7 +65,7 @@ impl Gateway {
         engine: Arc<Engine>,
         scheduler: Scheduler,
     ) -> Arc<Self> {
-        let shared = engine.setup().config.store.url.is_some();
+        let shared = engine.config.snapshot().config.store.url.is_some();
         let gateway = Arc::new(Self {
             engine,
             scheduler,

@@ -16,7 +16,10 @@ use axum::{
 use thinkd_channel::{Account, Webhook, WebhookStatus};
 
 use super::{CLIENT_TIMEOUT, Gateway, auth::PageOrigin, metrics, page, socket};
-use crate::protocol::{Ack, ErrorCode, GatewayError, MAX_PAYLOAD};
+use crate::{
+    engine::Ingress,
+    protocol::{Ack, ErrorCode, GatewayError, MAX_PAYLOAD},
+};
 
 /// The initial size of a socket's read buffer. The library's default is 128 KiB.
 const READ_BUFFER: usize = 4 << 10;
@@ -94,14 +97,14 @@ async fn webhook(
     headers: HeaderMap,
     request: Request,
 ) -> Result<StatusCode, StatusCode> {
-    let link = gateway.engine.setup().link(&Account::new(channel, id)).cloned();
-    let link = link.ok_or(StatusCode::NOT_FOUND)?;
+    let bot = gateway.engine.config.snapshot().bot(&Account::new(channel, id)).cloned();
+    let bot = bot.ok_or(StatusCode::NOT_FOUND)?;
     let body = tokio::time::timeout(CLIENT_TIMEOUT, Bytes::from_request(request, &())).await;
     let body = body.map_err(|_| StatusCode::REQUEST_TIMEOUT)?.map_err(|error| error.status())?;
     let headers: Vec<_> =
         headers.iter().map(|(name, value)| (name.as_str(), value.as_bytes())).collect();
     let request = Webhook { headers: &headers, body: &body };
-    Ok(match link.channel.webhook(gateway.engine.host(&link), request).await {
+    Ok(match bot.channel.webhook(Ingress::new(&gateway.engine, &bot), request).await {
         WebhookStatus::Taken => StatusCode::OK,
         WebhookStatus::Unauthorized => StatusCode::UNAUTHORIZED,
         WebhookStatus::NotFound => StatusCode::NOT_FOUND,

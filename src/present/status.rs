@@ -33,7 +33,7 @@ pub fn status(
     if let Some(model) = &now.model.value {
         let fast = now.fast_mode().map(|fast| fast != Fast::Off);
         lines.push(text::status_request_fields(model.on_the_wire(level(session, now), fast)));
-        let (used, window) = (session.latest.context_tokens, model.context_window.max(1));
+        let (used, window) = (session.last_turn.context_tokens, model.context_window.max(1));
         let percent = used.saturating_mul(100) / window;
         lines.push(text::status_context(Text::count(used), Text::count(window), percent));
     }
@@ -48,28 +48,29 @@ pub fn status(
         lines.push(text::status_replying(session.waiting()));
     }
     if now.trace.value == Switch::On {
-        lines.extend(session.latest.trace.iter().map(Text::from));
+        lines.extend(session.last_turn.trace.iter().map(Text::from));
     }
     Text::lines(lines)
 }
 
 fn fallback(session: &Session, scope: SettingsScope<'_>, now: &Resolved) -> Option<Text> {
-    let name = session.latest.told_fallback.as_ref()?;
+    let name = session.last_turn.announced_fallback.as_ref()?;
     let model = scope.agent.fallbacks.iter().find(|model| model.id.to_string() == *name)?;
     Some(text::status_fallback(name, model.profile.remap(level(session, now)).label()))
 }
 
 /// The current level or, under `auto`, the level that was picked last.
 fn level(session: &Session, now: &Resolved) -> Level {
-    let pick = session.latest.pick.filter(|_| now.effort.asked.value == Thinking::Auto);
+    let pick = session.last_turn.auto_level.filter(|_| now.effort.asked.value == Thinking::Auto);
     pick.unwrap_or(now.effort.level)
 }
 
 fn thinking(session: &Session, now: &Resolved) -> impl Iterator<Item = Text> {
-    let pick = (now.effort.asked.value == Thinking::Auto).then(|| match session.latest.pick {
-        Some(level) => text::status_latest_pick(level.word()),
-        None => text::status_no_pick(now.offer().label()),
-    });
+    let pick =
+        (now.effort.asked.value == Thinking::Auto).then(|| match session.last_turn.auto_level {
+            Some(level) => text::status_latest_pick(level.word()),
+            None => text::status_no_pick(now.offer().label()),
+        });
     let cap = now.effort.ceiling.filter(|_| !now.effort.capped);
     [
         Some(line(Setting::Thinking, now)),

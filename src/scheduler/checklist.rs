@@ -1,4 +1,4 @@
-//! What a heartbeat is to look at.
+//! Reads the prompt and the checklist of a heartbeat.
 
 use std::{io, path::Path};
 
@@ -6,7 +6,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use thinkd_channel::Message;
 use tokio::{fs::File, io::AsyncReadExt};
 
-use super::all_clear::TOKEN;
+use super::alert::TOKEN;
 use crate::{
     config::heartbeat::Heartbeat, directive::ParsedMessage, engine, settings::SettingsScope,
 };
@@ -15,18 +15,20 @@ use crate::{
 pub(super) const MAX_BYTES: usize = 32_000;
 const FILE: &str = "HEARTBEAT.md";
 
-/// What a beat is asked.
-pub(super) struct Prompt {
+pub(super) struct HeartbeatPrompt {
     pub(super) text: String,
-    /// Whether it asks nothing without a checklist.
+    /// Whether the heartbeat is skipped if its checklist is empty.
     pub(super) needs_checklist: bool,
 }
 
-/// The configured prompt, or the default one. Directives that stand alone steer the default one.
-pub(super) fn prompt(scope: SettingsScope<'_>, beat: &Heartbeat) -> Prompt {
-    let own = Message { text: beat.prompt.clone().unwrap_or_default(), ..Message::default() };
-    if beat.prompt.is_some() && !matches!(engine::read(scope, &own), ParsedMessage::Directives(_)) {
-        return Prompt { text: own.text, needs_checklist: false };
+/// The configured prompt, or the default one. If the configured prompt has only directives, they
+/// apply to the default one.
+pub(super) fn prompt(scope: SettingsScope<'_>, heartbeat: &Heartbeat) -> HeartbeatPrompt {
+    let own = Message { text: heartbeat.prompt.clone().unwrap_or_default(), ..Message::default() };
+    if heartbeat.prompt.is_some()
+        && !matches!(engine::parse_message(scope, &own), ParsedMessage::Directives(_))
+    {
+        return HeartbeatPrompt { text: own.text, needs_checklist: false };
     }
     let text = format!(
         "{}\nThis is your heartbeat; nobody wrote. Follow the checklist above. Recurring work \
@@ -35,10 +37,10 @@ pub(super) fn prompt(scope: SettingsScope<'_>, beat: &Heartbeat) -> Prompt {
         the message to send.",
         own.text
     );
-    Prompt { text: text.trim_start().into(), needs_checklist: true }
+    HeartbeatPrompt { text: text.trim_start().into(), needs_checklist: true }
 }
 
-/// The parts of the checklist that say something, each as the model gets it; or what is wrong.
+/// Returns the file and the scratch text as the model gets them, leaving out one that has no content.
 pub(super) async fn read(workspace: &Path, scratch: &str) -> Result<Vec<String>, String> {
     let mut bytes = Vec::new();
     let read = async {
@@ -57,14 +59,14 @@ pub(super) async fn read(workspace: &Path, scratch: &str) -> Result<Vec<String>,
         }
         _ => {}
     }
-    let (text, _, garbled) = encoding_rs::UTF_8.decode(&bytes);
-    if garbled || text.contains('\0') {
+    let (text, _, has_errors) = encoding_rs::UTF_8.decode(&bytes);
+    if has_errors || text.contains('\0') {
         return Err(format!("{FILE} is not UTF-8 text; save it as UTF-8."));
     }
     let parts =
         [(FILE, &*text), ("scratch", scratch)].map(|(name, text)| (name, without_comments(text)));
-    let said = parts.into_iter().filter(|(_, text)| says_something(text));
-    Ok(said
+    let parts = parts.into_iter().filter(|(_, text)| has_content(text));
+    Ok(parts
         .map(|(name, text)| format!("<checklist from=\"{name}\">\n{text}\n</checklist>"))
         .collect())
 }
@@ -83,7 +85,7 @@ fn without_comments(text: &str) -> String {
 }
 
 /// Whether there is more than headings, rules and empty items.
-fn says_something(markdown: &str) -> bool {
+fn has_content(markdown: &str) -> bool {
     let mut in_heading = false;
     Parser::new_ext(markdown, Options::ENABLE_TASKLISTS).any(|event| match event {
         Event::Start(Tag::Heading { .. }) | Event::End(TagEnd::Heading(_)) => {

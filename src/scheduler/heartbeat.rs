@@ -1,216 +1,239 @@
-//! An agent's heartbeat: when it beats, and which of its words are passed on.
+//! Runs the agents' heartbeats, and decides which of their answers are sent.
 
-use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
-use super::{Run, Scheduler, all_clear, checklist, recipient::nobody, run::Order};
+use super::{
+    RunRecord, ScheduleError, alert, checklist, find_agent,
+    heartbeat_state::{FAILURE_THRESHOLD, HeartbeatState},
+    recipient::{self, ResolvedTarget},
+    run::{RunOwner, RunRequest, send_message},
+};
 use crate::{
     access::Rights,
+    clock::{now_ms, timestamp},
     config::{Agent, heartbeat::Heartbeat},
-    engine::{now_ms, timestamp},
+    engine::Engine,
     protocol::RunStatus,
-    session::{Errand, Recipient, Relay, Report, SessionKey},
+    session::{ScheduledMessage, ScheduledTurn, SessionKey, TurnReport},
     settings::Overrides,
-    store::{StoreError, ValueChange},
-    text::{self, Text},
+    store::{
+        StoreError, ValueChange,
+        table::{Table, TableId},
+    },
+    text,
 };
 
-/// `heartbeats/<agent>`: a [`State`].
-pub(super) const PREFIX: &str = "heartbeats/";
-const DAY: u64 = 86_400_000;
-/// How soon a beat looks again at a recipient who is getting a reply.
-const WHILE_BUSY: u64 = 500;
-/// The failure in a row at which beats slow down, and their recipient is told.
-const FAILING: u32 = 2;
-/// How many alerts are remembered, to hold back their repeats.
-const MAX_ALERTS: usize = 1000;
-const OCCASION: &str = "[Nobody wrote. Your heartbeat found something, and you sent this:]";
+/// How long a heartbeat is put off at a time while its recipient is getting a reply.
+const BUSY_DELAY_MS: u64 = 500;
+/// What the recipient's history holds in place of a question.
+const ALERT_REASON: &str = "[Nobody wrote. Your heartbeat found something, and you sent this:]";
 
-pub(super) fn key(agent: &str) -> String {
-    format!("{PREFIX}{agent}")
+#[derive(Clone, Debug)]
+pub struct HeartbeatStatus {
+    pub agent: String,
+    /// The interval, or `None` if the heartbeat is off.
+    pub every: Option<String>,
+    /// When the next run is due.
+    pub next: Option<u64>,
+    pub last: Option<RunRecord>,
 }
 
-pub(super) fn scratch_key(agent: &str) -> String {
-    format!("scratch/{agent}")
+/// Both tables are keyed by agent. Where a method takes no agent, it uses the default one.
+#[derive(Clone)]
+pub struct Heartbeats {
+    engine: Arc<Engine>,
+    states: Table<HeartbeatState>,
+    scratch: Table<String>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(super) struct State {
-    /// When it was first switched on.
-    since: u64,
-    /// When it last beat or was skipped; at first, `since`.
-    ticked: u64,
-    /// How many beats in a row have failed.
-    failures: u32,
-    pub(super) last: Option<Run>,
-    /// The checksum and the time of each alert of the last day.
-    alerts: Vec<(u32, u64)>,
-}
-
-impl State {
-    pub(super) fn due(&self, beat: &Heartbeat) -> u64 {
-        let (every, doublings) =
-            (beat.every.ms(), (self.failures + 1).saturating_sub(FAILING).min(20));
-        let usual = self.ticked + (every << doublings).min(every.max(DAY));
-        // A tick outside the hours is made up for as they begin, or a daily beat might never run.
-        let opening =
-            beat.active_hours.as_ref().and_then(|hours| hours.closed_until(timestamp(self.ticked)));
-        let opening = opening.filter(|_| self.ticked != self.since && doublings == 0);
-        opening.map_or(usual, |opening| {
-            usual.min(opening.as_millisecond().unsigned_abs().max(self.ticked + 1000))
-        })
-    }
-
-    /// Its report may have been seen to before its start is noted.
-    pub(super) fn note(&mut self, run: &Run) {
-        if self.last.as_ref().is_none_or(|last| last.id != run.id) {
-            self.last = Some(run.clone());
+impl Heartbeats {
+    pub(super) fn new(engine: &Arc<Engine>) -> Self {
+        Self {
+            engine: engine.clone(),
+            states: engine.tables.table(TableId::Heartbeats),
+            scratch: engine.tables.table(TableId::HeartbeatScratch),
         }
     }
-}
 
-impl Scheduler {
-    pub(super) async fn tend_heartbeat(&self, id: &str) -> Result<Option<u64>, StoreError> {
-        let setup = self.engine.setup();
-        let Some((agent, beat)) =
-            setup.config.agent(id).and_then(|agent| Some((agent, agent.heartbeat.as_ref()?)))
-        else {
+    /// Starts the agent's heartbeat if it is due, and returns when to call this again.
+    pub(super) async fn process_due(&self, agent: &str) -> Result<Option<u64>, StoreError> {
+        let config = self.engine.config.snapshot().config.clone();
+        let Some(agent @ Agent { heartbeat: Some(heartbeat), .. }) = config.agent(agent) else {
             return Ok(None);
         };
-        let state = match self.engine.value::<State>(&key(id)).await? {
+        let state = match self.states.get(&agent.id).await? {
             Some(state) => state,
-            None => self.update_state(id, &[], |_| {}).await?,
+            None => self.update(&agent.id, &[], |_| {}).await?,
         };
-        let (due, now) = (state.due(beat), now_ms());
+        let (due, now) = (state.next_due(heartbeat), now_ms());
         if now < due {
             return Ok(Some(due));
         }
-        let mut found = self.recipient(id, &beat.target).await?;
-        if beat
-            .active_hours
-            .as_ref()
-            .is_some_and(|hours| hours.closed_until(timestamp(now)).is_some())
-        {
-            found = Err(text::skipped_outside_hours());
+        let mut target = recipient::resolve(&self.engine, &agent.id, &heartbeat.target).await?;
+        let hours = heartbeat.active_hours.as_ref();
+        if hours.is_some_and(|hours| hours.closed_until(timestamp(now)).is_some()) {
+            target = Err(text::skipped_outside_hours());
         }
-        if let Ok(recipient) = &found {
-            let last_owner =
-                if recipient.is_none() { self.engine.last_owner().await? } else { None };
-            let session = match recipient.as_ref().or(last_owner.as_ref()) {
-                Some(reader) => self.engine.view(&reader.session).await?.session,
-                None => Default::default(),
-            };
+        if let Ok(recipient) = &target {
+            let session =
+                recipient::session_or_last_owners(&self.engine, recipient.as_ref()).await?;
             if recipient.is_some() && !session.queue.is_empty() {
-                return Ok(Some(now + WHILE_BUSY));
+                return Ok(Some(now + BUSY_DELAY_MS));
             }
-            if beat
-                .pause_after_idle
-                .is_some_and(|idle| session.updated_at.max(state.since) + idle.ms() < now)
-            {
-                found = Err(text::skipped_idle());
+            let last_activity = session.updated_at.max(state.enabled_at);
+            if heartbeat.pause_after_idle.is_some_and(|idle| last_activity + idle.ms() < now) {
+                target = Err(text::skipped_idle());
             }
         }
-        let run = self.beat(agent, beat, &format!("{}/{}", key(id), state.ticked), found).await?;
-        let ticked = |state: &mut State| {
-            state.ticked = now;
-            state.note(&run);
+        let run_id = RunOwner::Heartbeat(&agent.id).run_id(state.last_tick);
+        let run = self.start(agent, heartbeat, &run_id, target).await?;
+        let tick = |state: &mut HeartbeatState| {
+            state.last_tick = now;
+            state.record_start(&run);
         };
-        Ok(Some(self.update_state(id, &[], ticked).await?.due(beat)))
+        Ok(Some(self.update(&agent.id, &[], tick).await?.next_due(heartbeat)))
     }
 
-    pub(super) async fn beat(
+    /// Submits the heartbeat's turn, unless there is a reason to skip it.
+    async fn start(
         &self,
         agent: &Agent,
-        beat: &Heartbeat,
-        id: &str,
-        found: Result<Option<Recipient>, Text>,
-    ) -> Result<Run, StoreError> {
-        let skipped = |why: Text| Ok(Run::new(id, RunStatus::Skipped, why));
-        let session = SessionKey::errands(&agent.id, "heartbeat");
-        let prompt = checklist::prompt(self.engine.setup().scope(&session, None, true), beat);
-        let scratch: String = self.engine.value(&scratch_key(&agent.id)).await?.unwrap_or_default();
-        let (context, recipient) = match (checklist::read(&agent.workspace, &scratch).await, found)
+        heartbeat: &Heartbeat,
+        run_id: &str,
+        target: ResolvedTarget,
+    ) -> Result<RunRecord, StoreError> {
+        let session = SessionKey::background(&agent.id, "heartbeat");
+        let prompt =
+            checklist::prompt(self.engine.config.snapshot().scope(&session, None, true), heartbeat);
+        let scratch = self.scratch.get(&agent.id).await?.unwrap_or_default();
+        let skipped = |reason| Ok(RunRecord::skipped(run_id, reason));
+        let (context, recipient) = match (checklist::read(&agent.workspace, &scratch).await, target)
         {
-            (Err(why), _) => {
-                tracing::warn!(agent = agent.id, "a heartbeat was skipped: {why}");
-                return skipped(why.into());
+            (Err(problem), _) => {
+                tracing::warn!(agent = agent.id, "a heartbeat was skipped: {problem}");
+                return skipped(problem.into());
             }
-            (Ok(parts), _) if parts.is_empty() && prompt.needs_checklist => {
+            (Ok(checklist), _) if checklist.is_empty() && prompt.needs_checklist => {
                 return skipped(text::skipped_empty_checklist());
             }
-            (_, Err(why)) => return skipped(why),
+            (_, Err(reason)) => return skipped(reason),
             _ if agent.model.value.is_none() => return skipped(text::no_model()),
-            (Ok(parts), Ok(recipient)) => (parts, recipient),
+            (Ok(checklist), Ok(recipient)) => (checklist, recipient),
         };
-        let order = Order {
+        let reads_history = !heartbeat.isolated;
+        let request = RunRequest {
             session,
-            asker: recipient.as_ref().map_or_else(nobody, |recipient| recipient.asker.clone()),
+            requester: recipient::requester_for(recipient.as_ref()),
             rights: Rights::ALL,
-            overrides: Overrides { model: beat.model.clone(), ..Overrides::default() },
-            errand: Errand { text: prompt.text, context, recipient, reads_history: !beat.isolated },
+            overrides: Overrides { model: heartbeat.model.clone(), ..Overrides::default() },
+            turn: ScheduledTurn { text: prompt.text, context, recipient, reads_history },
         };
-        self.start(id, order).await
+        request.submit(&self.engine, run_id).await
     }
 
-    pub(super) async fn beat_ended(
+    /// Sends the run's alert if it has one, and commits its record with `remove_report`.
+    pub(super) async fn handle_report(
         &self,
         agent: &str,
-        id: &str,
-        report: Report,
-        seen_to: ValueChange,
+        run_id: &str,
+        report: TurnReport,
+        remove_report: ValueChange,
     ) -> Result<(), StoreError> {
-        let (setup, now) = (self.engine.setup(), now_ms());
-        let Some(beat) = setup.config.agent(agent).and_then(|agent| agent.heartbeat.as_ref())
-        else {
-            return self.engine.write(vec![seen_to]).await.map(drop);
+        let (config, now) = (self.engine.config.snapshot().config.clone(), now_ms());
+        let Some(heartbeat) = config.agent(agent).and_then(|agent| agent.heartbeat.as_ref()) else {
+            return self.states.commit([remove_report]).await.map(drop);
         };
-        let state = self.engine.value::<State>(&key(agent)).await?.unwrap_or_default();
-        let alert = report
-            .answer
-            .as_ref()
-            .ok()
-            .and_then(|reply| all_clear::alert(reply, beat.ack_max_chars));
-        let sum = alert.as_ref().map(|text| crc32fast::hash(text.as_bytes()));
-        let repeated = state.alerts.iter().any(|(sent, at)| Some(*sent) == sum && at + DAY > now);
-        let (status, relay) = match (&report.answer, alert) {
-            (Err(cause), _) => (
-                RunStatus::Failed,
-                (state.failures + 1 == FAILING)
-                    .then(|| Relay::Notice(text::heartbeat_failing(cause).to_string())),
-            ),
-            (_, None) => (RunStatus::Quiet, None),
-            _ if report.recipient.is_none() => (RunStatus::Unsent, None),
-            _ if repeated => (RunStatus::Repeated, None),
-            (_, Some(text)) => {
-                let reasoning = report.reasoning.clone().filter(|_| beat.include_reasoning);
-                (RunStatus::Sent, Some(Relay::Said { occasion: OCCASION.into(), text, reasoning }))
+        let state = self.states.get(agent).await?.unwrap_or_default();
+        let send = |message| send_message(&self.engine, run_id, report.recipient.as_ref(), message);
+        let answer = report.answer.as_ref();
+        let alert = answer.ok().and_then(|answer| alert::extract(answer, heartbeat.ack_max_chars));
+        let status = match (answer, &alert) {
+            (Err(cause), _) => {
+                if state.failures + 1 == FAILURE_THRESHOLD {
+                    send(ScheduledMessage::Notice(text::heartbeat_failing(cause).to_string()))
+                        .await?;
+                }
+                RunStatus::Failed
+            }
+            (_, None) => RunStatus::Quiet,
+            (_, Some(alert)) if report.recipient.is_some() && state.is_repeat(alert, now) => {
+                RunStatus::Repeated
+            }
+            (_, Some(alert)) => {
+                let reasoning = report.reasoning.clone().filter(|_| heartbeat.include_reasoning);
+                let (reason, text) = (ALERT_REASON.into(), alert.clone());
+                let sent = send(ScheduledMessage::Answer { reason, text, reasoning }).await?;
+                if sent { RunStatus::Sent } else { RunStatus::Unsent }
             }
         };
-        if let Some((recipient, relay)) = report.recipient.as_ref().zip(relay) {
-            self.relay(id, recipient, relay).await?;
-        }
-        let ended = |state: &mut State| {
+        let record_end = |state: &mut HeartbeatState| {
             state.failures = if status == RunStatus::Failed { state.failures + 1 } else { 0 };
-            state.last = Some(Run::reported(id, status, &report));
-            state.alerts.retain(|(_, at)| at + DAY > now);
-            state.alerts.extend(sum.filter(|_| status == RunStatus::Sent).map(|sum| (sum, now)));
-            state.alerts.drain(..state.alerts.len().saturating_sub(MAX_ALERTS));
+            state.last = Some(RunRecord::from_report(run_id, status, &report));
+            if let Some(alert) = alert.as_ref().filter(|_| status == RunStatus::Sent) {
+                state.record_alert(alert, now);
+            }
         };
-        self.update_state(agent, &[seen_to], ended).await.map(drop)
+        self.update(agent, &[remove_report], record_end).await.map(drop)
     }
 
-    pub(super) async fn update_state(
+    pub async fn status(&self, agent: Option<&str>) -> Result<HeartbeatStatus, ScheduleError> {
+        let config = self.engine.config.snapshot().config.clone();
+        let Agent { id, heartbeat, .. } = find_agent(&config, agent)?;
+        let (state, heartbeat) = (self.states.get(id).await?, heartbeat.as_ref());
+        Ok(HeartbeatStatus {
+            agent: id.clone(),
+            every: heartbeat.map(|heartbeat| heartbeat.every.into()),
+            next: state.as_ref().zip(heartbeat).map(|(state, heartbeat)| state.next_due(heartbeat)),
+            last: state.and_then(|state| state.last),
+        })
+    }
+
+    /// Returns the scratch text of an agent's checklist, after replacing it with `new` if given.
+    pub async fn scratch(
+        &self,
+        agent: Option<&str>,
+        new: Option<&str>,
+    ) -> Result<String, ScheduleError> {
+        let agent = find_agent(&self.engine.config.snapshot().config, agent)?.id.clone();
+        if let Some(text) = new {
+            if text.len() > checklist::MAX_BYTES {
+                let problem = format!("the scratch text may have {} bytes", checklist::MAX_BYTES);
+                return Err(ScheduleError::Invalid(problem));
+            }
+            self.scratch.commit([self.scratch.put(&agent, &text.into())]).await?;
+        }
+        Ok(self.scratch.get(&agent).await?.unwrap_or_default())
+    }
+
+    /// Runs a heartbeat now, also outside its active hours, and waits a while for the result.
+    pub async fn run_now(&self, agent: Option<&str>) -> Result<RunRecord, ScheduleError> {
+        let config = self.engine.config.snapshot().config.clone();
+        let agent = find_agent(&config, agent)?;
+        let id = &agent.id;
+        let off =
+            || ScheduleError::Invalid(format!("the heartbeat of {id} is off; set heartbeat.every"));
+        let heartbeat = agent.heartbeat.as_ref().ok_or_else(off)?;
+        let target = recipient::resolve(&self.engine, id, &heartbeat.target).await?;
+        let run =
+            self.start(agent, heartbeat, &RunOwner::Heartbeat(id).manual_run_id(), target).await?;
+        self.update(id, &[], |state| state.record_start(&run)).await?;
+        let last =
+            async || Ok(Vec::from_iter(self.states.get(id).await?.and_then(|state| state.last)));
+        Ok(run.wait_for_end(self.states.subscribe(), last).await?)
+    }
+
+    /// Changes an agent's state, which is created if there is none, and commits `also` with it.
+    async fn update(
         &self,
         agent: &str,
-        more: &[ValueChange],
-        change: impl Fn(&mut State),
-    ) -> Result<State, StoreError> {
-        let (key, now) = (key(agent), now_ms());
-        let revise = |state: Option<State>| {
-            let mut state = state.unwrap_or(State { since: now, ticked: now, ..State::default() });
+        also: &[ValueChange],
+        change: impl Fn(&mut HeartbeatState),
+    ) -> Result<HeartbeatState, StoreError> {
+        let update = |state: Option<HeartbeatState>| {
+            let mut state = state.unwrap_or_else(|| HeartbeatState::new(now_ms()));
             change(&mut state);
             Some(state)
         };
-        Ok(self.engine.revise(&key, more, revise).await?.unwrap_or_default())
+        Ok(self.states.update(agent, also, update).await?.unwrap_or_default())
     }
 }

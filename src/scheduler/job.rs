@@ -1,13 +1,14 @@
-//! A cron job as it is asked for, and as it is stored.
+//! A cron job as it is requested, and as it is stored.
 
 use serde::{Deserialize, Serialize};
 use thinkd_channel::Message;
 
-use super::{Run, Schedule};
+use super::{RunRecord, Schedule};
 use crate::{
+    clock::now_ms,
     config::{Interval, Target, To, Zone},
     directive::ParsedMessage,
-    engine::{now_ms, read},
+    engine::parse_message,
     present::directives,
     protocol::RunStatus,
     session::{Recipient, Requester},
@@ -15,20 +16,17 @@ use crate::{
     text::{self, single_line},
 };
 
-/// `cron/<id>`: a [`Job`].
-pub(super) const PREFIX: &str = "cron/";
-/// The most bytes in a job's message.
-const MAX_MESSAGE: usize = 8000;
+const MAX_MESSAGE_BYTES: usize = 8000;
 /// How many of its runs a job remembers.
 const MAX_RUNS: usize = 5;
-/// How long a job that will not run again stays in the list, in milliseconds.
-const KEPT: u64 = 7 * 86_400_000;
+/// How long a job that will not run again stays in the list.
+const RETENTION_MS: u64 = 7 * 86_400_000;
 
-/// A wish for a job. It has exactly one of `at`, `every` and `cron`.
+/// A request for a job. It has exactly one of `at`, `every` and `cron`.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct NewJob {
-    /// What it is called; the start of its message unless set.
+    /// Defaults to the start of the message.
     pub name: Option<String>,
     /// What the model is asked each time.
     pub message: String,
@@ -38,13 +36,11 @@ pub struct NewJob {
     pub every: Option<Interval>,
     /// As this five-field expression says.
     pub cron: Option<String>,
-    /// The zone of `at` or `cron`; the machine's unless set.
+    /// The zone of `at` or `cron`. Defaults to the machine's.
     pub tz: Option<Zone>,
-    /// Its model; the agent's unless set.
+    /// Defaults to the agent's model.
     pub model: Option<String>,
-    /// Its thinking level.
     pub thinking: Option<String>,
-    /// Its agent; the default one unless set.
     pub agent: Option<String>,
     /// Who gets its answer, as for a heartbeat.
     pub target: Option<String>,
@@ -54,19 +50,15 @@ pub struct NewJob {
     pub account_id: Option<String>,
 }
 
-/// A job.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Job {
-    /// Its id.
     pub id: String,
-    /// What it is called.
     pub name: String,
     /// The agent that runs it.
     pub agent: String,
     /// What the model is asked.
     pub message: String,
-    /// When it is due.
     pub schedule: Schedule,
     /// Its model and level.
     pub overrides: Overrides,
@@ -75,7 +67,7 @@ pub struct Job {
     /// When it is next due, unless it is done.
     pub next: Option<u64>,
     /// Its latest runs, oldest first.
-    pub runs: Vec<Run>,
+    pub runs: Vec<RunRecord>,
 }
 
 /// Who made a job.
@@ -86,44 +78,47 @@ pub enum Creator {
     Admin(Target),
     /// Somebody in a conversation.
     Turn {
-        /// Who they are.
-        asker: Requester,
+        #[serde(rename = "asker")]
+        requester: Requester,
         /// Their session and chat.
         recipient: Option<Box<Recipient>>,
-        /// What that turn's rights rested on.
         authority: Authority,
         /// Whether that turn had every tool.
         all_tools: bool,
     },
 }
 
-/// What somebody's rights rest on.
+/// Where the rights of a job's creator came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Authority {
-    /// Nothing.
     Guest,
-    /// Being an owner, which is checked again at each run.
+    /// They were an owner. This is checked again at each run.
     Owner,
     /// An admin's token, or the config itself.
     Admin,
 }
 
 impl NewJob {
-    /// Checks it for `creator`, whose settings `scope` decides.
-    pub(super) fn check(self, scope: SettingsScope<'_>, creator: Creator) -> Result<Job, String> {
+    /// Makes the job, if it is valid under the creator's `scope`.
+    pub(super) fn validate(
+        self,
+        scope: SettingsScope<'_>,
+        creator: Creator,
+    ) -> Result<Job, String> {
         let (now, message) = (now_ms(), self.message.trim());
-        if message.is_empty() || message.len() > MAX_MESSAGE {
-            return Err(format!("message: must have 1 to {MAX_MESSAGE} bytes"));
+        if message.is_empty() || message.len() > MAX_MESSAGE_BYTES {
+            return Err(format!("message: must have 1 to {MAX_MESSAGE_BYTES} bytes"));
         }
-        let (zone, least) = (self.tz.unwrap_or_default(), if scope.owner { 1000 } else { 60_000 });
+        let (zone, min_interval) =
+            (self.tz.unwrap_or_default(), if scope.owner { 1000 } else { 60_000 });
         let schedule = match (self.at, self.every, self.cron) {
             (Some(when), None, None) => Schedule::at(&when, &zone, now)?,
-            (None, Some(every), None) if every.ms() >= least => {
+            (None, Some(every), None) if every.ms() >= min_interval => {
                 Schedule::Every { every, from: now }
             }
             (None, Some(_), None) => {
-                return Err(format!("every: must be at least {} s", least / 1000));
+                return Err(format!("every: must be at least {} s", min_interval / 1000));
             }
             (None, None, Some(expression)) => Schedule::cron(&expression, zone)?,
             _ => return Err("a job needs exactly one of at, every and cron".into()),
@@ -142,7 +137,7 @@ impl NewJob {
         let none = Overrides::default();
         let overrides = apply(&none, &asked)?.overrides;
         let ParsedMessage::Text { text, inline, .. } =
-            read(scope, &Message { text: message.into(), ..Message::default() })
+            parse_message(scope, &Message { text: message.into(), ..Message::default() })
         else {
             return Err(text::prompt_has_no_question().to_string());
         };
@@ -162,17 +157,18 @@ impl NewJob {
 }
 
 impl Job {
-    pub(super) fn key(id: &str) -> String {
-        format!("{PREFIX}{id}")
+    /// Orders jobs by when they are next due, with finished ones last.
+    pub fn sort_key(&self) -> (u64, &str) {
+        (self.next.unwrap_or(u64::MAX), &self.id)
     }
 
-    /// When it must be looked at: to run it or, once it is done, to remove it.
+    /// When the job must be run or, once it is done, removed.
     pub(super) fn wake_time(&self) -> u64 {
-        self.next.unwrap_or_else(|| self.runs.last().map_or(0, |run| run.at + KEPT))
+        self.next.unwrap_or_else(|| self.runs.last().map_or(0, |run| run.at + RETENTION_MS))
     }
 
-    /// Remembers `run`. Its end may be noted before its start.
-    pub(super) fn note(&mut self, run: &Run) {
+    /// Adds or updates the record of `run`. A run's end may be recorded before its start.
+    pub(super) fn record(&mut self, run: &RunRecord) {
         match self.runs.iter_mut().find(|known| known.id == run.id) {
             Some(known) if run.status != RunStatus::Running => known.clone_from(run),
             Some(_) => {}

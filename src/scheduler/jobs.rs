@@ -1,206 +1,190 @@
-//! Adds, lists, fires and removes cron jobs.
+//! Runs cron jobs, and sends their answers.
+
+use std::sync::Arc;
 
 use super::{
-    Job, NewJob, Run, ScheduleError, Scheduler, all_clear,
-    job::{Authority, Creator, PREFIX},
-    recipient::nobody,
-    run::{Order, by_hand},
+    Authority, Creator, Job, NewJob, RunRecord, ScheduleError, alert, find_agent,
+    job_store::JobStore,
+    recipient,
+    run::{RunOwner, RunRequest, send_message},
 };
 use crate::{
     access::Rights,
+    clock::now_ms,
     config::Target,
-    engine::{now_ms, values::put},
+    engine::Engine,
     protocol::RunStatus,
-    session::{Errand, Relay, Report, SessionKey},
+    session::{ScheduledMessage, ScheduledTurn, SessionKey, TurnReport},
     settings::WritePermission,
     store::{StoreError, ValueChange},
     text::{self, single_line},
 };
 
-/// How late a run may still happen, in milliseconds.
-const GRACE: u64 = 3_600_000;
+/// A run that is later than this is recorded as missed.
+const MAX_LATENESS_MS: u64 = 3_600_000;
 
-impl Scheduler {
-    /// Every job, the next to run first.
-    pub async fn jobs(&self) -> Result<Vec<Job>, StoreError> {
-        let mut jobs: Vec<Job> =
-            self.engine.values(PREFIX).await?.into_iter().map(|(_, job)| job).collect();
-        jobs.sort_by_key(|job| job.next.unwrap_or(u64::MAX));
-        Ok(jobs)
+#[derive(Clone)]
+pub struct Jobs {
+    engine: Arc<Engine>,
+    store: JobStore,
+}
+
+impl Jobs {
+    pub(super) fn new(engine: &Arc<Engine>) -> Self {
+        Self { engine: engine.clone(), store: JobStore::new(&engine.tables) }
+    }
+
+    /// Every job, in the order of [`Job::sort_key`].
+    pub async fn list(&self) -> Result<Vec<Job>, StoreError> {
+        self.store.list().await
     }
 
     /// Adds a job with an admin's rights.
-    pub async fn add_job(&self, new: NewJob) -> Result<Job, ScheduleError> {
-        let (agent, setup) = (self.agent_id(new.agent.as_deref())?, self.engine.setup());
-        let target = Target::new(
-            new.target.as_deref(),
-            new.to.as_ref(),
-            new.account_id.as_deref(),
-            &setup.config.bots,
-        );
-        let target =
-            target.map_err(|(key, problem)| ScheduleError::Invalid(format!("{key}: {problem}")))?;
-        self.store_job(new, &agent, Creator::Admin(target), true).await
+    pub async fn add(&self, new: NewJob) -> Result<Job, ScheduleError> {
+        let config = self.engine.config.snapshot().config.clone();
+        let agent = find_agent(&config, new.agent.as_deref())?;
+        let (target, to, account) =
+            (new.target.as_deref(), new.to.as_ref(), new.account_id.as_deref());
+        let target = Target::new(target, to, account, &config.bots)
+            .map_err(|(key, problem)| ScheduleError::Invalid(format!("{key}: {problem}")))?;
+        self.store.add(new, Creator::Admin(target), &config, agent, true).await
     }
 
-    pub(super) async fn store_job(
-        &self,
-        new: NewJob,
-        agent: &str,
-        creator: Creator,
-        owner: bool,
-    ) -> Result<Job, ScheduleError> {
-        let setup = self.engine.setup();
-        let scope = setup.scope(&SessionKey::errands(agent, "cron"), None, owner);
-        let job = new.check(scope, creator).map_err(ScheduleError::Invalid)?;
-        self.engine.write(vec![put(Job::key(&job.id), &job)]).await?;
-        Ok(job)
+    /// Removes a job. If it is running, its answer is not sent.
+    pub async fn remove(&self, id: &str) -> Result<Job, ScheduleError> {
+        self.store.remove(id).await
     }
 
-    /// Removes a job. What a run of it is still writing is not passed on.
-    pub async fn remove_job(&self, id: &str) -> Result<Job, ScheduleError> {
-        let job = self.job(id).await?;
-        self.engine.write(vec![ValueChange::Remove(Job::key(&job.id))]).await?;
-        Ok(job)
+    /// Runs a job now, in addition to its schedule, and waits a while for the result.
+    pub async fn run_now(&self, id: &str) -> Result<RunRecord, ScheduleError> {
+        let (job, table) = (self.store.find(id).await?, &self.store.table);
+        let run = self.start(&job, &RunOwner::Job(&job.id).manual_run_id()).await?;
+        self.store.update(&job.id, &[], |job| job.record(&run)).await?;
+        let runs = async || Ok(table.get(&job.id).await?.map(|job| job.runs).unwrap_or_default());
+        Ok(run.wait_for_end(table.subscribe(), runs).await?)
     }
 
-    /// Runs a job now, beside its schedule, and waits a while for what comes of it.
-    pub async fn run_job(&self, id: &str) -> Result<Run, ScheduleError> {
-        let job = self.job(id).await?;
-        let key = Job::key(&job.id);
-        let run = self.fire(&job, &by_hand(&key)).await?;
-        self.update_job(&key, &[], |job| job.note(&run)).await?;
-        let runs = async || {
-            Ok(self.engine.value::<Job>(&key).await?.map(|job| job.runs).unwrap_or_default())
-        };
-        Ok(self.awaited(run, runs).await?)
+    /// The id of each job, with the time at which to process it. A job that cannot be decoded is due
+    /// at once, which logs the error and delays no other job.
+    pub(super) async fn wake_times(&self) -> Result<Vec<(String, u64)>, StoreError> {
+        let jobs = self.store.table.scan("").await?.into_iter();
+        Ok(jobs.map(|(id, job)| (id, job.map_or(0, |job| job.wake_time()))).collect())
     }
 
-    async fn job(&self, id: &str) -> Result<Job, ScheduleError> {
-        let id = single_line(id, 40).to_lowercase();
-        let job = self.engine.value(&Job::key(&id)).await?;
-        job.ok_or_else(|| ScheduleError::Invalid(format!("there is no job with the id {id}")))
-    }
-
-    pub(super) async fn tend_job(&self, id: &str) -> Result<Option<u64>, StoreError> {
-        let (key, now) = (Job::key(id), now_ms());
-        let Some(job) = self.engine.value::<Job>(&key).await? else { return Ok(None) };
+    /// Starts the job if it is due, or removes it if it has long been done. Returns when to call
+    /// this again.
+    pub(super) async fn process_due(&self, id: &str) -> Result<Option<u64>, StoreError> {
+        let (table, now) = (&self.store.table, now_ms());
+        let Some(job) = table.get(id).await? else { return Ok(None) };
         if now < job.wake_time() {
             return Ok(Some(job.wake_time()));
         }
-        let Some(first) = job.next else {
-            return self.engine.write(vec![ValueChange::Remove(key)]).await.map(|_| None);
+        let Some(first_due) = job.next else {
+            return table.commit([table.remove(id)]).await.map(|_| None);
         };
-        let (latest, mut runs) = (job.schedule.latest(first, now), Vec::new());
-        let name = |due: u64| format!("{key}/{due}");
-        // A crash may have come between a run's start and the note of it.
-        if now - first >= GRACE && !self.engine.store().seen(&name(first)).await? {
-            runs.push(Run {
-                at: first,
-                ..Run::new(&name(first), RunStatus::Missed, text::missed_too_late())
-            });
+        let (last_due, owner) = (job.schedule.latest(first_due, now), RunOwner::Job(id));
+        let (first_id, mut runs) = (owner.run_id(first_due), Vec::new());
+        // The run may have started just before a crash, without being recorded.
+        if now - first_due >= MAX_LATENESS_MS && !self.engine.tables.store().seen(&first_id).await?
+        {
+            let missed = RunRecord::new(&first_id, RunStatus::Missed, text::missed_too_late());
+            runs.push(RunRecord { at: first_due, ..missed });
         }
-        if now - latest < GRACE {
-            runs.push(self.fire(&job, &name(latest)).await?);
+        if now - last_due < MAX_LATENESS_MS {
+            runs.push(self.start(&job, &owner.run_id(last_due)).await?);
         }
         let advance = |job: &mut Job| {
             job.next = job.schedule.after(now);
-            runs.iter().for_each(|run| job.note(run));
+            runs.iter().for_each(|run| job.record(run));
         };
-        Ok(self.update_job(&key, &[], advance).await?.map(|job| job.wake_time()))
+        Ok(self.store.update(id, &[], advance).await?.map(|job| job.wake_time()))
     }
 
-    async fn fire(&self, job: &Job, id: &str) -> Result<Run, StoreError> {
-        let skipped = |why| Ok(Run::new(id, RunStatus::Skipped, why));
-        if self.engine.setup().config.agent(&job.agent).is_none() {
+    /// Submits the job's turn with the rights that its creator has now.
+    async fn start(&self, job: &Job, run_id: &str) -> Result<RunRecord, StoreError> {
+        let (engine, snapshot) = (&*self.engine, self.engine.config.snapshot());
+        let skipped = |reason| Ok(RunRecord::skipped(run_id, reason));
+        if snapshot.config.agent(&job.agent).is_none() {
             return skipped(text::skipped_no_agent());
         }
-        let (asker, rights, recipient) = match job.creator.clone() {
-            Creator::Admin(target) => match self.recipient(&job.agent, &target).await? {
-                Ok(to) => (to.as_ref().map_or_else(nobody, |to| to.asker.clone()), Rights::ALL, to),
-                Err(why) => return skipped(why),
-            },
-            Creator::Turn { recipient: Some(to), .. } if !self.can_reach(&to) => {
+        let (requester, rights, recipient) = match job.creator.clone() {
+            Creator::Admin(target) => {
+                match recipient::resolve(engine, &job.agent, &target).await? {
+                    Ok(to) => (recipient::requester_for(to.as_ref()), Rights::ALL, to),
+                    Err(reason) => return skipped(reason),
+                }
+            }
+            Creator::Turn { recipient: Some(to), .. } if !recipient::has_bot(&snapshot, &to) => {
                 return skipped(text::skipped_no_bot());
             }
             Creator::Turn { recipient: Some(to), authority, .. }
-                if authority != Authority::Admin && !self.is_admitted(&to).await? =>
+                if authority != Authority::Admin && !recipient::has_access(engine, &to).await? =>
             {
                 return skipped(text::skipped_no_access());
             }
-            Creator::Turn { asker, recipient, authority, all_tools } => {
-                let owner = authority == Authority::Admin
-                    || authority == Authority::Owner && self.is_owner(&asker).await?;
-                let rights = Rights {
-                    owner,
-                    all_tools: all_tools && owner,
-                    write_permission: WritePermission::Nothing,
+            Creator::Turn { requester, recipient, authority, all_tools } => {
+                let owner = match authority {
+                    Authority::Admin => true,
+                    Authority::Owner => {
+                        engine
+                            .people
+                            .owners
+                            .has_identity(&snapshot.config, &requester.person)
+                            .await?
+                    }
+                    Authority::Guest => false,
                 };
-                (asker, rights, recipient.map(|to| *to))
+                let (all_tools, write_permission) = (all_tools && owner, WritePermission::Nothing);
+                (requester, Rights { owner, all_tools, write_permission }, recipient.map(|to| *to))
             }
         };
-        let context = format!(
+        let context = vec![format!(
             "[Nobody wrote. The scheduled job {:?} is due now; it needs no new job. Do what it says, \
             and reply with the message to send.]",
             job.name
-        );
-        let errand = Errand {
-            text: job.message.clone(),
-            context: vec![context],
-            recipient,
-            reads_history: false,
-        };
-        let session = SessionKey::errands(&job.agent, &job.id);
-        self.start(id, Order { session, asker, rights, overrides: job.overrides.clone(), errand })
-            .await
+        )];
+        let turn =
+            ScheduledTurn { text: job.message.clone(), context, recipient, reads_history: false };
+        let (session, overrides) =
+            (SessionKey::background(&job.agent, &job.id), job.overrides.clone());
+        RunRequest { session, requester, rights, overrides, turn }.submit(engine, run_id).await
     }
 
-    pub(super) async fn job_ended(
+    /// Sends the run's answer if it has one, and commits its record with `remove_report`.
+    pub(super) async fn handle_report(
         &self,
-        key: &str,
         id: &str,
-        report: Report,
-        seen_to: ValueChange,
+        run_id: &str,
+        report: TurnReport,
+        remove_report: ValueChange,
     ) -> Result<(), StoreError> {
-        let Some(job) = self.engine.value::<Job>(key).await? else {
-            return self.engine.write(vec![seen_to]).await.map(drop);
+        let Some(job) = self.store.table.get(id).await? else {
+            return self.store.table.commit([remove_report]).await.map(drop);
         };
-        let before = job.runs.iter().rfind(|run| run.id != id && run.status != RunStatus::Skipped);
-        let was_failing = before.is_some_and(|run| run.status == RunStatus::Failed);
-        let (status, relay) = match report.answer.as_ref().map(|reply| all_clear::alert(reply, 0)) {
-            Err(cause) => (
-                RunStatus::Failed,
-                (!was_failing).then(|| {
-                    Relay::Notice(text::job_failed(single_line(&job.name, 80), cause).to_string())
-                }),
-            ),
-            Ok(None) => (RunStatus::Quiet, None),
-            Ok(_) if report.recipient.is_none() => (RunStatus::Unsent, None),
+        let send = |message| send_message(&self.engine, run_id, report.recipient.as_ref(), message);
+        let status = match report.answer.as_ref().map(|answer| alert::extract(answer, 0)) {
+            Err(cause) => {
+                let previous = job
+                    .runs
+                    .iter()
+                    .rfind(|run| run.id != run_id && run.status != RunStatus::Skipped);
+                if previous.is_none_or(|run| run.status != RunStatus::Failed) {
+                    let notice = text::job_failed(single_line(&job.name, 80), cause);
+                    send(ScheduledMessage::Notice(notice.to_string())).await?;
+                }
+                RunStatus::Failed
+            }
+            Ok(None) => RunStatus::Quiet,
             Ok(Some(text)) => {
-                let occasion = format!(
+                let reason = format!(
                     "[Nobody wrote. The scheduled job {:?} ran, and you sent this:]",
                     job.name
                 );
-                (RunStatus::Sent, Some(Relay::Said { occasion, text, reasoning: None }))
+                let sent = send(ScheduledMessage::Answer { reason, text, reasoning: None }).await?;
+                if sent { RunStatus::Sent } else { RunStatus::Unsent }
             }
         };
-        if let Some((recipient, relay)) = report.recipient.as_ref().zip(relay) {
-            self.relay(id, recipient, relay).await?;
-        }
-        let run = Run::reported(id, status, &report);
-        self.update_job(key, &[seen_to], |job| job.note(&run)).await.map(drop)
-    }
-
-    async fn update_job(
-        &self,
-        key: &str,
-        more: &[ValueChange],
-        change: impl Fn(&mut Job),
-    ) -> Result<Option<Job>, StoreError> {
-        let revise = |mut job: Option<Job>| {
-            job.iter_mut().for_each(&change);
-            job
-        };
-        self.engine.revise(key, more, revise).await
+        let run = RunRecord::from_report(run_id, status, &report);
+        self.store.update(id, &[remove_report], |job| job.record(&run)).await.map(drop)
     }
 }

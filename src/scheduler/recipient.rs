@@ -1,150 +1,149 @@
-//! Finds the session and the chat that a target stands for just now.
+//! Finds the session and the chat that a heartbeat's or a job's target stands for at the moment.
 
 use thinkd_channel::{Account, Address, ChatKind, Origin, Sender};
 
-use super::Scheduler;
 use crate::{
     access::{self, AccessDecision},
-    config::{Person, Target},
-    session::{Chat, Recipient, Requester, SessionKey},
+    config::{Config, Target},
+    engine::{ConfigSnapshot, Engine},
+    session::{Chat, Recipient, Requester, Session, SessionKey},
     store::StoreError,
     text::{self, Text},
 };
 
-/// Who a target stands for, which may be nobody on purpose; or why it cannot be reached.
-pub(super) type Found = Result<Option<Recipient>, Text>;
+/// The recipient, which is `None` for the target "none"; or why the target cannot be reached.
+pub(super) type ResolvedTarget = Result<Option<Recipient>, Text>;
 
-impl Scheduler {
-    pub(super) async fn recipient(
-        &self,
-        agent: &str,
-        target: &Target,
-    ) -> Result<Found, StoreError> {
-        let setup = self.engine.setup();
-        Ok(match target {
-            Target::Nobody => Ok(None),
-            Target::Web(name) => Ok(Some(web(agent, name))),
-            Target::Owner(None) | Target::Last if setup.links.is_empty() => {
-                Ok(Some(web(agent, "main")))
+const REQUESTER_NAME: &str = "a schedule";
+
+pub(super) async fn resolve(
+    engine: &Engine,
+    agent: &str,
+    target: &Target,
+) -> Result<ResolvedTarget, StoreError> {
+    let snapshot = engine.config.snapshot();
+    let (config, owners) = (&*snapshot.config, &engine.people.owners);
+    Ok(match target {
+        Target::Nobody => Ok(None),
+        Target::Web(name) => Ok(Some(on_the_web(agent, name))),
+        Target::Owner(None) | Target::Last if snapshot.bots.is_empty() => {
+            Ok(Some(on_the_web(agent, "main")))
+        }
+        Target::Owner(account) => first_owner(engine, agent, account.as_ref()).await?,
+        Target::Last => match owners.last_chat().await? {
+            Some(last)
+                if owners.has_identity(config, &last.requester.person).await?
+                    && has_bot(&snapshot, &last) =>
+            {
+                Ok(Some(last))
             }
-            Target::Owner(account) => self.owner(agent, account.as_ref()).await?,
-            Target::Last => match self.engine.last_owner().await? {
-                Some(last) if self.is_owner(&last.asker).await? && self.can_reach(&last) => {
-                    Ok(Some(last))
+            _ => first_owner(engine, agent, None).await?,
+        },
+        Target::Chat { account, id, topic, person } => {
+            let Some(bot) = snapshot.bot(account) else { return Ok(Err(text::skipped_no_bot())) };
+            let address = Address { topic: topic.clone(), ..bot.direct_address(id) };
+            let direct = in_chat(config, Chat::direct(address.clone()), Some(id));
+            let is_person = match person {
+                Some(person) => *person,
+                None if address.chat == *id => true,
+                // On this platform, an id does not say whether it is a person's or a channel's.
+                None => {
+                    owners.has_identity(config, &direct.requester.person).await?
+                        || engine.sessions.view(&direct.session).await?.session.updated_at > 0
                 }
-                _ => self.owner(agent, None).await?,
-            },
-            Target::Chat { account, id, topic, person } => {
-                let Some(link) = setup.link(account) else {
-                    return Ok(Err(text::skipped_no_bot()));
-                };
-                let address = Address { topic: topic.clone(), ..link.direct_address(id) };
-                let direct = self.at(address.clone(), Some(id));
-                let is_person = match person {
-                    Some(person) => *person,
-                    None if address.chat == *id => true,
-                    // The platform's ids do not tell people from channels.
-                    None => {
-                        self.is_owner(&direct.asker).await? || self.last_use(&direct).await? > 0
-                    }
-                };
-                Ok(Some(if is_person {
-                    direct
-                } else {
-                    self.at(Address { chat: id.clone(), ..address }, None)
-                }))
-            }
-        })
-    }
-
-    /// The first owner's direct chat, with a bot that routes them to `agent` if there is one.
-    async fn owner(&self, agent: &str, account: Option<&Account>) -> Result<Found, StoreError> {
-        let (setup, owners) = (self.engine.setup(), self.engine.owners().await?);
-        let chats = owners.iter().flat_map(|Person { channel, id }| {
-            let links = setup.links.iter().filter(move |link| link.account.channel == *channel);
-            let links = links.filter(|link| account.is_none_or(|account| *account == link.account));
-            links.map(|link| self.at(link.direct_address(id), Some(id)))
-        });
-        Ok(chats
-            .min_by_key(|chat| chat.session.agent() != Some(agent))
-            .map(Some)
-            .ok_or_else(text::skipped_no_owner))
-    }
-
-    /// The direct chat of `person` at `address`, or the group there.
-    fn at(&self, address: Address, person: Option<&String>) -> Recipient {
-        let rooms: Vec<_> = match person {
-            Some(_) => Vec::new(),
-            None => [address.chat.clone()].into_iter().chain(address.topic.clone()).collect(),
-        };
-        let place = if person.is_some() {
-            ChatKind::Direct
-        } else {
-            ChatKind::Group { rooms: rooms.clone() }
-        };
-        let sender = Sender { id: person.cloned(), name: String::new() };
-        let origin = Origin { address, place, sender };
-        let route = access::route(&self.engine.setup().config, &origin, None);
-        Recipient {
-            session: route.session,
-            chat: Some(Chat { address: origin.address, rooms, message: None }),
-            asker: Requester {
-                person: route.person,
-                name: "a schedule".into(),
-                shared: route.shared,
-            },
-        }
-    }
-
-    pub(super) async fn is_owner(&self, asker: &Requester) -> Result<bool, StoreError> {
-        let links = &self.engine.setup().config.people.links;
-        let is_them = |owner: &Person| {
-            links.get(owner).cloned().unwrap_or_else(|| owner.to_string()) == asker.person
-        };
-        Ok(self.engine.owners().await?.iter().any(is_them))
-    }
-
-    /// Whether the asker of `recipient` may still write in its chat.
-    pub(super) async fn is_admitted(&self, recipient: &Recipient) -> Result<bool, StoreError> {
-        let (setup, person) = (self.engine.setup(), &recipient.asker.person);
-        let Some(Chat { address, rooms, .. }) = &recipient.chat else { return Ok(true) };
-        let Some(bot) = setup.config.bot(&address.account) else { return Ok(false) };
-        let channel = &address.account.channel;
-        let linked = setup.config.people.links.iter().filter(|(_, name)| *name == person);
-        let linked = linked.filter(|(who, _)| who.channel == *channel).map(|(who, _)| &*who.id);
-        let ids: Vec<_> = linked.chain(person.strip_prefix(&format!("{channel}:"))).collect();
-        for id in ids {
-            let place = if rooms.is_empty() {
-                ChatKind::Direct
-            } else {
-                ChatKind::Group { rooms: rooms.clone() }
             };
-            let sender = Sender { id: Some(id.into()), name: String::new() };
-            let origin = Origin { address: address.clone(), place, sender };
-            let standing = self.engine.standing(&setup, &address.account, Some(id)).await?;
-            if matches!(access::admit(bot, &origin, standing), AccessDecision::Admitted { .. }) {
-                return Ok(true);
-            }
+            let rooms = [id.clone()].into_iter().chain(topic.clone()).collect();
+            let group =
+                Chat { address: Address { chat: id.clone(), ..address }, rooms, message: None };
+            Ok(Some(if is_person { direct } else { in_chat(config, group, None) }))
         }
-        Ok(false)
-    }
+    })
+}
 
-    pub(super) fn can_reach(&self, recipient: &Recipient) -> bool {
-        let setup = self.engine.setup();
-        recipient.chat.as_ref().is_none_or(|chat| setup.link(&chat.address.account).is_some())
-    }
+/// The first owner's direct chat. A bot that routes that owner to `agent` is preferred.
+async fn first_owner(
+    engine: &Engine,
+    agent: &str,
+    account: Option<&Account>,
+) -> Result<ResolvedTarget, StoreError> {
+    let snapshot = engine.config.snapshot();
+    let (config, owners) = (&*snapshot.config, engine.people.owners.all(&snapshot.config).await?);
+    let chats = owners.iter().flat_map(|owner| {
+        let bots =
+            snapshot.bots_for(owner).filter(|bot| account.is_none_or(|one| *one == bot.account));
+        bots.map(|bot| {
+            in_chat(config, Chat::direct(bot.direct_address(&owner.id)), Some(&owner.id))
+        })
+    });
+    let chat = chats.min_by_key(|chat| chat.session.agent() != Some(agent));
+    Ok(chat.map(Some).ok_or_else(text::skipped_no_owner))
+}
 
-    /// When `recipient` last wrote; 0 if never.
-    pub(super) async fn last_use(&self, recipient: &Recipient) -> Result<u64, StoreError> {
-        Ok(self.engine.view(&recipient.session).await?.session.updated_at)
+fn in_chat(config: &Config, chat: Chat, sender_id: Option<&str>) -> Recipient {
+    let route = access::route(config, &origin(&chat, sender_id), None);
+    let requester =
+        Requester { person: route.person, name: REQUESTER_NAME.into(), shared: route.shared };
+    Recipient { session: route.session, chat: Some(chat), requester }
+}
+
+fn on_the_web(agent: &str, name: &str) -> Recipient {
+    Recipient { session: SessionKey::new(agent, name), chat: None, requester: requester_for(None) }
+}
+
+/// The origin that a message from `sender_id` in `chat` would have.
+fn origin(chat: &Chat, sender_id: Option<&str>) -> Origin {
+    let place = match chat.is_direct() {
+        true => ChatKind::Direct,
+        false => ChatKind::Group { rooms: chat.rooms.clone() },
+    };
+    let sender = Sender { id: sender_id.map(String::from), ..Sender::default() };
+    Origin { address: chat.address.clone(), place, sender }
+}
+
+/// Whose notes and budget a scheduled turn for `recipient` uses.
+pub(super) fn requester_for(recipient: Option<&Recipient>) -> Requester {
+    match recipient {
+        Some(recipient) => recipient.requester.clone(),
+        None => Requester { person: "schedule".into(), name: REQUESTER_NAME.into(), shared: false },
     }
 }
 
-fn web(agent: &str, name: &str) -> Recipient {
-    Recipient { session: SessionKey::new(agent, name), chat: None, asker: nobody() }
+/// The recipient's session. Without a recipient, it is the session in which an owner last wrote.
+pub(super) async fn session_or_last_owners(
+    engine: &Engine,
+    recipient: Option<&Recipient>,
+) -> Result<Session, StoreError> {
+    let key = match recipient {
+        Some(recipient) => Some(recipient.session.clone()),
+        None => engine.people.owners.last_chat().await?.map(|owner| owner.session),
+    };
+    match key {
+        Some(key) => Ok(engine.sessions.view(&key).await?.session),
+        None => Ok(Session::default()),
+    }
 }
 
-/// Who asks when an errand is for no person in particular.
-pub(super) fn nobody() -> Requester {
-    Requester { person: "schedule".into(), name: "a schedule".into(), shared: false }
+/// Whether the config still has the bot of the recipient's chat. The web page needs none.
+pub(super) fn has_bot(snapshot: &ConfigSnapshot, recipient: &Recipient) -> bool {
+    recipient.chat.as_ref().is_none_or(|chat| snapshot.bot(&chat.address.account).is_some())
+}
+
+/// Whether the recipient may still write in their chat, under any of their linked ids.
+pub(super) async fn has_access(engine: &Engine, recipient: &Recipient) -> Result<bool, StoreError> {
+    let (config, person) = (engine.config.snapshot().config.clone(), &recipient.requester.person);
+    let Some(chat) = &recipient.chat else { return Ok(true) };
+    let account = &chat.address.account;
+    let Some(bot) = config.bot(account) else { return Ok(false) };
+    let linked = config.people.links.iter();
+    let linked = linked.filter(|(who, name)| *name == person && who.channel == account.channel);
+    let own_id = person.strip_prefix(&format!("{}:", account.channel));
+    let ids: Vec<_> = linked.map(|(who, _)| who.id.as_str()).chain(own_id).collect();
+    for id in ids {
+        let status = engine.people.status(&config, account, Some(id)).await?;
+        if let AccessDecision::Admitted { .. } = access::admit(bot, &origin(chat, Some(id)), status)
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

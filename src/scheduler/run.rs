@@ -1,128 +1,160 @@
-//! One beat, or one run of a job: how it starts, and what is remembered of it.
+//! One run of a heartbeat or a job: its id, its requests to the engine, and its record.
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Scheduler;
 use crate::{
     access::Rights,
-    engine::{Body, Outcome, Request, now_ms},
+    clock::now_ms,
+    engine::{Engine, Request, RequestBody, RequestOutcome},
     level::Level,
     protocol::RunStatus,
-    session::{Errand, Recipient, Relay, Report, Requester, SessionKey},
+    session::{Recipient, Requester, ScheduledMessage, ScheduledTurn, SessionKey, TurnReport},
     settings::Overrides,
-    store::StoreError,
+    store::{StoreError, table::TableEvents},
     text::{self, Text, truncate},
 };
 
-/// The most characters of an answer that are remembered.
-const DETAIL: usize = 500;
-/// How long somebody who starts a run by hand waits for its end.
-const PATIENCE: Duration = Duration::from_secs(20);
+/// How much of an answer a record keeps.
+const MAX_DETAIL_CHARS: usize = 500;
+/// How long somebody who starts a run by hand waits for its result.
+const MANUAL_RUN_TIMEOUT: Duration = Duration::from_secs(20);
 
-/// What a beat or a run of a job did.
+/// The heartbeat or job that a run belongs to. A run's id starts with its owner.
+#[derive(Clone, Copy)]
+pub(super) enum RunOwner<'a> {
+    /// The heartbeat of this agent.
+    Heartbeat(&'a str),
+    /// The job with this id.
+    Job(&'a str),
+}
+
+impl<'a> RunOwner<'a> {
+    pub(super) fn of_run(run_id: &'a str) -> Self {
+        let owner = run_id.rsplit_once('/').map_or(run_id, |(owner, _)| owner);
+        match owner.strip_prefix("heartbeats/") {
+            Some(agent) => Self::Heartbeat(agent),
+            None => Self::Job(owner.trim_start_matches("cron/")),
+        }
+    }
+
+    /// The id of a scheduled run. The same `time` gives the same id, so a repeat is recognised.
+    pub(super) fn run_id(self, time: u64) -> String {
+        match self {
+            Self::Heartbeat(agent) => format!("heartbeats/{agent}/{time}"),
+            Self::Job(id) => format!("cron/{id}/{time}"),
+        }
+    }
+
+    pub(super) fn manual_run_id(self) -> String {
+        format!("{}-{:08x}", self.run_id(now_ms()), rand::random::<u32>())
+    }
+}
+
+/// What one run did.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Run {
-    /// Its id.
+pub struct RunRecord {
     pub id: String,
-    /// When it ended or, until then, began; when it was due, if it was missed.
+    /// When it ended. While it runs, this is when it began; for a missed run, when it was due.
     pub at: u64,
-    /// What came of it.
     pub status: RunStatus,
-    /// The start of what the model said, or why it said nothing.
+    /// The start of the model's answer, or why there is none.
     pub detail: String,
     /// The model that answered.
     pub model: Option<String>,
-    /// Its level.
     pub level: Option<Level>,
     /// The tokens that it took, in and out.
     pub tokens: u64,
 }
 
-impl Run {
+impl RunRecord {
     pub(super) fn new(id: &str, status: RunStatus, detail: impl Into<Text>) -> Self {
-        let detail = truncate(&detail.into().to_string(), DETAIL);
+        let detail = truncate(&detail.into().to_string(), MAX_DETAIL_CHARS);
         Self { id: id.into(), at: now_ms(), status, detail, model: None, level: None, tokens: 0 }
     }
 
-    pub(super) fn reported(id: &str, status: RunStatus, report: &Report) -> Self {
+    pub(super) fn skipped(id: &str, reason: impl Into<Text>) -> Self {
+        Self::new(id, RunStatus::Skipped, reason)
+    }
+
+    pub(super) fn from_report(id: &str, status: RunStatus, report: &TurnReport) -> Self {
         let (Ok(detail) | Err(detail)) = &report.answer;
-        let (model, level) = report.ran.clone().unzip();
+        let (model, level) = report.model_and_level.clone().unzip();
         Self { model, level, tokens: report.tokens, ..Self::new(id, status, detail) }
     }
-}
 
-/// An errand, with all that its request needs.
-pub(super) struct Order {
-    pub(super) session: SessionKey,
-    pub(super) asker: Requester,
-    pub(super) rights: Rights,
-    pub(super) overrides: Overrides,
-    pub(super) errand: Errand,
-}
-
-impl Scheduler {
-    /// Hands `order` to the engine as the run `id`.
-    pub(super) async fn start(&self, id: &str, order: Order) -> Result<Run, StoreError> {
-        let Order { session, asker, rights, overrides, errand } = order;
-        let (sender, body) = (asker.person.clone(), Body::Errand { errand, overrides });
-        let request = Request { id: id.into(), session, asker, sender, rights, chat: None, body };
-        Ok(match self.engine.submit(request).await? {
-            Outcome::Refused(why) => {
-                tracing::warn!(run = id, "a scheduled run was refused: {why}");
-                Run::new(id, RunStatus::Failed, &why)
-            }
-            Outcome::Ignored if !self.engine.store().seen(id).await? => {
-                Run::new(id, RunStatus::Skipped, text::skipped_still_running())
-            }
-            _ => Run::new(id, RunStatus::Running, ""),
-        })
-    }
-
-    /// Passes words of the run `id` on, once however often it is called.
-    pub(super) async fn relay(
-        &self,
-        id: &str,
-        to: &Recipient,
-        relay: Relay,
-    ) -> Result<(), StoreError> {
-        let Recipient { session, chat, asker } = to.clone();
-        let request = Request {
-            id: format!("{id}/relay"),
-            session,
-            sender: asker.person.clone(),
-            asker: Requester { shared: false, ..asker },
-            rights: Rights::WRITE,
-            chat,
-            body: Body::Relay(relay),
-        };
-        self.engine.submit(request).await.map(drop)
-    }
-
-    /// `run` once it has ended, as `find` gives it, or as it is after a while.
-    pub(super) async fn awaited<F>(&self, run: Run, find: impl Fn() -> F) -> Result<Run, StoreError>
+    /// Waits until `load` gives this run's final record. After a timeout, returns it as it is.
+    pub(super) async fn wait_for_end<F>(
+        self,
+        mut changes: TableEvents,
+        load: impl Fn() -> F,
+    ) -> Result<Self, StoreError>
     where
-        F: Future<Output = Result<Vec<Run>, StoreError>>,
+        F: Future<Output = Result<Vec<Self>, StoreError>>,
     {
-        let mut changes = self.engine.changed_values();
+        let is_final = |record: &Self| record.id == self.id && record.status != RunStatus::Running;
         let ended = async {
             loop {
-                let mut runs = find().await?.into_iter();
-                if let Some(ended) =
-                    runs.find(|now| now.id == run.id && now.status != RunStatus::Running)
-                {
-                    return Ok(ended);
+                if let Some(record) = load().await?.into_iter().find(is_final) {
+                    return Ok(record);
                 }
-                let _ = changes.recv().await;
+                changes.next().await;
             }
         };
-        tokio::time::timeout(PATIENCE, ended).await.unwrap_or(Ok(run))
+        tokio::time::timeout(MANUAL_RUN_TIMEOUT, ended).await.unwrap_or(Ok(self))
     }
 }
 
-/// The id of a run of `key` that somebody starts by hand.
-pub(super) fn by_hand(key: &str) -> String {
-    format!("{key}/{}-{:08x}", now_ms(), rand::random::<u32>())
+/// A scheduled turn, with all that its request needs.
+pub(super) struct RunRequest {
+    pub(super) session: SessionKey,
+    pub(super) requester: Requester,
+    pub(super) rights: Rights,
+    pub(super) overrides: Overrides,
+    pub(super) turn: ScheduledTurn,
+}
+
+impl RunRequest {
+    /// Submits the turn as the run `id`, and returns that run's first record.
+    pub(super) async fn submit(self, engine: &Engine, id: &str) -> Result<RunRecord, StoreError> {
+        let Self { session, requester, rights, overrides, turn } = self;
+        let (sender, body) =
+            (requester.person.clone(), RequestBody::ScheduledTurn { turn, overrides });
+        let request =
+            Request { id: id.into(), session, requester, sender, rights, chat: None, body };
+        Ok(match engine.admission.submit(request).await? {
+            RequestOutcome::Refused(reason) => {
+                tracing::warn!(run = id, "a scheduled run was refused: {reason}");
+                RunRecord::new(id, RunStatus::Failed, reason)
+            }
+            RequestOutcome::Ignored if !engine.tables.store().seen(id).await? => {
+                RunRecord::skipped(id, text::skipped_still_running())
+            }
+            _ => RunRecord::new(id, RunStatus::Running, ""),
+        })
+    }
+}
+
+/// Sends the message of the run `id`, only once however often this is called. Returns `false` if
+/// there is no recipient, or if the engine refuses the message.
+pub(super) async fn send_message(
+    engine: &Engine,
+    id: &str,
+    recipient: Option<&Recipient>,
+    message: ScheduledMessage,
+) -> Result<bool, StoreError> {
+    let Some(Recipient { session, chat, requester }) = recipient.cloned() else { return Ok(false) };
+    let request = Request {
+        // Stored request ids end this way.
+        id: format!("{id}/relay"),
+        session,
+        sender: requester.person.clone(),
+        requester,
+        rights: Rights::WRITE,
+        chat,
+        body: RequestBody::ScheduledMessage(message),
+    };
+    Ok(!matches!(engine.admission.submit(request).await?, RequestOutcome::Refused(_)))
 }

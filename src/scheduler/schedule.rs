@@ -8,8 +8,8 @@ use jiff::{Timestamp, ZonedDateTime, civil::DateTime};
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    clock::{format_time, timestamp},
     config::{Interval, Zone},
-    engine::{in_zone, timestamp},
 };
 
 /// When a job is due. Times are in milliseconds since 1970.
@@ -17,20 +17,15 @@ use crate::{
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub enum Schedule {
     /// Once.
-    At {
-        /// The time.
-        at: u64,
-    },
+    At { at: u64 },
     /// At an interval.
     Every {
-        /// The interval.
         every: Interval,
         /// The time from which it counts.
         from: u64,
     },
     /// As a five-field cron expression says.
     Cron {
-        /// The expression.
         cron: String,
         /// The zone of its times.
         tz: Zone,
@@ -44,15 +39,16 @@ impl Schedule {
         let time = (when.parse::<Timestamp>().ok())
             .or_else(|| zone.rules().to_timestamp(when.parse::<DateTime>().ok()?).ok())
             .map(ms);
-        // A bare `09:00` would pass for nine hours.
+        // A bare `09:00` would be read as nine hours.
         let delay = || {
             Interval::try_from(serde_json::Value::from(when)).ok().filter(|_| !when.contains(':'))
         };
         match time.or_else(|| Some(now + delay()?.ms())) {
             Some(at) if at > now => Ok(Self::At { at }),
-            Some(_) => {
-                Err(format!("at: that time has passed; it is now {}", in_zone(now, zone.rules())))
-            }
+            Some(_) => Err(format!(
+                "at: that time has passed; it is now {}",
+                format_time(now, zone.rules())
+            )),
             None => {
                 Err("at: must be a time such as 2027-03-05T09:00, or a delay such as 20m".into())
             }
@@ -82,7 +78,7 @@ impl Schedule {
         }
     }
 
-    /// The last time up to `time` at which it was due, given that it was at `first`.
+    /// The last time up to `time` at which it was due. `first` is known to be such a time.
     pub(super) fn latest(&self, first: u64, time: u64) -> u64 {
         let latest = match self {
             Self::At { .. } => None,
@@ -95,10 +91,9 @@ impl Schedule {
         latest.unwrap_or(first).max(first)
     }
 
-    /// It in a few words.
     pub fn describe(&self) -> String {
         match self {
-            Self::At { at } => format!("once, {}", in_zone(*at, Zone::default().rules())),
+            Self::At { at } => format!("once, {}", format_time(*at, Zone::default().rules())),
             Self::Every { every, .. } => format!("every {}", String::from(*every)),
             Self::Cron { cron, tz } => format!("{cron} ({})", String::from(tz.clone())),
         }

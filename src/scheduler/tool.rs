@@ -1,44 +1,50 @@
-//! The `cron` tool. It only writes jobs; the agenda fires them.
+//! The `cron` tool. It only writes jobs, which the timer then runs.
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
-use super::{
-    CronPlugin, Job, NewJob, ScheduleError, Scheduler,
-    job::{Authority, Creator},
-};
+use super::{Authority, Creator, Job, NewJob, ScheduleError, job_store::JobStore};
 use crate::{
+    access::Caller,
     agent::{Label, Plugin, Scope, Tool, ToolError, Turn, read_arguments},
+    clock::format_time,
     config::Zone,
-    engine::in_zone,
+    people::{Owners, People},
     provider::ToolSpec,
-    session::{Chat, Queued, Recipient, SessionKey, Task},
+    store::table::Tables,
     text,
 };
 
-/// The most jobs that an owner, and that anyone else, may have made by asking.
-const MAX_JOBS: (usize, usize) = (1000, 20);
-/// The arguments that a model may give a new job. Where it goes is not the model's to choose.
+/// How many unfinished jobs one person may have made through the tool.
+const MAX_JOBS_PER_OWNER: usize = 1000;
+const MAX_JOBS_PER_GUEST: usize = 20;
+/// The arguments that a model may give a new job. It may not choose the job's target.
 const ARGUMENTS: [&str; 8] = ["name", "message", "at", "every", "cron", "tz", "model", "thinking"];
 
-pub(super) struct Offer(pub(super) Arc<dyn Tool>);
+/// The plugin that offers the `cron` tool.
+pub fn cron_plugin(tables: &Tables) -> Arc<dyn Plugin> {
+    Arc::new(CronPlugin(Arc::new(CronTool::new(tables))))
+}
+
+struct CronPlugin(Arc<dyn Tool>);
 
 #[async_trait]
-impl Plugin for Offer {
+impl Plugin for CronPlugin {
     async fn tools(&self, _: &Scope<'_>) -> Vec<Arc<dyn Tool>> {
         vec![self.0.clone()]
     }
 }
 
-pub(super) struct CronTool {
-    plugin: CronPlugin,
+struct CronTool {
+    jobs: JobStore,
+    owners: Owners,
     spec: ToolSpec,
 }
 
 impl CronTool {
-    pub(super) fn new(plugin: CronPlugin) -> Self {
+    fn new(tables: &Tables) -> Self {
         let text = |about| json!({ "type": "string", "description": about });
         let properties = json!({
             "action": { "type": "string", "enum": ["add", "list", "remove"] },
@@ -57,7 +63,42 @@ impl CronTool {
             description: "Reminders and recurring jobs, answered in this chat. To add one, give message and one of at, every and cron.".into(),
             parameters: json!({ "type": "object", "properties": properties, "required": ["action"] }),
         };
-        Self { plugin, spec }
+        Self { jobs: JobStore::new(tables), owners: People::new(tables).owners, spec }
+    }
+
+    /// Adds a job for `caller`, who already has `unfinished` ones.
+    async fn add(
+        &self,
+        arguments: &Value,
+        caller: &Caller,
+        agent: &str,
+        unfinished: usize,
+    ) -> Result<String, ToolError> {
+        let Caller { config, requester, owner, all_tools, recipient, scheduled } = caller.clone();
+        let limit = if owner { MAX_JOBS_PER_OWNER } else { MAX_JOBS_PER_GUEST };
+        if unfinished >= limit {
+            let advice = format!("At most {limit} may wait; remove one first.");
+            return Err(ToolError::new(text::too_many_jobs(), advice));
+        }
+        // Models often send an empty string for an argument that they do not want.
+        let given = ARGUMENTS.iter().map(|name| (*name, arguments[name].clone()));
+        let given: Value = given.filter(|(_, value)| !value.is_null() && *value != "").collect();
+        let new: NewJob = read_arguments(&given)?;
+        let is_chat_user = match scheduled {
+            true => self.owners.has_identity(&config, &requester.person).await?,
+            false => recipient.as_ref().is_some_and(|recipient| recipient.chat.is_some()),
+        };
+        let authority = match (owner, is_chat_user) {
+            (false, _) => Authority::Guest,
+            (true, true) => Authority::Owner,
+            (true, false) => Authority::Admin,
+        };
+        let creator =
+            Creator::Turn { requester, recipient: recipient.map(Box::new), authority, all_tools };
+        let (zone, agent) =
+            (new.tz.clone().unwrap_or_default(), super::find_agent(&config, Some(agent))?);
+        let job = self.jobs.add(new, creator, &config, agent, owner).await?;
+        Ok(format!("Added {}", describe(&job, &zone)))
     }
 }
 
@@ -65,7 +106,7 @@ impl From<ScheduleError> for ToolError {
     fn from(error: ScheduleError) -> Self {
         match error {
             ScheduleError::Invalid(why) => Self::bad_arguments(why),
-            ScheduleError::Store(fault) => fault.into(),
+            ScheduleError::Store(error) => error.into(),
         }
     }
 }
@@ -87,90 +128,43 @@ impl Tool for CronTool {
     }
 
     async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
-        let gone = || ToolError::new(text::scheduler_not_running(), "");
-        let (scheduler, turn) = (self.plugin.scheduler().ok_or_else(gone)?, scope.turn);
-        let made: Vec<_> =
-            scheduler.jobs().await?.into_iter().filter(|job| is_made_by(job, turn)).collect();
-        let mut own = made.iter().filter(|job| turn.private || is_made_in(job, turn));
+        let (turn, mut jobs) = (scope.turn, self.jobs.list().await?);
+        jobs.retain(|job| is_made_by(job, turn));
+        // A group must not see the jobs that a member made elsewhere.
+        let mut visible = jobs.iter().filter(|job| turn.private || is_made_in(job, turn));
         match arguments["action"].as_str().unwrap_or_default() {
             "add" => {
-                let session = SessionKey::stored(turn.conversation.clone());
-                let asking =
-                    scheduler.engine.transcript(&session, None, 0).await?.queue.into_iter().next();
-                let waiting = made.iter().filter(|job| job.next.is_some()).count();
-                add(&scheduler, arguments, turn, asking.ok_or_else(gone)?, waiting).await
+                let unfinished = jobs.iter().filter(|job| job.next.is_some()).count();
+                self.add(arguments, &turn.caller, &turn.persona.id, unfinished).await
             }
-            "list" => Ok(own
-                .map(|job| line(job, &Zone::default()))
-                .reduce(|all, line| all + "\n" + &line)
-                .unwrap_or("No jobs.".into())),
+            "list" => {
+                let lines: Vec<_> = visible.map(|job| describe(job, &Zone::default())).collect();
+                Ok(if lines.is_empty() { "No jobs.".into() } else { lines.join("\n") })
+            }
             "remove" => {
-                let job = own.find(|job| arguments["id"] == job.id.as_str());
-                let job = job.ok_or_else(|| {
-                    ToolError::bad_arguments("id: no job here has it; list them first")
-                })?;
-                Ok(format!("Removed {:?}.", scheduler.remove_job(&job.id).await?.name))
+                let unknown =
+                    || ToolError::bad_arguments("id: no job here has it; list them first");
+                let job =
+                    visible.find(|job| arguments["id"] == job.id.as_str()).ok_or_else(unknown)?;
+                Ok(format!("Removed {:?}.", self.jobs.remove(&job.id).await?.name))
             }
             _ => Err(ToolError::bad_arguments("action: must be add, list or remove")),
         }
     }
 }
 
-async fn add(
-    scheduler: &Scheduler,
-    arguments: &Value,
-    turn: &Turn,
-    asking: Queued,
-    waiting: usize,
-) -> Result<String, ToolError> {
-    let Queued { asker, owner, all_tools, chat, task, .. } = asking;
-    let most = if owner { MAX_JOBS.0 } else { MAX_JOBS.1 };
-    if waiting >= most {
-        return Err(ToolError::new(
-            text::too_many_jobs(),
-            format!("At most {most} may wait; remove one first."),
-        ));
-    }
-    // Models often fill an argument that they do not want with an empty text.
-    let given = ARGUMENTS.iter().map(|name| (*name, &arguments[name]));
-    let given: Value = given
-        .filter(|(_, value)| !value.is_null() && **value != "")
-        .map(|(name, value)| (name, value.clone()))
-        .collect();
-    let new: NewJob = read_arguments(&given)?;
-    let (from_chat, recipient) = match task {
-        Task::Errand(errand) => (scheduler.is_owner(&asker).await?, errand.recipient),
-        _ => {
-            let session = SessionKey::stored(turn.conversation.clone());
-            let chat = chat.map(|chat| Chat { message: None, ..chat });
-            (chat.is_some(), Some(Recipient { session, chat, asker: asker.clone() }))
-        }
-    };
-    let authority = match (owner, from_chat) {
-        (false, _) => Authority::Guest,
-        (true, true) => Authority::Owner,
-        (true, false) => Authority::Admin,
-    };
-    let creator = Creator::Turn { asker, recipient: recipient.map(Box::new), authority, all_tools };
-    let zone = new.tz.clone().unwrap_or_default();
-    Ok(format!(
-        "Added {}",
-        line(&scheduler.store_job(new, &turn.persona.id, creator, owner).await?, &zone)
-    ))
-}
-
 fn is_made_by(job: &Job, turn: &Turn) -> bool {
-    matches!(&job.creator, Creator::Turn { asker, .. } if asker.person == turn.person)
+    matches!(&job.creator, Creator::Turn { requester, .. } if requester.person == turn.person)
 }
 
 fn is_made_in(job: &Job, turn: &Turn) -> bool {
     matches!(&job.creator, Creator::Turn { recipient: Some(to), .. } if to.session.as_str() == turn.conversation)
 }
 
-fn line(job: &Job, zone: &Zone) -> String {
+fn describe(job: &Job, zone: &Zone) -> String {
     let next = job
         .next
-        .map_or_else(|| "done".into(), |next| format!("next {}", in_zone(next, zone.rules())));
+        .map_or_else(|| "done".into(), |next| format!("next {}", format_time(next, zone.rules())));
     let last =
         job.runs.last().map(|run| format!("; last run {:?}", run.status)).unwrap_or_default();
     format!("{} {:?}: {}; {next}{last}", job.id, job.name, job.schedule.describe())

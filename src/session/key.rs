@@ -43,20 +43,20 @@ impl SessionKey {
         }
     }
 
-    /// A key as the store gives it back.
+    /// Wraps a key that was read from the store.
     pub fn stored(key: String) -> Self {
         Self(key.into())
     }
 
-    /// The outbox for messages to `address` that belong to no conversation, such as pairing codes.
-    /// It is never listed, and is removed when it is empty.
+    /// The session for messages to `address` that belong to no conversation, such as pairing codes.
+    /// It is never listed, and is removed once its outbox is empty.
     pub fn notices(address: &Address) -> Self {
         Self(format!("notices:{}:{}", address.account, address.chat).into())
     }
 
-    /// The session in which the errands `name` of `agent` run. It is never listed, and is removed
-    /// when it has nothing to do.
-    pub fn errands(agent: &str, name: &str) -> Self {
+    /// The session in which the heartbeat or job `name` of `agent` runs. It is never listed, and is
+    /// removed when it has nothing to do. The prefix is part of the store format.
+    pub fn background(agent: &str, name: &str) -> Self {
         Self(format!("errands:{agent}:{name}").into())
     }
 
@@ -70,7 +70,6 @@ impl SessionKey {
         self.0.strip_prefix("agent:").or(self.0.strip_prefix("errands:"))?.split(':').next()
     }
 
-    /// The key as text.
     pub fn as_str(&self) -> &str {
         &self.0
     }

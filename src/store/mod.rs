@@ -8,6 +8,7 @@ mod lead;
 mod limits;
 pub mod postgres;
 pub mod sled;
+pub mod table;
 pub mod transfer;
 
 use std::ops::Range;

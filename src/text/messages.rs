@@ -122,6 +122,8 @@ messages! {
     reply_cut();
     reply_interrupted();
     no_model();
+    done_by_other_replica();
+    failed_on_other_replica();
     fallback_used(cause, model, level);
     footer(model, level, tokens, seconds);
     tokens_split(thinking, answer);
@@ -240,7 +242,6 @@ messages! {
     server_unavailable();
     server_timed_out();
     tool_reported_error();
-    scheduler_not_running();
     too_many_jobs();
 
     // Lines of /trace

@@ -51,6 +51,7 @@ impl ModelChoice {
             persona: parent.persona.clone(),
             conversation: parent.conversation.clone(),
             person: parent.person.clone(),
+            caller: parent.caller.clone(),
             models: parent.models.clone(),
             model,
             fallbacks,

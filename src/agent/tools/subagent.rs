@@ -57,7 +57,7 @@ impl Tool for Subagent {
 
     async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
         let SubagentArguments { task } = read_arguments(arguments)?;
-        let question = Question { context: vec![ROLE.into()], text: task, parts: Vec::new() };
+        let question = Question { context: vec![ROLE.into()], text: task, ..Question::default() };
         let mut turn = read_arguments::<ModelChoice>(arguments)?.turn(scope.turn, question)?;
         let number = scope.context.subagents.fetch_add(1, Ordering::Relaxed) + 1;
         if number > self.max_per_turn {

@@ -1,9 +1,8 @@
 //! Invite links, pairing and command approvals.
 
-use std::sync::Arc;
-
 use crate::{
-    engine::{Engine, Pairing},
+    engine::Engine,
+    people,
     protocol::{
         ACK, Ack, ApprovalInfo, ApprovalList, BotLinks, DecideApproval, GatewayError, Links,
         PairedPerson, PairingList, PairingRequest,
@@ -12,15 +11,15 @@ use crate::{
 
 /// The links for becoming the owner and for adding each bot to a server.
 pub async fn links(engine: &Engine) -> Result<Links, GatewayError> {
-    let owner_code = engine.owner_code().await?;
-    let setup = engine.setup();
-    let bots = setup.links.iter().map(|link| {
-        let identity = link.identity().borrow().clone();
+    let owner_code = engine.people.owners.code(&engine.config.snapshot().config).await?;
+    let snapshot = engine.config.snapshot();
+    let bots = snapshot.bots.iter().map(|bot| {
+        let identity = bot.identity().borrow().clone();
         let name = identity.as_ref().map(|identity| identity.name.clone());
         let identity = identity.unwrap_or_default();
         BotLinks {
-            channel: link.account.channel.clone(),
-            account: link.account.id.clone(),
+            channel: bot.account.channel.clone(),
+            account: bot.account.id.clone(),
             name,
             owner_link: identity.start_link.zip(owner_code.as_ref()).map(|(to, code)| to + code),
             invite_link: identity.invite_link,
@@ -30,21 +29,18 @@ pub async fn links(engine: &Engine) -> Result<Links, GatewayError> {
 }
 
 pub(super) async fn pairings(engine: &Engine) -> Result<PairingList, GatewayError> {
-    let paired = engine.grants().await?.into_iter().map(|grant| PairedPerson {
+    let paired = engine.people.grants().await?.into_iter().map(|grant| PairedPerson {
         person: grant.person.to_string(),
         name: grant.name,
         account: grant.account.to_string(),
         owner: grant.owner,
     });
-    let requests = engine.pairings().await?.into_iter().map(request).collect();
+    let requests = engine.people.pairings.open_requests().await?.into_iter().map(request).collect();
     Ok(PairingList { requests, paired: paired.collect() })
 }
 
-pub(super) async fn approve(
-    engine: &Arc<Engine>,
-    code: &str,
-) -> Result<PairingRequest, GatewayError> {
-    let approved = engine.approve_pairing(code).await?;
+pub(super) async fn approve(engine: &Engine, code: &str) -> Result<PairingRequest, GatewayError> {
+    let approved = engine.pairing.approve(code).await?;
     approved
         .map(request)
         .ok_or_else(|| GatewayError::invalid("that code is unknown or has expired"))
@@ -52,10 +48,10 @@ pub(super) async fn approve(
 
 pub(super) async fn revoke(engine: &Engine, person: &str) -> Result<Ack, GatewayError> {
     let unknown = "that person is not paired; give an id in the form CHANNEL:ID";
-    engine.revoke(person).await?.then_some(ACK).ok_or_else(|| GatewayError::invalid(unknown))
+    engine.people.revoke(person).await?.then_some(ACK).ok_or_else(|| GatewayError::invalid(unknown))
 }
 
-fn request(pairing: Pairing) -> PairingRequest {
+fn request(pairing: people::PairingRequest) -> PairingRequest {
     PairingRequest {
         code: pairing.code,
         person: pairing.person.to_string(),
@@ -66,7 +62,7 @@ fn request(pairing: Pairing) -> PairingRequest {
 }
 
 pub(super) async fn approvals(engine: &Engine) -> Result<ApprovalList, GatewayError> {
-    let approvals = engine.approvals().await?.into_iter().map(|approval| ApprovalInfo {
+    let approvals = engine.approvals.pending().await?.into_iter().map(|approval| ApprovalInfo {
         id: approval.id,
         session_key: approval.session_key.to_string(),
         person: approval.person,
@@ -77,7 +73,7 @@ pub(super) async fn approvals(engine: &Engine) -> Result<ApprovalList, GatewayEr
 }
 
 pub(super) async fn decide(engine: &Engine, decision: DecideApproval) -> Result<Ack, GatewayError> {
-    let decided = engine.decide(&decision.id, decision.allow).await?;
+    let decided = engine.approvals.decide(&decision.id, decision.allow).await?;
     decided
         .map(|_| ACK)
         .ok_or_else(|| GatewayError::invalid("that command is no longer waiting for approval"))

@@ -5,15 +5,15 @@ use thinkd_channel::Message;
 use super::{ClientState, random_id};
 use crate::{
     directive::{self, MENU},
-    engine::{self, Body, Outcome},
+    engine::{self, RequestBody, RequestOutcome},
     gateway::events,
-    present,
     protocol::{
         AbortChat, AbortResult, CommandList, GatewayError, SendChat, SendResult, SendStatus,
         SlashCommand, Subscribe,
     },
     session::SessionKey,
     settings::{Directive, Setting},
+    text,
 };
 
 /// The size limit for an idempotency key.
@@ -74,15 +74,18 @@ impl ClientState<'_> {
             .collect();
         let message = Message { text: params.message, addressed: true, ..Message::default() };
         let id = events::request_id(&session, &run_id);
-        let outcome = self.submit(id.clone(), &session, Body::Message { message, inline }).await?;
+        let outcome =
+            self.submit(id.clone(), &session, RequestBody::Message { message, inline }).await?;
         let (status, text) = match outcome {
-            Outcome::Queued => {
-                self.runs.locate(&self.gateway.engine, &session, &id).await;
+            RequestOutcome::Queued => {
+                self.runs.track_if_remote(&self.gateway.engine, &session, &id).await;
                 (SendStatus::Accepted, None)
             }
-            Outcome::Answered(text) => (SendStatus::Ok, Some(text)),
-            Outcome::Stopping => (SendStatus::Ok, Some(present::commands::stopped(0))),
-            Outcome::Ignored => return Err(GatewayError::invalid("that is for another bot")),
+            RequestOutcome::Answered(text) => (SendStatus::Ok, Some(text.to_string())),
+            RequestOutcome::Stopping => (SendStatus::Ok, Some(text::stopped(0).to_string())),
+            RequestOutcome::Ignored => {
+                return Err(GatewayError::invalid("that is for another bot"));
+            }
             _ => (SendStatus::Repeat, None),
         };
         let sent = SendResult { run_id, session_key: session.to_string(), status, text };
@@ -92,7 +95,7 @@ impl ClientState<'_> {
     pub(super) async fn abort(&self, params: AbortChat) -> Result<AbortResult, GatewayError> {
         let (session, mut draft) = (self.key(&params.session_key)?, None);
         if let Some(run) = params.run_id {
-            let now = self.gateway.engine.transcript(&session, None, 0).await?;
+            let now = self.gateway.engine.sessions.transcript(&session, None, 0).await?;
             if now.queue.first().is_none_or(|running| events::run_id(&running.run) != run) {
                 return Ok(AbortResult { ok: true, aborted: false });
             }
@@ -100,8 +103,8 @@ impl ClientState<'_> {
             // stopped.
             draft = Some(engine::draft_id(now.view.session.queue.start));
         }
-        let outcome = self.submit(random_id(), &session, Body::Stop { draft }).await?;
-        Ok(AbortResult { ok: true, aborted: outcome == Outcome::Stopping })
+        let outcome = self.submit(random_id(), &session, RequestBody::Stop { draft }).await?;
+        Ok(AbortResult { ok: true, aborted: outcome == RequestOutcome::Stopping })
     }
 
     pub(super) fn subscribe(&mut self, keys: &[String]) -> Result<Subscribe, GatewayError> {
@@ -117,7 +120,7 @@ impl ClientState<'_> {
     }
 
     /// Whether `event` should be sent to this client.
-    pub(in crate::gateway) fn follows(&self, event: &engine::Event) -> bool {
+    pub(in crate::gateway) fn follows(&self, event: &engine::SessionEvent) -> bool {
         let wanted = self.subscribed.as_ref().is_none_or(|keys| keys.contains(&event.session));
         self.scope.is_some() && (wanted || event.run.is_none())
     }

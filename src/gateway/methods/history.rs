@@ -9,7 +9,7 @@ use crate::{
         ChatMessage, ChatPart, ChatRole, GatewayError, GetHistory, HistoryMessage, HistoryPage,
         QueuedMessage, RunProgress,
     },
-    session::{Queued, Task},
+    session::{QueuedTurn, Task},
     settings::{Reasoning, Resolved, Setting, Verbose},
 };
 
@@ -27,15 +27,17 @@ impl ClientState<'_> {
     pub(super) async fn history(&self, params: GetHistory) -> Result<HistoryPage, GatewayError> {
         let (engine, key) = (&self.gateway.engine, self.key(&params.session_key)?);
         let limit = params.limit.unwrap_or(USUAL_LIMIT).min(MAX_LIMIT);
-        let transcript = engine.transcript(&key, params.before, limit.min(STRETCH)).await?;
-        let (view, setup) = (transcript.view, engine.setup());
-        let now = view.scope(&setup, self.is_admin()).resolve(&view.session.overrides);
+        let transcript =
+            engine.sessions.transcript(&key, params.before, limit.min(STRETCH)).await?;
+        let (view, snapshot) = (transcript.view, engine.config.snapshot());
+        let now = view.scope(&snapshot, self.is_admin()).resolve(&view.session.overrides);
         let mut first = transcript.first + transcript.entries.len() as u64;
         let oldest = first.saturating_sub(limit);
         let (mut entries, mut messages, mut bytes) = (transcript.entries, Vec::new(), 0);
         while first > oldest && bytes < MAX_BYTES {
             if entries.is_empty() {
-                let earlier = engine.transcript(&key, Some(first), STRETCH.min(first - oldest));
+                let earlier =
+                    engine.sessions.transcript(&key, Some(first), STRETCH.min(first - oldest));
                 entries = earlier.await?.entries;
             }
             let Some(entry) = entries.pop() else { break };
@@ -56,7 +58,7 @@ impl ClientState<'_> {
             queue: transcript.queue.into_iter().filter_map(waiting).collect(),
             progress: transcript.progress.map(|progress| RunProgress {
                 run_id: run_id(&progress.run).into(),
-                seq: progress.step,
+                seq: progress.sequence,
                 reasoning: progress.reasoning,
                 answer: progress.answer,
             }),
@@ -115,12 +117,12 @@ fn outcome(result: &ToolResult, verbose: Verbose) -> Option<String> {
 }
 
 /// What a schedule has queued is nobody's message.
-fn waiting(queued: Queued) -> Option<QueuedMessage> {
+fn waiting(queued: QueuedTurn) -> Option<QueuedMessage> {
     let text = match queued.task {
         Task::Ask { text, .. } => text,
         Task::Retry => "/retry".into(),
         Task::Compact => "/compact".into(),
-        Task::Errand(_) | Task::Relay(_) => return None,
+        Task::Scheduled(_) | Task::Send(_) => return None,
     };
-    Some(QueuedMessage { run_id: run_id(&queued.run).into(), text, at: queued.at })
+    Some(QueuedMessage { run_id: run_id(&queued.run).into(), text, at: queued.received_at })
 }

@@ -20,7 +20,7 @@ use tokio::task::JoinSet;
 use super::Gateway;
 use crate::{
     access::Rights,
-    engine::{Body, Outcome, Request},
+    engine::{Request, RequestBody, RequestOutcome},
     protocol::{
         ErrorCode, GatewayError, GatewayEvent, JobInfo, MethodCall, OperatorScope, RunInfo,
     },
@@ -91,7 +91,7 @@ impl<'a> ClientState<'a> {
             MethodCall::AbortChat(params) => json(self.abort(params).await?),
             MethodCall::Subscribe(params) => json(self.subscribe(&params.session_keys)?),
             MethodCall::ListCommands(_) => json(chat::commands()),
-            MethodCall::ListModels(_) => json(status::models(&engine.setup().config)),
+            MethodCall::ListModels(_) => json(status::models(&engine.config.snapshot().config)),
             MethodCall::GetHealth(_) => json(gateway.health()),
             MethodCall::GetStatus(_) => json(gateway.status().await),
             MethodCall::ListUsage(_) => json(status::usage(engine).await?),
@@ -104,16 +104,20 @@ impl<'a> ClientState<'a> {
             MethodCall::ListJobs(params) => json(schedules::list(scheduler, params).await?),
             MethodCall::AddJob(params) => json(schedules::add(scheduler, params).await?),
             MethodCall::RunJob(job) => {
-                return self
-                    .spawn_manual_run(id, async move |scheduler| scheduler.run_job(&job.id).await);
+                return self.spawn_manual_run(id, async move |scheduler| {
+                    scheduler.jobs.run_now(&job.id).await
+                });
             }
-            MethodCall::RemoveJob(job) => json(JobInfo::from(scheduler.remove_job(&job.id).await?)),
-            MethodCall::GetHeartbeats(params) => {
-                json(schedules::heartbeats(scheduler, &engine.setup().config, params.agent).await?)
+            MethodCall::RemoveJob(job) => {
+                json(JobInfo::from(scheduler.jobs.remove(&job.id).await?))
             }
+            MethodCall::GetHeartbeats(params) => json(
+                schedules::heartbeats(scheduler, &engine.config.snapshot().config, params.agent)
+                    .await?,
+            ),
             MethodCall::RunHeartbeat(beat) => {
                 return self.spawn_manual_run(id, async move |scheduler| {
-                    scheduler.beat_now(beat.agent.as_deref()).await
+                    scheduler.heartbeats.run_now(beat.agent.as_deref()).await
                 });
             }
             MethodCall::Scratch(params) => json(schedules::scratch(scheduler, params).await?),
@@ -128,7 +132,7 @@ impl<'a> ClientState<'a> {
         start: impl FnOnce(Scheduler) -> F,
     ) -> Result<Option<T>, GatewayError>
     where
-        F: Future<Output = Result<scheduler::Run, ScheduleError>> + Send + 'static,
+        F: Future<Output = Result<scheduler::RunRecord, ScheduleError>> + Send + 'static,
     {
         if self.manual_runs.len() == MAX_MANUAL_RUNS {
             let why = format!("this socket already waits for {MAX_MANUAL_RUNS} runs");
@@ -145,7 +149,8 @@ impl<'a> ClientState<'a> {
     }
 
     fn key(&self, text: &str) -> Result<SessionKey, GatewayError> {
-        SessionKey::parse(text, &self.gateway.engine.setup().config).map_err(GatewayError::invalid)
+        SessionKey::parse(text, &self.gateway.engine.config.snapshot().config)
+            .map_err(GatewayError::invalid)
     }
 
     /// Submits a request to the engine, and converts a refusal to an error.
@@ -153,8 +158,8 @@ impl<'a> ClientState<'a> {
         &self,
         id: String,
         session: &SessionKey,
-        body: Body,
-    ) -> Result<Outcome, GatewayError> {
+        body: RequestBody,
+    ) -> Result<RequestOutcome, GatewayError> {
         let engine = &self.gateway.engine;
         let (person, name, rights) = match self.is_admin() {
             true => ("gateway:admin", "Admin", Rights::ALL),
@@ -163,23 +168,25 @@ impl<'a> ClientState<'a> {
         // In a session that belongs to a chat, the client is a guest, and its memory notes must
         // stay out of the history. A patch involves no notes, so for a patch only a group counts as
         // shared, which its confirmation mentions.
-        let chat = engine.view(session).await?.session.chat;
-        let shared =
-            chat.is_some_and(|chat| !(chat.is_direct() && matches!(body, Body::Patch { .. })));
+        let chat = engine.sessions.view(session).await?.session.chat;
+        let shared = chat
+            .is_some_and(|chat| !(chat.is_direct() && matches!(body, RequestBody::Patch { .. })));
         let request = Request {
             id: id.clone(),
             session: session.clone(),
-            asker: Requester { person: person.into(), name: name.into(), shared },
+            requester: Requester { person: person.into(), name: name.into(), shared },
             sender: person.into(),
             rights,
             chat: None,
             body,
         };
-        match engine.submit(request).await? {
+        match engine.admission.submit(request).await? {
             // The queue may be full because it already holds this message.
-            Outcome::Refused(_) if engine.store().seen(&id).await? => Ok(Outcome::Repeat),
-            Outcome::Refused(why) => Err(GatewayError::invalid(why)),
-            Outcome::Forbidden(_) => Err(GatewayError::missing(OperatorScope::Admin)),
+            RequestOutcome::Refused(_) if engine.tables.store().seen(&id).await? => {
+                Ok(RequestOutcome::Repeat)
+            }
+            RequestOutcome::Refused(why) => Err(GatewayError::invalid(why)),
+            RequestOutcome::Forbidden(_) => Err(GatewayError::missing(OperatorScope::Admin)),
             outcome => Ok(outcome),
         }
     }

@@ -1,26 +1,27 @@
-//! Follows a client's own runs to their end, which each must have for the client.
+//! Makes sure that a client learns how each of its own runs ends.
 
 use std::collections::HashMap;
 
 use crate::{
-    conversation::Entry,
-    engine::{self, DeltaKind, Engine, EventKind},
+    conversation::{Entry, ReplyStatus},
+    engine::{DeltaKind, Engine, EventKind, SessionEvent},
     gateway::events,
     protocol::{ErrorCode, GatewayError, GatewayEvent, SendResult, SendStatus},
     session::{SessionKey, Task},
     store::StoreError,
+    text,
 };
 
-/// How far back in a history the answer of another replica is looked for.
-const RECENT: u64 = 200;
+/// How many of a history's last entries are searched for another replica's answer.
+const SEARCHED_ENTRIES: u64 = 200;
 
 /// The runs that a client has started, by the engine's id.
 #[derive(Default)]
 pub(in crate::gateway) struct RunTracker {
-    /// Those whose `agent` request waits for its second answer.
+    /// The runs whose `agent` request waits for its second response.
     awaited: HashMap<String, PendingResponse>,
-    /// Those that wait on another replica, whose events do not come here, each with its question.
-    elsewhere: HashMap<SessionKey, Vec<(String, Option<String>)>>,
+    /// The runs that are queued on another replica, whose events do not reach this one.
+    remote: HashMap<SessionKey, Vec<RemoteRun>>,
 }
 
 struct PendingResponse {
@@ -29,88 +30,88 @@ struct PendingResponse {
     streamed: bool,
 }
 
-/// What the end of a run adds for the `agent` request that started it.
+struct RemoteRun {
+    id: String,
+    /// Whether it always leaves a question in the history, which `/compact` does not.
+    asks_question: bool,
+}
+
+/// What is sent for an `agent` request when its run ends.
 pub(in crate::gateway) struct RunCompletion {
-    /// The answer as a delta, if it came in none: some clients read nothing else.
+    /// The answer as one delta, if it was not streamed. Some clients read nothing but deltas.
     pub(in crate::gateway) delta: Option<GatewayEvent>,
     pub(in crate::gateway) request: String,
     pub(in crate::gateway) result: Result<SendResult, GatewayError>,
 }
 
 impl RunTracker {
-    /// Has `request` answered again when `run` ends.
+    /// Arranges a second response to `request` for when `run` ends.
     pub(super) fn await_end(&mut self, run: String, request: &str) {
         self.awaited.insert(run, PendingResponse { request: request.into(), streamed: false });
     }
 
-    /// Notes `run` if it has joined a queue that another replica works through.
-    pub(super) async fn locate(&mut self, engine: &Engine, key: &SessionKey, run: &str) {
-        let is_foreign = |view: engine::SessionView| {
-            view.session.holder.is_some_and(|holder| holder != engine.store().replica())
-        };
-        if engine.view(key).await.is_ok_and(is_foreign)
-            && let Ok(transcript) = engine.transcript(key, None, 0).await
+    /// Starts to track `run` if it has joined a queue that another replica holds.
+    pub(super) async fn track_if_remote(&mut self, engine: &Engine, key: &SessionKey, run: &str) {
+        let holder = engine.sessions.view(key).await.ok().and_then(|view| view.session.holder);
+        if holder.is_some_and(|holder| holder != engine.tables.store().replica())
+            && let Ok((_, queue)) = engine.sessions.view_with_queue(key).await
         {
-            let queued = transcript.queue.into_iter().find(|queued| queued.run == run);
-            let question = queued.and_then(|queued| match queued.task {
-                Task::Ask { text, .. } => Some(text),
-                _ => None,
-            });
-            self.elsewhere.entry(key.clone()).or_default().push((run.into(), question));
+            let asks_question =
+                queue.iter().any(|turn| turn.run == run && matches!(turn.task, Task::Ask { .. }));
+            let runs = self.remote.entry(key.clone()).or_default();
+            runs.push(RemoteRun { id: run.into(), asks_question });
         }
     }
 
-    /// The ends of the runs that `event` shows another replica to have finished.
+    /// Returns a final event for each run that another replica has finished by the time of `event`.
     pub(in crate::gateway) async fn ended_elsewhere(
         &mut self,
         engine: &Engine,
-        event: &engine::Event,
-    ) -> Result<Vec<engine::Event>, StoreError> {
-        let Some(runs) = self.elsewhere.get_mut(&event.session) else { return Ok(Vec::new()) };
+        event: &SessionEvent,
+    ) -> Result<Vec<SessionEvent>, StoreError> {
+        let Some(runs) = self.remote.get_mut(&event.session) else { return Ok(Vec::new()) };
         let mut ended = Vec::new();
-        if let Some(here) = &event.run {
-            runs.retain(|(run, _)| run != here);
+        if let Some(local) = &event.run {
+            runs.retain(|run| run.id != *local);
         } else {
-            let now = engine.transcript(&event.session, None, RECENT).await?;
-            // What this replica has taken over has events of its own.
-            let ours = now.view.session.holder.as_deref() == Some(engine.store().replica());
-            let waits = |run: &str| now.queue.iter().any(|queued| queued.run == run);
-            ended.extend(runs.extract_if(.., |(run, _)| !waits(run)).map(|(run, question)| {
-                let what = outcome(&now.entries, question.as_deref());
-                engine::Event { session: event.session.clone(), run: Some(run), what }
+            let now = engine.sessions.transcript(&event.session, None, SEARCHED_ENTRIES).await?;
+            let has_ended = |run: &mut RemoteRun| now.queue.iter().all(|turn| turn.run != run.id);
+            ended.extend(runs.extract_if(.., has_ended).map(|run| SessionEvent {
+                session: event.session.clone(),
+                kind: final_event(&now.entries, &run),
+                run: Some(run.id),
             }));
-            runs.retain(|_| !ours);
+            // Runs that this replica has taken over get their events in the usual way.
+            if now.view.session.holder.as_deref() == Some(engine.tables.store().replica()) {
+                runs.clear();
+            }
         }
         if runs.is_empty() {
-            self.elsewhere.remove(&event.session);
+            self.remote.remove(&event.session);
         }
         Ok(ended)
     }
 
-    /// What is left to send, if `event` ends a run that a request waits for.
-    pub(in crate::gateway) fn ending(&mut self, event: &engine::Event) -> Option<RunCompletion> {
+    /// Returns what is left to send, if `event` ends a run that a request waits for.
+    pub(in crate::gateway) fn completion(&mut self, event: &SessionEvent) -> Option<RunCompletion> {
         let run = event.run.as_deref()?;
         let awaited = self.awaited.get_mut(run)?;
         let (run_id, mut delta) = (events::run_id(run), None);
-        let sent = |status, text| {
-            Ok(SendResult {
-                run_id: run_id.into(),
-                session_key: event.session.to_string(),
-                status,
-                text,
-            })
+        let response = |status, text| {
+            let session_key = event.session.to_string();
+            Ok(SendResult { run_id: run_id.into(), session_key, status, text })
         };
-        let result = match &event.what {
+        let result = match &event.kind {
             EventKind::Answered { text, .. } => {
                 delta = (!awaited.streamed)
                     .then(|| events::reply_as_delta(&event.session, run_id, text));
-                sent(SendStatus::Ok, Some(text.clone()))
+                response(SendStatus::Ok, Some(text.clone()))
             }
-            EventKind::Stopped => sent(SendStatus::Aborted, None),
-            EventKind::Failed(why) => Err(GatewayError::new(ErrorCode::Unavailable, why)),
-            what => {
+            EventKind::Stopped => response(SendStatus::Aborted, None),
+            EventKind::Failed(cause) => Err(GatewayError::new(ErrorCode::Unavailable, cause)),
+            other => {
                 awaited.streamed |=
-                    matches!(what, EventKind::Delta { strand: DeltaKind::Answer, .. });
+                    matches!(other, EventKind::Delta { kind: DeltaKind::Answer, .. });
                 return None;
             }
         };
@@ -118,23 +119,22 @@ impl RunTracker {
     }
 }
 
-/// What a history tells of the latest run that asked `question`.
-fn outcome(entries: &[Entry], question: Option<&str>) -> EventKind {
-    let answered = |text: &str| EventKind::Answered { text: text.into(), reasoning: None };
-    let unanswered = || EventKind::Failed("Another replica took that, and left no answer.".into());
-    let Some(question) = question else {
-        return answered("Another replica has seen to that; the history shows the result.");
-    };
-    let turns = entries.chunk_by(|_, next| !matches!(next, Entry::Question(_)));
-    let answer = turns.rev().find_map(|turn| match turn {
-        [Entry::Question(asked), .., Entry::Reply(reply)] if asked.text == question => {
-            Some(match reply.text.as_str() {
-                engine::STOPPED_NOTE => EventKind::Stopped,
-                engine::FAILED_NOTE => unanswered(),
-                text => answered(text),
-            })
+/// Reads from a history how `run` ended.
+fn final_event(entries: &[Entry], run: &RemoteRun) -> EventKind {
+    let mut turns = entries.chunk_by(|_, next| !matches!(next, Entry::Question(_)));
+    let reply = turns.find_map(|turn| match turn {
+        [Entry::Question(asked), .., Entry::Reply(reply)]
+            if asked.run.as_ref() == Some(&run.id) =>
+        {
+            Some(reply)
         }
         _ => None,
     });
-    answer.unwrap_or_else(unanswered)
+    let answered = |text: String| EventKind::Answered { text, reasoning: None };
+    match reply.map(|reply| (reply.status, &reply.text)) {
+        Some((ReplyStatus::Complete, text)) => answered(text.clone()),
+        Some((ReplyStatus::Stopped, _)) => EventKind::Stopped,
+        None if !run.asks_question => answered(text::done_by_other_replica().to_string()),
+        Some((ReplyStatus::Failed, _)) | None => EventKind::Failed(text::failed_on_other_replica()),
+    }
 }

@@ -6,25 +6,22 @@ use crate::{
         AddJob, GatewayError, HeartbeatInfo, HeartbeatList, JobInfo, JobPage, ListJobs, RunInfo,
         Scratch, ScratchText,
     },
-    scheduler::{self, Creator, Pulse, ScheduleError, Scheduler},
+    scheduler::{self, Creator, HeartbeatStatus, ScheduleError, Scheduler},
     store::MAX_PAGE,
 };
 
 pub(super) async fn list(scheduler: &Scheduler, params: ListJobs) -> Result<JobPage, GatewayError> {
-    fn sort_key(job: &scheduler::Job) -> (u64, &str) {
-        (job.next.unwrap_or(u64::MAX), &job.id)
-    }
     let after = params.cursor.as_deref().map(|cursor| {
         let sort_key = cursor.split_once(':').and_then(|(next, id)| Some((next.parse().ok()?, id)));
         sort_key.ok_or_else(|| GatewayError::invalid("that cursor is not from cron.list"))
     });
-    let (after, all) = (after.transpose()?, scheduler.jobs().await?);
-    let rest = &all[all.partition_point(|job| Some(sort_key(job)) <= after)..];
+    let (after, all) = (after.transpose()?, scheduler.jobs.list().await?);
+    let rest = &all[all.partition_point(|job| Some(job.sort_key()) <= after)..];
     let size = params.limit.unwrap_or(super::DEFAULT_PAGE_SIZE).min(MAX_PAGE).min(rest.len());
     let last = rest[..size].last().filter(|_| size < rest.len());
     Ok(JobPage {
         total: all.len(),
-        cursor: last.map(sort_key).map(|(next, id)| format!("{next}:{id}")),
+        cursor: last.map(scheduler::Job::sort_key).map(|(next, id)| format!("{next}:{id}")),
         jobs: rest[..size].iter().cloned().map(JobInfo::from).collect(),
     })
 }
@@ -32,7 +29,7 @@ pub(super) async fn list(scheduler: &Scheduler, params: ListJobs) -> Result<JobP
 pub(super) async fn add(scheduler: &Scheduler, params: AddJob) -> Result<JobInfo, GatewayError> {
     // The scheduler's type has the same field names, and its field types validate the values.
     let new = serde_path_to_error::deserialize(serde_json::json!(params));
-    Ok(scheduler.add_job(new.map_err(GatewayError::invalid)?).await?.into())
+    Ok(scheduler.jobs.add(new.map_err(GatewayError::invalid)?).await?.into())
 }
 
 pub(super) async fn heartbeats(
@@ -43,7 +40,8 @@ pub(super) async fn heartbeats(
     let all = || config.agents.iter().map(|agent| agent.id.clone()).collect();
     let mut heartbeats = Vec::new();
     for agent in agent.map_or_else(all, |agent| vec![agent]) {
-        let Pulse { agent, every, next, last } = scheduler.pulse(Some(&agent)).await?;
+        let HeartbeatStatus { agent, every, next, last } =
+            scheduler.heartbeats.status(Some(&agent)).await?;
         heartbeats.push(HeartbeatInfo { agent, every, next, last: last.map(RunInfo::from) });
     }
     Ok(HeartbeatList { heartbeats })
@@ -53,7 +51,8 @@ pub(super) async fn scratch(
     scheduler: &Scheduler,
     params: Scratch,
 ) -> Result<ScratchText, GatewayError> {
-    let text = scheduler.scratch(params.agent.as_deref(), params.text.as_deref()).await?;
+    let text =
+        scheduler.heartbeats.scratch(params.agent.as_deref(), params.text.as_deref()).await?;
     Ok(ScratchText { text })
 }
 
@@ -61,8 +60,8 @@ impl From<scheduler::Job> for JobInfo {
     fn from(job: scheduler::Job) -> Self {
         let (creator, target) = match job.creator {
             Creator::Admin(target) => ("admin".into(), describe_target(target)),
-            Creator::Turn { asker, recipient, .. } => {
-                (asker.person, recipient.map_or("none".into(), |to| to.session.to_string()))
+            Creator::Turn { requester, recipient, .. } => {
+                (requester.person, recipient.map_or("none".into(), |to| to.session.to_string()))
             }
         };
         Self {
@@ -95,9 +94,9 @@ fn describe_target(target: Target) -> String {
     }
 }
 
-impl From<scheduler::Run> for RunInfo {
+impl From<scheduler::RunRecord> for RunInfo {
     fn from(
-        scheduler::Run { id, at, status, detail, model, level, tokens }: scheduler::Run,
+        scheduler::RunRecord { id, at, status, detail, model, level, tokens }: scheduler::RunRecord,
     ) -> Self {
         Self { id, at, status, detail, model, level: level.map(|level| level.to_string()), tokens }
     }

@@ -5,7 +5,7 @@ use super::{
     row::{offering, row},
 };
 use crate::{
-    engine::{Body, Outcome},
+    engine::{RequestBody, RequestOutcome},
     protocol::{
         ChoiceInfo, GatewayError, ListSessions, OverrideValue, PatchResult, PatchSession,
         ResolvedModel, SessionDetails, SessionList,
@@ -23,22 +23,26 @@ impl ClientState<'_> {
             limit: params.limit.unwrap_or(DEFAULT_PAGE_SIZE),
         };
         query.check_cursor().map_err(GatewayError::invalid)?;
-        let page = self.gateway.engine.views(&query).await?;
-        let (setup, admin) = (self.gateway.engine.setup(), self.is_admin());
-        let new = SessionKey::new(&setup.config.default_agent().id, "");
+        let page = self.gateway.engine.sessions.list(&query).await?;
+        let (snapshot, admin) = (self.gateway.engine.config.snapshot(), self.is_admin());
+        let new = SessionKey::new(&snapshot.config.default_agent().id, "");
         Ok(SessionList {
             count: page.views.len(),
             total: page.total,
             cursor: page.cursor,
-            defaults: offering(setup.scope(&new, None, admin), &Overrides::default()),
-            sessions: page.views.iter().map(|view| row(view, view.scope(&setup, admin))).collect(),
+            defaults: offering(snapshot.scope(&new, None, admin), &Overrides::default()),
+            sessions: page
+                .views
+                .iter()
+                .map(|view| row(view, view.scope(&snapshot, admin)))
+                .collect(),
         })
     }
 
     pub(super) async fn describe(&self, key: &str) -> Result<SessionDetails, GatewayError> {
-        let view = self.gateway.engine.view(&self.key(key)?).await?;
-        let setup = self.gateway.engine.setup();
-        let scope = view.scope(&setup, self.is_admin());
+        let view = self.gateway.engine.sessions.view(&self.key(key)?).await?;
+        let snapshot = self.gateway.engine.config.snapshot();
+        let scope = view.scope(&snapshot, self.is_admin());
         let now = scope.resolve(&view.session.overrides);
         let choices = Setting::ALL.iter().map(|&setting| {
             let choices = scope.choices(setting, &now).into_iter();
@@ -51,9 +55,9 @@ impl ClientState<'_> {
 
     pub(super) async fn patch(&self, params: PatchSession) -> Result<PatchResult, GatewayError> {
         let key = self.key(&params.key)?;
-        let body = Body::Patch { directives: directives(params)?, menu: None };
+        let body = RequestBody::Patch { directives: directives(params)?, menu: None };
         let text = match self.submit(random_id(), &key, body).await? {
-            Outcome::Answered(text) => text,
+            RequestOutcome::Answered(text) => text.to_string(),
             _ => String::new(),
         };
         let entry = self.describe(key.as_str()).await?.session;

@@ -17,8 +17,9 @@ use crate::{
 impl Gateway {
     /// Does no I/O, so that it responds even while the store hangs.
     pub(in crate::gateway) fn health(&self) -> DaemonHealth {
-        let problem = self.engine.store().health().err().map(|error| error.to_string());
-        let channels: Vec<_> = self.engine.setup().links.iter().map(|link| channel(link)).collect();
+        let problem = self.engine.tables.store().health().err().map(|error| error.to_string());
+        let channels: Vec<_> =
+            self.engine.config.snapshot().bots.iter().map(|bot| channel(bot)).collect();
         let down =
             |bot: &ChannelHealth| matches!(bot.state, ChannelState::Stalled | ChannelState::Failed);
         DaemonHealth {
@@ -30,29 +31,29 @@ impl Gateway {
 
     /// If the store is down, the status has 0 sessions and reports the outage instead of failing.
     pub(super) async fn status(&self) -> DaemonStatus {
-        let setup = self.engine.setup();
-        let model = setup.config.default_agent().model.value.as_ref();
+        let snapshot = self.engine.config.snapshot();
+        let model = snapshot.config.default_agent().model.value.as_ref();
         DaemonStatus {
             sessions: self.session_count().await.unwrap_or_default(),
             health: self.health(),
             version: VERSION.into(),
             uptime_ms: self.started.elapsed().as_millis() as u64,
-            agents: setup.config.agents.iter().map(|agent| agent.id.clone()).collect(),
+            agents: snapshot.config.agents.iter().map(|agent| agent.id.clone()).collect(),
             model: model.map(|model| model.id.to_string()),
-            running: self.engine.running_turns(),
+            running: self.engine.turn_stats.running(),
             clients: self.clients(),
         }
     }
 
     pub(in crate::gateway) async fn session_count(&self) -> Option<u64> {
-        self.engine.store().health().ok()?;
-        self.engine.views(&SessionQuery::default()).await.ok().map(|page| page.total)
+        self.engine.tables.store().health().ok()?;
+        self.engine.sessions.list(&SessionQuery::default()).await.ok().map(|page| page.total)
     }
 }
 
-fn channel(link: &BotHandle) -> ChannelHealth {
-    let (state, problem) = match link.health() {
-        BotHealth::Starting if link.is_standing_by() => (ChannelState::Standby, None),
+fn channel(bot: &BotHandle) -> ChannelHealth {
+    let (state, problem) = match bot.health() {
+        BotHealth::Starting if bot.is_standby() => (ChannelState::Standby, None),
         BotHealth::Starting => (ChannelState::Starting, None),
         BotHealth::Up => (ChannelState::Up, None),
         BotHealth::Limited(why) => (ChannelState::Limited, Some(why)),
@@ -60,9 +61,9 @@ fn channel(link: &BotHandle) -> ChannelHealth {
         BotHealth::Failed(why) => (ChannelState::Failed, Some(why)),
     };
     ChannelHealth {
-        channel: link.account.channel.clone(),
-        account: link.account.id.clone(),
-        name: link.identity().borrow().as_ref().map(|identity| identity.name.clone()),
+        channel: bot.account.channel.clone(),
+        account: bot.account.id.clone(),
+        name: bot.identity().borrow().as_ref().map(|identity| identity.name.clone()),
         state,
         problem,
     }
@@ -82,7 +83,7 @@ pub(super) fn models(config: &Config) -> ModelList {
 }
 
 pub(super) async fn usage(engine: &Engine) -> Result<UsageList, StoreError> {
-    let days = engine.usage().await?.into_iter();
+    let days = engine.tokens.by_level().await?.into_iter();
     let usage = days.map(|one| UsageInfo { day: one.day, level: one.level, tokens: one.tokens });
     Ok(UsageList { usage: usage.collect() })
 }

@@ -8,7 +8,10 @@ use crate::{
         CountsInfo, ExportPage, ExportSessions, GatewayError, ImportPage, ImportResult,
         ImportSessions,
     },
-    store::transfer::{self, TransferError},
+    store::{
+        table::TableEvent,
+        transfer::{self, TransferError},
+    },
 };
 
 impl ClientState<'_> {
@@ -20,7 +23,7 @@ impl ClientState<'_> {
             self.export = Some(transfer::Export::default());
         }
         let export = self.export.as_mut().ok_or_else(not_started)?;
-        let text = export.page(&**self.gateway.engine.store()).await?;
+        let text = export.page(&**self.gateway.engine.tables.store()).await?;
         let ended = self.export.take_if(|_| text.is_none());
         Ok(ExportPage { text, counts: ended.map(|export| counts(export.counts())) })
     }
@@ -31,13 +34,13 @@ impl ClientState<'_> {
     ) -> Result<ImportPage, GatewayError> {
         let receipt = self.import_chunk(params).await;
         if self.import.is_none() {
-            self.gateway.engine.values_changed();
+            self.gateway.engine.tables.publish([TableEvent::Unknown]);
         }
         receipt
     }
 
     async fn import_chunk(&mut self, params: ImportSessions) -> Result<ImportPage, GatewayError> {
-        let store = &**self.gateway.engine.store();
+        let store = &**self.gateway.engine.tables.store();
         let begun = params.start.then(transfer::Import::default).or(self.import.take());
         let mut import = begun.ok_or_else(not_started)?;
         let data = BASE64_STANDARD.decode(params.data);
@@ -56,7 +59,7 @@ impl Drop for ClientState<'_> {
     /// An abandoned import may already have stored some values.
     fn drop(&mut self) {
         if self.import.is_some() {
-            self.gateway.engine.values_changed();
+            self.gateway.engine.tables.publish([TableEvent::Unknown]);
         }
     }
 }

@@ -1,43 +1,47 @@
-//! Tells an admin client which of its lists have changed.
+//! Tells an admin client which of its lists to load again.
 
 use std::time::Duration;
 
-use tokio::{
-    sync::broadcast::Receiver,
-    time::{Instant, sleep_until},
+use tokio::time::{Instant, sleep_until};
+
+use crate::{
+    protocol::GatewayEvent,
+    store::table::{TableEvent, TableEvents, TableId},
 };
 
-use crate::protocol::GatewayEvent;
-
-/// The minimum time between two batches of events, so that a thousand jobs that fire together do
-/// not make a client list them a thousand times.
+/// The least time between two batches of events, so that a thousand jobs that run together do not
+/// make a client list them a thousand times.
 const MIN_INTERVAL: Duration = Duration::from_millis(250);
 
-/// Each event, with the key prefixes of the stored values that trigger it.
-const WATCHED: [(&[&str], GatewayEvent); 3] = [
-    (&["pairing/", "paired/", "owners/"], GatewayEvent::PairingChanged {}),
-    (&["approvals/"], GatewayEvent::ApprovalsChanged {}),
-    (&["cron/", "heartbeats/", "scratch/"], GatewayEvent::SchedulesChanged {}),
+/// Each event, after the tables whose changes cause it.
+const WATCHED: [(&[TableId], GatewayEvent); 3] = [
+    (
+        &[TableId::PairingRequests, TableId::PairedPeople, TableId::Owners],
+        GatewayEvent::PairingChanged {},
+    ),
+    (&[TableId::Approvals], GatewayEvent::ApprovalsChanged {}),
+    (
+        &[TableId::Jobs, TableId::Heartbeats, TableId::HeartbeatScratch],
+        GatewayEvent::SchedulesChanged {},
+    ),
 ];
 
 pub(super) struct ChangeNotifier {
-    keys: Receiver<String>,
+    table_events: TableEvents,
     pending: Vec<GatewayEvent>,
     not_before: Instant,
 }
 
 impl ChangeNotifier {
-    /// `keys` yields the keys of changed values. An empty key means that any value may have
-    /// changed.
-    pub(super) fn new(keys: Receiver<String>) -> Self {
-        Self { keys, pending: Vec::new(), not_before: Instant::now() }
+    pub(super) fn new(table_events: TableEvents) -> Self {
+        Self { table_events, pending: Vec::new(), not_before: Instant::now() }
     }
 
-    /// Waits for the next batch of events. This is cancel-safe.
+    /// Waits for the next batch of events. Dropping the future loses none.
     pub(super) async fn next(&mut self) -> Vec<GatewayEvent> {
         loop {
             tokio::select! {
-                key = self.keys.recv() => self.note(&key.unwrap_or_default()),
+                change = self.table_events.next() => self.add(&change),
                 () = sleep_until(self.not_before), if !self.pending.is_empty() => {
                     self.not_before = Instant::now() + MIN_INTERVAL;
                     return std::mem::take(&mut self.pending);
@@ -46,10 +50,9 @@ impl ChangeNotifier {
         }
     }
 
-    fn note(&mut self, key: &str) {
-        for (prefixes, event) in WATCHED {
-            let touched = key.is_empty() || prefixes.iter().any(|prefix| key.starts_with(prefix));
-            if touched && !self.pending.contains(&event) {
+    fn add(&mut self, change: &TableEvent) {
+        for (tables, event) in WATCHED {
+            if tables.iter().any(|table| change.affects(*table)) && !self.pending.contains(&event) {
                 self.pending.push(event);
             }
         }
@@ -61,13 +64,14 @@ mod tests {
     use super::*;
 
     #[tokio::test(start_paused = true)]
-    async fn a_burst_of_changes_is_reported_once() {
-        let (keys, receiver) = tokio::sync::broadcast::channel(1024);
-        let mut changes = ChangeNotifier::new(receiver);
-        keys.send("approvals/1".into()).unwrap();
+    async fn a_burst_of_changes_is_told_once() {
+        let (sender, receiver) = tokio::sync::broadcast::channel(1024);
+        let mut changes = ChangeNotifier::new(receiver.into());
+        sender.send(TableEvent::Changed(TableId::Approvals, "1".into())).unwrap();
         assert_eq!(changes.next().await, [GatewayEvent::ApprovalsChanged {}]);
         for n in 0..1000 {
-            keys.send(format!("{}/{n}", ["cron", "usage"][n % 2])).unwrap();
+            let table = [TableId::Jobs, TableId::TokensByLevel][n % 2];
+            sender.send(TableEvent::Changed(table, n.to_string())).unwrap();
         }
         assert_eq!(changes.next().await, [GatewayEvent::SchedulesChanged {}]);
         assert!(tokio::time::timeout(10 * MIN_INTERVAL, changes.next()).await.is_err());

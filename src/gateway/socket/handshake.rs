@@ -9,7 +9,7 @@ use super::{
     frames::{CloseReason, FrameSocket, RequestFrame},
 };
 use crate::{
-    engine::now_ms,
+    clock::now_ms,
     gateway::{Gateway, VERSION},
     protocol::{
         Connect, Features, GatewayError, GatewayEvent, GrantedAuth, Hello, MAX_PAYLOAD, Method,

@@ -18,7 +18,8 @@ use self::{
 };
 use super::{CLIENT_TIMEOUT, Gateway, auth::PageOrigin, events, methods::ClientState};
 use crate::{
-    engine::{self, Engine, now_ms},
+    clock::now_ms,
+    engine::{self, Engine},
     protocol::{GatewayEvent, MethodCall, OperatorScope},
 };
 
@@ -50,8 +51,8 @@ async fn serve_until_closed(
         tokio::time::timeout(CLIENT_TIMEOUT, handshake::log_in(gateway, frames, peer)).await;
     let login = login.map_err(|_| CloseReason(close_code::POLICY, "no connect request came"))??;
     // Subscribe before sending `hello-ok`, so that the client misses no event that follows it.
-    let events = gateway.engine.events();
-    let mut changes = ChangeNotifier::new(gateway.engine.changed_values());
+    let events = gateway.engine.events.subscribe();
+    let mut changes = ChangeNotifier::new(gateway.engine.tables.subscribe());
     frames.respond(login.request, Ok(handshake::hello(login.scope))).await?;
 
     let mut socket = ClientSocket {
@@ -96,7 +97,7 @@ async fn serve_until_closed(
 struct ClientSocket<'a> {
     frames: &'a mut FrameSocket,
     engine: &'a Engine,
-    events: Receiver<Arc<engine::Event>>,
+    events: Receiver<Arc<engine::SessionEvent>>,
     client: ClientState<'a>,
 }
 
@@ -130,7 +131,7 @@ impl ClientSocket<'_> {
 
     async fn handle_event(
         &mut self,
-        event: Result<Arc<engine::Event>, RecvError>,
+        event: Result<Arc<engine::SessionEvent>, RecvError>,
     ) -> Result<(), CloseReason> {
         let event = event.map_err(|_| CloseReason::SLOW)?;
         self.send_session_event(&event).await?;
@@ -142,8 +143,11 @@ impl ClientSocket<'_> {
         Ok(())
     }
 
-    async fn send_session_event(&mut self, event: &engine::Event) -> Result<(), CloseReason> {
-        let mut ending = self.client.runs.ending(event);
+    async fn send_session_event(
+        &mut self,
+        event: &engine::SessionEvent,
+    ) -> Result<(), CloseReason> {
+        let mut ending = self.client.runs.completion(event);
         if self.client.follows(event) {
             let delta = ending.as_mut().and_then(|ending| ending.delta.take());
             self.frames

@@ -144,6 +144,7 @@ impl Claude {
             reasoning: all("thinking"),
             calls: of("tool_use").map(call).collect(),
             raw: raw.map(|blocks| Raw { author: self.author.clone(), blocks }),
+            ..Reply::default()
         };
         Completion { reply, usage: self.usage, cut }
     }

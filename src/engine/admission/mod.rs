@@ -1,0 +1,167 @@
+//! Checks a request and commits what it changes. It never waits for a turn.
+
+mod commands;
+mod directives;
+mod pending;
+mod scheduled;
+
+use std::sync::Arc;
+
+use thinkd_channel::Message;
+
+use self::pending::PendingRequest;
+use super::{
+    EventBus, EventKind, Request, RequestBody, RequestOutcome, SessionReader, SharedConfig,
+    outbox::ReplyTarget,
+    scheduled_message,
+    session::{ActiveSessions, SessionUpdate},
+    shutdown::Shutdown,
+    workers::Workers,
+};
+use crate::{
+    directive::{self, Command, ParsedMessage, Source},
+    people::Owners,
+    session::{PreparedMessage, Task},
+    settings::SettingsScope,
+    store::StoreError,
+    text,
+    usage::{SpentToday, TokenCounters},
+};
+
+/// While a chat has this many unsent messages, its requests are refused.
+const MAX_BACKLOG: usize = 1000;
+
+#[derive(Clone)]
+pub struct Admission(pub(super) Arc<AdmissionServices>);
+
+pub(super) struct AdmissionServices {
+    pub(super) config: SharedConfig,
+    pub(super) sessions: Arc<ActiveSessions>,
+    pub(super) reader: SessionReader,
+    pub(super) workers: Workers,
+    pub(super) events: EventBus,
+    pub(super) owners: Owners,
+    pub(super) tokens: TokenCounters,
+    pub(super) shutdown: Shutdown,
+}
+
+/// What a request did to its session.
+struct Admitted {
+    outcome: RequestOutcome,
+    /// The scheduled message that it put in the outbox.
+    sent: Option<PreparedMessage>,
+    /// Whether it dropped the turns that waited.
+    dropped_waiting: bool,
+}
+
+impl Admission {
+    /// Returns once what `request` changes is on disk. After an error, submit it again, since a
+    /// repeat is harmless. Dropping the future does not withdraw the request.
+    pub async fn submit(&self, request: Request) -> Result<RequestOutcome, StoreError> {
+        let admission = self.clone();
+        let task = self.0.shutdown.tasks.spawn(async move { admission.admit(request).await });
+        task.await
+            .unwrap_or_else(|_| Err(StoreError::Unavailable("the daemon is shutting down".into())))
+    }
+
+    /// [`Admission::submit`] for a caller that is a tracked task, and so is never dropped.
+    pub(super) async fn admit(&self, request: Request) -> Result<RequestOutcome, StoreError> {
+        let (services, key) = (&*self.0, &request.session);
+        let snapshot = services.config.snapshot();
+        let scope = snapshot.scope(key, request.chat.as_ref(), request.rights.owner);
+        let parsed = match &request.body {
+            RequestBody::Message { message, .. } => Some(parse_message(scope, message)),
+            _ => None,
+        };
+
+        // A transition cannot read the store, so two commands get what they need beforehand.
+        let (mut spent, mut queue) = (SpentToday::default(), Vec::new());
+        match &parsed {
+            Some(ParsedMessage::Command(Command::Status, _)) => {
+                spent = services.tokens.spent_today(scope.agent, &request.requester.person).await?;
+            }
+            Some(ParsedMessage::Command(Command::Stop, _)) => {
+                queue = services.reader.view_with_queue(key).await?.1;
+            }
+            _ => {}
+        }
+
+        let session = services.sessions.open(key);
+        let transition = |update: &mut SessionUpdate| {
+            let chat = request.chat.as_ref().or(update.session.chat.as_ref());
+            let scope = snapshot.scope(key, chat, request.rights.owner);
+            let target = ReplyTarget::find(&snapshot, request.chat.as_ref());
+            let mut pending = PendingRequest::new(services, &request, scope, target, update);
+            let outcome = dispatch(&mut pending, parsed.as_ref(), spent);
+            Admitted { outcome, sent: pending.sent, dropped_waiting: pending.dropped_waiting }
+        };
+        let committed = session.update(Some(&request.id), transition).await;
+        services.workers.start(&session);
+        let Some(admitted) = committed? else { return Ok(RequestOutcome::Repeat) };
+
+        let Admitted { outcome, sent, dropped_waiting } = admitted;
+        if let RequestOutcome::Queued | RequestOutcome::Answered(_) | RequestOutcome::Stopping =
+            outcome
+        {
+            services.events.emit_changed(key);
+        }
+        scheduled_message::emit(&services.events, key, sent.into_iter().collect());
+        for dropped in queue.iter().skip(1).filter(|_| dropped_waiting) {
+            services.events.emit(key, Some(&dropped.run), || EventKind::Stopped);
+        }
+        Ok(outcome)
+    }
+}
+
+fn dispatch(
+    pending: &mut PendingRequest<'_>,
+    parsed: Option<&ParsedMessage>,
+    spent: SpentToday,
+) -> RequestOutcome {
+    let (request, outbox) = (pending.request, &pending.update.session.outbox);
+    if request.chat.as_ref().is_some_and(|chat| outbox.backlog(&chat.address) >= MAX_BACKLOG) {
+        return RequestOutcome::Refused(text::outbox_full());
+    }
+    match (&request.body, parsed) {
+        (RequestBody::Patch { directives, menu }, _) => {
+            directives::store(pending, directives, menu.clone())
+        }
+        (RequestBody::Stop { draft }, _) => commands::stop(pending, *draft, false),
+        (RequestBody::ScheduledTurn { turn, overrides }, _) => {
+            scheduled::queue_turn(pending, turn, overrides)
+        }
+        (RequestBody::ScheduledMessage(message), _) => scheduled::send_message(pending, message),
+        (_, Some(ParsedMessage::Directives(directives))) => {
+            directives::store(pending, directives, None)
+        }
+        (_, Some(ParsedMessage::Command(command, argument))) => {
+            commands::run(pending, *command, argument, spent)
+        }
+        (
+            RequestBody::Message { message, inline },
+            Some(ParsedMessage::Text { text, inline: typed, .. }),
+        ) => {
+            if text.trim().is_empty() && message.attachments.is_empty() {
+                return pending.refuse(text::empty_message());
+            }
+            let task = Task::Ask {
+                text: text.clone(),
+                quoted: message.quoted.clone(),
+                attachments: [&message.attachments[..], &message.quoted_files].concat(),
+            };
+            pending.queue_question(task, &[inline.as_slice(), typed].concat())
+        }
+        (_, Some(ParsedMessage::Foreign) | None) => RequestOutcome::Ignored,
+    }
+}
+
+/// Finds the command or the directives in `message`. `scope` says which words are valid values.
+pub fn parse_message(scope: SettingsScope<'_>, message: &Message) -> ParsedMessage {
+    directive::read(Source {
+        text: &message.text,
+        literal: &message.literal,
+        handles: &message.handles,
+        has_more: !message.attachments.is_empty(),
+        is_value: &|setting, value| scope.is_value(setting, value),
+    })
+}

@@ -1,0 +1,113 @@
+//! A request while it is applied to its session, with the steps that all kinds of request share.
+
+use thinkd_channel::MessageId;
+
+use super::AdmissionServices;
+use crate::{
+    clock::now_ms,
+    engine::{Request, RequestBody, RequestOutcome, outbox::ReplyTarget, session::SessionUpdate},
+    present::{self, Notice},
+    session::{Chat, MAX_WAITING, PreparedMessage, QueuedTurn, Recipient, Task},
+    settings::{Changed, Directive, SettingsScope},
+    text::{self, Text},
+};
+
+pub(super) struct PendingRequest<'a> {
+    services: &'a AdmissionServices,
+    pub(super) request: &'a Request,
+    pub(super) scope: SettingsScope<'a>,
+    pub(super) target: Option<ReplyTarget<'a>>,
+    pub(super) update: &'a mut SessionUpdate,
+    /// See [`Admitted`](super::Admitted).
+    pub(super) sent: Option<PreparedMessage>,
+    pub(super) dropped_waiting: bool,
+}
+
+impl<'a> PendingRequest<'a> {
+    pub(super) fn new(
+        services: &'a AdmissionServices,
+        request: &'a Request,
+        scope: SettingsScope<'a>,
+        target: Option<ReplyTarget<'a>>,
+        update: &'a mut SessionUpdate,
+    ) -> Self {
+        Self { services, request, scope, target, update, sent: None, dropped_waiting: false }
+    }
+
+    /// Queues a turn that a person asked for, if its `inline` directives are valid and there is room.
+    pub(super) fn queue_question(&mut self, task: Task, inline: &[Directive]) -> RequestOutcome {
+        let changed = match self.scope.apply(&self.update.session.overrides, inline) {
+            Ok(changed) => changed,
+            Err(refusal) => {
+                return self.refuse(text::message_not_run(present::directives::refusal(&refusal)));
+            }
+        };
+        if self.update.session.waiting() >= MAX_WAITING {
+            return self.refuse(text::queue_full(MAX_WAITING));
+        }
+        self.record_activity();
+        self.queue(task, changed)
+    }
+
+    pub(super) fn queue(&mut self, task: Task, changed: Changed) -> RequestOutcome {
+        let Request { id, requester, rights, chat, .. } = self.request;
+        // Turns from chats are spread over the replicas. A client's turn stays on this replica, since
+        // that is where the client gets its events.
+        if chat.is_some() {
+            let store = self.services.sessions.store();
+            self.update.session.holder.get_or_insert_with(|| store.next_holder());
+        }
+        self.update.enqueue(&QueuedTurn {
+            run: id.clone(),
+            received_at: now_ms(),
+            requester: requester.clone(),
+            owner: rights.owner,
+            all_tools: rights.all_tools,
+            chat: chat.clone(),
+            overrides: changed.overrides,
+            inline: changed.settings,
+            task,
+        });
+        RequestOutcome::Queued
+    }
+
+    /// Marks the session as used just now, from the request's chat.
+    pub(super) fn record_activity(&mut self) {
+        let Request { session: key, requester, rights, chat, .. } = self.request;
+        let session = &mut self.update.session;
+        session.updated_at = now_ms().max(session.updated_at + 1);
+        let Some(chat) = chat.as_ref().map(Chat::without_message) else { return };
+        if rights.owner && chat.is_direct() {
+            let (session, requester) = (key.clone(), requester.clone());
+            let owner = Recipient { session, chat: Some(chat.clone()), requester };
+            self.update.values.push(self.services.owners.set_last_chat(&owner));
+        }
+        self.update.session.chat = Some(chat);
+    }
+
+    /// Sends `notice` to the request's chat, if it has one, and returns its text.
+    pub(super) fn reply(&mut self, notice: impl Into<Notice>, replaces: Option<MessageId>) -> Text {
+        let notice = notice.into();
+        if let Some(target) = self.target {
+            self.record_activity();
+            self.update.push_outbox(target.render_notice(notice.clone(), replaces));
+        }
+        notice.text
+    }
+
+    pub(super) fn answer(&mut self, text: Text) -> RequestOutcome {
+        RequestOutcome::Answered(self.reply(text, None))
+    }
+
+    pub(super) fn refuse(&mut self, reason: Text) -> RequestOutcome {
+        RequestOutcome::Refused(self.reply(reason, None))
+    }
+
+    /// A forbidden button press gets no message. The adapter shows the reason to that person alone.
+    pub(super) fn forbid(&mut self, reason: Text) -> RequestOutcome {
+        match self.request.body {
+            RequestBody::Patch { .. } => RequestOutcome::Forbidden(reason),
+            _ => RequestOutcome::Forbidden(self.reply(reason, None)),
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Admits the scheduler's turns and messages.
+
+use thinkd_channel::Message;
+
+use super::{parse_message, pending::PendingRequest};
+use crate::{
+    clock::now_ms,
+    directive::ParsedMessage,
+    engine::{RequestOutcome, scheduled_message},
+    level::Thinking,
+    present,
+    session::{ScheduledMessage, ScheduledTurn, Task},
+    settings::{Directive, Overrides, Setting},
+    text,
+};
+
+pub(super) fn queue_turn(
+    pending: &mut PendingRequest<'_>,
+    turn: &ScheduledTurn,
+    overrides: &Overrides,
+) -> RequestOutcome {
+    if !pending.update.session.queue.is_empty() {
+        return RequestOutcome::Ignored;
+    }
+    let message = Message { text: turn.text.clone(), ..Message::default() };
+    let ParsedMessage::Text { text, inline, .. } = parse_message(pending.scope, &message) else {
+        return RequestOutcome::Refused(text::prompt_has_no_question());
+    };
+    // Nobody would read a refusal, so a level that the model lacks is mapped to the nearest one, as
+    // a configured level is.
+    let level = |directive: &Directive| {
+        Thinking::parse(directive.new_value().filter(|_| directive.setting == Setting::Thinking)?)
+    };
+    let thinking = inline.iter().rev().find_map(level).or(overrides.thinking);
+    let others: Vec<_> =
+        inline.into_iter().filter(|directive| level(directive).is_none()).collect();
+    match pending.scope.apply(&Overrides { thinking, ..overrides.clone() }, &others) {
+        Ok(changed) => {
+            pending.queue(Task::Scheduled(ScheduledTurn { text, ..turn.clone() }), changed)
+        }
+        Err(refusal) => RequestOutcome::Refused(present::directives::refusal(&refusal)),
+    }
+}
+
+/// Sends `message` at once or, if a turn is running, when that turn ends.
+pub(super) fn send_message(
+    pending: &mut PendingRequest<'_>,
+    message: &ScheduledMessage,
+) -> RequestOutcome {
+    if pending.request.chat.is_some() && pending.target.is_none() {
+        return RequestOutcome::Refused(text::skipped_no_bot());
+    }
+    let prepared = scheduled_message::prepare(&pending.request.id, message, pending.target);
+    let session = &mut pending.update.session;
+    if session.updated_at == 0 {
+        session.updated_at = now_ms();
+    }
+    if session.queue.is_empty() {
+        pending.update.send_scheduled(&prepared);
+        pending.sent = Some(prepared);
+    } else {
+        session.deferred.push(prepared);
+    }
+    RequestOutcome::Queued
+}

@@ -1,0 +1,138 @@
+//! Handles one event from a platform.
+
+use thinkd_channel::{Inbound, InboundEvent, Message, MessageId, Receipt};
+
+use super::sender::ResolvedSender;
+use crate::{
+    access::AccessDecision,
+    engine::{BotHandle, ConfigSnapshot, Engine, RequestBody, RequestOutcome, parse_message},
+    people::Grant,
+    present::{self, ButtonAction},
+    settings::Directive,
+    store::StoreError,
+    text::{self, Text},
+};
+
+pub(super) async fn handle(
+    engine: &Engine,
+    bot: &BotHandle,
+    inbound: Inbound,
+) -> Result<Receipt, StoreError> {
+    let snapshot = engine.config.snapshot();
+    let Some(mut sender) =
+        ResolvedSender::resolve(engine, &snapshot.config, inbound.origin).await?
+    else {
+        return Ok(Receipt::Ignored);
+    };
+    let has_access = matches!(sender.access, AccessDecision::Admitted { .. });
+    let body = match inbound.event {
+        InboundEvent::Message(message) => {
+            sender.chat.message = message.id.clone();
+            if claim_ownership(engine, &snapshot, bot, &sender, &message.text).await? {
+                return Ok(Receipt::Accepted);
+            }
+            if let Some(receipt) = check_access(engine, &snapshot, &sender, &message).await? {
+                return Ok(receipt);
+            }
+            RequestBody::Message { message, inline: Vec::new() }
+        }
+        _ if !has_access => return Ok(refused(text::no_access())),
+        InboundEvent::ButtonPress { data, menu } => match ButtonAction::parse(&data) {
+            Some(ButtonAction::Set(setting, value)) => {
+                RequestBody::Patch { directives: vec![Directive::set(setting, value)], menu }
+            }
+            action => return press_owner_button(engine, &sender, action, menu).await,
+        },
+        InboundEvent::StopDraft(draft) => RequestBody::Stop { draft: Some(draft) },
+        InboundEvent::Moved { .. } => return Ok(Receipt::Ignored),
+    };
+    let is_press = matches!(body, RequestBody::Patch { .. });
+    let request = sender.into_request(&snapshot.config, &inbound.id, body);
+    Ok(match engine.admission.admit(request).await? {
+        RequestOutcome::Repeat | RequestOutcome::Ignored => Receipt::Ignored,
+        RequestOutcome::Forbidden(reason) if is_press => refused(reason),
+        _ => Receipt::Accepted,
+    })
+}
+
+fn refused(reason: Text) -> Receipt {
+    Receipt::Refused(reason.to_string())
+}
+
+/// Makes the sender the first owner, if they sent the owner code in a direct chat.
+async fn claim_ownership(
+    engine: &Engine,
+    snapshot: &ConfigSnapshot,
+    bot: &BotHandle,
+    sender: &ResolvedSender,
+    text: &str,
+) -> Result<bool, StoreError> {
+    let grant = || Grant {
+        person: sender.person(),
+        name: sender.origin.sender.name.clone(),
+        account: bot.account.clone(),
+        owner: true,
+    };
+    let claimed = sender.chat.is_direct()
+        && sender.origin.sender.id.is_some()
+        && engine.people.owners.claim(&snapshot.config, text, grant).await?;
+    if claimed {
+        tracing::info!(person = %sender.person(), "is now the owner");
+        engine.outbox.notify(&sender.chat, text::now_owner(), None, Vec::new()).await?;
+    }
+    Ok(claimed)
+}
+
+/// Returns `None` if `message` may become a request, and otherwise its receipt.
+async fn check_access(
+    engine: &Engine,
+    snapshot: &ConfigSnapshot,
+    sender: &ResolvedSender,
+    message: &Message,
+) -> Result<Option<Receipt>, StoreError> {
+    let chat = &sender.chat;
+    let is_for_the_bot = || {
+        let scope = snapshot.scope(&sender.route.session, Some(chat), sender.status.owner);
+        chat.is_direct() || message.addressed || parse_message(scope, message).addresses_bot()
+    };
+    Ok(match sender.access {
+        AccessDecision::Admitted { needs_mention } => {
+            (needs_mention && !is_for_the_bot()).then_some(Receipt::Ignored)
+        }
+        AccessDecision::Unpaired => {
+            let name = &sender.origin.sender.name;
+            let got_code = engine.pairing.request(sender.person(), name, chat).await?;
+            Some(if got_code { Receipt::Accepted } else { refused(text::no_access()) })
+        }
+        AccessDecision::Denied(key) if is_for_the_bot() => {
+            let (bot, rooms) = (&chat.address.account, chat.rooms.join(" > "));
+            tracing::info!(%bot, person = %sender.person(), rooms, "a message was turned away by {key}");
+            Some(refused(text::no_access()))
+        }
+        AccessDecision::Denied(_) => Some(Receipt::Ignored),
+    })
+}
+
+/// Handles a button that approves a pairing or decides on a command. The result replaces `menu`.
+async fn press_owner_button(
+    engine: &Engine,
+    sender: &ResolvedSender,
+    action: Option<ButtonAction>,
+    menu: Option<MessageId>,
+) -> Result<Receipt, StoreError> {
+    let result = match action {
+        Some(_) if !sender.status.owner => return Ok(refused(text::owners_only())),
+        Some(ButtonAction::Pair(code)) => {
+            let request = engine.pairing.approve(&code).await?;
+            request.map(|request| text::approved(request.person.to_string()))
+        }
+        Some(ButtonAction::ApprovalDecision(id, allowed)) => {
+            let approval = engine.approvals.decide(&id, allowed).await?;
+            approval.map(|approval| present::access::verdict(&approval.command, allowed))
+        }
+        Some(ButtonAction::Set(..)) | None => None,
+    };
+    let Some(result) = result else { return Ok(refused(text::button_expired())) };
+    engine.outbox.notify(&sender.chat, result, menu, Vec::new()).await?;
+    Ok(Receipt::Accepted)
+}

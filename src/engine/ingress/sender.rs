@@ -1,0 +1,66 @@
+//! Looks up who sent an event, whether they have access, and which session they write to.
+
+use thinkd_channel::{ChatKind, Origin};
+
+use crate::{
+    access::{self, AccessDecision, Rights, Route, SenderStatus},
+    config::{Config, Person},
+    engine::{Engine, Request, RequestBody},
+    session::{Chat, Requester},
+    store::StoreError,
+};
+
+pub(super) struct ResolvedSender {
+    pub(super) origin: Origin,
+    pub(super) chat: Chat,
+    pub(super) status: SenderStatus,
+    pub(super) access: AccessDecision,
+    pub(super) route: Route,
+}
+
+impl ResolvedSender {
+    /// Returns `None` if the config no longer has the bot.
+    pub(super) async fn resolve(
+        engine: &Engine,
+        config: &Config,
+        mut origin: Origin,
+    ) -> Result<Option<Self>, StoreError> {
+        let Some(bot) = config.bot(&origin.address.account) else { return Ok(None) };
+        let status =
+            engine.people.status(config, &bot.account, origin.sender.id.as_deref()).await?;
+        let (mut chat, mut former_id) = (Chat::direct(origin.address.clone()), None);
+        if let ChatKind::Group { rooms } = &mut origin.place {
+            // A group that has moved keeps the rules of its old id, until the config names the new one.
+            former_id = engine.moved_chats.former_id(&chat.address).await?;
+            if let Some((former_id, group)) = former_id.as_ref().zip(rooms.first_mut())
+                && !bot.config.groups.contains_key(group)
+            {
+                group.clone_from(former_id);
+            }
+            chat.rooms.clone_from(rooms);
+        }
+        let access = access::admit(bot, &origin, status);
+        let route = access::route(config, &origin, former_id.as_deref());
+        Ok(Some(Self { origin, chat, status, access, route }))
+    }
+
+    pub(super) fn person(&self) -> Person {
+        let Origin { address, sender, .. } = &self.origin;
+        Person::new(&address.account.channel, sender.id.as_deref().unwrap_or("anonymous"))
+    }
+
+    /// The request for the platform's event `event_id`.
+    pub(super) fn into_request(
+        self,
+        config: &Config,
+        event_id: &str,
+        body: RequestBody,
+    ) -> Request {
+        let rights = Rights::of(config, &self.origin, self.status, &self.route);
+        let (id, sender) = (format!("{}/{event_id}", self.origin.address.account), self.person());
+        let Route { session, person, shared } = self.route;
+        let requester = Requester { person, name: self.origin.sender.name, shared };
+        let (sender, chat) = (sender.to_string(), Some(self.chat));
+        Request { id, session, requester, sender, rights, chat, body }
+    }
+}

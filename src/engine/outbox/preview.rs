@@ -1,0 +1,200 @@
+//! Shows a reply while it is written. Updates are never queued: each one shows the latest state,
+//! and one that cannot be sent is dropped.
+
+use std::{sync::atomic::Ordering, time::Duration};
+
+use thinkd_channel::{MessagePart, Outbound, PreviewContent, SendError};
+use tokio::{
+    sync::Mutex,
+    time::{Instant, sleep_until},
+};
+use tokio_util::sync::CancellationToken;
+
+use super::ReplyTarget;
+use crate::{
+    config::{Config, Streaming},
+    engine::{session::TurnClaim, stream::ReplyStream},
+};
+
+/// How long a turn may show nothing before it shows that the bot is typing.
+const TYPING_DELAY: Duration = Duration::from_millis(400);
+
+/// The id of the draft that shows the turn at `queue_index`.
+pub fn draft_id(queue_index: u64) -> u64 {
+    queue_index + 1
+}
+
+pub(in crate::engine) struct Preview<'a> {
+    target: ReplyTarget<'a>,
+    claim: &'a TurnClaim,
+    stream: &'a ReplyStream,
+    mode: Streaming,
+    /// The time between two updates.
+    interval: Duration,
+    /// What the chat shows, and how many outbox entries the session had at that time. A later
+    /// entry replaces the preview.
+    shown: Option<(MessagePart, u64)>,
+    /// Whether the answer has begun. Its first text is held back for one read interval, in case
+    /// the whole answer arrives by then.
+    answer_started: bool,
+    /// When the draft or the typing indicator must be renewed.
+    renew_at: Instant,
+}
+
+/// When to check for the next update.
+enum NextCheck {
+    At(Instant),
+    /// At the next change, but not before this time.
+    OnChange(Instant),
+    Never,
+}
+
+impl<'a> Preview<'a> {
+    pub(in crate::engine) fn new(
+        config: &Config,
+        target: ReplyTarget<'a>,
+        claim: &'a TurnClaim,
+        stream: &'a ReplyStream,
+    ) -> Self {
+        let ReplyTarget { bot, chat } = target;
+        let capabilities = bot.channel.capabilities();
+        let has_drafts = chat.is_direct()
+            && capabilities.draft_refresh.is_some()
+            && !bot.lacks_drafts.load(Ordering::Relaxed);
+        let configured = config.bot(&bot.account).and_then(|bot| bot.config.streaming);
+        let mode = match configured.unwrap_or(Streaming::Draft) {
+            Streaming::Draft if !has_drafts => Streaming::Edit,
+            mode => mode,
+        };
+        let interval = match chat.is_direct() {
+            true => capabilities.direct_preview_interval,
+            false => capabilities.group_preview_interval,
+        };
+        let renew_at = Instant::now() + TYPING_DELAY;
+        Self { target, claim, stream, mode, interval, shown: None, answer_started: false, renew_at }
+    }
+
+    /// Updates the preview until `turn_ended` is cancelled, and never leaves an update in flight.
+    /// It holds `send_lock` during each update.
+    pub(in crate::engine) async fn run(
+        mut self,
+        shows_reasoning: impl Fn() -> bool,
+        send_lock: &Mutex<()>,
+        turn_ended: &CancellationToken,
+    ) {
+        let (mut buffer, mut session) = (self.stream.subscribe(), self.claim.session.subscribe());
+        let mut next = NextCheck::OnChange(Instant::now());
+        while let NextCheck::At(time) | NextCheck::OnChange(time) = next {
+            let due = async {
+                if time > Instant::now() {
+                    sleep_until(time).await;
+                }
+                if matches!(next, NextCheck::OnChange(_)) {
+                    tokio::select! {
+                        _ = buffer.changed() => {}
+                        _ = session.changed() => {}
+                        () = sleep_until(self.renew_at) => {}
+                    }
+                }
+            };
+            if turn_ended.run_until_cancelled(due).await.is_none() || turn_ended.is_cancelled() {
+                return;
+            }
+            buffer.mark_unchanged();
+            let _sending = send_lock.lock().await;
+            next = Box::pin(self.update(self.content(shows_reasoning()))).await;
+        }
+    }
+
+    fn content(&self, shows_reasoning: bool) -> PreviewContent {
+        if self.mode == Streaming::Off {
+            return PreviewContent::default();
+        }
+        let buffer = self.stream.buffer();
+        let (reasoning, answer) = buffer.reasoning_and_answer();
+        let lines = [if shows_reasoning { reasoning.trim() } else { "" }, &buffer.activity];
+        let lines: Vec<_> = lines.into_iter().filter(|text| !text.is_empty()).collect();
+        let answer = if answer.trim().is_empty() { String::new() } else { answer };
+        PreviewContent { aside: lines.join("\n\n"), answer }
+    }
+
+    /// Shows `content` if it is new and the rate limits allow it.
+    async fn update(&mut self, content: PreviewContent) -> NextCheck {
+        let ReplyTarget { bot, chat } = self.target;
+        let (now, session) = (Instant::now(), self.claim.session.current());
+        let next_read = now + self.stream.buffer().read_interval();
+        let is_first_text =
+            !content.answer.is_empty() && !std::mem::replace(&mut self.answer_started, true);
+        let messages_wait = session.outbox.backlog(&chat.address) > 0;
+        if is_first_text || messages_wait || !self.claim.session.may_send() {
+            return NextCheck::At(next_read);
+        }
+        let part = match content == PreviewContent::default() {
+            true => MessagePart::default(),
+            false => bot.channel.render_preview(&content),
+        };
+        let shown = (part, session.outbox.total_added());
+        let is_new = !shown.0.text.trim().is_empty() && self.shown.as_ref() != Some(&shown);
+        if !is_new && now < self.renew_at {
+            return NextCheck::OnChange(if self.stream.buffer().is_empty() {
+                now
+            } else {
+                next_read
+            });
+        }
+        if let Err(later) = bot.rate_limiter.reserve_preview(&chat.address.chat, self.interval) {
+            return NextCheck::At(later);
+        }
+        match self.send(&shown.0, is_new).await {
+            Ok(()) if is_new => {
+                self.shown = Some(shown);
+                NextCheck::OnChange(now + self.interval)
+            }
+            Ok(()) => NextCheck::OnChange(now),
+            Err(error) => self.handle_error(error),
+        }
+    }
+
+    async fn send(&mut self, part: &MessagePart, is_new: bool) -> Result<(), SendError> {
+        let (channel, to) = (&self.target.bot.channel, &self.target.chat.address);
+        let capabilities = channel.capabilities();
+        let draft_refresh = capabilities.draft_refresh.filter(|_| self.mode == Streaming::Draft);
+        self.renew_at = Instant::now() + draft_refresh.unwrap_or(capabilities.typing_refresh);
+        if self.mode == Streaming::Draft {
+            return channel.draft(to, draft_id(self.claim.index), part).await;
+        }
+        if !is_new {
+            return channel.typing(to).await;
+        }
+        let message = Outbound {
+            part: part.clone(),
+            buttons: Vec::new(),
+            answers: self.target.chat.message.clone(),
+            nonce: rand::random(),
+        };
+        let id = match &self.claim.session.current().running.preview {
+            Some(id) => match channel.edit(to, id, &message).await {
+                Err(SendError::Gone) => None,
+                result => return result,
+            },
+            None => Some(channel.send(to, &message).await?),
+        };
+        let _ = self.claim.commit(|update| update.session.running.preview.clone_from(&id)).await;
+        Ok(())
+    }
+
+    fn handle_error(&mut self, error: SendError) -> NextCheck {
+        let (ReplyTarget { bot, chat }, now) = (self.target, Instant::now());
+        match error {
+            SendError::Unsupported | SendError::Rejected(_) if self.mode == Streaming::Draft => {
+                bot.lacks_drafts.fetch_or(error == SendError::Unsupported, Ordering::Relaxed);
+                (self.mode, self.renew_at) = (Streaming::Edit, now);
+                return NextCheck::At(now);
+            }
+            SendError::RateLimited(time) => bot.rate_limiter.pause(&chat.address.chat, time),
+            SendError::Unreachable(_) | SendError::Moved(_) => return NextCheck::Never,
+            _ => tracing::debug!(bot = %bot.account, "a preview update was dropped: {error}"),
+        }
+        NextCheck::At(now + self.interval)
+    }
+}

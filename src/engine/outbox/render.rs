@@ -1,0 +1,78 @@
+//! Turns what the bot says into outbox entries that fit a platform.
+
+use thinkd_channel::{Button, Content, MessageId, Outbound};
+
+use crate::{
+    engine::{BotHandle, ConfigSnapshot},
+    present::Notice,
+    session::{Chat, OutboxEntry},
+    text::{self, Language},
+};
+
+/// A chat, with the bot that writes to it.
+#[derive(Clone, Copy)]
+pub(in crate::engine) struct ReplyTarget<'a> {
+    pub(in crate::engine) bot: &'a BotHandle,
+    pub(in crate::engine) chat: &'a Chat,
+}
+
+impl<'a> ReplyTarget<'a> {
+    /// Returns `None` if there is no chat, or if the config lacks its bot.
+    pub(in crate::engine) fn find(
+        snapshot: &'a ConfigSnapshot,
+        chat: Option<&'a Chat>,
+    ) -> Option<Self> {
+        let chat = chat?;
+        Some(Self { bot: snapshot.bot(&chat.address.account)?, chat })
+    }
+
+    /// Splits `content` into as many entries as it takes. The first one takes `replaces` and refers
+    /// to the chat's message, and the last one gets `buttons`. Blank content gives no entry.
+    pub(in crate::engine) fn render(
+        self,
+        content: &Content,
+        buttons: Vec<Button>,
+        replaces: &mut Option<MessageId>,
+    ) -> Vec<OutboxEntry> {
+        let mut answers = self.chat.message.clone();
+        let entry = |part| OutboxEntry {
+            to: self.chat.address.clone(),
+            message: Outbound {
+                part,
+                buttons: Vec::new(),
+                answers: answers.take(),
+                nonce: rand::random(),
+            },
+            replaces: replaces.take(),
+        };
+        let mut entries: Vec<_> = self.bot.channel.render(content).into_iter().map(entry).collect();
+        if let Some(last) = entries.last_mut() {
+            last.message.buttons = buttons;
+        }
+        entries
+    }
+
+    pub(in crate::engine) fn render_notice(
+        self,
+        notice: Notice,
+        mut replaces: Option<MessageId>,
+    ) -> Vec<OutboxEntry> {
+        let (text, buttons) = notice.render(Language::ENGLISH);
+        self.render(&Content::Plain(text), buttons, &mut replaces)
+    }
+
+    /// A model's Markdown, after its reasoning if that is given.
+    pub(in crate::engine) fn render_answer(
+        self,
+        answer: &str,
+        reasoning: Option<&str>,
+        replaces: &mut Option<MessageId>,
+    ) -> Vec<OutboxEntry> {
+        let reasoning = reasoning.map(|body| Content::Aside {
+            title: text::reasoning_title().to_string(),
+            body: body.into(),
+        });
+        let contents = reasoning.into_iter().chain([Content::Markdown(answer.into())]);
+        contents.flat_map(|content| self.render(&content, Vec::new(), replaces)).collect()
+    }
+}

@@ -1,0 +1,40 @@
+//! Prepares a message from the scheduler for a session, and shows it to the gateway's clients.
+
+use super::{EventBus, EventKind, outbox::ReplyTarget, turn::heading};
+use crate::{
+    clock::now_ms,
+    session::{PreparedMessage, ScheduledMessage, SessionKey},
+    text::Text,
+};
+
+pub(super) fn prepare(
+    run: &str,
+    message: &ScheduledMessage,
+    target: Option<ReplyTarget<'_>>,
+) -> PreparedMessage {
+    let entries = target.map_or_else(Vec::new, |target| match message {
+        ScheduledMessage::Answer { text, reasoning, .. } => {
+            target.render_answer(text, reasoning.as_deref(), &mut None)
+        }
+        ScheduledMessage::Notice(text) => target.render_notice(Text::from(text).into(), None),
+    });
+    PreparedMessage {
+        run: run.into(),
+        heading: heading(now_ms()),
+        message: message.clone(),
+        entries,
+    }
+}
+
+/// Clients know only runs, so each message reaches them as a run that starts and is answered.
+pub(super) fn emit(events: &EventBus, session: &SessionKey, sent: Vec<PreparedMessage>) {
+    for PreparedMessage { run, message, .. } in sent {
+        let (text, reasoning) = match message {
+            ScheduledMessage::Answer { text, reasoning, .. } => (text, reasoning),
+            ScheduledMessage::Notice(text) => (text, None),
+        };
+        events.emit(session, Some(&run), || EventKind::Started(String::new()));
+        events.emit(session, Some(&run), || EventKind::Answered { text, reasoning });
+        events.emit_changed(session);
+    }
+}

@@ -1,0 +1,153 @@
+//! Reads sessions without changing them.
+
+use std::{ops::Range, sync::Arc};
+
+use serde::de::DeserializeOwned;
+
+use super::ActiveSessions;
+use crate::{
+    conversation::{Entry, History},
+    engine::{ConfigSnapshot, ReplyProgress},
+    session::{QueuedTurn, Session, SessionKey},
+    settings::SettingsScope,
+    store::{List, SessionQuery, StoreError, table::decode},
+};
+
+/// A session at one moment. One that was never used is empty.
+#[derive(Clone, Debug)]
+pub struct SessionView {
+    pub key: SessionKey,
+    pub session: Session,
+}
+
+impl SessionView {
+    /// Its defaults and caps, for an owner or for anyone else.
+    pub fn scope<'a>(&self, snapshot: &'a ConfigSnapshot, owner: bool) -> SettingsScope<'a> {
+        snapshot.scope(&self.key, self.session.chat.as_ref(), owner)
+    }
+}
+
+/// A page of sessions, the most recently used first.
+#[derive(Clone, Debug)]
+pub struct SessionViews {
+    pub views: Vec<SessionView>,
+    /// Where the next page starts, if there may be one.
+    pub cursor: Option<String>,
+    /// How many sessions there are in all.
+    pub total: u64,
+}
+
+/// A range of a conversation, with the turns that are not finished.
+#[derive(Clone, Debug)]
+pub struct Transcript {
+    pub view: SessionView,
+    /// The index of the first of `entries`. Earlier entries exist unless it is 0.
+    pub first: u64,
+    /// Entries of finished turns, oldest first.
+    pub entries: Vec<Entry>,
+    /// The first of these is running.
+    pub queue: Vec<QueuedTurn>,
+    /// The running turn's reply so far, if this replica is writing it.
+    pub progress: Option<ReplyProgress>,
+}
+
+#[derive(Clone)]
+pub struct SessionReader(pub(in crate::engine) Arc<ActiveSessions>);
+
+impl SessionReader {
+    pub async fn view(&self, key: &SessionKey) -> Result<SessionView, StoreError> {
+        let record = self.0.store().load(key.as_str()).await?;
+        let session = record.map(|record| decode(&record.bytes, key.as_str())).transpose()?;
+        Ok(SessionView { key: key.clone(), session: session.unwrap_or_default() })
+    }
+
+    pub async fn list(&self, query: &SessionQuery) -> Result<SessionViews, StoreError> {
+        let page = self.0.store().list(query).await?;
+        let views = page.sessions.into_iter().map(|(key, record)| {
+            Ok(SessionView { session: decode(&record.bytes, &key)?, key: SessionKey::stored(key) })
+        });
+        let views = views.collect::<Result<_, StoreError>>()?;
+        Ok(SessionViews { views, cursor: page.cursor, total: page.total })
+    }
+
+    /// Up to `limit` entries before the index `before`, or before the end.
+    pub async fn transcript(
+        &self,
+        key: &SessionKey,
+        before: Option<u64>,
+        limit: u64,
+    ) -> Result<Transcript, StoreError> {
+        let (view, queue) = self.view_with_queue(key).await?;
+        let end = view.session.finished_log_end().min(before.unwrap_or(u64::MAX));
+        let first = end.saturating_sub(limit);
+        let entries = self.items(key, List::Log, first..end).await?;
+        let reply = self.0.find(key).and_then(|handle| handle.reply.lock().upgrade());
+        Ok(Transcript {
+            view,
+            first,
+            entries,
+            queue,
+            progress: reply.map(|reply| reply.progress()),
+        })
+    }
+
+    /// A session with its queued turns. If a turn ends between the two reads, both are repeated,
+    /// because that turn would be in neither the queue nor the log.
+    pub async fn view_with_queue(
+        &self,
+        key: &SessionKey,
+    ) -> Result<(SessionView, Vec<QueuedTurn>), StoreError> {
+        let mut view = self.view(key).await?;
+        loop {
+            let range = view.session.queue.clone();
+            let queue = self.items(key, List::Queue, range.clone()).await?;
+            if queue.len() as u64 == range.end - range.start {
+                return Ok((view, queue));
+            }
+            view = self.view(key).await?;
+            if view.session.queue == range {
+                return Ok((view, queue));
+            }
+        }
+    }
+
+    /// The finished turns, as a model sees them.
+    pub(in crate::engine) async fn history(
+        &self,
+        key: &SessionKey,
+        session: &Session,
+    ) -> Result<History, StoreError> {
+        let summaries = 0..session.log.summarised.into();
+        let entries = session.log.context_from..session.finished_log_end();
+        Ok(History {
+            summary: self.items(key, List::Summaries, summaries).await?.pop(),
+            entries: self.entries(key, session, entries).await?,
+        })
+    }
+
+    /// Entries of the log, without the raw blocks that are no longer valid.
+    pub(in crate::engine) async fn entries(
+        &self,
+        key: &SessionKey,
+        session: &Session,
+        range: Range<u64>,
+    ) -> Result<Vec<Entry>, StoreError> {
+        let without_raw = session.log.raw_blocks_from.saturating_sub(range.start) as usize;
+        let mut entries: Vec<Entry> = self.items(key, List::Log, range).await?;
+        entries.iter_mut().take(without_raw).for_each(|entry| drop(entry.take_raw()));
+        Ok(entries)
+    }
+
+    async fn items<T: DeserializeOwned>(
+        &self,
+        key: &SessionKey,
+        list: List,
+        range: Range<u64>,
+    ) -> Result<Vec<T>, StoreError> {
+        if range.is_empty() {
+            return Ok(Vec::new());
+        }
+        let items = self.0.store().items(key.as_str(), list, range).await?;
+        items.iter().map(|item| decode(item, key.as_str())).collect()
+    }
+}

@@ -1,0 +1,145 @@
+//! The reply that a model is writing. Previews and the gateway's clients read it at their own pace.
+
+use std::{sync::Arc, time::Duration};
+
+use parking_lot::Mutex;
+use tokio::sync::watch;
+
+use super::{DeltaKind, EventBus, EventKind};
+use crate::{provider::StreamDelta, session::SessionKey, tags};
+
+/// The reply so far, as the gateway's clients have been sent it.
+#[derive(Clone, Debug, Default)]
+pub struct ReplyProgress {
+    /// The id of its request.
+    pub run: String,
+    /// The sequence number of the last [`EventKind::Delta`] that this includes.
+    pub sequence: u64,
+    pub reasoning: String,
+    pub answer: String,
+}
+
+/// What the current model call has streamed, and the rules for showing it.
+#[derive(Default)]
+pub(super) struct StreamBuffer {
+    reasoning: String,
+    text: String,
+    /// The line that describes the running tool.
+    pub(super) activity: String,
+    /// Whether the gateway's clients get the reasoning.
+    pub(super) shows_reasoning: bool,
+    /// Whether this model's text is reasoning until a closing tag comes.
+    pub(super) awaits_closing_tag: bool,
+}
+
+impl StreamBuffer {
+    pub(super) fn push(&mut self, delta: StreamDelta<'_>) {
+        match delta {
+            StreamDelta::Reasoning(more) => self.reasoning.push_str(more),
+            StreamDelta::Text(more) => self.text.push_str(more),
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.reasoning.is_empty() && self.text.is_empty()
+    }
+
+    pub(super) fn clear(&mut self) {
+        (self.reasoning, self.text, self.activity) = Default::default();
+    }
+
+    /// The least time between two reads. Each read parses the whole buffer, so the interval grows
+    /// with its length. An answer that is complete within one interval gets no preview.
+    pub(super) fn read_interval(&self) -> Duration {
+        let length = self.reasoning.len() + self.text.len();
+        Duration::from_millis(30.max(length as u64 / 1000))
+    }
+
+    /// The reasoning, and the part of the answer that is certain not to be reasoning.
+    pub(super) fn reasoning_and_answer(&self) -> (String, String) {
+        let split = tags::split(&self.text, false);
+        let reasoning = [self.reasoning.as_str(), &split.reasoning].concat();
+        if self.awaits_closing_tag && !split.unpaired_closing_tag && reasoning.is_empty() {
+            return (split.answer, String::new());
+        }
+        (reasoning, split.answer)
+    }
+}
+
+pub(super) struct ReplyStream {
+    session: SessionKey,
+    events: EventBus,
+    buffer: watch::Sender<StreamBuffer>,
+    published: Mutex<ReplyProgress>,
+}
+
+impl ReplyStream {
+    pub(super) fn new(session: SessionKey, run: String, events: EventBus) -> Arc<Self> {
+        let published = Mutex::new(ReplyProgress { run, ..ReplyProgress::default() });
+        Arc::new(Self { session, events, buffer: watch::Sender::default(), published })
+    }
+
+    pub(super) fn buffer(&self) -> watch::Ref<'_, StreamBuffer> {
+        self.buffer.borrow()
+    }
+
+    pub(super) fn modify(&self, change: impl FnOnce(&mut StreamBuffer)) {
+        self.buffer.send_modify(change);
+    }
+
+    pub(super) fn subscribe(&self) -> watch::Receiver<StreamBuffer> {
+        self.buffer.subscribe()
+    }
+
+    /// Publishes deltas as the buffer changes, until the future is dropped.
+    pub(super) async fn publish_continuously(&self, shows_reasoning: impl Fn() -> bool) {
+        let mut changes = self.subscribe();
+        while changes.changed().await.is_ok() {
+            let shown = shows_reasoning();
+            if self.buffer().shows_reasoning != shown {
+                self.modify(|buffer| buffer.shows_reasoning = shown);
+            }
+            if self.events.has_subscribers() {
+                self.publish();
+            }
+            if !self.buffer().is_empty() {
+                let interval = self.buffer().read_interval();
+                tokio::time::sleep(interval).await;
+            }
+        }
+    }
+
+    /// Emits a delta for whatever is new in the buffer.
+    pub(super) fn publish(&self) {
+        let mut published = self.published.lock();
+        let (mut reasoning, answer) = self.buffer().reasoning_and_answer();
+        if !self.buffer().shows_reasoning {
+            reasoning.clear();
+        }
+        let ReplyProgress { run, sequence, reasoning: old_reasoning, answer: old_answer } =
+            &mut *published;
+        let parts = [
+            (DeltaKind::Reasoning, old_reasoning, reasoning),
+            (DeltaKind::Answer, old_answer, answer),
+        ];
+        for (kind, old, new) in parts {
+            if *old != new {
+                *sequence += 1;
+                let added = new.strip_prefix(old.as_str());
+                self.events.emit(&self.session, Some(run), || EventKind::Delta {
+                    kind,
+                    sequence: *sequence,
+                    text: added.unwrap_or(&new).into(),
+                    replace: added.is_none(),
+                });
+                *old = new;
+            }
+        }
+    }
+
+    /// Publishes what is new, and returns everything that has been published.
+    pub(super) fn progress(&self) -> ReplyProgress {
+        self.publish();
+        self.published.lock().clone()
+    }
+}

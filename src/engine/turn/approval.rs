@@ -1,0 +1,61 @@
+//! Asks the owners whether a command may run, and waits for their decision.
+
+use std::time::Duration;
+
+use super::{TurnServices, context::TurnContext, runner::Interruption};
+use crate::{
+    agent::{Abandoned, ApprovalDecision},
+    engine::owner_chats,
+    present,
+};
+
+/// If the store fails, the request counts as expired.
+pub(super) async fn request(
+    turn: &TurnContext<'_>,
+    command: &str,
+) -> Result<ApprovalDecision, Abandoned> {
+    match ask_and_wait(turn, command).await {
+        Ok(decision) => Ok(decision),
+        Err(Interruption::Abandoned) => Err(Abandoned),
+        Err(Interruption::Store(error)) => {
+            tracing::error!("no owner could be asked about a command: {error}");
+            Ok(ApprovalDecision::Expired)
+        }
+    }
+}
+
+/// The buttons go to the turn's chat if an owner can be there, and otherwise to the owners' own
+/// chats. Admin clients see every approval in any case.
+async fn ask_and_wait(
+    turn: &TurnContext<'_>,
+    command: &str,
+) -> Result<ApprovalDecision, Interruption> {
+    let (services, person) = (turn.services, &turn.queued.requester.person);
+    let timeout = Duration::from_secs(turn.snapshot.config.tools.exec.ask_timeout_sec.get().into());
+    let approval = services.approvals.open(&turn.session.key, person, command, timeout).await?;
+    let _close_on_drop = CloseOnDrop { services, id: &approval.id };
+    let notice = present::access::approval_request(&approval.id, person, command, timeout);
+    let target = turn.output.target;
+    if target.is_some_and(|target| turn.queued.owner || !target.chat.is_direct()) {
+        turn.output.send_notice(notice).await?;
+    } else {
+        let preferred = target.map(|target| &target.bot.account);
+        for chat in owner_chats(&services.config.snapshot(), &services.owners, preferred).await? {
+            services.outbox.notify(&chat, notice.clone(), None, Vec::new()).await?;
+        }
+    }
+    Ok(services.approvals.wait_for_decision(&approval.id, timeout).await)
+}
+
+/// Closes an approval however the wait for it ends, which includes a stop of the turn.
+struct CloseOnDrop<'a> {
+    services: &'a TurnServices,
+    id: &'a str,
+}
+
+impl Drop for CloseOnDrop<'_> {
+    fn drop(&mut self) {
+        let (approvals, id) = (self.services.approvals.clone(), self.id.to_owned());
+        self.services.shutdown.tasks.spawn(async move { approvals.close(&id).await });
+    }
+}

@@ -1,0 +1,240 @@
+//! Ends a turn in one commit, which stores its result and removes it from the queue.
+
+use std::sync::atomic::Ordering;
+
+use super::{TurnOutcome, context::TurnContext};
+use crate::{
+    agent::{Abandoned, Answer},
+    conversation::{Entry, Reply, ReplyStatus, close_interrupted_calls, estimate_tokens},
+    engine::{EventKind, outbox::ReplyTarget, scheduled_message, session::SessionUpdate},
+    level::Thinking,
+    present,
+    session::{PreparedMessage, Recipient, TurnReport},
+    settings::{Reasoning, Switch},
+    text::{self, Text},
+};
+
+/// What a model reads in place of a reply that was stopped.
+const STOPPED_NOTE: &str = "[The user stopped this reply.]";
+/// What a model reads in place of a reply that failed.
+const FAILED_NOTE: &str = "[This reply failed.]";
+
+/// Adds the turn to the log and its reply to the outbox.
+pub(super) async fn with_reply(
+    turn: &TurnContext<'_>,
+    outcome: &TurnOutcome,
+    mut steps: Vec<Entry>,
+) -> Result<(), Abandoned> {
+    let unanswered = match outcome {
+        TurnOutcome::Answered(_) => None,
+        TurnOutcome::Stopped => Some((STOPPED_NOTE, ReplyStatus::Stopped)),
+        TurnOutcome::Failed(_) | TurnOutcome::Completed(_) => {
+            Some((FAILED_NOTE, ReplyStatus::Failed))
+        }
+    };
+    if let Some((note, status)) = unanswered.filter(|_| !steps.is_empty()) {
+        close_interrupted_calls(&mut steps);
+        steps.push(Entry::Reply(Reply { text: note.into(), status, ..Reply::default() }));
+    }
+    commit(turn, outcome, |update| {
+        save_steps(turn, update, outcome, &steps);
+        let events = push_reply(turn, update, outcome, &steps);
+        push_stop_replies(turn, update, matches!(outcome, TurnOutcome::Stopped));
+        events
+    })
+    .await
+}
+
+/// Stores the outcome as a report, and sends nothing.
+pub(super) async fn with_report(
+    turn: &TurnContext<'_>,
+    outcome: &TurnOutcome,
+    steps: &[Entry],
+    recipient: Option<&Recipient>,
+) -> Result<(), Abandoned> {
+    let (text, reasoning) = answer_and_reasoning(steps);
+    let (answer, model_and_level) = match outcome {
+        TurnOutcome::Answered(answer) => {
+            (Ok(text), Some((answer.model.id.to_string(), answer.level)))
+        }
+        TurnOutcome::Failed(cause) | TurnOutcome::Completed(cause) => {
+            (Err(cause.to_string()), None)
+        }
+        TurnOutcome::Stopped => (Err(text::stopped(0).to_string()), None),
+    };
+    let mut report =
+        TurnReport { recipient: recipient.cloned(), answer, reasoning, model_and_level, tokens: 0 };
+    commit(turn, outcome, |update| {
+        report.tokens = turn.meter.lock().usage.total();
+        update.values.push(turn.services.reports.put(&turn.queued.run, &report));
+        Vec::new()
+    })
+    .await
+}
+
+/// Ends a queue item that only sends a message.
+pub(super) async fn send_only(
+    turn: &TurnContext<'_>,
+    message: PreparedMessage,
+) -> Result<(), Abandoned> {
+    let sent = turn.output.commit(|update| {
+        update.session.deferred.insert(0, message.clone());
+        update.finish_turn()
+    });
+    scheduled_message::emit(&turn.services.events, &turn.session.key, sent.await?);
+    Ok(())
+}
+
+/// Commits `store_result` with the token counts and the end of the turn. Then it emits the events
+/// that `store_result` returned.
+async fn commit(
+    turn: &TurnContext<'_>,
+    outcome: &TurnOutcome,
+    mut store_result: impl FnMut(&mut SessionUpdate) -> Vec<EventKind>,
+) -> Result<(), Abandoned> {
+    let (bus, key) = (&turn.services.events, &turn.session.key);
+    match outcome {
+        TurnOutcome::Answered(answer) => turn.meter.lock().level = Some(answer.level),
+        _ => turn.meter.lock().record_unreported(turn.session.current().last_turn.context_tokens),
+    }
+    let committed = turn.output.commit(|update| {
+        turn.count_tokens(update);
+        (store_result(update), update.finish_turn())
+    });
+    let (events, scheduled) = committed.await?;
+    if bus.has_subscribers() {
+        if matches!(outcome, TurnOutcome::Answered(_)) {
+            turn.output.stream.publish();
+        }
+        events.into_iter().for_each(|event| turn.output.emit(|| event));
+        bus.emit_changed(key);
+        scheduled_message::emit(bus, key, scheduled);
+    }
+    if let TurnOutcome::Failed(cause) = outcome {
+        tracing::warn!("a turn failed: {cause}");
+    }
+    turn.services.stats.count(outcome);
+    tracing::debug!(took = ?turn.began.elapsed(), "a turn ended");
+    Ok(())
+}
+
+fn save_steps(
+    turn: &TurnContext<'_>,
+    update: &mut SessionUpdate,
+    outcome: &TurnOutcome,
+    steps: &[Entry],
+) {
+    let own_context = turn.own_context.load(Ordering::Relaxed);
+    match (outcome, steps.first()) {
+        // A question that a model refused or never saw must not be sent with every later message.
+        (TurnOutcome::Failed(_), Some(question)) if update.session.running.saved_steps == 0 => {
+            update.save_unanswered(question, own_context);
+        }
+        _ => update.save_steps(steps, own_context),
+    }
+}
+
+/// Puts the turn's last messages in the outbox, and returns the same as events.
+fn push_reply(
+    turn: &TurnContext<'_>,
+    update: &mut SessionUpdate,
+    outcome: &TurnOutcome,
+    steps: &[Entry],
+) -> Vec<EventKind> {
+    match outcome {
+        TurnOutcome::Answered(answer) => push_answer(turn, update, answer, steps),
+        TurnOutcome::Completed(text) => {
+            turn.output.push_notice(update, text.clone());
+            vec![EventKind::Answered { text: text.to_string(), reasoning: None }]
+        }
+        TurnOutcome::Failed(cause) => {
+            turn.output.push_notice(update, cause.clone());
+            vec![EventKind::Failed(cause.clone())]
+        }
+        TurnOutcome::Stopped => vec![EventKind::Stopped],
+    }
+}
+
+fn push_answer(
+    turn: &TurnContext<'_>,
+    update: &mut SessionUpdate,
+    answer: &Answer,
+    steps: &[Entry],
+) -> Vec<EventKind> {
+    let settings = turn.settings();
+    let (usage, trace) = {
+        let meter = turn.meter.lock();
+        (meter.usage, meter.trace.clone())
+    };
+    let (mut text, reasoning) = answer_and_reasoning(steps);
+    let (model, level) = (&answer.model.id, answer.model.profile.remap(answer.level).label());
+    if settings.usage.value == Switch::On {
+        let estimate = reasoning.as_ref().map(|_| estimate_tokens(text.len()));
+        let footer = present::turn::footer(model, level, usage, estimate, turn.began.elapsed());
+        text = present::turn::followed_by(&text, &footer.to_string());
+    }
+    let reasoning = reasoning.filter(|_| settings.reasoning.value == Reasoning::On);
+
+    // A replaced level and a fallback model are announced only when they differ from the last turn's.
+    let (last, mut before, mut after) = (&mut update.session.last_turn, Vec::new(), Vec::new());
+    let replaced = settings.replaced_level().map(|asked| (asked, settings.effort.level));
+    if replaced.is_some() && std::mem::replace(&mut last.announced_level, replaced) != replaced {
+        before.extend(present::directives::replaced_level(&settings));
+    }
+    let fallback = answer.fell_back.as_ref().map(|_| model.to_string());
+    if std::mem::replace(&mut last.announced_fallback, fallback.clone()) != fallback {
+        let announce = |cause| text::fallback_used(cause, model.to_string(), level);
+        before.extend(answer.fell_back.clone().map(announce));
+    }
+    after.extend(answer.cut.then(text::reply_cut));
+    if settings.trace.value == Switch::On && !trace.is_empty() {
+        after.push(Text::verbatim(trace.join("\n")));
+    }
+    if settings.effort.asked.value == Thinking::Auto {
+        last.auto_level = Some(answer.level);
+    }
+    (last.context_tokens, last.trace) = (answer.context_tokens, trace);
+    if answer.unpaired_closing_tag && !turn.output.stream.buffer().awaits_closing_tag {
+        update.values.push(turn.services.unpaired_tag_models.put(&model.to_string(), &true));
+    }
+
+    before.iter().for_each(|notice| turn.output.push_notice(update, notice.clone()));
+    turn.output.push_answer(update, &text, reasoning.as_deref());
+    after.iter().for_each(|notice| turn.output.push_notice(update, notice.clone()));
+    let notices = before.into_iter().chain(after).map(EventKind::Notice);
+    notices.chain([EventKind::Answered { text, reasoning }]).collect()
+}
+
+/// Tells the turn's chat if the turn was stopped, and tells whoever asked for a stop whether it came
+/// in time.
+fn push_stop_replies(turn: &TurnContext<'_>, update: &mut SessionUpdate, stopped: bool) {
+    let stopper = update.session.running.stopped_by.take();
+    if !stopped && stopper.is_none() {
+        return;
+    }
+    let reply = match stopped {
+        true => text::stopped(update.session.waiting_after_stop()),
+        false => text::nothing_to_stop(),
+    };
+    let own_address = turn.queued.chat.as_ref().map(|chat| &chat.address);
+    let stopped_here = stopper.as_ref().is_some_and(|chat| Some(&chat.address) == own_address);
+    if stopped && !stopped_here {
+        turn.output.push_notice(update, reply.clone());
+    }
+    if let Some(target) = ReplyTarget::find(turn.snapshot, stopper.as_ref()) {
+        let preview = update.session.running.preview.take_if(|_| stopped_here);
+        update.push_outbox(target.render_notice(reply.into(), preview));
+    }
+}
+
+/// The text of the last reply in `steps`, and the reasoning of all of them.
+fn answer_and_reasoning(steps: &[Entry]) -> (String, Option<String>) {
+    let mut replies = steps.iter().filter_map(|step| match step {
+        Entry::Reply(reply) => Some(reply),
+        _ => None,
+    });
+    let thoughts =
+        replies.clone().map(|reply| reply.reasoning.trim()).filter(|text| !text.is_empty());
+    let reasoning = Some(thoughts.collect::<Vec<_>>().join("\n\n")).filter(|text| !text.is_empty());
+    (replies.next_back().map(|reply| reply.text.clone()).unwrap_or_default(), reasoning)
+}

@@ -1,0 +1,133 @@
+//! Receives what the agent reports while a turn runs.
+
+use std::sync::atomic::Ordering;
+
+use async_trait::async_trait;
+
+use super::{approval, context::TurnContext};
+use crate::{
+    agent::{Abandoned, ApprovalDecision, ToolUse, TurnEvent, TurnHost},
+    config::ToolProgressDetail,
+    conversation::{Entry, Usage},
+    engine::EventKind,
+    present::tools,
+    provider::StreamDelta,
+    settings::Verbose,
+    text::Text,
+};
+
+pub(super) struct Host<'a> {
+    pub(super) turn: &'a TurnContext<'a>,
+    /// Whether the model reads this session's history. A summary of any other is not stored.
+    pub(super) owns_history: bool,
+}
+
+#[async_trait]
+impl TurnHost for Host<'_> {
+    fn begin_call(&self) {
+        self.turn.output.stream.modify(|buffer| buffer.clear());
+    }
+
+    fn on_delta(&self, delta: StreamDelta<'_>) {
+        let (StreamDelta::Reasoning(more) | StreamDelta::Text(more)) = delta;
+        self.turn.meter.lock().unreported_bytes += more.len();
+        self.turn.output.stream.modify(|buffer| buffer.push(delta));
+    }
+
+    fn record_usage(&self, usage: Usage) {
+        self.turn.meter.lock().record(usage);
+    }
+
+    fn trace(&self, line: Text) {
+        self.turn.meter.lock().push_trace(&line.to_string());
+    }
+
+    async fn on_event(&self, event: TurnEvent) -> Result<(), Abandoned> {
+        let verbose = self.turn.settings().verbose.value;
+        match event {
+            TurnEvent::Remark(text) => {
+                self.begin_call();
+                self.turn.output.send_remark(&text).await
+            }
+            TurnEvent::ToolStarted(tool) => {
+                let shows_raw =
+                    self.turn.scope.agent.tool_progress_detail == ToolProgressDetail::Raw;
+                let raw = tool.raw.as_deref().filter(|_| shows_raw);
+                let line =
+                    tools::line(tool.emoji, tool.title.clone(), tool.explanation.clone(), raw);
+                if verbose == Verbose::Off {
+                    self.turn.output.stream.modify(|buffer| buffer.activity = line.to_string());
+                }
+                self.show_tool(tool, ToolStatus::Started, line, verbose != Verbose::Off).await
+            }
+            TurnEvent::ToolEnded { tool, output, failure } => {
+                let (title, full) = (tool.title.clone(), verbose == Verbose::Full);
+                let (phase, text) = match failure {
+                    Some(brief) => {
+                        (ToolStatus::Failed, tools::failure(title, brief, full.then_some(&output)))
+                    }
+                    None if full => {
+                        (ToolStatus::Succeeded, tools::output(tool.emoji, title, &output))
+                    }
+                    None => (ToolStatus::Succeeded, Text::verbatim("")),
+                };
+                self.show_tool(tool, phase, text, full || phase == ToolStatus::Failed).await
+            }
+        }
+    }
+
+    async fn save(&self, steps: &[Entry]) -> Result<(), Abandoned> {
+        let own_context = self.turn.own_context.load(Ordering::Relaxed);
+        let saved = self.turn.output.commit(|update| {
+            update.save_steps(steps, own_context);
+            self.turn.count_tokens(update)
+        });
+        let stored_tokens = saved.await?;
+        self.turn.meter.lock().stored_tokens = stored_tokens;
+        Ok(())
+    }
+
+    async fn save_summary(&self, summary: &str, covered: usize) -> Result<(), Abandoned> {
+        if !self.owns_history {
+            return Ok(());
+        }
+        let first_kept = self.turn.session.current().log.context_from + covered as u64;
+        self.turn.output.commit(|update| update.summarise(summary, first_kept)).await
+    }
+
+    async fn drop_raw_blocks(&self) -> Result<(), Abandoned> {
+        self.turn.output.commit(|update| update.drop_raw_blocks()).await
+    }
+
+    async fn request_approval(&self, command: &str) -> Result<ApprovalDecision, Abandoned> {
+        approval::request(self.turn, command).await
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ToolStatus {
+    Started,
+    Succeeded,
+    Failed,
+}
+
+impl Host<'_> {
+    /// Emits a tool event. A `lasting` text is also sent to the chat as a message.
+    async fn show_tool(
+        &self,
+        tool: ToolUse,
+        phase: ToolStatus,
+        text: Text,
+        lasting: bool,
+    ) -> Result<(), Abandoned> {
+        self.turn.output.emit(|| EventKind::Tool {
+            id: tool.id,
+            title: tool.title,
+            ended: phase != ToolStatus::Started,
+            failed: phase == ToolStatus::Failed,
+            text: text.clone(),
+            lasting,
+        });
+        if lasting { self.turn.output.send_notice(text).await } else { Ok(()) }
+    }
+}

@@ -1,0 +1,31 @@
+//! Runs a session's queued turns, one at a time.
+//!
+//! `worker` takes the first turn from the queue. `runner` asks the agent, which reports back through
+//! `host`, and returns a [`TurnOutcome`]. `finish` commits that outcome and ends the turn.
+
+mod approval;
+mod context;
+mod finish;
+mod host;
+mod meter;
+mod output;
+mod question;
+mod runner;
+mod stats;
+mod worker;
+
+pub(super) use question::heading;
+pub use stats::TurnStats;
+pub(super) use worker::{TurnServices, start_worker};
+
+use crate::{agent::Answer, text::Text};
+
+/// How a turn ended.
+enum TurnOutcome {
+    Answered(Answer),
+    /// The turn did its work without a model's answer, as `/compact` does, and replies with this.
+    Completed(Text),
+    /// There is no answer, for this reason.
+    Failed(Text),
+    Stopped,
+}

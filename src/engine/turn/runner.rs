@@ -1,0 +1,283 @@
+//! Gathers what a turn needs, hands it to the agent, and returns the outcome.
+
+use std::sync::{Arc, atomic::Ordering};
+
+use thinkd_channel::Attachment;
+
+use super::{TurnOutcome, context::TurnContext, host::Host, question};
+use crate::{
+    access::Caller,
+    agent::{Abandoned, Persona, Privilege, Turn, TurnError, TurnHost},
+    catalog::Model,
+    conversation::{Entry, History, Question, close_interrupted_calls},
+    level::{Level, Thinking},
+    present,
+    session::SessionKey,
+    settings::Resolved,
+    store::StoreError,
+    text::{self, Text},
+};
+
+/// A turn during which this many processes have died is given up, since it may be the cause.
+const MAX_TAKEOVERS: u32 = 25;
+
+pub(super) struct TurnInput<'a> {
+    pub(super) prompt: Prompt<'a>,
+    pub(super) history: HistorySource<'a>,
+    pub(super) caller: Caller,
+}
+
+/// What the model is asked.
+#[derive(Clone, Copy)]
+pub(super) enum Prompt<'a> {
+    /// A person's message.
+    Message { text: &'a str, quoted: Option<&'a str>, attachments: &'a [Attachment] },
+    /// A question whose context is ready.
+    Prepared { text: &'a str, context: &'a [String] },
+    /// The session's last question, once more.
+    LastQuestion,
+    /// A summary of the history.
+    Summary,
+}
+
+/// Whose earlier turns the model reads. Only a session's own history may be changed.
+#[derive(Clone, Copy)]
+pub(super) enum HistorySource<'a> {
+    Own,
+    Other(&'a SessionKey),
+    None,
+}
+
+/// Why a turn has no outcome yet. It stays in the queue.
+pub(super) enum Interruption {
+    /// Another replica or the next start will run it.
+    Abandoned,
+    Store(StoreError),
+}
+
+impl From<Abandoned> for Interruption {
+    fn from(Abandoned: Abandoned) -> Self {
+        Self::Abandoned
+    }
+}
+
+impl From<StoreError> for Interruption {
+    fn from(error: StoreError) -> Self {
+        Self::Store(error)
+    }
+}
+
+pub(super) struct TurnRunner<'a> {
+    context: &'a TurnContext<'a>,
+    input: TurnInput<'a>,
+    /// The turn's steps, until they move into `agent_turn`. Both fields outlive a stop.
+    steps: Vec<Entry>,
+    agent_turn: Option<Turn>,
+}
+
+impl<'a> TurnRunner<'a> {
+    /// Starts from the steps that an earlier process saved for this turn, if there are any.
+    pub(super) async fn resume(
+        context: &'a TurnContext<'a>,
+        input: TurnInput<'a>,
+    ) -> Result<Self, StoreError> {
+        let session = context.session.current();
+        let saved = session.finished_log_end()..session.log.end;
+        let steps =
+            context.services.sessions.entries(&context.session.key, &session, saved).await?;
+        Ok(Self { context, input, steps, agent_turn: None })
+    }
+
+    pub(super) async fn run_until_stopped(&mut self) -> Result<TurnOutcome, Interruption> {
+        let claim = &self.context.output.claim;
+        tokio::select! {
+            biased;
+            stopped = claim.stopped() => Ok(stopped.map(|()| TurnOutcome::Stopped)?),
+            outcome = self.run() => outcome,
+        }
+    }
+
+    /// The question, and every step that followed it.
+    pub(super) fn into_steps(self) -> Vec<Entry> {
+        self.agent_turn.map_or(self.steps, |turn| turn.steps)
+    }
+
+    async fn run(&mut self) -> Result<TurnOutcome, Interruption> {
+        let context = self.context;
+        let (services, settings) = (context.services, context.settings());
+        let takeovers = context.session.current().running.takeovers;
+        if takeovers > 0 {
+            services.approvals.close_all_of(&context.session.key).await?;
+        }
+        if takeovers >= MAX_TAKEOVERS {
+            return Ok(TurnOutcome::Failed(text::reply_interrupted()));
+        }
+        let Some(model) = settings.model.value.clone() else {
+            return Ok(TurnOutcome::Failed(text::no_model()));
+        };
+        let person = &context.queued.requester.person;
+        let exhausted = services.tokens.exhausted_budget(context.scope.agent, person).await?;
+        // A message becomes a question even then, so that `/retry` can ask it on another day.
+        let is_message = matches!(self.input.prompt, Prompt::Message { .. });
+        if self.steps.is_empty()
+            && (exhausted.is_none() || is_message)
+            && let Some(outcome) = self.begin(&model).await?
+        {
+            return Ok(outcome);
+        }
+        if let Some(budget) = exhausted {
+            let refusal =
+                present::turn::over_budget(budget.personal, budget.limit, budget.resets_in);
+            return Ok(TurnOutcome::Failed(refusal));
+        }
+        close_interrupted_calls(&mut self.steps);
+        let level = self.choose_level(&settings, &model).await;
+        context.meter.lock().level = Some(level);
+        if services.unpaired_tag_models.get(&model.id.to_string()).await?.is_some() {
+            context.output.stream.modify(|buffer| buffer.awaits_closing_tag = true);
+        }
+        let (history, host) = (self.load_history().await?, self.host());
+        let turn = self.build_turn(&settings, model, level, history);
+        let answer = context.snapshot.agent.run(self.agent_turn.insert(turn), &host).await;
+        into_outcome(answer.map(TurnOutcome::Answered))
+    }
+
+    /// Makes the question the turn's first step. Returns an outcome if there is no question to ask.
+    async fn begin(&mut self, model: &Arc<Model>) -> Result<Option<TurnOutcome>, Interruption> {
+        let context = self.context;
+        let mut question = match self.input.prompt {
+            Prompt::Message { text, quoted, attachments } => {
+                match question::from_message(context, text, quoted, attachments, model).await? {
+                    Ok(question) => question,
+                    Err(unreadable) => return Ok(Some(TurnOutcome::Failed(unreadable))),
+                }
+            }
+            Prompt::Prepared { text, context: more } => {
+                let mut question = question::from_text(context.queued, text);
+                question.context.extend_from_slice(more);
+                question
+            }
+            Prompt::LastQuestion => match self.rewind().await? {
+                Some(question) => question,
+                None => return Ok(Some(TurnOutcome::Completed(text::nothing_to_retry()))),
+            },
+            Prompt::Summary => return self.summarise(model).await.map(Some),
+        };
+        question.run = Some(context.queued.run.clone());
+        context.own_context.store(question.context.len(), Ordering::Relaxed);
+        self.steps.push(Entry::Question(question));
+        Ok(None)
+    }
+
+    /// Removes the last turn from the log, and returns its question.
+    async fn rewind(&self) -> Result<Option<Question>, Interruption> {
+        let (context, session) = (self.context, self.context.session.current());
+        let Some(position) = session.log.last_question else { return Ok(None) };
+        let range = position.index..session.log.end.max(position.index + 1);
+        let entries =
+            context.services.sessions.entries(&context.session.key, &session, range).await?;
+        let [entry @ Entry::Question(question), rest @ ..] = entries.as_slice() else {
+            return Ok(None);
+        };
+        let answer_steps =
+            rest.iter().take_while(|step| !matches!(step, Entry::Question(_))).count();
+        let later = &rest[answer_steps..];
+        context.output.commit(|update| update.rewind(position, entry, later)).await?;
+        let mut question = question.clone();
+        question.context.truncate(position.own_context);
+        Ok(Some(question))
+    }
+
+    async fn summarise(&self, model: &Arc<Model>) -> Result<TurnOutcome, Interruption> {
+        let (history, host) = (self.load_history().await?, self.host());
+        let count = history.entries.len();
+        if count == 0 {
+            return Ok(TurnOutcome::Completed(text::nothing_to_compact()));
+        }
+        let summarised = async {
+            let (summary, usage) = self.context.snapshot.agent.summarise(model, &history).await?;
+            host.record_usage(usage);
+            host.save_summary(&summary, count).await?;
+            Ok(TurnOutcome::Completed(text::compacted(Text::count(count as u64))))
+        };
+        into_outcome(summarised.await)
+    }
+
+    /// The level in force or, under `/t auto`, the one that the grader picks for the question.
+    async fn choose_level(&self, settings: &Resolved, model: &Arc<Model>) -> Level {
+        let in_force = settings.effort.level;
+        let (Thinking::Auto, Some(Entry::Question(question))) =
+            (settings.effort.asked.value, self.steps.first())
+        else {
+            return in_force;
+        };
+        let offered = settings.offers().into_iter().map(|offer| offer.level);
+        let levels: Vec<_> = offered.filter(|level| *level != Level::Ultra).collect();
+        if levels.contains(&Level::Adaptive) {
+            return Level::Adaptive;
+        }
+        if levels.len() < 2 {
+            return in_force;
+        }
+        let grader = self.context.scope.agent.grader.as_ref().unwrap_or(model);
+        let (picked, usage) = self.context.snapshot.agent.grade(grader, question, &levels).await;
+        self.context.meter.lock().record(usage);
+        picked.unwrap_or(in_force)
+    }
+
+    async fn load_history(&self) -> Result<History, StoreError> {
+        let (sessions, own) = (&self.context.services.sessions, self.context.session);
+        match self.input.history {
+            HistorySource::Own => sessions.history(&own.key, &own.current()).await,
+            HistorySource::Other(key) => {
+                sessions.history(key, &sessions.view(key).await?.session).await
+            }
+            HistorySource::None => Ok(History::default()),
+        }
+    }
+
+    fn host(&self) -> Host<'a> {
+        Host { turn: self.context, owns_history: matches!(self.input.history, HistorySource::Own) }
+    }
+
+    fn build_turn(
+        &mut self,
+        settings: &Resolved,
+        model: Arc<Model>,
+        level: Level,
+        history: History,
+    ) -> Turn {
+        let TurnContext { snapshot, scope, session, queued, began, .. } = self.context;
+        let in_group = queued.chat.as_ref().is_some_and(|chat| !chat.is_direct());
+        let fallbacks = scope.agent.fallbacks.iter().filter(|fallback| fallback.id != model.id);
+        Turn {
+            persona: Persona {
+                id: scope.agent.id.clone(),
+                workspace: scope.agent.workspace.clone(),
+            },
+            conversation: session.key.to_string(),
+            person: queued.requester.person.clone(),
+            caller: Arc::new(self.input.caller.clone()),
+            private: !queued.requester.shared && !in_group,
+            privilege: if queued.all_tools { Privilege::Owner } else { Privilege::Guest },
+            models: snapshot.config.models.clone(),
+            fallbacks: fallbacks.cloned().collect(),
+            model,
+            level,
+            ceiling: settings.effort.ceiling,
+            fast: settings.fast_mode(),
+            began: *began,
+            context_tokens: session.current().last_turn.context_tokens,
+            history,
+            steps: std::mem::take(&mut self.steps),
+        }
+    }
+}
+
+fn into_outcome(result: Result<TurnOutcome, TurnError>) -> Result<TurnOutcome, Interruption> {
+    match result {
+        Ok(outcome) => Ok(outcome),
+        Err(TurnError::Model(cause)) => Ok(TurnOutcome::Failed(cause)),
+        Err(TurnError::Abandoned(abandoned)) => Err(abandoned.into()),
+    }
+}

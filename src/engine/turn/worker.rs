@@ -1,0 +1,206 @@
+//! The task that works through one session's queue.
+
+use std::sync::Arc;
+
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+use tracing::Instrument;
+
+use super::{
+    TurnStats,
+    context::TurnContext,
+    finish,
+    output::TurnOutput,
+    runner::{HistorySource, Interruption, Prompt, TurnInput, TurnRunner},
+};
+use crate::{
+    access::Caller,
+    approvals::Approvals,
+    engine::{
+        ConfigSnapshot, EventBus, EventKind, SessionReader, SharedConfig,
+        outbox::{Outbox, Preview, ReplyTarget},
+        scheduled_message,
+        session::{SessionHandle, StoreRetry, TurnClaim, WorkerKind},
+        shutdown::Shutdown,
+        stream::ReplyStream,
+    },
+    people::Owners,
+    session::{Chat, QueuedTurn, Recipient, SessionKey, Task, TurnReport},
+    settings::{Reasoning, SettingsScope},
+    store::{List, StoreError, table::Table},
+    usage::TokenCounters,
+};
+
+/// What every turn uses.
+pub(in crate::engine) struct TurnServices {
+    pub(in crate::engine) config: SharedConfig,
+    pub(in crate::engine) sessions: SessionReader,
+    pub(in crate::engine) outbox: Outbox,
+    pub(in crate::engine) events: EventBus,
+    pub(in crate::engine) approvals: Approvals,
+    pub(in crate::engine) owners: Owners,
+    pub(in crate::engine) tokens: TokenCounters,
+    /// Keyed by run id.
+    pub(in crate::engine) reports: Table<TurnReport>,
+    /// The models whose text is reasoning until a closing tag comes.
+    pub(in crate::engine) unpaired_tag_models: Table<bool>,
+    pub(in crate::engine) stats: Arc<TurnStats>,
+    pub(in crate::engine) shutdown: Shutdown,
+}
+
+/// Starts a worker for `session`, if it has queued turns and no worker.
+pub(in crate::engine) fn start_worker(services: &Arc<TurnServices>, session: &Arc<SessionHandle>) {
+    if session.register_worker(&WorkerKind::Turns) {
+        services.shutdown.tasks.spawn(run_queue(services.clone(), session.clone()));
+    }
+}
+
+async fn run_queue(services: Arc<TurnServices>, session: Arc<SessionHandle>) {
+    let mut retry = StoreRetry::default();
+    while !services.shutdown.draining.is_cancelled()
+        && let Some(index) = session.next_item(&WorkerKind::Turns)
+    {
+        // The future is boxed so that a session that only waits stays small.
+        if let Err(error) = Box::pin(run_first(&services, &session, index)).await {
+            retry.wait(&session, &services.shutdown, &error).await;
+            services.outbox.start_workers(&session);
+        }
+    }
+}
+
+/// Loads the first turn of the queue, waits until it can run, and runs it.
+async fn run_first(
+    services: &TurnServices,
+    session: &Arc<SessionHandle>,
+    index: u64,
+) -> Result<(), StoreError> {
+    let missing =
+        || StoreError::Corrupt(format!("the queue of {} has no item {index}", session.key));
+    let queued: QueuedTurn = session.item(List::Queue, index).await?.ok_or_else(missing)?;
+    let Some(snapshot) = snapshot_with_bot(services, queued.chat.as_ref()).await else {
+        return Ok(());
+    };
+    let _permit = services.stats.acquire().await;
+    let stream = ReplyStream::new(session.key.clone(), queued.run.clone(), services.events.clone());
+    *session.reply.lock() = Arc::downgrade(&stream);
+    let output = TurnOutput {
+        claim: TurnClaim { session: session.clone(), index, shutdown: services.shutdown.clone() },
+        run: &queued.run,
+        target: ReplyTarget::find(&snapshot, queued.chat.as_ref()),
+        stream,
+        outbox: &services.outbox,
+        events: &services.events,
+        send_lock: Default::default(),
+    };
+    let turn = TurnContext {
+        services,
+        snapshot: &snapshot,
+        scope: scope(&snapshot, session, &queued),
+        session,
+        queued: &queued,
+        output,
+        meter: Default::default(),
+        own_context: Default::default(),
+        began: Instant::now(),
+    };
+    let span = tracing::error_span!("turn", session = %session.key, run = ?queued.run);
+    match run_turn(&turn).instrument(span).await {
+        Ok(()) | Err(Interruption::Abandoned) => Ok(()),
+        Err(Interruption::Store(error)) => Err(error),
+    }
+}
+
+/// The current config, as soon as it has the bot of `chat`. Returns `None` at shutdown.
+async fn snapshot_with_bot(
+    services: &TurnServices,
+    chat: Option<&Chat>,
+) -> Option<Arc<ConfigSnapshot>> {
+    let Some(chat) = chat else { return Some(services.config.snapshot()) };
+    let configured = services.config.wait_for_bot(&chat.address.account);
+    Some(services.shutdown.draining.run_until_cancelled(configured).await?.0)
+}
+
+fn scope<'a>(
+    snapshot: &'a ConfigSnapshot,
+    session: &SessionHandle,
+    queued: &QueuedTurn,
+) -> SettingsScope<'a> {
+    let in_chat = |chat| snapshot.scope(&session.key, chat, queued.owner);
+    let record = session.current();
+    let mut scope = in_chat(queued.chat.as_ref().or(record.chat.as_ref()));
+    // A job must not get around the cap of the chat that it answers in.
+    if let Task::Scheduled(scheduled) = &queued.task
+        && let Some(recipient) = &scheduled.recipient
+    {
+        scope.chat.max = in_chat(recipient.chat.as_ref()).chat.max;
+    }
+    scope
+}
+
+/// Runs the turn beside its preview and its events, and commits the outcome.
+async fn run_turn(turn: &TurnContext<'_>) -> Result<(), Interruption> {
+    let (output, queued) = (&turn.output, turn.queued);
+    let (prompt, history) = match &queued.task {
+        Task::Ask { text, quoted, attachments } => {
+            (Prompt::Message { text, quoted: quoted.as_deref(), attachments }, HistorySource::Own)
+        }
+        Task::Retry => (Prompt::LastQuestion, HistorySource::Own),
+        Task::Compact => (Prompt::Summary, HistorySource::Own),
+        Task::Scheduled(scheduled) => {
+            let reader = scheduled.recipient.as_ref().filter(|_| scheduled.reads_history);
+            let history =
+                reader.map_or(HistorySource::None, |to| HistorySource::Other(&to.session));
+            (Prompt::Prepared { text: &scheduled.text, context: &scheduled.context }, history)
+        }
+        Task::Send(message) => {
+            let prepared = scheduled_message::prepare(&queued.run, message, output.target);
+            return Ok(finish::send_only(turn, prepared).await?);
+        }
+    };
+    output.emit(|| match prompt {
+        Prompt::Message { text, .. } => EventKind::Started(text.into()),
+        _ => EventKind::Started(String::new()),
+    });
+    let caller = caller(turn.snapshot, &turn.session.key, queued);
+    let mut runner = TurnRunner::resume(turn, TurnInput { prompt, history, caller }).await?;
+
+    let ended = CancellationToken::new();
+    let work = async {
+        let _cancel_at_the_end = ended.drop_guard_ref();
+        runner.run_until_stopped().await
+    };
+    let reasoning = || turn.settings().reasoning.value;
+    // The preview is awaited, not dropped, so that no update of it can arrive after the answer.
+    let preview = async {
+        let Some(target) = output.target else { return };
+        let preview = Preview::new(&turn.snapshot.config, target, &output.claim, &output.stream);
+        preview.run(|| reasoning() == Reasoning::Stream, &output.send_lock, &ended).await;
+    };
+    let deltas = output.stream.publish_continuously(|| reasoning() != Reasoning::Off);
+    let (outcome, (), _) = tokio::join!(biased; work, preview, ended.run_until_cancelled(deltas));
+
+    let (outcome, steps) = (outcome?, runner.into_steps());
+    match &queued.task {
+        Task::Scheduled(scheduled) => {
+            finish::with_report(turn, &outcome, &steps, scheduled.recipient.as_ref()).await?;
+        }
+        _ => finish::with_reply(turn, &outcome, steps).await?,
+    }
+    Ok(())
+}
+
+fn caller(snapshot: &ConfigSnapshot, session: &SessionKey, queued: &QueuedTurn) -> Caller {
+    let requester = queued.requester.clone();
+    let (recipient, scheduled) = match &queued.task {
+        Task::Scheduled(turn) => (turn.recipient.clone(), true),
+        _ => {
+            let chat = queued.chat.as_ref().map(Chat::without_message);
+            (
+                Some(Recipient { session: session.clone(), chat, requester: requester.clone() }),
+                false,
+            )
+        }
+    };
+    let (config, owner, all_tools) = (snapshot.config.clone(), queued.owner, queued.all_tools);
+    Caller { config, requester, owner, all_tools, recipient, scheduled }
+}

@@ -1,0 +1,73 @@
+//! The stored cron jobs.
+
+use super::{Creator, Job, NewJob, ScheduleError};
+use crate::{
+    config::{Agent, Config},
+    settings::SettingsScope,
+    store::{
+        StoreError, ValueChange,
+        table::{Table, TableId, Tables},
+    },
+    text::single_line,
+};
+
+#[derive(Clone)]
+pub(super) struct JobStore {
+    /// Keyed by id.
+    pub(super) table: Table<Job>,
+}
+
+impl JobStore {
+    pub(super) fn new(tables: &Tables) -> Self {
+        Self { table: tables.table(TableId::Jobs) }
+    }
+
+    /// Every job, ordered by when it is next due and then by id.
+    pub(super) async fn list(&self) -> Result<Vec<Job>, StoreError> {
+        let mut jobs = self.table.all().await?;
+        jobs.sort_by(|a, b| a.sort_key().cmp(&b.sort_key()));
+        Ok(jobs)
+    }
+
+    /// Finds a job by an id that somebody typed.
+    pub(super) async fn find(&self, id: &str) -> Result<Job, ScheduleError> {
+        let id = single_line(id, 40).to_lowercase();
+        let job = self.table.get(&id).await?;
+        job.ok_or_else(|| ScheduleError::Invalid(format!("there is no job with the id {id}")))
+    }
+
+    /// Validates and stores a job. `owner` says whether its creator has an owner's rights.
+    pub(super) async fn add(
+        &self,
+        new: NewJob,
+        creator: Creator,
+        config: &Config,
+        agent: &Agent,
+        owner: bool,
+    ) -> Result<Job, ScheduleError> {
+        let scope = SettingsScope { config, agent, chat: Default::default(), owner };
+        let job = new.validate(scope, creator).map_err(ScheduleError::Invalid)?;
+        self.table.commit([self.table.put(&job.id, &job)]).await?;
+        Ok(job)
+    }
+
+    pub(super) async fn remove(&self, id: &str) -> Result<Job, ScheduleError> {
+        let job = self.find(id).await?;
+        self.table.commit([self.table.remove(&job.id)]).await?;
+        Ok(job)
+    }
+
+    /// Changes a job unless it has been removed, and commits `also` in either case.
+    pub(super) async fn update(
+        &self,
+        id: &str,
+        also: &[ValueChange],
+        change: impl Fn(&mut Job),
+    ) -> Result<Option<Job>, StoreError> {
+        let update = |mut job: Option<Job>| {
+            job.iter_mut().for_each(&change);
+            job
+        };
+        self.table.update(id, also, update).await
+    }
+}

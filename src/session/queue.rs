@@ -1,0 +1,94 @@
+//! The turns that wait in a session's queue.
+
+use serde::{Deserialize, Serialize};
+use thinkd_channel::{Address, Attachment, MessageId};
+
+use super::{ScheduledMessage, ScheduledTurn};
+use crate::settings::{Overrides, Setting};
+
+/// A request that waits for a model.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct QueuedTurn {
+    /// The id of the request, which is also the id of its run.
+    pub run: String,
+    #[serde(rename = "at")]
+    pub received_at: u64,
+    #[serde(rename = "asker")]
+    pub requester: Requester,
+    /// Whether the requester is an owner.
+    pub owner: bool,
+    /// Whether the turn gets every tool.
+    pub all_tools: bool,
+    /// Where the answer goes. Without a chat, only the gateway's clients get it.
+    pub chat: Option<Chat>,
+    /// The session's overrides when the request came, with its inline directives applied.
+    pub overrides: Overrides,
+    /// The settings that its inline directives set.
+    pub inline: Vec<Setting>,
+    pub task: Task,
+}
+
+/// What a queued turn is to do.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Task {
+    /// Answer a message.
+    Ask {
+        /// The text, without its directives.
+        text: String,
+        /// The text that it replies to.
+        quoted: Option<String>,
+        /// Files, which are downloaded when the turn starts.
+        attachments: Vec<Attachment>,
+    },
+    /// Answer the last question again.
+    Retry,
+    /// Replace the history with a summary.
+    Compact,
+    /// Answer for a schedule, and store a [`TurnReport`](super::TurnReport).
+    #[serde(rename = "errand")]
+    Scheduled(ScheduledTurn),
+    /// Send a message. Only a store of format 1 has these in a queue.
+    #[serde(rename = "relay")]
+    Send(ScheduledMessage),
+}
+
+/// Who makes a request.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Requester {
+    /// Whose notes and budget are used: `telegram:123`, a linked identity, or a kind of client.
+    pub person: String,
+    /// The name that they have chosen on the platform.
+    pub name: String,
+    /// Whether other people share the session.
+    pub shared: bool,
+}
+
+/// The chat that a request came from.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Chat {
+    pub address: Address,
+    /// The group and topic, or server, channel and thread, outermost first. A direct chat has none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rooms: Vec<String>,
+    /// The message that replies refer to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<MessageId>,
+}
+
+impl Chat {
+    pub fn direct(address: Address) -> Self {
+        Self { address, rooms: Vec::new(), message: None }
+    }
+
+    /// Whether it is a chat between one person and the bot.
+    pub fn is_direct(&self) -> bool {
+        self.rooms.is_empty()
+    }
+
+    /// The same chat, for messages that reply to nothing.
+    pub fn without_message(&self) -> Self {
+        Self { message: None, ..self.clone() }
+    }
+}
