@@ -186,6 +186,40 @@ fn only_the_wiring_names_an_adapter_or_a_store_backend() {
 }
 
 #[test]
+fn only_the_list_of_adapters_and_the_import_name_a_platform() {
+    let folders = fs::read_dir("adapters").unwrap();
+    let names = folders.map(|folder| folder.unwrap().file_name().into_string().unwrap());
+    let platforms: Vec<_> = names.filter(|name| name != "channel").collect();
+    let mut naming = Source::all();
+    naming.retain(|source| platforms.iter().any(|name| source.code.to_lowercase().contains(name)));
+    let mut paths: Vec<_> = naming.iter().map(|source| source.path.to_str().unwrap()).collect();
+    paths.sort_unstable();
+    // OpenClaw has spellings of its own for these platforms' ids.
+    assert_eq!(paths, ["src/daemon/platforms.rs", "src/setup/openclaw/ids.rs"]);
+}
+
+#[test]
+fn no_adapter_has_an_import_cycle() {
+    for folder in fs::read_dir("adapters").unwrap() {
+        let sources = files(folder.unwrap().path().join("src"));
+        let mut edges = Vec::new();
+        for path in sources.into_iter().filter(|path| !path.ends_with("tests.rs")) {
+            let module = Path::new(path.iter().nth(3).unwrap()).with_extension("");
+            let module = module.to_str().unwrap().to_owned();
+            let code = Source::read(path).code;
+            edges.extend(imports(&code).into_iter().map(|to| (module.clone(), to.to_owned())));
+        }
+        // An import of a module that has no imports left is in no cycle.
+        while let Some(index) =
+            edges.iter().position(|(_, to)| edges.iter().all(|(from, _)| from != to))
+        {
+            edges.swap_remove(index);
+        }
+        assert!(edges.is_empty(), "these imports are in a cycle or lead to one: {edges:?}");
+    }
+}
+
+#[test]
 fn adapters_depend_on_nothing_of_ours_but_the_contract() {
     for manifest in files("adapters").into_iter().filter(|path| path.ends_with("Cargo.toml")) {
         let text = fs::read_to_string(&manifest).unwrap();
