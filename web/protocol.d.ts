@@ -18,7 +18,7 @@ export interface Methods {
   "usage.list"(params: ListUsage): UsageList;
   "links"(params: GetLinks): Links;
   "pairing.list"(params: ListPairings): PairingList;
-  "pairing.approve"(params: ApprovePairing): PairingRequest;
+  "pairing.approve"(params: ApprovePairing): PairingRequestInfo;
   "pairing.revoke"(params: RevokePairing): Ack;
   "approvals.list"(params: ListApprovals): ApprovalList;
   "approvals.decide"(params: DecideApproval): Ack;
@@ -453,11 +453,11 @@ export type PairedPerson = {
 };
 
 export type PairingList = {
-  requests: Array<PairingRequest>;
+  requests: Array<PairingRequestInfo>;
   paired: Array<PairedPerson>;
 };
 
-export type PairingRequest = {
+export type PairingRequestInfo = {
   code: string;
   person: string;
   name: string;

@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Bridge, EditorConnection, failure, invalid, options, send_update};
 use crate::{
-    client::{ReplyEnd, ReplyStep, ReplyStream},
+    client::{ReplyEnd, ReplyReader, ReplyStep},
     protocol::{ApprovalInfo, SendChat, ToolPhase},
 };
 
@@ -69,7 +69,7 @@ fn text_of(blocks: Vec<ContentBlock>) -> Result<String, Error> {
 }
 
 async fn stream_reply(
-    reply: &mut ReplyStream,
+    reply: &mut ReplyReader,
     session: &SessionId,
     editor: &EditorConnection,
 ) -> Result<ReplyEnd, Error> {

@@ -9,13 +9,13 @@ use super::{
     prompt::LinePrompt,
 };
 use crate::{
-    client::{ReplyEnd, ReplyStep, ReplyStream},
+    client::{ReplyEnd, ReplyReader, ReplyStep},
     protocol::{ApprovalInfo, ToolPhase},
 };
 
 /// Follows `reply` to its end. Reasoning, tool calls and notices go to standard error. With `live`,
 /// the answer streams to standard output. Ctrl-C stops the reply, and a second one stops waiting.
-pub(super) async fn follow(reply: &mut ReplyStream, live: bool) -> anyhow::Result<ReplyEnd> {
+pub(super) async fn follow(reply: &mut ReplyReader, live: bool) -> anyhow::Result<ReplyEnd> {
     let mut screen = Screen::default();
     let (mut interrupts, mut stopping) = (signal(SignalKind::interrupt())?, false);
     loop {

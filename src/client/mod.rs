@@ -6,7 +6,7 @@ mod steps;
 use std::{collections::VecDeque, io, time::Duration};
 
 use futures_util::{SinkExt, StreamExt};
-pub use reply::{ReplyEnd, ReplyStep, ReplyStream};
+pub use reply::{ReplyEnd, ReplyReader, ReplyStep};
 use secrecy::{ExposeSecret, SecretString};
 use tokio::{net::TcpStream, time::timeout};
 use tokio_tungstenite::{

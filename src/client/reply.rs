@@ -29,7 +29,7 @@ pub enum ReplyStep {
     },
     /// A message from the bot that is not part of the answer.
     Notice(String),
-    /// A command is waiting for [`ReplyStream::decide`], or for an owner's decision elsewhere.
+    /// A command is waiting for [`ReplyReader::decide`], or for an owner's decision elsewhere.
     Approval(ApprovalInfo),
     /// The last step.
     End(ReplyEnd),
@@ -49,7 +49,7 @@ pub enum ReplyEnd {
 }
 
 /// A reply that is being generated.
-pub struct ReplyStream {
+pub struct ReplyReader {
     client: Client,
     /// The run's id.
     pub run: String,
@@ -63,12 +63,12 @@ pub struct ReplyStream {
 
 impl Client {
     /// Sends `message` to the session `key`.
-    pub async fn send(mut self, key: &str, message: SendChat) -> Result<ReplyStream, ClientError> {
+    pub async fn send(mut self, key: &str, message: SendChat) -> Result<ReplyReader, ClientError> {
         let session = self.call(DescribeSession { key: key.into() }).await?.session.key;
         self.call(Subscribe { session_keys: vec![session.clone()] }).await?;
         let sent = self.call(SendChat { session_key: Some(session.clone()), ..message }).await?;
         let (steps, approvals_changed, reported_approvals) = Default::default();
-        Ok(ReplyStream {
+        Ok(ReplyReader {
             client: self,
             run: sent.run_id,
             session,
@@ -79,7 +79,7 @@ impl Client {
     }
 }
 
-impl ReplyStream {
+impl ReplyReader {
     /// Waits for the next step. There is none after [`ReplyStep::End`]. This is cancel-safe.
     pub async fn next(&mut self) -> Result<ReplyStep, ClientError> {
         loop {

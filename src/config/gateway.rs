@@ -88,15 +88,15 @@ pub struct ScopedToken {
 pub struct ControlUiConfig {
     /// Other origins whose pages may open a WebSocket, such as `https://bot.example.org`.
     #[schemars(with = "Vec<String>")]
-    pub allowed_origins: Vec<Origin>,
+    pub allowed_origins: Vec<AllowedOrigin>,
 }
 
 /// A web page's origin, spelt as a browser sends it.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Origin(pub String);
+pub struct AllowedOrigin(pub String);
 
-impl TryFrom<String> for Origin {
+impl TryFrom<String> for AllowedOrigin {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {

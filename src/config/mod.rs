@@ -25,7 +25,7 @@ pub use bindings::{Binding, BindingMatch, PeerKind};
 pub use channels::{Bot, ChannelConfig, DmPolicy, GroupPolicy, RoomConfig, Streaming};
 pub use decode::decode;
 pub use file::{ConfigFile, StoreConfig};
-pub use people::{DmScope, Id, Ids, People, Person};
+pub use people::{DmScope, Id, Ids, PeopleConfig, Person};
 pub use target::{Target, To};
 use thinkd_channel::Account;
 pub use thinkd_channel::Platform;
@@ -52,7 +52,7 @@ pub struct Config {
     /// Which agent answers where.
     pub bindings: Vec<Binding>,
     /// Owners, and who shares a session with whom.
-    pub people: People,
+    pub people: PeopleConfig,
     /// The `gateway` section.
     pub gateway: GatewayConfig,
     /// The `store` section.
@@ -81,7 +81,7 @@ impl Config {
         file.gateway.check()?;
         Ok(Self {
             bots,
-            people: People::new(file.commands, file.session, &load_context.platforms)?,
+            people: PeopleConfig::new(file.commands, file.session, &load_context.platforms)?,
             models: Arc::new(models),
             agents,
             bindings: file.bindings,

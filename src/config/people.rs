@@ -174,7 +174,7 @@ keyword_enum! {
 
 /// The `commands` and `session` sections after validation.
 #[derive(Clone, Debug)]
-pub struct People {
+pub struct PeopleConfig {
     /// The owners that the config names.
     pub owners: Vec<Person>,
     /// What a direct chat's session belongs to.
@@ -184,7 +184,7 @@ pub struct People {
     shared_session_editors: Option<BTreeMap<String, Ids>>,
 }
 
-impl People {
+impl PeopleConfig {
     pub(super) fn new(
         commands: CommandsConfig,
         session: SessionConfig,

@@ -46,7 +46,7 @@ pub struct ListPairings {}
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct PairingList {
     /// The requests that wait for approval.
-    pub requests: Vec<PairingRequest>,
+    pub requests: Vec<PairingRequestInfo>,
     pub paired: Vec<PairedPerson>,
 }
 
@@ -54,7 +54,7 @@ pub struct PairingList {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub struct PairingRequest {
+pub struct PairingRequestInfo {
     /// The code that an owner approves.
     pub code: String,
     /// The person's id, such as `telegram:123`.

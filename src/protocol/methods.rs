@@ -78,7 +78,7 @@ methods! {
     "usage.list", Read: ListUsage -> UsageList;
     "links", Admin: GetLinks -> Links;
     "pairing.list", Admin: ListPairings -> PairingList;
-    "pairing.approve", Admin: ApprovePairing -> PairingRequest;
+    "pairing.approve", Admin: ApprovePairing -> PairingRequestInfo;
     "pairing.revoke", Admin: RevokePairing -> Ack;
     "approvals.list", Admin: ListApprovals -> ApprovalList;
     "approvals.decide", Admin: DecideApproval -> Ack;

@@ -16,14 +16,14 @@ use crate::{
     text::Text,
 };
 
-pub(super) struct Host<'a> {
+pub(super) struct AgentHost<'a> {
     pub(super) turn: &'a TurnContext<'a>,
     /// Whether the model reads this session's history. A summary of any other is not stored.
     pub(super) owns_history: bool,
 }
 
 #[async_trait]
-impl TurnHost for Host<'_> {
+impl TurnHost for AgentHost<'_> {
     fn begin_call(&self) {
         self.turn.output.stream.modify(|buffer| buffer.clear());
     }
@@ -111,7 +111,7 @@ enum ToolStatus {
     Failed,
 }
 
-impl Host<'_> {
+impl AgentHost<'_> {
     /// Emits a tool event. A `lasting` text is also sent to the chat as a message.
     async fn show_tool(
         &self,

@@ -4,7 +4,7 @@ use std::sync::{Arc, atomic::Ordering};
 
 use thinkd_channel::Attachment;
 
-use super::{TurnOutcome, context::TurnContext, host::Host, question};
+use super::{TurnOutcome, context::TurnContext, host::AgentHost, question};
 use crate::{
     access::Caller,
     agent::{Abandoned, Persona, Privilege, Turn, TurnError, TurnHost},
@@ -236,8 +236,11 @@ impl<'a> TurnRunner<'a> {
         }
     }
 
-    fn host(&self) -> Host<'a> {
-        Host { turn: self.context, owns_history: matches!(self.input.history, HistorySource::Own) }
+    fn host(&self) -> AgentHost<'a> {
+        AgentHost {
+            turn: self.context,
+            owns_history: matches!(self.input.history, HistorySource::Own),
+        }
     }
 
     fn build_turn(

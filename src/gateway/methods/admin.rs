@@ -5,7 +5,7 @@ use crate::{
     people,
     protocol::{
         ACK, Ack, ApprovalInfo, ApprovalList, BotLinks, DecideApproval, GatewayError, Links,
-        PairedPerson, PairingList, PairingRequest,
+        PairedPerson, PairingList, PairingRequestInfo,
     },
 };
 
@@ -39,7 +39,10 @@ pub(super) async fn pairings(engine: &Engine) -> Result<PairingList, GatewayErro
     Ok(PairingList { requests, paired: paired.collect() })
 }
 
-pub(super) async fn approve(engine: &Engine, code: &str) -> Result<PairingRequest, GatewayError> {
+pub(super) async fn approve(
+    engine: &Engine,
+    code: &str,
+) -> Result<PairingRequestInfo, GatewayError> {
     let approved = engine.pairing.approve(code).await?;
     approved
         .map(request)
@@ -51,8 +54,8 @@ pub(super) async fn revoke(engine: &Engine, person: &str) -> Result<Ack, Gateway
     engine.people.revoke(person).await?.then_some(ACK).ok_or_else(|| GatewayError::invalid(unknown))
 }
 
-fn request(pairing: people::PairingRequest) -> PairingRequest {
-    PairingRequest {
+fn request(pairing: people::PairingRequest) -> PairingRequestInfo {
+    PairingRequestInfo {
         code: pairing.code,
         person: pairing.person.to_string(),
         name: pairing.name,
