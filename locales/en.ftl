@@ -201,6 +201,7 @@ tool_output =
     { $emoji } { $title } output:
     { $output }
 tool_failed = ⚠️ { $title } failed: { $reason }
+tool_failure_hidden = /verbose full shows why
 
 ## Attachments
 

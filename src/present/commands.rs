@@ -31,8 +31,3 @@ pub fn whoami(
     lines.push(text::status_session(key.to_string()));
     Text::lines(lines)
 }
-
-/// Says that the reply was stopped, for a gateway client.
-pub fn stopped(waiting: u64) -> String {
-    text::stopped(waiting).to_string()
-}

@@ -14,7 +14,6 @@ pub use status::status;
 use thinkd_channel::Button;
 
 use crate::text::{Language, Text};
-pub use crate::text::{single_line, truncate};
 
 /// A message from the bot itself, as opposed to a model's answer.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -6,18 +6,8 @@ use crate::{
     catalog::ModelId,
     code::code_ranges,
     conversation::Usage,
-    text::{self, Text, single_line},
+    text::{self, Text},
 };
-
-/// A tool's output, for a gateway client.
-pub fn tool_output(emoji: &str, title: &str, output: &str) -> String {
-    super::tools::output(emoji, title.into(), output).to_string()
-}
-
-/// A tool's failure, for a gateway client.
-pub fn tool_failure(title: &str, brief: &str, detail: Option<&str>) -> String {
-    super::tools::failure(title.into(), brief.into(), detail).to_string()
-}
 
 /// The footer of `/usage on`. `estimated_answer` is the answer's estimated tokens if the model has
 /// reasoned. It is used when the provider does not count thinking tokens separately.
@@ -58,32 +48,6 @@ pub fn over_budget(own: bool, limit: u64, resets_in: Duration) -> Text {
     let minutes = resets_in.as_secs().div_ceil(60);
     let message = if own { text::own_budget_used } else { text::total_budget_used };
     message(Text::count(limit), minutes / 60, minutes % 60)
-}
-
-/// Why an attachment cannot be read.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Unreadable {
-    /// It is neither a photo nor text.
-    Kind,
-    /// It is a photo, and the model takes none.
-    Blind,
-    /// It has more than this many bytes.
-    Size(u64),
-    /// The message has more than this many attachments.
-    Count(usize),
-    /// It could not be fetched, for this reason.
-    Download(String),
-}
-
-pub fn cannot_read(name: &str, reason: &Unreadable) -> String {
-    let reason = match reason {
-        Unreadable::Kind => text::attachment_unsupported(),
-        Unreadable::Blind => text::attachment_needs_vision(),
-        Unreadable::Size(limit) => text::attachment_too_large(Text::count(limit / 1000)),
-        Unreadable::Count(limit) => text::too_many_attachments(*limit as u64),
-        Unreadable::Download(cause) => text::attachment_download_failed(cause),
-    };
-    text::cannot_read(single_line(name, 80), reason).to_string()
 }
 
 #[cfg(test)]

@@ -132,6 +132,7 @@ messages! {
     tool_no_output(emoji, title);
     tool_output(emoji, title, output);
     tool_failed(title, reason);
+    tool_failure_hidden();
 
     // Attachments
     cannot_read(name, reason);

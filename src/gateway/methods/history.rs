@@ -4,13 +4,14 @@ use super::ClientState;
 use crate::{
     conversation::{ContentPart, Entry, Reply, ToolResult},
     gateway::events::run_id,
-    present::{truncate, turn as words},
+    present::tools,
     protocol::{
         ChatMessage, ChatPart, ChatRole, GatewayError, GetHistory, HistoryMessage, HistoryPage,
         QueuedMessage, RunProgress,
     },
     session::{QueuedTurn, Task},
     settings::{Reasoning, Resolved, Setting, Verbose},
+    text::{self, truncate},
 };
 
 const USUAL_LIMIT: u64 = 200;
@@ -108,9 +109,11 @@ fn length(part: &ChatPart) -> usize {
 
 fn outcome(result: &ToolResult, verbose: Verbose) -> Option<String> {
     match verbose {
-        Verbose::Full => Some(words::tool_output(TOOL, &result.name, &result.text())),
+        Verbose::Full => {
+            Some(tools::output(TOOL, result.name.as_str().into(), &result.text()).to_string())
+        }
         _ if result.failed => {
-            Some(words::tool_failure(&result.name, "/verbose full shows why", None))
+            Some(text::tool_failed(&result.name, text::tool_failure_hidden()).to_string())
         }
         _ => None,
     }
