@@ -90,6 +90,8 @@ whoami_chat = Chat: { $chat }
 
 ## Refused messages
 
+adapter_busy = The bot is too busy. Try again in a moment.
+adapter_ignored = The bot does not respond to that here.
 empty_message = The message is empty.
 outbox_full = Too many replies are still waiting to be sent here. Try again later.
 queue_full = I am busy: { $waiting } messages are already waiting, so this one was not queued. Send it again later, or use /stop all.

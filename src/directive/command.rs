@@ -1,7 +1,5 @@
 //! The commands, and the menu that platforms show.
 
-use thinkd_channel::CommandInfo;
-
 use super::{
     ParsedMessage,
     token::{SlashToken, Token, normalize},
@@ -62,17 +60,21 @@ fn argument(slash: &SlashToken, rest: &[&Token<'_>]) -> String {
     slash.attached.iter().cloned().chain(following).collect::<Vec<_>>().join(" ")
 }
 
-const fn entry(
-    name: &'static str,
-    value: Option<&'static str>,
-    description: &'static str,
-) -> CommandInfo {
-    CommandInfo { name, description, value }
+/// An entry of the command menu. Its description is `command_description` in the locale files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MenuEntry {
+    /// The word after the slash.
+    pub name: &'static str,
+    /// The name of its optional value, if it takes one.
+    pub value: Option<&'static str>,
 }
 
-const fn directive_entry(setting: Setting) -> CommandInfo {
-    let descriptor = setting.descriptor();
-    entry(setting.word(), Some(descriptor.value_name), descriptor.summary)
+const fn entry(name: &'static str, value: Option<&'static str>) -> MenuEntry {
+    MenuEntry { name, value }
+}
+
+const fn directive_entry(setting: Setting) -> MenuEntry {
+    entry(setting.word(), Some(setting.descriptor().value_name))
 }
 
 /// One entry for each setting and each command, and one for `/t`.
@@ -80,9 +82,9 @@ const MENU_LENGTH: usize = Setting::ALL.len() + COMMANDS.len() + 1;
 
 /// Every directive and command, in the order of the menu and of `/help`. The directives about
 /// thinking come first, then the other directives, and then the commands.
-pub const MENU: [CommandInfo; MENU_LENGTH] = {
+pub const MENU: [MenuEntry; MENU_LENGTH] = {
     let mut menu = [directive_entry(Setting::Thinking); MENU_LENGTH];
-    menu[1] = entry("t", Some("level"), "Short for /think");
+    menu[1] = entry("t", Some("level"));
     menu[2] = directive_entry(Setting::Reasoning);
     let (mut next, mut settings) = (3, Setting::ALL);
     while let [setting, rest @ ..] = settings {
@@ -96,17 +98,13 @@ pub const MENU: [CommandInfo; MENU_LENGTH] = {
     menu
 };
 
-const COMMANDS: [CommandInfo; Command::ALL.len()] = [
-    entry(
-        "retry",
-        Some("level"),
-        "Answer the last question again, at another level if you name one",
-    ),
-    entry("stop", Some("what"), "Stop the current reply; /stop all also drops waiting messages"),
-    entry("new", None, "Clear the history and keep the settings"),
-    entry("compact", None, "Summarise the history to free context"),
-    entry("status", None, "Show the settings in force and where they come from"),
-    entry("whoami", None, "Show your id and this chat's"),
-    entry("help", None, "List directives and commands"),
-    entry("start", Some("code"), "Say hello"),
+const COMMANDS: [MenuEntry; Command::ALL.len()] = [
+    entry("retry", Some("level")),
+    entry("stop", Some("what")),
+    entry("new", None),
+    entry("compact", None),
+    entry("status", None),
+    entry("whoami", None),
+    entry("help", None),
+    entry("start", Some("code")),
 ];

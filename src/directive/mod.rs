@@ -7,7 +7,7 @@ mod token;
 
 use std::ops::Range;
 
-pub use command::{Command, MENU};
+pub use command::{Command, MENU, MenuEntry};
 use token::{SlashToken, Token, Tokens};
 
 use crate::settings::{Directive, Setting};

@@ -19,8 +19,6 @@ pub struct Descriptor {
     pub label: &'static str,
     /// What usage texts call its value, such as `level`.
     pub value_name: &'static str,
-    /// Its description in the platforms' command menus, in at most 100 characters.
-    pub summary: &'static str,
     /// Whether storing it needs admin rights, because it reveals how the agent works.
     pub admin_only: bool,
     pub timing: Timing,
@@ -38,11 +36,10 @@ pub struct Descriptor {
 
 impl Descriptor {
     /// Describes a setting that works inline, needs no admin rights, and is fixed at admission.
-    const fn new(label: &'static str, value_name: &'static str, summary: &'static str) -> Self {
+    const fn new(label: &'static str, value_name: &'static str) -> Self {
         Self {
             label,
             value_name,
-            summary,
             admin_only: false,
             timing: Timing::FixedAtAdmission,
             inline: true,

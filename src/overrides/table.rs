@@ -24,7 +24,7 @@ declare_settings! {
         protocol: { patch: model, row: model_override },
         descriptor: Descriptor {
             acp: Some(AcpOption { id: "model", name: "Model" }),
-            ..Descriptor::new("Model", "model", "Choose the model")
+            ..Descriptor::new("Model", "model")
         },
     }
 
@@ -42,7 +42,7 @@ declare_settings! {
             everyday_words: &["on", "none", "think", "min", "mid", "med"],
             short_flag: Some('t'),
             acp: Some(AcpOption { id: "thought_level", name: "Thinking" }),
-            ..Descriptor::new("Thinking", "level", "Set how hard the model thinks")
+            ..Descriptor::new("Thinking", "level")
         },
     }
 
@@ -58,7 +58,7 @@ declare_settings! {
         protocol: { patch: fast_mode, row: fast_mode },
         descriptor: Descriptor {
             acp: Some(AcpOption { id: "fast_mode", name: "Fast mode" }),
-            ..Descriptor::new("Fast", "mode", "Use the provider's fast tier: auto, on or off")
+            ..Descriptor::new("Fast", "mode")
         },
     }
 
@@ -75,7 +75,7 @@ declare_settings! {
         descriptor: Descriptor {
             admin_only: true,
             timing: Timing::Live,
-            ..Descriptor::new("Reasoning", "mode", "Show the model's reasoning: on, off or stream")
+            ..Descriptor::new("Reasoning", "mode")
         },
     }
 
@@ -92,7 +92,7 @@ declare_settings! {
         descriptor: Descriptor {
             admin_only: true,
             timing: Timing::Live,
-            ..Descriptor::new("Verbose", "mode", "Show tool calls: on, full or off")
+            ..Descriptor::new("Verbose", "mode")
         },
     }
 
@@ -108,7 +108,7 @@ declare_settings! {
         descriptor: Descriptor {
             admin_only: true,
             timing: Timing::Live,
-            ..Descriptor::new("Trace", "mode", "Show what plugins did: on or off")
+            ..Descriptor::new("Trace", "mode")
         },
     }
 
@@ -120,11 +120,7 @@ declare_settings! {
         descriptor: Descriptor {
             inline: false,
             timing: Timing::Live,
-            ..Descriptor::new(
-                "Usage",
-                "mode",
-                "Add model, level and tokens to each reply: on or off",
-            )
+            ..Descriptor::new("Usage", "mode")
         },
     }
 }

@@ -1,10 +1,22 @@
 //! Replies to commands.
 
+use thinkd_channel::CommandInfo;
+
 use crate::{
     directive::MENU,
     session::{Chat, Requester, SessionKey},
-    text::{self, Text},
+    text::{self, Language, Text},
 };
+
+/// The command menu that a platform shows.
+pub fn menu(language: Language) -> Vec<CommandInfo> {
+    let entries = MENU.map(|entry| CommandInfo {
+        name: entry.name,
+        description: text::command_description(entry.name).render(language),
+        value: entry.value,
+    });
+    entries.into()
+}
 
 pub fn help() -> Text {
     let entries = MENU
@@ -30,4 +42,16 @@ pub fn whoami(
     }
     lines.push(text::status_session(key.to_string()));
     Text::lines(lines)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_menu_description_fits_the_platforms_limit_in_every_language() {
+        for command in Language::all().flat_map(menu) {
+            assert!((1..=100).contains(&command.description.chars().count()), "{command:?}");
+        }
+    }
 }

@@ -63,6 +63,8 @@ messages! {
     whoami_chat(chat);
 
     // Refused messages
+    adapter_busy();
+    adapter_ignored();
     empty_message();
     outbox_full();
     queue_full(waiting: number);

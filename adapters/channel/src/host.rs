@@ -15,6 +15,9 @@ pub trait Host: Send + Sync + 'static {
     /// The commands for the platform's menu.
     fn commands(&self) -> Vec<CommandInfo>;
 
+    /// The wording of a reply that the adapter sends by itself.
+    fn reply_text(&self, reply: AdapterReply) -> String;
+
     /// The values that `command` takes in the session of `origin`; none for a stranger.
     async fn choices(&self, origin: &Origin, command: &str) -> Vec<Choice>;
 
@@ -48,13 +51,22 @@ pub enum Receipt {
     Refused(String),
 }
 
-/// An entry of the command menu.
+/// A reply that an adapter sends where its platform demands a response and the host gives none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AdapterReply {
+    /// The event could not be passed to the host.
+    Busy,
+    /// The host ignored the event.
+    Ignored,
+}
+
+/// An entry of the command menu.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CommandInfo {
     /// The word after the slash.
     pub name: &'static str,
     /// What it does, in at most 100 characters.
-    pub description: &'static str,
+    pub description: String,
     /// The name of its one optional value, if it takes one.
     pub value: Option<&'static str>,
 }

@@ -14,7 +14,9 @@ pub mod text;
 
 pub use address::{Account, Address, MessageId};
 pub use channel::{Capabilities, Channel, SendError, Webhook, WebhookStatus};
-pub use host::{BotHealth, Choice, CommandInfo, Diagnosis, Host, HostError, Identity, Receipt};
+pub use host::{
+    AdapterReply, BotHealth, Choice, CommandInfo, Diagnosis, Host, HostError, Identity, Receipt,
+};
 pub use inbound::{Attachment, ChatKind, Inbound, InboundEvent, Message, Origin, Sender};
 pub use outbound::{Button, Content, MessagePart, Outbound, PreviewContent, Span, Style};
 pub use platform::{ChatTarget, IdSyntax, Platform};

@@ -69,8 +69,9 @@ impl InteractionHandler {
         self.queue
             .push(QueueEntry::Event(RawEvent { json: raw, receipt_sender: Some(sender) }))
             .ok();
+        let host = self.host.clone();
         tokio::spawn(async move {
-            interaction.run(&resolver.rest, receipt).await;
+            interaction.run(&resolver.rest, &*host, receipt).await;
             pending_commands.remove(&interaction);
             drop(permit);
         });

@@ -61,11 +61,11 @@ pub(crate) fn notice(text: &str) -> CreateInteractionResponseMessage {
 pub(crate) fn commands(commands: &[CommandInfo]) -> Vec<CreateCommand> {
     let command = |info: &CommandInfo| {
         let value = info.value.map(|name| {
-            CreateCommandOption::new(CommandOptionType::String, name, info.description)
+            CreateCommandOption::new(CommandOptionType::String, name, &info.description)
                 .set_autocomplete(true)
         });
         CreateCommand::new(info.name)
-            .description(info.description)
+            .description(&info.description)
             .set_options(value.into_iter().collect())
     };
     commands.iter().map(command).collect()

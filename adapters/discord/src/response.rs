@@ -5,7 +5,7 @@ use std::time::Duration;
 use reqwest::Method;
 use serde_json::Value;
 use serenity::builder::{CreateInteractionResponse as Response, CreateInteractionResponseMessage};
-use thinkd_channel::{Outbound, Receipt};
+use thinkd_channel::{AdapterReply, Host, Outbound, Receipt};
 use tokio::{
     sync::{Mutex, Notify, oneshot},
     time::timeout,
@@ -23,8 +23,6 @@ use crate::{
 const RECEIPT_TIMEOUT: Duration = Duration::from_millis(700);
 /// How long "thinking…" is shown. A later reply is sent as an ordinary message.
 const REPLY_TIMEOUT: Duration = Duration::from_secs(60);
-const NO_REPLY: &str = "The bot does not take that here.";
-const BUSY: &str = "The bot is too busy. Try again in a moment.";
 
 pub(crate) struct Interaction {
     pub(crate) id: Id,
@@ -59,7 +57,12 @@ impl Interaction {
     }
 
     /// Sends the first response in time, and removes "thinking…" if no reply replaces it.
-    pub(crate) async fn run(&self, rest: &Rest, mut receipt: oneshot::Receiver<Receipt>) {
+    pub(crate) async fn run(
+        &self,
+        rest: &Rest,
+        host: &dyn Host,
+        mut receipt: oneshot::Receiver<Receipt>,
+    ) {
         let receipt = match timeout(RECEIPT_TIMEOUT, &mut receipt).await {
             Ok(receipt) => receipt,
             Err(_) => {
@@ -69,9 +72,9 @@ impl Interaction {
         };
         let notice = match receipt {
             Ok(Receipt::Refused(why)) => Some(why),
-            Err(_) => Some(BUSY.to_owned()),
+            Err(_) => Some(host.reply_text(AdapterReply::Busy)),
             Ok(_) if self.kind == BUTTON_PRESS => return self.defer(rest).await,
-            Ok(Receipt::Ignored) => Some(NO_REPLY.to_owned()),
+            Ok(Receipt::Ignored) => Some(host.reply_text(AdapterReply::Ignored)),
             Ok(Receipt::Accepted) => {
                 self.defer(rest).await;
                 timeout(REPLY_TIMEOUT, self.replied.notified()).await.ok();

@@ -80,7 +80,7 @@ impl UpdateReceiver {
     async fn set_command_menu(&self, host: &dyn Host) {
         let menu = || {
             SetMyCommands::new(
-                host.commands().iter().map(|c| BotCommand::new(c.name, c.description)),
+                host.commands().into_iter().map(|c| BotCommand::new(c.name, c.description)),
             )
         };
         if let Err(error) = self.api.call_with_retries::<IgnoredAny, _>(menu, |_| {}).await {

@@ -7,20 +7,22 @@ use std::{collections::HashMap, sync::Arc};
 
 use async_trait::async_trait;
 use thinkd_channel::{
-    BotHealth, Choice, CommandInfo, Host, HostError, Identity, Inbound, InboundEvent, Origin,
-    Receipt,
+    AdapterReply, BotHealth, Choice, CommandInfo, Host, HostError, Identity, Inbound, InboundEvent,
+    Origin, Receipt,
 };
 
 use self::sender::ResolvedSender;
 use super::{BotHandle, Engine};
 use crate::{
     access::AccessDecision,
-    directive::{Command, MENU},
+    directive::Command,
+    present,
     settings::Setting,
     store::{
         StoreError,
         table::{Table, TableId},
     },
+    text::{self, Language},
 };
 
 /// The engine, as the adapter of one bot sees it.
@@ -83,7 +85,14 @@ impl Host for Ingress {
     }
 
     fn commands(&self) -> Vec<CommandInfo> {
-        MENU.into()
+        present::commands::menu(Language::ENGLISH)
+    }
+
+    fn reply_text(&self, reply: AdapterReply) -> String {
+        match reply {
+            AdapterReply::Busy => text::adapter_busy().to_string(),
+            AdapterReply::Ignored => text::adapter_ignored().to_string(),
+        }
     }
 
     async fn choices(&self, origin: &Origin, command: &str) -> Vec<Choice> {

@@ -132,7 +132,7 @@ pub(super) fn commands() -> CommandList {
         let setting = retry.then_some(Setting::Thinking).or(Setting::parse(entry.name));
         SlashCommand {
             name: entry.name.into(),
-            description: entry.description.into(),
+            description: text::command_description(entry.name).to_string(),
             value: entry.value.map(String::from),
             setting: setting.map(|setting| setting.to_string()),
         }
