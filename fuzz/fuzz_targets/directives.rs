@@ -4,12 +4,12 @@
 use std::ops::Range;
 
 use thinkd::{
-    directive::{ParsedMessage, Source, read},
+    directive::{ParsedMessage, ParserInput, parse},
     settings::is_word_of,
 };
 
 fn reading(text: &str, literal: &[Range<usize>], has_more: bool) -> ParsedMessage {
-    read(Source { text, literal, handles: &["@bot".into()], has_more, is_value: &is_word_of })
+    parse(ParserInput { text, literal, handles: &["@bot".into()], has_more, is_value: &is_word_of })
 }
 
 fn check(text: &str) {

@@ -8,7 +8,7 @@ use super::output::{self, Format, say};
 use crate::{config::LoadContext, daemon, setup};
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {
+pub(super) enum ConfigCommand {
     /// Check that the config is valid
     Check {
         /// The file to check [default: the daemon's config file]
@@ -20,12 +20,15 @@ pub(super) enum Command {
     Schema,
 }
 
-pub(super) async fn run(command: Command, default_path: Option<PathBuf>) -> anyhow::Result<()> {
+pub(super) async fn run(
+    command: ConfigCommand,
+    default_path: Option<PathBuf>,
+) -> anyhow::Result<()> {
     match command {
-        Command::Check { file, format } => {
+        ConfigCommand::Check { file, format } => {
             check(format, &daemon::load_context(file.or(default_path).as_deref())?).await
         }
-        Command::Schema => Ok(output::json(&setup::schema())?),
+        ConfigCommand::Schema => Ok(output::json(&setup::schema())?),
     }
 }
 

@@ -14,15 +14,15 @@ use crate::{
 };
 
 #[derive(clap::Args)]
-pub(super) struct Args {
+pub(super) struct CronArgs {
     #[command(subcommand)]
-    command: Command,
+    command: CronCommand,
     #[command(flatten)]
     format: Format,
 }
 
 #[derive(clap::Subcommand)]
-enum Command {
+enum CronCommand {
     /// Add a job
     Add(Box<AddArgs>),
     /// List the jobs, ordered by when they run next
@@ -95,26 +95,26 @@ struct ScheduleArgs {
 }
 
 pub(super) async fn run(
-    Args { command, format }: Args,
+    CronArgs { command, format }: CronArgs,
     load_context: &LoadContext,
 ) -> anyhow::Result<()> {
     match command {
-        Command::Add(args) => {
+        CronCommand::Add(args) => {
             let add = args.into_params()?;
             format.print(&connect(load_context).await?.call(add).await?, |job| {
                 let JobInfo { id, schedule, target, .. } = job;
                 say(format_args!("Added {id}: {schedule}, next {}, to {target}.", next(job)))
             })
         }
-        Command::List { limit, cursor } => {
+        CronCommand::List { limit, cursor } => {
             let query = ListJobs { limit: Some(limit.into()), cursor };
             format.print(&connect(load_context).await?.call(query).await?, list)
         }
-        Command::Run { id } => {
+        CronCommand::Run { id } => {
             let run = connect(load_context).await?.call(RunJob { id }).await?;
             report(&run, format, "thinkd cron list")
         }
-        Command::Rm { id } => {
+        CronCommand::Rm { id } => {
             let job = connect(load_context).await?.call(RemoveJob { id }).await?;
             format.print(&job, |job| say(format_args!("Removed {}: {}", job.id, job.name)))
         }

@@ -14,9 +14,9 @@ use crate::{
 };
 
 #[derive(clap::Args)]
-pub(super) struct Args {
+pub(super) struct HeartbeatArgs {
     #[command(subcommand)]
-    command: Command,
+    command: HeartbeatCommand,
     /// The agent, if not the default one
     #[arg(long, global = true, value_name = "ID")]
     agent: Option<String>,
@@ -25,7 +25,7 @@ pub(super) struct Args {
 }
 
 #[derive(clap::Subcommand)]
-enum Command {
+enum HeartbeatCommand {
     /// Run the heartbeat now, even outside its active hours
     Run,
     /// Show the result and cost of each agent's last heartbeat, and when the next is due
@@ -49,19 +49,19 @@ fn reject_flag(text: &str) -> Result<String, &'static str> {
 }
 
 pub(super) async fn run(
-    Args { command, agent, format }: Args,
+    HeartbeatArgs { command, agent, format }: HeartbeatArgs,
     load_context: &LoadContext,
 ) -> anyhow::Result<()> {
     match command {
-        Command::Run => {
+        HeartbeatCommand::Run => {
             let run = connect(load_context).await?.call(RunHeartbeat { agent }).await?;
             report(&run, format, "thinkd heartbeat last")
         }
-        Command::Last => {
+        HeartbeatCommand::Last => {
             let all = connect(load_context).await?.call(GetHeartbeats { agent }).await?;
             format.print(&all, |all| all.heartbeats.iter().try_for_each(last))
         }
-        Command::Scratch { text, clear } => {
+        HeartbeatCommand::Scratch { text, clear } => {
             let text = text.map(text_or_input).transpose()?.or(clear.then(String::new));
             let replaces = text.is_some();
             let scratch = connect(load_context).await?.call(Scratch { agent, text }).await?;

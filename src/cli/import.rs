@@ -15,7 +15,7 @@ use crate::{
 };
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {
+pub(super) enum ImportCommand {
     /// Convert an OpenClaw config to a thinkd config that grants no wider access
     Openclaw {
         /// The config to import [default: ~/.openclaw/openclaw.json]
@@ -38,8 +38,8 @@ struct ImportOutput {
     report: ImportReport,
 }
 
-pub(super) fn run(command: Command, mut load_context: LoadContext) -> anyhow::Result<()> {
-    let Command::Openclaw { file, dry_run, target, format } = command;
+pub(super) fn run(command: ImportCommand, mut load_context: LoadContext) -> anyhow::Result<()> {
+    let ImportCommand::Openclaw { file, dry_run, target, format } = command;
     let default_path = || Some(dirs::home_dir()?.join(".openclaw/openclaw.json"));
     let source = file
         .or_else(default_path)

@@ -15,7 +15,7 @@ use crate::{
 };
 
 #[derive(clap::Args)]
-pub(super) struct Args {
+pub(super) struct InitArgs {
     /// The model, as `provider/model`, or a provider's name for its default model
     #[arg(long)]
     model: Option<String>,
@@ -37,7 +37,7 @@ pub(super) struct Args {
     target: ConfigTarget,
 }
 
-pub(super) async fn run(args: Args, load_context: &LoadContext) -> anyhow::Result<()> {
+pub(super) async fn run(args: InitArgs, load_context: &LoadContext) -> anyhow::Result<()> {
     let path = ConfigTarget::path(load_context)?;
     args.target.check(&path)?;
     let prompt = (!args.yes).then(LinePrompt::new).transpose()?;

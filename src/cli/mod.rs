@@ -44,15 +44,15 @@ struct Cli {
     #[arg(display_order = 100)]
     config: Option<PathBuf>,
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<CliCommand>,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     /// Start the daemon (the default)
     Run,
     /// Create a config, and test each key and token
-    Init(init::Args),
+    Init(init::InitArgs),
     /// Show the web chat's address, and how to become the owner
     Open(Format),
     /// Show the daemon's status
@@ -64,15 +64,15 @@ enum Command {
     /// Send one message, and print the answer
     Agent(chat::AgentArgs),
     /// Show the models and their thinking levels
-    Models(models::Args),
+    Models(models::ModelsArgs),
     /// List, change, export and import sessions
-    Sessions(sessions::Args),
+    Sessions(sessions::SessionsArgs),
     /// List, approve and revoke pairings
-    Pairing(pairing::Args),
+    Pairing(pairing::PairingArgs),
     /// Run a heartbeat, see the last one, or edit its checklist
-    Heartbeat(heartbeat::Args),
+    Heartbeat(heartbeat::HeartbeatArgs),
     /// Add, list, run and remove scheduled jobs
-    Cron(cron::Args),
+    Cron(cron::CronArgs),
     /// Serve the Agent Client Protocol to an editor, on standard input and output
     Acp {
         /// The agent that answers, if not the default one
@@ -81,13 +81,13 @@ enum Command {
     },
     /// Import another program's config
     #[command(subcommand)]
-    Import(import::Command),
+    Import(import::ImportCommand),
     /// Run the daemon under systemd
     #[command(subcommand)]
-    Service(service::Command),
+    Service(service::ServiceCommand),
     /// Check the config, or print its schema
     #[command(subcommand)]
-    Config(config::Command),
+    Config(config::ConfigCommand),
     /// Print a shell's completion script
     Completions {
         /// The shell
@@ -115,10 +115,10 @@ fn is_closed_pipe(cause: &(dyn std::error::Error + 'static)) -> bool {
 }
 
 fn run(cli: Cli, plugins: Vec<Arc<dyn Plugin>>) -> anyhow::Result<()> {
-    let command = cli.command.unwrap_or(Command::Run);
+    let command = cli.command.unwrap_or(CliCommand::Run);
     let mut builder = match command {
         // The chat's prompt blocks this thread, and incoming messages need another.
-        Command::Run | Command::Chat(_) => tokio::runtime::Builder::new_multi_thread(),
+        CliCommand::Run | CliCommand::Chat(_) => tokio::runtime::Builder::new_multi_thread(),
         _ => tokio::runtime::Builder::new_current_thread(),
     };
     let runtime = builder.enable_all().build()?;
@@ -129,38 +129,38 @@ fn run(cli: Cli, plugins: Vec<Arc<dyn Plugin>>) -> anyhow::Result<()> {
 }
 
 async fn dispatch(
-    command: Command,
+    command: CliCommand,
     file: Option<PathBuf>,
     plugins: Vec<Arc<dyn Plugin>>,
 ) -> anyhow::Result<()> {
     let load_context = || daemon::load_context(file.as_deref());
     match command {
-        Command::Run => {
+        CliCommand::Run => {
             logging::start()?;
             daemon::run(file, plugins).await
         }
-        Command::Init(args) => init::run(args, &load_context()?).await,
-        Command::Open(format) => status::open(format, &load_context()?).await,
-        Command::Status(format) => status::status(format, &load_context()?).await,
-        Command::Doctor(format) => doctor::run(format, &load_context()?).await,
-        Command::Chat(session) => chat::chat(session, &load_context()?).await,
-        Command::Agent(message) => chat::agent(message, &load_context()?).await,
-        Command::Models(args) => models::run(args, file).await,
-        Command::Sessions(args) => sessions::run(args, &load_context()?).await,
-        Command::Pairing(args) => pairing::run(args, &load_context()?).await,
-        Command::Heartbeat(args) => heartbeat::run(args, &load_context()?).await,
-        Command::Cron(args) => cron::run(args, &load_context()?).await,
-        Command::Acp { agent } => {
+        CliCommand::Init(args) => init::run(args, &load_context()?).await,
+        CliCommand::Open(format) => status::open(format, &load_context()?).await,
+        CliCommand::Status(format) => status::status(format, &load_context()?).await,
+        CliCommand::Doctor(format) => doctor::run(format, &load_context()?).await,
+        CliCommand::Chat(session) => chat::chat(session, &load_context()?).await,
+        CliCommand::Agent(message) => chat::agent(message, &load_context()?).await,
+        CliCommand::Models(args) => models::run(args, file).await,
+        CliCommand::Sessions(args) => sessions::run(args, &load_context()?).await,
+        CliCommand::Pairing(args) => pairing::run(args, &load_context()?).await,
+        CliCommand::Heartbeat(args) => heartbeat::run(args, &load_context()?).await,
+        CliCommand::Cron(args) => cron::run(args, &load_context()?).await,
+        CliCommand::Acp { agent } => {
             let load_context = load_context()?;
             setup::connect(&load_context).await?;
             let locate =
                 move || setup::gateway(&load_context).map_err(|error| format!("{error:#}"));
             Ok(acp::serve(Box::new(locate), agent).await?)
         }
-        Command::Import(command) => import::run(command, load_context()?),
-        Command::Service(command) => service::run(command, &load_context()?).await,
-        Command::Config(command) => config::run(command, file).await,
-        Command::Completions { shell } => {
+        CliCommand::Import(command) => import::run(command, load_context()?),
+        CliCommand::Service(command) => service::run(command, &load_context()?).await,
+        CliCommand::Config(command) => config::run(command, file).await,
+        CliCommand::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "thinkd", &mut script);
             Ok(io::stdout().write_all(&script)?)

@@ -12,7 +12,7 @@ use crate::{
 };
 
 #[derive(clap::Args)]
-pub(super) struct Args {
+pub(super) struct ModelsArgs {
     /// Show the request fields for each level of this model (`provider/model`, an alias or an id)
     model: Option<String>,
     /// List the built-in catalog instead of the models that are set up
@@ -22,7 +22,7 @@ pub(super) struct Args {
     format: Format,
 }
 
-pub(super) async fn run(args: Args, config_file: Option<PathBuf>) -> anyhow::Result<()> {
+pub(super) async fn run(args: ModelsArgs, config_file: Option<PathBuf>) -> anyhow::Result<()> {
     let config = daemon::load(&daemon::load_context(config_file.as_deref())?).await?;
     let Some(name) = &args.model else {
         let models = if args.all { Arc::new(Models::built_in()) } else { config.models };

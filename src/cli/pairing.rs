@@ -10,15 +10,15 @@ use crate::{
 };
 
 #[derive(clap::Args)]
-pub(super) struct Args {
+pub(super) struct PairingArgs {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<PairingCommand>,
     #[command(flatten)]
     format: Format,
 }
 
 #[derive(clap::Subcommand)]
-enum Command {
+enum PairingCommand {
     /// List pairing requests and paired people (the default)
     List,
     /// Approve a pairing request
@@ -34,18 +34,18 @@ enum Command {
 }
 
 pub(super) async fn run(
-    Args { command, format }: Args,
+    PairingArgs { command, format }: PairingArgs,
     load_context: &LoadContext,
 ) -> anyhow::Result<()> {
     let mut client = connect(load_context).await?;
-    match command.unwrap_or(Command::List) {
-        Command::List => format.print(&client.call(ListPairings {}).await?, list),
-        Command::Approve { code } => {
+    match command.unwrap_or(PairingCommand::List) {
+        PairingCommand::List => format.print(&client.call(ListPairings {}).await?, list),
+        PairingCommand::Approve { code } => {
             format.print(&client.call(ApprovePairing { code }).await?, |who| {
                 say(format_args!("{} ({}) may now write to {}.", who.name, who.person, who.account))
             })
         }
-        Command::Revoke { person } => {
+        PairingCommand::Revoke { person } => {
             let done = client.call(RevokePairing { person: person.clone() }).await?;
             format.print(&done, |_| say(format_args!("{person} is no longer paired.")))
         }

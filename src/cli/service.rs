@@ -12,7 +12,7 @@ use crate::{
 };
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {
+pub(super) enum ServiceCommand {
     /// Install and start a systemd user service, with this shell's config, keys and tokens
     Install {
         /// Write the files, but do not call systemctl
@@ -24,8 +24,8 @@ pub(super) enum Command {
     },
 }
 
-pub(super) async fn run(command: Command, load_context: &LoadContext) -> anyhow::Result<()> {
-    let Command::Install { no_start, print } = command;
+pub(super) async fn run(command: ServiceCommand, load_context: &LoadContext) -> anyhow::Result<()> {
+    let ServiceCommand::Install { no_start, print } = command;
     let service = Service::new(&std::env::current_exe()?, load_context)?;
     if print {
         return Ok(say(service.unit.trim_end())?);

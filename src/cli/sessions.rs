@@ -14,15 +14,15 @@ use crate::{
 };
 
 #[derive(clap::Args)]
-pub(super) struct Args {
+pub(super) struct SessionsArgs {
     #[command(subcommand)]
-    command: Command,
+    command: SessionsCommand,
     #[command(flatten)]
     format: Format,
 }
 
 #[derive(clap::Subcommand)]
-enum Command {
+enum SessionsCommand {
     /// List sessions, the latest first
     List {
         /// Only those whose key holds this text
@@ -91,22 +91,22 @@ impl clap::FromArgMatches for OverrideFlags {
 }
 
 pub(super) async fn run(
-    Args { command, format }: Args,
+    SessionsArgs { command, format }: SessionsArgs,
     load_context: &LoadContext,
 ) -> anyhow::Result<()> {
     match command {
-        Command::List { search, limit, cursor } => {
+        SessionsCommand::List { search, limit, cursor } => {
             let query = ListSessions { limit: Some(limit.into()), search, cursor };
             format.print(&connect(load_context).await?.call(query).await?, list)
         }
-        Command::Patch { key, overrides } => {
+        SessionsCommand::Patch { key, overrides } => {
             let patch = PatchSession::new(key, overrides.0);
             format.print(&connect(load_context).await?.call(patch).await?, |patched| {
                 say(&patched.text)
             })
         }
-        Command::Export { file } => transfer::export(file, format, load_context).await,
-        Command::Import { file } => transfer::import(&file, format, load_context).await,
+        SessionsCommand::Export { file } => transfer::export(file, format, load_context).await,
+        SessionsCommand::Import { file } => transfer::import(&file, format, load_context).await,
     }
 }
 

@@ -41,7 +41,7 @@ impl ParsedMessage {
 
 /// A message, with the context that is needed to parse it.
 #[derive(Clone, Copy)]
-pub struct Source<'a> {
+pub struct ParserInput<'a> {
     pub text: &'a str,
     /// Byte ranges that the platform marks as code, quotation or the like.
     pub literal: &'a [Range<usize>],
@@ -54,7 +54,7 @@ pub struct Source<'a> {
 }
 
 /// Parses a message in time linear in its length.
-pub fn read(source: Source<'_>) -> ParsedMessage {
+pub fn parse(source: ParserInput<'_>) -> ParsedMessage {
     if !source.text.contains(['/', '／']) {
         return ParsedMessage::Text {
             text: source.text.into(),
@@ -82,7 +82,7 @@ pub fn read(source: Source<'_>) -> ParsedMessage {
 }
 
 /// Returns the directives if `tokens` contains nothing else.
-fn only_directives(mut tokens: &[&Token<'_>], source: Source<'_>) -> Option<Vec<Directive>> {
+fn only_directives(mut tokens: &[&Token<'_>], source: ParserInput<'_>) -> Option<Vec<Directive>> {
     let mut directives = Vec::new();
     while let [first, rest @ ..] = tokens {
         let slash = first.slash.as_ref()?;
@@ -98,7 +98,7 @@ fn only_directives(mut tokens: &[&Token<'_>], source: Source<'_>) -> Option<Vec<
     (!directives.is_empty()).then_some(directives)
 }
 
-fn inline(tokens: &[Token<'_>], source: Source<'_>) -> ParsedMessage {
+fn inline(tokens: &[Token<'_>], source: ParserInput<'_>) -> ParsedMessage {
     let mut directives = Vec::new();
     let mut cuts: Vec<Range<usize>> = Vec::new();
     let mut at = 0;
@@ -123,7 +123,7 @@ fn inline(tokens: &[Token<'_>], source: Source<'_>) -> ParsedMessage {
 }
 
 /// Returns the inline directive at the start of `tokens`, and how many following tokens it uses.
-fn inline_at(tokens: &[Token<'_>], source: Source<'_>) -> Option<(Directive, usize)> {
+fn inline_at(tokens: &[Token<'_>], source: ParserInput<'_>) -> Option<(Directive, usize)> {
     let slash: &SlashToken = tokens[0].slash.as_ref()?;
     let setting = slash.setting().filter(|setting| setting.descriptor().inline)?;
     let same_line = tokens[1..].iter().take_while(|token| !token.starts_line && !token.literal);

@@ -4,14 +4,14 @@ use super::*;
 use crate::settings::is_word_of;
 
 fn reading(text: &str) -> ParsedMessage {
-    read(source(text, &["@bot".into()]))
+    parse(source(text, &["@bot".into()]))
 }
 
-fn source<'a>(text: &'a str, handles: &'a [String]) -> Source<'a> {
+fn source<'a>(text: &'a str, handles: &'a [String]) -> ParserInput<'a> {
     let is_value = &|setting, value: &str| {
         is_word_of(setting, value) || (setting == Setting::Model && value == "a/b:1")
     };
-    Source { text, literal: &[], handles, has_more: false, is_value }
+    ParserInput { text, literal: &[], handles, has_more: false, is_value }
 }
 
 fn written(directives: &[Directive]) -> String {
@@ -101,7 +101,7 @@ fn what_only_looks_like_a_directive_is_untouched() {
 #[test]
 fn text_that_the_platform_marks_is_no_directive() {
     let marked = [4..11, 0..1];
-    let found = read(Source { literal: &marked, ..source("see /t high", &[]) });
+    let found = parse(ParserInput { literal: &marked, ..source("see /t high", &[]) });
     assert_eq!(
         found,
         ParsedMessage::Text { text: "see /t high".into(), inline: Vec::new(), leading: false }
@@ -111,7 +111,7 @@ fn text_that_the_platform_marks_is_no_directive() {
 #[test]
 fn a_directive_under_a_photo_is_inline() {
     let ParsedMessage::Text { text, inline, leading } =
-        read(Source { has_more: true, ..source("/t high", &[]) })
+        parse(ParserInput { has_more: true, ..source("/t high", &[]) })
     else {
         panic!("the photo would be dropped")
     };

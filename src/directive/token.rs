@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Source;
+use super::ParserInput;
 use crate::{code::code_ranges, settings::Setting};
 
 /// No directive, command or value is longer than this many bytes.
@@ -34,7 +34,7 @@ pub(super) struct SlashToken {
 }
 
 impl<'a> Tokens<'a> {
-    pub(super) fn new(source: Source<'a>) -> Self {
+    pub(super) fn new(source: ParserInput<'a>) -> Self {
         let text = source.text;
         let mut literal =
             [code_ranges(text), quoted_and_indented_lines(text), source.literal.to_vec()].concat();

@@ -32,7 +32,7 @@ pub fn approval_request(id: &str, person: &str, command: &str, timeout: Duration
 }
 
 /// Replaces an approval request once an owner has decided.
-pub fn verdict(command: &str, allowed: bool) -> Text {
+pub fn decision(command: &str, allowed: bool) -> Text {
     let command = truncate(command, 1500);
     if allowed { text::command_allowed(command) } else { text::command_denied(command) }
 }

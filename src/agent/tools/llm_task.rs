@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{
     label_argument,
-    nested::{ModelChoice, NestedHost, WithModelChoice},
+    nested::{ModelSelection, NestedHost, WithModelChoice},
 };
 use crate::{
     agent::{
@@ -57,7 +57,7 @@ impl Tool for LlmTask {
             None => prompt,
         };
         let question = Question { text, ..Question::default() };
-        let mut turn = read_arguments::<ModelChoice>(arguments)?.turn(scope.turn, question)?;
+        let mut turn = read_arguments::<ModelSelection>(arguments)?.turn(scope.turn, question)?;
         let host = NestedHost { parent: scope.context.host, number: 0 };
         let (providers, runtime_process) =
             (&scope.context.agent.providers, &mut RuntimeProcess::default());

@@ -19,7 +19,7 @@ use crate::{
 
 /// The model and the level that a call asks for.
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct ModelChoice {
+pub(super) struct ModelSelection {
     /// provider/model; yours by default
     model: Option<String>,
     /// A level such as off, low or high; yours by default
@@ -33,10 +33,10 @@ pub(super) struct WithModelChoice<A> {
     #[serde(flatten)]
     _arguments: A,
     #[serde(flatten)]
-    _choice: ModelChoice,
+    _choice: ModelSelection,
 }
 
-impl ModelChoice {
+impl ModelSelection {
     /// A turn that asks `question` with no history, and with the rights and ceiling of `parent`.
     pub(super) fn turn(&self, parent: &Turn, question: Question) -> Result<Turn, ToolError> {
         let (model, fallbacks) = match nonblank(&self.model) {

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{
     label_argument,
-    nested::{ModelChoice, NestedHost, WithModelChoice},
+    nested::{ModelSelection, NestedHost, WithModelChoice},
 };
 use crate::{
     agent::{
@@ -58,7 +58,7 @@ impl Tool for Subagent {
     async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
         let SubagentArguments { task } = read_arguments(arguments)?;
         let question = Question { context: vec![ROLE.into()], text: task, ..Question::default() };
-        let mut turn = read_arguments::<ModelChoice>(arguments)?.turn(scope.turn, question)?;
+        let mut turn = read_arguments::<ModelSelection>(arguments)?.turn(scope.turn, question)?;
         let number = scope.context.subagents.fetch_add(1, Ordering::Relaxed) + 1;
         if number > self.max_per_turn {
             let rule = format!("One turn may start {}. Do the rest yourself.", self.max_per_turn);

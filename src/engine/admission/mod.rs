@@ -19,7 +19,7 @@ use super::{
     workers::Workers,
 };
 use crate::{
-    directive::{self, Command, ParsedMessage, Source},
+    directive::{self, Command, ParsedMessage, ParserInput},
     people::Owners,
     session::{PreparedMessage, Task},
     settings::SettingsScope,
@@ -157,7 +157,7 @@ fn dispatch(
 
 /// Finds the command or the directives in `message`. `scope` says which words are valid values.
 pub fn parse_message(scope: SettingsScope<'_>, message: &Message) -> ParsedMessage {
-    directive::read(Source {
+    directive::parse(ParserInput {
         text: &message.text,
         literal: &message.literal,
         handles: &message.handles,

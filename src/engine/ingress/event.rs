@@ -128,7 +128,7 @@ async fn press_owner_button(
         }
         Some(ButtonAction::ApprovalDecision(id, allowed)) => {
             let approval = engine.approvals.decide(&id, allowed).await?;
-            approval.map(|approval| present::access::verdict(&approval.command, allowed))
+            approval.map(|approval| present::access::decision(&approval.command, allowed))
         }
         Some(ButtonAction::Set(..)) | None => None,
     };
