@@ -4,7 +4,10 @@ use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 
-use crate::{Address, Attachment, Content, Host, MessageId, MessagePart, Outbound, PreviewContent};
+use crate::{
+    Address, Attachment, Content, Host, MessageId, MessagePart, Origin, Outbound, PreviewContent,
+    Reaction,
+};
 
 /// One bot on one platform.
 ///
@@ -56,6 +59,22 @@ pub trait Channel: Send + Sync + 'static {
 
     /// Shows that the bot is writing.
     async fn typing(&self, to: &Address) -> Result<(), SendError>;
+
+    /// Marks a person's message with an emoji, in place of a reply.
+    async fn react(
+        &self,
+        _to: &Address,
+        _id: &MessageId,
+        _reaction: Reaction,
+    ) -> Result<(), SendError> {
+        Err(SendError::Unsupported)
+    }
+
+    /// Whether the sender administers the group of `origin`. The host asks only about a command or a
+    /// directive, and before it acknowledges that event, so the answer must come quickly.
+    async fn is_admin(&self, _origin: &Origin) -> Result<bool, SendError> {
+        Ok(false)
+    }
 
     /// Downloads a file, and fails as soon as it exceeds `limit` bytes.
     async fn download(&self, file: &Attachment, limit: u64) -> Result<Vec<u8>, SendError>;

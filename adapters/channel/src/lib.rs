@@ -18,5 +18,5 @@ pub use host::{
     AdapterReply, BotHealth, Choice, CommandInfo, Diagnosis, Host, HostError, Identity, Receipt,
 };
 pub use inbound::{Attachment, ChatKind, Inbound, InboundEvent, Message, Origin, Sender};
-pub use outbound::{Button, Content, MessagePart, Outbound, PreviewContent, Span, Style};
+pub use outbound::{Button, Content, MessagePart, Outbound, PreviewContent, Reaction, Span, Style};
 pub use platform::{ChatTarget, IdSyntax, Platform};

@@ -109,3 +109,15 @@ pub struct Outbound {
     /// The same on every try to send this message, for platforms that can drop a repeat.
     pub nonce: u64,
 }
+
+/// Why a message got no answer. Each adapter shows it as an emoji that its platform allows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Reaction {
+    /// Too many messages were waiting.
+    Busy,
+    /// A budget is used up.
+    OverBudget,
+    /// The reply failed.
+    Failed,
+}
