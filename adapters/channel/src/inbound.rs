@@ -1,6 +1,6 @@
 //! Incoming events, in a form that is the same for every platform.
 
-use std::ops::Range;
+use std::{fmt, ops::Range};
 
 use serde::{Deserialize, Serialize};
 
@@ -44,12 +44,17 @@ pub struct Sender {
     pub id: Option<String>,
     /// The name that others see. The person chooses it, so it proves nothing.
     pub name: String,
+    /// Whether the event itself shows that they administer the group. It is for the adapter's own
+    /// [`Channel::is_admin`](crate::Channel::is_admin).
+    pub known_admin: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum InboundEvent {
     /// A message, or a slash command as the text that the person could have typed.
     Message(Message),
+    /// The new state of the earlier message [`Message::id`]. Its text may be unchanged.
+    Edit(Message),
     /// A press of a [`Button`](crate::Button).
     ButtonPress {
         /// The button's data. A client can send anything here.
@@ -71,9 +76,13 @@ pub enum InboundEvent {
 pub struct Message {
     /// Comes back as [`Outbound::answers`](crate::Outbound::answers).
     pub id: Option<MessageId>,
-    /// The text or caption, unchanged.
+    /// When it was sent, by the platform's clock, in milliseconds since 1970.
+    pub sent_at: Option<u64>,
+    /// Set if the message is evidently only a part of what the person sent.
+    pub fragment: Option<Fragment>,
+    /// The sender's own text or caption, unchanged.
     pub text: String,
-    /// Byte ranges of `text` that the platform marks as code, quotation, link or forwarded.
+    /// Byte ranges of `text` that the platform marks as code, quotation or link.
     pub literal: Vec<Range<usize>>,
     /// The ways to write a mention of this bot, such as `@my_bot`; letter case does not count.
     pub handles: Vec<String>,
@@ -83,14 +92,71 @@ pub struct Message {
     pub quoted: Option<String>,
     /// The files of the message that it replies to.
     pub quoted_files: Vec<Attachment>,
-    /// Everything in it that is not text.
+    /// What the person sees besides `text` and files. It is never read for directives.
+    pub extras: Vec<Extra>,
+    /// Its files, and whatever cannot be given as text.
     pub attachments: Vec<Attachment>,
 }
 
-/// A file, sticker, location or the like, not yet downloaded.
+impl Message {
+    /// Marks all that the message says so far as forwarded from `author`.
+    pub fn mark_forwarded(&mut self, author: Option<&str>) {
+        let label = author.map_or("Forwarded".into(), |name| format!("Forwarded from {name}"));
+        let text = std::mem::take(&mut self.text);
+        self.extras = vec![Extra::new(label, self.with_extras(&text))];
+        self.literal.clear();
+        self.fragment = Some(Fragment::Forward);
+    }
+
+    /// `text` followed by the extras, as a model reads them.
+    pub fn with_extras(&self, text: &str) -> String {
+        let text = Some(text.to_owned()).filter(|text| !text.is_empty());
+        let paragraphs = text.into_iter().chain(self.extras.iter().map(Extra::to_string));
+        paragraphs.collect::<Vec<_>>().join("\n\n")
+    }
+}
+
+/// Why further parts may follow a message. The host joins the parts into one question.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Fragment {
+    /// It is one file of the album with this id.
+    Album(String),
+    /// It is so long that the client may have split a longer text, between two words.
+    NearLimit,
+    /// It is as long as a message can be, so the client may have split a word.
+    AtLimit,
+    /// It is forwarded. It also joins the comment that came just before it.
+    Forward,
+}
+
+/// Content that is given to a model as text: a forward, a hidden link, an embed, a poll or the like.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Extra {
+    /// What it is, in English, such as `Poll`.
+    pub label: String,
+    /// It may be empty.
+    pub text: String,
+}
+
+impl Extra {
+    pub fn new(label: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { label: label.into(), text: text.into() }
+    }
+}
+
+/// The label stays on one line and the text is quoted, so neither can pass for the sender's words.
+impl fmt::Display for Extra {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "[{}]", self.label.split_whitespace().collect::<Vec<_>>().join(" "))?;
+        self.text.lines().try_for_each(|line| write!(f, "\n> {line}"))
+    }
+}
+
+/// A file that is not yet downloaded, or other content that has no text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Attachment {
-    /// The file's name, or a word for what it is, such as `photo` or `location`.
+    /// The file's name, or a word for what it is, such as `photo` or `story`.
     pub name: String,
     /// The media type, if the platform gives or implies one.
     pub mime: Option<String>,

@@ -17,6 +17,8 @@ pub use channel::{Capabilities, Channel, SendError, Webhook, WebhookStatus};
 pub use host::{
     AdapterReply, BotHealth, Choice, CommandInfo, Diagnosis, Host, HostError, Identity, Receipt,
 };
-pub use inbound::{Attachment, ChatKind, Inbound, InboundEvent, Message, Origin, Sender};
+pub use inbound::{
+    Attachment, ChatKind, Extra, Fragment, Inbound, InboundEvent, Message, Origin, Sender,
+};
 pub use outbound::{Button, Content, MessagePart, Outbound, PreviewContent, Reaction, Span, Style};
 pub use platform::{ChatTarget, IdSyntax, Platform};

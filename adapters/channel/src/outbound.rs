@@ -39,19 +39,22 @@ pub struct MessagePart {
     /// Its formatting, on platforms that take that apart from the text.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub spans: Vec<Span>,
+    /// The same content in a richer form that only the adapter reads. The text is its fallback.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rich: Option<String>,
 }
 
 impl MessagePart {
     /// Text without formatting.
     pub fn plain(text: impl Into<String>) -> Self {
-        Self { text: text.into(), spans: Vec::new() }
+        Self { text: text.into(), ..Self::default() }
     }
 
     /// `title` on a line of its own, then `body` as a collapsed quotation.
     pub fn aside(title: &str, body: &str) -> Self {
         let text = format!("{title}\n{}", body.trim());
         let range = title.len() + 1..text.len();
-        Self { text, spans: vec![Span { range, style: Style::Collapsed }] }
+        Self { text, spans: vec![Span { range, style: Style::Collapsed }], rich: None }
     }
 }
 

@@ -106,6 +106,7 @@ impl EventParser<'_> {
             quoted: Some(quoted).filter(|text| !text.is_empty()),
             quoted_files: quoted_files.into_iter().filter(Attachment::is_file).collect(),
             attachments,
+            ..Message::default()
         };
         Some(Inbound {
             id: event_id,
@@ -152,7 +153,11 @@ impl EventParser<'_> {
             (format!("{DIRECT_PREFIX}{person}"), ChatKind::Direct)
         };
         let address = Address { account: self.account.clone(), chat, topic: None };
-        Some(Origin { address, place, sender: Sender { id: Some(person.to_string()), name } })
+        Some(Origin {
+            address,
+            place,
+            sender: Sender { id: Some(person.to_string()), name, ..Sender::default() },
+        })
     }
 
     fn handles(&self, role: Option<Id>) -> Vec<String> {

@@ -50,8 +50,8 @@ impl Api {
     }
 
     /// Makes a call that is useless when late, such as a typing indicator, with a short timeout.
-    pub(crate) async fn call_quickly(&self, payload: impl Method) -> Result<(), ApiError> {
-        self.request::<Value, _>(payload, Duration::from_secs(5)).await.map(drop)
+    pub(crate) async fn call_quickly<T: Reply>(&self, payload: impl Method) -> Result<T, ApiError> {
+        self.request(payload, Duration::from_secs(5)).await
     }
 
     /// Confirms the updates before `offset`, and waits up to `timeout` seconds for later ones.

@@ -5,15 +5,20 @@ use std::{sync::Arc, time::Duration};
 use async_trait::async_trait;
 use serde::{Deserialize, de::IgnoredAny};
 use teloxide_core::{
-    payloads::{DeleteMessage, EditMessageText, SendChatAction, SendMessage},
-    types::{self, ChatAction, ChatId, LinkPreviewOptions, ReplyParameters, ThreadId},
+    payloads::{DeleteMessage, EditMessageText, SendChatAction, SendMessage, SetMessageReaction},
+    types::{
+        self, ChatAction, ChatId, LinkPreviewOptions, ReactionType, ReplyParameters, ThreadId,
+        UserId,
+    },
 };
 use thinkd_channel::{
     Account, Address, Attachment, BotHealth, Capabilities, Channel, Content, Host, MessageId,
-    MessagePart, Outbound, PreviewContent, SendError, Webhook, WebhookStatus, net,
+    MessagePart, Origin, Outbound, PreviewContent, Reaction, SendError, Webhook, WebhookStatus,
+    net,
 };
 
 use crate::{
+    admins::Admins,
     api::{Api, SendMessageDraft},
     config::UpdateMode,
     error::ApiError,
@@ -34,6 +39,7 @@ const NO_LINK_PREVIEW: LinkPreviewOptions = LinkPreviewOptions {
 pub(crate) struct Telegram {
     api: Api,
     receiver: UpdateReceiver,
+    admins: Admins,
 }
 
 #[async_trait]
@@ -109,7 +115,7 @@ impl Channel for Telegram {
     async fn draft(&self, to: &Address, draft: u64, part: &MessagePart) -> Result<(), SendError> {
         let chat_id = chat(to)?.0;
         let drawn = formatted_or_plain(part, |part| {
-            self.api.call_quickly(SendMessageDraft {
+            self.api.call_quickly::<IgnoredAny>(SendMessageDraft {
                 chat_id,
                 message_thread_id: thread(to),
                 draft_id: draft.cast_signed(),
@@ -118,7 +124,7 @@ impl Channel for Telegram {
                 can_stop: true,
             })
         });
-        drawn.await.map_err(|error| match error {
+        drawn.await.map(drop).map_err(|error| match error {
             ApiError::InvalidToken => SendError::Unsupported,
             error => error.into(),
         })
@@ -127,7 +133,36 @@ impl Channel for Telegram {
     async fn typing(&self, to: &Address) -> Result<(), SendError> {
         let mut action = SendChatAction::new(chat(to)?, ChatAction::Typing);
         action.message_thread_id = thread(to);
-        Ok(self.api.call_quickly(action).await?)
+        self.api.call_quickly::<IgnoredAny>(action).await?;
+        Ok(())
+    }
+
+    async fn react(
+        &self,
+        to: &Address,
+        id: &MessageId,
+        reaction: Reaction,
+    ) -> Result<(), SendError> {
+        // Telegram takes only the emoji of a fixed list.
+        let emoji = match reaction {
+            Reaction::Busy => "🤯",
+            Reaction::OverBudget => "😴",
+            Reaction::Failed => "😢",
+        };
+        let mut set = SetMessageReaction::new(chat(to)?, message_id(id).ok_or(SendError::Gone)?);
+        set.reaction = Some(vec![ReactionType::Emoji { emoji: emoji.into() }]);
+        self.api.call::<IgnoredAny>(set).await?;
+        Ok(())
+    }
+
+    async fn is_admin(&self, origin: &Origin) -> Result<bool, SendError> {
+        let chat = chat(&origin.address)?;
+        match origin.sender.id.as_ref().and_then(|id| id.parse().ok()) {
+            Some(user) if chat.0 < 0 => {
+                Ok(self.admins.includes(&self.api, chat, UserId(user)).await?)
+            }
+            _ => Ok(origin.sender.known_admin),
+        }
     }
 
     async fn download(&self, file: &Attachment, limit: u64) -> Result<Vec<u8>, SendError> {
@@ -138,7 +173,8 @@ impl Channel for Telegram {
 
 impl Telegram {
     pub(crate) fn new(account: Account, api: Api, update_mode: UpdateMode) -> Self {
-        Self { receiver: UpdateReceiver::new(account, api.clone(), update_mode), api }
+        let receiver = UpdateReceiver::new(account, api.clone(), update_mode);
+        Self { api, receiver, admins: Admins::default() }
     }
 
     /// In a group, a message is a reply, so that people see whom it answers.

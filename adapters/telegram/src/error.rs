@@ -122,6 +122,7 @@ mod tests {
             ("Bad Request: message text is empty", "Other(Rejected"),
             ("Bad Request: text must be non-empty", "Other(Rejected"),
             ("Bad Request: message thread not found", "Other(Rejected"),
+            ("Bad Request: TOPIC_DELETED", "Other(Rejected(\"Telegram says: Bad Request: TOPIC_D"),
             ("Bad Request: query is too old and response timeout expired", "Other(Rejected"),
             ("Bad Request: file is too big", "Other(Rejected"),
             ("Bad Request: message to edit not found", "Other(Gone"),

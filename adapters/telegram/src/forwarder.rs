@@ -1,5 +1,6 @@
 //! Passes updates to the host, whether they came from a poll or from the webhook.
 
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use teloxide_core::{payloads::AnswerCallbackQuery, types::CallbackQueryId};
 use thinkd_channel::{Account, Host, HostError, Receipt};
@@ -32,7 +33,7 @@ impl Forwarder<'_> {
             }
             // The answer only ends the button's spinner, so nothing waits for it.
             let api = self.api.clone();
-            tokio::spawn(async move { api.call_quickly(answer).await });
+            tokio::spawn(async move { api.call_quickly::<IgnoredAny>(answer).await });
         }
         Ok(())
     }

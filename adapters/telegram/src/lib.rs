@@ -1,5 +1,6 @@
 //! The Telegram adapter of thinkd.
 
+mod admins;
 mod api;
 mod bot_user;
 mod channel;

@@ -104,7 +104,8 @@ fn author(message: &Value) -> Option<Sender> {
     match message.get("sender_chat") {
         Some(chat) => {
             let name = message["author_signature"].as_str().or(chat["title"].as_str());
-            Some(Sender { id: None, name: name.unwrap_or("Anonymous").to_owned() })
+            let known_admin = chat["id"] == message["chat"]["id"];
+            Some(Sender { id: None, name: name.unwrap_or("Anonymous").to_owned(), known_admin })
         }
         None if message["from"]["is_bot"] == true => None,
         None => person(&message["from"]),
@@ -114,5 +115,5 @@ fn author(message: &Value) -> Option<Sender> {
 fn person(user: &Value) -> Option<Sender> {
     let names: Vec<_> =
         ["first_name", "last_name"].iter().filter_map(|key| user[key].as_str()).collect();
-    Some(Sender { id: Some(id(&user["id"])?), name: names.join(" ") })
+    Some(Sender { id: Some(id(&user["id"])?), name: names.join(" "), known_admin: false })
 }

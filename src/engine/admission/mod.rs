@@ -141,11 +141,12 @@ fn dispatch(
             RequestBody::Message { message, inline },
             Some(ParsedMessage::Text { text, inline: typed, .. }),
         ) => {
+            let text = message.with_extras(text);
             if text.trim().is_empty() && message.attachments.is_empty() {
                 return pending.refuse(text::empty_message());
             }
             let task = Task::Ask {
-                text: text.clone(),
+                text,
                 quoted: message.quoted.clone(),
                 attachments: [&message.attachments[..], &message.quoted_files].concat(),
             };
@@ -161,7 +162,7 @@ pub fn parse_message(scope: SettingsScope<'_>, message: &Message) -> ParsedMessa
         text: &message.text,
         literal: &message.literal,
         handles: &message.handles,
-        has_more: !message.attachments.is_empty(),
+        has_more: !message.attachments.is_empty() || !message.extras.is_empty(),
         is_value: &|setting, value| scope.is_value(setting, value),
     })
 }

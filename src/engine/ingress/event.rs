@@ -36,6 +36,7 @@ pub(super) async fn handle(
             }
             RequestBody::Message { message, inline: Vec::new() }
         }
+        InboundEvent::Edit(_) => return Ok(Receipt::Ignored),
         _ if !has_access => return Ok(refused(text::no_access())),
         InboundEvent::ButtonPress { data, menu } => match ButtonAction::parse(&data) {
             Some(ButtonAction::Set(setting, value)) => {

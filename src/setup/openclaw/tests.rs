@@ -32,7 +32,7 @@ fn admitted(config: &Config, rooms: &[&str]) -> String {
         };
         let origin = Origin {
             address: Address { account: bot.account.clone(), chat: "1".into(), topic: None },
-            sender: Sender { id: Some(id.to_string()), name: String::new() },
+            sender: Sender { id: Some(id.to_string()), ..Sender::default() },
             place,
         };
         let owner = config.people.owners.iter().any(|owner| owner.id == *id);

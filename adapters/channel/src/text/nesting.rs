@@ -7,7 +7,7 @@ use crate::{MessagePart, Span, Style};
 /// Marks the ordered, separate `ranges` as code, except where code or a link already is, and makes
 /// the spans nest as platforms want: outermost first, and code inside nothing but a quotation.
 pub fn with_code(part: MessagePart, ranges: impl IntoIterator<Item = Range<usize>>) -> MessagePart {
-    let MessagePart { text, mut spans } = part;
+    let MessagePart { text, mut spans, rich } = part;
     sort(&mut spans);
     let links = ranges_of(&spans, |style| matches!(style, Style::Link(_)));
     spans.retain(|span| span.style != Style::Code || touching(&links, &span.range).is_empty());
@@ -30,7 +30,7 @@ pub fn with_code(part: MessagePart, ranges: impl IntoIterator<Item = Range<usize
         }
     }
     sort(&mut nested);
-    MessagePart { text, spans: nested }
+    MessagePart { text, spans: nested, rich }
 }
 
 fn is_code(style: &Style) -> bool {

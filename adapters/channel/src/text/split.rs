@@ -129,5 +129,5 @@ fn excerpt<'a>(
         let range = moved(span.range.start)..moved(span.range.end);
         (!range.is_empty()).then(|| Span { range, style: span.style.clone() })
     });
-    MessagePart { spans: spans.collect(), text: [mark, &text[range]].concat() }
+    MessagePart { spans: spans.collect(), text: [mark, &text[range]].concat(), rich: None }
 }

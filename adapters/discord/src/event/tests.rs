@@ -123,7 +123,10 @@ fn the_sender_of_a_button_press_is_who_pressed_it() {
         "member": {"nick": "Bo", "user": {"id": "8"}}, "message": {"id": "50", "author": {"id": "1"}},
     }))
     .unwrap();
-    assert_eq!(press.origin.sender, Sender { id: Some("8".into()), name: "Bo".into() });
+    assert_eq!(
+        press.origin.sender,
+        Sender { id: Some("8".into()), name: "Bo".into(), ..Sender::default() }
+    );
     assert_eq!(
         press.event,
         InboundEvent::ButtonPress { data: "d".into(), menu: Some(MessageId("50".into())) }

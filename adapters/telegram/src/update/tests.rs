@@ -48,7 +48,10 @@ fn unsupported_updates_are_skipped_and_the_rest_are_parsed() {
     ])
     .events;
     assert_eq!(events.iter().map(|event| &*event.id).collect::<Vec<_>>(), ["1:10:99"]);
-    assert_eq!(events[0].origin.sender, Sender { id: Some("7".into()), name: "Al Bo".into() });
+    assert_eq!(
+        events[0].origin.sender,
+        Sender { id: Some("7".into()), name: "Al Bo".into(), ..Sender::default() }
+    );
 }
 
 #[test]
@@ -104,8 +107,9 @@ fn a_thread_is_a_topic_only_with_the_flag() {
 #[test]
 fn an_anonymous_admin_has_no_id() {
     let from = json!({"id": 1_087_968_824, "is_bot": true});
-    let sent = event(json!({"text": "x", "from": from, "sender_chat": {"title": "Club"}}));
-    assert_eq!(sent.origin.sender, Sender { id: None, name: "Club".into() });
+    let sent =
+        event(json!({"text": "x", "from": from, "sender_chat": {"id": -100, "title": "Club"}}));
+    assert_eq!(sent.origin.sender, Sender { id: None, name: "Club".into(), known_admin: true });
 }
 
 #[test]

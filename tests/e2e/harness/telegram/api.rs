@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 use super::{
     super::{Call, CallKind, Failure, items, platform_state::PlatformState},
-    Bot, DATE, Inbox, chat_id, refusal, rules,
+    Bot, DATE, Inbox, chat_id, person, refusal, rules,
 };
 
 pub(super) fn router(bot: Arc<Bot>) -> Router {
@@ -111,12 +111,31 @@ impl Bot {
                     json!({"url": self.inbox.read(|it| it.webhook.clone().unwrap_or_default())}),
                 );
             }
+            "getchatadministrators" => return Ok(self.admins(&call.body["chat_id"])),
+            "setmessagereaction" => {
+                let id = call.body["message_id"].as_u64().unwrap();
+                let emoji = call.body["reaction"][0]["emoji"].as_str().unwrap().to_owned();
+                self.inbox.change(|inbox| inbox.reactions.insert(id, emoji));
+            }
             "setwebhook" => set_webhook(call.body["url"].as_str()),
             "deletewebhook" => set_webhook(None),
             "sendmessagedraft" | "sendchataction" | "answercallbackquery" | "setmycommands" => {}
             _ => return Err(refusal(404, "Not Found: method not found")),
         }
         Ok(true.into())
+    }
+
+    fn admins(&self, chat: &Value) -> Value {
+        let member =
+            |user| json!({"status": "creator", "is_anonymous": false, "user": person(user)});
+        self.inbox.read(|inbox| {
+            inbox
+                .admins
+                .iter()
+                .filter(|(id, _)| id == chat)
+                .map(|(_, user)| member(*user))
+                .collect()
+        })
     }
 
     fn write(&self, state: &mut PlatformState, call: &Call) -> Result<Value, Failure> {

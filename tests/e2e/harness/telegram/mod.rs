@@ -61,6 +61,10 @@ struct Inbox {
     polls: u64,
     webhook: Option<String>,
     files: HashMap<String, Vec<u8>>,
+    /// Each administrator, with the id of their chat.
+    admins: Vec<(Value, u64)>,
+    /// The bot's emoji on each message that has one.
+    reactions: HashMap<u64, String>,
 }
 
 impl Telegram {
@@ -118,6 +122,23 @@ impl Telegram {
     /// Sets a webhook, as another program would.
     pub(crate) fn set_webhook(&self, url: &str) {
         self.bot.inbox.change(|inbox| inbox.webhook = Some(url.to_owned()));
+    }
+
+    /// Makes the person of `chat` an administrator of its group.
+    pub(crate) fn make_admin(&self, chat: &Chat<'_>) {
+        let admin = (place(chat.participant)["id"].clone(), chat.participant.user);
+        self.bot.inbox.change(|inbox| inbox.admins.push(admin));
+    }
+
+    /// The bot's emoji on each message that has one, by the id that [`Chat::say`] returned.
+    pub(crate) fn reactions(&self) -> HashMap<u64, String> {
+        self.bot.inbox.read(|inbox| inbox.reactions.clone())
+    }
+
+    /// Waits for the bot's reaction to `message`, and returns its emoji.
+    #[track_caller]
+    pub(crate) fn reaction(&self, message: u64) -> String {
+        self.bot.inbox.wait("a reaction", |inbox| inbox.reactions.get(&message).cloned())
     }
 
     /// Presses the stop button of a draft.

@@ -6,6 +6,9 @@ use serde_json::Value;
 
 use super::super::{Call, CallKind, items};
 
+/// Some of the emoji that Telegram allows as reactions.
+const REACTIONS: [&str; 8] = ["👍", "👎", "👀", "🤔", "✍", "🤯", "😴", "😢"];
+
 pub(super) fn check(Call { kind, method, text, body, .. }: &Call) -> Result<(), &'static str> {
     let in_group = body["chat_id"].as_i64().is_some_and(|id| id < 0);
     let units: Vec<_> = text.encode_utf16().collect();
@@ -32,6 +35,10 @@ pub(super) fn check(Call { kind, method, text, body, .. }: &Call) -> Result<(), 
             "draft_id is invalid",
         ),
         (buttons.any(|button| !sized(&button["callback_data"], 64)), "BUTTON_DATA_INVALID"),
+        (
+            items(&body["reaction"]).iter().any(|it| REACTIONS.iter().all(|ok| it["emoji"] != *ok)),
+            "REACTION_INVALID",
+        ),
         (!entities_fit(items(&body["entities"]), &units), "can't parse entities"),
         (
             items(&body["commands"])
