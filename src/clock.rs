@@ -17,6 +17,11 @@ pub fn format_time(ms: u64, zone: TimeZone) -> String {
     timestamp(ms).to_zoned_datetime(zone).strftime("%a %Y-%m-%d %H:%M %Z").to_string()
 }
 
+/// The line that tells a model when a message came.
+pub fn heading(ms: u64) -> String {
+    format!("[{}]", format_time(ms, TimeZone::system()))
+}
+
 /// Sleeps until `time`, but for a minute at most, because the clock may be set or the machine
 /// suspended meanwhile. The caller checks the time again afterwards.
 pub async fn sleep_towards(time: u64) {

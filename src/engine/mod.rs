@@ -39,7 +39,7 @@ pub use request::{Request, RequestBody, RequestOutcome};
 pub use session::{SessionReader, SessionView, SessionViews, Transcript};
 pub use snapshot::{ConfigSnapshot, SharedConfig};
 pub use stream::ReplyProgress;
-pub use turn::TurnStats;
+pub use turn::TurnSlots;
 
 use self::{
     admission::AdmissionServices, moved_chats::MovedChats, outbox::Outbox, pairing::owner_chats,
@@ -56,7 +56,7 @@ use crate::{
 pub struct Engine {
     pub config: SharedConfig,
     pub tables: Tables,
-    /// The only way to change a session.
+    /// The only way to change a session from outside the engine.
     pub admission: Admission,
     pub sessions: SessionReader,
     pub events: EventBus,
@@ -64,7 +64,7 @@ pub struct Engine {
     pub pairing: PairingService,
     pub approvals: Approvals,
     pub tokens: TokenCounters,
-    pub turn_stats: Arc<TurnStats>,
+    pub turn_slots: Arc<TurnSlots>,
     outbox: Outbox,
     moved_chats: MovedChats,
     shutdown: Shutdown,
@@ -75,7 +75,7 @@ impl Engine {
     pub fn start(tables: Tables, snapshot: ConfigSnapshot) -> Arc<Self> {
         let (config, shutdown) = (SharedConfig::new(snapshot), Shutdown::default());
         let (active, events) = (ActiveSessions::new(tables.clone()), EventBus::new());
-        let (sessions, turn_stats) = (SessionReader(active.clone()), Arc::new(TurnStats::new()));
+        let (sessions, turn_slots) = (SessionReader(active.clone()), Arc::new(TurnSlots::new()));
         let (people, approvals) = (People::new(&tables), Approvals::new(&tables));
         let (tokens, moved_chats) = (TokenCounters::new(&tables), MovedChats::new(&tables));
         let outbox = Outbox {
@@ -94,7 +94,7 @@ impl Engine {
             tokens: tokens.clone(),
             reports: tables.table(TableId::TurnReports),
             unpaired_tag_models: tables.table(TableId::UnpairedTagModels),
-            stats: turn_stats.clone(),
+            slots: turn_slots.clone(),
             shutdown: shutdown.clone(),
         });
         let workers = Workers { sessions: active.clone(), turns };
@@ -125,7 +125,7 @@ impl Engine {
             pairing,
             approvals,
             tokens,
-            turn_stats,
+            turn_slots,
             outbox,
             moved_chats,
             shutdown,

@@ -1,8 +1,8 @@
 //! Prepares a message from the scheduler for a session, and shows it to the gateway's clients.
 
-use super::{EventBus, EventKind, outbox::ReplyTarget, turn::heading};
+use super::{EventBus, EventKind, outbox::ReplyTarget};
 use crate::{
-    clock::now_ms,
+    clock::{heading, now_ms},
     session::{PreparedMessage, ScheduledMessage, SessionKey},
     text::Text,
 };

@@ -26,7 +26,8 @@ pub(super) struct Workers {
 }
 
 impl Workers {
-    /// Starts each worker that `session` needs and does not have. Call it after a commit or a reload.
+    /// Starts each worker that `session` needs and does not have. Whoever adds work
+    /// starts its worker. Store events cover the work that another process adds or leaves behind.
     pub(super) fn start(&self, session: &Arc<SessionHandle>) {
         turn::start_worker(&self.turns, session);
         self.turns.outbox.start_workers(session);

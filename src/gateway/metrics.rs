@@ -32,7 +32,7 @@ impl Gateway {
         let plain = [
             ("uptime_seconds", "How long the daemon has run", self.started.elapsed().as_secs()),
             ("store_up", "Whether the store takes changes", health.store.problem.is_none().into()),
-            ("turns_running", "Turns that are running", self.engine.turn_stats.running() as u64),
+            ("turns_running", "Turns that are running", self.engine.turn_slots.running() as u64),
             ("gateway_clients", "Open sockets", self.clients() as u64),
         ];
         let sessions = self.session_count().await.map(|count| ("sessions", "Sessions", count));
@@ -55,7 +55,7 @@ impl Gateway {
             .map(|usage| (vec![("level", usage.level)], usage.tokens));
         registry.register("tokens_today", "Tokens spent since 00:00 UTC", gauges(tokens));
         let ended = Family::<Labels, Counter>::default();
-        for (outcome, count) in self.engine.turn_stats.ended() {
+        for (outcome, count) in self.engine.turn_slots.ended() {
             ended.get_or_create(&vec![("outcome", outcome.into())]).inc_by(count);
         }
         registry.register("turns", "Turns that have ended", ended);

@@ -6,7 +6,7 @@ use super::{
     RunRecord, ScheduleError, alert, checklist, find_agent,
     heartbeat_state::{FAILURE_THRESHOLD, HeartbeatState},
     recipient::{self, ResolvedTarget},
-    run::{RunOwner, RunRequest, send_message},
+    run::{RunRequest, RunSource, send_message},
 };
 use crate::{
     access::Rights,
@@ -76,7 +76,7 @@ impl Heartbeats {
         }
         if let Ok(recipient) = &target {
             let session =
-                recipient::session_or_last_owners(&self.engine, recipient.as_ref()).await?;
+                recipient::session_for_idle_check(&self.engine, recipient.as_ref()).await?;
             if recipient.is_some() && !session.queue.is_empty() {
                 return Ok(Some(now + BUSY_DELAY_MS));
             }
@@ -85,7 +85,7 @@ impl Heartbeats {
                 target = Err(text::skipped_idle());
             }
         }
-        let run_id = RunOwner::Heartbeat(&agent.id).run_id(state.last_tick);
+        let run_id = RunSource::Heartbeat(&agent.id).run_id(state.last_tick);
         let run = self.start(agent, heartbeat, &run_id, target).await?;
         let tick = |state: &mut HeartbeatState| {
             state.last_tick = now;
@@ -215,7 +215,7 @@ impl Heartbeats {
         let heartbeat = agent.heartbeat.as_ref().ok_or_else(off)?;
         let target = recipient::resolve(&self.engine, id, &heartbeat.target).await?;
         let run =
-            self.start(agent, heartbeat, &RunOwner::Heartbeat(id).manual_run_id(), target).await?;
+            self.start(agent, heartbeat, &RunSource::Heartbeat(id).manual_run_id(), target).await?;
         self.update(id, &[], |state| state.record_start(&run)).await?;
         let last =
             async || Ok(Vec::from_iter(self.states.get(id).await?.and_then(|state| state.last)));

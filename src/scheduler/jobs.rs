@@ -6,7 +6,7 @@ use super::{
     Authority, Creator, Job, NewJob, RunRecord, ScheduleError, alert, find_agent,
     job_store::JobStore,
     recipient,
-    run::{RunOwner, RunRequest, send_message},
+    run::{RunRequest, RunSource, send_message},
 };
 use crate::{
     access::Rights,
@@ -58,7 +58,7 @@ impl Jobs {
     /// Runs a job now, in addition to its schedule, and waits a while for the result.
     pub async fn run_now(&self, id: &str) -> Result<RunRecord, ScheduleError> {
         let (job, table) = (self.store.find(id).await?, &self.store.table);
-        let run = self.start(&job, &RunOwner::Job(&job.id).manual_run_id()).await?;
+        let run = self.start(&job, &RunSource::Job(&job.id).manual_run_id()).await?;
         self.store.update(&job.id, &[], |job| job.record(&run)).await?;
         let runs = async || Ok(table.get(&job.id).await?.map(|job| job.runs).unwrap_or_default());
         Ok(run.wait_for_end(table.subscribe(), runs).await?)
@@ -82,8 +82,8 @@ impl Jobs {
         let Some(first_due) = job.next else {
             return table.commit([table.remove(id)]).await.map(|_| None);
         };
-        let (last_due, owner) = (job.schedule.latest(first_due, now), RunOwner::Job(id));
-        let (first_id, mut runs) = (owner.run_id(first_due), Vec::new());
+        let (last_due, source) = (job.schedule.latest(first_due, now), RunSource::Job(id));
+        let (first_id, mut runs) = (source.run_id(first_due), Vec::new());
         // The run may have started just before a crash, without being recorded.
         if now - first_due >= MAX_LATENESS_MS && !self.engine.tables.store().seen(&first_id).await?
         {
@@ -91,7 +91,7 @@ impl Jobs {
             runs.push(RunRecord { at: first_due, ..missed });
         }
         if now - last_due < MAX_LATENESS_MS {
-            runs.push(self.start(&job, &owner.run_id(last_due)).await?);
+            runs.push(self.start(&job, &source.run_id(last_due)).await?);
         }
         let advance = |job: &mut Job| {
             job.next = job.schedule.after(now);

@@ -109,7 +109,7 @@ pub(super) fn requester_for(recipient: Option<&Recipient>) -> Requester {
 }
 
 /// The recipient's session. Without a recipient, it is the session in which an owner last wrote.
-pub(super) async fn session_or_last_owners(
+pub(super) async fn session_for_idle_check(
     engine: &Engine,
     recipient: Option<&Recipient>,
 ) -> Result<Session, StoreError> {

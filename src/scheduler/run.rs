@@ -21,21 +21,21 @@ const MAX_DETAIL_CHARS: usize = 500;
 /// How long somebody who starts a run by hand waits for its result.
 const MANUAL_RUN_TIMEOUT: Duration = Duration::from_secs(20);
 
-/// The heartbeat or job that a run belongs to. A run's id starts with its owner.
+/// The heartbeat or job that a run belongs to. A run's id starts with it.
 #[derive(Clone, Copy)]
-pub(super) enum RunOwner<'a> {
+pub(super) enum RunSource<'a> {
     /// The heartbeat of this agent.
     Heartbeat(&'a str),
     /// The job with this id.
     Job(&'a str),
 }
 
-impl<'a> RunOwner<'a> {
+impl<'a> RunSource<'a> {
     pub(super) fn of_run(run_id: &'a str) -> Self {
-        let owner = run_id.rsplit_once('/').map_or(run_id, |(owner, _)| owner);
-        match owner.strip_prefix("heartbeats/") {
+        let source = run_id.rsplit_once('/').map_or(run_id, |(source, _)| source);
+        match source.strip_prefix("heartbeats/") {
             Some(agent) => Self::Heartbeat(agent),
-            None => Self::Job(owner.trim_start_matches("cron/")),
+            None => Self::Job(source.trim_start_matches("cron/")),
         }
     }
 
@@ -129,6 +129,7 @@ impl RunRequest {
                 tracing::warn!(run = id, "a scheduled run was refused: {reason}");
                 RunRecord::new(id, RunStatus::Failed, reason)
             }
+            // A repeat of the run that is still going is also ignored, but it was not skipped.
             RequestOutcome::Ignored if !engine.tables.store().seen(id).await? => {
                 RunRecord::skipped(id, text::skipped_still_running())
             }
@@ -147,7 +148,7 @@ pub(super) async fn send_message(
 ) -> Result<bool, StoreError> {
     let Some(Recipient { session, chat, requester }) = recipient.cloned() else { return Ok(false) };
     let request = Request {
-        // Stored request ids end this way.
+        // Stores of format 1 recognise a repeat by this suffix.
         id: format!("{id}/relay"),
         session,
         sender: requester.person.clone(),

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use futures_util::{StreamExt, stream::FuturesUnordered};
 
-use super::{Heartbeats, Jobs, run::RunOwner};
+use super::{Heartbeats, Jobs, run::RunSource};
 use crate::{
     clock::{now_ms, sleep_towards},
     engine::Engine,
@@ -130,11 +130,11 @@ async fn process(
         TimerItem::Report(run) => {
             let Some(report) = reports.get(run).await? else { return Ok(Vec::new()) };
             let removal = reports.remove(run);
-            match RunOwner::of_run(run) {
-                RunOwner::Heartbeat(agent) => {
+            match RunSource::of_run(run) {
+                RunSource::Heartbeat(agent) => {
                     heartbeats.handle_report(agent, run, report, removal).await?
                 }
-                RunOwner::Job(id) => jobs.handle_report(id, run, report, removal).await?,
+                RunSource::Job(id) => jobs.handle_report(id, run, report, removal).await?,
             }
             None
         }

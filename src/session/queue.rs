@@ -51,7 +51,7 @@ pub enum Task {
     Scheduled(ScheduledTurn),
     /// Send a message. Only a store of format 1 has these in a queue.
     #[serde(rename = "relay")]
-    Send(ScheduledMessage),
+    LegacySend(ScheduledMessage),
 }
 
 /// Who makes a request.

@@ -39,7 +39,7 @@ impl DeliveryWorker {
         // The nonce of the last sent entry. If removing it fails, only the removal is repeated.
         let mut last_sent = None;
         while !self.shutdown.closed.is_cancelled()
-            && let Some(index) = self.session.next_item(&self.kind)
+            && let Some(index) = self.session.next_item_or_unregister(&self.kind)
         {
             if let Err(error) = self.send_and_remove(index, &mut last_sent).await {
                 retry.wait(&self.session, &self.shutdown, &error).await;

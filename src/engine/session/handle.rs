@@ -113,7 +113,8 @@ impl SessionHandle {
     /// Commits what `transition` does to the session, and returns its result. If another replica
     /// commits first, `transition` runs again. The caller starts a worker for any work that it adds.
     ///
-    /// With a `request_id` that was committed before, it changes nothing and returns `None`.
+    /// If there is something to commit and `request_id` was committed before, it changes nothing and
+    /// returns `None`.
     pub(in crate::engine) async fn update<T>(
         &self,
         request_id: Option<&str>,
@@ -193,7 +194,7 @@ impl SessionHandle {
     }
 
     /// The index of the next item for the worker of `kind`. After `None`, that worker must end.
-    pub(in crate::engine) fn next_item(&self, kind: &WorkerKind) -> Option<u64> {
+    pub(in crate::engine) fn next_item_or_unregister(&self, kind: &WorkerKind) -> Option<u64> {
         let mut workers = self.workers.lock();
         let next = self.first_item(kind);
         if next.is_none() {

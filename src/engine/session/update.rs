@@ -100,8 +100,8 @@ impl SessionUpdate {
         deferred
     }
 
-    /// Puts a scheduled message in the outbox and, if it is an answer, in the log. No turn may have
-    /// saved steps.
+    /// Puts a scheduled message in the outbox and, if it is an answer, in the log. Call it only
+    /// between turns.
     pub(in crate::engine) fn send_scheduled(&mut self, prepared: &PreparedMessage) {
         self.push_outbox(prepared.entries.iter().cloned());
         if let ScheduledMessage::Answer { reason, text, .. } = &prepared.message {

@@ -99,7 +99,8 @@ async fn commit(
     }
     let committed = turn.output.commit(|update| {
         turn.count_tokens(update);
-        (store_result(update), update.finish_turn())
+        let events = store_result(update);
+        (events, update.finish_turn())
     });
     let (events, scheduled) = committed.await?;
     if bus.has_subscribers() {
@@ -113,7 +114,7 @@ async fn commit(
     if let TurnOutcome::Failed(cause) = outcome {
         tracing::warn!("a turn failed: {cause}");
     }
-    turn.services.stats.count(outcome);
+    turn.services.slots.count(outcome);
     tracing::debug!(took = ?turn.began.elapsed(), "a turn ended");
     Ok(())
 }

@@ -11,11 +11,10 @@ mod meter;
 mod output;
 mod question;
 mod runner;
-mod stats;
+mod slots;
 mod worker;
 
-pub(super) use question::heading;
-pub use stats::TurnStats;
+pub use slots::TurnSlots;
 pub(super) use worker::{TurnServices, start_worker};
 
 use crate::{agent::Answer, text::Text};

@@ -1,14 +1,13 @@
 //! Turns a message into the question that a model gets, with its files and its context.
 
 use base64::{Engine as _, prelude::BASE64_STANDARD};
-use jiff::tz::TimeZone;
 use thinkd_channel::{Attachment, Channel, SendError, net::retry_delays};
 
 use super::context::TurnContext;
 use crate::{
     agent::Abandoned,
     catalog::Model,
-    clock::format_time,
+    clock::heading,
     conversation::{ContentPart, Media, Question},
     session::QueuedTurn,
     text::{self, Text, single_line, truncate},
@@ -23,11 +22,6 @@ const IMAGE_TYPES: [&str; 4] = ["image/jpeg", "image/png", "image/gif", "image/w
 const BINARY_TYPES: [&str; 5] =
     ["image/", "audio/", "video/", "application/pdf", "application/zip"];
 const DOWNLOAD_RETRIES: usize = 3;
-
-/// The line that tells a model when a message came.
-pub(in crate::engine) fn heading(time: u64) -> String {
-    format!("[{}]", format_time(time, TimeZone::system()))
-}
 
 /// A question without files. Where several people write, its heading also names the author.
 pub(super) fn from_text(queued: &QueuedTurn, text: &str) -> Question {

@@ -70,7 +70,8 @@ impl From<StoreError> for Interruption {
 pub(super) struct TurnRunner<'a> {
     context: &'a TurnContext<'a>,
     input: TurnInput<'a>,
-    /// The turn's steps, until they move into `agent_turn`. Both fields outlive a stop.
+    /// The turn's steps, until they move into `agent_turn`. They are kept here so that a stopped
+    /// turn retains them.
     steps: Vec<Entry>,
     agent_turn: Option<Turn>,
 }

@@ -7,7 +7,7 @@ use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
 use super::{
-    TurnStats,
+    TurnSlots,
     context::TurnContext,
     finish,
     output::TurnOutput,
@@ -44,7 +44,7 @@ pub(in crate::engine) struct TurnServices {
     pub(in crate::engine) reports: Table<TurnReport>,
     /// The models whose text is reasoning until a closing tag comes.
     pub(in crate::engine) unpaired_tag_models: Table<bool>,
-    pub(in crate::engine) stats: Arc<TurnStats>,
+    pub(in crate::engine) slots: Arc<TurnSlots>,
     pub(in crate::engine) shutdown: Shutdown,
 }
 
@@ -58,7 +58,7 @@ pub(in crate::engine) fn start_worker(services: &Arc<TurnServices>, session: &Ar
 async fn run_queue(services: Arc<TurnServices>, session: Arc<SessionHandle>) {
     let mut retry = StoreRetry::default();
     while !services.shutdown.draining.is_cancelled()
-        && let Some(index) = session.next_item(&WorkerKind::Turns)
+        && let Some(index) = session.next_item_or_unregister(&WorkerKind::Turns)
     {
         // The future is boxed so that a session that only waits stays small.
         if let Err(error) = Box::pin(run_first(&services, &session, index)).await {
@@ -80,7 +80,7 @@ async fn run_first(
     let Some(snapshot) = snapshot_with_bot(services, queued.chat.as_ref()).await else {
         return Ok(());
     };
-    let _permit = services.stats.acquire().await;
+    let _permit = services.slots.acquire().await;
     let stream = ReplyStream::new(session.key.clone(), queued.run.clone(), services.events.clone());
     *session.reply.lock() = Arc::downgrade(&stream);
     let output = TurnOutput {
@@ -152,7 +152,7 @@ async fn run_turn(turn: &TurnContext<'_>) -> Result<(), Interruption> {
                 reader.map_or(HistorySource::None, |to| HistorySource::Other(&to.session));
             (Prompt::Prepared { text: &scheduled.text, context: &scheduled.context }, history)
         }
-        Task::Send(message) => {
+        Task::LegacySend(message) => {
             let prepared = scheduled_message::prepare(&queued.run, message, output.target);
             return Ok(finish::send_only(turn, prepared).await?);
         }

@@ -125,7 +125,7 @@ fn waiting(queued: QueuedTurn) -> Option<QueuedMessage> {
         Task::Ask { text, .. } => text,
         Task::Retry => "/retry".into(),
         Task::Compact => "/compact".into(),
-        Task::Scheduled(_) | Task::Send(_) => return None,
+        Task::Scheduled(_) | Task::LegacySend(_) => return None,
     };
     Some(QueuedMessage { run_id: run_id(&queued.run).into(), text, at: queued.received_at })
 }

@@ -40,7 +40,7 @@ impl Gateway {
             uptime_ms: self.started.elapsed().as_millis() as u64,
             agents: snapshot.config.agents.iter().map(|agent| agent.id.clone()).collect(),
             model: model.map(|model| model.id.to_string()),
-            running: self.engine.turn_stats.running(),
+            running: self.engine.turn_slots.running(),
             clients: self.clients(),
         }
     }

@@ -42,7 +42,7 @@ fn a_run_that_fell_in_downtime_is_late_or_recorded_as_missed() {
 #[test]
 fn a_job_is_delivered_once_after_a_crash_at_any_commit() {
     for (side, commit) in
-        ["before", "after"].into_iter().flat_map(|side| (1..=4).map(move |n| (side, n)))
+        ["before", "after"].into_iter().flat_map(|side| (1..=3).map(move |n| (side, n)))
     {
         let mut bot = with_job(json!({"at": "1h"}));
         bot.daemon.kill();

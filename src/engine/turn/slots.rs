@@ -9,14 +9,14 @@ use super::TurnOutcome;
 /// How many turns run at once. More wait in their queues.
 const MAX_RUNNING: usize = 10_000;
 
-pub struct TurnStats {
+pub struct TurnSlots {
     permits: Semaphore,
     answered: AtomicU64,
     failed: AtomicU64,
     stopped: AtomicU64,
 }
 
-impl TurnStats {
+impl TurnSlots {
     pub(in crate::engine) fn new() -> Self {
         let [answered, failed, stopped] = Default::default();
         Self { permits: Semaphore::new(MAX_RUNNING), answered, failed, stopped }
