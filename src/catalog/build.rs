@@ -153,10 +153,8 @@ impl ModelBuilder {
         let shared = self.providers.get(name).filter(|_| provider.config.command.is_none());
         let config = &shared.unwrap_or(provider).config;
         let command = config.command.as_deref().unwrap_or(command).into();
-        Some((
-            vendor,
-            Runtime { program, command, args: config.args.clone(), env: config.env.clone() },
-        ))
+        let (args, env, proxy) = (config.args.clone(), config.env.clone(), config.proxy.clone());
+        Some((vendor, Runtime { program, command, args, env, proxy }))
     }
 }
 

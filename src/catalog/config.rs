@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use secrecy::SecretString;
 use serde::Deserialize;
 use serde_json::{Map, Value};
+use thinkd_channel::net::Proxy;
 
 pub use super::profile_config::{FastConfig, ProfileConfig, Sampling};
 use crate::{
@@ -41,6 +42,9 @@ pub struct ProviderConfig {
     /// More headers for each request.
     #[schemars(with = "BTreeMap<String, String>")]
     pub headers: BTreeMap<String, SecretString>,
+    /// The proxy for this provider's connections, in place of the proxy variables.
+    #[schemars(with = "Option<String>")]
+    pub proxy: Option<Proxy>,
     /// The AWS region for Bedrock. The default is `AWS_REGION`.
     pub region: Option<String>,
     /// How many seconds the provider may stay silent before the request is retried. The default is

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use secrecy::{ExposeSecret, SecretString};
+use thinkd_channel::net::Proxy;
 use url::Url;
 
 use super::{
@@ -26,6 +27,7 @@ pub struct Endpoint {
     /// What authorises a request.
     pub credential: Credential,
     pub headers: BTreeMap<String, SecretString>,
+    pub proxy: Option<Proxy>,
 }
 
 /// What authorises a request.
@@ -88,6 +90,7 @@ impl Endpoint {
             at_home,
             credential: credential.unwrap_or(Credential::None),
             headers: config.headers.clone(),
+            proxy: config.proxy.clone(),
         })
     }
 
@@ -104,7 +107,8 @@ impl Endpoint {
             Credential::Aws { secret, session, .. } => [Some(secret), session.as_ref()],
         };
         let secrets = own.into_iter().flatten().chain(self.headers.values());
-        secrets.flat_map(|secret| secret.expose_secret().split_whitespace())
+        let password = self.proxy.as_ref().and_then(|proxy| proxy.expose_secret().password());
+        secrets.flat_map(|secret| secret.expose_secret().split_whitespace()).chain(password)
     }
 }
 

@@ -91,6 +91,7 @@ pub struct Runtime {
     pub command: String,
     pub args: Vec<String>,
     pub env: BTreeMap<String, String>,
+    pub proxy: Option<thinkd_channel::net::Proxy>,
 }
 
 impl fmt::Debug for Runtime {

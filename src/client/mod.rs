@@ -8,11 +8,9 @@ use std::{collections::VecDeque, io, time::Duration};
 use futures_util::{SinkExt, StreamExt};
 pub use reply::{ReplyEnd, ReplyReader, ReplyStep};
 use secrecy::{ExposeSecret, SecretString};
-use tokio::{net::TcpStream, time::timeout};
-use tokio_tungstenite::{
-    MaybeTlsStream, WebSocketStream, connect_async_with_config,
-    tungstenite::{self, Message},
-};
+use thinkd_channel::net::{self, WebSocket};
+use tokio::time::timeout;
+use tokio_tungstenite::tungstenite::Message;
 
 use crate::protocol::{
     Connect, Frame, GatewayError, GatewayEvent, MAX_PAYLOAD, Method, OperatorScope, Subscribe,
@@ -51,7 +49,7 @@ fn broken(cause: impl ToString) -> ClientError {
 
 /// One connection. The gateway closes a socket that is not read, so open a new one for each task.
 pub struct Client {
-    socket: WebSocketStream<MaybeTlsStream<TcpStream>>,
+    socket: WebSocket,
     calls: u64,
     /// Events that arrived while a call was waiting for its response.
     events: VecDeque<GatewayEvent>,
@@ -61,10 +59,9 @@ impl GatewayTarget {
     /// Connects with every scope that the token allows, subscribed to no session.
     pub async fn connect(&self) -> Result<Client, ClientError> {
         let opening = async {
-            let (socket, _) = match connect_async_with_config(&self.url, None, true).await {
-                Err(tungstenite::Error::Io(error))
-                    if error.kind() == io::ErrorKind::ConnectionRefused =>
-                {
+            let url: url::Url = self.url.parse().map_err(broken)?;
+            let socket = match net::websocket(&url, None, None).await {
+                Err(error) if error.kind() == io::ErrorKind::ConnectionRefused => {
                     return Err(ClientError::Down);
                 }
                 opened => opened.map_err(broken)?,

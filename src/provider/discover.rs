@@ -49,7 +49,8 @@ pub async fn discover(section: &mut ModelsConfig, mentioned: &[String], env: &En
             .iter()
             .filter(|model| is_of(model, name))
             .map(|model| model[name.len() + 1..].into());
-        let server = OllamaServer { client: http::client(), endpoint };
+        let Ok(client) = http::client(&endpoint) else { continue };
+        let server = OllamaServer { client, endpoint };
         complete &= server.fill(config, wanted.collect(), offers_all).await || !unsure;
     }
     if alone && section.providers[OLLAMA].models.is_empty() {

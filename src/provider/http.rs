@@ -1,6 +1,6 @@
 //! Sends a request with its credentials and streams the response body.
 
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use aws_credential_types::Credentials;
 use aws_sigv4::{
@@ -9,7 +9,7 @@ use aws_sigv4::{
 };
 use bytes::Bytes;
 use futures_util::{Stream, stream};
-use reqwest::{Client, RequestBuilder, Response, header::HeaderValue, redirect::Policy};
+use reqwest::{Client, RequestBuilder, Response, header::HeaderValue};
 use secrecy::ExposeSecret;
 use thinkd_channel::net;
 use tokio::time::timeout;
@@ -23,15 +23,10 @@ const BETA: &str = "anthropic-beta";
 /// Anthropic takes an OAuth token only with this.
 const OAUTH: &str = "oauth-2025-04-20";
 
-/// A client that follows no redirect, since requests carry keys.
-pub(super) fn client() -> Client {
-    Client::builder()
-        .user_agent(concat!("thinkd/", env!("CARGO_PKG_VERSION")))
-        .redirect(Policy::none())
-        .connect_timeout(Duration::from_secs(10))
-        .pool_max_idle_per_host(256)
-        .build()
-        .expect("the TLS roots are built in")
+pub(super) fn client(endpoint: &Endpoint) -> Result<Client, CallError> {
+    let user_agent = concat!("thinkd/", env!("CARGO_PKG_VERSION"));
+    let builder = net::client_builder(user_agent, endpoint.proxy.as_ref());
+    Ok(builder.map_err(CallError::Unreachable)?.pool_max_idle_per_host(256).build()?)
 }
 
 pub(super) async fn send(

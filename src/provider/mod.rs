@@ -11,14 +11,13 @@ mod reply_builder;
 #[cfg(test)]
 mod tests;
 
-use std::{
-    sync::{Arc, OnceLock},
-    time::Duration,
-};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use bytes::Bytes;
 pub use discover::discover;
 use futures_util::stream;
+use parking_lot::Mutex;
+use thinkd_channel::net::Proxy;
 
 use self::error::CallError;
 pub(crate) use self::redact::redact;
@@ -35,7 +34,8 @@ const CALL_TIMEOUT: Duration = Duration::from_secs(3600);
 /// Makes model calls, over shared connections.
 #[derive(Default)]
 pub struct Providers {
-    client: OnceLock<reqwest::Client>,
+    /// One client for each `proxy` key that is in use, and one for providers without the key.
+    clients: Mutex<HashMap<Option<Proxy>, reqwest::Client>>,
 }
 
 impl Providers {
@@ -60,9 +60,19 @@ impl Providers {
         sink: &(dyn Fn(StreamDelta<'_>) + Sync),
     ) -> Result<Completion, CallError> {
         let format = formats::of(endpoint.api);
-        let client = self.client.get_or_init(http::client);
-        let bytes = http::send(client, request, endpoint, format).await?;
+        let client = self.client(endpoint)?;
+        let bytes = http::send(&client, request, endpoint, format).await?;
         reply_builder::read(bytes, format, &request.model, sink).await
+    }
+
+    fn client(&self, endpoint: &Endpoint) -> Result<reqwest::Client, CallError> {
+        let mut clients = self.clients.lock();
+        if let Some(client) = clients.get(&endpoint.proxy) {
+            return Ok(client.clone());
+        }
+        let client = http::client(endpoint)?;
+        clients.insert(endpoint.proxy.clone(), client.clone());
+        Ok(client)
     }
 }
 

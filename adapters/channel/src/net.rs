@@ -1,11 +1,21 @@
-//! HTTP and retry helpers for adapters.
+//! Outgoing connections and retries. Every HTTP client and WebSocket in thinkd is made here.
+
+mod proxy;
+mod socket;
+mod tls;
 
 use std::{error::Error, time::Duration};
 
 use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder, Retryable};
-use reqwest::{Client, Response, redirect::Policy};
+use reqwest::{Client, ClientBuilder, Response, redirect::Policy};
 use url::Url;
 
+use self::proxy::Routes;
+pub use self::{
+    proxy::Proxy,
+    socket::{WebSocket, websocket},
+    tls::trusted_roots,
+};
 use crate::SendError;
 
 /// How long one call may take, unless it is a long poll or a download.
@@ -13,15 +23,25 @@ pub const CALL_TIMEOUT: Duration = Duration::from_secs(30);
 /// How long a download may take.
 pub const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(120);
 
-/// An HTTP client that follows no redirect, since requests carry tokens. Build one per account.
-pub fn client(user_agent: &str) -> Result<Client, String> {
-    Client::builder()
+/// Builds a client with the defaults of [`client_builder`]. Build one per account.
+pub fn client(user_agent: &str, proxy: Option<&Proxy>) -> Result<Client, String> {
+    let built = client_builder(user_agent, proxy)?.build();
+    built.map_err(|error| format!("cannot set up HTTP: {}", cause(&error)))
+}
+
+/// Prepares a client that connects through `proxy`, or else as the proxy variables say, and accepts
+/// the [`trusted_roots`]. It follows no redirect, since requests carry tokens.
+pub fn client_builder(user_agent: &str, proxy: Option<&Proxy>) -> Result<ClientBuilder, String> {
+    let routes = Routes::new(proxy)?;
+    Ok(Client::builder()
+        .proxy(reqwest::Proxy::custom(move |url| routes.proxy_for(url).cloned()))
+        .use_preconfigured_tls(
+            tls::config().map_err(|error| format!("cannot set up TLS: {error}"))?,
+        )
         .user_agent(user_agent)
         .redirect(Policy::none())
         .connect_timeout(Duration::from_secs(10))
-        .pool_max_idle_per_host(32)
-        .build()
-        .map_err(|error| format!("cannot set up HTTP: {}", cause(&error)))
+        .pool_max_idle_per_host(32))
 }
 
 /// Reads the `apiRoot` setting, without any slash at its end.
@@ -34,11 +54,20 @@ pub fn api_root(configured: &str) -> Result<Url, String> {
 
 /// Why a request failed, without its URL, which may hold a token.
 pub fn cause(error: &reqwest::Error) -> String {
-    match std::iter::successors(error.source(), |error| (*error).source()).last() {
+    // The libraries' proxy errors are private types, which only their text identifies.
+    let is_proxy_error = sources(error)
+        .map(ToString::to_string)
+        .any(|text| text.starts_with("tunnel error") || text.ends_with("socks proxy"));
+    match sources(error).last() {
         _ if error.is_timeout() => "no answer in time".to_owned(),
+        Some(root) if is_proxy_error => format!("the proxy failed: {root}"),
         Some(root) => root.to_string(),
         None => error.status().map_or("the request failed".to_owned(), |s| format!("HTTP {s}")),
     }
+}
+
+fn sources(error: &reqwest::Error) -> impl Iterator<Item = &(dyn Error + 'static)> {
+    std::iter::successors(error.source(), |error| (*error).source())
 }
 
 /// Reads a body, and fails as soon as it exceeds `limit` bytes.

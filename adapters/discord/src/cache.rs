@@ -1,57 +1,89 @@
-//! Caches what Discord leaves out of a message: a thread's parent, a person's direct channel and
-//! the bot's role.
+//! Caches what Discord leaves out of a message: a thread's parent, a person's direct channel, and
+//! the roles and overwrites that decide permissions. Gateway events keep it current.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, hash::Hash, sync::Arc};
 
 use parking_lot::Mutex;
 use reqwest::Method;
 use serde_json::{Value, json};
+use serenity::model::{
+    Permissions,
+    channel::{ChannelType, GuildChannel, PermissionOverwrite},
+    guild::{Member, Role},
+    id::{ChannelId, GuildId, RoleId, UserId},
+};
 use thinkd_channel::SendError;
 
 use crate::{
+    decode::{decode, decode_each},
     error::ApiError,
-    json::{Id, id, list},
+    json::{Id, id},
+    permissions::GuildRoles,
     rest::Rest,
 };
 
 /// A direct chat is addressed by its person, after this prefix; any other chat by its channel.
 pub(crate) const DIRECT_PREFIX: &str = "user:";
-/// A map that reaches this size is cleared. Missing channels are fetched again.
-const MAX_ENTRIES: usize = 100_000;
 
 #[derive(Default)]
 pub(crate) struct Cache {
-    /// For each channel of a server, its parent if it is a thread.
-    parents: BoundedMap<Option<Id>>,
+    channels: BoundedMap<ChannelId, ChannelInfo>,
     /// For each person, their direct channel.
-    direct_channels: BoundedMap<Id>,
+    direct_channels: BoundedMap<Id, Id>,
+    guilds: BoundedMap<GuildId, Arc<GuildRoles>>,
     /// For each server, the role with the bot's name, which people often mention instead of the
     /// bot.
-    roles: BoundedMap<Id>,
+    bot_roles: BoundedMap<GuildId, RoleId>,
+    /// The roles that came with each member's latest event.
+    members: BoundedMap<(GuildId, UserId), Vec<RoleId>, 4096>,
+}
+
+#[derive(Clone)]
+pub(crate) enum ChannelInfo {
+    Thread { parent: ChannelId },
+    Channel { overwrites: Arc<[PermissionOverwrite]> },
 }
 
 impl Cache {
-    /// Records a server, or a list of its threads.
-    pub(crate) fn update_guild(&self, guild: &Value, bot: Id) {
-        list(&guild["channels"])
-            .chain(list(&guild["threads"]))
-            .for_each(|channel| self.update_channel(channel));
-        let role = list(&guild["roles"]).find(|role| id(&role["tags"]["bot_id"]) == Some(bot));
-        if let Some((guild, role)) = id(&guild["id"]).zip(role.and_then(|role| id(&role["id"]))) {
-            self.roles.set(guild, role);
+    /// Records a server's roles, channels and threads, as far as `guild` lists them. The rest of a
+    /// server is large and of no use here, so it is not decoded.
+    pub(crate) fn update_guild(&self, mut guild: Value, bot: Option<UserId>) {
+        for list in ["channels", "threads"] {
+            let channels = guild.get_mut(list).map(Value::take).unwrap_or_default();
+            decode_each(channels).for_each(|channel| self.update_channel(channel));
         }
+        let Some(roles) = guild.get_mut("roles").map(Value::take) else { return };
+        let Some(id) = decode(guild["id"].take()) else { return };
+        let roles: Vec<Role> = decode_each(roles).collect();
+        if let Some(role) = roles.iter().find(|role| bot.is_some() && role.tags.bot_id == bot) {
+            self.bot_roles.set(id, role.id);
+        }
+        let roles = roles.iter().map(|role| (role.id, role.permissions)).collect();
+        let owner = decode::<Option<UserId>>(guild["owner_id"].take()).flatten();
+        self.guilds.set(id, Arc::new(GuildRoles { id, owner, roles }));
+    }
+
+    /// Has the server's roles fetched again when they are next needed.
+    pub(crate) fn invalidate_roles(&self, guild: GuildId) {
+        self.guilds.remove(&guild);
     }
 
     /// Only a thread's parent is recorded. Any other channel's parent is a category, which has no
     /// access rules.
-    pub(crate) fn update_channel(&self, channel: &Value) {
-        let (Some(own), Some(kind)) = (id(&channel["id"]), channel["type"].as_u64()) else {
-            return;
+    pub(crate) fn update_channel(&self, channel: GuildChannel) {
+        let info = match (is_thread(channel.kind), channel.parent_id) {
+            (true, None) => return,
+            (true, Some(parent)) => ChannelInfo::Thread { parent },
+            (false, _) => ChannelInfo::Channel { overwrites: channel.permission_overwrites.into() },
         };
-        match (kind, id(&channel["parent_id"])) {
-            (10..=12, None) => {}
-            (10..=12, parent) => self.parents.set(own, parent),
-            _ => self.parents.set(own, None),
+        self.channels.set(channel.id, info);
+    }
+
+    /// `None` stands for an event that lists no roles, such as a fetched message.
+    pub(crate) fn update_member(&self, guild: GuildId, user: UserId, roles: Option<&[RoleId]>) {
+        match roles {
+            Some(roles) => self.members.set((guild, user), roles.to_vec()),
+            None => self.members.remove(&(guild, user)),
         }
     }
 
@@ -59,20 +91,55 @@ impl Cache {
         self.direct_channels.set(user, channel);
     }
 
-    pub(crate) fn role(&self, guild: Id) -> Option<Id> {
-        self.roles.get(guild)
+    pub(crate) fn bot_role(&self, guild: GuildId) -> Option<RoleId> {
+        self.bot_roles.get(&guild)
     }
 
-    pub(crate) fn parent(&self, channel: Id) -> Option<Id> {
-        self.parents.get(channel).flatten()
-    }
-
-    /// Fetches `channel` unless it is cached, so that [`Self::parent`] is right about it.
-    pub(crate) async fn ensure_channel(&self, rest: &Rest, channel: Id) -> Result<(), ApiError> {
-        if self.parents.get(channel).is_none() {
-            self.update_channel(&rest.get(&format!("channels/{channel}")).await?);
+    /// The parent of `channel`, if that is known to be a thread.
+    pub(crate) fn parent(&self, channel: ChannelId) -> Option<ChannelId> {
+        match self.channels.get(&channel)? {
+            ChannelInfo::Thread { parent } => Some(parent),
+            ChannelInfo::Channel { .. } => None,
         }
-        Ok(())
+    }
+
+    /// Fetches a server's channel unless it is cached.
+    pub(crate) async fn channel_info(
+        &self,
+        rest: &Rest,
+        channel: ChannelId,
+    ) -> Result<ChannelInfo, ApiError> {
+        if self.channels.get(&channel).is_none() {
+            self.update_channel(rest.fetch(&format!("channels/{channel}")).await?);
+        }
+        self.channels.get(&channel).ok_or_else(ApiError::unreadable)
+    }
+
+    /// What `user` may do in `channel`, which is not a thread. It calls Discord only for what no event has supplied.
+    pub(crate) async fn permissions(
+        &self,
+        rest: &Rest,
+        guild: GuildId,
+        channel: ChannelId,
+        user: UserId,
+    ) -> Result<Permissions, ApiError> {
+        let guild_roles = async {
+            if self.guilds.get(&guild).is_none() {
+                self.update_guild(rest.get(&format!("guilds/{guild}")).await?, None);
+            }
+            self.guilds.get(&guild).ok_or_else(ApiError::unreadable)
+        };
+        let member_roles = async {
+            if let Some(roles) = self.members.get(&(guild, user)) {
+                return Ok(roles);
+            }
+            let member = rest.fetch::<Member>(&format!("guilds/{guild}/members/{user}")).await;
+            member.map(|member| member.roles)
+        };
+        let (guild_roles, member_roles, info) =
+            tokio::try_join!(guild_roles, member_roles, self.channel_info(rest, channel))?;
+        let ChannelInfo::Channel { overwrites } = info else { return Err(ApiError::unreadable()) };
+        Ok(guild_roles.permissions(user, &member_roles, &overwrites))
     }
 
     /// Resolves a chat address to a channel. It opens a person's direct channel if necessary.
@@ -84,7 +151,7 @@ impl Cache {
         let Some(user) = chat.strip_prefix(DIRECT_PREFIX).map(number).transpose()? else {
             return Ok(number(chat.trim_start_matches("channel:"))?);
         };
-        if let Some(channel) = self.direct_channels.get(user) {
+        if let Some(channel) = self.direct_channels.get(&user) {
             return Ok(channel);
         }
         let opened = rest
@@ -97,24 +164,33 @@ impl Cache {
     }
 }
 
-struct BoundedMap<T>(Mutex<HashMap<Id, T>>);
+pub(crate) fn is_thread(kind: ChannelType) -> bool {
+    matches!(kind, ChannelType::NewsThread | ChannelType::PublicThread | ChannelType::PrivateThread)
+}
 
-impl<T> Default for BoundedMap<T> {
+/// A map that is cleared when it has `MAX` entries. What is missing is then fetched again.
+struct BoundedMap<K, V, const MAX: usize = 100_000>(Mutex<HashMap<K, V>>);
+
+impl<K, V, const MAX: usize> Default for BoundedMap<K, V, MAX> {
     fn default() -> Self {
         Self(Mutex::default())
     }
 }
 
-impl<T: Copy> BoundedMap<T> {
-    fn get(&self, key: Id) -> Option<T> {
-        self.0.lock().get(&key).copied()
+impl<K: Eq + Hash, V: Clone, const MAX: usize> BoundedMap<K, V, MAX> {
+    fn get(&self, key: &K) -> Option<V> {
+        self.0.lock().get(key).cloned()
     }
 
-    fn set(&self, key: Id, value: T) {
+    fn set(&self, key: K, value: V) {
         let mut entries = self.0.lock();
-        if entries.len() >= MAX_ENTRIES {
+        if entries.len() >= MAX {
             entries.clear();
         }
         entries.insert(key, value);
+    }
+
+    fn remove(&self, key: &K) {
+        self.0.lock().remove(key);
     }
 }

@@ -4,9 +4,10 @@ use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use reqwest::Method;
+use serenity::model::Permissions;
 use thinkd_channel::{
-    Account, Address, Attachment, BotHealth, Capabilities, Channel, Content, Host, MessageId,
-    MessagePart, Outbound, PreviewContent, SendError, net,
+    Account, Address, Attachment, BotHealth, Capabilities, Channel, ChatKind, Content, Host,
+    MessageId, MessagePart, Origin, Outbound, PreviewContent, Reaction, SendError, net,
 };
 use tokio::sync::SetOnce;
 
@@ -98,6 +99,37 @@ impl Channel for Discord {
         let channel = self.cache.channel(&self.rest, &to.chat).await?;
         self.rest.call(Method::POST, &format!("channels/{channel}/typing")).await?;
         Ok(())
+    }
+
+    async fn react(
+        &self,
+        to: &Address,
+        id: &MessageId,
+        reaction: Reaction,
+    ) -> Result<(), SendError> {
+        let emoji = match reaction {
+            Reaction::Busy => "⏳",
+            Reaction::OverBudget => "💸",
+            Reaction::Failed => "❌",
+        };
+        let path = format!("{}/reactions/{emoji}/@me", self.message_path(to, id).await?);
+        match self.rest.call(Method::PUT, &path).await.map_err(SendError::from) {
+            // A bot that may not react, or that the author has blocked, may still write there.
+            Err(SendError::Unreachable(reason)) => Err(SendError::Rejected(reason)),
+            result => result.map(drop),
+        }
+    }
+
+    async fn is_admin(&self, origin: &Origin) -> Result<bool, SendError> {
+        let ChatKind::Group { rooms } = &origin.place else { return Ok(false) };
+        // In a thread, the second room is its parent, whose overwrites apply.
+        let ids = [rooms.first(), rooms.get(1), origin.sender.id.as_ref()];
+        let [Some(guild), Some(channel), Some(user)] = ids.map(|id| id?.parse::<Id>().ok()) else {
+            return Ok(false);
+        };
+        let permissions =
+            self.cache.permissions(&self.rest, guild.into(), channel.into(), user.into()).await?;
+        Ok(permissions.contains(Permissions::MANAGE_MESSAGES))
     }
 
     async fn download(&self, file: &Attachment, limit: u64) -> Result<Vec<u8>, SendError> {

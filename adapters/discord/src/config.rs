@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
+use thinkd_channel::net::Proxy;
 
 /// How to reach one Discord bot.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -16,6 +17,10 @@ pub struct Config {
     /// The server under which `/api/v10` lies, if not `https://discord.com`. With another server,
     /// nothing goes to Discord itself.
     pub api_root: Option<String>,
+    /// The proxy for all of this bot's connections, in place of the proxy variables.
+    #[schemars(with = "Option<String>")]
+    #[serde(skip_serializing)]
+    pub proxy: Option<Proxy>,
 }
 
 impl Config {
@@ -41,7 +46,7 @@ mod tests {
 
     #[test]
     fn a_token_is_trimmed_and_a_bad_one_never_quoted() {
-        let config = |token: &str| Config { token: token.into(), api_root: None };
+        let config = |token: &str| Config { token: token.into(), ..Config::default() };
         assert_eq!(config(" Bot a.b.canary\n").token(), Ok("a.b.canary"));
         for bad in ["canary", "a..canary", "a.b.can ary"] {
             assert!(!config(bad).token().unwrap_err().contains("ary"));

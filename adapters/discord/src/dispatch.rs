@@ -6,6 +6,7 @@ use serde_json::{Value, value::RawValue};
 use thinkd_channel::Account;
 
 use crate::{
+    decode::decode,
     event::{self, BotUser},
     interaction::InteractionHandler,
     json,
@@ -54,9 +55,18 @@ impl Dispatcher {
                 }
             }
             ("INTERACTION_CREATE", _) => self.interactions.handle(parse()),
-            ("GUILD_CREATE" | "THREAD_LIST_SYNC", Some(me)) => cache.update_guild(&parse(), me.id),
-            ("CHANNEL_CREATE" | "THREAD_CREATE" | "THREAD_UPDATE", _) => {
-                cache.update_channel(&parse())
+            ("GUILD_CREATE" | "GUILD_UPDATE" | "THREAD_LIST_SYNC", me) => {
+                cache.update_guild(parse(), me.map(|me| me.id.into()))
+            }
+            ("GUILD_ROLE_CREATE" | "GUILD_ROLE_UPDATE" | "GUILD_ROLE_DELETE", _) => {
+                if let Some(guild) = json::id(&parse()["guild_id"]) {
+                    cache.invalidate_roles(guild.into());
+                }
+            }
+            ("CHANNEL_CREATE" | "CHANNEL_UPDATE" | "THREAD_CREATE" | "THREAD_UPDATE", _) => {
+                if let Some(channel) = decode(parse()) {
+                    cache.update_channel(channel);
+                }
             }
             _ => {}
         }

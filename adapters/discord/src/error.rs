@@ -26,6 +26,10 @@ impl ApiError {
         SendError::Transient(format!("cannot reach Discord: {cause}")).into()
     }
 
+    pub(crate) fn unreadable() -> Self {
+        SendError::Transient("Discord's response is unreadable".to_owned()).into()
+    }
+
     /// Classifies an error response. `header_wait` is its `Retry-After` in seconds.
     pub(crate) fn from_response(status: u16, body: &Value, header_wait: Option<f64>) -> Self {
         let reason =
@@ -40,6 +44,12 @@ impl ApiError {
             // The channel or person is unknown, or closed to the bot.
             (_, 10003 | 10013 | 50001 | 50007 | 50013 | 160_005) => SendError::Unreachable(reason),
             (_, 160_002) => return Self::CannotReply,
+            (_, 200_000 | 200_001) => {
+                SendError::Rejected("the server's AutoMod rules blocked it".to_owned())
+            }
+            (_, 240_000) => {
+                SendError::Rejected("Discord blocked a link in it as harmful".to_owned())
+            }
             (401, _) => return Self::InvalidToken,
             (403, _) => SendError::Unreachable(reason),
             (400..500, _) if status != 408 => SendError::Rejected(reason),
@@ -85,6 +95,8 @@ mod tests {
             (403, json!({"code": 50007}), "Other(Unreachable"),
             (400, json!({"code": 160_002}), "CannotReply"),
             (400, json!({"code": 50035}), "Other(Rejected"),
+            (400, json!({"code": 200_000}), "Other(Rejected(\"the server's AutoMod"),
+            (403, json!({"code": 240_000}), "Other(Rejected(\"Discord blocked a link"),
             (502, Value::Null, "Other(Transient"),
         ] {
             let error = format!("{:?}", ApiError::from_response(status, &body, Some(3.0)));

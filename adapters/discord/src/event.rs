@@ -13,6 +13,7 @@ use thinkd_channel::{
 
 use crate::{
     cache::{Cache, DIRECT_PREFIX},
+    decode::decode,
     json::{Id, id, list},
 };
 
@@ -39,6 +40,7 @@ impl BotUser {
         let permissions = Permissions::VIEW_CHANNEL
             | Permissions::SEND_MESSAGES
             | Permissions::SEND_MESSAGES_IN_THREADS
+            | Permissions::ADD_REACTIONS
             | Permissions::READ_MESSAGE_HISTORY;
         let (application, permissions) = (self.application, permissions.bits());
         let invite = format!(
@@ -89,7 +91,8 @@ impl EventParser<'_> {
             return None;
         }
         let literal_from = if forwarded(raw).is_some() { Some(0) } else { long_quote(&text) };
-        let role = id(&raw["guild_id"]).and_then(|guild| self.cache.role(guild));
+        let role =
+            id(&raw["guild_id"]).and_then(|guild| self.cache.bot_role(guild.into())).map(Id::from);
         let replied = &raw["referenced_message"];
         let addressed = list(&raw["mentions"])
             .chain([&replied["author"]])
@@ -145,7 +148,10 @@ impl EventParser<'_> {
         let names = [&raw["member"]["nick"], &user["global_name"], &user["username"]];
         let name = names.into_iter().find_map(Value::as_str).unwrap_or_default().to_owned();
         let (chat, place) = if let Some(guild) = id(&raw["guild_id"]) {
-            let rooms = [Some(guild), self.cache.parent(channel), Some(channel)];
+            let roles = raw["member"].get("roles").cloned().and_then(decode::<Vec<_>>);
+            self.cache.update_member(guild.into(), person.into(), roles.as_deref());
+            let rooms =
+                [Some(guild), self.cache.parent(channel.into()).map(Id::from), Some(channel)];
             let rooms = rooms.iter().flatten().map(Id::to_string).collect();
             (channel.to_string(), ChatKind::Group { rooms })
         } else {

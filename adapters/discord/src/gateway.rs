@@ -100,11 +100,8 @@ impl Gateway<'_> {
         limiter: &IdentifyLimiter<'_>,
     ) -> FatalClose {
         let component = Component::Shard(shard.index);
-        let connector = Connector {
-            token: self.rest.token(),
-            health: self.health,
-            dispatcher: self.dispatcher,
-        };
+        let connector =
+            Connector { rest: self.rest, health: self.health, dispatcher: self.dispatcher };
         let mut session = Session::new(shard);
         self.health.report(component, BotHealth::Starting);
         loop {

@@ -49,7 +49,6 @@ impl InteractionHandler {
             return;
         };
         let resolver = self.resolver.clone();
-        resolver.cache.update_channel(&raw["channel"]);
         if interaction.kind == AUTOCOMPLETE {
             let host = self.host.clone();
             tokio::spawn(async move {

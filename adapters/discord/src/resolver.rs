@@ -30,7 +30,7 @@ impl EventResolver {
     pub(crate) async fn parser_for(&self, raw: &Value) -> Option<EventParser<'_>> {
         if let Some(channel) = json::id(&raw["guild_id"]).and(json::id(&raw["channel_id"])) {
             for delay in retry_delays().take(MAX_CHANNEL_FETCHES) {
-                match self.cache.ensure_channel(&self.rest, channel).await {
+                match self.cache.channel_info(&self.rest, channel.into()).await {
                     Err(error) if error.retry_after().is_some() => sleep(delay).await,
                     _ => break,
                 }

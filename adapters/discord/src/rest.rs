@@ -6,12 +6,12 @@ use reqwest::{
     Client, Method, RequestBuilder,
     header::{AUTHORIZATION, CONTENT_LENGTH, HeaderValue, RETRY_AFTER},
 };
-use serde::Serialize;
+use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use thinkd_channel::{SendError, net};
 use url::Url;
 
-use crate::{config::Config, error::ApiError};
+use crate::{config::Config, decode::decode, error::ApiError};
 
 /// Discord blocks user agents of any other form.
 const USER_AGENT: &str = concat!("DiscordBot (thinkd, ", env!("CARGO_PKG_VERSION"), ")");
@@ -25,6 +25,7 @@ const QUICK_TIMEOUT: Duration = Duration::from_secs(4);
 /// parsed.
 pub(crate) struct Rest {
     client: Client,
+    proxy: Option<net::Proxy>,
     base: String,
     /// Whether `apiRoot` names another server than Discord's.
     has_custom_root: bool,
@@ -41,7 +42,8 @@ impl Rest {
         authorization.set_sensitive(true);
         let base = format!("{}/api/v10", root.as_str().trim_end_matches('/'));
         Ok(Self {
-            client: net::client(USER_AGENT)?,
+            client: net::client(USER_AGENT, config.proxy.as_ref())?,
+            proxy: config.proxy.clone(),
             base,
             has_custom_root: !is_discord(&root),
             token,
@@ -53,13 +55,21 @@ impl Rest {
         &self.token
     }
 
+    pub(crate) fn proxy(&self) -> Option<&net::Proxy> {
+        self.proxy.as_ref()
+    }
+
     pub(crate) async fn get(&self, path: &str) -> Result<Value, ApiError> {
         self.call(Method::GET, path).await
     }
 
+    pub(crate) async fn fetch<T: DeserializeOwned>(&self, path: &str) -> Result<T, ApiError> {
+        decode(self.get(path).await?).ok_or_else(ApiError::unreadable)
+    }
+
     /// Makes a quick call without a body.
     pub(crate) async fn call(&self, method: Method, path: &str) -> Result<Value, ApiError> {
-        let needs_length = method == Method::POST;
+        let needs_length = method == Method::POST || method == Method::PUT;
         let request = self.request(method, path).timeout(QUICK_TIMEOUT);
         execute(if needs_length { request.header(CONTENT_LENGTH, 0) } else { request }).await
     }
@@ -126,7 +136,12 @@ mod tests {
     #[test]
     fn another_api_root_rules_out_discords_own_addresses() {
         let rest = |root: Option<&str>| {
-            Rest::new(&Config { token: "a.b.c".into(), api_root: root.map(Into::into) }).unwrap()
+            Rest::new(&Config {
+                token: "a.b.c".into(),
+                api_root: root.map(Into::into),
+                proxy: None,
+            })
+            .unwrap()
         };
         let (real, local) = (rest(None), rest(Some("http://127.0.0.1:1/")));
         for address in ["wss://gateway.discord.gg", "https://cdn.discordapp.com/a.png"] {

@@ -31,7 +31,10 @@ impl Api {
     pub(crate) fn new(config: &Config) -> Result<Self, String> {
         let token = config.token()?;
         let root = net::api_root(config.api_root.as_deref().unwrap_or(TELEGRAM_API_URL))?;
-        Ok(Self { bot: Bot::with_client(token, net::client("thinkd")?).set_api_url(root) })
+        Ok(Self {
+            bot: Bot::with_client(token, net::client("thinkd", config.proxy.as_ref())?)
+                .set_api_url(root),
+        })
     }
 
     /// Makes a call, and reads of its result only what `T` names.

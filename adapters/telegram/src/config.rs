@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
+use thinkd_channel::net::Proxy;
 use url::Url;
 
 /// How to reach one Telegram bot.
@@ -16,6 +17,10 @@ pub struct Config {
     pub bot_token: SecretString,
     /// The Bot API server, if not `https://api.telegram.org`.
     pub api_root: Option<String>,
+    /// The proxy for all of this bot's connections, in place of the proxy variables.
+    #[schemars(with = "Option<String>")]
+    #[serde(skip_serializing)]
+    pub proxy: Option<Proxy>,
     /// How long one poll waits for messages, from 1 to 50; 30 if unset. A poll that takes five
     /// seconds longer counts as dead and is made again.
     pub poll_timeout_seconds: Option<u32>,

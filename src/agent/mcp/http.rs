@@ -46,7 +46,7 @@ pub(super) struct Http {
 
 impl Http {
     pub(super) fn new(url: Url, headers: HeaderMap) -> Result<Self, String> {
-        Ok(Self { client: net::client("thinkd")?, url, headers })
+        Ok(Self { client: net::client("thinkd", None)?, url, headers })
     }
 
     fn request(&self, method: Method, session: Option<&str>, more: Headers) -> RequestBuilder {

@@ -57,7 +57,7 @@ impl TlsOptions {
         let roots = match file {
             Some(file) => Some(read_roots(file)?),
             None => (system || name.starts_with("verify"))
-                .then(|| webpki_roots::TLS_SERVER_ROOTS.iter().cloned().collect()),
+                .then(|| thinkd_channel::net::trusted_roots().clone()),
         };
         #[expect(deprecated, reason = "ring is the one provider of the whole daemon")]
         let provider = crypto::ring::default_provider();

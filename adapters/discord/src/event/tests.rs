@@ -10,9 +10,9 @@ fn read(fields: Value) -> Option<Inbound> {
         "id": "10",
         "channels": [{"id": "20", "type": 0, "parent_id": "15"}],
         "threads": [{"id": "30", "type": 11, "parent_id": "20"}],
-        "roles": [{"id": "40"}, {"id": "41", "tags": {"bot_id": "1"}}],
+        "roles": [{"id": "40", "permissions": "0"}, {"id": "41", "permissions": "0", "tags": {"bot_id": "1"}}],
     });
-    cache.update_guild(&guild, me.id);
+    cache.update_guild(guild, Some(me.id.into()));
     let mut raw = json!({
         "id": "99", "type": 0, "guild_id": "10", "channel_id": "20", "content": "hi",
         "author": {"id": "7", "username": "al"},

@@ -5,14 +5,9 @@ use std::{convert::Infallible, time::Duration};
 use futures_util::{SinkExt, StreamExt};
 use serde::Deserialize;
 use serde_json::{Value, json, value::RawValue};
-use tokio::{
-    net::TcpStream,
-    time::{Instant, sleep_until, timeout},
-};
-use tokio_tungstenite::{
-    MaybeTlsStream, WebSocketStream, connect_async_with_config,
-    tungstenite::{self, Message, protocol::WebSocketConfig},
-};
+use thinkd_channel::net::{self, WebSocket};
+use tokio::time::{Instant, sleep_until, timeout};
+use tokio_tungstenite::tungstenite::{Message, protocol::WebSocketConfig};
 use url::Url;
 
 use super::session::{Disconnect, Session};
@@ -20,7 +15,7 @@ use crate::{
     dispatch::Dispatcher,
     health::{Component, HealthReporter},
     queue::QueueFull,
-    rest::MAX_BODY,
+    rest::{MAX_BODY, Rest},
 };
 
 /// How long connecting, a write, or the wait for a first event may take.
@@ -35,7 +30,7 @@ const HEARTBEAT_ACK: u8 = 11;
 
 /// Opens gateway connections and passes their events to the dispatcher.
 pub(super) struct Connector<'a> {
-    pub(super) token: &'a str,
+    pub(super) rest: &'a Rest,
     pub(super) health: &'a HealthReporter<'a>,
     pub(super) dispatcher: &'a Dispatcher,
 }
@@ -48,11 +43,11 @@ impl Connector<'_> {
             .read_buffer_size(16 << 10)
             .max_frame_size(Some(MAX_BODY))
             .max_message_size(Some(MAX_BODY));
-        let socket =
-            match with_timeout(connect_async_with_config(url.as_str(), Some(config), true)).await {
-                Ok((socket, _)) => socket,
-                Err(disconnect) => return (disconnect, Duration::ZERO),
-            };
+        let socket = match with_timeout(net::websocket(&url, self.rest.proxy(), Some(config))).await
+        {
+            Ok(socket) => socket,
+            Err(disconnect) => return (disconnect, Duration::ZERO),
+        };
         let first_event_deadline = Instant::now() + IO_TIMEOUT;
         let mut connection = Connection {
             connector: self,
@@ -72,7 +67,7 @@ impl Connector<'_> {
 struct Connection<'a> {
     connector: &'a Connector<'a>,
     session: &'a mut Session,
-    socket: WebSocketStream<MaybeTlsStream<TcpStream>>,
+    socket: WebSocket,
     interval: Duration,
     next_heartbeat: Instant,
     /// Whether Discord has acknowledged the last heartbeat.
@@ -152,7 +147,7 @@ impl Connection<'_> {
                 self.interval = Duration::from_millis(millis.clamp(50, 300_000));
                 self.next_heartbeat = Instant::now() + self.interval.mul_f64(rand::random());
                 self.is_acknowledged = true;
-                self.send(self.session.identify_or_resume(self.connector.token)).await?;
+                self.send(self.session.identify_or_resume(self.connector.rest.token())).await?;
             }
             HEARTBEAT => self.send_heartbeat().await?,
             HEARTBEAT_ACK => self.is_acknowledged = true,
@@ -174,8 +169,8 @@ impl Connection<'_> {
     }
 }
 
-async fn with_timeout<T>(
-    step: impl Future<Output = tungstenite::Result<T>>,
+async fn with_timeout<T, E: std::fmt::Display>(
+    step: impl Future<Output = Result<T, E>>,
 ) -> Result<T, Disconnect> {
     timeout(IO_TIMEOUT, step).await.map_err(|_| broken("no answer in time"))?.map_err(broken)
 }

@@ -2,6 +2,7 @@
 //! that could ping somebody, fails the test.
 
 mod gateway;
+mod guild;
 mod rest;
 
 use std::{
@@ -15,7 +16,10 @@ use std::{
 use axum::{Router, routing::get};
 use serde_json::{Value, json};
 
-pub(crate) use self::gateway::{Disconnect, Gateway};
+pub(crate) use self::{
+    gateway::{Disconnect, Gateway},
+    guild::{ADMINISTRATOR, MANAGE_MESSAGES, MODERATORS, SERVER_OWNER},
+};
 use super::{
     BotMessage, Call, Chat, Failure, Observable, Platform, Server, UserMessage,
     chat::Participant,
@@ -45,6 +49,7 @@ struct Bot {
     state: Observable<PlatformState>,
     gateway: Observable<Gateway>,
     records: Observable<Records>,
+    guild: Observable<guild::Guild>,
     ids: AtomicU64,
 }
 
@@ -54,6 +59,8 @@ struct Records {
     history: HashMap<String, Vec<Value>>,
     /// The parent of each thread.
     threads: HashMap<String, String>,
+    /// The emoji that the bot has put on each message.
+    reactions: HashMap<u64, Vec<String>>,
     files: HashMap<String, Vec<u8>>,
     /// The message that each nonce has made.
     nonces: HashMap<String, u64>,
@@ -112,6 +119,11 @@ impl Discord {
         self.response(self.interact(chat.participant, 2, command(name, value), Value::Null))
     }
 
+    /// The emoji that the bot has put on the message `id`.
+    pub(crate) fn reactions(&self, id: u64) -> Vec<String> {
+        self.bot.records.read(|records| records.reactions.get(&id).cloned().unwrap_or_default())
+    }
+
     /// Tells the bot of a message that it has `sent` itself, as Discord does.
     pub(crate) fn echo(&self, sent: &Call) {
         let message = json!({
@@ -165,6 +177,7 @@ impl Discord {
         let mut event = json!({"id": id.to_string(), "channel_id": channel});
         if let Some(group) = participant.group {
             event["guild_id"] = GUILD.to_string().into();
+            event["member"] = self.bot.guild.read(|guild| guild.member(participant.user));
             if participant.topic.is_some() {
                 self.bot
                     .records

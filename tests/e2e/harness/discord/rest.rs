@@ -14,7 +14,9 @@ use serde_json::{Value, json};
 
 use super::{
     super::{Call, CallKind, Failure, items, platform_state::PlatformState},
-    BOT, Bot, DIRECT, Discord, Records, me, refusal,
+    BOT, Bot, DIRECT, Discord, Records,
+    guild::Guild,
+    me, person, refusal,
 };
 
 pub(super) fn router() -> Router<Arc<Bot>> {
@@ -108,7 +110,20 @@ impl Bot {
             ["POST", "channels", _, "typing"] | ["POST", "webhooks", ..] => Value::Null,
             ["GET", "channels", id] => {
                 let parent = self.records.read(|records| records.threads.get(*id).cloned());
-                json!({"id": id, "type": if parent.is_some() { 11 } else { 0 }, "parent_id": parent})
+                self.guild.read(|guild| guild.channel(id, parent))
+            }
+            ["GET", "guilds", _] => self.guild.read(Guild::describe),
+            ["GET", "guilds", _, "members", user] => {
+                let user = user.parse().unwrap();
+                let mut member = self.guild.read(|guild| guild.member(user));
+                member["user"] = person(user);
+                member
+            }
+            ["PUT", "channels", _, "messages", id, "reactions", emoji, "@me"] => {
+                self.records.change(|records| {
+                    records.reactions.entry(id.parse().unwrap()).or_default().push((*emoji).into())
+                });
+                Value::Null
             }
             ["GET", "channels", _, "messages"] => self.records.read(|records| records.page(call)),
             _ => self.records.change(|records| {
@@ -169,7 +184,9 @@ impl Records {
         let all = self.history.get(&call.chat).into_iter().flatten();
         let later = all.filter(|message| number(&message["id"]) > number(&call.body["after"]));
         let mut page: Vec<_> = later.take(number(&call.body["limit"]) as usize).cloned().collect();
-        page.iter_mut().for_each(|message| json_patch::merge(message, &json!({"guild_id": null})));
+        page.iter_mut().for_each(|message| {
+            json_patch::merge(message, &json!({"guild_id": null, "member": null}))
+        });
         page.into_iter().rev().collect()
     }
 }
