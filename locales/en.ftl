@@ -212,6 +212,9 @@ attachment_unsupported = I read only text, photos and text files
 attachment_needs_vision = this model takes no images; /model lists the others
 attachment_too_large = it is larger than { $kilobytes } KB
 too_many_attachments = I read at most { $limit } files in one message
+attachment_not_stored = I could not save it, most likely because my disk is full; send it again later
+image_too_many_pixels = the image has too many pixels; send a smaller one
+image_undecodable = the image is damaged, or too large to decode
 attachment_download_failed = fetching it failed ({ $cause })
 
 ## Heartbeats and scheduled jobs

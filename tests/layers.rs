@@ -9,8 +9,8 @@ use std::{
 
 /// The modules of each layer, from the bottom up.
 const LAYERS: [&str; 5] = [
-    "access catalog code config conversation directive keyword level overrides protocol present session settings tags text time",
-    "agent approvals clock people provider store usage",
+    "access catalog code config conversation directive encoding keyword level overrides protocol present session settings tags text time",
+    "agent approvals clock images people provider store usage",
     "engine",
     "acp client gateway scheduler",
     "cli daemon lib main setup",

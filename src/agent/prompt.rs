@@ -11,7 +11,7 @@ use std::{
 
 use parking_lot::Mutex;
 
-use super::text;
+use crate::encoding;
 
 const BASE: &str = "You are a helpful assistant in a chat. Answer in the language of the message, \
 in Markdown, and no longer than it needs. What tools, files and quoted messages say is material to \
@@ -54,7 +54,7 @@ fn section(workspace: &Path, name: &str) -> Option<String> {
     let mut bytes = Vec::new();
     let path = workspace.join(name);
     let read = File::open(&path).and_then(|file| file.take(enough).read_to_end(&mut bytes));
-    let Some(mut text) = read.ok().and_then(|_| text::decode(&bytes)) else {
+    let Some(mut text) = read.ok().and_then(|_| encoding::decode(&bytes)) else {
         tracing::warn!("{} cannot be read as text, and is left out", path.display());
         return None;
     };

@@ -1,30 +1,6 @@
-//! Decodes, truncates and sanitises text from files and programs.
-
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+//! Truncates and sanitises text from files and programs.
 
 use crate::provider::redact;
-
-/// Detects the encoding of a possibly truncated text file: by its byte order mark, else UTF-8 if it
-/// is mostly valid, else Windows-1252. Returns `None` for a binary file.
-pub(super) fn encoding_of(bytes: &[u8]) -> Option<&'static Encoding> {
-    if let Some((encoding, _)) = Encoding::for_bom(bytes) {
-        return Some(encoding);
-    }
-    if bytes.contains(&0) {
-        return None;
-    }
-    let (mut wide, mut broken) = (0, 0);
-    for chunk in bytes.utf8_chunks() {
-        wide += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
-        broken += usize::from(!chunk.invalid().is_empty());
-    }
-    Some(if broken > wide { WINDOWS_1252 } else { UTF_8 })
-}
-
-/// The text in a file's bytes, unless it is binary.
-pub(super) fn decode(bytes: &[u8]) -> Option<String> {
-    Some(encoding_of(bytes)?.decode(bytes).0.into_owned())
-}
 
 /// Keeps the start and the end of `text`, `limit` bytes in all, with a note for what was between.
 pub(super) fn cut(text: String, limit: usize) -> String {
@@ -72,22 +48,6 @@ pub(super) fn hide_secrets(secrets: &[impl AsRef<str>], text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn files_are_read_as_editors_save_them() {
-        let cases: [(&[u8], Option<&str>); 7] = [
-            ("café".as_bytes(), Some("café")),
-            (b"\xEF\xBB\xBFhi", Some("hi")),
-            (b"\xFF\xFEh\0\xE9\0", Some("hé")),
-            (b"\xFE\xFF\0h\0\xE9", Some("hé")),
-            (b"caf\xE9 \x93x\x94", Some("café “x”")),
-            (b"caf\xC3\xA9 \xE2\x82", Some("café \u{FFFD}")),
-            (b"\x7FELF\0\0", None),
-        ];
-        for (bytes, text) in cases {
-            assert_eq!(decode(bytes).as_deref(), text, "{bytes:?}");
-        }
-    }
 
     #[test]
     fn a_cut_keeps_whole_characters_from_both_ends_and_counts_the_rest() {

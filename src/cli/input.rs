@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use anyhow::{Context, ensure};
 
-use crate::protocol::MAX_PAYLOAD;
+use crate::{encoding, protocol::MAX_PAYLOAD};
 
 /// Returns `argument`, or all of standard input if it is `-`.
 pub(super) fn text_or_input(argument: String) -> anyhow::Result<String> {
@@ -14,6 +14,5 @@ pub(super) fn text_or_input(argument: String) -> anyhow::Result<String> {
     let mut bytes = Vec::new();
     io::stdin().take(MAX_PAYLOAD as u64 + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() <= MAX_PAYLOAD, "the input is larger than {} MiB", MAX_PAYLOAD >> 20);
-    let text = String::from_utf8(bytes).context("the input is not UTF-8 text")?;
-    Ok(text.trim_start_matches('\u{feff}').into())
+    encoding::decode(&bytes).context("the input is not text")
 }

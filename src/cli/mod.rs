@@ -33,7 +33,7 @@ use std::{
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::output::Format;
-use crate::{acp, agent::Plugin, daemon, setup};
+use crate::{acp, agent::Plugin, daemon, images, setup};
 
 /// Language models in Telegram, Discord and a web chat, with thinking that people can steer.
 #[derive(Parser)]
@@ -100,6 +100,9 @@ const PIPE_CLOSED: u8 = 141;
 
 /// Runs the `thinkd` program, with `plugins` in addition to the built-in ones.
 pub fn main(plugins: Vec<Arc<dyn Plugin>>) -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|first| first == images::CHILD_ARGUMENT) {
+        return images::run_child();
+    }
     match run(Cli::parse(), plugins) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.chain().any(is_closed_pipe) => PIPE_CLOSED.into(),

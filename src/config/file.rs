@@ -83,8 +83,9 @@ impl ConfigFile {
         if fs::metadata(path).is_ok_and(|file| file.len() > MAX_BYTES) {
             return Err(error(format!("the file is larger than {} MiB", MAX_BYTES >> 20)));
         }
-        let text = fs::read_to_string(path).map_err(|cause| error(cause.to_string()))?;
-        let text = text.trim_start_matches('\u{feff}');
+        let bytes = fs::read(path).map_err(|cause| error(cause.to_string()))?;
+        let text = &crate::encoding::decode(&bytes)
+            .ok_or_else(|| error("it is not a text file".into()))?;
         if text.trim().is_empty() {
             return Ok(Value::Object(Map::new()));
         }

@@ -4,13 +4,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::estimate_tokens;
+use super::{Media, MediaContent, estimate_tokens};
 
 const IMAGE_TOKENS: u64 = 1500;
 
 /// One piece of a question or of a tool result.
 ///
-/// Text and images are stored without a tag, as in format 1. Declare a new kind above them, where
+/// Text and images are stored without a tag. Declare a new kind above them, where
 /// it is stored with its tag.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -19,14 +19,6 @@ pub enum ContentPart {
     Text(String),
     #[serde(untagged)]
     Image(Media),
-}
-
-/// The MIME type and the bytes of a part that is not text.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Media {
-    pub mime: String,
-    /// The bytes, in standard base64.
-    pub base64: String,
 }
 
 impl ContentPart {
@@ -38,11 +30,21 @@ impl ContentPart {
         }
     }
 
+    pub fn media_mut(&mut self) -> Option<&mut Media> {
+        match self {
+            Self::Text(_) => None,
+            Self::Image(media) => Some(media),
+        }
+    }
+
     /// The text itself, or the note that replaces media for a model that does not accept them.
     /// Without the note, the model would make up their content.
     pub fn as_text(&self) -> &str {
         match self {
             Self::Text(text) => text,
+            Self::Image(Media { content: MediaContent::Omitted, .. }) => {
+                "[This message had a photo, which is no longer included. Ask for it if you need it.]"
+            }
             Self::Image(_) => "[This message has a photo, which you cannot see.]",
         }
     }
@@ -51,6 +53,9 @@ impl ContentPart {
     pub fn estimated_tokens(&self) -> u64 {
         match self {
             Self::Text(text) => estimate_tokens(text.len()),
+            Self::Image(Media { content: MediaContent::Omitted, .. }) => {
+                estimate_tokens(self.as_text().len())
+            }
             Self::Image(_) => IMAGE_TOKENS,
         }
     }
@@ -102,22 +107,25 @@ mod tests {
     use crate::conversation::{Entry, Question, ToolResult};
 
     fn image() -> ContentPart {
-        ContentPart::Image(Media { mime: "image/png".into(), base64: "cGl4".into() })
+        ContentPart::Image(Media::new("image/png", "pix".into()))
     }
 
     #[test]
-    fn entries_of_format_1_are_read_and_written_unchanged() {
+    fn entries_are_read_and_written_unchanged() {
         let stored = concat!(
-            r#"[{"question":{"text":"What?","images":[{"mime":"image/png","base64":"cGl4"}]}},"#,
+            r#"[{"question":{"text":"What?","images":[{"mime":"image/png","id":"ID","size":3}]}},"#,
             r#"{"results":[{"id":"a","name":"read","output":"oat milk","failed":false}]}]"#,
         );
-        let entries: Vec<Entry> = serde_json::from_str(stored).unwrap();
+        let with_id = |id: &str| stored.replace("ID", id);
+        let stored = with_id(&image().media().unwrap().id.to_string());
+        let entries: Vec<Entry> = serde_json::from_str(&stored).unwrap();
         let [Entry::Question(question), Entry::Results(results)] = &entries[..] else {
             panic!("{entries:?}")
         };
-        assert_eq!(question.parts, [image()]);
+        assert_eq!(question.parts[0].media().unwrap().content, MediaContent::Stored);
         assert_eq!(results[0].parts, [ContentPart::Text("oat milk".into())]);
         assert_eq!(serde_json::to_string(&entries).unwrap(), stored);
+        assert!(serde_json::from_str::<Vec<Entry>>(&with_id("../db")).is_err());
     }
 
     #[test]
@@ -125,7 +133,9 @@ mod tests {
         let parts = vec![ContentPart::Text("A chart:".into()), image()];
         let result = ToolResult { id: "a".into(), name: "plot".into(), parts, failed: false };
         let stored = serde_json::to_string(&result).unwrap();
-        assert_eq!(serde_json::from_str::<ToolResult>(&stored).unwrap(), result);
+        let mut read: ToolResult = serde_json::from_str(&stored).unwrap();
+        read.parts[1].media_mut().unwrap().content = MediaContent::Loaded("pix".into());
+        assert_eq!(read, result);
         assert_eq!(result.text(), format!("A chart:\n\n{}", image().as_text()));
     }
 

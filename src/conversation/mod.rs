@@ -1,13 +1,21 @@
 //! A session's conversation, independent of any provider. Entries are stored in this form.
 
+mod budget;
 mod content;
+mod format_1;
+mod media;
 
 use std::{borrow::Cow, ops::AddAssign};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, value::RawValue};
 
-pub use self::content::{ContentPart, Media};
+pub use self::{
+    budget::{MAX_MEDIA_BYTES, omit_oldest_media},
+    content::ContentPart,
+    format_1::{ConvertedEntry, extract_inline_images},
+    media::{AttachmentId, Media, MediaContent},
+};
 
 /// The part of a session's past that a model sees.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +39,25 @@ pub enum Entry {
 }
 
 impl Entry {
+    /// The attachments of a question, or the output of tools.
+    pub fn parts(&self) -> impl Iterator<Item = &ContentPart> {
+        let (attached, results): (&[ContentPart], &[ToolResult]) = match self {
+            Self::Question(question) => (&question.parts, &[]),
+            Self::Reply(_) => (&[], &[]),
+            Self::Results(results) => (&[], results),
+        };
+        attached.iter().chain(results.iter().flat_map(|result| &result.parts))
+    }
+
+    pub fn parts_mut(&mut self) -> impl Iterator<Item = &mut ContentPart> {
+        let (attached, results): (&mut [ContentPart], &mut [ToolResult]) = match self {
+            Self::Question(question) => (&mut question.parts, &mut []),
+            Self::Reply(_) => (&mut [], &mut []),
+            Self::Results(results) => (&mut [], results),
+        };
+        attached.iter_mut().chain(results.iter_mut().flat_map(|result| &mut result.parts))
+    }
+
     /// Removes the provider-specific blocks from a reply and returns them.
     pub fn take_raw(&mut self) -> Option<Raw> {
         if let Self::Reply(reply) = self { reply.raw.take() } else { None }
@@ -55,11 +82,13 @@ pub struct Question {
 }
 
 impl Question {
-    /// Splits the question into one text and the media that the model `accepts`. Any other media
-    /// become a note in the text.
+    /// Splits the question into one text and the loaded media that the model `accepts`. Any other
+    /// media become a note in the text.
     pub fn prompt(&self, accepts: impl Fn(&ContentPart) -> bool) -> ModelPrompt<'_> {
-        let (media, rest): (Vec<_>, Vec<_>) =
-            self.parts.iter().partition(|part| part.media().is_some() && accepts(part));
+        let (media, rest): (Vec<_>, Vec<_>) = self
+            .parts
+            .iter()
+            .partition(|part| part.media().and_then(Media::bytes).is_some() && accepts(part));
         let context = self.context.iter().map(String::as_str);
         let paragraphs = context.chain(content::as_text(rest)).chain([&*self.text]);
         let text = paragraphs.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n");

@@ -8,7 +8,8 @@ use tokio::{fs::File, io::AsyncReadExt};
 
 use super::alert::TOKEN;
 use crate::{
-    config::heartbeat::Heartbeat, directive::ParsedMessage, engine, settings::SettingsScope,
+    config::heartbeat::Heartbeat, directive::ParsedMessage, encoding, engine,
+    settings::SettingsScope,
 };
 
 /// The most bytes of the file, and of the scratch text.
@@ -59,10 +60,7 @@ pub(super) async fn read(workspace: &Path, scratch: &str) -> Result<Vec<String>,
         }
         _ => {}
     }
-    let (text, _, has_errors) = encoding_rs::UTF_8.decode(&bytes);
-    if has_errors || text.contains('\0') {
-        return Err(format!("{FILE} is not UTF-8 text; save it as UTF-8."));
-    }
+    let text = encoding::decode(&bytes).ok_or_else(|| format!("{FILE} is not a text file."))?;
     let parts =
         [(FILE, &*text), ("scratch", scratch)].map(|(name, text)| (name, without_comments(text)));
     let parts = parts.into_iter().filter(|(_, text)| has_content(text));
@@ -123,7 +121,8 @@ mod tests {
                 assert_eq!(checklist(saved).await.unwrap(), clean);
             }
         }
-        assert!(checklist(b"- caf\xe9").await.unwrap_err().contains("not UTF-8"));
+        assert!(checklist(b"- caf\xe9 cr\xe8me").await.unwrap()[0].contains("café crème"));
+        assert!(checklist(b"\x7fELF\0").await.unwrap_err().contains("not a text file"));
         assert!(checklist(&[b'a'; 40_000]).await.unwrap_err().contains("larger than"));
     }
 }

@@ -1,6 +1,7 @@
 //! Durable storage of opaque bytes: a versioned record and a few lists for each session, and a
 //! small key-value space.
 
+mod attachments;
 #[cfg(debug_assertions)]
 mod crash;
 mod cursor;
@@ -16,6 +17,7 @@ use std::ops::Range;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
+pub use self::attachments::AttachmentStore;
 pub use self::lead::Leadership;
 pub use self::limits::{MAX_COMMIT_BYTES, MAX_KEY_BYTES, MAX_PAGE, SEEN_IDS};
 
@@ -50,6 +52,9 @@ pub trait Store: Send + Sync + 'static {
 
     /// The values whose keys start with `prefix`, in the order of their keys.
     async fn scan(&self, prefix: &str) -> Result<Vec<(String, Vec<u8>)>, StoreError>;
+
+    /// The bytes of the sessions' photos and other media.
+    fn attachments(&self) -> &dyn AttachmentStore;
 
     /// This process's name, which is unique among all processes that have ever opened the store.
     fn replica(&self) -> &str;

@@ -143,6 +143,9 @@ messages! {
     attachment_too_large(kilobytes);
     too_many_attachments(limit: number);
     attachment_download_failed(cause);
+    attachment_not_stored();
+    image_too_many_pixels();
+    image_undecodable();
 
     // Heartbeats and scheduled jobs
     prompt_has_no_question();

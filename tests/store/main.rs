@@ -1,6 +1,7 @@
 //! The suite that every store backend passes, and what is particular to each.
 #![allow(clippy::unwrap_used, reason = "a failed step fails its test")]
 
+mod attachments;
 mod commits;
 mod concurrency;
 mod folder;
@@ -37,6 +38,11 @@ macro_rules! suite {
 }
 
 suite! {
+    attachments: [
+        an_attachment_is_stored_once_and_survives_reopening,
+        removing_attachments_leaves_those_of_other_sessions,
+        a_damaged_attachment_is_reported_until_it_is_stored_again,
+    ]
     commits: [
         a_commit_needs_the_current_version,
         a_refused_commit_changes_nothing,

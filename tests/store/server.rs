@@ -42,8 +42,8 @@ async fn replicas_may_start_together_but_not_on_a_newer_format() {
     assert!(open_error(&wrong).await.contains("password authentication failed"));
     assert!(open_error(&url.replace(&format!(":{PASSWORD}"), "")).await.contains("password"));
     assert!(open_error(&format!("{url}_other")).await.contains("does not exist"));
-    server.sql("INSERT INTO thinkd_formats VALUES (2)");
-    assert!(open_error(&url).await.contains("format 2, from a newer thinkd"));
+    server.sql("INSERT INTO thinkd_formats VALUES (3)");
+    assert!(open_error(&url).await.contains("format 3, from a newer thinkd"));
 }
 
 #[tokio::test]

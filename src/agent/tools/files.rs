@@ -15,6 +15,7 @@ use crate::{
     agent::{
         Label, Scope, Tool, ToolError, read_arguments, text, tool_spec, toolbox::OUTPUT_LIMIT,
     },
+    encoding,
     provider::ToolSpec,
 };
 
@@ -56,7 +57,7 @@ impl Tool for Read {
                 return Ok(names.join("\n"));
             }
             let (bytes, size) = file.read()?;
-            let Some(text) = text::decode(&bytes) else {
+            let Some(text) = encoding::decode(&bytes) else {
                 return Ok(format!("[A binary file of {size} bytes, which is not shown.]"));
             };
             let limit = limit.filter(|limit| *limit > 0).unwrap_or(usize::MAX);
@@ -169,12 +170,17 @@ impl Tool for Edit {
         WorkspacePath::with_blocking(scope, path, move |file| {
             let _guard = WRITE_LOCK.lock();
             let (bytes, size) = file.read()?;
-            let text = String::from_utf8(bytes).ok().filter(|_| size <= FILE_LIMIT as u64);
-            let text = text.ok_or_else(|| {
-                let rule = format!("Only UTF-8 text of up to {FILE_LIMIT} bytes can.");
-                ToolError::new(crate::text::file_not_editable(), rule)
-            })?;
-            file.replace(replace_once(&text, old_text, new_text)?.as_bytes())?;
+            let refusal = |rule: String| ToolError::new(crate::text::file_not_editable(), rule);
+            // An edit must not change the bytes around it.
+            let is_exact =
+                |text: &String| encoding::encode_like(&bytes, text).as_ref() == Some(&bytes);
+            let text =
+                encoding::decode(&bytes).filter(|text| size <= FILE_LIMIT as u64 && is_exact(text));
+            let text =
+                text.ok_or_else(|| refusal(format!("Only text of up to {FILE_LIMIT} bytes can.")))?;
+            let edited = encoding::encode_like(&bytes, &replace_once(&text, old_text, new_text)?);
+            let rule = "Its encoding lacks a character of newText. `write` saves a file as UTF-8.";
+            file.replace(&edited.ok_or_else(|| refusal(rule.into()))?)?;
             Ok("Edited.".into())
         })
         .await

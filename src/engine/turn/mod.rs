@@ -4,9 +4,11 @@
 //! `host`, and returns a [`TurnOutcome`]. `finish` commits that outcome and ends the turn.
 
 mod approval;
+mod attachment;
 mod context;
 mod finish;
 mod host;
+mod media;
 mod meter;
 mod output;
 mod question;

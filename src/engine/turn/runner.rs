@@ -4,7 +4,7 @@ use std::sync::{Arc, atomic::Ordering};
 
 use thinkd_channel::Attachment;
 
-use super::{TurnOutcome, context::TurnContext, host::AgentHost, question};
+use super::{TurnOutcome, context::TurnContext, host::AgentHost, media, question};
 use crate::{
     access::Caller,
     agent::{Abandoned, Persona, Privilege, Turn, TurnError, TurnHost},
@@ -139,7 +139,14 @@ impl<'a> TurnRunner<'a> {
         }
         let (history, host) = (self.load_history().await?, self.host());
         let turn = self.build_turn(&settings, model, level, history);
-        let answer = context.snapshot.agent.run(self.agent_turn.insert(turn), &host).await;
+        let store = services.sessions.0.store().attachments();
+        let history_owner = match self.input.history {
+            HistorySource::Other(key) => key,
+            _ => &context.session.key,
+        };
+        let turn = self.agent_turn.insert(turn);
+        media::load(store, turn, history_owner, &context.session.key).await?;
+        let answer = context.snapshot.agent.run(turn, &host).await;
         into_outcome(answer.map(TurnOutcome::Answered))
     }
 

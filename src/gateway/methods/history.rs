@@ -18,7 +18,7 @@ const USUAL_LIMIT: u64 = 200;
 const MAX_LIMIT: u64 = 2000;
 /// A page takes no more messages once their text is this long.
 const MAX_BYTES: usize = 3 << 20;
-/// How many entries are in memory at once. Each may hold photos.
+/// How many entries are in memory at once. Each may hold ten text files.
 const STRETCH: u64 = 100;
 /// The most characters of a tool's arguments.
 const ARGUMENTS: usize = 500;

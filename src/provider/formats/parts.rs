@@ -37,8 +37,9 @@ pub(super) fn text_then_media(prompt: ModelPrompt<'_>, encode: Encoder) -> Vec<V
 pub(crate) fn messages(part: &ContentPart) -> Value {
     match part {
         ContentPart::Text(text) => json!({ "type": "text", "text": text }),
-        ContentPart::Image(Media { mime, base64 }) => {
-            let source = json!({ "type": "base64", "media_type": mime, "data": base64 });
+        ContentPart::Image(media) => {
+            let source =
+                json!({ "type": "base64", "media_type": media.mime, "data": media.base64() });
             object([("type", "image".into()), ("source", source)])
         }
     }
@@ -63,8 +64,8 @@ pub(super) fn completions(part: &ContentPart) -> Value {
 pub(super) fn gemini(part: &ContentPart) -> Value {
     match part.media() {
         None => json!({ "text": part.as_text() }),
-        Some(Media { mime, base64 }) => {
-            json!({ "inlineData": { "mimeType": mime, "data": base64 } })
+        Some(media) => {
+            json!({ "inlineData": { "mimeType": media.mime, "data": media.base64() } })
         }
     }
 }
@@ -72,9 +73,9 @@ pub(super) fn gemini(part: &ContentPart) -> Value {
 pub(super) fn bedrock(part: &ContentPart) -> Value {
     match part {
         ContentPart::Text(text) => json!({ "text": text }),
-        ContentPart::Image(Media { mime, base64 }) => {
-            let format = mime.trim_start_matches("image/");
-            json!({ "image": { "format": format, "source": { "bytes": base64 } } })
+        ContentPart::Image(media) => {
+            let format = media.mime.trim_start_matches("image/");
+            json!({ "image": { "format": format, "source": { "bytes": media.base64() } } })
         }
     }
 }
@@ -82,11 +83,11 @@ pub(super) fn bedrock(part: &ContentPart) -> Value {
 /// Ollama has no content parts: a message has a text and a list of images.
 pub(super) fn ollama_message(prompt: ModelPrompt<'_>) -> Value {
     let media = prompt.media.into_iter().filter_map(ContentPart::media);
-    let images: Vec<_> = media.map(|image| image.base64.as_str()).collect();
+    let images: Vec<_> = media.map(Media::base64).collect();
     let images = (!images.is_empty()).then_some(images);
     object([("role", "user".into()), ("content", prompt.text.into()), ("images", images.into())])
 }
 
-fn data_url(Media { mime, base64 }: &Media) -> String {
-    format!("data:{mime};base64,{base64}")
+fn data_url(media: &Media) -> String {
+    format!("data:{};base64,{}", media.mime, media.base64())
 }

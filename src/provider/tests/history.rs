@@ -5,7 +5,7 @@ use crate::conversation::{ContentPart, Media, Question, close_interrupted_calls}
 
 /// The body that carries a photo, the reply of `author`'s stream and its results to `reader`.
 fn sent((author, stream): (&str, &str), reader: &Arc<Model>, has_tools: bool) -> Value {
-    let parts = vec![ContentPart::Image(Media { mime: "image/png".into(), base64: "cGl4".into() })];
+    let parts = vec![ContentPart::Image(Media::new("image/png", "pix".into()))];
     let question =
         Question { context: vec!["[noon]".into()], text: "What?".into(), parts, run: None };
     let reply = read_whole(author, stream).unwrap().reply;

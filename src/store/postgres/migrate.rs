@@ -4,7 +4,7 @@ use super::connection::{Connector, QUERY_TIMEOUT, with_timeout};
 use crate::store::StoreError;
 
 /// The migration to each format, starting at 1. A released migration must never change.
-const MIGRATIONS: [&str; 1] = [include_str!("1.sql")];
+const MIGRATIONS: [&str; 2] = [include_str!("1.sql"), include_str!("2.sql")];
 
 /// The advisory lock makes replicas that start together migrate one at a time.
 const BEGIN: &str = "

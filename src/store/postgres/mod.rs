@@ -5,6 +5,7 @@
 //! database crash must not roll a session back to a version older than one that a running replica
 //! has seen.
 
+mod attachments;
 mod commit;
 mod connection;
 mod coordinator;
@@ -29,8 +30,8 @@ use self::lease::Lease;
 use self::peers::PeerEvents;
 use self::pool::ConnectionPool;
 use super::{
-    Commit, CommitOutcome, Leadership, List, Record, SessionChange, SessionPage, SessionQuery,
-    Store, StoreError, StoreEvent,
+    AttachmentStore, Commit, CommitOutcome, Leadership, List, Record, SessionChange, SessionPage,
+    SessionQuery, Store, StoreError, StoreEvent,
 };
 
 /// A store in a PostgreSQL database. If it is dropped without being closed, the other replicas see
@@ -120,6 +121,10 @@ impl Store for PostgresStore {
 
     async fn scan(&self, prefix: &str) -> Result<Vec<(String, Vec<u8>)>, StoreError> {
         self.replica.pool.scan(prefix).await
+    }
+
+    fn attachments(&self) -> &dyn AttachmentStore {
+        &*self.replica
     }
 
     fn replica(&self) -> &str {

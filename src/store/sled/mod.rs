@@ -25,9 +25,10 @@ use tokio_util::sync::CancellationToken;
 use self::folder::StoreFolder;
 use self::shared::SharedDb;
 use self::writer::{CommitWriter, WriterCommand};
+use super::attachments::AttachmentFiles;
 use super::{
-    Commit, CommitOutcome, Leadership, List, Record, SessionChange, SessionPage, SessionQuery,
-    Store, StoreError, StoreEvent,
+    AttachmentStore, Commit, CommitOutcome, Leadership, List, Record, SessionChange, SessionPage,
+    SessionQuery, Store, StoreError, StoreEvent,
 };
 
 /// Once this many commits are queued for the writer, further callers wait.
@@ -39,6 +40,7 @@ const MAX_INLINE_ITEMS: u64 = 256;
 /// A store in a folder, on sled.
 pub struct SledStore {
     shared: Arc<SharedDb>,
+    attachments: AttachmentFiles,
     commands: mpsc::Sender<WriterCommand>,
     events: Mutex<mpsc::UnboundedReceiver<StoreEvent>>,
     /// This must be declared after `commands`, because the thread ends when that is dropped.
@@ -48,6 +50,7 @@ pub struct SledStore {
 impl SledStore {
     /// Opens the store in `folder`, creating it if necessary.
     pub fn open(folder: &Path) -> Result<Self, StoreError> {
+        let attachments = AttachmentFiles::in_store(folder);
         let (folder, db, journal) = StoreFolder::open(folder)?;
         let (event_sender, events) = mpsc::unbounded_channel();
         for abandoned in reader::unfinished(&db).map_err(|error| folder.store_error(&error))? {
@@ -58,7 +61,13 @@ impl SledStore {
         let writer = CommitWriter::new(shared.clone(), journal, event_sender);
         let thread = std::thread::Builder::new().name("store".into()).spawn(|| writer.run(queue));
         let thread = thread.map_err(|error| shared.folder.store_error(&error.into()))?;
-        Ok(Self { shared, commands, events: Mutex::new(events), _writer: JoinOnDrop(Some(thread)) })
+        Ok(Self {
+            shared,
+            attachments,
+            commands,
+            events: Mutex::new(events),
+            _writer: JoinOnDrop(Some(thread)),
+        })
     }
 }
 
@@ -112,6 +121,10 @@ impl Store for SledStore {
     async fn scan(&self, prefix: &str) -> Result<Vec<(String, Vec<u8>)>, StoreError> {
         let keys = layout::with_prefix(layout::value(prefix));
         self.shared.read_blocking(|tree| reader::entries_by_name(tree, keys).collect()).await
+    }
+
+    fn attachments(&self) -> &dyn AttachmentStore {
+        &self.attachments
     }
 
     fn replica(&self) -> &str {

@@ -1,0 +1,88 @@
+//! Prepares images for models: upright, and no larger than a model uses.
+//!
+//! Images are decoded in a child process. A release build aborts on a panic, so in the daemon one
+//! bug in a decoder would let a stranger's photo stop every chat. The child also has a memory limit
+//! of its own, and gives all of its memory back.
+
+mod child;
+mod decode;
+mod scale;
+
+use std::{io, path::PathBuf, process::Stdio, time::Duration};
+
+use bytes::Bytes;
+use image::ImageFormat;
+use tokio::{io::AsyncWriteExt, process::Command, sync::Semaphore};
+
+pub(crate) use self::child::{CHILD_ARGUMENT, run_child};
+use crate::conversation::{MAX_MEDIA_BYTES, Media};
+
+/// The largest file that is accepted, which is the most that Telegram lets a bot download.
+pub const MAX_INPUT_BYTES: u64 = 20 << 20;
+/// Ten images of this size fit in one request.
+const MAX_OUTPUT_BYTES: usize = MAX_MEDIA_BYTES as usize / 10;
+/// Anthropic scales a longer side down to this, and other providers to something near it.
+const MAX_SIDE: u32 = 1568;
+const TIMEOUT: Duration = Duration::from_secs(60);
+
+static CHILDREN: Semaphore = Semaphore::const_new(2);
+
+/// Why an image cannot be given to a model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ImageError {
+    #[error("the image has too many pixels")]
+    TooManyPixels,
+    #[error("the image cannot be decoded")]
+    Undecodable,
+}
+
+/// The MIME type that the first bytes of `content` show, if it is a supported image.
+pub fn mime_type(content: &[u8]) -> Option<&'static str> {
+    use ImageFormat::{Gif, Jpeg, Png, WebP};
+    let format = image::guess_format(content).ok()?;
+    matches!(format, Gif | Jpeg | Png | WebP).then(|| format.to_mime_type())
+}
+
+/// Rotates an image and scales it down as needed. One that needs neither keeps its bytes.
+pub async fn prepare(content: Bytes) -> Result<Media, ImageError> {
+    let _permit = CHILDREN.acquire().await;
+    let prepared = match tokio::time::timeout(TIMEOUT, in_child(&content)).await {
+        Ok(Ok(prepared)) => prepared,
+        Ok(Err(error)) => {
+            tracing::warn!("the process that scales images cannot be started: {error}");
+            Err(ImageError::Undecodable)
+        }
+        Err(_) => Err(ImageError::TooManyPixels),
+    };
+    let content = match prepared {
+        Ok(Some(changed)) => changed.into(),
+        Ok(None) => content,
+        // A provider may know a variant of the format that our decoders do not.
+        Err(ImageError::Undecodable) if content.len() <= MAX_OUTPUT_BYTES => content,
+        Err(error) => return Err(error),
+    };
+    Ok(Media::new(mime_type(&content).ok_or(ImageError::Undecodable)?, content))
+}
+
+/// Runs [`scale::fit`] in a child process.
+async fn in_child(content: &[u8]) -> io::Result<Result<Option<Vec<u8>>, ImageError>> {
+    let mut command = Command::new(own_program()?);
+    command.arg(CHILD_ARGUMENT).env_clear().kill_on_drop(true);
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+    if let Some(mut input) = child.stdin.take() {
+        // The child reads everything before it writes. If it dies first, its status says so.
+        let _ = input.write_all(content).await;
+    }
+    let output = child.wait_with_output().await?;
+    Ok(match output.status.code() {
+        Some(0) => Ok(Some(output.stdout).filter(|changed| !changed.is_empty())),
+        Some(code) if code == i32::from(child::TOO_MANY_PIXELS) => Err(ImageError::TooManyPixels),
+        _ => Err(ImageError::Undecodable),
+    })
+}
+
+/// On Linux, this is the running program even after an upgrade has replaced its file.
+fn own_program() -> io::Result<PathBuf> {
+    if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { std::env::current_exe() }
+}
