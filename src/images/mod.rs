@@ -7,6 +7,8 @@
 mod child;
 mod decode;
 mod scale;
+#[cfg(test)]
+mod tests;
 
 use std::{io, path::PathBuf, process::Stdio, time::Duration};
 

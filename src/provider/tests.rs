@@ -24,7 +24,7 @@ const STREAMS: [(&str, &str); 6] = [
 const BEDROCK: &str = "amazon-bedrock/global.anthropic.claude-sonnet-4-6";
 
 fn model(name: &str) -> Arc<Model> {
-    static MODELS: OnceLock<crate::catalog::Models> = OnceLock::new();
+    static MODELS: std::sync::OnceLock<crate::catalog::Models> = std::sync::OnceLock::new();
     let models = MODELS.get_or_init(crate::catalog::Models::built_in);
     models.find(name, crate::catalog::Reach::Any).unwrap()
 }

@@ -3,9 +3,13 @@
 //! A platform that takes formatting apart from the text uses [`styled`]; one that reads Markdown
 //! itself uses [`unfenced`] and [`fenced`]. Both cut with [`split`] and [`tail`].
 
+mod emphasis;
 mod fences;
+mod links;
 mod markdown;
+mod math;
 mod nesting;
+mod prose;
 mod split;
 mod table;
 #[cfg(test)]

@@ -2,14 +2,18 @@
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
-use super::markdown::{language, styled};
+use super::{
+    markdown::{language, render},
+    math::without_latex,
+};
 use crate::{MessagePart, Span, Style};
 
 const FENCE: &str = "```";
 
-/// `source` unchanged, except that each fenced block and table becomes a [`Style::Block`] span, so
+/// `source` with readable formulas. Each fenced block and table becomes a [`Style::Block`] span, so
 /// that it can be cut anywhere and then [`fenced`] again.
 pub fn unfenced(source: &str) -> MessagePart {
+    let source = &*without_latex(source);
     let mut part = MessagePart::default();
     let mut read = 0;
     let mut events = Parser::new_ext(source, Options::ENABLE_TABLES).into_offset_iter();
@@ -28,7 +32,7 @@ pub fn unfenced(source: &str) -> MessagePart {
                 events.find(|(event, _)| *event == Event::End(TagEnd::Table));
                 let lines = source[range.clone()].lines();
                 let bare: Vec<_> = lines.map(|line| line.trim_start_matches([' ', '>'])).collect();
-                (None, styled(&bare.join("\n")).text)
+                (None, render(&bare.join("\n")).text)
             }
             _ => continue,
         };

@@ -4,7 +4,13 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
-use super::{nesting::with_code, table::Table};
+use super::{
+    emphasis::{FILLER, with_fillers},
+    links::is_linkable,
+    math::without_latex,
+    nesting::with_code,
+    table::Table,
+};
 use crate::{MessagePart, Span, Style};
 
 /// Lists deeper than this are indented no further.
@@ -15,6 +21,12 @@ const MAX_NAME: usize = 32;
 /// Renders `source`, which may be unfinished. Only markup is removed: raw HTML, list numbers, line
 /// breaks and signs that are likelier arithmetic than emphasis all stay.
 pub fn styled(source: &str) -> MessagePart {
+    render(&without_latex(source))
+}
+
+/// Like [`styled`], for Markdown whose formulas are replaced already.
+pub(super) fn render(markdown: &str) -> MessagePart {
+    let source = &*with_fillers(markdown);
     let parser = Parser::new_ext(source, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH);
     let mut definitions: Vec<_> =
         parser.reference_definitions().iter().map(|(_, found)| found.span.clone()).collect();
@@ -31,7 +43,7 @@ pub fn styled(source: &str) -> MessagePart {
         writer.gap(1);
     }
     if writer.part.text.trim().is_empty() {
-        return MessagePart::plain(source);
+        return MessagePart::plain(markdown);
     }
     with_code(writer.part, [])
 }
@@ -173,7 +185,9 @@ impl Writer<'_> {
         let is_name = || {
             whole.len() <= MAX_NAME && whole.bytes().all(|b| b.is_ascii_lowercase() || b == b'_')
         };
-        let in_word = self.source[..range.start].ends_with(is_operand);
+        let inside = whole[sign.len()..].trim_start_matches(FILLER);
+        let in_word = self.source[..range.start].ends_with(is_operand)
+            && inside.starts_with(|c: char| c.is_ascii());
         if in_word || sign == "~" || (sign == "__" && is_name()) {
             self.write(sign);
             return Open { styled: false, suffix: sign.to_owned() };
@@ -181,15 +195,14 @@ impl Writer<'_> {
         self.style(style)
     }
 
-    /// Only web URLs become links: `tg://user` would ping somebody, and a relative path leads
-    /// nowhere.
+    /// A URL that cannot be a link is written after its text.
     fn link(&mut self, url: &str, title: &str, range: Range<usize>) -> Open {
-        let on_web = url::Url::parse(url).is_ok_and(|url| {
-            url.scheme().starts_with("http") && url.domain().is_some_and(|host| host.contains('.'))
-        });
         let has_text = !self.source[range].trim_start_matches('!').starts_with("[]");
-        let mut open =
-            if on_web && has_text { self.style(Style::Link(url.into())) } else { Open::default() };
+        let mut open = if is_linkable(url) && has_text {
+            self.style(Style::Link(url.into()))
+        } else {
+            Open::default()
+        };
         let shown = [if open.styled { "" } else { url }, title];
         open.suffix.extend(shown.iter().filter(|s| !s.is_empty()).map(|s| format!(" ({s})")));
         open
@@ -255,6 +268,9 @@ impl Writer<'_> {
 
     /// Line breaks at the end wait for more text, so that no span and no message ends in one.
     fn write(&mut self, text: &str) {
+        if text.contains(FILLER) {
+            return self.write(&text.replace(FILLER, ""));
+        }
         if let Some(table) = &mut self.table {
             return table.write(text);
         }

@@ -20,6 +20,8 @@ fn what_is_not_markup_stays() {
     for text in [
         "2*3_4",
         "2*3*4 and 2**3 + 4**2",
+        "(a+b)**2 + (c)**2, (a)*b*(c)",
+        "f(**kwargs) g(**options)",
         "call __init__ on snake_case_name",
         "from ~5~ to ~9",
         "one\ntwo\n\nthree",
@@ -59,6 +61,37 @@ fn markup_becomes_spans() {
     ] {
         let part = styled(source);
         assert_eq!((part.text.as_str(), marked(&part)), (text, spans));
+    }
+}
+
+#[test]
+fn emphasis_works_beside_any_punctuation() {
+    for (before, inside, after) in [
+        ("", "注意：", "请看"),
+        ("这是", "“引用”", "的话"),
+        ("これは", "「重要」", "です"),
+        ("정답은 ", "100%", "입니다"),
+        ("GPT4", "很好", "。"),
+        ("هذا ", "مهم؟", "نعم"),
+        ("यह", "(सच)", "है"),
+    ] {
+        for (sign, style) in [("*", Style::Italic), ("**", Style::Bold), ("~~", Style::Strike)] {
+            let part = styled(&[before, sign, inside, sign, after].concat().repeat(2));
+            assert_eq!(part.text, [before, inside, after].concat().repeat(2));
+            assert_eq!(marked(&part), [(inside, style.clone()), (inside, style)]);
+        }
+    }
+    assert_eq!(marked(&styled("**Note:**this")), [("Note:", Style::Bold)]);
+}
+
+#[test]
+fn a_bad_url_is_spelled_out_and_the_other_styles_stay() {
+    for url in ["https://{host}.example", "httpx://a.example", "http://a.example:0", "http://.a"] {
+        let part = styled(&format!("**a** [b]({url})"));
+        assert_eq!(
+            (marked(&part), &part.text),
+            (vec![("a", Style::Bold)], &format!("a b ({url})"))
+        );
     }
 }
 
@@ -137,6 +170,12 @@ fn noise() -> impl Strategy<Value = String> {
         "\\",
         "2",
         "&amp;",
+        "。",
+        "$",
+        "$$",
+        "\\(",
+        "\\)",
+        "^",
         "\n---\n",
     ];
     prop::collection::vec(prop::sample::select(pieces), 0..80).prop_map(|pieces| pieces.concat())
@@ -170,6 +209,7 @@ proptest! {
     fn styled_parts_fit_nest_and_lose_nothing(source in noise(), most in 8..120_usize) {
         let whole = styled(&source);
         prop_assert_eq!(content(&whole.text), content(&source));
+        prop_assert!(!whole.text.contains(emphasis::FILLER));
         let parts = split(&whole, limit(most));
         for part in parts.iter().chain([&tail(&whole, limit(most))]) {
             prop_assert!(units(&part.text) <= most && part.spans.len() <= 8);
