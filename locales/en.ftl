@@ -93,10 +93,19 @@ whoami_chat = Chat: { $chat }
 adapter_busy = The bot is too busy. Try again in a moment.
 adapter_ignored = The bot does not respond to that here.
 empty_message = The message is empty.
-outbox_full = Too many replies are still waiting to be sent here. Try again later.
+outbox_full = Too many replies were waiting to be sent here, so I did not accept this message or the ones after it. Please send them again.
 queue_full = I am busy: { $waiting } messages are already waiting, so this one was not queued. Send it again later, or use /stop all.
 takes_no_text = /{ $command } takes no text, so nothing was done. Send it alone, then your message.
-change_not_allowed = You are not allowed to change this chat's settings or history. A directive inside a message still applies to that message.
+admins_only = You are not allowed to use /{ $command } here. Only the bot's owners and this chat's administrators are.
+not_your_reply = That reply is to somebody else's question, so you cannot stop it.
+withdrawn = { $count ->
+    [1] Your waiting question will not be answered.
+   *[other] Your { $count } waiting questions will not be answered.
+    }
+too_many_members = { $limit } members already have their own settings here, which is the limit. A directive inside a message still applies to that message.
+shared_queue_full = I am busy: { $waiting } questions are already waiting, so this one was not queued. Send it again later. For the next ten minutes I will only mark such messages with a reaction.
+own_queue_full = I am busy: { $waiting } of your questions are already waiting, so this one was not queued. Send it again later.
+message_refused = A reply could not be sent to this chat: { $cause }
 needs_admin = { $title } can be stored only by an admin.
 own_budget_used = Your daily budget of { $limit } tokens is used up. It resets at 00:00 UTC, in { $hours } h { $minutes } min.
 total_budget_used = This bot's daily budget of { $limit } tokens is used up. It resets at 00:00 UTC, in { $hours } h { $minutes } min.
@@ -139,6 +148,7 @@ setting_confirmed = { $setting ->
 setting_cleared = { $title } override cleared; now { $value } ({ $source }).
 setting_line = { $title }: { $value } ({ $source })
 setting_sentence = { $line }.
+source_member = your own setting in this chat
 source_session = set for this session
 source_chat = this chat's default
 source_agent = the agent's default
@@ -147,6 +157,8 @@ source_global = the global default
 source_built_in = the built-in default
 model_none = none
 applies_to_everyone = This applies to everyone in this chat.
+applies_to_you = This applies only to your own messages in this chat.
+applies_to_member = This applies only to messages from { $name } in this chat.
 previews_off = Previews are off in this chat, so you will not see the reasoning. Use /reasoning on instead.
 still_reasons = { $model } cannot stop thinking, so it still reasons.
 level_not_sent = This has no effect on { $model }, because no thinking level is sent to it.
@@ -230,6 +242,10 @@ skipped_no_agent = Its agent is no longer in the config.
 skipped_no_access = Its creator may no longer write in its chat.
 missed_too_late = thinkd was not running until more than an hour after it was due.
 heartbeat_failing = The heartbeat keeps failing, so it will run less often until it works again. { $cause }
+reminder = Reminder: { $words }
+reminder_was_due = (This was due on { $time }.)
+superseded = It was still waiting to be sent when a newer result replaced it.
+delivery_refused = The platform refused the message: { $cause }
 job_failed = The scheduled job "{ $name }" failed. { $cause }
 
 ## Errors of models and providers

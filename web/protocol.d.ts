@@ -548,7 +548,7 @@ export type RunProgress = {
   answer: string;
 };
 
-export type RunStatus = "running" | "quiet" | "sent" | "repeated" | "unsent" | "skipped" | "missed" | "failed";
+export type RunStatus = "running" | "quiet" | "waiting" | "sent" | "repeated" | "unsent" | "skipped" | "missed" | "failed";
 
 export type RunUpdateEvent = ({
   runId: string;

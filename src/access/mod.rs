@@ -45,7 +45,7 @@ pub struct Rights {
     pub owner: bool,
     /// Whether its turn gets every tool.
     pub all_tools: bool,
-    /// Which settings it may store. With `Nothing`, it may not clear the history either.
+    /// Which settings it may store.
     pub write_permission: WritePermission,
 }
 
@@ -57,7 +57,7 @@ impl Rights {
     pub const WRITE: Self =
         Self { owner: false, all_tools: false, write_permission: WritePermission::Steering };
 
-    /// The rights of an admitted sender on `route`.
+    /// The rights of an admitted sender on `route`, unless they are one of the chat's administrators.
     pub fn of(config: &Config, origin: &Origin, status: SenderStatus, route: &Route) -> Self {
         let listed = config
             .people
@@ -69,7 +69,7 @@ impl Rights {
             write_permission: if may_store {
                 WritePermission::Everything
             } else {
-                WritePermission::Nothing
+                WritePermission::OwnMessages
             },
         }
     }

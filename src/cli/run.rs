@@ -22,9 +22,10 @@ pub(super) fn show(run: &RunInfo) -> io::Result<()> {
     let outcome = match run.status {
         RunStatus::Running => "still running",
         RunStatus::Quiet => "nothing needed attention",
+        RunStatus::Waiting => "waiting to be delivered",
         RunStatus::Sent => "sent",
         RunStatus::Repeated => "not sent, since the same alert went out within a day",
-        RunStatus::Unsent => "not sent, since the target is none",
+        RunStatus::Unsent => "not sent",
         RunStatus::Skipped => "skipped",
         RunStatus::Missed => "missed",
         RunStatus::Failed => "failed",

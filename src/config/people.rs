@@ -144,8 +144,8 @@ pub struct CommandsConfig {
     /// The owners, as `telegram:123`. They get every tool, approve pairing and commands, and no cap
     /// binds them.
     owner_allow_from: Ids,
-    /// If set, the only people beside owners who may change the settings or clear the history of a
-    /// shared session: a list of ids, or a table of such lists by channel or `"*"`.
+    /// Who may set a shared chat's settings and clear its history, in addition to owners and the chat's
+    /// administrators: a list of ids, or a table of such lists by channel.
     #[schemars(extend("type" = ["array", "object"]))]
     allow_from: Option<Value>,
 }
@@ -230,7 +230,7 @@ impl PeopleConfig {
 
     /// Whether `commands.allowFrom` lets `id` on `channel` change a shared session.
     pub fn may_change_shared(&self, channel: &str, id: Option<&str>) -> bool {
-        let Some(lists) = &self.shared_session_editors else { return true };
+        let Some(lists) = &self.shared_session_editors else { return false };
         lists.get(channel).or(lists.get(Id::ANY)).is_some_and(|ids| ids.cover(channel, id))
     }
 }

@@ -142,8 +142,12 @@ mod tests {
     #[test]
     fn media_that_a_model_does_not_accept_become_one_note() {
         let parts = vec![image(), image()];
-        let question =
-            Question { context: vec!["[noon]".into()], text: "What?".into(), parts, run: None };
+        let question = Question {
+            context: vec!["[noon]".into()],
+            text: "What?".into(),
+            parts,
+            ..Question::default()
+        };
         let accepted = question.prompt(|_| true);
         assert_eq!((&*accepted.text, accepted.media.len()), ("[noon]\n\nWhat?", 2));
         let refused = question.prompt(|_| false);

@@ -79,6 +79,12 @@ pub struct Question {
     /// The id of the run that answered it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub run: Option<String>,
+    /// Who asked it, in a chat that several people share.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub author: Option<String>,
+    /// How many items of `context` came with the message. Plugins added the rest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub own_context: Option<usize>,
 }
 
 impl Question {

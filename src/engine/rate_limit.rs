@@ -22,6 +22,8 @@ pub(super) struct RateLimiter {
 struct LimiterState {
     /// The chats that are rate limited, and until when.
     paused: HashMap<String, Instant>,
+    /// The chats whose drafts and typing indicators are rate limited, and until when.
+    previews_paused: HashMap<String, Instant>,
     /// For each chat, the end of the time that its preview updates so far have used up.
     preview_time: HashMap<String, Instant>,
     /// The same for the whole bot.
@@ -37,6 +39,7 @@ impl RateLimiter {
             call_interval: Duration::from_secs(1) / calls_per_second.max(1),
             state: Mutex::new(LimiterState {
                 paused: HashMap::new(),
+                previews_paused: HashMap::new(),
                 preview_time: HashMap::new(),
                 total_preview_time: now,
                 last_message_slot: now,
@@ -50,6 +53,11 @@ impl RateLimiter {
         let mut state = self.state.lock();
         let paused = state.paused.entry(chat.into()).or_insert(until);
         *paused = until.max(*paused);
+    }
+
+    /// Allows no preview update in `chat` for `time`. Messages still go out.
+    pub(super) fn pause_previews(&self, chat: &str, time: Duration) {
+        self.state.lock().previews_paused.insert(chat.into(), Instant::now() + time.min(MAX_PAUSE));
     }
 
     /// Waits until a message may be sent to `chat`.
@@ -85,7 +93,8 @@ impl RateLimiter {
         let bot_is_busy = state.is_limited_bot_wide()
             || state.last_message_slot > now
             || state.total_preview_time > now + Duration::from_secs(1);
-        if let Some(until) = state.paused.get(chat) {
+        state.previews_paused.retain(|_, until| *until > now);
+        if let Some(until) = state.paused.get(chat).max(state.previews_paused.get(chat)) {
             return Err(*until);
         }
         let used_until = state.preview_time.get(chat).map_or(now, |time| now.max(*time));

@@ -5,7 +5,7 @@ use thinkd_channel::{Message, MessageId};
 use crate::{
     access::Rights,
     session::{Chat, Requester, ScheduledMessage, ScheduledTurn, SessionKey},
-    settings::{Directive, Overrides},
+    settings::{Directive, Overrides, WritePermission},
     text::Text,
 };
 
@@ -21,6 +21,18 @@ pub struct Request {
     /// Where replies go. Without a chat, they come only as the [`RequestOutcome`] and as events.
     pub chat: Option<Chat>,
     pub body: RequestBody,
+}
+
+impl Request {
+    /// See [`QueuedTurn::author`](crate::session::QueuedTurn::author).
+    pub(super) fn author(&self) -> Option<&str> {
+        (self.requester.shared && self.chat.is_some()).then_some(&self.requester.person)
+    }
+
+    /// Whether the requester shares the session, and may act only on their own messages in it.
+    pub(super) fn is_from_member(&self) -> bool {
+        self.rights.write_permission == WritePermission::OwnMessages
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -51,7 +63,11 @@ pub enum RequestBody {
     },
     /// Sends a message as soon as no reply is being written. It does not count as the person's
     /// activity.
-    ScheduledMessage(ScheduledMessage),
+    ScheduledMessage {
+        message: ScheduledMessage,
+        /// See [`PreparedMessage::series`](crate::session::PreparedMessage::series).
+        series: Option<String>,
+    },
 }
 
 /// What became of a request. Each text is also sent to the request's chat, if it has one.

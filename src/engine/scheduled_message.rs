@@ -10,6 +10,7 @@ use crate::{
 pub(super) fn prepare(
     run: &str,
     message: &ScheduledMessage,
+    series: Option<String>,
     target: Option<ReplyTarget<'_>>,
 ) -> PreparedMessage {
     let entries = target.map_or_else(Vec::new, |target| match message {
@@ -20,6 +21,7 @@ pub(super) fn prepare(
     });
     PreparedMessage {
         run: run.into(),
+        series,
         heading: heading(now_ms()),
         message: message.clone(),
         entries,

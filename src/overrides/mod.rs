@@ -88,6 +88,8 @@ impl Overrides {
 /// Where a value comes from, in order of precedence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
+    /// What a member of a shared session has stored for their own messages.
+    Member,
     /// The session's override, or the message's inline directive.
     Session,
     /// The default of the chat's room or channel.

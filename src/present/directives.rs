@@ -41,6 +41,7 @@ fn model_name(now: &Resolved) -> Text {
 
 pub(super) fn source_name(source: Source) -> Text {
     match source {
+        Source::Member => text::source_member(),
         Source::Session => text::source_session(),
         Source::Chat => text::source_chat(),
         Source::Agent => text::source_agent(),
@@ -56,10 +57,11 @@ pub(super) fn line(setting: Setting, now: &Resolved) -> Text {
     text::setting_line(title(setting), value, source_name(source))
 }
 
-/// Confirms that `setting` was set or cleared. `now` holds the values after the change.
-pub fn confirmation(setting: Setting, now: &Resolved) -> Text {
+/// Confirms that `setting` was set or cleared in the source `written_to`. `now` holds the values
+/// after the change.
+pub fn confirmation(setting: Setting, now: &Resolved, written_to: Source) -> Text {
     let (label, source) = in_force(setting, now);
-    if source != Source::Session {
+    if source != written_to {
         return text::setting_cleared(title(setting), label, source_name(source));
     }
     // A model may have its own label for a level, or use another level than was asked for.

@@ -121,11 +121,14 @@ keyword_enum! {
         Running = "running",
         /// Nothing needed attention.
         Quiet = "quiet",
-        /// The answer was sent to its target.
+        /// The answer is waiting to be delivered.
+        Waiting = "waiting",
+        /// The answer was delivered to its target.
         Sent = "sent",
         /// The answer was not sent, because the same alert was sent within the last day.
         Repeated = "repeated",
-        /// The answer was not sent, because the target is `none`.
+        /// The answer was not sent, because the target is `none`, the platform refused it, or a
+        /// newer answer of the same job replaced it.
         Unsent = "unsent",
         /// No model was called.
         Skipped = "skipped",

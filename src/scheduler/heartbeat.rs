@@ -14,7 +14,7 @@ use crate::{
     config::{Agent, heartbeat::Heartbeat},
     engine::Engine,
     protocol::RunStatus,
-    session::{ScheduledMessage, ScheduledTurn, SessionKey, TurnReport},
+    session::{DeliveryReport, ScheduledMessage, ScheduledTurn, SessionKey, TurnReport},
     settings::Overrides,
     store::{
         StoreError, ValueChange,
@@ -62,8 +62,8 @@ impl Heartbeats {
             return Ok(None);
         };
         let state = match self.states.get(&agent.id).await? {
-            Some(state) => state,
-            None => self.update(&agent.id, &[], |_| {}).await?,
+            Some(state) if !state.is_ahead_of(now_ms()) => state,
+            _ => self.update(&agent.id, &[], |state| state.set_back(now_ms())).await?,
         };
         let (due, now) = (state.next_due(heartbeat), now_ms());
         if now < due {
@@ -144,7 +144,8 @@ impl Heartbeats {
             return self.states.commit([remove_report]).await.map(drop);
         };
         let state = self.states.get(agent).await?.unwrap_or_default();
-        let send = |message| send_message(&self.engine, run_id, report.recipient.as_ref(), message);
+        let send =
+            |message| send_message(&self.engine, run_id, report.recipient.as_ref(), message, None);
         let answer = report.answer.as_ref();
         let alert = answer.ok().and_then(|answer| alert::extract(answer, heartbeat.ack_max_chars));
         let status = match (answer, &alert) {
@@ -162,18 +163,35 @@ impl Heartbeats {
             (_, Some(alert)) => {
                 let reasoning = report.reasoning.clone().filter(|_| heartbeat.include_reasoning);
                 let (reason, text) = (ALERT_REASON.into(), alert.clone());
-                let sent = send(ScheduledMessage::Answer { reason, text, reasoning }).await?;
-                if sent { RunStatus::Sent } else { RunStatus::Unsent }
+                send(ScheduledMessage::Answer { reason, text, reasoning }).await?
             }
         };
         let record_end = |state: &mut HeartbeatState| {
             state.failures = if status == RunStatus::Failed { state.failures + 1 } else { 0 };
             state.last = Some(RunRecord::from_report(run_id, status, &report));
-            if let Some(alert) = alert.as_ref().filter(|_| status == RunStatus::Sent) {
+            if let Some(alert) = alert.as_ref().filter(|_| status == RunStatus::Waiting) {
                 state.record_alert(alert, now);
             }
         };
         self.update(agent, &[remove_report], record_end).await.map(drop)
+    }
+
+    /// Records what became of the run's alert, and commits `remove_report` with it.
+    pub(super) async fn handle_delivery(
+        &self,
+        agent: &str,
+        run_id: &str,
+        report: &DeliveryReport,
+        remove_report: ValueChange,
+    ) -> Result<(), StoreError> {
+        let record = |state: &mut HeartbeatState| {
+            state
+                .last
+                .iter_mut()
+                .filter(|run| run.id == run_id)
+                .for_each(|run| run.record_delivery(report));
+        };
+        self.update(agent, &[remove_report], record).await.map(drop)
     }
 
     pub async fn status(&self, agent: Option<&str>) -> Result<HeartbeatStatus, ScheduleError> {

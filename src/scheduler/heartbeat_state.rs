@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::RunRecord;
+use super::{RunRecord, run::CLOCK_TOLERANCE_MS};
 use crate::{clock::timestamp, config::heartbeat::Heartbeat};
 
 const DAY_MS: u64 = 86_400_000;
@@ -29,6 +29,17 @@ pub(super) struct HeartbeatState {
 impl HeartbeatState {
     pub(super) fn new(now: u64) -> Self {
         Self { enabled_at: now, last_tick: now, ..Self::default() }
+    }
+
+    /// Whether it was last changed while the clock ran ahead.
+    pub(super) fn is_ahead_of(&self, now: u64) -> bool {
+        self.last_tick > now + CLOCK_TOLERANCE_MS
+    }
+
+    /// Counts the next interval from `now`, and forgets the alerts of a time that has not come.
+    pub(super) fn set_back(&mut self, now: u64) {
+        (self.enabled_at, self.last_tick) = (self.enabled_at.min(now), self.last_tick.min(now));
+        self.alerts.retain(|(_, at)| *at <= now);
     }
 
     /// The interval doubles with each failure from the threshold on, up to a day.

@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 use thinkd_channel::Message;
 
-use super::{RunRecord, Schedule};
+use super::{
+    RunRecord, Schedule,
+    run::{CLOCK_TOLERANCE_MS, RunSource},
+};
 use crate::{
     clock::now_ms,
     config::{Interval, Target, To, Zone},
@@ -68,6 +71,9 @@ pub struct Job {
     pub next: Option<u64>,
     /// Its latest runs, oldest first.
     pub runs: Vec<RunRecord>,
+    /// How often a wrong clock has made it run early. It keeps the ids of its runs apart.
+    #[serde(default)]
+    early_runs: u32,
 }
 
 /// Who made a job.
@@ -152,6 +158,7 @@ impl NewJob {
             creator,
             next: Some(next),
             runs: Vec::new(),
+            early_runs: 0,
         })
     }
 }
@@ -160,6 +167,32 @@ impl Job {
     /// Orders jobs by when they are next due, with finished ones last.
     pub fn sort_key(&self) -> (u64, &str) {
         (self.next.unwrap_or(u64::MAX), &self.id)
+    }
+
+    /// The id of the run that is due at `time`.
+    pub(super) fn run_id(&self, time: u64) -> String {
+        let id = RunSource::Job(&self.id).run_id(time);
+        if self.early_runs == 0 { id } else { format!("{id}+{}", self.early_runs) }
+    }
+
+    /// Whether a clock that ran ahead has made it pass a time that is still to come.
+    pub(super) fn is_ahead_of(&self, now: u64) -> bool {
+        let to_come = self.schedule.after(now + CLOCK_TOLERANCE_MS);
+        to_come.is_some_and(|time| self.next.is_none_or(|next| time < next))
+    }
+
+    /// Makes it due again at its first time after `now`.
+    pub(super) fn set_back(&mut self, now: u64) {
+        self.next = self.schedule.after(now);
+        self.early_runs += 1;
+    }
+
+    /// Its time, if it runs only once.
+    pub(super) fn single_time(&self) -> Option<u64> {
+        match self.schedule {
+            Schedule::At { at } => Some(at),
+            _ => None,
+        }
     }
 
     /// When the job must be run or, once it is done, removed.

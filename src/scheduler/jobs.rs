@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use jiff::tz::TimeZone;
+use thinkd_channel::Message;
+
 use super::{
     Authority, Creator, Job, NewJob, RunRecord, ScheduleError, alert, find_agent,
     job_store::JobStore,
@@ -10,17 +13,21 @@ use super::{
 };
 use crate::{
     access::Rights,
-    clock::now_ms,
+    clock::{format_time, now_ms},
     config::Target,
-    engine::Engine,
+    directive::ParsedMessage,
+    engine::{Engine, parse_message},
+    present::turn::followed_by,
     protocol::RunStatus,
-    session::{ScheduledMessage, ScheduledTurn, SessionKey, TurnReport},
+    session::{DeliveryReport, Recipient, ScheduledMessage, ScheduledTurn, SessionKey, TurnReport},
     settings::WritePermission,
-    store::{StoreError, ValueChange},
+    store::{StoreError, ValueChange, table::TableId},
     text::{self, single_line},
 };
 
-/// A run that is later than this is recorded as missed.
+/// A one-off job that is later than this says when it was due.
+const NOTABLE_LATENESS_MS: u64 = 10 * 60_000;
+/// A run of a repeating job that is later than this is recorded as missed.
 const MAX_LATENESS_MS: u64 = 3_600_000;
 
 #[derive(Clone)]
@@ -68,7 +75,8 @@ impl Jobs {
     /// at once, which logs the error and delays no other job.
     pub(super) async fn wake_times(&self) -> Result<Vec<(String, u64)>, StoreError> {
         let jobs = self.store.table.scan("").await?.into_iter();
-        Ok(jobs.map(|(id, job)| (id, job.map_or(0, |job| job.wake_time()))).collect())
+        let wake_time = |job: Job| if job.is_ahead_of(now_ms()) { 0 } else { job.wake_time() };
+        Ok(jobs.map(|(id, job)| (id, job.map_or(0, wake_time))).collect())
     }
 
     /// Starts the job if it is due, or removes it if it has long been done. Returns when to call
@@ -76,22 +84,29 @@ impl Jobs {
     pub(super) async fn process_due(&self, id: &str) -> Result<Option<u64>, StoreError> {
         let (table, now) = (&self.store.table, now_ms());
         let Some(job) = table.get(id).await? else { return Ok(None) };
+        if job.is_ahead_of(now) {
+            return Ok(self
+                .store
+                .update(id, &[], |job| job.set_back(now))
+                .await?
+                .map(|job| job.wake_time()));
+        }
         if now < job.wake_time() {
             return Ok(Some(job.wake_time()));
         }
         let Some(first_due) = job.next else {
             return table.commit([table.remove(id)]).await.map(|_| None);
         };
-        let (last_due, source) = (job.schedule.latest(first_due, now), RunSource::Job(id));
-        let (first_id, mut runs) = (source.run_id(first_due), Vec::new());
+        let is_too_late = |due: u64| job.single_time().is_none() && now - due >= MAX_LATENESS_MS;
+        let (last_due, first_id) = (job.schedule.latest(first_due, now), job.run_id(first_due));
+        let mut runs = Vec::new();
         // The run may have started just before a crash, without being recorded.
-        if now - first_due >= MAX_LATENESS_MS && !self.engine.tables.store().seen(&first_id).await?
-        {
+        if is_too_late(first_due) && !self.engine.tables.store().seen(&first_id).await? {
             let missed = RunRecord::new(&first_id, RunStatus::Missed, text::missed_too_late());
             runs.push(RunRecord { at: first_due, ..missed });
         }
-        if now - last_due < MAX_LATENESS_MS {
-            runs.push(self.start(&job, &source.run_id(last_due)).await?);
+        if !is_too_late(last_due) {
+            runs.push(self.start(&job, &job.run_id(last_due)).await?);
         }
         let advance = |job: &mut Job| {
             job.next = job.schedule.after(now);
@@ -134,7 +149,8 @@ impl Jobs {
                     }
                     Authority::Guest => false,
                 };
-                let (all_tools, write_permission) = (all_tools && owner, WritePermission::Nothing);
+                let (all_tools, write_permission) =
+                    (all_tools && owner, WritePermission::OwnMessages);
                 (requester, Rights { owner, all_tools, write_permission }, recipient.map(|to| *to))
             }
         };
@@ -147,7 +163,18 @@ impl Jobs {
             ScheduledTurn { text: job.message.clone(), context, recipient, reads_history: false };
         let (session, overrides) =
             (SessionKey::background(&job.agent, &job.id), job.overrides.clone());
-        RunRequest { session, requester, rights, overrides, turn }.submit(engine, run_id).await
+        let recipient = turn.recipient.clone();
+        let request = RunRequest { session, requester, rights, overrides, turn };
+        let mut run = request.submit(engine, run_id).await?;
+        if run.status == RunStatus::Failed && job.single_time().is_some() {
+            // A turn that was refused is handled like one that failed.
+            let answer = Err(run.detail.clone());
+            let report =
+                TurnReport { recipient, answer, reasoning: None, model_and_level: None, tokens: 0 };
+            engine.tables.commit(vec![TableId::TurnReports.put(run_id, &report)]).await?;
+            run.status = RunStatus::Running;
+        }
+        Ok(run)
     }
 
     /// Sends the run's answer if it has one, and commits its record with `remove_report`.
@@ -161,30 +188,80 @@ impl Jobs {
         let Some(job) = self.store.table.get(id).await? else {
             return self.store.table.commit([remove_report]).await.map(drop);
         };
-        let send = |message| send_message(&self.engine, run_id, report.recipient.as_ref(), message);
+        let (recipient, reason) = (report.recipient.as_ref(), history_reason(&job));
+        let series = job.single_time().is_none().then(|| job.id.clone());
+        let send = |message, series| send_message(&self.engine, run_id, recipient, message, series);
         let status = match report.answer.as_ref().map(|answer| alert::extract(answer, 0)) {
+            Err(_) if job.single_time().is_some() => {
+                self.send_own_words(&job, run_id, recipient).await?
+            }
             Err(cause) => {
-                let previous = job
-                    .runs
-                    .iter()
-                    .rfind(|run| run.id != run_id && run.status != RunStatus::Skipped);
+                let mut earlier = job.runs.iter().filter(|run| run.id != run_id);
+                let previous = earlier.rfind(|run| run.status != RunStatus::Skipped);
                 if previous.is_none_or(|run| run.status != RunStatus::Failed) {
                     let notice = text::job_failed(single_line(&job.name, 80), cause);
-                    send(ScheduledMessage::Notice(notice.to_string())).await?;
+                    send(ScheduledMessage::Notice(notice.to_string()), None).await?;
                 }
                 RunStatus::Failed
             }
             Ok(None) => RunStatus::Quiet,
-            Ok(Some(text)) => {
-                let reason = format!(
-                    "[Nobody wrote. The scheduled job {:?} ran, and you sent this:]",
-                    job.name
-                );
-                let sent = send(ScheduledMessage::Answer { reason, text, reasoning: None }).await?;
-                if sent { RunStatus::Sent } else { RunStatus::Unsent }
+            Ok(Some(answer)) => {
+                let text = with_due_time(&job, answer);
+                send(ScheduledMessage::Answer { reason, text, reasoning: None }, series).await?
             }
         };
         let run = RunRecord::from_report(run_id, status, &report);
         self.store.update(id, &[remove_report], |job| job.record(&run)).await.map(drop)
+    }
+
+    /// Sends a one-off job's own message, for when no model could write one.
+    async fn send_own_words(
+        &self,
+        job: &Job,
+        run_id: &str,
+        recipient: Option<&Recipient>,
+    ) -> Result<RunStatus, StoreError> {
+        let (snapshot, session) =
+            (self.engine.config.snapshot(), SessionKey::background(&job.agent, &job.id));
+        let message = Message { text: job.message.clone(), ..Message::default() };
+        let words = match parse_message(snapshot.scope(&session, None, true), &message) {
+            ParsedMessage::Text { text, .. } => text,
+            _ => message.text,
+        };
+        let notice = with_due_time(job, text::reminder(words).to_string());
+        send_message(&self.engine, run_id, recipient, ScheduledMessage::Notice(notice), None).await
+    }
+
+    /// Records what became of the run's message, and commits `remove_report` with it.
+    pub(super) async fn handle_delivery(
+        &self,
+        id: &str,
+        run_id: &str,
+        report: &DeliveryReport,
+        remove_report: ValueChange,
+    ) -> Result<(), StoreError> {
+        let record = |job: &mut Job| {
+            job.runs
+                .iter_mut()
+                .filter(|run| run.id == run_id)
+                .for_each(|run| run.record_delivery(report));
+        };
+        self.store.update(id, &[remove_report], record).await.map(drop)
+    }
+}
+
+/// What the recipient's history holds in place of a question.
+fn history_reason(job: &Job) -> String {
+    format!("[Nobody wrote. The scheduled job {:?} ran, and you sent this:]", job.name)
+}
+
+/// Adds when a one-off job was due to its message, if that was a while ago.
+fn with_due_time(job: &Job, message: String) -> String {
+    match job.single_time().filter(|due| due + NOTABLE_LATENESS_MS <= now_ms()) {
+        Some(due) => {
+            let time = format_time(due, TimeZone::system());
+            followed_by(&message, &text::reminder_was_due(time).to_string())
+        }
+        None => message,
     }
 }

@@ -10,7 +10,10 @@ use crate::{
     engine::{Engine, Request, RequestBody, RequestOutcome},
     level::Level,
     protocol::RunStatus,
-    session::{Recipient, Requester, ScheduledMessage, ScheduledTurn, SessionKey, TurnReport},
+    session::{
+        DeliveryReport, Recipient, Requester, ScheduledMessage, ScheduledTurn, SessionKey,
+        TurnReport,
+    },
     settings::Overrides,
     store::{StoreError, table::TableEvents},
     text::{self, Text, truncate},
@@ -20,6 +23,11 @@ use crate::{
 const MAX_DETAIL_CHARS: usize = 500;
 /// How long somebody who starts a run by hand waits for its result.
 const MANUAL_RUN_TIMEOUT: Duration = Duration::from_secs(20);
+
+/// Stores of format 1 recognise a repeated message by this suffix of its id.
+const MESSAGE_SUFFIX: &str = "/relay";
+/// A stored time that lies further ahead than this shows that the clock was set back.
+pub(super) const CLOCK_TOLERANCE_MS: u64 = 60_000;
 
 /// The heartbeat or job that a run belongs to. A run's id starts with it.
 #[derive(Clone, Copy)]
@@ -85,25 +93,39 @@ impl RunRecord {
         Self { model, level, tokens: report.tokens, ..Self::new(id, status, detail) }
     }
 
-    /// Waits until `load` gives this run's final record. After a timeout, returns it as it is.
+    /// Records what became of the run's message, if it was waiting.
+    pub(super) fn record_delivery(&mut self, report: &DeliveryReport) {
+        if self.status != RunStatus::Waiting {
+            return;
+        }
+        let reason = match report {
+            DeliveryReport::Delivered => return self.status = RunStatus::Sent,
+            DeliveryReport::Superseded => text::superseded(),
+            DeliveryReport::Refused(cause) => text::delivery_refused(cause),
+        };
+        self.status = RunStatus::Unsent;
+        self.detail = truncate(&format!("{reason}\n{}", self.detail), MAX_DETAIL_CHARS);
+    }
+
+    /// Waits until `load` gives this run's final record. After a timeout, returns the latest one.
     pub(super) async fn wait_for_end<F>(
-        self,
+        mut self,
         mut changes: TableEvents,
         load: impl Fn() -> F,
     ) -> Result<Self, StoreError>
     where
         F: Future<Output = Result<Vec<Self>, StoreError>>,
     {
-        let is_final = |record: &Self| record.id == self.id && record.status != RunStatus::Running;
-        let ended = async {
-            loop {
-                if let Some(record) = load().await?.into_iter().find(is_final) {
-                    return Ok(record);
-                }
-                changes.next().await;
+        let deadline = tokio::time::Instant::now() + MANUAL_RUN_TIMEOUT;
+        loop {
+            if let Some(latest) = load().await?.into_iter().find(|record| record.id == self.id) {
+                self = latest;
             }
-        };
-        tokio::time::timeout(MANUAL_RUN_TIMEOUT, ended).await.unwrap_or(Ok(self))
+            let has_ended = !matches!(self.status, RunStatus::Running | RunStatus::Waiting);
+            if has_ended || tokio::time::timeout_at(deadline, changes.next()).await.is_err() {
+                return Ok(self);
+            }
+        }
     }
 }
 
@@ -138,24 +160,38 @@ impl RunRequest {
     }
 }
 
-/// Sends the message of the run `id`, only once however often this is called. Returns `false` if
-/// there is no recipient, or if the engine refuses the message.
+/// The id of the request that sends the message of the run `run_id`.
+pub(super) fn message_id(run_id: &str) -> String {
+    format!("{run_id}{MESSAGE_SUFFIX}")
+}
+
+pub(super) fn run_of_message(message_id: &str) -> &str {
+    message_id.strip_suffix(MESSAGE_SUFFIX).unwrap_or(message_id)
+}
+
+/// Sends the message of the run `id`, only once however often this is called. It replaces an unsent
+/// message of the same `series`. Returns the run's status, which is `Waiting` or `Unsent`.
 pub(super) async fn send_message(
     engine: &Engine,
     id: &str,
     recipient: Option<&Recipient>,
     message: ScheduledMessage,
-) -> Result<bool, StoreError> {
-    let Some(Recipient { session, chat, requester }) = recipient.cloned() else { return Ok(false) };
+    series: Option<String>,
+) -> Result<RunStatus, StoreError> {
+    let Some(Recipient { session, chat, requester }) = recipient.cloned() else {
+        return Ok(RunStatus::Unsent);
+    };
     let request = Request {
-        // Stores of format 1 recognise a repeat by this suffix.
-        id: format!("{id}/relay"),
+        id: message_id(id),
         session,
         sender: requester.person.clone(),
         requester,
         rights: Rights::WRITE,
         chat,
-        body: RequestBody::ScheduledMessage(message),
+        body: RequestBody::ScheduledMessage { message, series },
     };
-    Ok(!matches!(engine.admission.submit(request).await?, RequestOutcome::Refused(_)))
+    Ok(match engine.admission.submit(request).await? {
+        RequestOutcome::Refused(_) => RunStatus::Unsent,
+        _ => RunStatus::Waiting,
+    })
 }

@@ -4,11 +4,14 @@ use std::collections::{BTreeSet, HashMap};
 
 use futures_util::{StreamExt, stream::FuturesUnordered};
 
-use super::{Heartbeats, Jobs, run::RunSource};
+use super::{
+    Heartbeats, Jobs,
+    run::{CLOCK_TOLERANCE_MS, RunSource, message_id, run_of_message},
+};
 use crate::{
     clock::{now_ms, sleep_towards},
     engine::Engine,
-    session::TurnReport,
+    session::{DeliveryReport, TurnReport},
     store::{
         StoreError,
         table::{TableEvent, TableId},
@@ -27,7 +30,7 @@ enum TimerItem {
     Heartbeat(String),
     /// The job with this id.
     Job(String),
-    /// The report of the run with this id.
+    /// The reports on the turn and on the message of the run with this id.
     Report(String),
 }
 
@@ -37,6 +40,9 @@ impl TimerItem {
             TableEvent::Changed(TableId::Heartbeats, agent) => Some(Self::Heartbeat(agent)),
             TableEvent::Changed(TableId::Jobs, id) => Some(Self::Job(id)),
             TableEvent::Changed(TableId::TurnReports, run) => Some(Self::Report(run)),
+            TableEvent::Changed(TableId::DeliveryReports, message) => {
+                Some(Self::Report(run_of_message(&message).into()))
+            }
             TableEvent::Changed(..) => None,
             TableEvent::Unknown => Some(Self::Rescan),
         }
@@ -89,7 +95,13 @@ pub(super) async fn run(engine: &Engine, heartbeats: &Heartbeats, jobs: &Jobs) {
     let (mut table_events, mut configs) = (engine.tables.subscribe(), engine.config.subscribe());
     let (mut queue, mut tasks) = (DueQueue::default(), FuturesUnordered::new());
     queue.add(TimerItem::Rescan, 0);
+    let mut last_seen = now_ms();
     loop {
+        // What was planned while the clock ran ahead must be planned again.
+        let now = now_ms();
+        if std::mem::replace(&mut last_seen, now) > now + CLOCK_TOLERANCE_MS {
+            queue.add(TimerItem::Rescan, 0);
+        }
         while let Some(item) = queue.take_due() {
             tasks.push(Box::pin(
                 async move { (process(engine, heartbeats, jobs, &item).await, item) },
@@ -123,31 +135,57 @@ async fn process(
     jobs: &Jobs,
     item: &TimerItem,
 ) -> Result<Vec<(TimerItem, u64)>, StoreError> {
-    let reports = engine.tables.table::<TurnReport>(TableId::TurnReports);
     let next_time = match item {
         TimerItem::Heartbeat(agent) => heartbeats.process_due(agent).await?,
         TimerItem::Job(id) => jobs.process_due(id).await?,
         TimerItem::Report(run) => {
-            let Some(report) = reports.get(run).await? else { return Ok(Vec::new()) };
-            let removal = reports.remove(run);
-            match RunSource::of_run(run) {
-                RunSource::Heartbeat(agent) => {
-                    heartbeats.handle_report(agent, run, report, removal).await?
-                }
-                RunSource::Job(id) => jobs.handle_report(id, run, report, removal).await?,
-            }
+            process_reports(engine, heartbeats, jobs, run).await?;
             None
         }
         TimerItem::Rescan => {
             let config = engine.config.snapshot().config.clone();
             let agents =
                 config.agents.iter().map(|agent| (TimerItem::Heartbeat(agent.id.clone()), 0));
-            let reports =
-                reports.scan("").await?.into_iter().map(|(run, _)| (TimerItem::Report(run), 0));
+            let turns = engine.tables.table::<TurnReport>(TableId::TurnReports).scan("").await?;
+            let deliveries = engine.tables.table::<DeliveryReport>(TableId::DeliveryReports);
+            let deliveries = deliveries.scan("").await?;
+            let runs = deliveries.into_iter().map(|(message, _)| run_of_message(&message).into());
+            let runs = turns.into_iter().map(|(run, _)| run).chain(runs);
+            let reports = runs.map(|run| (TimerItem::Report(run), 0));
             let jobs =
                 jobs.wake_times().await?.into_iter().map(|(id, time)| (TimerItem::Job(id), time));
             return Ok(agents.chain(reports).chain(jobs).collect());
         }
     };
     Ok(next_time.map(|time| (item.clone(), time)).into_iter().collect())
+}
+
+/// Handles the report on a run's turn, and then the one on its message, as far as they exist.
+async fn process_reports(
+    engine: &Engine,
+    heartbeats: &Heartbeats,
+    jobs: &Jobs,
+    run: &str,
+) -> Result<(), StoreError> {
+    let (source, turns) = (RunSource::of_run(run), engine.tables.table(TableId::TurnReports));
+    if let Some(report) = turns.get(run).await? {
+        let removal = turns.remove(run);
+        match source {
+            RunSource::Heartbeat(agent) => {
+                heartbeats.handle_report(agent, run, report, removal).await?
+            }
+            RunSource::Job(id) => jobs.handle_report(id, run, report, removal).await?,
+        }
+    }
+    let (message, deliveries) = (message_id(run), engine.tables.table(TableId::DeliveryReports));
+    if let Some(report) = deliveries.get(&message).await? {
+        let removal = deliveries.remove(&message);
+        match source {
+            RunSource::Heartbeat(agent) => {
+                heartbeats.handle_delivery(agent, run, &report, removal).await?
+            }
+            RunSource::Job(id) => jobs.handle_delivery(id, run, &report, removal).await?,
+        }
+    }
+    Ok(())
 }

@@ -1,6 +1,7 @@
 //! A session as it is stored: one small record, and the items of its lists (log, queue, outbox).
 
 mod key;
+mod members;
 mod outbox;
 mod queue;
 mod scheduled;
@@ -8,16 +9,22 @@ mod scheduled;
 use std::ops::Range;
 
 pub use key::SessionKey;
-pub use outbox::{Destination, OutboxEntry, OutboxIndex};
+pub use members::{MAX_MEMBERS_WITH_SETTINGS, MemberOverrides, QueueAuthor, RecentNotices};
+pub use outbox::{DeliveryReport, Destination, OutboxEntry, OutboxIndex, TrackedMessage};
 pub use queue::{Chat, QueuedTurn, Requester, Task};
 pub use scheduled::{PreparedMessage, Recipient, ScheduledMessage, ScheduledTurn, TurnReport};
 use serde::{Deserialize, Serialize};
 use thinkd_channel::MessageId;
 
-use crate::{level::Level, settings::Overrides};
+use crate::{
+    level::Level,
+    settings::{Overrides, Resolved, Setting, SettingsScope, Source},
+};
 
-/// How many messages may wait behind the one that is being answered.
-pub const MAX_WAITING: u64 = 20;
+/// How many messages may wait behind the one that is being answered, in a shared chat.
+pub const MAX_WAITING: u64 = 100;
+/// How many of those may be from one person. This is also the limit in any other session.
+pub const MAX_WAITING_PER_PERSON: u64 = 20;
 
 /// A session's record. The items of its lists are stored apart, and the record holds their indexes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -25,9 +32,17 @@ pub const MAX_WAITING: u64 = 20;
 pub struct Session {
     /// What directives have stored.
     pub overrides: Overrides,
+    #[serde(skip_serializing_if = "is_default")]
+    pub members: MemberOverrides,
     pub log: LogBounds,
     /// The indexes of the [`QueuedTurn`]s. The first one is running.
     pub queue: Range<u64>,
+    /// The authors of the queued turns that came from a shared chat.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub queue_authors: Vec<QueueAuthor>,
+    /// The indexes in `queue` whose turns their authors have withdrawn.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub withdrawn: Vec<u64>,
     #[serde(rename = "head", skip_serializing_if = "is_default")]
     pub running: RunningTurn,
     /// For each `/new` that had to wait, the queue index before which the history is cleared.
@@ -37,6 +52,8 @@ pub struct Session {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub deferred: Vec<PreparedMessage>,
     pub outbox: OutboxIndex,
+    #[serde(skip_serializing_if = "is_default")]
+    pub recent_notices: RecentNotices,
     /// The replica that works on the queue and the outbox. `None` while both are empty.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub holder: Option<String>,
@@ -57,7 +74,47 @@ impl Session {
 
     /// How many turns wait behind the running one.
     pub fn waiting(&self) -> u64 {
-        (self.queue.end - self.queue.start).saturating_sub(1)
+        (self.queue.end - self.queue.start).saturating_sub(1 + self.withdrawn.len() as u64)
+    }
+
+    /// The indexes of the turns of `person` that wait behind the running one.
+    pub fn waiting_of(&self, person: &str) -> impl Iterator<Item = u64> {
+        let theirs = self.queue_authors.iter().filter(move |author| author.person == person);
+        theirs.map(|author| author.index).filter(|index| *index != self.queue.start)
+    }
+
+    /// Whether the running turn came from `person` in a shared chat.
+    pub fn is_answering(&self, person: &str) -> bool {
+        let first = self.queue_authors.first();
+        first.is_some_and(|author| author.index == self.queue.start && author.person == person)
+    }
+
+    /// The settings that `person` has stored for their own messages.
+    fn own_settings(&self, person: &str) -> impl Iterator<Item = Setting> {
+        let own = self.members.get(person);
+        let is_set = move |setting: &Setting| own.is_some_and(|own| own.get(*setting).is_some());
+        Setting::ALL.iter().copied().filter(is_set)
+    }
+
+    /// The settings for a message from `person`.
+    pub fn settings_for(&self, person: &str, scope: SettingsScope<'_>) -> Resolved {
+        let mut settings = scope.resolve(&self.overrides_for(person));
+        for setting in self.own_settings(person) {
+            // A stored model that is no longer configured is not in force.
+            if settings.get(setting).source == Source::Session {
+                settings.set_source(setting, Source::Member);
+            }
+        }
+        settings
+    }
+
+    /// The overrides for a message from `person`: their own, and otherwise the session's.
+    pub fn overrides_for(&self, person: &str) -> Overrides {
+        let mut overrides = self.overrides.clone();
+        if let Some(own) = self.members.get(person) {
+            self.own_settings(person).for_each(|setting| overrides.copy_from(own, setting));
+        }
+        overrides
     }
 
     /// How many waiting turns a stop of the running one has left in the queue.
@@ -86,19 +143,35 @@ pub struct LogBounds {
     /// Entries before this index are sent to a model without their provider's raw blocks.
     #[serde(rename = "plainBefore", skip_serializing_if = "is_default")]
     pub raw_blocks_from: u64,
-    /// The question that `/retry` asks again.
+    /// The last question that a person asked and that is in the log.
     #[serde(rename = "question", skip_serializing_if = "Option::is_none")]
     pub last_question: Option<QuestionPosition>,
+    /// Each author's last question if it got no answer, oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unanswered: Vec<UnansweredQuestion>,
+}
+
+impl LogBounds {
+    pub fn unanswered_index(&self, author: Option<&str>) -> Option<u64> {
+        Some(self.unanswered.iter().find(|question| question.author.as_deref() == author)?.index)
+    }
 }
 
 /// Where a question is in the log.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct QuestionPosition {
-    /// An unanswered question is stored at [`LogBounds::end`], where no model sees it.
     pub index: u64,
-    /// How many items of its context came with the message. Plugins added the rest.
-    #[serde(rename = "context")]
-    pub own_context: usize,
+    /// Store format 1 kept [`Question::own_context`](crate::conversation::Question) here.
+    #[serde(rename = "context", default, skip_serializing_if = "Option::is_none")]
+    pub own_context: Option<usize>,
+}
+
+/// Where a question is in the session's list of unanswered ones.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct UnansweredQuestion {
+    /// See [`QueuedTurn::author`].
+    pub author: Option<String>,
+    pub index: u64,
 }
 
 /// The state of the first turn in the queue.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use thinkd_channel::{Account, Address, MessageId, Outbound};
+use thinkd_channel::{Account, Address, MessageId, Outbound, Reaction};
 
 /// A message that waits to be sent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -13,6 +13,43 @@ pub struct OutboxEntry {
     /// A preview or menu that is edited to become this message.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub replaces: Option<MessageId>,
+    /// If set, the message that this one answers gets this reaction. The text is sent only where the
+    /// platform has no reactions.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reaction: Option<Reaction>,
+    /// Whether it goes to a topic of a direct chat, and so may go to the chat itself instead.
+    #[serde(default, rename = "directTopic", skip_serializing_if = "std::ops::Not::not")]
+    pub in_direct_topic: bool,
+    /// Whether it is a later part of a long message.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub continues: bool,
+}
+
+/// What became of a scheduled message. It is kept under the id of the message's request until the
+/// scheduler has recorded it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum DeliveryReport {
+    Delivered,
+    /// A newer message of the same series took its place.
+    Superseded,
+    /// The platform refused it, for this reason.
+    Refused(String),
+}
+
+/// A scheduled message whose entries are in the outbox.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TrackedMessage {
+    /// The id of its request.
+    pub run: String,
+    pub series: Option<String>,
+    /// The indexes of its entries.
+    pub entries: Range<u64>,
+    /// Its entries in the log, for as long as those have not moved.
+    pub log: Option<Range<u64>>,
+    /// Why one of its entries was refused.
+    pub refusal: Option<String>,
 }
 
 /// One chat of one bot. Messages to it are sent in order, and never wait for another destination.
@@ -43,6 +80,11 @@ pub struct OutboxIndex {
     /// No queue is empty.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     queues: Vec<DestinationQueue>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tracked: Vec<TrackedMessage>,
+    /// The entry that tells a chat that its outbox is full.
+    #[serde(rename = "fullNotice", skip_serializing_if = "Option::is_none")]
+    pub full_notice: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -90,8 +132,18 @@ impl OutboxIndex {
         index
     }
 
+    pub fn contains(&self, index: u64) -> bool {
+        self.queues.iter().any(|queue| queue.entries.binary_search(&index).is_ok())
+    }
+
+    /// Call this when entries of the log move or go.
+    pub fn forget_log_positions(&mut self) {
+        self.tracked.iter_mut().for_each(|message| message.log = None);
+    }
+
     /// Returns `false` if the entry was already removed.
     pub fn remove(&mut self, index: u64) -> bool {
+        self.full_notice.take_if(|notice| *notice == index);
         let mut removed = false;
         self.queues.retain_mut(|queue| {
             removed |= queue.entries.extract_if(.., |entry| *entry == index).count() > 0;
@@ -107,17 +159,22 @@ impl OutboxIndex {
 struct StoredOutbox {
     next: u64,
     queues: Vec<DestinationQueue>,
+    tracked: Vec<TrackedMessage>,
+    #[serde(rename = "fullNotice")]
+    full_notice: Option<u64>,
     start: u64,
     end: u64,
 }
 
 impl From<StoredOutbox> for OutboxIndex {
-    fn from(StoredOutbox { next, mut queues, start, end }: StoredOutbox) -> Self {
+    fn from(
+        StoredOutbox { next, mut queues, tracked, full_notice, start, end }: StoredOutbox,
+    ) -> Self {
         if start < end {
             let entries = Range { start, end }.collect();
             queues.push(DestinationQueue { to: Destination::Any, entries });
         }
-        Self { next: next.max(end), queues }
+        Self { next: next.max(end), queues, tracked, full_notice }
     }
 }
 

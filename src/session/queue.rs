@@ -29,6 +29,13 @@ pub struct QueuedTurn {
     pub task: Task,
 }
 
+impl QueuedTurn {
+    /// Its requester, if it came from a chat that several people share.
+    pub fn author(&self) -> Option<&str> {
+        (self.requester.shared && self.chat.is_some()).then_some(&self.requester.person)
+    }
+}
+
 /// What a queued turn is to do.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -73,6 +73,8 @@ pub enum ScheduledMessage {
 pub struct PreparedMessage {
     /// The id of its request.
     pub run: String,
+    /// Names a repeating job. The message replaces an unsent one of the same series.
+    pub series: Option<String>,
     /// The line that tells a model when it was sent.
     pub heading: String,
     pub message: ScheduledMessage,

@@ -36,8 +36,9 @@ impl Directive {
 /// Which settings somebody may store for a session.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WritePermission {
-    /// No setting.
-    Nothing,
+    /// Every setting, but only for their own messages. They may not change the history, or stop
+    /// other people's turns.
+    OwnMessages,
     /// Every setting that is not `admin_only`.
     Steering,
     /// Every setting.
@@ -48,9 +49,8 @@ impl WritePermission {
     /// Whether this permission allows storing `setting`.
     pub fn covers(self, setting: Setting) -> bool {
         match self {
-            Self::Nothing => false,
             Self::Steering => !setting.descriptor().admin_only,
-            Self::Everything => true,
+            Self::OwnMessages | Self::Everything => true,
         }
     }
 }

@@ -49,6 +49,14 @@ macro_rules! declare_resolved {
                 Self { model, profile, effort, $($field,)+ }
             }
 
+            pub fn set_source(&mut self, setting: Setting, source: Source) {
+                match setting {
+                    Setting::Model => self.model.source = source,
+                    Setting::Thinking => self.effort.asked.source = source,
+                    $(Setting::$variant => self.$field.source = source,)+
+                }
+            }
+
             /// The effective value of `setting` in its canonical spelling. A missing model is empty.
             pub fn get(&self, setting: Setting) -> Sourced<String> {
                 let (value, source) = match setting {

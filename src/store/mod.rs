@@ -111,11 +111,14 @@ pub enum List {
     Queue,
     /// Messages that wait to be sent.
     Outbox,
+    /// Questions that got no answer, which `/retry` can ask again.
+    Unanswered,
 }
 
 impl List {
     /// Every list. The position here is the stored number of the list, so add new ones at the end.
-    pub const ALL: [Self; 4] = [Self::Log, Self::Summaries, Self::Queue, Self::Outbox];
+    pub const ALL: [Self; 5] =
+        [Self::Log, Self::Summaries, Self::Queue, Self::Outbox, Self::Unanswered];
 }
 
 /// Changes that are stored together or not at all.

@@ -34,6 +34,7 @@ tables! {
     AdapterState = "adapters/",
     Approvals = "approvals/",
     BudgetCounters = "spent/",
+    DeliveryReports = "deliveries/",
     HeartbeatScratch = "scratch/",
     Heartbeats = "heartbeats/",
     Jobs = "cron/",
@@ -46,6 +47,13 @@ tables! {
     TokensByLevel = "usage/",
     TurnReports = "reports/",
     UnpairedTagModels = "orphan-tags/",
+}
+
+impl TableId {
+    /// [`Table::put`] for code that builds a commit without access to the store.
+    pub fn put(self, key: &str, row: &impl Serialize) -> ValueChange {
+        ValueChange::Put([self.prefix(), key].concat(), encode(row))
+    }
 }
 
 /// A change that this replica or another one made to a table.
@@ -208,7 +216,7 @@ impl<T: Serialize + DeserializeOwned> Table<T> {
     }
 
     pub fn put(&self, key: &str, row: &T) -> ValueChange {
-        ValueChange::Put(self.store_key(key), encode(row))
+        self.id.put(key, row)
     }
 
     pub fn remove(&self, key: &str) -> ValueChange {

@@ -69,7 +69,13 @@ messages! {
     outbox_full();
     queue_full(waiting: number);
     takes_no_text(command);
-    change_not_allowed();
+    admins_only(command);
+    not_your_reply();
+    withdrawn(count: number);
+    too_many_members(limit: number);
+    shared_queue_full(waiting: number);
+    own_queue_full(waiting: number);
+    message_refused(cause);
     needs_admin(title);
     own_budget_used(limit, hours: number, minutes: number);
     total_budget_used(limit, hours: number, minutes: number);
@@ -80,6 +86,7 @@ messages! {
     setting_cleared(title, value, source);
     setting_line(title, value, source);
     setting_sentence(line);
+    source_member();
     source_session();
     source_chat();
     source_agent();
@@ -88,6 +95,8 @@ messages! {
     source_built_in();
     model_none();
     applies_to_everyone();
+    applies_to_you();
+    applies_to_member(name);
     previews_off();
     still_reasons(model);
     level_not_sent(model);
@@ -159,6 +168,10 @@ messages! {
     skipped_no_access();
     missed_too_late();
     heartbeat_failing(cause);
+    reminder(words);
+    reminder_was_due(time);
+    superseded();
+    delivery_refused(cause);
     job_failed(name, cause);
 
     // Errors of models and providers

@@ -20,5 +20,6 @@ mod replicas;
 mod runtimes;
 mod schedule;
 mod setup;
+mod simulation;
 mod telegram;
 mod tools;

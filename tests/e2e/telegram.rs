@@ -1,5 +1,6 @@
 //! What only Telegram has: polling, drafts, entities, webhooks and its refusals.
 
+mod destinations;
 mod polling;
 mod refusals;
 mod webhooks;

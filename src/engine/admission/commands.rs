@@ -1,12 +1,12 @@
 //! Carries out commands such as `/status` and `/stop`.
 
-use super::pending::PendingRequest;
+use super::{DroppedTurns, pending::PendingRequest};
 use crate::{
     directive::Command,
     engine::{Request, RequestOutcome, draft_id},
     present,
     session::Task,
-    settings::{Directive, Setting, WritePermission},
+    settings::{Directive, Setting},
     text,
     usage::SpentToday,
 };
@@ -30,8 +30,8 @@ pub(super) fn run(
         )),
         Command::Status => {
             let (session, scope) = (&pending.update.session, pending.scope);
-            let (settings, spent) =
-                (scope.resolve(&session.overrides), (spent.by_person, spent.by_everyone));
+            let settings = session.settings_for(&requester.person, scope);
+            let spent = (spent.by_person, spent.by_everyone);
             pending.answer(present::status(key, session, scope, &settings, spent))
         }
         Command::Stop => stop(pending, None, argument.eq_ignore_ascii_case("all")),
@@ -39,8 +39,8 @@ pub(super) fn run(
             let level = (!argument.is_empty()).then(|| Directive::set(Setting::Thinking, argument));
             pending.queue_question(Task::Retry, level.as_slice())
         }
-        Command::New | Command::Compact if rights.write_permission == WritePermission::Nothing => {
-            pending.forbid(text::change_not_allowed())
+        Command::New | Command::Compact if pending.request.is_from_member() => {
+            pending.forbid(text::admins_only(command.to_string()))
         }
         Command::New | Command::Compact if !argument.is_empty() => {
             pending.refuse(text::takes_no_text(command.to_string()))
@@ -59,31 +59,49 @@ pub(super) fn run(
 
 /// Marks the running turn as stopped, and with `all` drops the waiting ones. The turn itself sends
 /// the reply, so that it comes after the last preview update.
+///
+/// A member can stop only their own turn. If somebody else's is running, theirs are withdrawn.
 pub(super) fn stop(
     pending: &mut PendingRequest<'_>,
     draft: Option<u64>,
     all: bool,
 ) -> RequestOutcome {
-    let running = pending.update.session.queue.clone().next();
+    let (request, session) = (pending.request, &pending.update.session);
+    let running = session.queue.clone().next();
     if draft.is_some() && draft != running.map(draft_id) {
         return RequestOutcome::Ignored;
     }
     if running.is_none() {
         return pending.answer(text::nothing_to_stop());
     }
+    if request.is_from_member() && all {
+        return pending.forbid(text::admins_only("stop all"));
+    }
+    if request.is_from_member() && !session.is_answering(&request.requester.person) {
+        return withdraw(pending, draft.is_some());
+    }
     if all {
-        if pending.request.rights.write_permission == WritePermission::Nothing {
-            return pending.forbid(text::change_not_allowed());
-        }
         pending.update.drop_waiting();
-        pending.dropped_waiting = true;
+        pending.dropped = DroppedTurns::All;
     }
     let running = &mut pending.update.session.running;
     if !std::mem::replace(&mut running.stopped, true) {
-        running.stopped_by = pending.request.chat.clone();
+        running.stopped_by = request.chat.clone();
     } else if draft.is_none() {
-        pending.reply(text::stopped(pending.update.session.waiting_after_stop()), None);
+        let waiting = pending.update.session.waiting_after_stop();
+        pending.reply(text::stopped(if request.is_from_member() { 0 } else { waiting }), None);
     }
     pending.record_activity();
     RequestOutcome::Stopping
+}
+
+/// A stop button belongs to one reply, so pressing it on somebody else's withdraws nothing.
+fn withdraw(pending: &mut PendingRequest<'_>, is_button: bool) -> RequestOutcome {
+    let person = &pending.request.requester.person;
+    let count = if is_button { 0 } else { pending.update.withdraw_waiting(person) };
+    if count == 0 {
+        return pending.forbid(text::not_your_reply());
+    }
+    pending.dropped = DroppedTurns::Own;
+    pending.answer(text::withdrawn(count))
 }

@@ -5,14 +5,15 @@ use thinkd_channel::MessageId;
 use super::pending::PendingRequest;
 use crate::{
     config::Streaming,
-    engine::RequestOutcome,
+    engine::{RequestBody, RequestOutcome},
     present::{Notice, directives as present},
-    settings::{Directive, Reasoning, Resolved, Setting, WritePermission},
-    text::{self, Text},
+    session::MAX_MEMBERS_WITH_SETTINGS,
+    settings::{Directive, Reasoning, Resolved, Setting, Source},
+    text::{self, Text, single_line},
 };
 
 /// Stores all of `directives` or none. The reply confirms each one, or shows its menu if it has no
-/// value. That reply replaces the message `menu`, which a refusal leaves in place.
+/// value. That reply replaces the message `menu`, which a refusal or a member's press leaves in place.
 pub(super) fn store(
     pending: &mut PendingRequest<'_>,
     directives: &[Directive],
@@ -21,23 +22,21 @@ pub(super) fn store(
     let (scope, permission) = (pending.scope, pending.request.rights.write_permission);
     let is_denied = |one: &&Directive| one.new_value().is_some() && !permission.covers(one.setting);
     if let Some(denied) = directives.iter().find(is_denied) {
-        return pending.forbid(match permission {
-            WritePermission::Nothing => text::change_not_allowed(),
-            _ => text::needs_admin(present::title(denied.setting)),
-        });
+        return pending.forbid(text::needs_admin(present::title(denied.setting)));
     }
-    let changed = match scope.apply(&pending.update.session.overrides, directives) {
+    let person = &pending.request.requester.person;
+    let before = pending.update.session.settings_for(person, scope);
+    let changed = match apply(pending, directives) {
         Ok(changed) => changed,
-        Err(refusal) => return pending.refuse(text::nothing_changed(present::refusal(&refusal))),
+        Err(reason) => return pending.refuse(text::nothing_changed(reason)),
     };
-    let settings = scope.resolve(&changed.overrides);
-    let mut lines = confirmations(pending, &changed.settings, &settings);
-    if !changed.settings.is_empty() {
-        pending.update.session.overrides = changed.overrides;
+    let settings = pending.update.session.settings_for(person, scope);
+    let mut lines = confirmations(pending, &changed, &before, &settings);
+    if !changed.is_empty() {
         pending.record_activity();
     }
     let wants_menu = |setting: &&Setting| {
-        !changed.settings.contains(setting) && directives.iter().any(|one| one.setting == **setting)
+        !changed.contains(setting) && directives.iter().any(|one| one.setting == **setting)
     };
     let mut buttons = Vec::new();
     for &setting in Setting::ALL.iter().filter(wants_menu) {
@@ -45,20 +44,56 @@ pub(super) fn store(
         lines.push(menu.text);
         buttons = menu.buttons;
     }
+    let menu = menu.filter(|_| !pending.request.is_from_member());
     RequestOutcome::Answered(pending.reply(Notice { text: Text::lines(lines), buttons }, menu))
 }
 
-/// The lines that confirm the `changed` settings and warn of their side effects. It runs before the
-/// session has the new overrides, and resets what the last turn remembered about the old ones.
+/// Stores the directives for a member's own messages or, for anyone else, for the whole session.
+/// Returns the settings that were set or cleared.
+fn apply(pending: &mut PendingRequest<'_>, directives: &[Directive]) -> Result<Vec<Setting>, Text> {
+    let (session, person) = (&mut pending.update.session, &pending.request.requester.person);
+    let is_member = pending.request.is_from_member();
+    let current = if is_member { session.overrides_for(person) } else { session.overrides.clone() };
+    let changed =
+        pending.scope.apply(&current, directives).map_err(|why| present::refusal(&why))?;
+    let mut own = session.members.get(person).cloned().unwrap_or_default();
+    for &setting in &changed.settings {
+        match is_member {
+            true => own.copy_from(&changed.overrides, setting),
+            // A value from their time as a member would hide the one that they are setting.
+            false => own.clear(setting),
+        }
+    }
+    if !session.members.set(person, own) {
+        return Err(text::too_many_members(MAX_MEMBERS_WITH_SETTINGS as u64));
+    }
+    if !is_member {
+        session.overrides = changed.overrides;
+    }
+    Ok(changed.settings)
+}
+
+/// The lines that confirm the `changed` settings and warn of their side effects. It also resets
+/// what the last turn remembered about the old values.
 fn confirmations(
     pending: &mut PendingRequest<'_>,
     changed: &[Setting],
+    before: &Resolved,
     settings: &Resolved,
 ) -> Vec<Text> {
-    let mut lines: Vec<_> =
-        changed.iter().map(|setting| present::confirmation(*setting, settings)).collect();
+    let request = pending.request;
+    let (written_to, audience) = match (request.is_from_member(), &request.body) {
+        // Nothing else in the chat shows who pressed a button.
+        (true, RequestBody::Patch { .. }) => {
+            (Source::Member, text::applies_to_member(single_line(&request.requester.name, 64)))
+        }
+        (true, _) => (Source::Member, text::applies_to_you()),
+        (false, _) => (Source::Session, text::applies_to_everyone()),
+    };
+    let confirm = |setting: &Setting| present::confirmation(*setting, settings, written_to);
+    let mut lines: Vec<_> = changed.iter().map(confirm).collect();
     if pending.request.requester.shared && !changed.is_empty() {
-        lines.push(text::applies_to_everyone());
+        lines.push(audience);
     }
     let (session, has) = (&mut pending.update.session, |setting| changed.contains(&setting));
     if has(Setting::Model) || has(Setting::Thinking) {
@@ -69,8 +104,7 @@ fn confirmations(
     }
     if has(Setting::Model) {
         session.last_turn.announced_fallback = None;
-        let before = pending.scope.resolve(&session.overrides);
-        lines.extend(present::moved_level(&before, settings).filter(|_| !has(Setting::Thinking)));
+        lines.extend(present::moved_level(before, settings).filter(|_| !has(Setting::Thinking)));
     }
     for setting in [Setting::Thinking, Setting::Fast] {
         if has(setting) || has(Setting::Model) {

@@ -28,7 +28,7 @@ use crate::{
     usage::{SpentToday, TokenCounters},
 };
 
-/// While a chat has this many unsent messages, its requests are refused.
+/// While a chat has this many unsent messages, its requests are refused with one notice.
 const MAX_BACKLOG: usize = 1000;
 
 #[derive(Clone)]
@@ -49,9 +49,17 @@ pub(super) struct AdmissionServices {
 struct Admitted {
     outcome: RequestOutcome,
     /// The scheduled message that it put in the outbox.
-    sent: Option<PreparedMessage>,
-    /// Whether it dropped the turns that waited.
-    dropped_waiting: bool,
+    added_to_outbox: Option<PreparedMessage>,
+    dropped: DroppedTurns,
+}
+
+/// The waiting turns that a `/stop` dropped.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum DroppedTurns {
+    None,
+    /// Those of the person who sent it.
+    Own,
+    All,
 }
 
 impl Admission {
@@ -59,13 +67,20 @@ impl Admission {
     /// repeat is harmless. Dropping the future does not withdraw the request.
     pub async fn submit(&self, request: Request) -> Result<RequestOutcome, StoreError> {
         let admission = self.clone();
-        let task = self.0.shutdown.tasks.spawn(async move { admission.admit(request).await });
+        let task = self
+            .0
+            .shutdown
+            .tasks
+            .spawn(async move { admission.submit_in_this_task(request).await });
         task.await
             .unwrap_or_else(|_| Err(StoreError::Unavailable("the daemon is shutting down".into())))
     }
 
     /// [`Admission::submit`] for a caller that is a tracked task, and so is never dropped.
-    pub(super) async fn admit(&self, request: Request) -> Result<RequestOutcome, StoreError> {
+    pub(super) async fn submit_in_this_task(
+        &self,
+        request: Request,
+    ) -> Result<RequestOutcome, StoreError> {
         let (services, key) = (&*self.0, &request.session);
         let snapshot = services.config.snapshot();
         let scope = snapshot.scope(key, request.chat.as_ref(), request.rights.owner);
@@ -93,21 +108,26 @@ impl Admission {
             let target = ReplyTarget::find(&snapshot, request.chat.as_ref());
             let mut pending = PendingRequest::new(services, &request, scope, target, update);
             let outcome = dispatch(&mut pending, parsed.as_ref(), spent);
-            Admitted { outcome, sent: pending.sent, dropped_waiting: pending.dropped_waiting }
+            Admitted { outcome, added_to_outbox: pending.added_to_outbox, dropped: pending.dropped }
         };
         let committed = session.update(Some(&request.id), transition).await;
+        // A commit that failed may still have been applied.
         services.workers.start(&session);
         let Some(admitted) = committed? else { return Ok(RequestOutcome::Repeat) };
 
-        let Admitted { outcome, sent, dropped_waiting } = admitted;
+        let Admitted { outcome, added_to_outbox, dropped } = admitted;
         if let RequestOutcome::Queued | RequestOutcome::Answered(_) | RequestOutcome::Stopping =
             outcome
         {
             services.events.emit_changed(key);
         }
-        scheduled_message::emit(&services.events, key, sent.into_iter().collect());
-        for dropped in queue.iter().skip(1).filter(|_| dropped_waiting) {
-            services.events.emit(key, Some(&dropped.run), || EventKind::Stopped);
+        scheduled_message::emit(&services.events, key, added_to_outbox.into_iter().collect());
+        for turn in queue.iter().skip(1) {
+            if dropped == DroppedTurns::All
+                || dropped == DroppedTurns::Own && turn.author() == request.author()
+            {
+                services.events.emit(key, Some(&turn.run), || EventKind::Stopped);
+            }
         }
         Ok(outcome)
     }
@@ -119,8 +139,16 @@ fn dispatch(
     spent: SpentToday,
 ) -> RequestOutcome {
     let (request, outbox) = (pending.request, &pending.update.session.outbox);
-    if request.chat.as_ref().is_some_and(|chat| outbox.backlog(&chat.address) >= MAX_BACKLOG) {
-        return RequestOutcome::Refused(text::outbox_full());
+    let is_full =
+        request.chat.as_ref().is_some_and(|chat| outbox.backlog(&chat.address) >= MAX_BACKLOG);
+    let is_exempt = match (&request.body, parsed) {
+        (RequestBody::Stop { .. }, _) | (_, Some(ParsedMessage::Command(Command::Stop, _))) => {
+            !pending.update.session.queue.is_empty()
+        }
+        (body, _) => matches!(body, RequestBody::ScheduledMessage { .. }),
+    };
+    if is_full && !is_exempt {
+        return pending.refuse_for_full_outbox();
     }
     match (&request.body, parsed) {
         (RequestBody::Patch { directives, menu }, _) => {
@@ -130,7 +158,9 @@ fn dispatch(
         (RequestBody::ScheduledTurn { turn, overrides }, _) => {
             scheduled::queue_turn(pending, turn, overrides)
         }
-        (RequestBody::ScheduledMessage(message), _) => scheduled::send_message(pending, message),
+        (RequestBody::ScheduledMessage { message, series }, _) => {
+            scheduled::send_message(pending, message, series)
+        }
         (_, Some(ParsedMessage::Directives(directives))) => {
             directives::store(pending, directives, None)
         }

@@ -1,13 +1,15 @@
 //! A request while it is applied to its session, with the steps that all kinds of request share.
 
-use thinkd_channel::MessageId;
+use thinkd_channel::{MessageId, Reaction};
 
-use super::AdmissionServices;
+use super::{AdmissionServices, DroppedTurns};
 use crate::{
     clock::now_ms,
     engine::{Request, RequestBody, RequestOutcome, outbox::ReplyTarget, session::SessionUpdate},
     present::{self, Notice},
-    session::{Chat, MAX_WAITING, PreparedMessage, QueuedTurn, Recipient, Task},
+    session::{
+        Chat, MAX_WAITING, MAX_WAITING_PER_PERSON, PreparedMessage, QueuedTurn, Recipient, Task,
+    },
     settings::{Changed, Directive, SettingsScope},
     text::{self, Text},
 };
@@ -19,8 +21,8 @@ pub(super) struct PendingRequest<'a> {
     pub(super) target: Option<ReplyTarget<'a>>,
     pub(super) update: &'a mut SessionUpdate,
     /// See [`Admitted`](super::Admitted).
-    pub(super) sent: Option<PreparedMessage>,
-    pub(super) dropped_waiting: bool,
+    pub(super) added_to_outbox: Option<PreparedMessage>,
+    pub(super) dropped: DroppedTurns,
 }
 
 impl<'a> PendingRequest<'a> {
@@ -31,22 +33,62 @@ impl<'a> PendingRequest<'a> {
         target: Option<ReplyTarget<'a>>,
         update: &'a mut SessionUpdate,
     ) -> Self {
-        Self { services, request, scope, target, update, sent: None, dropped_waiting: false }
+        Self {
+            services,
+            request,
+            scope,
+            target,
+            update,
+            added_to_outbox: None,
+            dropped: DroppedTurns::None,
+        }
     }
 
     /// Queues a turn that a person asked for, if its `inline` directives are valid and there is room.
     pub(super) fn queue_question(&mut self, task: Task, inline: &[Directive]) -> RequestOutcome {
-        let changed = match self.scope.apply(&self.update.session.overrides, inline) {
+        let overrides = self.update.session.overrides_for(&self.request.requester.person);
+        let changed = match self.scope.apply(&overrides, inline) {
             Ok(changed) => changed,
             Err(refusal) => {
                 return self.refuse(text::message_not_run(present::directives::refusal(&refusal)));
             }
         };
-        if self.update.session.waiting() >= MAX_WAITING {
-            return self.refuse(text::queue_full(MAX_WAITING));
+        if let Some(reason) = self.why_queue_is_full() {
+            if let Some(target) = self.target {
+                let (notice, recent) =
+                    (reason.clone().into(), &mut self.update.session.recent_notices);
+                let entries = target.render_throttled(notice, Reaction::Busy, recent, None);
+                self.update.push_outbox(entries);
+            }
+            return RequestOutcome::Refused(reason);
         }
         self.record_activity();
         self.queue(task, changed)
+    }
+
+    fn why_queue_is_full(&self) -> Option<Text> {
+        let session = &self.update.session;
+        let Some(person) = self.request.author() else {
+            let authors = session.queue_authors.iter();
+            let of_members = authors.filter(|author| author.index != session.queue.start).count();
+            let is_full = session.waiting() - of_members as u64 >= MAX_WAITING_PER_PERSON;
+            return is_full.then(|| text::queue_full(MAX_WAITING_PER_PERSON));
+        };
+        if session.waiting() >= MAX_WAITING {
+            return Some(text::shared_queue_full(MAX_WAITING));
+        }
+        let is_full = session.waiting_of(person).count() as u64 >= MAX_WAITING_PER_PERSON;
+        is_full.then(|| text::own_queue_full(MAX_WAITING_PER_PERSON))
+    }
+
+    /// One notice covers every request that is refused until that notice has been sent.
+    pub(super) fn refuse_for_full_outbox(&mut self) -> RequestOutcome {
+        let outbox = &mut self.update.session.outbox;
+        if outbox.full_notice.is_none() {
+            outbox.full_notice = Some(outbox.total_added());
+            self.reply(text::outbox_full(), None);
+        }
+        RequestOutcome::Refused(text::outbox_full())
     }
 
     pub(super) fn queue(&mut self, task: Task, changed: Changed) -> RequestOutcome {
@@ -75,7 +117,10 @@ impl<'a> PendingRequest<'a> {
     pub(super) fn record_activity(&mut self) {
         let Request { session: key, requester, rights, chat, .. } = self.request;
         let session = &mut self.update.session;
-        session.updated_at = now_ms().max(session.updated_at + 1);
+        // The time always changes, so that clients see the change. It follows a clock that was set back.
+        let now = now_ms();
+        let is_recent = (now..now + 1000).contains(&session.updated_at);
+        session.updated_at = if is_recent { session.updated_at + 1 } else { now };
         let Some(chat) = chat.as_ref().map(Chat::without_message) else { return };
         if rights.owner && chat.is_direct() {
             let (session, requester) = (key.clone(), requester.clone());
@@ -106,7 +151,9 @@ impl<'a> PendingRequest<'a> {
     /// A forbidden button press gets no message. The adapter shows the reason to that person alone.
     pub(super) fn forbid(&mut self, reason: Text) -> RequestOutcome {
         match self.request.body {
-            RequestBody::Patch { .. } => RequestOutcome::Forbidden(reason),
+            RequestBody::Patch { .. } | RequestBody::Stop { .. } => {
+                RequestOutcome::Forbidden(reason)
+            }
             _ => RequestOutcome::Forbidden(self.reply(reason, None)),
         }
     }

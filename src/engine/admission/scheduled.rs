@@ -46,20 +46,22 @@ pub(super) fn queue_turn(
 pub(super) fn send_message(
     pending: &mut PendingRequest<'_>,
     message: &ScheduledMessage,
+    series: &Option<String>,
 ) -> RequestOutcome {
     if pending.request.chat.is_some() && pending.target.is_none() {
         return RequestOutcome::Refused(text::skipped_no_bot());
     }
-    let prepared = scheduled_message::prepare(&pending.request.id, message, pending.target);
+    let prepared =
+        scheduled_message::prepare(&pending.request.id, message, series.clone(), pending.target);
     let session = &mut pending.update.session;
     if session.updated_at == 0 {
         session.updated_at = now_ms();
     }
     if session.queue.is_empty() {
         pending.update.send_scheduled(&prepared);
-        pending.sent = Some(prepared);
+        pending.added_to_outbox = Some(prepared);
     } else {
-        session.deferred.push(prepared);
+        pending.update.defer_scheduled(prepared);
     }
     RequestOutcome::Queued
 }

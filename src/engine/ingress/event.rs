@@ -1,17 +1,24 @@
 //! Handles one event from a platform.
 
-use thinkd_channel::{Inbound, InboundEvent, Message, MessageId, Receipt};
+use std::time::Duration;
+
+use thinkd_channel::{ChatKind, Inbound, InboundEvent, Message, MessageId, Origin, Receipt};
 
 use super::sender::ResolvedSender;
 use crate::{
     access::AccessDecision,
-    engine::{BotHandle, ConfigSnapshot, Engine, RequestBody, RequestOutcome, parse_message},
+    directive::ParsedMessage,
+    engine::{
+        BotHandle, ConfigSnapshot, Engine, Request, RequestBody, RequestOutcome, parse_message,
+    },
     people::Grant,
     present::{self, ButtonAction},
-    settings::Directive,
+    settings::{Directive, WritePermission},
     store::StoreError,
     text::{self, Text},
 };
+
+const ADMIN_CHECK_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub(super) async fn handle(
     engine: &Engine,
@@ -47,13 +54,34 @@ pub(super) async fn handle(
         InboundEvent::StopDraft(draft) => RequestBody::Stop { draft: Some(draft) },
         InboundEvent::Moved { .. } => return Ok(Receipt::Ignored),
     };
-    let is_press = matches!(body, RequestBody::Patch { .. });
-    let request = sender.into_request(&snapshot.config, &inbound.id, body);
-    Ok(match engine.admission.admit(request).await? {
+    let is_press = matches!(body, RequestBody::Patch { .. } | RequestBody::Stop { .. });
+    let origin = sender.origin.clone();
+    let mut request = sender.into_request(&snapshot.config, &inbound.id, body);
+    if request.is_from_member()
+        && depends_on_rights(&snapshot, &request)
+        && is_admin(bot, &origin).await
+    {
+        request.rights.write_permission = WritePermission::Everything;
+    }
+    Ok(match engine.admission.submit_in_this_task(request).await? {
         RequestOutcome::Repeat | RequestOutcome::Ignored => Receipt::Ignored,
         RequestOutcome::Forbidden(reason) if is_press => refused(reason),
         _ => Receipt::Accepted,
     })
+}
+
+/// Whether a chat's administrator could do more with `request` than a member.
+fn depends_on_rights(snapshot: &ConfigSnapshot, request: &Request) -> bool {
+    let RequestBody::Message { message, .. } = &request.body else { return true };
+    let scope = snapshot.scope(&request.session, request.chat.as_ref(), false);
+    !matches!(parse_message(scope, message), ParsedMessage::Text { .. } | ParsedMessage::Foreign)
+}
+
+/// If the platform does not say in time, the sender counts as a member. The reply then says so.
+async fn is_admin(bot: &BotHandle, origin: &Origin) -> bool {
+    origin.place != ChatKind::Direct
+        && tokio::time::timeout(ADMIN_CHECK_TIMEOUT, bot.channel.is_admin(origin)).await
+            == Ok(Ok(true))
 }
 
 fn refused(reason: Text) -> Receipt {

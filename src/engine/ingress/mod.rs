@@ -107,7 +107,8 @@ impl Host for Ingress {
             return Vec::new();
         };
         let scope = snapshot.scope(&view.key, Some(&sender.chat), sender.status.owner);
-        let mut choices = scope.choices(setting, &scope.resolve(&view.session.overrides));
+        let mut choices =
+            scope.choices(setting, &view.session.settings_for(&sender.route.person, scope));
         choices.push(Choice { label: "default".into(), value: "default".into() });
         choices
     }

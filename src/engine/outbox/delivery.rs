@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use thinkd_channel::{Channel, SendError, net::retry_delays};
+use thinkd_channel::{Channel, MessagePart, SendError, net::retry_delays};
 
 use crate::{
     engine::{
@@ -13,10 +13,13 @@ use crate::{
     },
     session::OutboxEntry,
     store::{List, StoreError},
+    text::{self, single_line},
 };
 
 /// How long a replica that may not send waits before it checks again.
 const LEASE_CHECK_INTERVAL: Duration = Duration::from_millis(250);
+/// How much of a platform's reason for a refusal the chat is shown.
+const MAX_CAUSE_CHARS: usize = 200;
 
 pub(super) struct DeliveryWorker {
     pub(super) session: Arc<SessionHandle>,
@@ -26,46 +29,110 @@ pub(super) struct DeliveryWorker {
     pub(super) shutdown: Shutdown,
 }
 
+#[derive(Clone)]
 enum DeliveryOutcome {
-    /// The entry has arrived, or never can.
-    Finished,
-    /// This replica may not send at the moment, or is shutting down.
+    Delivered,
+    /// The platform will never take this entry, for this reason.
+    Refused(String),
+    /// The bot can no longer write to the chat, for this reason.
+    Unreachable(String),
+    /// This replica may not send at the moment or is shutting down, or the entry was superseded.
     Postponed,
 }
 
 impl DeliveryWorker {
     pub(super) async fn run(self) {
-        let mut retry = StoreRetry::default();
-        // The nonce of the last sent entry. If removing it fails, only the removal is repeated.
-        let mut last_sent = None;
+        let (mut retry, mut last) = (StoreRetry::default(), None);
         while !self.shutdown.closed.is_cancelled()
             && let Some(index) = self.session.next_item_or_unregister(&self.kind)
         {
-            if let Err(error) = self.send_and_remove(index, &mut last_sent).await {
+            if let Err(error) = self.send_and_remove(index, &mut last).await {
                 retry.wait(&self.session, &self.shutdown, &error).await;
             }
         }
     }
 
+    /// `last` is the nonce and the outcome of the last entry. With it, if removing an entry fails,
+    /// only the removal is repeated.
     async fn send_and_remove(
         &self,
         index: u64,
-        last_sent: &mut Option<u64>,
+        last: &mut Option<(u64, DeliveryOutcome)>,
     ) -> Result<(), StoreError> {
         if let Some(entry) = self.session.item::<OutboxEntry>(List::Outbox, index).await?
-            && *last_sent != Some(entry.message.nonce)
+            && last.as_ref().is_none_or(|(nonce, _)| *nonce != entry.message.nonce)
         {
+            let is_explained =
+                entry.continues && matches!(last, Some((_, DeliveryOutcome::Refused(_))));
             let nonce = entry.message.nonce;
-            if let DeliveryOutcome::Postponed = self.deliver(entry).await {
-                self.shutdown.sleep(LEASE_CHECK_INTERVAL).await;
-                return self.session.reload().await;
+            match self.deliver_or_explain(index, entry, is_explained).await {
+                DeliveryOutcome::Postponed => {
+                    self.shutdown.sleep(LEASE_CHECK_INTERVAL).await;
+                    return self.session.reload().await;
+                }
+                outcome => *last = Some((nonce, outcome)),
             }
-            *last_sent = Some(nonce);
         }
-        self.session.update(None, |update| update.remove_from_outbox(index)).await.map(drop)
+        let refusal = match last {
+            Some((_, DeliveryOutcome::Refused(why) | DeliveryOutcome::Unreachable(why))) => {
+                Some(why.as_str())
+            }
+            _ => None,
+        };
+        self.session
+            .update(None, |update| update.remove_from_outbox(index, refusal))
+            .await
+            .map(drop)
     }
 
-    async fn deliver(&self, mut entry: OutboxEntry) -> DeliveryOutcome {
+    /// Delivers `entry`. If the platform refuses it, the chat is told why, unless that `is_explained`.
+    async fn deliver_or_explain(
+        &self,
+        index: u64,
+        mut entry: OutboxEntry,
+        is_explained: bool,
+    ) -> DeliveryOutcome {
+        let may_leave_topic = entry.in_direct_topic;
+        let outcome = self.deliver_near_topic(index, &mut entry, may_leave_topic).await;
+        if let DeliveryOutcome::Refused(cause) = &outcome
+            && entry.reaction.is_none()
+            && !is_explained
+        {
+            let notice = text::message_refused(single_line(cause, MAX_CAUSE_CHARS));
+            entry.message.part = MessagePart::plain(notice.to_string());
+            entry.message.buttons.clear();
+            entry.message.nonce = entry.message.nonce.wrapping_add(1);
+            if let DeliveryOutcome::Postponed =
+                self.deliver_near_topic(index, &mut entry, true).await
+            {
+                return DeliveryOutcome::Postponed;
+            }
+        }
+        outcome
+    }
+
+    /// If `entry` is refused, its topic may have been deleted. With `may_leave_topic`, it is then
+    /// sent to the chat itself.
+    async fn deliver_near_topic(
+        &self,
+        index: u64,
+        entry: &mut OutboxEntry,
+        may_leave_topic: bool,
+    ) -> DeliveryOutcome {
+        let outcome = self.deliver(index, entry).await;
+        if matches!(outcome, DeliveryOutcome::Refused(_))
+            && may_leave_topic
+            && entry.to.topic.is_some()
+        {
+            let mut outside = entry.clone();
+            (outside.to.topic, outside.message.answers) = (None, None);
+            return self.deliver(index, &mut outside).await;
+        }
+        outcome
+    }
+
+    /// Tries until the platform takes `entry` or refuses it for good.
+    async fn deliver(&self, index: u64, entry: &mut OutboxEntry) -> DeliveryOutcome {
         let mut delays = retry_delays();
         loop {
             let ready = async {
@@ -74,29 +141,27 @@ impl DeliveryWorker {
                 bot
             };
             let bot = self.shutdown.closed.run_until_cancelled(ready).await;
-            let Some(bot) = bot.filter(|_| self.session.may_send()) else {
-                return DeliveryOutcome::Postponed;
-            };
-            let Err(error) = send(&*bot.channel, &mut entry).await else {
-                return DeliveryOutcome::Finished;
+            let is_due =
+                || self.session.may_send() && self.session.current().outbox.contains(index);
+            let Some(bot) = bot.filter(|_| is_due()) else { return DeliveryOutcome::Postponed };
+            let Err(error) = send(&*bot.channel, entry).await else {
+                return DeliveryOutcome::Delivered;
             };
             let (account, chat) = (&bot.account, entry.to.chat.as_str());
             match error {
                 SendError::RateLimited(time) => bot.rate_limiter.pause(chat, time),
-                SendError::Moved(new_id) if new_id != chat => {
-                    self.redirect(&mut entry, new_id).await
-                }
+                SendError::Moved(new_id) if new_id != chat => self.redirect(entry, new_id).await,
                 SendError::Transient(why) => {
                     tracing::warn!(bot = %account, chat, "a message will be sent again: {why}");
                     self.shutdown.sleep(delays.next().unwrap_or_default()).await;
                 }
-                SendError::Unreachable(_) => {
-                    tracing::warn!(bot = %account, chat, "a message cannot be delivered: {error}");
-                    return DeliveryOutcome::Finished;
+                SendError::Unreachable(why) => {
+                    tracing::warn!(bot = %account, chat, "a message cannot be delivered: {why}");
+                    return DeliveryOutcome::Unreachable(why);
                 }
                 _ => {
                     tracing::error!(bot = %account, chat, "the platform refused a message: {error}");
-                    return DeliveryOutcome::Finished;
+                    return DeliveryOutcome::Refused(error.to_string());
                 }
             }
         }
@@ -113,6 +178,12 @@ impl DeliveryWorker {
 
 /// Makes one attempt. If the message to replace cannot be edited, a new one is sent.
 async fn send(channel: &dyn Channel, entry: &mut OutboxEntry) -> Result<(), SendError> {
+    if let Some((reaction, id)) = entry.reaction.zip(entry.message.answers.as_ref()) {
+        match channel.react(&entry.to, id, reaction).await {
+            Err(SendError::Unsupported) => entry.reaction = None,
+            result => return result,
+        }
+    }
     if let Some(old) = &entry.replaces {
         match channel.edit(&entry.to, old, &entry.message).await {
             Err(SendError::Gone | SendError::Rejected(_) | SendError::Unsupported) => {

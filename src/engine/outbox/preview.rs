@@ -151,7 +151,7 @@ impl<'a> Preview<'a> {
                 NextCheck::OnChange(now + self.interval)
             }
             Ok(()) => NextCheck::OnChange(now),
-            Err(error) => self.handle_error(error),
+            Err(error) => self.handle_error(error, is_new && self.mode == Streaming::Edit),
         }
     }
 
@@ -183,7 +183,8 @@ impl<'a> Preview<'a> {
         Ok(())
     }
 
-    fn handle_error(&mut self, error: SendError) -> NextCheck {
+    /// `was_message` says whether the failed call sent or edited a message.
+    fn handle_error(&mut self, error: SendError, was_message: bool) -> NextCheck {
         let (ReplyTarget { bot, chat }, now) = (self.target, Instant::now());
         match error {
             SendError::Unsupported | SendError::Rejected(_) if self.mode == Streaming::Draft => {
@@ -191,7 +192,12 @@ impl<'a> Preview<'a> {
                 (self.mode, self.renew_at) = (Streaming::Edit, now);
                 return NextCheck::At(now);
             }
-            SendError::RateLimited(time) => bot.rate_limiter.pause(&chat.address.chat, time),
+            SendError::RateLimited(time) if was_message => {
+                bot.rate_limiter.pause(&chat.address.chat, time)
+            }
+            SendError::RateLimited(time) => {
+                bot.rate_limiter.pause_previews(&chat.address.chat, time)
+            }
             SendError::Unreachable(_) | SendError::Moved(_) => return NextCheck::Never,
             _ => tracing::debug!(bot = %bot.account, "a preview update was dropped: {error}"),
         }

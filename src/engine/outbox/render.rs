@@ -1,11 +1,12 @@
 //! Turns what the bot says into outbox entries that fit a platform.
 
-use thinkd_channel::{Button, Content, MessageId, Outbound};
+use thinkd_channel::{Button, Content, MessageId, Outbound, Reaction};
 
 use crate::{
+    clock::now_ms,
     engine::{BotHandle, ConfigSnapshot},
     present::Notice,
-    session::{Chat, OutboxEntry},
+    session::{Chat, OutboxEntry, RecentNotices},
     text::{self, Language},
 };
 
@@ -34,7 +35,7 @@ impl<'a> ReplyTarget<'a> {
         buttons: Vec<Button>,
         replaces: &mut Option<MessageId>,
     ) -> Vec<OutboxEntry> {
-        let mut answers = self.chat.message.clone();
+        let (mut answers, mut is_first) = (self.chat.message.clone(), true);
         let entry = |part| OutboxEntry {
             to: self.chat.address.clone(),
             message: Outbound {
@@ -44,6 +45,9 @@ impl<'a> ReplyTarget<'a> {
                 nonce: rand::random(),
             },
             replaces: replaces.take(),
+            reaction: None,
+            in_direct_topic: self.chat.is_direct() && self.chat.address.topic.is_some(),
+            continues: !std::mem::take(&mut is_first),
         };
         let mut entries: Vec<_> = self.bot.channel.render(content).into_iter().map(entry).collect();
         if let Some(last) = entries.last_mut() {
@@ -59,6 +63,26 @@ impl<'a> ReplyTarget<'a> {
     ) -> Vec<OutboxEntry> {
         let (text, buttons) = notice.render(Language::ENGLISH);
         self.render(&Content::Plain(text), buttons, &mut replaces)
+    }
+
+    /// A notice that many members of a group may cause at once. If the group has lately had one of
+    /// this `kind`, the member's message gets a reaction instead.
+    pub(in crate::engine) fn render_throttled(
+        self,
+        notice: Notice,
+        kind: Reaction,
+        recent: &mut RecentNotices,
+        replaces: Option<MessageId>,
+    ) -> Vec<OutboxEntry> {
+        let is_repeat = !self.chat.is_direct() && !recent.allow(kind, now_ms());
+        // Editing a preview adds no message, and the preview has to go in any case.
+        let reacts = is_repeat && replaces.is_none() && self.chat.message.is_some();
+        let mut entries = self.render_notice(notice, replaces);
+        if reacts {
+            entries.truncate(1);
+            entries.iter_mut().for_each(|entry| entry.reaction = Some(kind));
+        }
+        entries
     }
 
     /// A model's Markdown, after its reasoning if that is given.

@@ -102,6 +102,9 @@ impl SessionReader {
             let range = view.session.queue.clone();
             let queue = self.items(key, List::Queue, range.clone()).await?;
             if queue.len() as u64 == range.end - range.start {
+                let kept =
+                    range.zip(queue).filter(|(index, _)| !view.session.withdrawn.contains(index));
+                let queue = kept.map(|(_, turn)| turn).collect();
                 return Ok((view, queue));
             }
             view = self.view(key).await?;

@@ -3,13 +3,19 @@
 
 use std::ops::Range;
 
+use serde::Serialize;
+
+use super::log::LogUpdate;
 use crate::{
     conversation::{Entry, Question, Reply},
     session::{
-        LastTurn, LogBounds, OutboxEntry, PreparedMessage, QuestionPosition, QueuedTurn,
-        RunningTurn, ScheduledMessage, Session, SessionKey,
+        DeliveryReport, OutboxEntry, PreparedMessage, QueueAuthor, QueuedTurn, RunningTurn,
+        ScheduledMessage, Session, SessionKey, TrackedMessage,
     },
-    store::{List, SessionChange, ValueChange, table::encode},
+    store::{
+        List, SessionChange, ValueChange,
+        table::{TableId, encode},
+    },
 };
 
 /// A session's next record, with everything that is committed with it.
@@ -52,66 +58,162 @@ impl SessionUpdate {
         }
     }
 
+    pub(super) fn put_item(&mut self, list: List, index: u64, item: &impl Serialize) {
+        self.put.push((list, index, encode(item)));
+    }
+
+    /// Also takes back what this update has put there, since the store applies removals first.
+    pub(super) fn remove_items(&mut self, list: List, range: Range<u64>) {
+        if !range.is_empty() {
+            self.put.retain(|(other, index, _)| *other != list || !range.contains(index));
+            self.remove.push((list, range));
+        }
+    }
+
+    pub(in crate::engine) fn log(&mut self) -> LogUpdate<'_> {
+        LogUpdate(self)
+    }
+
     pub(in crate::engine) fn push_outbox(
         &mut self,
         entries: impl IntoIterator<Item = OutboxEntry>,
     ) {
         for entry in entries {
-            self.put.push((List::Outbox, self.session.outbox.push(&entry.to), encode(&entry)));
+            let index = self.session.outbox.push(&entry.to);
+            self.put_item(List::Outbox, index, &entry);
         }
     }
 
-    pub(in crate::engine) fn remove_from_outbox(&mut self, index: u64) {
-        if self.session.outbox.remove(index) {
-            self.remove.push((List::Outbox, index..index + 1));
+    /// Removes an entry that has arrived, or that the platform has refused for the reason `refusal`.
+    pub(in crate::engine) fn remove_from_outbox(&mut self, index: u64, refusal: Option<&str>) {
+        if !self.session.outbox.remove(index) {
+            return;
         }
+        self.remove_items(List::Outbox, index..index + 1);
+        let tracked = &mut self.session.outbox.tracked;
+        let Some(at) = tracked.iter().position(|message| message.entries.contains(&index)) else {
+            return;
+        };
+        if let Some(refusal) = refusal {
+            tracked[at].refusal = Some(refusal.into());
+        }
+        if index + 1 == tracked[at].entries.end {
+            let TrackedMessage { run, refusal, .. } = tracked.remove(at);
+            self.report_delivery(
+                &run,
+                &refusal.map_or(DeliveryReport::Delivered, DeliveryReport::Refused),
+            );
+        }
+    }
+
+    fn report_delivery(&mut self, run: &str, report: &DeliveryReport) {
+        self.values.push(TableId::DeliveryReports.put(run, report));
     }
 
     pub(in crate::engine) fn enqueue(&mut self, turn: &QueuedTurn) {
-        self.put.push((List::Queue, self.session.queue.end, encode(turn)));
+        let index = self.session.queue.end;
+        self.put_item(List::Queue, index, turn);
         self.session.queue.end += 1;
+        let author = turn.author().map(|person| QueueAuthor { index, person: person.into() });
+        self.session.queue_authors.extend(author);
     }
 
     /// Drops the turns that wait behind the running one.
     pub(in crate::engine) fn drop_waiting(&mut self) {
-        let Session { queue, resets, running, .. } = &mut self.session;
-        let end = queue.end.min(queue.start + 1);
-        self.remove.push((List::Queue, end..queue.end));
-        queue.end = end;
+        let Session { queue, queue_authors, withdrawn, resets, running, .. } = &mut self.session;
+        let dropped = queue.end.min(queue.start + 1)..queue.end;
+        queue.end = dropped.start;
+        queue_authors.retain(|author| author.index < dropped.start);
+        withdrawn.clear();
         // A `/new` that waited for a dropped turn now takes effect after the running one.
         resets.truncate(1);
-        resets.fill(end);
+        resets.fill(dropped.start);
         running.stopped_all = true;
+        self.remove_items(List::Queue, dropped);
+    }
+
+    /// Withdraws the waiting turns of `person`, and returns how many there were.
+    pub(in crate::engine) fn withdraw_waiting(&mut self, person: &str) -> u64 {
+        let indexes: Vec<_> = self.session.waiting_of(person).collect();
+        self.session.queue_authors.retain(|author| !indexes.contains(&author.index));
+        self.session.withdrawn.extend(&indexes);
+        indexes.len() as u64
     }
 
     /// Removes the running turn from the queue, and carries out what waited for its end. Returns
     /// the scheduled messages that are now in the outbox.
     pub(in crate::engine) fn finish_turn(&mut self) -> Vec<PreparedMessage> {
-        let index = self.session.queue.start;
-        self.remove.push((List::Queue, index..index + 1));
-        self.session.queue.start += 1;
-        self.session.running = RunningTurn::default();
-        if self.session.resets.first() == Some(&(index + 1)) {
-            self.session.resets.remove(0);
+        let Session { queue, queue_authors, withdrawn, resets, running, .. } = &mut self.session;
+        let finished = queue.start;
+        queue.start += 1;
+        while withdrawn.contains(&queue.start) {
+            queue.start += 1;
+        }
+        let next = queue.start;
+        withdrawn.retain(|index| *index > next);
+        queue_authors.retain(|author| author.index >= next);
+        *running = RunningTurn::default();
+        if resets.extract_if(.., |reset| *reset <= next).count() > 0 {
             self.clear_history();
         }
+        self.remove_items(List::Queue, finished..next);
         let deferred = std::mem::take(&mut self.session.deferred);
         deferred.iter().for_each(|message| self.send_scheduled(message));
         deferred
     }
 
+    /// Keeps a scheduled message until the running turn has ended.
+    pub(in crate::engine) fn defer_scheduled(&mut self, prepared: PreparedMessage) {
+        let is_older =
+            |old: &mut PreparedMessage| old.series.is_some() && old.series == prepared.series;
+        let older: Vec<_> = self.session.deferred.extract_if(.., is_older).collect();
+        older.iter().for_each(|old| self.report_delivery(&old.run, &DeliveryReport::Superseded));
+        self.session.deferred.push(prepared);
+    }
+
     /// Puts a scheduled message in the outbox and, if it is an answer, in the log. Call it only
     /// between turns.
     pub(in crate::engine) fn send_scheduled(&mut self, prepared: &PreparedMessage) {
-        self.push_outbox(prepared.entries.iter().cloned());
-        if let ScheduledMessage::Answer { reason, text, .. } = &prepared.message {
-            let log = &mut self.session.log;
-            // This overwrites an unanswered question. An answered one remains the one to retry.
-            log.last_question = log.last_question.filter(|question| question.index < log.end);
-            let context = vec![prepared.heading.clone(), reason.clone()];
-            self.append_to_log(&Entry::Question(Question { context, ..Question::default() }));
-            self.append_to_log(&Entry::Reply(Reply { text: text.clone(), ..Reply::default() }));
+        let PreparedMessage { run, series, heading, message, entries } = prepared;
+        if series.is_some() {
+            self.supersede(series);
         }
+        let (first_entry, first_in_log) = (self.session.outbox.total_added(), self.session.log.end);
+        self.push_outbox(entries.iter().cloned());
+        if let ScheduledMessage::Answer { reason, text, .. } = message {
+            self.session.log.last_question.take_if(|question| question.index >= first_in_log);
+            let context = vec![heading.clone(), reason.clone()];
+            self.log().append(&Entry::Question(Question { context, ..Question::default() }));
+            self.log().append(&Entry::Reply(Reply { text: text.clone(), ..Reply::default() }));
+        }
+        if entries.is_empty() {
+            return self.report_delivery(run, &DeliveryReport::Delivered);
+        }
+        self.session.outbox.tracked.push(TrackedMessage {
+            run: run.clone(),
+            series: series.clone(),
+            entries: first_entry..self.session.outbox.total_added(),
+            log: Some(first_in_log..self.session.log.end),
+            refusal: None,
+        });
+    }
+
+    /// Removes the message of `series` from the outbox, unless a part of it has been sent. It also
+    /// leaves the log if nothing has followed it there.
+    fn supersede(&mut self, series: &Option<String>) {
+        let outbox = &self.session.outbox;
+        let is_unsent =
+            |old: &TrackedMessage| old.series == *series && outbox.contains(old.entries.start);
+        let Some(at) = outbox.tracked.iter().position(is_unsent) else { return };
+        let old = self.session.outbox.tracked.remove(at);
+        old.entries.for_each(|index| self.remove_from_outbox(index, None));
+        let log = &self.session.log;
+        if let Some(range) =
+            old.log.filter(|range| range.end == log.end && range.start >= log.context_from)
+        {
+            self.log().truncate(range.start);
+        }
+        self.report_delivery(&old.run, &DeliveryReport::Superseded);
     }
 
     /// Clears the history for every message that comes after now. Turns that are already queued
@@ -126,68 +228,7 @@ impl SessionUpdate {
     }
 
     fn clear_history(&mut self) {
-        self.put.retain(|(list, ..)| !matches!(list, List::Log | List::Summaries));
-        self.remove.extend([(List::Log, 0..self.session.log.end + 1), (List::Summaries, 0..1)]);
-        self.session.log = LogBounds::default();
-        let announced_level = self.session.last_turn.announced_level;
-        self.session.last_turn = LastTurn { announced_level, ..LastTurn::default() };
-    }
-
-    /// Appends those of the running turn's `steps` that are not in the log yet. For `own_context`,
-    /// see [`QuestionPosition`].
-    pub(in crate::engine) fn save_steps(&mut self, steps: &[Entry], own_context: usize) {
-        let Session { log, running, .. } = &mut self.session;
-        if running.saved_steps == 0 && !steps.is_empty() {
-            log.last_question = Some(QuestionPosition { index: log.end, own_context });
-        }
-        for step in steps.iter().skip(running.saved_steps as usize) {
-            self.append_to_log(step);
-            self.session.running.saved_steps += 1;
-        }
-    }
-
-    fn append_to_log(&mut self, entry: &Entry) {
-        self.put.push((List::Log, self.session.log.end, encode(entry)));
-        self.session.log.end += 1;
-    }
-
-    /// Keeps a question for `/retry`, past the end of the log, where no model sees it.
-    pub(in crate::engine) fn save_unanswered(&mut self, question: &Entry, own_context: usize) {
-        let log = &mut self.session.log;
-        log.last_question = Some(QuestionPosition { index: log.end, own_context });
-        self.put.push((List::Log, log.end, encode(question)));
-    }
-
-    /// Removes the turn that began with `question` at `position`, and keeps the question as an
-    /// unanswered one. `later` are the scheduled messages after that turn, which stay. So does a
-    /// summary that covers the turn.
-    pub(in crate::engine) fn rewind(
-        &mut self,
-        position: QuestionPosition,
-        question: &Entry,
-        later: &[Entry],
-    ) {
-        let log = &mut self.session.log;
-        self.remove.push((List::Log, position.index..log.end + 1));
-        let not_summarised = (log.end - log.context_from).min(later.len() as u64);
-        log.end = position.index;
-        later.iter().for_each(|entry| self.append_to_log(entry));
-        let log = &mut self.session.log;
-        log.context_from = log.context_from.min(log.end - not_summarised);
-        log.raw_blocks_from = log.raw_blocks_from.min(position.index);
-        self.save_unanswered(question, position.own_context);
-    }
-
-    /// Lets `summary` stand for every entry before `first_kept`.
-    pub(in crate::engine) fn summarise(&mut self, summary: &str, first_kept: u64) {
-        self.put.push((List::Summaries, 0, encode(&summary)));
-        (self.session.log.summarised, self.session.log.context_from) = (true, first_kept);
-        self.session.last_turn.context_tokens = 0;
-        // A provider's signature covers everything before it, so none of the stored ones is valid.
-        self.drop_raw_blocks();
-    }
-
-    pub(in crate::engine) fn drop_raw_blocks(&mut self) {
-        self.session.log.raw_blocks_from = self.session.log.end;
+        self.log().clear();
+        self.session.outbox.forget_log_positions();
     }
 }

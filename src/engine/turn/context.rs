@@ -1,7 +1,5 @@
 //! The state that the stages of one turn share.
 
-use std::sync::atomic::AtomicUsize;
-
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
@@ -24,8 +22,6 @@ pub(super) struct TurnContext<'a> {
     pub(super) queued: &'a QueuedTurn,
     pub(super) output: TurnOutput<'a>,
     pub(super) meter: Mutex<TurnMeter>,
-    /// See [`QuestionPosition::own_context`](crate::session::QuestionPosition::own_context).
-    pub(super) own_context: AtomicUsize,
     pub(super) began: Instant,
 }
 
@@ -33,8 +29,9 @@ impl TurnContext<'_> {
     /// The turn's settings at this moment. What is shown follows the session's later directives.
     /// What the model is asked does not.
     pub(super) fn settings(&self) -> Resolved {
-        let QueuedTurn { overrides, inline, .. } = self.queued;
-        self.scope.resolve(&overrides.with_live(&self.session.current().overrides, inline))
+        let QueuedTurn { overrides, inline, requester, .. } = self.queued;
+        let current = self.session.current().overrides_for(&requester.person);
+        self.scope.resolve(&overrides.with_live(&current, inline))
     }
 
     /// Adds the tokens that are not stored yet to the counters, and returns the turn's total.

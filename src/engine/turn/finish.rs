@@ -1,12 +1,15 @@
 //! Ends a turn in one commit, which stores its result and removes it from the queue.
 
-use std::sync::atomic::Ordering;
-
 use super::{TurnOutcome, context::TurnContext};
 use crate::{
     agent::{Abandoned, Answer},
     conversation::{Entry, Reply, ReplyStatus, close_interrupted_calls, estimate_tokens},
-    engine::{EventKind, outbox::ReplyTarget, scheduled_message, session::SessionUpdate},
+    engine::{
+        EventKind,
+        outbox::ReplyTarget,
+        scheduled_message,
+        session::{ReplacedTurn, SessionUpdate},
+    },
     level::Thinking,
     present,
     session::{PreparedMessage, Recipient, TurnReport},
@@ -24,11 +27,12 @@ pub(super) async fn with_reply(
     turn: &TurnContext<'_>,
     outcome: &TurnOutcome,
     mut steps: Vec<Entry>,
+    replaced: Option<ReplacedTurn>,
 ) -> Result<(), Abandoned> {
     let unanswered = match outcome {
         TurnOutcome::Answered(_) => None,
         TurnOutcome::Stopped => Some((STOPPED_NOTE, ReplyStatus::Stopped)),
-        TurnOutcome::Failed(_) | TurnOutcome::Completed(_) => {
+        TurnOutcome::Failed(..) | TurnOutcome::Completed(_) => {
             Some((FAILED_NOTE, ReplyStatus::Failed))
         }
     };
@@ -37,7 +41,7 @@ pub(super) async fn with_reply(
         steps.push(Entry::Reply(Reply { text: note.into(), status, ..Reply::default() }));
     }
     commit(turn, outcome, |update| {
-        save_steps(turn, update, outcome, &steps);
+        save_steps(update, outcome, &steps, turn.queued.author(), replaced.as_ref());
         let events = push_reply(turn, update, outcome, &steps);
         push_stop_replies(turn, update, matches!(outcome, TurnOutcome::Stopped));
         events
@@ -57,7 +61,7 @@ pub(super) async fn with_report(
         TurnOutcome::Answered(answer) => {
             (Ok(text), Some((answer.model.id.to_string(), answer.level)))
         }
-        TurnOutcome::Failed(cause) | TurnOutcome::Completed(cause) => {
+        TurnOutcome::Failed(cause, _) | TurnOutcome::Completed(cause) => {
             (Err(cause.to_string()), None)
         }
         TurnOutcome::Stopped => (Err(text::stopped(0).to_string()), None),
@@ -111,7 +115,7 @@ async fn commit(
         bus.emit_changed(key);
         scheduled_message::emit(bus, key, scheduled);
     }
-    if let TurnOutcome::Failed(cause) = outcome {
+    if let TurnOutcome::Failed(cause, _) = outcome {
         tracing::warn!("a turn failed: {cause}");
     }
     turn.services.slots.count(outcome);
@@ -120,18 +124,27 @@ async fn commit(
 }
 
 fn save_steps(
-    turn: &TurnContext<'_>,
     update: &mut SessionUpdate,
     outcome: &TurnOutcome,
     steps: &[Entry],
+    author: Option<&str>,
+    replaced: Option<&ReplacedTurn>,
 ) {
-    let own_context = turn.own_context.load(Ordering::Relaxed);
-    match (outcome, steps.first()) {
-        // A question that a model refused or never saw must not be sent with every later message.
-        (TurnOutcome::Failed(_), Some(question)) if update.session.running.saved_steps == 0 => {
-            update.save_unanswered(question, own_context);
+    let Some(question) = steps.first() else { return };
+    let has_saved_steps = update.session.running.saved_steps > 0;
+    let mut log = update.log();
+    match (outcome, replaced) {
+        (TurnOutcome::Answered(_), Some(replaced)) => {
+            log.remove_turn(replaced);
+            log.save_turn(steps, author);
         }
-        _ => update.save_steps(steps, own_context),
+        // A retry that fails or is stopped leaves the old turn as it was.
+        (_, Some(_)) => log.discard_steps(),
+        // A question that a model refused or never saw must not be sent with every later message.
+        (TurnOutcome::Failed(..), None) if !has_saved_steps => {
+            log.save_unanswered(question, author)
+        }
+        (_, None) => log.save_turn(steps, author),
     }
 }
 
@@ -148,8 +161,11 @@ fn push_reply(
             turn.output.push_notice(update, text.clone());
             vec![EventKind::Answered { text: text.to_string(), reasoning: None }]
         }
-        TurnOutcome::Failed(cause) => {
-            turn.output.push_notice(update, cause.clone());
+        TurnOutcome::Failed(cause, kind) => {
+            match kind {
+                Some(kind) => turn.output.push_throttled(update, cause.clone(), *kind),
+                None => turn.output.push_notice(update, cause.clone()),
+            }
             vec![EventKind::Failed(cause.clone())]
         }
         TurnOutcome::Stopped => vec![EventKind::Stopped],
@@ -214,6 +230,8 @@ fn push_stop_replies(turn: &TurnContext<'_>, update: &mut SessionUpdate, stopped
         return;
     }
     let reply = match stopped {
+        // In a shared chat the waiting turns are other people's.
+        true if turn.queued.author().is_some() => text::stopped(0),
         true => text::stopped(update.session.waiting_after_stop()),
         false => text::nothing_to_stop(),
     };

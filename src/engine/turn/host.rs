@@ -1,6 +1,6 @@
 //! Receives what the agent reports while a turn runs.
 
-use std::sync::atomic::Ordering;
+use std::ops::Range;
 
 use async_trait::async_trait;
 
@@ -20,6 +20,8 @@ pub(super) struct AgentHost<'a> {
     pub(super) turn: &'a TurnContext<'a>,
     /// Whether the model reads this session's history. A summary of any other is not stored.
     pub(super) owns_history: bool,
+    /// The entries of the log that the model does not get, because `/retry` is replacing them.
+    pub(super) left_out: Option<Range<u64>>,
 }
 
 #[async_trait]
@@ -77,9 +79,8 @@ impl TurnHost for AgentHost<'_> {
     }
 
     async fn save(&self, steps: &[Entry]) -> Result<(), Abandoned> {
-        let own_context = self.turn.own_context.load(Ordering::Relaxed);
         let saved = self.turn.output.commit(|update| {
-            update.save_steps(steps, own_context);
+            update.log().save_steps(steps);
             self.turn.count_tokens(update)
         });
         let stored_tokens = saved.await?;
@@ -91,12 +92,17 @@ impl TurnHost for AgentHost<'_> {
         if !self.owns_history {
             return Ok(());
         }
-        let first_kept = self.turn.session.current().log.context_from + covered as u64;
-        self.turn.output.commit(|update| update.summarise(summary, first_kept)).await
+        let first_seen = self.turn.session.current().log.context_from;
+        let mut first_kept = first_seen + covered as u64;
+        // The summary lacks the entries that were left out, which stay if the retry fails.
+        if let Some(left_out) = self.left_out.as_ref().filter(|range| range.start >= first_seen) {
+            first_kept = first_kept.min(left_out.start);
+        }
+        self.turn.output.commit(|update| update.log().summarise(summary, first_kept)).await
     }
 
     async fn drop_raw_blocks(&self) -> Result<(), Abandoned> {
-        self.turn.output.commit(|update| update.drop_raw_blocks()).await
+        self.turn.output.commit(|update| update.log().drop_raw_blocks()).await
     }
 
     async fn request_approval(&self, command: &str) -> Result<ApprovalDecision, Abandoned> {

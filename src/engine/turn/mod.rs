@@ -12,12 +12,15 @@ mod media;
 mod meter;
 mod output;
 mod question;
+mod retry;
 mod runner;
 mod slots;
 mod worker;
 
 pub use slots::TurnSlots;
 pub(super) use worker::{TurnServices, start_worker};
+
+use thinkd_channel::Reaction;
 
 use crate::{agent::Answer, text::Text};
 
@@ -26,7 +29,8 @@ enum TurnOutcome {
     Answered(Answer),
     /// The turn did its work without a model's answer, as `/compact` does, and replies with this.
     Completed(Text),
-    /// There is no answer, for this reason.
-    Failed(Text),
+    /// There is no answer, for this reason. A group is not told the same kind of reason again and
+    /// again. Without a kind, the reason lies in the message itself, and is always told.
+    Failed(Text, Option<Reaction>),
     Stopped,
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use thinkd_channel::Reaction;
 use tokio::sync::Mutex;
 
 use crate::{
@@ -49,6 +50,17 @@ impl TurnOutput<'_> {
         if let Some(target) = self.target {
             let preview = update.session.running.preview.take();
             update.push_outbox(target.render_notice(notice.into(), preview));
+        }
+    }
+
+    /// Does the same for a notice that a group gets only once in a while.
+    pub(super) fn push_throttled(&self, update: &mut SessionUpdate, text: Text, kind: Reaction) {
+        if let Some(target) = self.target {
+            let (session, notice) = (&mut update.session, text.into());
+            let preview = session.running.preview.take();
+            let entries =
+                target.render_throttled(notice, kind, &mut session.recent_notices, preview);
+            update.push_outbox(entries);
         }
     }
 

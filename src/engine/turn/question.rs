@@ -21,7 +21,8 @@ pub(super) fn from_text(queued: &QueuedTurn, text: &str) -> Question {
         let (name, person) = (single_line(&queued.requester.name, 64), &queued.requester.person);
         heading.insert_str(heading.len() - 1, &format!(", from {name:?} ({person})"));
     }
-    Question { context: vec![heading], text: text.into(), ..Question::default() }
+    let author = queued.author().map(String::from);
+    Question { context: vec![heading], text: text.into(), author, ..Question::default() }
 }
 
 /// Downloads the message's files, and tells the chat about those that cannot be read. If nothing in

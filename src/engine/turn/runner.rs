@@ -1,15 +1,22 @@
 //! Gathers what a turn needs, hands it to the agent, and returns the outcome.
 
-use std::sync::{Arc, atomic::Ordering};
+use std::sync::Arc;
 
-use thinkd_channel::Attachment;
+use thinkd_channel::{Attachment, Reaction};
 
-use super::{TurnOutcome, context::TurnContext, host::AgentHost, media, question};
+use super::{
+    TurnOutcome,
+    context::TurnContext,
+    host::AgentHost,
+    media, question,
+    retry::{self, Retry},
+};
 use crate::{
     access::Caller,
     agent::{Abandoned, Persona, Privilege, Turn, TurnError, TurnHost},
     catalog::Model,
-    conversation::{Entry, History, Question, close_interrupted_calls},
+    conversation::{Entry, History, close_interrupted_calls},
+    engine::session::ReplacedTurn,
     level::{Level, Thinking},
     present,
     session::SessionKey,
@@ -74,6 +81,7 @@ pub(super) struct TurnRunner<'a> {
     /// turn retains them.
     steps: Vec<Entry>,
     agent_turn: Option<Turn>,
+    retry: Option<Retry>,
 }
 
 impl<'a> TurnRunner<'a> {
@@ -86,7 +94,12 @@ impl<'a> TurnRunner<'a> {
         let saved = session.finished_log_end()..session.log.end;
         let steps =
             context.services.sessions.entries(&context.session.key, &session, saved).await?;
-        Ok(Self { context, input, steps, agent_turn: None })
+        let (reader, author) = (&context.services.sessions, context.queued.author());
+        let retry = match input.prompt {
+            Prompt::LastQuestion => retry::find(reader, context.session, author).await?,
+            _ => None,
+        };
+        Ok(Self { context, input, steps, agent_turn: None, retry })
     }
 
     pub(super) async fn run_until_stopped(&mut self) -> Result<TurnOutcome, Interruption> {
@@ -98,9 +111,14 @@ impl<'a> TurnRunner<'a> {
         }
     }
 
-    /// The question, and every step that followed it.
-    pub(super) fn into_steps(self) -> Vec<Entry> {
-        self.agent_turn.map_or(self.steps, |turn| turn.steps)
+    /// Returns the question with every step that followed it, and the turn that it is to replace.
+    pub(super) fn into_steps(self) -> (Vec<Entry>, Option<ReplacedTurn>) {
+        let steps = self.agent_turn.map_or(self.steps, |turn| turn.steps);
+        (steps, self.retry.and_then(|retry| retry.replaces))
+    }
+
+    fn replaced(&self) -> Option<&ReplacedTurn> {
+        self.retry.as_ref()?.replaces.as_ref()
     }
 
     async fn run(&mut self) -> Result<TurnOutcome, Interruption> {
@@ -111,10 +129,10 @@ impl<'a> TurnRunner<'a> {
             services.approvals.close_all_of(&context.session.key).await?;
         }
         if takeovers >= MAX_TAKEOVERS {
-            return Ok(TurnOutcome::Failed(text::reply_interrupted()));
+            return Ok(TurnOutcome::Failed(text::reply_interrupted(), Some(Reaction::Failed)));
         }
         let Some(model) = settings.model.value.clone() else {
-            return Ok(TurnOutcome::Failed(text::no_model()));
+            return Ok(TurnOutcome::Failed(text::no_model(), Some(Reaction::Failed)));
         };
         let person = &context.queued.requester.person;
         let exhausted = services.tokens.exhausted_budget(context.scope.agent, person).await?;
@@ -129,7 +147,7 @@ impl<'a> TurnRunner<'a> {
         if let Some(budget) = exhausted {
             let refusal =
                 present::turn::over_budget(budget.personal, budget.limit, budget.resets_in);
-            return Ok(TurnOutcome::Failed(refusal));
+            return Ok(TurnOutcome::Failed(refusal, Some(Reaction::OverBudget)));
         }
         close_interrupted_calls(&mut self.steps);
         let level = self.choose_level(&settings, &model).await;
@@ -157,7 +175,7 @@ impl<'a> TurnRunner<'a> {
             Prompt::Message { text, quoted, attachments } => {
                 match question::from_message(context, text, quoted, attachments, model).await? {
                     Ok(question) => question,
-                    Err(unreadable) => return Ok(Some(TurnOutcome::Failed(unreadable))),
+                    Err(unreadable) => return Ok(Some(TurnOutcome::Failed(unreadable, None))),
                 }
             }
             Prompt::Prepared { text, context: more } => {
@@ -165,35 +183,16 @@ impl<'a> TurnRunner<'a> {
                 question.context.extend_from_slice(more);
                 question
             }
-            Prompt::LastQuestion => match self.rewind().await? {
-                Some(question) => question,
+            Prompt::LastQuestion => match &self.retry {
+                Some(retry) => retry.question.clone(),
                 None => return Ok(Some(TurnOutcome::Completed(text::nothing_to_retry()))),
             },
             Prompt::Summary => return self.summarise(model).await.map(Some),
         };
         question.run = Some(context.queued.run.clone());
-        context.own_context.store(question.context.len(), Ordering::Relaxed);
+        question.own_context = Some(question.context.len());
         self.steps.push(Entry::Question(question));
         Ok(None)
-    }
-
-    /// Removes the last turn from the log, and returns its question.
-    async fn rewind(&self) -> Result<Option<Question>, Interruption> {
-        let (context, session) = (self.context, self.context.session.current());
-        let Some(position) = session.log.last_question else { return Ok(None) };
-        let range = position.index..session.log.end.max(position.index + 1);
-        let entries =
-            context.services.sessions.entries(&context.session.key, &session, range).await?;
-        let [entry @ Entry::Question(question), rest @ ..] = entries.as_slice() else {
-            return Ok(None);
-        };
-        let answer_steps =
-            rest.iter().take_while(|step| !matches!(step, Entry::Question(_))).count();
-        let later = &rest[answer_steps..];
-        context.output.commit(|update| update.rewind(position, entry, later)).await?;
-        let mut question = question.clone();
-        question.context.truncate(position.own_context);
-        Ok(Some(question))
     }
 
     async fn summarise(&self, model: &Arc<Model>) -> Result<TurnOutcome, Interruption> {
@@ -236,7 +235,17 @@ impl<'a> TurnRunner<'a> {
     async fn load_history(&self) -> Result<History, StoreError> {
         let (sessions, own) = (&self.context.services.sessions, self.context.session);
         match self.input.history {
-            HistorySource::Own => sessions.history(&own.key, &own.current()).await,
+            HistorySource::Own => {
+                let session = own.current();
+                let mut history = sessions.history(&own.key, &session).await?;
+                if let Some(ReplacedTurn { range, later }) = self.replaced() {
+                    let first_seen = session.log.context_from;
+                    history.entries.truncate(range.start.saturating_sub(first_seen) as usize);
+                    let summarised = first_seen.saturating_sub(range.end) as usize;
+                    history.entries.extend(later.iter().skip(summarised).cloned());
+                }
+                Ok(history)
+            }
             HistorySource::Other(key) => {
                 sessions.history(key, &sessions.view(key).await?.session).await
             }
@@ -248,6 +257,7 @@ impl<'a> TurnRunner<'a> {
         AgentHost {
             turn: self.context,
             owns_history: matches!(self.input.history, HistorySource::Own),
+            left_out: self.replaced().map(|turn| turn.range.clone()),
         }
     }
 
@@ -288,7 +298,7 @@ impl<'a> TurnRunner<'a> {
 fn into_outcome(result: Result<TurnOutcome, TurnError>) -> Result<TurnOutcome, Interruption> {
     match result {
         Ok(outcome) => Ok(outcome),
-        Err(TurnError::Model(cause)) => Ok(TurnOutcome::Failed(cause)),
+        Err(TurnError::Model(cause)) => Ok(TurnOutcome::Failed(cause, Some(Reaction::Failed))),
         Err(TurnError::Abandoned(abandoned)) => Err(abandoned.into()),
     }
 }

@@ -40,7 +40,7 @@ impl TurnSlots {
     pub(super) fn count(&self, outcome: &TurnOutcome) {
         let counter = match outcome {
             TurnOutcome::Answered(_) | TurnOutcome::Completed(_) => &self.answered,
-            TurnOutcome::Failed(_) => &self.failed,
+            TurnOutcome::Failed(..) => &self.failed,
             TurnOutcome::Stopped => &self.stopped,
         };
         counter.fetch_add(1, Ordering::Relaxed);

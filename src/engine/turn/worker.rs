@@ -77,7 +77,7 @@ async fn run_first(
     let missing =
         || StoreError::Corrupt(format!("the queue of {} has no item {index}", session.key));
     let queued: QueuedTurn = session.item(List::Queue, index).await?.ok_or_else(missing)?;
-    let Some(snapshot) = snapshot_with_bot(services, queued.chat.as_ref()).await else {
+    let Some(snapshot) = snapshot_with_bot(services, session, queued.chat.as_ref()).await else {
         return Ok(());
     };
     let _permit = services.slots.acquire().await;
@@ -100,7 +100,6 @@ async fn run_first(
         queued: &queued,
         output,
         meter: Default::default(),
-        own_context: Default::default(),
         began: Instant::now(),
     };
     let span = tracing::error_span!("turn", session = %session.key, run = ?queued.run);
@@ -110,14 +109,34 @@ async fn run_first(
     }
 }
 
-/// The current config, as soon as it has the bot of `chat`. Returns `None` at shutdown.
+/// The current config, as soon as it has the bot of `chat`. A turn whose bot was removed must not
+/// hold up the session's other chats, so the wait also ends once the turn is stopped or another one
+/// is queued. The answer then goes only to the history. Returns `None` at shutdown.
 async fn snapshot_with_bot(
     services: &TurnServices,
+    session: &SessionHandle,
     chat: Option<&Chat>,
 ) -> Option<Arc<ConfigSnapshot>> {
     let Some(chat) = chat else { return Some(services.config.snapshot()) };
-    let configured = services.config.wait_for_bot(&chat.address.account);
-    Some(services.shutdown.draining.run_until_cancelled(configured).await?.0)
+    let is_in_the_way = async {
+        let mut records = session.subscribe();
+        loop {
+            let record = records.borrow_and_update().clone();
+            let last = session.item::<QueuedTurn>(List::Queue, record.queue.end.saturating_sub(1));
+            let account = |turn: QueuedTurn| turn.chat.map(|chat| chat.address.account);
+            let last = last.await.ok().flatten().map(account);
+            let is_other = last.is_some_and(|bot| bot.as_ref() != Some(&chat.address.account));
+            if is_other || record.running.stopped || records.changed().await.is_err() {
+                return;
+            }
+        }
+    };
+    tokio::select! {
+        biased;
+        (snapshot, _) = services.config.wait_for_bot(&chat.address.account) => Some(snapshot),
+        () = services.shutdown.draining.cancelled() => None,
+        () = Box::pin(is_in_the_way) => Some(services.config.snapshot()),
+    }
 }
 
 fn scope<'a>(
@@ -153,7 +172,7 @@ async fn run_turn(turn: &TurnContext<'_>) -> Result<(), Interruption> {
             (Prompt::Prepared { text: &scheduled.text, context: &scheduled.context }, history)
         }
         Task::LegacySend(message) => {
-            let prepared = scheduled_message::prepare(&queued.run, message, output.target);
+            let prepared = scheduled_message::prepare(&queued.run, message, None, output.target);
             return Ok(finish::send_only(turn, prepared).await?);
         }
     };
@@ -179,12 +198,12 @@ async fn run_turn(turn: &TurnContext<'_>) -> Result<(), Interruption> {
     let deltas = output.stream.publish_continuously(|| reasoning() != Reasoning::Off);
     let (outcome, (), _) = tokio::join!(biased; work, preview, ended.run_until_cancelled(deltas));
 
-    let (outcome, steps) = (outcome?, runner.into_steps());
+    let (outcome, (steps, replaced)) = (outcome?, runner.into_steps());
     match &queued.task {
         Task::Scheduled(scheduled) => {
             finish::with_report(turn, &outcome, &steps, scheduled.recipient.as_ref()).await?;
         }
-        _ => finish::with_reply(turn, &outcome, steps).await?,
+        _ => finish::with_reply(turn, &outcome, steps, replaced).await?,
     }
     Ok(())
 }

@@ -66,7 +66,7 @@ fn inherited(setting: Setting, scope: SettingsScope<'_>, overrides: &Overrides) 
 
 fn source_name(source: Source) -> &'static str {
     match source {
-        Source::Session => "session",
+        Source::Member | Source::Session => "session",
         Source::Chat => "chat",
         Source::Agent => "agent",
         Source::Model => "model",

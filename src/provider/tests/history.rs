@@ -6,8 +6,12 @@ use crate::conversation::{ContentPart, Media, Question, close_interrupted_calls}
 /// The body that carries a photo, the reply of `author`'s stream and its results to `reader`.
 fn sent((author, stream): (&str, &str), reader: &Arc<Model>, has_tools: bool) -> Value {
     let parts = vec![ContentPart::Image(Media::new("image/png", "pix".into()))];
-    let question =
-        Question { context: vec!["[noon]".into()], text: "What?".into(), parts, run: None };
+    let question = Question {
+        context: vec!["[noon]".into()],
+        text: "What?".into(),
+        parts,
+        ..Question::default()
+    };
     let reply = read_whole(author, stream).unwrap().reply;
     let mut entries = vec![Entry::Question(question), Entry::Reply(reply)];
     close_interrupted_calls(&mut entries);

@@ -9,6 +9,7 @@ on_each_platform! {
     a_send_that_hangs_delays_no_other_chat,
     a_failed_send_is_tried_again_and_keeps_its_place,
     a_chat_that_has_blocked_the_bot_is_not_retried,
+    a_refused_answer_leaves_one_notice_with_the_cause,
     a_redelivered_message_is_not_run_again,
     an_answer_that_was_not_sent_survives_a_kill,
     a_message_that_was_not_answered_survives_a_kill,
@@ -55,6 +56,20 @@ fn a_chat_that_has_blocked_the_bot_is_not_retried(on: On) {
     chat.say("/t low");
     assert_eq!(chat.ask("/t high"), "Thinking level set to high.");
     bot.daemon.logged("cannot be delivered");
+}
+
+fn a_refused_answer_leaves_one_notice_with_the_cause(on: On) {
+    let bot = on.start();
+    let (refusal, cause) = match on {
+        On::Telegram => (telegram::refusal(400, "Bad Request: MESSAGE_BLOCKED"), "MESSAGE_BLOCKED"),
+        On::Discord => {
+            (discord::refusal(400, 200_000, "Blocked by automatic moderation"), "AutoMod")
+        }
+    };
+    bot.inject(Box::new(move |call| call.text.contains("darn").then(|| refusal.clone())));
+    bot.model().next(say(&"darn ".repeat(2000)));
+    assert_has(bot.direct(7).ask("hi"), cause);
+    assert_eq!(bot.direct(7).ask("hi"), "ok");
 }
 
 fn a_redelivered_message_is_not_run_again(on: On) {

@@ -9,7 +9,7 @@ on_each_platform! {
     a_topic_has_its_own_session_and_its_groups_rules,
     by_default_only_listed_groups_are_served,
     group_allow_from_narrows_who_is_heard,
-    commands_allow_from_narrows_who_may_store,
+    commands_allow_from_names_who_sets_the_groups_value,
     a_group_gets_tool_lines_while_verbose_is_on,
     chat_defaults_lie_between_the_session_and_the_agent,
     other_bots_are_not_heard,
@@ -35,7 +35,7 @@ fn without_require_mention_everything_is_heard(on: On) {
 
 fn a_group_shares_one_session_and_the_model_is_told_who_speaks(on: On) {
     let bot = on.start();
-    let (first, second) = (bot.group(100, 7), bot.group(100, 8));
+    let (first, second) = (bot.group(100, OWNER), bot.group(100, 8));
     assert_eq!(
         first.ask("/t high"),
         "Thinking level set to high.\nThis applies to everyone in this chat."
@@ -83,11 +83,10 @@ fn group_allow_from_narrows_who_is_heard(on: On) {
     assert_eq!(bot.model().efforts(), ["medium"]);
 }
 
-fn commands_allow_from_narrows_who_may_store(on: On) {
+fn commands_allow_from_names_who_sets_the_groups_value(on: On) {
     let bot = on.start_with(json!({}), json!({"commands": {"allowFrom": [7]}}));
     let guest = bot.group(100, 8);
     bot.group(100, 7).ask("/t low");
-    assert_has(guest.ask("/t high"), "not allowed");
     assert_has(guest.ask("/new"), "not allowed");
     guest.ask("/t high just this once");
     guest.ask_bot("hi");

@@ -46,7 +46,8 @@ fn a_tap_is_authorised_like_typed_text(on: On) {
     let bot = on.start_with(json!({}), json!({"commands": {"allowFrom": [7]}}));
     let (steward, guest) = (bot.group(100, 7), bot.group(100, 8));
     guest.tap(&menu(&steward, "/t"), "high");
-    bot.called(&|call| call.kind == CallKind::Respond && call.text.contains("not allowed"));
+    guest.expect("applies only to messages from User8");
+    assert!(!steward.messages()[0].buttons.is_empty(), "the menu stays for the others");
     assert_has(steward.ask("/status"), "Thinking level: medium");
 }
 

@@ -27,10 +27,12 @@ mod delivery;
 mod directives;
 mod groups;
 mod limits;
+mod members;
 mod menus;
 mod previews;
 mod queue;
 mod replies;
+mod retry;
 mod routing;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

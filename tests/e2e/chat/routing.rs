@@ -20,7 +20,7 @@ fn one_persons_history_and_level_never_reach_another(on: On) {
 fn the_main_scope_shares_one_session_and_says_so(on: On) {
     let bot = on.start_with(json!({}), json!({"session": {"dmScope": "main"}}));
     bot.direct(7).ask("my word is maple");
-    assert_has(bot.direct(7).ask("/t high"), "everyone");
+    assert_has(bot.direct(OWNER).ask("/t high"), "everyone");
     assert_eq!(bot.direct(8).ask("hi"), "ok");
     assert_has(bot.model().last().text(), "maple");
     assert_eq!(bot.model().last().effort(), "high");

@@ -41,7 +41,7 @@ fn stop_all_spares_a_reminder() {
     gate.reached();
     bot.owner().say("and this");
     bot.pass("1h");
-    bot.await_runs(&["sent"]);
+    bot.await_runs(&["waiting"]);
     assert_eq!(bot.owner().ask("/stop all"), "Stopped.");
     assert_eq!(bot.owner().next().text, "Time for the fern.");
     assert_eq!(bot.owner().ask("thanks"), "ok");

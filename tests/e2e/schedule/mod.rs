@@ -3,6 +3,7 @@
 mod alerts;
 mod conversation;
 mod jobs;
+mod outages;
 mod reminders;
 mod timing;
 
@@ -93,7 +94,9 @@ impl ClockedDaemon {
         let now = self.now.get().as_millisecond();
         eventually("a heartbeat to end", || {
             let mut status = self.heartbeat_status();
-            let ended = status["last"]["at"] == now && status["last"]["status"] != "running";
+            let ended = status["last"]["at"] == now
+                && !["running", "waiting"]
+                    .contains(&status["last"]["status"].as_str().unwrap_or_default());
             (ended && status["next"].as_i64() > Some(now)).then(|| status["last"].take())
         })
     }

@@ -57,11 +57,7 @@ fn a_guests_job_keeps_to_the_cap_of_its_chat() {
     let capped = json!({"telegram": {"thinkingMax": "low"}});
     let bot = ClockedDaemon::new(json!({"tools": {"allow": ["cron"]}, "channels": capped}));
     let guest = bot.telegram.direct(7);
-    cron(
-        &bot,
-        guest,
-        json!({"action": "add", "message": "/t high Water the fern", "at": "103h30m"}),
-    );
+    cron(&bot, guest, json!({"action": "add", "message": "/t high Water the fern", "at": "104h"}));
     assert_eq!(bot.jobs()[0]["name"], "Water the fern");
     fires_with_exec(&bot, guest);
     assert_eq!(bot.model.last().effort(), "low");

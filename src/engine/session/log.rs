@@ -1,0 +1,123 @@
+//! The transitions of a session's log.
+
+use std::ops::Range;
+
+use super::SessionUpdate;
+use crate::{
+    conversation::Entry,
+    session::{LastTurn, LogBounds, QuestionPosition, UnansweredQuestion},
+    store::List,
+};
+
+/// How many people's unanswered questions a session keeps for `/retry`.
+const MAX_UNANSWERED: usize = 200;
+
+/// An earlier turn that a successful `/retry` replaces.
+pub(in crate::engine) struct ReplacedTurn {
+    /// Its entries in the log.
+    pub(in crate::engine) range: Range<u64>,
+    /// The finished turns that came after it.
+    pub(in crate::engine) later: Vec<Entry>,
+}
+
+/// Changes the log, the summary and the unanswered questions of a session.
+pub(in crate::engine) struct LogUpdate<'a>(pub(super) &'a mut SessionUpdate);
+
+impl LogUpdate<'_> {
+    fn bounds(&mut self) -> &mut LogBounds {
+        &mut self.0.session.log
+    }
+
+    pub(super) fn clear(&mut self) {
+        let end = self.bounds().end;
+        self.0.remove_items(List::Log, 0..end + 1);
+        self.0.remove_items(List::Summaries, 0..1);
+        self.0.remove_items(List::Unanswered, 0..MAX_UNANSWERED as u64);
+        let session = &mut self.0.session;
+        session.log = LogBounds::default();
+        let announced_level = session.last_turn.announced_level;
+        session.last_turn = LastTurn { announced_level, ..LastTurn::default() };
+    }
+
+    pub(super) fn append(&mut self, entry: &Entry) {
+        let index = self.bounds().end;
+        self.0.put_item(List::Log, index, entry);
+        self.bounds().end += 1;
+    }
+
+    /// Removes the entries from `index` on.
+    pub(super) fn truncate(&mut self, index: u64) {
+        let end = self.bounds().end;
+        self.0.remove_items(List::Log, index..end);
+        let log = self.bounds();
+        log.end = index;
+        log.raw_blocks_from = log.raw_blocks_from.min(index);
+    }
+
+    /// Appends those of the running turn's `steps` that are not in the log yet.
+    pub(in crate::engine) fn save_steps(&mut self, steps: &[Entry]) {
+        for step in steps.iter().skip(self.0.session.running.saved_steps as usize) {
+            self.append(step);
+            self.0.session.running.saved_steps += 1;
+        }
+    }
+
+    /// Removes the steps that the running turn has saved.
+    pub(in crate::engine) fn discard_steps(&mut self) {
+        self.truncate(self.0.session.finished_log_end());
+        self.0.session.running.saved_steps = 0;
+    }
+
+    /// Saves all of the running turn's `steps`, and makes its question the one that `author` retries.
+    pub(in crate::engine) fn save_turn(&mut self, steps: &[Entry], author: Option<&str>) {
+        let index = self.0.session.finished_log_end();
+        self.save_steps(steps);
+        self.bounds().last_question = Some(QuestionPosition { index, own_context: None });
+        self.forget_unanswered(author);
+    }
+
+    /// Removes an earlier turn, along with the running turn's saved steps. A summary that covers the
+    /// turn stays.
+    pub(in crate::engine) fn remove_turn(&mut self, turn: &ReplacedTurn) {
+        let Range { start, end } = turn.range;
+        self.discard_steps();
+        self.truncate(start);
+        turn.later.iter().for_each(|entry| self.append(entry));
+        let log = self.bounds();
+        log.context_from = log.context_from.min(start + log.context_from.saturating_sub(end));
+        self.0.session.outbox.forget_log_positions();
+    }
+
+    /// Keeps a question for `author`'s `/retry`, outside the log, where no model sees it.
+    pub(in crate::engine) fn save_unanswered(&mut self, question: &Entry, author: Option<&str>) {
+        self.forget_unanswered(author);
+        let unanswered = &mut self.bounds().unanswered;
+        let is_free = |index: &u64| unanswered.iter().all(|question| question.index != *index);
+        let free = (0..MAX_UNANSWERED as u64).find(is_free);
+        let index = free.unwrap_or_else(|| unanswered.remove(0).index);
+        unanswered.push(UnansweredQuestion { author: author.map(String::from), index });
+        self.0.put_item(List::Unanswered, index, question);
+    }
+
+    fn forget_unanswered(&mut self, author: Option<&str>) {
+        if let Some(index) = self.bounds().unanswered_index(author) {
+            self.bounds().unanswered.retain(|question| question.index != index);
+            self.0.remove_items(List::Unanswered, index..index + 1);
+        }
+    }
+
+    /// Lets `summary` stand for every entry before `first_kept`.
+    pub(in crate::engine) fn summarise(&mut self, summary: &str, first_kept: u64) {
+        self.0.put_item(List::Summaries, 0, &summary);
+        let log = self.bounds();
+        (log.summarised, log.context_from) = (true, first_kept);
+        self.0.session.last_turn.context_tokens = 0;
+        // A provider's signature covers everything before it, so none of the stored ones is valid.
+        self.drop_raw_blocks();
+    }
+
+    pub(in crate::engine) fn drop_raw_blocks(&mut self) {
+        let log = self.bounds();
+        log.raw_blocks_from = log.end;
+    }
+}

@@ -1,0 +1,45 @@
+//! `/retry` replaces the old exchange only when it succeeds.
+
+use super::*;
+
+on_each_platform! {
+    a_retry_that_fails_or_is_stopped_keeps_the_old_exchange,
+    a_retry_that_is_killed_after_a_tool_replaces_the_old_exchange_once,
+}
+
+fn counts<const N: usize>(bot: &Bot, parts: [&str; N]) -> [usize; N] {
+    let text = bot.model().last().text();
+    parts.map(|part| text.matches(part).count())
+}
+
+fn a_retry_that_fails_or_is_stopped_keeps_the_old_exchange(on: On) {
+    let (bot, gate) = (on.start(), Gate::new());
+    let (chat, search) =
+        (bot.direct(7), tool("memory", json!({"action": "search", "query": "walnut"})));
+    let broken = refuse(404, json!({"error": {"message": "no such model"}}));
+    bot.model().next(say("Paris.")).next(broken.clone()).next(search.clone()).next(broken);
+    bot.model().next(search).next(think("Hm.").hold(&gate));
+    chat.ask("The capital?");
+    for _ in 0..2 {
+        assert_has(chat.ask("/retry high"), "no such model");
+    }
+    chat.say("/retry");
+    gate.reached();
+    assert_eq!(chat.ask("/stop"), "Stopped.");
+    chat.ask("go on");
+    assert_eq!(counts(&bot, ["The capital?", "Paris.", "walnut"]), [1, 1, 0]);
+}
+
+fn a_retry_that_is_killed_after_a_tool_replaces_the_old_exchange_once(on: On) {
+    let (mut bot, gate) = (on.start(), Gate::new());
+    let search = tool("memory", json!({"action": "search", "query": "walnut"}));
+    bot.model().next(say("Lyon.")).next(search).next(think("Hm.").hold(&gate)).next(say("Paris."));
+    bot.direct(7).ask("The capital?");
+    bot.direct(7).say("/retry");
+    gate.reached();
+    bot.daemon.restart();
+    bot.direct(7).expect("Paris.");
+    assert_eq!(counts(&bot, ["The capital?", "Lyon."]), [1, 0]);
+    bot.direct(7).ask("go on");
+    assert_eq!(counts(&bot, ["The capital?", "Lyon.", "Paris."]), [1, 0, 1]);
+}
