@@ -37,6 +37,10 @@ approval_request =
     Run this command for { $person }? An owner can decide within { $time }.
 
     { $command }
+change_approval_request =
+    Change the standing instructions in { $file } for { $person }? An owner can decide within { $time }.
+
+    { $diff }
 command_allowed = Allowed: { $command }
 command_denied = Denied: { $command }
 button_approve = Approve
@@ -44,6 +48,7 @@ button_allow = Allow
 button_deny = Deny
 button_default = default
 button_expired = That button has expired.
+config_rejected = The config was not reloaded, and the old one stays in force. { $problem }
 
 ## Commands
 
@@ -166,6 +171,8 @@ no_fast_tier = This has no effect on { $model }, which has no fast tier.
 level_lowered_to_cap = Thinking is capped at { $cap } here, so { $used } is used instead of { $asked }.
 level_replaced = { $model } has no thinking level { $asked }, so { $used } is used.
 level_capped = Thinking is capped at { $cap } here.
+model_above_cap = Thinking is capped at { $cap } here, and { $model } has no level that low.
+lowest_level_above_cap = Thinking is capped at { $cap } here, but { $model } runs at its lowest level, { $level }, which is above the cap.
 no_options = There is nothing to choose from.
 options = Options: { $options }.
 options_and_more = Options: { $options } and { $more } more.
@@ -323,6 +330,8 @@ permission_denied = permission denied
 no_such_file = no such file
 io_failed = input or output failed
 file_not_editable = the file cannot be edited
+change_too_large = the change is too large to show to an owner
+file_changed_meanwhile = the file changed while the approval was pending
 edit_text_missing = the text is not in the file
 edit_text_ambiguous = the text occurs more than once
 reply_not_json = the reply is not JSON

@@ -1,11 +1,11 @@
-//! Commands that wait until an owner allows or denies them.
+//! Commands and changes to instruction files that wait until an owner allows or denies them.
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    agent::ApprovalDecision,
+    agent::{ApprovalDecision, ApprovalRequest},
     clock::now_ms,
     people::random_code,
     session::SessionKey,
@@ -25,7 +25,11 @@ pub struct Approval {
     pub session_key: SessionKey,
     /// Who requested that turn.
     pub person: String,
+    /// The command or, if there is a `file`, the diff.
     pub command: String,
+    /// The instruction file that would change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
     pub expires_at: u64,
     /// The owner's decision, once there is one.
     pub allowed: Option<bool>,
@@ -58,14 +62,15 @@ impl Approvals {
         &self,
         session: &SessionKey,
         person: &str,
-        command: &str,
+        request: ApprovalRequest<'_>,
         timeout: Duration,
     ) -> Result<Approval, StoreError> {
         let approval = Approval {
             id: random_code(ID_LENGTH),
             session_key: session.clone(),
             person: person.into(),
-            command: command.into(),
+            command: request.text.into(),
+            file: request.file.map(String::from),
             expires_at: now_ms() + timeout.as_secs() * 1000,
             allowed: None,
         };

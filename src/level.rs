@@ -49,6 +49,11 @@ impl Level {
         }
     }
 
+    /// Whether it costs no more than `cap`, if there is one.
+    pub fn is_within(self, cap: Option<Self>) -> bool {
+        cap.is_none_or(|cap| self.rank() <= cap.rank())
+    }
+
     /// Returns this level if it is in `offered`. Otherwise returns the highest offered level above
     /// off that costs no more, or failing that the lowest one above off, or failing that off.
     pub fn remap(self, offered: impl IntoIterator<Item = Self> + Clone) -> Self {

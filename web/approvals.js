@@ -1,4 +1,4 @@
-// The commands that are waiting for an owner's approval.
+// The commands and changes to instructions that are waiting for an owner's approval.
 
 import { h, list } from "./dom.js";
 import { reason } from "./format.js";
@@ -19,7 +19,7 @@ export function approvals(context, key) {
   const { gateway } = context;
   const element = h("div", { className: "approvals", ariaLive: "polite" });
   const show = list(element, (/** @type {ApprovalInfo} */ approval) => {
-    const { id, sessionKey, person, command, expiresAt } = approval;
+    const { id, sessionKey, person, command, file, expiresAt } = approval;
     const problem = h("p", "problem");
     const decide = (/** @type {boolean} */ allow) => () =>
       gateway
@@ -29,7 +29,7 @@ export function approvals(context, key) {
     return h(
       "div",
       { className: "approval", role: "group", ariaLabel: "Approval" },
-      h("h2", {}, "Run this command?"),
+      h("h2", {}, file ? `Change the instructions in ${file}?` : "Run this command?"),
       !key && h("small", "clip", `For ${person} in `, origin),
       h(
         "pre",

@@ -69,6 +69,7 @@ export type ApprovalInfo = {
   sessionKey: string;
   person: string;
   command: string;
+  file?: string;
   expiresAt: number;
 };
 
@@ -181,6 +182,8 @@ export type DaemonStatus = {
   sessions: number;
   running: number;
   clients: number;
+  configProblem?: string;
+  mcpProblems: Array<string>;
 };
 
 export type DecideApproval = {

@@ -40,6 +40,10 @@ pub fn route(config: &Config, origin: &Origin, former: Option<&str>) -> Route {
             true,
         ),
         (ChatKind::Direct, DmScope::Main) => ("main".into(), true),
+        (ChatKind::Direct, DmScope::PerAccountChannelPeer) => {
+            let peer = with_topic(&sender.id, topic);
+            (format!("{}:{}:direct:{peer}", account.channel, account.id), false)
+        }
         (ChatKind::Direct, DmScope::PerChannelPeer) if link.is_none() => {
             (format!("{}:direct:{}", account.channel, with_topic(&sender.id, topic)), false)
         }

@@ -115,9 +115,10 @@ async fn ask(
     editor: &EditorConnection,
 ) -> Result<bool, Error> {
     let (call, command) = (approval.id.clone(), approval.command.clone());
-    let question = ToolCall::new(call.clone(), command.clone()).kind(ToolKind::Execute);
+    let kind = if approval.file.is_some() { ToolKind::Edit } else { ToolKind::Execute };
+    let question = ToolCall::new(call.clone(), command.clone()).kind(kind);
     send_update(editor, session, SessionUpdate::ToolCall(question))?;
-    let fields = ToolCallUpdateFields::new().kind(ToolKind::Execute).title(command);
+    let fields = ToolCallUpdateFields::new().kind(kind).title(command);
     let choices = vec![
         PermissionOption::new("allow", "Allow", PermissionOptionKind::AllowOnce),
         PermissionOption::new("deny", "Deny", PermissionOptionKind::RejectOnce),

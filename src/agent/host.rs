@@ -37,8 +37,8 @@ pub trait TurnHost: Send + Sync {
     /// Stores that the history and the saved steps have lost their raw blocks.
     async fn drop_raw_blocks(&self) -> Result<(), Abandoned>;
 
-    /// Asks an owner whether `command` may run, and waits for the answer or for its expiry.
-    async fn request_approval(&self, command: &str) -> Result<ApprovalDecision, Abandoned>;
+    /// Asks an owner to allow `request`, and waits for the answer or for its expiry.
+    async fn request_approval(&self, request: ApprovalRequest<'_>) -> Result<ApprovalDecision, Abandoned>;
 }
 
 /// Something that happens between the question and the answer.
@@ -71,6 +71,15 @@ pub struct ToolUse {
     pub explanation: Text,
     /// The raw command or argument, where that says more than the explanation.
     pub raw: Option<String>,
+}
+
+/// A command, or a change to an instruction file, that needs an owner's approval.
+#[derive(Clone, Copy, Debug)]
+pub struct ApprovalRequest<'a> {
+    /// The whole command, or the change as a unified diff.
+    pub text: &'a str,
+    /// The name of the instruction file, for a change.
+    pub file: Option<&'a str>,
 }
 
 /// An owner's answer to [`TurnHost::request_approval`].

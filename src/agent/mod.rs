@@ -4,6 +4,7 @@
 mod compaction;
 mod grade;
 mod host;
+mod instructions;
 mod mcp;
 mod memory;
 mod model_call;
@@ -22,7 +23,9 @@ mod turn;
 
 use std::sync::{Arc, atomic::AtomicUsize};
 
-pub use host::{Abandoned, ApprovalDecision, ToolUse, TurnEvent, TurnHost};
+pub use host::{Abandoned, ApprovalDecision, ApprovalRequest, ToolUse, TurnEvent, TurnHost};
+pub(crate) use instructions::HEARTBEAT_FILE;
+pub use memory::distribute_notes;
 pub use plugin::{Plugin, Scope};
 pub(crate) use policy::names_a_tool;
 pub use schema::tool_spec;
@@ -47,25 +50,31 @@ pub struct AgentRunner {
     providers: Providers,
     store: Arc<dyn Store>,
     plugins: Vec<Arc<dyn Plugin>>,
+    /// Those of `plugins` that are MCP servers.
+    mcp_servers: Vec<Arc<mcp::McpPlugin>>,
     policy: policy::ToolPolicy,
     prompts: prompt::PromptCache,
     max_steps: usize,
 }
 
 impl AgentRunner {
-    /// Sets up the tools and plugins. `store` keeps their values, such as notes.
+    /// Sets up the tools and plugins. `store` keeps their values, such as notes. MCP servers whose
+    /// keys have not changed are taken over from the `previous` runner.
     pub fn new(
         tools: &ToolsConfig,
         mcp: &McpConfig,
         store: Arc<dyn Store>,
+        previous: Option<&Self>,
     ) -> Result<Self, ConfigError> {
         let mut plugins: Vec<Arc<dyn Plugin>> =
             vec![Arc::new(tools::BuiltInTools::new(tools)), Arc::new(memory::ActiveMemory::new())];
-        plugins.extend(mcp::plugins(mcp)?);
+        let mcp_servers = mcp::plugins(mcp, previous.map_or(&[], |runner| &runner.mcp_servers))?;
+        plugins.extend(mcp_servers.iter().map(|server| server.clone() as Arc<dyn Plugin>));
         Ok(Self {
             providers: Providers::default(),
             store,
             plugins,
+            mcp_servers,
             policy: policy::ToolPolicy::new(tools),
             prompts: prompt::PromptCache::default(),
             max_steps: tools.max_steps.get(),
@@ -74,7 +83,12 @@ impl AgentRunner {
 
     /// Returns the error that [`AgentRunner::new`] would, without needing a store.
     pub fn check(mcp: &McpConfig) -> Result<(), ConfigError> {
-        mcp::plugins(mcp).map(drop)
+        mcp::plugins(mcp, &[]).map(drop)
+    }
+
+    /// The name of each MCP server that is not available, with the cause.
+    pub fn mcp_failures(&self) -> impl Iterator<Item = (&str, String)> {
+        self.mcp_servers.iter().filter_map(|server| server.failure())
     }
 
     /// Adds `plugins` after the built-in ones.

@@ -54,7 +54,7 @@ pub(super) async fn call(
                 tracing::warn!(model = %turn.model.id, "trying a fallback: {cause}");
                 first_error = earlier.or(Some(cause));
                 turn.model = turn.fallbacks.remove(0);
-                turn.level = turn.model.profile.remap(asked).level;
+                turn.level = turn.model.profile.remap_within(asked, turn.ceiling).level;
             }
             (Err(TurnError::Model(cause)), Some(first)) if cause != first => {
                 return Err(TurnError::Model(text::no_fallback_answered(first, cause)));

@@ -33,7 +33,7 @@ pub struct Turn {
     pub models: Arc<Models>,
     /// The model to ask.
     pub model: Arc<Model>,
-    /// The models to ask next, if it fails.
+    /// The models to ask next, if it fails. Each has a level within `ceiling`.
     pub fallbacks: Vec<Arc<Model>>,
     /// A level that the model offers.
     pub level: Level,

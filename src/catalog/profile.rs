@@ -94,6 +94,28 @@ impl Profile {
         let level = level.remap(self.offers.iter().map(|offer| offer.level));
         self.accept(level).unwrap_or(&self.offers[0])
     }
+
+    pub fn lowest(&self) -> &Offer {
+        self.remap(Level::Off)
+    }
+
+    /// Whether the model has a level at or below `cap`.
+    pub fn fits(&self, cap: Option<Level>) -> bool {
+        self.lowest().level.is_within(cap)
+    }
+
+    /// The levels up to `cap`, or only the lowest one if the model does not fit.
+    pub fn offers_within(&self, cap: Option<Level>) -> impl Iterator<Item = &Offer> + Clone {
+        let lowest = self.lowest().level;
+        self.offers.iter().filter(move |offer| offer.level == lowest || offer.level.is_within(cap))
+    }
+
+    /// Like [`Profile::remap`], among [`Profile::offers_within`]. Every automatic choice of a level
+    /// for a person's turn must go through this.
+    pub fn remap_within(&self, level: Level, cap: Option<Level>) -> &Offer {
+        let allowed = self.offers_within(cap).map(|offer| offer.level);
+        self.remap(self.remap(level).level.remap(allowed))
+    }
 }
 
 impl Offer {

@@ -45,10 +45,12 @@ async fn check(format: Format, load_context: &LoadContext) -> anyhow::Result<()>
         .iter()
         .map(|agent| (&agent.id, agent.model.value.as_ref().map(|model| model.id.to_string())));
     let bots: Vec<_> = config.bots.iter().map(|bot| bot.account.to_string()).collect();
+    let warnings = setup::cap_warnings(&config).into_iter();
+    let warnings: Vec<_> = warnings.map(|(key, text)| format!("{key}: {text}")).collect();
     if format.json {
         let agents: Vec<_> =
             agents.map(|(id, model)| json!({ "id": id, "model": model })).collect();
-        let summary = json!({ "ok": true, "file": file, "agents": agents, "bots": bots });
+        let summary = json!({ "ok": true, "file": file, "agents": agents, "bots": bots, "warnings": warnings });
         return Ok(output::json(&summary)?);
     }
     match file {
@@ -58,5 +60,6 @@ async fn check(format: Format, load_context: &LoadContext) -> anyhow::Result<()>
     for (id, model) in agents {
         say(format_args!("Agent {id}: {}", model.as_deref().unwrap_or("no model")))?;
     }
-    Ok(bots.iter().try_for_each(|bot| say(format_args!("Bot {bot}")))?)
+    bots.iter().try_for_each(|bot| say(format_args!("Bot {bot}")))?;
+    Ok(warnings.iter().try_for_each(|warning| say(format_args!("Warning: {warning}")))?)
 }

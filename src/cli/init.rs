@@ -69,21 +69,33 @@ impl Interview<'_> {
     /// Chooses the model. Asks again until the model responds.
     async fn model(&mut self, mut given: InitialConfig) -> anyhow::Result<InitialConfig> {
         loop {
-            let Some(initial) = self.fill_model(std::mem::take(&mut given))? else {
+            let Some(mut initial) = self.fill_model(std::mem::take(&mut given))? else {
                 remark(
                     "No model was chosen. To get one, set a provider's API key variable or start Ollama.",
                 );
                 return Ok(InitialConfig::default());
             };
-            let alone = self.alone(None);
-            let tried = match self.check {
-                true => {
-                    initial.check_model(&alone).await.inspect(|()| remark("The model answers."))
+            loop {
+                let alone = self.alone(None);
+                let tried = match self.check {
+                    true => {
+                        initial.check_model(&alone).await.inspect(|()| remark("The model answers."))
+                    }
+                    false => initial.config(&alone).await.map(drop),
+                };
+                if self.accept(tried)? {
+                    return Ok(initial);
                 }
-                false => initial.config(&alone).await.map(drop),
-            };
-            if self.accept(tried)? {
-                return Ok(initial);
+                // Providers report a wrong key in many ways, and the next thing that a person pastes
+                // is likely another key. So after any failure, the next question is a hidden one.
+                if !initial.takes_key() {
+                    break;
+                }
+                remark("Enter the key again, or nothing to choose another provider or model.");
+                initial.api_key = self.ask(None, "API key", None, true)?;
+                if initial.api_key.is_none() {
+                    break;
+                }
             }
         }
     }
@@ -110,7 +122,7 @@ impl Interview<'_> {
                 None,
             )?;
         }
-        if vendor.is_none_or(|vendor| !vendor.keyless && vendor.program.is_none()) {
+        if initial.takes_key() {
             let variables = vendor.iter().flat_map(|vendor| &vendor.keys).map(String::as_str);
             initial.api_key = self.secret(initial.api_key, "API key", variables)?;
         }

@@ -53,9 +53,13 @@ pub(super) async fn follow(reply: &mut ReplyReader, live: bool) -> anyhow::Resul
 /// Only a person at a terminal can allow a command, because a piped line could be mistaken for yes.
 fn ask(approval: &ApprovalInfo) -> anyhow::Result<bool> {
     let command: Vec<_> = approval.command.lines().map(|line| format!("  | {line}")).collect();
-    remark(format_args!("The model wants to run:\n{}", command.join("\n")));
+    let (action, hint) = match &approval.file {
+        Some(file) => (format!("change {file}"), ""),
+        None => ("run".into(), " tools.exec.allowlist can allow it."),
+    };
+    remark(format_args!("The model wants to {action}:\n{}", command.join("\n")));
     if !io::stdin().is_terminal() {
-        remark("Denied, since there is no terminal to ask. tools.exec.allowlist can allow it.");
+        remark(format_args!("Denied, since there is no terminal to ask.{hint}"));
         return Ok(false);
     }
     let answer = LinePrompt::new()?.ask("Allow it? [y/N] ", false)?.unwrap_or_default();

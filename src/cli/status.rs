@@ -36,6 +36,10 @@ fn show_status(status: &DaemonStatus) -> io::Result<()> {
     say(format_args!("Agents    {}", status.agents.join(", ")))?;
     say(format_args!("Sessions  {sessions}, {running} running"))?;
     say(format_args!("Store     {}{}", health.store.kind, problem_suffix(&health.store.problem)))?;
+    if let Some(problem) = &status.config_problem {
+        say(format_args!("Config    rejected, so the old one is in force: {problem}"))?;
+    }
+    status.mcp_problems.iter().try_for_each(|problem| say(format_args!("MCP       {problem}")))?;
     health.channels.iter().try_for_each(|bot| {
         let name = bot.name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
         let (channel, account, state) = (&bot.channel, &bot.account, bot.state);

@@ -5,6 +5,7 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use schemars::JsonSchema;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
+use sha2::{Digest, Sha256};
 use url::Url;
 
 use super::ConfigError;
@@ -52,7 +53,7 @@ impl TryFrom<String> for Bind {
 
 /// The tokens with which clients authenticate.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct AuthConfig {
     /// How clients authenticate.
     pub mode: Option<AuthMode>,
@@ -61,6 +62,9 @@ pub struct AuthConfig {
     pub token: Option<SecretString>,
     /// More tokens, each with its own scopes.
     pub tokens: Vec<ScopedToken>,
+    /// A token that opens only `/metrics` and the details of `/healthz`, for monitoring.
+    #[schemars(with = "Option<String>")]
+    pub metrics_token: Option<SecretString>,
 }
 
 keyword_enum! {
@@ -80,6 +84,21 @@ pub struct ScopedToken {
     pub token: SecretString,
     /// The scopes that the token grants.
     pub scopes: Vec<OperatorScope>,
+    /// The name under which its client's notes and budget are kept. The default is derived from the
+    /// token, and `/whoami` shows it.
+    pub id: Option<String>,
+}
+
+impl ScopedToken {
+    /// The id of the token that has every scope, when a client asks for fewer.
+    pub const MAIN_ID: &str = "main";
+
+    pub fn id(&self) -> String {
+        self.id.clone().unwrap_or_else(|| {
+            let digest = Sha256::digest(self.token.expose_secret().trim());
+            digest[..4].iter().map(|byte| format!("{byte:02x}")).collect()
+        })
+    }
 }
 
 /// The web page.
@@ -129,6 +148,7 @@ impl GatewayConfig {
         if let Some(token) = self.token() {
             check_token("gateway.auth.token", token, ip)?;
         }
+        let mut ids = vec![ScopedToken::MAIN_ID.to_owned()];
         for (index, scoped) in self.auth.tokens.iter().enumerate() {
             let path = |key: &str| format!("gateway.auth.tokens[{index}].{key}");
             let token = scoped.token.expose_secret().trim();
@@ -139,19 +159,37 @@ impl GatewayConfig {
             if scoped.scopes.is_empty() {
                 return Err(ConfigError::new(path("scopes"), "is empty; try operator.read"));
             }
+            let id = scoped.id();
+            let is_plain = id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+            if !is_plain || !(1..=64).contains(&id.len()) || ids.contains(&id) {
+                let rule = "must be 1 to 64 letters, digits, - and _, and be neither `main` nor another token's id";
+                return Err(ConfigError::new(path("id"), rule));
+            }
+            ids.push(id);
             earlier.push(token);
+        }
+        if let Some(token) = &self.auth.metrics_token {
+            let (path, token) = ("gateway.auth.metricsToken", token.expose_secret().trim());
+            check_token(path, token, ip)?;
+            if earlier.contains(&token) {
+                return Err(ConfigError::new(path, "is the same as another token"));
+            }
         }
         Ok(())
     }
 }
 
+/// Whether `token` is long and varied enough for a gateway that other machines can reach.
+pub fn is_strong(token: &str) -> bool {
+    let variety = token.chars().collect::<std::collections::BTreeSet<_>>().len();
+    token.chars().count() >= MIN_TOKEN_LENGTH && variety >= MIN_DISTINCT_CHARS
+}
+
 /// Refuses the token at `path` if it is empty, or too weak for listening on `ip`.
 pub fn check_token(path: &str, token: &str, ip: IpAddr) -> Result<(), ConfigError> {
-    let variety = token.chars().collect::<std::collections::BTreeSet<_>>().len();
-    let weak = token.chars().count() < MIN_TOKEN_LENGTH || variety < MIN_DISTINCT_CHARS;
     let problem = if token.is_empty() {
         "is empty".into()
-    } else if weak && !ip.is_loopback() {
+    } else if !is_strong(token) && !ip.is_loopback() {
         format!(
             "is too weak for a gateway that other machines can reach; it needs {MIN_TOKEN_LENGTH} \
              characters or more, {MIN_DISTINCT_CHARS} of them different, as from `openssl rand -hex 24`"

@@ -165,6 +165,8 @@ keyword_enum! {
     pub enum DmScope {
         /// One sender on one channel.
         PerChannelPeer = "per-channel-peer",
+        /// One sender with one bot, even if the sender's ids are linked.
+        PerAccountChannelPeer = "per-account-channel-peer",
         /// One sender, on whichever channel.
         PerPeer = "per-peer",
         /// Everyone: all direct chats share one history.

@@ -1,10 +1,10 @@
 //! The keys that govern tools, MCP servers and plugins.
 
-use std::{num::NonZero, path::PathBuf};
+use std::{collections::BTreeMap, num::NonZero, path::PathBuf};
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
-use secrecy::SecretString;
+use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 
 use crate::keyword::keyword_enum;
@@ -52,7 +52,7 @@ pub struct ExecConfig {
     /// After how many seconds a command is ended. The default is 120.
     pub timeout_sec: NonZero<u32>,
     /// Variables for commands, which inherit only a few harmless ones such as `PATH` and `HOME`.
-    #[schemars(with = "std::collections::BTreeMap<String, String>")]
+    #[schemars(with = "BTreeMap<String, String>")]
     pub env: IndexMap<String, SecretString>,
 }
 
@@ -101,7 +101,7 @@ impl Default for SubagentsConfig {
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct McpConfig {
     /// The servers by name. Their tools are called `<name>__<tool>`.
-    #[schemars(with = "std::collections::BTreeMap<String, McpServer>")]
+    #[schemars(with = "BTreeMap<String, McpServer>")]
     pub servers: IndexMap<String, McpServer>,
 }
 
@@ -116,7 +116,7 @@ pub struct McpServer {
     /// The program's arguments.
     pub args: Vec<String>,
     /// Variables for the program, which inherits only a few harmless ones.
-    #[schemars(with = "std::collections::BTreeMap<String, String>")]
+    #[schemars(with = "BTreeMap<String, String>")]
     pub env: IndexMap<String, SecretString>,
     /// The folder that the program starts in.
     pub cwd: Option<PathBuf>,
@@ -124,7 +124,7 @@ pub struct McpServer {
     #[schemars(with = "Option<String>")]
     pub url: Option<SecretString>,
     /// Headers for each request to `url`, such as `Authorization`.
-    #[schemars(with = "std::collections::BTreeMap<String, String>")]
+    #[schemars(with = "BTreeMap<String, String>")]
     pub headers: IndexMap<String, SecretString>,
     /// How the server is reached. It follows from `command` or `url`, and may be left out.
     #[serde(alias = "type")]
@@ -149,6 +149,21 @@ impl Default for McpServer {
             connection_timeout_ms: const { NonZero::new(30_000).unwrap() },
             request_timeout_ms: const { NonZero::new(120_000).unwrap() },
         }
+    }
+}
+
+/// Written out because secrets do not implement it.
+impl PartialEq for McpServer {
+    fn eq(&self, other: &Self) -> bool {
+        fn exposed(table: &IndexMap<String, SecretString>) -> BTreeMap<&String, &str> {
+            table.iter().map(|(name, value)| (name, value.expose_secret())).collect()
+        }
+        let [own, other] = [self, other].map(|server| {
+            let Self { enabled, command, args, env, cwd, url, headers, transport, connection_timeout_ms, request_timeout_ms } = server;
+            let secrets = (exposed(env), url.as_ref().map(|url| url.expose_secret()), exposed(headers));
+            (enabled, command, args, cwd, transport, connection_timeout_ms, request_timeout_ms, secrets)
+        });
+        own == other
     }
 }
 

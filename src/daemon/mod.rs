@@ -44,7 +44,7 @@ pub async fn run(named: Option<PathBuf>, plugins: Vec<Arc<dyn Plugin>>) -> anyho
             loaded = configs.next() => loaded,
         };
         if let Err(error) = loaded.and_then(|new| daemon.reconfigure(new, configs.load_context())) {
-            tracing::error!("the config was not reloaded, and the old one stays: {error}");
+            daemon.reject_config(&error);
         }
     }
     tracing::info!("shutting down");

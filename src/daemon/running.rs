@@ -7,12 +7,13 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::{bots::BotTasks, open_store, welcome};
 use crate::{
-    agent::{AgentRunner, Plugin},
+    agent::{AgentRunner, Plugin, distribute_notes},
     config::{Config, ConfigError, LoadContext},
     engine::{BotHandle, ConfigSnapshot, Engine},
-    gateway::{Authenticator, Gateway, Listener},
+    gateway::{Authenticator, CLIENT_PREFIX, Gateway, Listener},
     scheduler::{Scheduler, cron_plugin},
-    store::table::Tables,
+    store::{StoreError, table::Tables},
+    text,
 };
 
 pub(super) struct Daemon {
@@ -51,7 +52,8 @@ impl Daemon {
         plugins.push(cron_plugin(&tables));
         let authenticator =
             Authenticator::new(&config.gateway, startup.address.ip(), &context.state)?;
-        let snapshot = snapshot(config, handles, &tables, &plugins)?;
+        let snapshot = snapshot(config, handles, &tables, &plugins, None)?;
+        distribute_shared_notes(&snapshot.config, &authenticator, &tables).await?;
         let listener = Listener::bind(startup.address, &context.state).await?;
         let engine = Engine::start(tables, snapshot);
         let scheduler = Scheduler::new(&engine);
@@ -73,7 +75,8 @@ impl Daemon {
         let authenticator =
             Authenticator::new(&config.gateway, self.startup.address.ip(), &context.state)?;
         let handles = self.bots.open(&config)?;
-        self.engine.config.replace(snapshot(config, handles, &self.engine.tables, &self.plugins)?);
+        let (engine, previous) = (&self.engine, self.engine.config.snapshot().agent.clone());
+        engine.config.replace(snapshot(config, handles, &engine.tables, &self.plugins, Some(&previous))?);
         self.bots.sync(&self.engine);
         self.gateway.reconfigure(authenticator);
         if wanted.store_url != self.startup.store_url {
@@ -86,6 +89,20 @@ impl Daemon {
         Ok(())
     }
 
+    /// Reports a config that was not applied. The owners hear of each problem once.
+    pub(super) fn reject_config(&self, error: &ConfigError) {
+        tracing::error!("the config was not reloaded, and the old one stays: {error}");
+        if self.gateway.set_config_problem(error) {
+            let (engine, notice) = (self.engine.clone(), text::config_rejected(error.to_string()));
+            // A store that hangs must not hold up the next reload or a shutdown.
+            tokio::spawn(async move {
+                if let Err(error) = engine.owner_notices.send(notice).await {
+                    tracing::warn!("the owners were not told about the rejected config: {error}");
+                }
+            });
+        }
+    }
+
     pub(super) async fn shut_down(self) {
         self.gateway.stop_listening();
         drop((self.bots, self.scheduler_task));
@@ -95,13 +112,27 @@ impl Daemon {
     }
 }
 
+/// A store may have notes that all clients without the admin scope shared. Each token that could
+/// read them gets a copy.
+async fn distribute_shared_notes(
+    config: &Config,
+    authenticator: &Authenticator,
+    tables: &Tables,
+) -> Result<(), StoreError> {
+    for agent in &config.agents {
+        distribute_notes(&**tables.store(), &agent.id, CLIENT_PREFIX, &authenticator.writers()).await?;
+    }
+    Ok(())
+}
+
 fn snapshot(
     config: Config,
     bots: Vec<Arc<BotHandle>>,
     tables: &Tables,
     plugins: &[Arc<dyn Plugin>],
+    previous: Option<&AgentRunner>,
 ) -> Result<ConfigSnapshot, ConfigError> {
-    let agent = AgentRunner::new(&config.tools, &config.mcp, tables.store().clone())?;
+    let agent = AgentRunner::new(&config.tools, &config.mcp, tables.store().clone(), previous)?;
     let agent = Arc::new(agent.with_plugins(plugins.to_vec()));
     Ok(ConfigSnapshot { config: Arc::new(config), agent, bots })
 }

@@ -16,6 +16,7 @@ mod events;
 mod ingress;
 mod moved_chats;
 mod outbox;
+mod owner_notices;
 mod pairing;
 mod rate_limit;
 mod request;
@@ -34,6 +35,7 @@ pub use bot::BotHandle;
 pub use events::{DeltaKind, EventBus, EventKind, SessionEvent};
 pub use ingress::Ingress;
 pub use outbox::draft_id;
+pub use owner_notices::OwnerNotices;
 pub use pairing::PairingService;
 pub use request::{Request, RequestBody, RequestOutcome};
 pub use session::{SessionReader, SessionView, SessionViews, Transcript};
@@ -62,6 +64,7 @@ pub struct Engine {
     pub events: EventBus,
     pub people: People,
     pub pairing: PairingService,
+    pub owner_notices: OwnerNotices,
     pub approvals: Approvals,
     pub tokens: TokenCounters,
     pub turn_slots: Arc<TurnSlots>,
@@ -113,6 +116,7 @@ impl Engine {
             people: people.clone(),
             outbox: outbox.clone(),
         };
+        let owner_notices = OwnerNotices { config: config.clone(), owners: people.owners.clone(), outbox: outbox.clone() };
         shutdown.spawn_background(workers.follow_store(tables.clone()));
         shutdown.spawn_background(tokens.clone().clean_up_daily());
         Arc::new(Self {
@@ -123,6 +127,7 @@ impl Engine {
             events,
             people,
             pairing,
+            owner_notices,
             approvals,
             tokens,
             turn_slots,

@@ -16,17 +16,37 @@ use super::Gateway;
 use crate::{
     config::{
         ConfigError,
-        gateway::{GatewayConfig, check_token},
+        gateway::{GatewayConfig, ScopedToken, check_token, is_strong},
     },
     protocol::{ErrorCode, GatewayError, OperatorScope, TOKEN_FILE},
 };
 
 const GENERATED_TOKEN_LENGTH: usize = 40;
 
+/// A client without the admin scope acts as this person, followed by a colon and its token's id.
+pub const CLIENT_PREFIX: &str = "gateway:client";
+
+/// What a valid token grants.
+#[derive(Clone, PartialEq, Eq)]
+pub(super) struct TokenGrant {
+    /// The widest scope. The metrics token has none.
+    pub(super) scope: Option<OperatorScope>,
+    /// Who its client is while it lacks the admin scope.
+    pub(super) person: String,
+}
+
+impl TokenGrant {
+    fn new(scope: Option<OperatorScope>, id: &str) -> Self {
+        Self { scope, person: format!("{CLIENT_PREFIX}:{id}") }
+    }
+}
+
 /// Checks tokens and origins against one version of the config.
 pub struct Authenticator {
     /// The admin token comes first.
-    tokens: Vec<(SecretString, OperatorScope)>,
+    tokens: Vec<(SecretString, TokenGrant)>,
+    /// Grants what the admin token does. It comes from the listener, not from the config.
+    pub(super) local_token: Option<SecretString>,
     origins: Vec<String>,
     loopback: bool,
 }
@@ -46,12 +66,16 @@ impl Authenticator {
                 token.into()
             }
         };
-        let scoped = config.auth.tokens.iter().filter_map(|scoped| {
-            Some((scoped.token.expose_secret().trim().into(), *scoped.scopes.iter().max()?))
+        let scoped = config.auth.tokens.iter().map(|scoped| {
+            (&scoped.token, TokenGrant::new(scoped.scopes.iter().copied().max(), &scoped.id()))
         });
+        let metrics = config.auth.metrics_token.iter().map(|token| (token, TokenGrant::new(None, "")));
+        let others = scoped.chain(metrics).map(|(token, grant)| (token.expose_secret().trim().into(), grant));
+        let admin = TokenGrant::new(Some(OperatorScope::Admin), ScopedToken::MAIN_ID);
         let origins = &config.control_ui.allowed_origins;
         Ok(Self {
-            tokens: [(main, OperatorScope::Admin)].into_iter().chain(scoped).collect(),
+            tokens: [(main, admin)].into_iter().chain(others).collect(),
+            local_token: None,
             origins: origins.iter().map(|origin| origin.0.clone()).collect(),
             loopback: ip.is_loopback(),
         })
@@ -62,12 +86,21 @@ impl Authenticator {
         &self.tokens[0].0
     }
 
-    /// The widest scope that `presented` grants, or `None` if it is not a valid token.
-    pub(super) fn scope_of(&self, presented: &str) -> Option<OperatorScope> {
-        let matching = self.tokens.iter().filter(|(token, _)| {
+    /// The people that clients with the write scope can be.
+    pub fn writers(&self) -> Vec<&str> {
+        let grants = self.tokens.iter().map(|(_, grant)| grant);
+        let writers = grants.filter(|grant| grant.scope >= Some(OperatorScope::Write));
+        writers.map(|grant| grant.person.as_str()).collect()
+    }
+
+    /// What `presented` grants, or `None` if it is not a valid token.
+    pub(super) fn grant_of(&self, presented: &str) -> Option<TokenGrant> {
+        let local = self.local_token.iter().map(|token| (token, &self.tokens[0].1));
+        let tokens = self.tokens.iter().map(|(token, grant)| (token, grant)).chain(local);
+        let matching = tokens.filter(|(token, _)| {
             token.expose_secret().as_bytes().ct_eq(presented.trim().as_bytes()).into()
         });
-        matching.map(|(_, scope)| *scope).max()
+        matching.map(|(_, grant)| grant).max_by_key(|grant| grant.scope).cloned()
     }
 
     /// Whether `page` may open a socket.
@@ -91,15 +124,19 @@ pub(super) struct PageOrigin {
 }
 
 impl Gateway {
-    /// Checks the token from `peer`, subject to the rate limit, and returns its widest scope.
+    /// Checks the token from `peer`, subject to the rate limit, and returns what it grants.
     pub(super) fn log_in(
         &self,
         peer: IpAddr,
         presented: &str,
-    ) -> Result<OperatorScope, GatewayError> {
-        let check = || self.auth.borrow().scope_of(presented);
-        let error = match self.login_limiter.attempt(peer, presented, check) {
-            Ok(Some(scope)) => return Ok(scope),
+    ) -> Result<TokenGrant, GatewayError> {
+        let grant = self.auth.borrow().grant_of(presented);
+        // A strong token cannot be guessed at any rate, so other people's failures do not lock it out.
+        if let Some(grant) = grant.as_ref().filter(|_| is_strong(presented.trim())) {
+            return Ok(grant.clone());
+        }
+        let error = match self.login_limiter.attempt(peer, presented, || grant) {
+            Ok(Some(grant)) => return Ok(grant),
             Ok(None) => GatewayError::new(
                 ErrorCode::Unauthorized,
                 "the token is missing or wrong; `thinkd open` gives the address with the token",
@@ -123,9 +160,13 @@ fn load_or_generate_token(state: &Path) -> io::Result<String> {
         Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
         _ => {}
     }
-    let token = Alphanumeric.sample_string(&mut rand::rng(), GENERATED_TOKEN_LENGTH);
+    let token = generate_token();
     write_private(state, TOKEN_FILE, &token)?;
     Ok(token)
+}
+
+pub(super) fn generate_token() -> String {
+    Alphanumeric.sample_string(&mut rand::rng(), GENERATED_TOKEN_LENGTH)
 }
 
 /// Atomically writes a one-line file that only this user can read.

@@ -18,10 +18,11 @@ use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,
 };
+use secrecy::{ExposeSecret, SecretString};
 use tokio::{net::TcpListener, sync::Semaphore, time::timeout};
 
-use super::{CLIENT_TIMEOUT, auth::write_private};
-use crate::{config::ConfigError, protocol::ADDRESS_FILE};
+use super::{CLIENT_TIMEOUT, auth::{generate_token, write_private}};
+use crate::{config::ConfigError, protocol::{ADDRESS_FILE, LOCAL_TOKEN_FILE}};
 
 /// How many HTTP connections may be open. Those upgraded to WebSockets do not count.
 const MAX_CONNECTIONS: usize = 1024;
@@ -30,15 +31,18 @@ const CONNECTION_LIFETIME: Duration = Duration::from_secs(60);
 /// The size limit for a request's line and headers.
 const MAX_HEADER_BYTES: usize = 32 << 10;
 
-/// The gateway's bound port. While it exists, a file in the state folder holds its address.
+/// The gateway's bound port. While it exists, files in the state folder hold its address and its
+/// local token.
 pub struct Listener {
     tcp: TcpListener,
     bound: SocketAddr,
-    file: PathBuf,
+    state: PathBuf,
+    /// See [`LOCAL_TOKEN_FILE`].
+    pub(super) local_token: SecretString,
 }
 
 impl Listener {
-    /// Binds `address` and writes the address file.
+    /// Binds `address` and writes both files.
     pub async fn bind(address: SocketAddr, state: &Path) -> Result<Self, ConfigError> {
         let bind_error = |error: io::Error| {
             let unknown = error.kind() == io::ErrorKind::AddrNotAvailable;
@@ -47,9 +51,12 @@ impl Listener {
         };
         let tcp = TcpListener::bind(address).await.map_err(bind_error)?;
         let bound = tcp.local_addr().map_err(bind_error)?;
-        let listener = Self { tcp, bound, file: state.join(ADDRESS_FILE) };
-        write_private(state, ADDRESS_FILE, &format!("ws://{}/", listener.reachable()))
-            .map_err(|error| ConfigError::new(listener.file.display().to_string(), error))?;
+        let listener = Self { tcp, bound, state: state.into(), local_token: generate_token().into() };
+        let url = format!("ws://{}/", listener.reachable());
+        for (name, line) in [(LOCAL_TOKEN_FILE, listener.local_token.expose_secret()), (ADDRESS_FILE, &url)] {
+            write_private(state, name, line)
+                .map_err(|error| ConfigError::new(state.join(name).display().to_string(), error))?;
+        }
         Ok(listener)
     }
 
@@ -99,6 +106,8 @@ impl Listener {
 
 impl Drop for Listener {
     fn drop(&mut self) {
-        let _ = std::fs::remove_file(&self.file);
+        for name in [ADDRESS_FILE, LOCAL_TOKEN_FILE] {
+            let _ = std::fs::remove_file(self.state.join(name));
+        }
     }
 }

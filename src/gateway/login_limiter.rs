@@ -59,7 +59,7 @@ impl LoginLimiter {
                 hashes.push(hash);
             }
             if hashes.len() == MAX_FAILURES {
-                tracing::warn!(%peer, "too many wrong tokens; its logins are refused for a minute");
+                tracing::warn!(%peer, "too many wrong tokens; it may use only a strong one for a minute");
             }
         }
         Ok(None)

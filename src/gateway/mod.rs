@@ -18,14 +18,16 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use auth::Authenticator;
+pub use auth::{Authenticator, CLIENT_PREFIX};
 pub use listener::Listener;
 pub use methods::links;
+use parking_lot::Mutex;
 use tokio::sync::{Semaphore, watch};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use self::login_limiter::LoginLimiter;
 use crate::{
+    config::ConfigError,
     engine::Engine,
     protocol::{ErrorCode, GatewayError},
     scheduler::Scheduler,
@@ -44,6 +46,8 @@ pub struct Gateway {
     engine: Arc<Engine>,
     scheduler: Scheduler,
     auth: watch::Sender<Authenticator>,
+    /// Why the config file was last rejected, until a valid one is loaded.
+    config_problem: Mutex<Option<ConfigError>>,
     login_limiter: LoginLimiter,
     socket_permits: Arc<Semaphore>,
     sockets: TaskTracker,
@@ -61,15 +65,17 @@ impl Gateway {
     /// Starts serving on `listener` in a background task.
     pub fn start(
         listener: Listener,
-        auth: Authenticator,
+        mut auth: Authenticator,
         engine: Arc<Engine>,
         scheduler: Scheduler,
     ) -> Arc<Self> {
+        auth.local_token = Some(listener.local_token.clone());
         let shared = engine.config.snapshot().config.store.url.is_some();
         let gateway = Arc::new(Self {
             engine,
             scheduler,
             auth: watch::Sender::new(auth),
+            config_problem: Mutex::default(),
             login_limiter: LoginLimiter::default(),
             socket_permits: Arc::new(Semaphore::new(MAX_SOCKETS)),
             sockets: TaskTracker::new(),
@@ -85,8 +91,15 @@ impl Gateway {
     }
 
     /// Applies the tokens and origins of a reloaded config. Open sockets are checked again.
-    pub fn reconfigure(&self, auth: Authenticator) {
+    pub fn reconfigure(&self, mut auth: Authenticator) {
+        *self.config_problem.lock() = None;
+        auth.local_token.clone_from(&self.auth.borrow().local_token);
         self.auth.send_replace(auth);
+    }
+
+    /// Shows `problem` in the status until the next reload. Returns `false` if it is already shown.
+    pub fn set_config_problem(&self, problem: &ConfigError) -> bool {
+        self.config_problem.lock().replace(problem.clone()).as_ref() != Some(problem)
     }
 
     /// Stops accepting connections. Open sockets stay open to receive the last turns' events.

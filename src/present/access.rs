@@ -17,8 +17,8 @@ pub fn pairing_request(person: &Person, name: &str, code: &str) -> Notice {
     }
 }
 
-/// Asks an owner whether a command may run. The command is never truncated here.
-pub fn approval_request(id: &str, person: &str, command: &str, timeout: Duration) -> Notice {
+/// Asks an owner to allow a command, or a diff of the instruction `file`. Neither is truncated here.
+pub fn approval_request(id: &str, person: &str, shown: &str, file: Option<&str>, timeout: Duration) -> Notice {
     let time = match timeout.as_secs() {
         seconds @ 120.. => text::minutes(seconds / 60),
         seconds => text::seconds(seconds),
@@ -26,7 +26,10 @@ pub fn approval_request(id: &str, person: &str, command: &str, timeout: Duration
     let button = |allow, label| ButtonAction::ApprovalDecision(id.into(), allow).button(label);
     let buttons = [button(true, text::button_allow()), button(false, text::button_deny())];
     Notice {
-        text: text::approval_request(person, time, command),
+        text: match file {
+            Some(file) => text::change_approval_request(file, person, time, shown),
+            None => text::approval_request(person, time, shown),
+        },
         buttons: buttons.into_iter().flatten().collect(),
     }
 }

@@ -89,8 +89,12 @@ pub fn caveat(setting: Setting, now: &Resolved) -> Option<Text> {
     }
 }
 
-/// Explains why the level in use is not the one that was asked for, if they differ.
+/// Explains why the level in use is not the one that was asked for, if they differ, or why it is
+/// above the cap.
 pub fn replaced_level(now: &Resolved) -> Option<Text> {
+    if let Some(cap) = now.exceeded_cap() {
+        return Some(text::lowest_level_above_cap(cap.word(), model_name(now), now.offer().label()));
+    }
     let (asked, used) = (now.replaced_level()?.word(), now.offer().label());
     Some(match now.effort.ceiling.filter(|_| now.effort.capped) {
         Some(cap) => text::level_lowered_to_cap(cap.word(), used, asked),
@@ -144,6 +148,7 @@ pub fn refusal(refusal: &Refusal) -> Text {
         RefusalReason::Lacking(Some(model)) => text::model_lacks_level(model.to_string(), value),
         RefusalReason::Lacking(None) => text::level_needs_model(value),
         RefusalReason::Capped(cap) => text::level_capped(cap.word()),
+        RefusalReason::ModelAboveCap(cap) => text::model_above_cap(cap.word(), value),
     };
     Text::join([reason, options(&refusal.options)], " ")
 }

@@ -56,13 +56,13 @@ pub fn status(
 fn fallback(session: &Session, scope: SettingsScope<'_>, now: &Resolved) -> Option<Text> {
     let name = session.last_turn.announced_fallback.as_ref()?;
     let model = scope.agent.fallbacks.iter().find(|model| model.id.to_string() == *name)?;
-    Some(text::status_fallback(name, model.profile.remap(level(session, now)).label()))
+    Some(text::status_fallback(name, model.profile.remap_within(level(session, now), now.effort.ceiling).label()))
 }
 
 /// The current level or, under `auto`, the level that was picked last.
 fn level(session: &Session, now: &Resolved) -> Level {
     let pick = session.last_turn.auto_level.filter(|_| now.effort.asked.value == Thinking::Auto);
-    pick.unwrap_or(now.effort.level)
+    pick.map_or(now.effort.level, |pick| now.profile.remap_within(pick, now.effort.ceiling).level)
 }
 
 fn thinking(session: &Session, now: &Resolved) -> impl Iterator<Item = Text> {
@@ -71,7 +71,7 @@ fn thinking(session: &Session, now: &Resolved) -> impl Iterator<Item = Text> {
             Some(level) => text::status_latest_pick(level.word()),
             None => text::status_no_pick(now.offer().label()),
         });
-    let cap = now.effort.ceiling.filter(|_| !now.effort.capped);
+    let cap = now.effort.ceiling.filter(|_| !now.effort.capped && now.exceeded_cap().is_none());
     [
         Some(line(Setting::Thinking, now)),
         pick,

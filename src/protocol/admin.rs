@@ -113,7 +113,11 @@ pub struct ApprovalInfo {
     pub session_key: String,
     /// The person who requested that turn.
     pub person: String,
+    /// The command or, if there is a `file`, the change as a unified diff.
     pub command: String,
+    /// The instruction file that would change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
     /// When the command is denied if nobody has decided.
     pub expires_at: u64,
 }

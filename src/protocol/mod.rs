@@ -32,6 +32,9 @@ pub const MAX_PAYLOAD: usize = 1 << 20;
 pub const ADDRESS_FILE: &str = "gateway-address";
 /// The file in the state folder that holds the token, unless the config has one.
 pub const TOKEN_FILE: &str = "gateway-token";
+/// The file in the state folder that holds an admin token for as long as the daemon runs. Commands
+/// use it when they cannot read the config.
+pub const LOCAL_TOKEN_FILE: &str = "gateway-local-token";
 
 /// One WebSocket message. `P` is the type of its parameters or payload.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -86,6 +86,12 @@ pub struct DaemonStatus {
     pub running: usize,
     /// The number of open sockets.
     pub clients: usize,
+    /// Why the config file was last rejected, until a valid one is loaded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub config_problem: Option<String>,
+    /// Each MCP server that is not available, as `name: cause`.
+    #[serde(default)]
+    pub mcp_problems: Vec<String>,
 }
 
 /// Requests the models in the `/model` menu.

@@ -8,13 +8,12 @@ use tokio::{fs::File, io::AsyncReadExt};
 
 use super::alert::TOKEN;
 use crate::{
-    config::heartbeat::Heartbeat, directive::ParsedMessage, encoding, engine,
+    agent::HEARTBEAT_FILE as FILE, config::heartbeat::Heartbeat, directive::ParsedMessage, encoding, engine,
     settings::SettingsScope,
 };
 
 /// The most bytes of the file, and of the scratch text.
 pub(super) const MAX_BYTES: usize = 32_000;
-const FILE: &str = "HEARTBEAT.md";
 
 pub(super) struct HeartbeatPrompt {
     pub(super) text: String,

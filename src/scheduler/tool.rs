@@ -3,14 +3,16 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
 
 use super::{Authority, Creator, Job, NewJob, ScheduleError, job_store::JobStore};
 use crate::{
     access::Caller,
-    agent::{Label, Plugin, Scope, Tool, ToolError, Turn, read_arguments},
+    agent::{Label, Plugin, Scope, Tool, ToolError, Turn, read_arguments, tool_spec},
     clock::format_time,
-    config::Zone,
+    config::{Interval, Zone},
     people::{Owners, People},
     provider::ToolSpec,
     store::table::Tables,
@@ -20,8 +22,51 @@ use crate::{
 /// How many unfinished jobs one person may have made through the tool.
 const MAX_JOBS_PER_OWNER: usize = 1000;
 const MAX_JOBS_PER_GUEST: usize = 20;
-/// The arguments that a model may give a new job. It may not choose the job's target.
-const ARGUMENTS: [&str; 8] = ["name", "message", "at", "every", "cron", "tz", "model", "thinking"];
+
+/// A model may not choose a job's target.
+#[derive(Deserialize, JsonSchema)]
+struct CronArguments {
+    action: CronAction,
+    /// What you are told when it is due, e.g. Remind them to call Ana
+    message: Option<String>,
+    /// Once: 2027-03-05T09:00, or a delay like 20m
+    at: Option<String>,
+    /// An interval like 2h
+    #[schemars(with = "Option<String>")]
+    every: Option<Interval>,
+    /// Five fields like 15 7 * * 1
+    cron: Option<String>,
+    /// IANA zone of at or cron
+    #[schemars(with = "Option<String>")]
+    tz: Option<Zone>,
+    name: Option<String>,
+    model: Option<String>,
+    thinking: Option<String>,
+    /// The job to remove
+    id: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+enum CronAction {
+    Add,
+    List,
+    Remove,
+}
+
+impl CronArguments {
+    /// Models often send an empty string for an argument that they do not want.
+    fn read(arguments: &Value) -> Result<Self, ToolError> {
+        let given = arguments.as_object().into_iter().flatten().filter(|(_, value)| *value != "");
+        read_arguments(&given.map(|(name, value)| (name, value.clone())).collect::<Value>())
+    }
+
+    fn into_job(self) -> NewJob {
+        let Self { message, at, every, cron, tz, name, model, thinking, .. } = self;
+        let message = message.unwrap_or_default();
+        NewJob { name, message, at, every, cron, tz, model, thinking, ..NewJob::default() }
+    }
+}
 
 /// The plugin that offers the `cron` tool.
 pub fn cron_plugin(tables: &Tables) -> Arc<dyn Plugin> {
@@ -45,31 +90,16 @@ struct CronTool {
 
 impl CronTool {
     fn new(tables: &Tables) -> Self {
-        let text = |about| json!({ "type": "string", "description": about });
-        let properties = json!({
-            "action": { "type": "string", "enum": ["add", "list", "remove"] },
-            "message": text("What you are told when it is due, e.g. Remind them to call Ana"),
-            "at": text("Once: 2027-03-05T09:00, or a delay like 20m"),
-            "every": text("An interval like 2h"),
-            "cron": text("Five fields like 15 7 * * 1"),
-            "tz": text("IANA zone of at or cron"),
-            "name": { "type": "string" },
-            "model": { "type": "string" },
-            "thinking": { "type": "string" },
-            "id": text("The job to remove"),
-        });
-        let spec = ToolSpec {
-            name: "cron".into(),
-            description: "Reminders and recurring jobs, answered in this chat. To add one, give message and one of at, every and cron.".into(),
-            parameters: json!({ "type": "object", "properties": properties, "required": ["action"] }),
-        };
+        let about = "Reminders and recurring jobs, answered in this chat. To add one, give message \
+            and one of at, every and cron.";
+        let spec = tool_spec::<CronArguments>("cron", about);
         Self { jobs: JobStore::new(tables), owners: People::new(tables).owners, spec }
     }
 
     /// Adds a job for `caller`, who already has `unfinished` ones.
     async fn add(
         &self,
-        arguments: &Value,
+        new: NewJob,
         caller: &Caller,
         agent: &str,
         unfinished: usize,
@@ -80,10 +110,6 @@ impl CronTool {
             let advice = format!("At most {limit} may wait; remove one first.");
             return Err(ToolError::new(text::too_many_jobs(), advice));
         }
-        // Models often send an empty string for an argument that they do not want.
-        let given = ARGUMENTS.iter().map(|name| (*name, arguments[name].clone()));
-        let given: Value = given.filter(|(_, value)| !value.is_null() && *value != "").collect();
-        let new: NewJob = read_arguments(&given)?;
         let is_chat_user = match scheduled {
             true => self.owners.has_identity(&config, &requester.person).await?,
             false => recipient.as_ref().is_some_and(|recipient| recipient.chat.is_some()),
@@ -132,23 +158,23 @@ impl Tool for CronTool {
         jobs.retain(|job| is_made_by(job, turn));
         // A group must not see the jobs that a member made elsewhere.
         let mut visible = jobs.iter().filter(|job| turn.private || is_made_in(job, turn));
-        match arguments["action"].as_str().unwrap_or_default() {
-            "add" => {
+        let arguments = CronArguments::read(arguments)?;
+        match arguments.action {
+            CronAction::Add => {
                 let unfinished = jobs.iter().filter(|job| job.next.is_some()).count();
-                self.add(arguments, &turn.caller, &turn.persona.id, unfinished).await
+                self.add(arguments.into_job(), &turn.caller, &turn.persona.id, unfinished).await
             }
-            "list" => {
+            CronAction::List => {
                 let lines: Vec<_> = visible.map(|job| describe(job, &Zone::default())).collect();
                 Ok(if lines.is_empty() { "No jobs.".into() } else { lines.join("\n") })
             }
-            "remove" => {
+            CronAction::Remove => {
                 let unknown =
                     || ToolError::bad_arguments("id: no job here has it; list them first");
                 let job =
-                    visible.find(|job| arguments["id"] == job.id.as_str()).ok_or_else(unknown)?;
+                    visible.find(|job| arguments.id.as_ref() == Some(&job.id)).ok_or_else(unknown)?;
                 Ok(format!("Removed {:?}.", self.jobs.remove(&job.id).await?.name))
             }
-            _ => Err(ToolError::bad_arguments("action: must be add, list or remove")),
         }
     }
 }

@@ -86,6 +86,8 @@ pub enum RefusalReason {
     Lacking(Option<ModelId>),
     /// The level is above this cap.
     Capped(Level),
+    /// Every level of the model is above this cap.
+    ModelAboveCap(Level),
 }
 
 /// Whether `value` clears `setting` or is one of its keywords. Model names and model-specific level
@@ -145,7 +147,10 @@ impl SettingsScope<'_> {
         let refuse = |reason, options| Refusal { setting, value: value.into(), reason, options };
         let result = match setting {
             Setting::Model => match self.config.models.find(value, self.reach()) {
-                Ok(model) => Ok(model.id.to_string()),
+                Ok(model) => match self.ceiling().filter(|_| !self.allows(&model)) {
+                    Some(cap) => Err(RefusalReason::ModelAboveCap(cap)),
+                    None => Ok(model.id.to_string()),
+                },
                 Err(NoSuchModel::Unknown) => Err(RefusalReason::Unknown),
                 Err(NoSuchModel::Ambiguous(models)) => {
                     let candidates = models.iter().map(ModelId::to_string).collect();

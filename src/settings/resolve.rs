@@ -118,12 +118,14 @@ impl SettingsScope<'_> {
         Resolved::new(model, profile, effort, &layers)
     }
 
-    /// If the stored model is no longer configured, the agent's model is used.
+    /// If the stored model is no longer configured or is above the requester's cap, the agent's
+    /// model is used.
     fn model(&self, overrides: &Overrides) -> Sourced<Option<Arc<Model>>> {
         let stored = overrides
             .model
             .as_ref()
-            .and_then(|name| self.config.models.find(name, Reach::Any).ok());
+            .and_then(|name| self.config.models.find(name, Reach::Any).ok())
+            .filter(|model| self.allows(model));
         match stored {
             Some(model) => Sourced { value: Some(model), source: Source::Session },
             None => self.agent.model.clone(),
@@ -137,16 +139,23 @@ impl SettingsScope<'_> {
         });
         let free = profile.remap(named.unwrap_or(profile.default_level())).level;
         let ceiling = self.ceiling();
-        let level = free.remap(allowed(profile, ceiling).iter().map(|offer| offer.level));
+        let level = profile.remap_within(free, ceiling).level;
         let asked =
             first_set(layers, |layer| layer.thinking, Thinking::Level(profile.default_level()));
         Effort { asked, level, ceiling, capped: level != free }
     }
 
     /// The lower of the chat's cap and the agent's cap. Owners have none.
-    fn ceiling(&self) -> Option<Level> {
+    pub fn ceiling(&self) -> Option<Level> {
         let caps = [self.chat.max, self.agent.own.max.or(self.agent.global.max)];
         caps.into_iter().flatten().min_by_key(|level| level.rank()).filter(|_| !self.owner)
+    }
+
+    /// Whether the requester's cap lets them use `model`. The agent's own model always runs, if need
+    /// be at a lowest level that is above the cap.
+    pub fn allows(&self, model: &Model) -> bool {
+        model.profile.fits(self.ceiling())
+            || self.agent.model.value.as_ref().is_some_and(|own| own.id == model.id)
     }
 
     /// Which models the requester may name.
@@ -163,7 +172,7 @@ impl SettingsScope<'_> {
                     let value = model.id.to_string();
                     Choice { label: model.alias.clone().unwrap_or_else(|| value.clone()), value }
                 };
-                self.config.models.offered().iter().map(choice).collect()
+                self.config.models.offered().iter().filter(|model| self.allows(model)).map(choice).collect()
             }
             Setting::Thinking => {
                 let choice = |offer: &Offer| Choice {
@@ -184,7 +193,7 @@ impl SettingsScope<'_> {
 impl Resolved {
     /// The model's levels that the requester may use.
     pub fn offers(&self) -> Vec<&Offer> {
-        allowed(&self.profile, self.effort.ceiling)
+        self.profile.offers_within(self.effort.ceiling).collect()
     }
 
     /// The model's entry for the effective level.
@@ -197,20 +206,17 @@ impl Resolved {
         (self.fast.source != Source::BuiltIn).then_some(self.fast.value)
     }
 
+    /// The requester's cap, if even the model's lowest level is above it.
+    pub fn exceeded_cap(&self) -> Option<Level> {
+        self.effort.ceiling.filter(|cap| !self.profile.fits(Some(*cap)))
+    }
+
     /// The requested level, if remapping or a cap replaced it.
     pub fn replaced_level(&self) -> Option<Level> {
         let Thinking::Level(asked) = self.effort.asked.value else { return None };
         let meant = self.profile.accept(asked).map(|offer| offer.level);
         (meant != Some(self.effort.level)).then_some(asked)
     }
-}
-
-/// The levels up to `ceiling`. The model's lowest level is always allowed.
-fn allowed(profile: &Profile, ceiling: Option<Level>) -> Vec<&Offer> {
-    let lowest = profile.remap(Level::Off).level;
-    let within =
-        |level: Level| level == lowest || ceiling.is_none_or(|cap| level.rank() <= cap.rank());
-    profile.offers().iter().filter(|offer| within(offer.level)).collect()
 }
 
 /// Returns the value of the first layer that sets `field`, or else `built_in`.

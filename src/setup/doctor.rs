@@ -1,15 +1,15 @@
 //! The checks of `thinkd doctor`. Each finding says how to fix what is wrong.
 
-use std::{collections::BTreeMap, os::unix::fs::PermissionsExt, sync::Arc};
+use std::{os::unix::fs::PermissionsExt, sync::Arc};
 
 use futures_util::future::join_all;
 use serde::Serialize;
 
-use super::{connect_if_up, probe, startable};
+use super::{cap_warnings, caps::chat_defaults, connect_if_up, probe, startable};
 use crate::{
     agent::{BUILT_IN, names_a_tool},
     catalog::{Credential, Model},
-    config::{Bot, Config, LoadContext, RoomConfig, unknown},
+    config::{Bot, Config, LoadContext, unknown},
     daemon::{self, platforms},
     keyword::keyword_enum,
     level::Thinking,
@@ -212,15 +212,10 @@ fn check_levels(config: &Config) -> Vec<Finding> {
         written.extend(model.thinking_default.map(|level| (path, level, model)));
     }
     if let Some(model) = &config.default_agent().model.value {
-        let mut chats = Vec::new();
-        for Bot { path, config, .. } in &config.bots {
-            chats.push((path.clone(), config.thinking_default));
-            collect_room_levels(&config.groups, &format!("{path}.groups"), &mut chats);
-            collect_room_levels(&config.guilds, &format!("{path}.guilds"), &mut chats);
-        }
-        let set =
-            |(path, level): (String, Option<_>)| Some((path + ".thinkingDefault", level?, model));
-        written.extend(chats.into_iter().filter_map(set));
+        let chats = config.bots.iter().flat_map(chat_defaults);
+        written.extend(chats.filter_map(|(path, defaults)| {
+            Some((path + ".thinkingDefault", defaults.thinking?, model))
+        }));
     }
     let lacking = written.into_iter().filter_map(|(path, thinking, model)| {
         let Thinking::Level(level) = thinking else { return None };
@@ -231,17 +226,5 @@ fn check_levels(config: &Config) -> Vec<Finding> {
         profile.accept(level).is_none().then_some((path, text))
     });
     let lacking: std::collections::BTreeSet<_> = lacking.collect();
-    lacking.into_iter().map(|(path, text)| Severity::Warning.finding(path, text)).collect()
-}
-
-fn collect_room_levels(
-    list: &BTreeMap<String, RoomConfig>,
-    path: &str,
-    chats: &mut Vec<(String, Option<Thinking>)>,
-) {
-    for (id, room) in list {
-        chats.push((format!("{path}.{id}"), room.thinking_default));
-        collect_room_levels(&room.topics, &format!("{path}.{id}.topics"), chats);
-        collect_room_levels(&room.channels, &format!("{path}.{id}.channels"), chats);
-    }
+    lacking.into_iter().chain(cap_warnings(config)).map(|(path, text)| Severity::Warning.finding(path, text)).collect()
 }

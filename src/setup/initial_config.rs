@@ -31,6 +31,13 @@ pub struct InitialBot {
 }
 
 impl InitialConfig {
+    /// Whether the model's provider may need an API key.
+    pub fn takes_key(&self) -> bool {
+        let provider = self.model.as_deref().and_then(|model| model.split('/').next());
+        let vendor = provider.and_then(|name| Vendor::named(&name.to_lowercase()));
+        vendor.is_none_or(|vendor| !vendor.keyless && vendor.program.is_none())
+    }
+
     /// The config file, in TOML.
     pub fn text(&self) -> String {
         let mut text = String::from(

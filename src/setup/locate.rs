@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::{
     client::{Client, ClientError, GatewayTarget},
     config::{ConfigError, ConfigFile, LoadContext},
-    protocol::{ADDRESS_FILE, ErrorCode, TOKEN_FILE},
+    protocol::{ADDRESS_FILE, ErrorCode, LOCAL_TOKEN_FILE, TOKEN_FILE},
 };
 
 const TOKEN_HINT: &str = "give the daemon's --config, or set THINKD_GATEWAY_TOKEN";
@@ -35,9 +35,12 @@ pub fn gateway(load_context: &LoadContext) -> anyhow::Result<GatewayTarget> {
     };
     let token = match token {
         Some(token) => token,
-        None => match only(&["gateway", "auth", "token"], load_context)?.gateway.token() {
-            Some(token) => token.into(),
-            None => in_state(TOKEN_FILE)?.ok_or(anyhow!("there is no token; {TOKEN_HINT}"))?,
+        None => match only(&["gateway", "auth", "token"], load_context) {
+            Ok(config) => match config.gateway.token() {
+                Some(token) => token.into(),
+                None => in_state(TOKEN_FILE)?.ok_or(anyhow!("there is no token; {TOKEN_HINT}"))?,
+            },
+            Err(unreadable) => in_state(LOCAL_TOKEN_FILE)?.ok_or(unreadable)?,
         },
     };
     Ok(GatewayTarget { url: url.trim().into(), token: token.trim().into() })

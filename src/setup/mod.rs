@@ -1,6 +1,7 @@
 //! Everything around running the daemon: writing, importing and checking its config, installing its
 //! service, and connecting to it.
 
+mod caps;
 pub mod doctor;
 mod initial_config;
 mod locate;
@@ -10,6 +11,7 @@ mod probe;
 mod schema;
 mod service;
 
+pub use caps::cap_warnings;
 pub use initial_config::{InitialBot, InitialConfig};
 pub use locate::{connect, connect_if_up, gateway, only};
 pub use private::PrivateFile;

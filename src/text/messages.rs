@@ -37,6 +37,7 @@ messages! {
     pairing_request(person, name, code);
     approved(person);
     approval_request(person, time, command);
+    change_approval_request(file, person, time, diff);
     command_allowed(command);
     command_denied(command);
     button_approve();
@@ -44,6 +45,7 @@ messages! {
     button_deny();
     button_default();
     button_expired();
+    config_rejected(problem);
 
     // Commands
     command_description(command);
@@ -104,6 +106,8 @@ messages! {
     level_lowered_to_cap(cap, used, asked);
     level_replaced(model, asked, used);
     level_capped(cap);
+    model_above_cap(cap, model);
+    lowest_level_above_cap(cap, model, level);
     no_options();
     options(options);
     options_and_more(options, more: number);
@@ -245,6 +249,8 @@ messages! {
     no_such_file();
     io_failed();
     file_not_editable();
+    change_too_large();
+    file_changed_meanwhile();
     edit_text_missing();
     edit_text_ambiguous();
     reply_not_json();

@@ -33,6 +33,24 @@ fn a_bad_change_is_named_and_the_old_config_stays() {
 }
 
 #[test]
+fn a_rejected_config_shows_in_the_status_and_reaches_the_owner_once() {
+    let (fixture, mut daemon) = start(json!({}));
+    let owner = fixture.telegram.direct(OWNER);
+    fixture.write("thinkd.json", "{ gateway: canary");
+    assert_has(owner.expect("The config was not reloaded").text, "thinkd.json");
+    assert_has(fixture.run(&["status"]).ok(), "Config    rejected");
+    fixture.run(&["sessions", "list"]).ok();
+
+    daemon.signal(Signal::HUP);
+    eventually("a second try", || (daemon.log().matches("not reloaded").count() > 1).then_some(()));
+    daemon.reloaded(|| fixture.configure(json!({})));
+    assert_lacks(fixture.run(&["status"]).ok(), "rejected");
+    assert_eq!(owner.ask("hi"), "ok");
+    daemon.terminate();
+    assert!(!fixture.path("state/gateway-local-token").exists());
+}
+
+#[test]
 fn a_reload_starts_and_stops_bots_and_changes_who_is_let_in() {
     let (fixture, daemon) = start(json!({}));
     let chat = fixture.telegram.direct(7);

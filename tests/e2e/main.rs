@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a failed step fails its test")]
 
 mod acp;
+mod caps;
 mod chat;
 mod cli;
 mod crashes;

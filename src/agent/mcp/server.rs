@@ -29,7 +29,7 @@ pub(super) struct McpClient {
     /// What its tools' names start with.
     pub(super) prefix: String,
     pub(super) log: Arc<ServerLog>,
-    config: McpServer,
+    pub(super) config: McpServer,
     address: ServerAddress,
     connection: Mutex<Option<Arc<McpConnection>>>,
 }

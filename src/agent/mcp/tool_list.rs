@@ -30,6 +30,7 @@ struct ListState {
     /// The server's tools version when the list was fetched.
     tools_version: Option<u64>,
     failed_at: Option<Instant>,
+    failure: Option<String>,
     hung: bool,
 }
 
@@ -41,6 +42,11 @@ impl ToolList {
 
     pub(super) fn tools(&self) -> Vec<Arc<dyn Tool>> {
         self.listed.lock().tools.clone()
+    }
+
+    /// Why the last attempt to list the tools failed, if it did.
+    pub(super) fn failure(&self) -> Option<String> {
+        self.listed.lock().failure.clone()
     }
 
     /// Refreshes the list if that is due. If it waited for the refresh, it returns the outcome as a
@@ -79,6 +85,7 @@ impl ToolList {
                 tracing::warn!("the MCP server {} is not available: {cause}", self.server.name);
                 (listed.failed_at, listed.hung) =
                     (Some(Instant::now()), began.elapsed() >= SLOW_FAILURE);
+                listed.failure = Some(cause.clone());
                 Some(text::mcp_unavailable(cause))
             }
         }

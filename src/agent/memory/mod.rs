@@ -2,6 +2,7 @@
 //! private chats.
 
 mod index;
+mod migrate;
 mod notes;
 
 use std::{sync::Arc, time::Instant};
@@ -11,6 +12,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
+pub use self::migrate::distribute_notes;
 use self::{
     index::NoteIndex,
     notes::{NoteChange, Notes},

@@ -122,8 +122,7 @@ impl NoteCache {
         key: &str,
     ) -> Result<Option<Vec<u8>>, StoreError> {
         let stored = scope.store().get(key).await?;
-        let count = stored.as_deref().and_then(|digits| str::from_utf8(digits).ok()?.parse().ok());
-        let changes = count.unwrap_or(0);
+        let changes = change_count(stored.as_deref());
         if changes != self.changes {
             let prefix = format!("{key}/");
             let mut index = NoteIndex::default();
@@ -138,8 +137,16 @@ impl NoteCache {
     }
 }
 
-/// Names are escaped, so that nobody's key starts with another's and a slash.
+pub(super) fn change_count(stored: Option<&[u8]>) -> u32 {
+    stored.and_then(|digits| str::from_utf8(digits).ok()?.parse().ok()).unwrap_or(0)
+}
+
 fn key(scope: &Scope<'_>) -> String {
+    key_of(&scope.turn.persona.id, &scope.turn.person)
+}
+
+/// Names are escaped, so that nobody's key starts with another's and a slash.
+pub(super) fn key_of(agent: &str, person: &str) -> String {
     let escaped = |name: &str| byte_serialize(name.as_bytes()).collect::<String>();
-    format!("notes/{}/{}", escaped(&scope.turn.persona.id), escaped(&scope.turn.person))
+    format!("notes/{}/{}", escaped(agent), escaped(person))
 }

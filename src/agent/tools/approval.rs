@@ -1,13 +1,13 @@
 //! Which commands need an owner's approval.
 
 use crate::{
-    agent::{ApprovalDecision, ToolError, TurnHost},
+    agent::{ApprovalDecision, ApprovalRequest, ToolError, TurnHost},
     config::tools::{Ask, ExecConfig},
     text,
 };
 
-/// The most bytes in a command: an owner has to read all of it.
-const COMMAND_LIMIT: usize = 8_000;
+/// The most bytes in a command or a diff: an owner has to read all of it.
+pub(super) const SHOWN_LIMIT: usize = 8_000;
 
 /// Returns once `command` may run, after asking an owner if the config wants that.
 pub(super) async fn obtain(
@@ -15,8 +15,8 @@ pub(super) async fn obtain(
     command: &str,
     host: &dyn TurnHost,
 ) -> Result<(), ToolError> {
-    if command.trim().is_empty() || command.len() > COMMAND_LIMIT {
-        let rule = format!("command: must have 1 to {COMMAND_LIMIT} bytes; put more in a file");
+    if command.trim().is_empty() || command.len() > SHOWN_LIMIT {
+        let rule = format!("command: must have 1 to {SHOWN_LIMIT} bytes; put more in a file");
         return Err(ToolError::bad_arguments(rule));
     }
     match config.ask {
@@ -27,19 +27,24 @@ pub(super) async fn obtain(
     if command.contains(is_deceptive) {
         return Err(ToolError::bad_arguments("command: write control characters as escapes"));
     }
-    match host.request_approval(command).await? {
+    ask(ApprovalRequest { text: command, file: None }, host, "The command did not run.").await
+}
+
+/// Returns once an owner has allowed `request`. Otherwise the model reads `consequence`.
+pub(super) async fn ask(
+    request: ApprovalRequest<'_>,
+    host: &dyn TurnHost,
+    consequence: &str,
+) -> Result<(), ToolError> {
+    match host.request_approval(request).await? {
         ApprovalDecision::Allowed => Ok(()),
-        ApprovalDecision::Denied => {
-            Err(ToolError::new(text::owner_refused(), "The command did not run."))
-        }
-        ApprovalDecision::Expired => {
-            Err(ToolError::new(text::approval_expired(), "The command did not run."))
-        }
+        ApprovalDecision::Denied => Err(ToolError::new(text::owner_refused(), consequence)),
+        ApprovalDecision::Expired => Err(ToolError::new(text::approval_expired(), consequence)),
     }
 }
 
 /// Whether `c` can make a command display differently from how it runs.
-fn is_deceptive(c: char) -> bool {
+pub(super) fn is_deceptive(c: char) -> bool {
     let reorders = matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
     reorders || (c.is_control() && !matches!(c, '\n' | '\t'))
 }

@@ -8,8 +8,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    label_argument,
-    workspace::{FILE_LIMIT, WRITE_LOCK, WorkspacePath},
+    file_change, label_argument,
+    workspace::{FILE_LIMIT, WorkspacePath},
 };
 use crate::{
     agent::{
@@ -122,12 +122,9 @@ impl Tool for Write {
 
     async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
         let WriteArguments { path, content } = read_arguments(arguments)?;
-        WorkspacePath::with_blocking(scope, path, move |file| {
-            let _guard = WRITE_LOCK.lock();
-            file.replace(content.as_bytes())?;
-            Ok(format!("Wrote {} bytes.", content.len()))
-        })
-        .await
+        let size = content.len();
+        file_change::apply(scope, path, |_| Ok(content.into())).await?;
+        Ok(format!("Wrote {size} bytes."))
     }
 }
 
@@ -167,8 +164,7 @@ impl Tool for Edit {
 
     async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
         let EditArguments { path, old_text, new_text } = read_arguments(arguments)?;
-        WorkspacePath::with_blocking(scope, path, move |file| {
-            let _guard = WRITE_LOCK.lock();
+        file_change::apply(scope, path, move |file| {
             let (bytes, size) = file.read()?;
             let refusal = |rule: String| ToolError::new(crate::text::file_not_editable(), rule);
             // An edit must not change the bytes around it.
@@ -180,10 +176,10 @@ impl Tool for Edit {
                 text.ok_or_else(|| refusal(format!("Only text of up to {FILE_LIMIT} bytes can.")))?;
             let edited = encoding::encode_like(&bytes, &replace_once(&text, old_text, new_text)?);
             let rule = "Its encoding lacks a character of newText. `write` saves a file as UTF-8.";
-            file.replace(&edited.ok_or_else(|| refusal(rule.into()))?)?;
-            Ok("Edited.".into())
+            edited.ok_or_else(|| refusal(rule.into()))
         })
-        .await
+        .await?;
+        Ok("Edited.".into())
     }
 }
 

@@ -3,6 +3,7 @@
 mod approval;
 mod exec;
 mod explain;
+mod file_change;
 mod files;
 mod llm_task;
 mod nested;

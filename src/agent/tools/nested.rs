@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::{
     agent::{
-        Abandoned, ApprovalDecision, Privilege, ToolError, Turn, TurnError, TurnEvent, TurnHost,
+        Abandoned, ApprovalDecision, ApprovalRequest, Privilege, ToolError, Turn, TurnError, TurnEvent, TurnHost,
     },
     catalog::{Model, Offer, Reach},
     conversation::{Entry, History, Question, Usage},
@@ -45,7 +45,7 @@ impl ModelSelection {
         };
         let level = match nonblank(&self.thinking) {
             Some(word) => level(&model, parent.ceiling, word)?,
-            None => model.profile.remap(parent.level).level,
+            None => model.profile.remap_within(parent.level, parent.ceiling).level,
         };
         Ok(Turn {
             persona: parent.persona.clone(),
@@ -71,15 +71,17 @@ fn nonblank(argument: &Option<String>) -> Option<&str> {
 
 fn model(parent: &Turn, name: &str) -> Result<Arc<Model>, ToolError> {
     let reach = if parent.privilege == Privilege::Owner { Reach::Any } else { Reach::Offered };
-    parent.models.find(name, reach).map_err(|_| {
-        let names: Vec<_> = parent.models.offered().iter().map(|m| m.id.to_string()).collect();
+    let allowed = |model: &Arc<Model>| model.id == parent.model.id || model.profile.fits(parent.ceiling);
+    parent.models.find(name, reach).ok().filter(allowed).ok_or_else(|| {
+        let offered = parent.models.offered().iter().filter(|model| allowed(model));
+        let names: Vec<_> = offered.map(|model| model.id.to_string()).collect();
         ToolError::new(text::no_such_model(), format!("Use one of: {}.", names.join(", ")))
     })
 }
 
 fn level(model: &Model, ceiling: Option<Level>, word: &str) -> Result<Level, ToolError> {
-    let within = |offer: &&Offer| ceiling.is_none_or(|top| offer.level.rank() <= top.rank());
-    let offers = || model.profile.offers().iter().filter(within);
+    let offers = || model.profile.offers_within(ceiling);
+    let within = |offer: &&Offer| offers().any(|allowed| allowed.level == offer.level);
     let labelled = offers().find(|offer| offer.label().eq_ignore_ascii_case(word));
     let offer = labelled.or_else(|| model.profile.accept(Level::parse(word)?).filter(within));
     offer.map(|offer| offer.level).ok_or_else(|| {
@@ -143,7 +145,7 @@ impl TurnHost for NestedHost<'_> {
         Ok(())
     }
 
-    async fn request_approval(&self, command: &str) -> Result<ApprovalDecision, Abandoned> {
-        self.parent.request_approval(command).await
+    async fn request_approval(&self, request: ApprovalRequest<'_>) -> Result<ApprovalDecision, Abandoned> {
+        self.parent.request_approval(request).await
     }
 }

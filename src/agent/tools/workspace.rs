@@ -6,7 +6,6 @@ use std::{
 };
 
 use cap_std::{ambient_authority, fs::Dir};
-use parking_lot::Mutex;
 
 use crate::{
     agent::{Scope, ToolError},
@@ -18,22 +17,20 @@ pub(super) const FILE_LIMIT: usize = 8 << 20;
 /// The most names of a folder that are listed.
 const NAME_LIMIT: usize = 1_000;
 
-/// Held while a file is changed, so that concurrent edits of one file are both kept.
-pub(super) static WRITE_LOCK: Mutex<()> = Mutex::new(());
-
 /// A path that is resolved inside the workspace.
 pub(super) struct WorkspacePath {
+    root: PathBuf,
     workspace: Dir,
     path: PathBuf,
 }
 
 impl WorkspacePath {
     /// Runs `work` for `path` on a blocking thread.
-    pub(super) async fn with_blocking(
+    pub(super) async fn with_blocking<T: Send + 'static>(
         scope: &Scope<'_>,
         path: PathBuf,
-        work: impl FnOnce(Self) -> Result<String, ToolError> + Send + 'static,
-    ) -> Result<String, ToolError> {
+        work: impl FnOnce(Self) -> Result<T, ToolError> + Send + 'static,
+    ) -> Result<T, ToolError> {
         let root = scope.turn.persona.workspace.clone();
         let done = tokio::task::spawn_blocking(move || work(Self::new(&root, &path)?)).await;
         done.map_err(io::Error::other)?
@@ -42,9 +39,14 @@ impl WorkspacePath {
     fn new(root: &Path, path: &Path) -> io::Result<Self> {
         std::fs::create_dir_all(root)?;
         let real = root.canonicalize()?;
-        let inside = path.strip_prefix(root).or_else(|_| path.strip_prefix(real)).unwrap_or(path);
+        let inside = path.strip_prefix(root).or_else(|_| path.strip_prefix(&real)).unwrap_or(path);
         let workspace = Dir::open_ambient_dir(root, ambient_authority())?;
-        Ok(Self { workspace, path: Path::new(".").join(inside) })
+        Ok(Self { root: real, workspace, path: Path::new(".").join(inside) })
+    }
+
+    /// The absolute path, for comparisons only. Opening it could lead out of the workspace.
+    pub(super) fn full_path(&self) -> PathBuf {
+        self.root.join(&self.path)
     }
 
     /// Lists the entries if the path is a folder.

@@ -1,42 +1,45 @@
-//! Asks the owners whether a command may run, and waits for their decision.
+//! Asks the owners to allow a command or a change to an instruction file, and waits for their decision.
 
 use std::time::Duration;
 
 use super::{TurnServices, context::TurnContext, runner::Interruption};
 use crate::{
-    agent::{Abandoned, ApprovalDecision},
+    agent::{Abandoned, ApprovalDecision, ApprovalRequest},
     engine::owner_chats,
     present,
+    session::Chat,
 };
 
 /// If the store fails, the request counts as expired.
 pub(super) async fn request(
     turn: &TurnContext<'_>,
-    command: &str,
+    request: ApprovalRequest<'_>,
 ) -> Result<ApprovalDecision, Abandoned> {
-    match ask_and_wait(turn, command).await {
+    match ask_and_wait(turn, request).await {
         Ok(decision) => Ok(decision),
         Err(Interruption::Abandoned) => Err(Abandoned),
         Err(Interruption::Store(error)) => {
-            tracing::error!("no owner could be asked about a command: {error}");
+            tracing::error!("no owner could be asked for an approval: {error}");
             Ok(ApprovalDecision::Expired)
         }
     }
 }
 
 /// The buttons go to the turn's chat if an owner can be there, and otherwise to the owners' own
-/// chats. Admin clients see every approval in any case.
+/// chats. Admin clients see every approval in any case. A change to instructions quotes the file,
+/// so only owners see it.
 async fn ask_and_wait(
     turn: &TurnContext<'_>,
-    command: &str,
+    request: ApprovalRequest<'_>,
 ) -> Result<ApprovalDecision, Interruption> {
     let (services, person) = (turn.services, &turn.queued.requester.person);
     let timeout = Duration::from_secs(turn.snapshot.config.tools.exec.ask_timeout_sec.get().into());
-    let approval = services.approvals.open(&turn.session.key, person, command, timeout).await?;
+    let approval = services.approvals.open(&turn.session.key, person, request, timeout).await?;
     let _close_on_drop = CloseOnDrop { services, id: &approval.id };
-    let notice = present::access::approval_request(&approval.id, person, command, timeout);
+    let notice = present::access::approval_request(&approval.id, person, request.text, request.file, timeout);
     let target = turn.output.target;
-    if target.is_some_and(|target| turn.queued.owner || !target.chat.is_direct()) {
+    let asks_here = |chat: &Chat| if chat.is_direct() { turn.queued.owner } else { request.file.is_none() };
+    if target.is_some_and(|target| asks_here(target.chat)) {
         turn.output.send_notice(notice).await?;
     } else {
         let preferred = target.map(|target| &target.bot.account);

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 
 use super::{approval, context::TurnContext};
 use crate::{
-    agent::{Abandoned, ApprovalDecision, ToolUse, TurnEvent, TurnHost},
+    agent::{Abandoned, ApprovalDecision, ApprovalRequest, ToolUse, TurnEvent, TurnHost},
     config::ToolProgressDetail,
     conversation::{Entry, Usage},
     engine::EventKind,
@@ -105,8 +105,8 @@ impl TurnHost for AgentHost<'_> {
         self.turn.output.commit(|update| update.log().drop_raw_blocks()).await
     }
 
-    async fn request_approval(&self, command: &str) -> Result<ApprovalDecision, Abandoned> {
-        approval::request(self.turn, command).await
+    async fn request_approval(&self, request: ApprovalRequest<'_>) -> Result<ApprovalDecision, Abandoned> {
+        approval::request(self.turn, request).await
     }
 }
 

@@ -70,6 +70,7 @@ pub(super) async fn approvals(engine: &Engine) -> Result<ApprovalList, GatewayEr
         session_key: approval.session_key.to_string(),
         person: approval.person,
         command: approval.command,
+        file: approval.file,
         expires_at: approval.expires_at,
     });
     Ok(ApprovalList { approvals: approvals.collect() })

@@ -42,6 +42,8 @@ pub(super) struct ClientState<'a> {
     gateway: &'a Gateway,
     /// The widest scope that it holds.
     pub(super) scope: Option<OperatorScope>,
+    /// Who it is while it lacks the admin scope.
+    person: &'a str,
     /// Events for this client only, to be sent before the response to the current request.
     pub(super) before_response: Vec<GatewayEvent>,
     /// Events to be sent after that response.
@@ -57,10 +59,11 @@ pub(super) struct ClientState<'a> {
 }
 
 impl<'a> ClientState<'a> {
-    pub(super) fn new(gateway: &'a Gateway, scope: Option<OperatorScope>) -> Self {
+    pub(super) fn new(gateway: &'a Gateway, scope: Option<OperatorScope>, person: &'a str) -> Self {
         Self {
             gateway,
             scope,
+            person,
             before_response: Vec::new(),
             after_response: Vec::new(),
             subscribed: None,
@@ -91,7 +94,7 @@ impl<'a> ClientState<'a> {
             MethodCall::AbortChat(params) => json(self.abort(params).await?),
             MethodCall::Subscribe(params) => json(self.subscribe(&params.session_keys)?),
             MethodCall::ListCommands(_) => json(chat::commands()),
-            MethodCall::ListModels(_) => json(status::models(&engine.config.snapshot().config)),
+            MethodCall::ListModels(_) => json(status::models(&engine.config.snapshot().config, self.is_admin())),
             MethodCall::GetHealth(_) => json(gateway.health()),
             MethodCall::GetStatus(_) => json(gateway.status().await),
             MethodCall::ListUsage(_) => json(status::usage(engine).await?),
@@ -163,7 +166,7 @@ impl<'a> ClientState<'a> {
         let engine = &self.gateway.engine;
         let (person, name, rights) = match self.is_admin() {
             true => ("gateway:admin", "Admin", Rights::ALL),
-            false => ("gateway:client", "Client", Rights::WRITE),
+            false => (self.person, "Client", Rights::WRITE),
         };
         // In a session that belongs to a chat, the client is a guest, and its memory notes must
         // stay out of the history. A patch involves no notes, so for a patch only a group counts as

@@ -11,6 +11,7 @@ use crate::{
         ChannelHealth, ChannelState, DaemonHealth, DaemonStatus, ModelInfo, ModelList, StoreHealth,
         UsageInfo, UsageList,
     },
+    settings::SettingsScope,
     store::{SessionQuery, StoreError},
 };
 
@@ -42,6 +43,8 @@ impl Gateway {
             model: model.map(|model| model.id.to_string()),
             running: self.engine.turn_slots.running(),
             clients: self.clients(),
+            config_problem: self.config_problem.lock().as_ref().map(ToString::to_string),
+            mcp_problems: snapshot.agent.mcp_failures().map(|(name, cause)| format!("{name}: {cause}")).collect(),
         }
     }
 
@@ -69,8 +72,11 @@ fn channel(bot: &BotHandle) -> ChannelHealth {
     }
 }
 
-pub(super) fn models(config: &Config) -> ModelList {
-    let models = config.models.offered().iter().map(|model| ModelInfo {
+/// The models that a client may choose for the default agent. An `admin` has no cap.
+pub(super) fn models(config: &Config, admin: bool) -> ModelList {
+    let agent = config.default_agent();
+    let scope = SettingsScope { config, agent, chat: Default::default(), owner: admin };
+    let models = config.models.offered().iter().filter(|model| scope.allows(model)).map(|model| ModelInfo {
         key: model.id.to_string(),
         provider: model.id.provider.clone(),
         id: model.id.name.clone(),

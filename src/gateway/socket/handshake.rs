@@ -22,6 +22,8 @@ pub(super) struct AuthenticatedClient {
     /// The id of its `connect` request, which has no response yet.
     pub(super) request: String,
     pub(super) token: String,
+    /// Who it is while it lacks the admin scope.
+    pub(super) person: String,
     /// The widest scope that it asked for and its token allows.
     pub(super) scope: Option<OperatorScope>,
 }
@@ -62,9 +64,10 @@ fn check(
         )));
     }
     let token = connect.auth.token.unwrap_or_default();
-    let allowed = gateway.log_in(peer, &token)?;
+    let grant = gateway.log_in(peer, &token)?;
+    let allowed = grant.scope.ok_or_else(|| GatewayError::missing(OperatorScope::Read))?;
     let asked = connect.scopes.iter().filter_map(|scope| OperatorScope::parse(scope)).max();
-    Ok(AuthenticatedClient { request: request.id, token, scope: asked.min(Some(allowed)) })
+    Ok(AuthenticatedClient { request: request.id, token, person: grant.person, scope: asked.min(Some(allowed)) })
 }
 
 pub(super) fn hello(scope: Option<OperatorScope>) -> Hello {

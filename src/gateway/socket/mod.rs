@@ -59,7 +59,7 @@ async fn serve_until_closed(
         frames,
         engine: &gateway.engine,
         events,
-        client: ClientState::new(gateway, login.scope),
+        client: ClientState::new(gateway, login.scope, &login.person),
     };
     let mut ticks = tokio::time::interval_at(Instant::now() + TICK_INTERVAL, TICK_INTERVAL);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -76,7 +76,8 @@ async fn serve_until_closed(
             _ = auth_changes.changed() => {
                 let allowed = {
                     let auth = auth_changes.borrow_and_update();
-                    auth.scope_of(&login.token) >= login.scope.max(Some(OperatorScope::Read))
+                    let grant = auth.grant_of(&login.token).filter(|grant| grant.person == login.person);
+                    grant.and_then(|grant| grant.scope) >= login.scope.max(Some(OperatorScope::Read))
                         && page.as_ref().is_none_or(|page| auth.allows(page))
                 };
                 if !allowed {

@@ -79,3 +79,17 @@ fn each_account_has_its_own_rules_and_agent() {
     assert_eq!(bot.model().efforts(), ["high", "medium"]);
     assert_eq!((second.direct(8).texts().len(), bot.direct(7).texts().len()), (0, 0));
 }
+
+#[test]
+fn two_bots_share_no_history_with_a_session_per_account() {
+    let other = Telegram::new(4343);
+    let accounts = json!({"other": {"botToken": other.token(), "apiRoot": other.url()}});
+    let (fixture, _daemon) = start(json!({
+        "channels": {"telegram": {"accounts": accounts}},
+        "session": {"dmScope": "per-account-channel-peer", "identityLinks": {"ana": ["telegram:7"]}},
+    }));
+    assert_eq!(fixture.telegram.direct(7).ask("maple"), "ok");
+    assert_eq!(other.direct(7).ask("hi"), "ok");
+    assert_lacks(fixture.model.last().text(), "maple");
+    assert_has(other.direct(7).ask("/status"), "agent:main:telegram:other:direct:7");
+}

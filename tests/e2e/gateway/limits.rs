@@ -86,15 +86,18 @@ fn silent_clients_are_disconnected() {
 }
 
 #[test]
-fn guessing_is_stopped_but_one_stale_token_locks_nobody_out() {
-    let (_stage, daemon) = start(json!({}));
+fn guessing_is_stopped_but_locks_out_no_strong_token() {
+    let weak = json!([{"token": "canary-weak", "scopes": ["operator.read"]}]);
+    let (_stage, daemon) = start(json!({"gateway": {"auth": {"tokens": weak}}}));
     let code = |token: &str| log_in(&daemon, token, "read").err().unwrap()["code"].take();
     (0..20).for_each(|_| assert_eq!(code("stale"), "UNAUTHORIZED"));
-    let mut socket = daemon.socket();
+    let mut socket = log_in(&daemon, "canary-weak", "read").unwrap();
     (1..10).for_each(|n| assert_eq!(code(&n.to_string()), "UNAUTHORIZED"));
-    assert_eq!(code(GATEWAY_TOKEN), "RATE_LIMITED");
-    assert_eq!(daemon.get("/metrics").status, 429);
-    assert_eq!(ask(&mut socket, "hi"), "ok");
+    assert_eq!([code("another"), code("canary-weak")], ["RATE_LIMITED"; 2]);
+    let headers = [("authorization", "Bearer another")];
+    assert_eq!(http("GET", &daemon.url("/metrics"), &headers, "").unwrap().status, 429);
+    assert_eq!(socket.call("health", json!({}))["ok"], true);
+    assert_eq!(ask(&mut daemon.socket(), "hi"), "ok");
 }
 
 #[test]

@@ -66,6 +66,9 @@ fn at_a_terminal_secrets_are_hidden_and_a_bad_one_is_asked_for_again() {
     init.answer("Provider [", "mine");
     init.answer("Model [", "m1");
     init.answer("Its address", &format!("{}/v1", fixture.model.url()));
+    fixture.model.next(refuse(401, json!({})));
+    init.answer("API key [", "sk-canary-wrong");
+    init.expect("rejected the API key");
     init.answer("API key [", API_KEY);
     init.expect("The model answers.");
     init.answer("telegram bot's token [", "1:canary");
@@ -74,5 +77,17 @@ fn at_a_terminal_secrets_are_hidden_and_a_bad_one_is_asked_for_again() {
     init.answer("discord bot's token [", "");
     assert!(init.ended().success());
     assert_lacks(init.all(), "canary");
+    assert_has(private(&fixture.path(USUAL)), API_KEY);
     assert_has(private(&fixture.path(USUAL)), &format!("\"{}\"", fixture.telegram.token()));
+}
+
+#[test]
+fn after_a_failed_check_an_empty_key_leads_back_to_the_provider() {
+    let fixture = unconfigured();
+    fixture.model.next(refuse(404, json!({})));
+    let url = format!("{}/v1", fixture.model.url());
+    let arguments = ["init", "--model", "mine/m0", "--base-url", &url, "--api-key", "k"];
+    let mut init = InteractiveProcess::at_terminal(&fixture, &arguments);
+    init.answer("API key [", "");
+    init.expect("Provider [");
 }

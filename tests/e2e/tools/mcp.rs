@@ -83,4 +83,40 @@ fn a_server_that_cannot_start_is_named_and_holds_nothing_up() {
     assert_eq!(chat.ask("hello /trace on"), "ok");
     assert_has(chat.next().text, "MCP broken: not available");
     daemon.logged("no database at [hidden]");
+    assert_has(fixture.model.last().question(), "The MCP server \"broken\" is not available");
+    assert_has(fixture.run(&["status"]).ok(), "MCP       broken: ");
+    fixture.telegram.direct(GUEST).ask("hello");
+    assert_lacks(fixture.model.last().text(), "broken");
+}
+
+/// A server without tools, which writes its process id to the file `$0`.
+const EMPTY_SERVER: &str = r#"echo $$ > "$0"
+while read -r line; do
+  id=$(echo "$line" | sed -n 's/.*"id":\([0-9]*\).*/\1/p')
+  case $line in
+    *'"initialize"'*) result='{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},
+      "serverInfo":{"name":"empty","version":"1"}}' ;;
+    *) result='{"tools":[]}' ;;
+  esac
+  [ -z "$id" ] || echo '{"jsonrpc":"2.0","id":'$id',"result":'$result'}'
+done"#;
+
+#[test]
+fn a_reload_restarts_only_the_servers_whose_keys_changed() {
+    let fixture = workshop(json!({}));
+    let server = |name| json!({"command": "sh", "args": ["-c", EMPTY_SERVER, fixture.path(name)]});
+    fixture.configure(json!({"mcp": {"servers": {"a": server("a"), "b": server("b")}}}));
+    let daemon = fixture.start();
+    let processes = || {
+        assert_eq!(fixture.telegram.direct(OWNER).ask("hello"), "ok");
+        assert_lacks(fixture.model.last().text(), "not available");
+        ["a", "b"].map(|name| process_in(&fixture.path(name)))
+    };
+    let [a, b] = processes();
+    daemon.reloaded(|| fixture.configure(json!({"mcp": {"servers": {"b": {"env": {"X": "1"}}}}})));
+    let [same, new] = processes();
+    assert!(same == a && new != b);
+    ended(b);
+    daemon.reloaded(|| fixture.configure(json!({"mcp": {"servers": {"a": null}}})));
+    ended(a);
 }

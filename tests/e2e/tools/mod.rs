@@ -3,6 +3,7 @@
 mod approvals;
 mod commands;
 mod files;
+mod instructions;
 mod mcp;
 mod notes;
 mod rights;

@@ -1,0 +1,67 @@
+//! The workspace files that thinkd loads as instructions, and the paths that lead to them.
+
+use std::{
+    fs,
+    os::unix::fs::MetadataExt,
+    path::{Component, Path, PathBuf},
+};
+
+/// The files that go into every system prompt, in this order.
+pub(super) const SYSTEM_PROMPT_FILES: [&str; 2] = ["SOUL.md", "AGENTS.md"];
+/// The heartbeat's checklist.
+pub(crate) const HEARTBEAT_FILE: &str = "HEARTBEAT.md";
+
+/// The most symlinks that are followed in one path. Linux has the same limit.
+const MAX_SYMLINKS: usize = 40;
+
+/// Every file that needs an owner's approval to change. A folder stands for all that is in it.
+fn all() -> impl Iterator<Item = &'static str> {
+    SYSTEM_PROMPT_FILES.into_iter().chain([HEARTBEAT_FILE])
+}
+
+/// The name of the instruction file of `workspace` that `path` leads to, if there is one. Neither
+/// needs to exist yet. Letter case is ignored, as some file systems do.
+pub(super) fn reached_by(path: &Path, workspace: &Path) -> Option<&'static str> {
+    let (target, target_inode) = (fold_case(&resolve(path)), inode(&resolve(path)));
+    all().find(|name| {
+        let file = workspace.join(name);
+        target.starts_with(fold_case(&resolve(&file)))
+            || (target_inode.is_some() && target_inode == inode(&file))
+    })
+}
+
+fn inode(path: &Path) -> Option<(u64, u64)> {
+    fs::metadata(path).ok().map(|file| (file.dev(), file.ino()))
+}
+
+/// Upper case comes first, so that `ſ` and `s` fold to the same letter.
+fn fold_case(path: &Path) -> PathBuf {
+    path.to_string_lossy().to_uppercase().to_lowercase().into()
+}
+
+/// Like [`fs::canonicalize`], but also for a file, a folder or a symlink's target that is missing.
+fn resolve(path: &Path) -> PathBuf {
+    let (mut resolved, mut symlinks) = (PathBuf::new(), 0);
+    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    follow(&mut resolved, &absolute, &mut symlinks);
+    resolved
+}
+
+fn follow(resolved: &mut PathBuf, path: &Path, symlinks: &mut usize) {
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => _ = resolved.pop(),
+            _ => {
+                resolved.push(component);
+                if *symlinks < MAX_SYMLINKS
+                    && let Ok(target) = fs::read_link(&resolved)
+                {
+                    *symlinks += 1;
+                    resolved.pop();
+                    follow(resolved, &target, symlinks);
+                }
+            }
+        }
+    }
+}
