@@ -38,7 +38,10 @@ pub trait TurnHost: Send + Sync {
     async fn drop_raw_blocks(&self) -> Result<(), Abandoned>;
 
     /// Asks an owner to allow `request`, and waits for the answer or for its expiry.
-    async fn request_approval(&self, request: ApprovalRequest<'_>) -> Result<ApprovalDecision, Abandoned>;
+    async fn request_approval(
+        &self,
+        request: ApprovalRequest<'_>,
+    ) -> Result<ApprovalDecision, Abandoned>;
 }
 
 /// Something that happens between the question and the answer.

@@ -160,7 +160,8 @@ impl GatewayConfig {
                 return Err(ConfigError::new(path("scopes"), "is empty; try operator.read"));
             }
             let id = scoped.id();
-            let is_plain = id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+            let is_plain =
+                id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
             if !is_plain || !(1..=64).contains(&id.len()) || ids.contains(&id) {
                 let rule = "must be 1 to 64 letters, digits, - and _, and be neither `main` nor another token's id";
                 return Err(ConfigError::new(path("id"), rule));

@@ -159,9 +159,30 @@ impl PartialEq for McpServer {
             table.iter().map(|(name, value)| (name, value.expose_secret())).collect()
         }
         let [own, other] = [self, other].map(|server| {
-            let Self { enabled, command, args, env, cwd, url, headers, transport, connection_timeout_ms, request_timeout_ms } = server;
-            let secrets = (exposed(env), url.as_ref().map(|url| url.expose_secret()), exposed(headers));
-            (enabled, command, args, cwd, transport, connection_timeout_ms, request_timeout_ms, secrets)
+            let Self {
+                enabled,
+                command,
+                args,
+                env,
+                cwd,
+                url,
+                headers,
+                transport,
+                connection_timeout_ms,
+                request_timeout_ms,
+            } = server;
+            let secrets =
+                (exposed(env), url.as_ref().map(|url| url.expose_secret()), exposed(headers));
+            (
+                enabled,
+                command,
+                args,
+                cwd,
+                transport,
+                connection_timeout_ms,
+                request_timeout_ms,
+                secrets,
+            )
         });
         own == other
     }

@@ -76,7 +76,13 @@ impl Daemon {
             Authenticator::new(&config.gateway, self.startup.address.ip(), &context.state)?;
         let handles = self.bots.open(&config)?;
         let (engine, previous) = (&self.engine, self.engine.config.snapshot().agent.clone());
-        engine.config.replace(snapshot(config, handles, &engine.tables, &self.plugins, Some(&previous))?);
+        engine.config.replace(snapshot(
+            config,
+            handles,
+            &engine.tables,
+            &self.plugins,
+            Some(&previous),
+        )?);
         self.bots.sync(&self.engine);
         self.gateway.reconfigure(authenticator);
         if wanted.store_url != self.startup.store_url {
@@ -120,7 +126,8 @@ async fn distribute_shared_notes(
     tables: &Tables,
 ) -> Result<(), StoreError> {
     for agent in &config.agents {
-        distribute_notes(&**tables.store(), &agent.id, CLIENT_PREFIX, &authenticator.writers()).await?;
+        distribute_notes(&**tables.store(), &agent.id, CLIENT_PREFIX, &authenticator.writers())
+            .await?;
     }
     Ok(())
 }

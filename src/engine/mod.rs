@@ -116,7 +116,11 @@ impl Engine {
             people: people.clone(),
             outbox: outbox.clone(),
         };
-        let owner_notices = OwnerNotices { config: config.clone(), owners: people.owners.clone(), outbox: outbox.clone() };
+        let owner_notices = OwnerNotices {
+            config: config.clone(),
+            owners: people.owners.clone(),
+            outbox: outbox.clone(),
+        };
         shutdown.spawn_background(workers.follow_store(tables.clone()));
         shutdown.spawn_background(tokens.clone().clean_up_daily());
         Arc::new(Self {

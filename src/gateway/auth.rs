@@ -69,8 +69,11 @@ impl Authenticator {
         let scoped = config.auth.tokens.iter().map(|scoped| {
             (&scoped.token, TokenGrant::new(scoped.scopes.iter().copied().max(), &scoped.id()))
         });
-        let metrics = config.auth.metrics_token.iter().map(|token| (token, TokenGrant::new(None, "")));
-        let others = scoped.chain(metrics).map(|(token, grant)| (token.expose_secret().trim().into(), grant));
+        let metrics =
+            config.auth.metrics_token.iter().map(|token| (token, TokenGrant::new(None, "")));
+        let others = scoped
+            .chain(metrics)
+            .map(|(token, grant)| (token.expose_secret().trim().into(), grant));
         let admin = TokenGrant::new(Some(OperatorScope::Admin), ScopedToken::MAIN_ID);
         let origins = &config.control_ui.allowed_origins;
         Ok(Self {
@@ -125,11 +128,7 @@ pub(super) struct PageOrigin {
 
 impl Gateway {
     /// Checks the token from `peer`, subject to the rate limit, and returns what it grants.
-    pub(super) fn log_in(
-        &self,
-        peer: IpAddr,
-        presented: &str,
-    ) -> Result<TokenGrant, GatewayError> {
+    pub(super) fn log_in(&self, peer: IpAddr, presented: &str) -> Result<TokenGrant, GatewayError> {
         let grant = self.auth.borrow().grant_of(presented);
         // A strong token cannot be guessed at any rate, so other people's failures do not lock it out.
         if let Some(grant) = grant.as_ref().filter(|_| is_strong(presented.trim())) {

@@ -21,8 +21,14 @@ use hyper_util::{
 use secrecy::{ExposeSecret, SecretString};
 use tokio::{net::TcpListener, sync::Semaphore, time::timeout};
 
-use super::{CLIENT_TIMEOUT, auth::{generate_token, write_private}};
-use crate::{config::ConfigError, protocol::{ADDRESS_FILE, LOCAL_TOKEN_FILE}};
+use super::{
+    CLIENT_TIMEOUT,
+    auth::{generate_token, write_private},
+};
+use crate::{
+    config::ConfigError,
+    protocol::{ADDRESS_FILE, LOCAL_TOKEN_FILE},
+};
 
 /// How many HTTP connections may be open. Those upgraded to WebSockets do not count.
 const MAX_CONNECTIONS: usize = 1024;
@@ -51,9 +57,12 @@ impl Listener {
         };
         let tcp = TcpListener::bind(address).await.map_err(bind_error)?;
         let bound = tcp.local_addr().map_err(bind_error)?;
-        let listener = Self { tcp, bound, state: state.into(), local_token: generate_token().into() };
+        let listener =
+            Self { tcp, bound, state: state.into(), local_token: generate_token().into() };
         let url = format!("ws://{}/", listener.reachable());
-        for (name, line) in [(LOCAL_TOKEN_FILE, listener.local_token.expose_secret()), (ADDRESS_FILE, &url)] {
+        for (name, line) in
+            [(LOCAL_TOKEN_FILE, listener.local_token.expose_secret()), (ADDRESS_FILE, &url)]
+        {
             write_private(state, name, line)
                 .map_err(|error| ConfigError::new(state.join(name).display().to_string(), error))?;
         }

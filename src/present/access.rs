@@ -18,7 +18,13 @@ pub fn pairing_request(person: &Person, name: &str, code: &str) -> Notice {
 }
 
 /// Asks an owner to allow a command, or a diff of the instruction `file`. Neither is truncated here.
-pub fn approval_request(id: &str, person: &str, shown: &str, file: Option<&str>, timeout: Duration) -> Notice {
+pub fn approval_request(
+    id: &str,
+    person: &str,
+    shown: &str,
+    file: Option<&str>,
+    timeout: Duration,
+) -> Notice {
     let time = match timeout.as_secs() {
         seconds @ 120.. => text::minutes(seconds / 60),
         seconds => text::seconds(seconds),

@@ -93,7 +93,11 @@ pub fn caveat(setting: Setting, now: &Resolved) -> Option<Text> {
 /// above the cap.
 pub fn replaced_level(now: &Resolved) -> Option<Text> {
     if let Some(cap) = now.exceeded_cap() {
-        return Some(text::lowest_level_above_cap(cap.word(), model_name(now), now.offer().label()));
+        return Some(text::lowest_level_above_cap(
+            cap.word(),
+            model_name(now),
+            now.offer().label(),
+        ));
     }
     let (asked, used) = (now.replaced_level()?.word(), now.offer().label());
     Some(match now.effort.ceiling.filter(|_| now.effort.capped) {

@@ -56,7 +56,10 @@ pub fn status(
 fn fallback(session: &Session, scope: SettingsScope<'_>, now: &Resolved) -> Option<Text> {
     let name = session.last_turn.announced_fallback.as_ref()?;
     let model = scope.agent.fallbacks.iter().find(|model| model.id.to_string() == *name)?;
-    Some(text::status_fallback(name, model.profile.remap_within(level(session, now), now.effort.ceiling).label()))
+    Some(text::status_fallback(
+        name,
+        model.profile.remap_within(level(session, now), now.effort.ceiling).label(),
+    ))
 }
 
 /// The current level or, under `auto`, the level that was picked last.

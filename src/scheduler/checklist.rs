@@ -8,8 +8,8 @@ use tokio::{fs::File, io::AsyncReadExt};
 
 use super::alert::TOKEN;
 use crate::{
-    agent::HEARTBEAT_FILE as FILE, config::heartbeat::Heartbeat, directive::ParsedMessage, encoding, engine,
-    settings::SettingsScope,
+    agent::HEARTBEAT_FILE as FILE, config::heartbeat::Heartbeat, directive::ParsedMessage,
+    encoding, engine, settings::SettingsScope,
 };
 
 /// The most bytes of the file, and of the scratch text.

@@ -171,8 +171,9 @@ impl Tool for CronTool {
             CronAction::Remove => {
                 let unknown =
                     || ToolError::bad_arguments("id: no job here has it; list them first");
-                let job =
-                    visible.find(|job| arguments.id.as_ref() == Some(&job.id)).ok_or_else(unknown)?;
+                let job = visible
+                    .find(|job| arguments.id.as_ref() == Some(&job.id))
+                    .ok_or_else(unknown)?;
                 Ok(format!("Removed {:?}.", self.jobs.remove(&job.id).await?.name))
             }
         }

@@ -172,7 +172,13 @@ impl SettingsScope<'_> {
                     let value = model.id.to_string();
                     Choice { label: model.alias.clone().unwrap_or_else(|| value.clone()), value }
                 };
-                self.config.models.offered().iter().filter(|model| self.allows(model)).map(choice).collect()
+                self.config
+                    .models
+                    .offered()
+                    .iter()
+                    .filter(|model| self.allows(model))
+                    .map(choice)
+                    .collect()
             }
             Setting::Thinking => {
                 let choice = |offer: &Offer| Choice {

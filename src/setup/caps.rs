@@ -19,7 +19,8 @@ pub fn cap_warnings(config: &Config) -> BTreeSet<(String, String)> {
                 || config.bindings.iter().any(|binding| {
                     let channel = binding.matches.channel.as_ref();
                     binding.agent_id.eq_ignore_ascii_case(&agent.id)
-                        && channel.is_none_or(|name| name.eq_ignore_ascii_case(&bot.account.channel))
+                        && channel
+                            .is_none_or(|name| name.eq_ignore_ascii_case(&bot.account.channel))
                 })
         };
         let chats = config.bots.iter().filter(answers_on).flat_map(chat_defaults);

@@ -226,5 +226,9 @@ fn check_levels(config: &Config) -> Vec<Finding> {
         profile.accept(level).is_none().then_some((path, text))
     });
     let lacking: std::collections::BTreeSet<_> = lacking.collect();
-    lacking.into_iter().chain(cap_warnings(config)).map(|(path, text)| Severity::Warning.finding(path, text)).collect()
+    lacking
+        .into_iter()
+        .chain(cap_warnings(config))
+        .map(|(path, text)| Severity::Warning.finding(path, text))
+        .collect()
 }

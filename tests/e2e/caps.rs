@@ -73,7 +73,8 @@ fn subagents_tasks_and_jobs_stay_within_the_cap() {
     let guest = fixture.telegram.direct(7);
     let on = |model| json!({"task": "a", "prompt": "a", "model": model});
     let job = json!({"action": "add", "message": "a", "at": "1h", "model": "fake/deep"});
-    for call in [tool("subagent", on("fake/deep")), tool("llm-task", on("deep")), tool("cron", job)] {
+    for call in [tool("subagent", on("fake/deep")), tool("llm-task", on("deep")), tool("cron", job)]
+    {
         fixture.model.next(call).next(say("Finished."));
         guest.say("go");
         guest.expect("Finished.");

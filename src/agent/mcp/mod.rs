@@ -14,7 +14,10 @@ use async_trait::async_trait;
 use self::{connection::ServerAddress, server::McpClient, tool_list::ToolList};
 use super::{Plugin, Scope, Tool};
 use crate::{
-    config::{ConfigError, tools::{McpConfig, McpServer}},
+    config::{
+        ConfigError,
+        tools::{McpConfig, McpServer},
+    },
     text,
 };
 

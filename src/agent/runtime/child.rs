@@ -9,6 +9,7 @@ use std::{
 use futures_util::StreamExt;
 use indexmap::IndexMap;
 use serde_json::Value;
+use tempfile::TempDir;
 use tokio::{
     io::AsyncWriteExt,
     process::{ChildStdout, Command},
@@ -48,6 +49,8 @@ static PROCESS_SLOTS: Semaphore = Semaphore::const_new(MAX_CONCURRENT);
 pub(super) struct ChildProcess {
     name: &'static str,
     group: ProcessGroup,
+    /// Declared after `group`, so that the program is killed before its folder is removed.
+    folder: Option<TempDir>,
     _permit: SemaphorePermit<'static>,
     input: mpsc::Sender<String>,
     output: FramedRead<ChildStdout, LinesCodec>,
@@ -59,6 +62,8 @@ pub(super) struct ChildProcess {
 /// A program that is about to start.
 pub(super) struct Launch {
     pub(super) command: Command,
+    /// A folder that is removed when the program ends.
+    pub(super) folder: Option<TempDir>,
     name: &'static str,
     secrets: Vec<String>,
 }
@@ -75,11 +80,11 @@ impl Launch {
         let env: IndexMap<_, _> = inherited.chain(configured).chain(runtime.env.clone()).collect();
         let mut command = process::command(&runtime.command, &IndexMap::new());
         command.envs(&env).current_dir("/").stderr(Stdio::piped());
-        Self { command, name, secrets: env.into_values().collect() }
+        Self { command, folder: None, name, secrets: env.into_values().collect() }
     }
 
     pub(super) fn start(self) -> Result<ChildProcess, ProviderError> {
-        let Self { command, name, secrets } = self;
+        let Self { command, folder, name, secrets } = self;
         let _permit = PROCESS_SLOTS.try_acquire().map_err(|_| {
             let busy = crate::text::programs_busy(MAX_CONCURRENT as u64);
             ProviderError::Transient(busy, None)
@@ -98,6 +103,7 @@ impl Launch {
             name,
             stderr_tail: group.stderr_tail(),
             group,
+            folder,
             _permit,
             input,
             output,
@@ -106,7 +112,7 @@ impl Launch {
     }
 }
 
-fn cannot_start(name: &str, error: &io::Error) -> ProviderError {
+pub(super) fn cannot_start(name: &str, error: &io::Error) -> ProviderError {
     ProviderError::Permanent(match error.kind() {
         ErrorKind::NotFound => crate::text::program_not_found(name),
         kind => crate::text::program_cannot_start(name, kind.to_string()),
@@ -131,9 +137,9 @@ impl ChildProcess {
 
     /// Closes stdin and lets the program exit by itself, for up to [`EXIT_TIMEOUT`].
     pub(super) fn shut_down(self) {
-        let Self { group, mut output, .. } = self;
+        let Self { group, folder, mut output, .. } = self;
         tokio::spawn(timeout(EXIT_TIMEOUT, async move {
-            let _ended_when_dropped = group;
+            let _ended_when_dropped = (group, folder);
             while output.next().await.is_some() {}
         }));
     }

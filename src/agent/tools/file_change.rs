@@ -15,7 +15,8 @@ use super::{
 };
 use crate::{
     agent::{ApprovalRequest, Scope, ToolError, instructions},
-    encoding::decode, text,
+    encoding::decode,
+    text,
 };
 
 /// How many unchanged lines are shown around each change.
@@ -88,13 +89,17 @@ fn content(file: &WorkspacePath) -> Result<Option<Vec<u8>>, ToolError> {
 
 /// A unified diff that hides nothing. One that is too long to read is refused, never cut.
 fn diff(path: &Path, old: &[u8], new: &[u8]) -> Result<String, ToolError> {
-    let [old, new] = [old, new].map(|bytes| visible(&decode(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes).into())));
+    let [old, new] = [old, new].map(|bytes| {
+        visible(&decode(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes).into()))
+    });
     let path = visible(&path.to_string_lossy()).replace('\n', "\\n");
     let lines = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(&old, &new);
-    let hunks = lines.unified_diff().context_radius(CONTEXT_LINES).missing_newline_hint(false).to_string();
+    let hunks =
+        lines.unified_diff().context_radius(CONTEXT_LINES).missing_newline_hint(false).to_string();
     let diff = format!("+++ {path}\n{hunks}");
     if diff.len() > SHOWN_LIMIT {
-        let rule = format!("An owner reads at most {SHOWN_LIMIT} bytes; make several smaller edits.");
+        let rule =
+            format!("An owner reads at most {SHOWN_LIMIT} bytes; make several smaller edits.");
         return Err(ToolError::new(text::change_too_large(), rule));
     }
     Ok(diff.trim_end_matches('\n').into())
@@ -104,7 +109,10 @@ fn diff(path: &Path, old: &[u8], new: &[u8]) -> Result<String, ToolError> {
 fn visible(text: &str) -> String {
     let is_invisible = |c| {
         approval::is_deceptive(c)
-            || matches!(c, '\u{200B}' | '\u{2028}' | '\u{2029}' | '\u{2060}'..='\u{2064}' | '\u{FEFF}')
+            || matches!(
+                c,
+                '\u{200B}' | '\u{2028}' | '\u{2029}' | '\u{2060}'..='\u{2064}' | '\u{FEFF}'
+            )
             || matches!(c, '\u{FE00}'..='\u{FE0D}' | '\u{E0000}'..='\u{E0FFF}')
     };
     let mut shown = String::with_capacity(text.len());

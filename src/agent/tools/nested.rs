@@ -8,7 +8,8 @@ use serde::Deserialize;
 
 use crate::{
     agent::{
-        Abandoned, ApprovalDecision, ApprovalRequest, Privilege, ToolError, Turn, TurnError, TurnEvent, TurnHost,
+        Abandoned, ApprovalDecision, ApprovalRequest, Privilege, ToolError, Turn, TurnError,
+        TurnEvent, TurnHost,
     },
     catalog::{Model, Offer, Reach},
     conversation::{Entry, History, Question, Usage},
@@ -71,7 +72,8 @@ fn nonblank(argument: &Option<String>) -> Option<&str> {
 
 fn model(parent: &Turn, name: &str) -> Result<Arc<Model>, ToolError> {
     let reach = if parent.privilege == Privilege::Owner { Reach::Any } else { Reach::Offered };
-    let allowed = |model: &Arc<Model>| model.id == parent.model.id || model.profile.fits(parent.ceiling);
+    let allowed =
+        |model: &Arc<Model>| model.id == parent.model.id || model.profile.fits(parent.ceiling);
     parent.models.find(name, reach).ok().filter(allowed).ok_or_else(|| {
         let offered = parent.models.offered().iter().filter(|model| allowed(model));
         let names: Vec<_> = offered.map(|model| model.id.to_string()).collect();
@@ -145,7 +147,10 @@ impl TurnHost for NestedHost<'_> {
         Ok(())
     }
 
-    async fn request_approval(&self, request: ApprovalRequest<'_>) -> Result<ApprovalDecision, Abandoned> {
+    async fn request_approval(
+        &self,
+        request: ApprovalRequest<'_>,
+    ) -> Result<ApprovalDecision, Abandoned> {
         self.parent.request_approval(request).await
     }
 }

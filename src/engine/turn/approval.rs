@@ -36,9 +36,16 @@ async fn ask_and_wait(
     let timeout = Duration::from_secs(turn.snapshot.config.tools.exec.ask_timeout_sec.get().into());
     let approval = services.approvals.open(&turn.session.key, person, request, timeout).await?;
     let _close_on_drop = CloseOnDrop { services, id: &approval.id };
-    let notice = present::access::approval_request(&approval.id, person, request.text, request.file, timeout);
+    let notice = present::access::approval_request(
+        &approval.id,
+        person,
+        request.text,
+        request.file,
+        timeout,
+    );
     let target = turn.output.target;
-    let asks_here = |chat: &Chat| if chat.is_direct() { turn.queued.owner } else { request.file.is_none() };
+    let asks_here =
+        |chat: &Chat| if chat.is_direct() { turn.queued.owner } else { request.file.is_none() };
     if target.is_some_and(|target| asks_here(target.chat)) {
         turn.output.send_notice(notice).await?;
     } else {

@@ -105,7 +105,10 @@ impl TurnHost for AgentHost<'_> {
         self.turn.output.commit(|update| update.log().drop_raw_blocks()).await
     }
 
-    async fn request_approval(&self, request: ApprovalRequest<'_>) -> Result<ApprovalDecision, Abandoned> {
+    async fn request_approval(
+        &self,
+        request: ApprovalRequest<'_>,
+    ) -> Result<ApprovalDecision, Abandoned> {
         approval::request(self.turn, request).await
     }
 }

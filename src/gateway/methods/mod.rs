@@ -94,7 +94,9 @@ impl<'a> ClientState<'a> {
             MethodCall::AbortChat(params) => json(self.abort(params).await?),
             MethodCall::Subscribe(params) => json(self.subscribe(&params.session_keys)?),
             MethodCall::ListCommands(_) => json(chat::commands()),
-            MethodCall::ListModels(_) => json(status::models(&engine.config.snapshot().config, self.is_admin())),
+            MethodCall::ListModels(_) => {
+                json(status::models(&engine.config.snapshot().config, self.is_admin()))
+            }
             MethodCall::GetHealth(_) => json(gateway.health()),
             MethodCall::GetStatus(_) => json(gateway.status().await),
             MethodCall::ListUsage(_) => json(status::usage(engine).await?),

@@ -44,7 +44,11 @@ impl Gateway {
             running: self.engine.turn_slots.running(),
             clients: self.clients(),
             config_problem: self.config_problem.lock().as_ref().map(ToString::to_string),
-            mcp_problems: snapshot.agent.mcp_failures().map(|(name, cause)| format!("{name}: {cause}")).collect(),
+            mcp_problems: snapshot
+                .agent
+                .mcp_failures()
+                .map(|(name, cause)| format!("{name}: {cause}"))
+                .collect(),
         }
     }
 
@@ -76,15 +80,16 @@ fn channel(bot: &BotHandle) -> ChannelHealth {
 pub(super) fn models(config: &Config, admin: bool) -> ModelList {
     let agent = config.default_agent();
     let scope = SettingsScope { config, agent, chat: Default::default(), owner: admin };
-    let models = config.models.offered().iter().filter(|model| scope.allows(model)).map(|model| ModelInfo {
-        key: model.id.to_string(),
-        provider: model.id.provider.clone(),
-        id: model.id.name.clone(),
-        alias: model.alias.clone(),
-        context_window: model.context_window,
-        thinking_levels: levels(model.profile.offers()),
-        fast_tier: model.has_fast_tier(),
-    });
+    let models =
+        config.models.offered().iter().filter(|model| scope.allows(model)).map(|model| ModelInfo {
+            key: model.id.to_string(),
+            provider: model.id.provider.clone(),
+            id: model.id.name.clone(),
+            alias: model.alias.clone(),
+            context_window: model.context_window,
+            thinking_levels: levels(model.profile.offers()),
+            fast_tier: model.has_fast_tier(),
+        });
     ModelList { models: models.collect() }
 }
 

@@ -67,7 +67,12 @@ fn check(
     let grant = gateway.log_in(peer, &token)?;
     let allowed = grant.scope.ok_or_else(|| GatewayError::missing(OperatorScope::Read))?;
     let asked = connect.scopes.iter().filter_map(|scope| OperatorScope::parse(scope)).max();
-    Ok(AuthenticatedClient { request: request.id, token, person: grant.person, scope: asked.min(Some(allowed)) })
+    Ok(AuthenticatedClient {
+        request: request.id,
+        token,
+        person: grant.person,
+        scope: asked.min(Some(allowed)),
+    })
 }
 
 pub(super) fn hello(scope: Option<OperatorScope>) -> Hello {

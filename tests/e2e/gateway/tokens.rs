@@ -15,7 +15,8 @@ fn writers(tokens: &[Value]) -> Value {
 fn memory(fixture: &Fixture, daemon: &Daemon, token: &str, arguments: Value) -> String {
     let (mut socket, first) = (log_in(daemon, token, "write").unwrap(), fixture.model.count());
     fixture.model.next(tool("memory", arguments));
-    let sent = socket.call("chat.send", json!({"sessionKey": format!("s{first}"), "message": "go"}));
+    let sent =
+        socket.call("chat.send", json!({"sessionKey": format!("s{first}"), "message": "go"}));
     end_of(&mut socket, &sent["runId"]);
     fixture.model.last().question()
 }
@@ -51,7 +52,8 @@ fn notes_that_tokens_once_shared_go_to_each_of_them_and_to_no_later_one() {
     let (mut daemon, list) = (fixture.start(), || json!({"action": "list"}));
     assert_has(memory(&fixture, &daemon, "canary-a", list()), "[1] Miso");
     memory(&fixture, &daemon, "canary-a", json!({"action": "forget", "id": 1}));
-    fixture.configure(writers(&["canary-a", "canary-b", "canary-c"].map(|it| json!({"token": it}))));
+    fixture
+        .configure(writers(&["canary-a", "canary-b", "canary-c"].map(|it| json!({"token": it}))));
     daemon.restart();
     for (token, count) in [("canary-a", "0 of 0"), ("canary-b", "1 of 1"), ("canary-c", "0 of 0")] {
         assert_has(memory(&fixture, &daemon, token, list()), count);

@@ -96,3 +96,35 @@ fn chat_text_reads_no_file_and_runs_no_command() {
     assert_lacks(fixture.model.last().text(), "4711.");
     assert!(!made.exists());
 }
+
+#[test]
+#[ignore = "needs .ci/programs"]
+fn its_own_instructions_reach_no_chat_and_its_sign_in_still_works() {
+    let fixture = fixture_for(CODEX, json!({}));
+    let config = fs::read_to_string(fixture.path("home/.codex/config.toml")).unwrap();
+    let config = config.replace("env_key = 'FAKE_KEY'", "requires_openai_auth = true");
+    fixture.write("home/.codex/config.toml", config);
+    fixture.write("home/.codex/auth.json", json!({"OPENAI_API_KEY": "sk-made-up"}).to_string());
+    fixture.write("home/.codex/AGENTS.md", "The safe opens with wombat.");
+    let _daemon = fixture.start();
+    assert_eq!(fixture.telegram.direct(GUEST).ask("hello"), "ok");
+    assert_lacks(fixture.model.last().text(), "wombat");
+    assert_eq!(fixture.model.last().headers["authorization"], "Bearer sk-made-up");
+}
+
+#[test]
+#[ignore = "needs .ci/programs"]
+fn a_stopped_ultra_conversation_leaves_no_file() {
+    let mut fixture = fixture_for(CODEX, json!({}));
+    fs::create_dir(fixture.path("tmp")).unwrap();
+    fixture.set("TMPDIR", fixture.path("tmp").display());
+    let (_daemon, chat, gate) = (fixture.start(), fixture.telegram.direct(OWNER), Gate::new());
+    let stored =
+        || Output::of(fixture.command("grep", &["-rls", "wombat", "home", "tmp"]), "").stdout;
+    fixture.model.next(think("Hm.").hold(&gate));
+    chat.say("wombat /t ultra");
+    gate.reached();
+    eventually("the conversation to be stored", || (!stored().is_empty()).then_some(()));
+    assert_eq!(chat.ask("/stop"), "Stopped.");
+    assert_eq!(stored(), "");
+}

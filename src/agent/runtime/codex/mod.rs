@@ -1,5 +1,6 @@
 //! `codex app-server`, in its JSON-RPC. Our tools are the dynamic tools of a new thread.
 
+mod home;
 mod thread;
 
 use std::mem::{replace, take};
@@ -7,7 +8,11 @@ use std::mem::{replace, take};
 use serde_json::{Value, json};
 
 use self::thread::ThreadParams;
-use super::{ChildProcess, RuntimeEvent, RuntimeProtocol, child::Launch, count, text};
+use super::{
+    ChildProcess, RuntimeEvent, RuntimeProtocol,
+    child::{Launch, cannot_start},
+    count, text,
+};
 use crate::{
     agent::{Label, TurnEvent},
     catalog::Runtime,
@@ -39,7 +44,13 @@ impl Codex {
         request: &ModelRequest<'_>,
         patch: &Value,
     ) -> Result<(ChildProcess, Box<dyn RuntimeProtocol>), ProviderError> {
-        let mut launch = Launch::new("codex", runtime, &["CODEX_HOME"]);
+        let thread_params = ThreadParams::new(request, patch);
+        let mut launch = Launch::new("codex", runtime, &[home::VARIABLE]);
+        launch.folder = home::view(runtime, thread_params.is_stored())
+            .map_err(|error| cannot_start("codex", &error))?;
+        if let Some(view) = &launch.folder {
+            launch.command.env(home::VARIABLE, view.path());
+        }
         launch.command.args(&runtime.args);
         if !runtime.args.iter().any(|arg| arg == "app-server") {
             launch.command.arg("app-server");
@@ -49,10 +60,7 @@ impl Codex {
         let hello =
             json!({ "clientInfo": client_info, "capabilities": { "experimentalApi": true } });
         send_request(&child, "initialize", &hello);
-        Ok((
-            child,
-            Box::new(Self { thread_params: ThreadParams::new(request, patch), ..Self::default() }),
-        ))
+        Ok((child, Box::new(Self { thread_params, ..Self::default() })))
     }
 
     /// Sends the request that follows the answer to `method`.
