@@ -1,6 +1,6 @@
 //! Calls to the Bot API.
 
-use std::time::Duration;
+use std::{path::Path, time::Duration};
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, value::RawValue};
@@ -9,17 +9,20 @@ use teloxide_core::{
     net::TELEGRAM_API_URL,
     payloads::GetFile,
     requests::Payload,
-    types::{FileId, MessageEntity, ThreadId},
+    types::{File, FileId},
 };
 use thinkd_channel::{SendError, net};
+use tokio::io::AsyncReadExt;
 
 use crate::{
     config::Config,
     error::{ApiError, ErrorResponse},
+    payloads::{GetUpdates, WithAllowedUpdates},
 };
 
-/// The kinds of update that the adapter reads. Telegram remembers the last list, so it is always sent.
-const ALLOWED_UPDATES: [&str; 3] = ["message", "callback_query", "stopped_message_generation"];
+/// Telegram queues a message that it cannot send yet, and a repeated call would deliver it twice.
+/// Connecting has a short timeout of its own.
+const SEND_TIMEOUT: Duration = Duration::from_secs(300);
 
 /// The Bot API client of one bot. It has no `Debug`, since `Bot`'s prints the token.
 #[derive(Clone)]
@@ -40,6 +43,14 @@ impl Api {
     /// Makes a call, and reads of its result only what `T` names.
     pub(crate) async fn call<T: Reply>(&self, payload: impl Method) -> Result<T, ApiError> {
         self.request(payload, net::CALL_TIMEOUT).await
+    }
+
+    /// Makes a call that creates a message, and so must not be repeated while it may still succeed.
+    pub(crate) async fn call_patiently<T: Reply>(
+        &self,
+        payload: impl Method,
+    ) -> Result<T, ApiError> {
+        self.request(payload, SEND_TIMEOUT).await
     }
 
     /// Repeats a call while its errors are retryable, and passes each of them to `on_retry`.
@@ -70,13 +81,12 @@ impl Api {
     }
 
     pub(crate) async fn download(&self, file: &str, limit: u64) -> Result<Vec<u8>, SendError> {
-        #[derive(Deserialize)]
-        struct File {
-            file_path: String,
+        let File { path, .. } = self.call(GetFile::new(FileId(file.to_owned()))).await?;
+        let is_self_hosted = self.bot.api_url().as_str().trim_end_matches('/') != TELEGRAM_API_URL;
+        if is_self_hosted && Path::new(&path).is_absolute() {
+            return read_local(&path, limit).await;
         }
-        let file: File = self.call(GetFile::new(FileId(file.to_owned()))).await?;
-        let url = self.url(Some("file"), &file.file_path);
-        net::download(self.bot.client(), url, limit).await
+        net::download(self.bot.client(), self.url(Some("file"), &path), limit).await
     }
 
     /// The address of `path` for this bot, in an `area` of the server or at its root.
@@ -116,6 +126,23 @@ impl Api {
     }
 }
 
+/// Reads a file of a server that runs with `--local`. No error holds the path, which has the token.
+async fn read_local(path: &str, limit: u64) -> Result<Vec<u8>, SendError> {
+    let mut bytes = Vec::new();
+    let read = async {
+        tokio::fs::File::open(path)
+            .await?
+            .take(limit.saturating_add(1))
+            .read_to_end(&mut bytes)
+            .await
+    };
+    let size = read.await.map_err(|error| {
+        SendError::Rejected(format!("the Bot API server's folder cannot be read here: {error}"))
+    })?;
+    net::within(Some(size as u64), limit)?;
+    Ok(bytes)
+}
+
 /// Invalid JSON, such as half a surrogate pair, would block the queue for a day. Such an update is
 /// reduced to its id, so that it can be confirmed.
 fn parse_update(update: &str) -> Option<Value> {
@@ -132,66 +159,6 @@ impl<P: Payload + Serialize + Send + Sync + 'static> Method for P {}
 
 pub(crate) trait Reply: DeserializeOwned + Send + Sync + 'static {}
 impl<T: DeserializeOwned + Send + Sync + 'static> Reply for T {}
-
-/// A payload with [`ALLOWED_UPDATES`], which teloxide's own list cannot express.
-#[derive(Serialize)]
-pub(crate) struct WithAllowedUpdates<P> {
-    #[serde(flatten)]
-    payload: P,
-    allowed_updates: [&'static str; 3],
-}
-
-impl<P> WithAllowedUpdates<P> {
-    pub(crate) fn new(payload: P) -> Self {
-        Self { payload, allowed_updates: ALLOWED_UPDATES }
-    }
-}
-
-impl<P: Payload> Payload for WithAllowedUpdates<P> {
-    type Output = Value;
-    const NAME: &'static str = P::NAME;
-}
-
-#[derive(Serialize)]
-struct GetUpdates {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    offset: Option<i64>,
-    timeout: u32,
-}
-
-impl Payload for GetUpdates {
-    type Output = Value;
-    const NAME: &'static str = "getUpdates";
-}
-
-#[derive(Serialize)]
-pub(crate) struct SetWebhook {
-    pub(crate) url: url::Url,
-    pub(crate) secret_token: String,
-    pub(crate) max_connections: u8,
-}
-
-impl Payload for SetWebhook {
-    type Output = Value;
-    const NAME: &'static str = "setWebhook";
-}
-
-#[derive(Serialize)]
-pub(crate) struct SendMessageDraft {
-    pub(crate) chat_id: i64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) message_thread_id: Option<ThreadId>,
-    pub(crate) draft_id: i64,
-    pub(crate) text: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) entities: Option<Vec<MessageEntity>>,
-    pub(crate) can_stop: bool,
-}
-
-impl Payload for SendMessageDraft {
-    type Output = Value;
-    const NAME: &'static str = "sendMessageDraft";
-}
 
 #[cfg(test)]
 mod tests {

@@ -1,11 +1,13 @@
 //! The bot's own user, as `getMe` returns it.
 
 use serde::Deserialize;
+use teloxide_core::types::UserId;
 use thinkd_channel::Identity;
 
+/// teloxide's `Me` requires fields that an older self-hosted server does not send.
 #[derive(Deserialize)]
 pub(crate) struct BotUser {
-    pub(crate) id: i64,
+    pub(crate) id: UserId,
     pub(crate) username: String,
     #[serde(default)]
     pub(crate) can_read_all_group_messages: bool,

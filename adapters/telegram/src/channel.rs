@@ -1,6 +1,6 @@
 //! The [`Channel`] of a Telegram bot.
 
-use std::{sync::Arc, time::Duration};
+use std::{borrow::Cow, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use serde::{Deserialize, de::IgnoredAny};
@@ -18,12 +18,8 @@ use thinkd_channel::{
 };
 
 use crate::{
-    admins::Admins,
-    api::{Api, SendMessageDraft},
-    config::UpdateMode,
-    error::ApiError,
-    receive::UpdateReceiver,
-    render,
+    admins::Admins, api::Api, config::UpdateMode, error::ApiError, payloads::SendMessageDraft,
+    receive::UpdateReceiver, render,
 };
 
 /// Telegram would fetch any URL that a model writes, and a URL can carry private data.
@@ -198,12 +194,13 @@ impl Telegram {
             send.reply_parameters =
                 answers.map(|id| ReplyParameters::new(id).allow_sending_without_reply());
             send.reply_markup = render::keyboard(&message.buttons).map(Into::into);
-            self.api.call::<Sent>(send)
+            self.api.call_patiently::<Sent>(send)
         });
         Ok(MessageId(sent.await?.message_id.to_string()))
     }
 }
 
+/// Repeats `call` with less formatting for as long as Telegram refuses the formatting.
 async fn formatted_or_plain<T, F>(
     part: &MessagePart,
     call: impl Fn(&MessagePart) -> F,
@@ -211,9 +208,14 @@ async fn formatted_or_plain<T, F>(
 where
     F: Future<Output = Result<T, ApiError>>,
 {
-    match call(part).await {
-        Err(ApiError::Formatting) => call(&render::unformatted(part)).await,
-        done => done,
+    let mut part = Cow::Borrowed(part);
+    loop {
+        match call(&part).await {
+            Err(ApiError::Formatting(description)) if !part.spans.is_empty() => {
+                part = Cow::Owned(render::simplified(&part, &description));
+            }
+            done => return done,
+        }
     }
 }
 

@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use serde::Deserialize;
+use serde_json::Value;
+use teloxide_core::types::ResponseParameters;
 use thinkd_channel::SendError;
 
 /// Why a call failed. The adapter handles every variant but `Other` itself.
@@ -17,8 +19,9 @@ pub(crate) enum ApiError {
     WebhookConflict,
     #[error("the message is not modified")]
     NotModified,
+    /// With Telegram's description in lower case. It may quote a link, so it is not shown.
     #[error("Telegram does not accept the formatting")]
-    Formatting,
+    Formatting(String),
     #[error("Telegram finds the message too long")]
     TooLong,
     #[error(transparent)]
@@ -40,51 +43,71 @@ impl ApiError {
 pub(crate) struct ErrorResponse {
     description: String,
     #[serde(default)]
-    parameters: Parameters,
-}
-
-#[derive(Default, Deserialize)]
-struct Parameters {
-    retry_after: Option<u64>,
-    migrate_to_chat_id: Option<i64>,
+    parameters: Value,
 }
 
 impl From<ErrorResponse> for ApiError {
     fn from(ErrorResponse { description, parameters }: ErrorResponse) -> Self {
-        match (parameters.retry_after, parameters.migrate_to_chat_id) {
-            (Some(seconds), _) => SendError::RateLimited(Duration::from_secs(seconds)).into(),
-            (_, Some(chat)) => SendError::Moved(chat.to_string()).into(),
-            _ => classify(&description),
+        match ResponseParameters::deserialize(parameters) {
+            Ok(ResponseParameters::RetryAfter(wait)) => {
+                SendError::RateLimited(wait.duration()).into()
+            }
+            Ok(ResponseParameters::MigrateToChatId(chat)) => {
+                SendError::Moved(chat.to_string()).into()
+            }
+            Err(_) => classify(&description),
         }
     }
 }
 
 /// Most errors share one code, so their description decides.
 fn classify(description: &str) -> ApiError {
-    let lower = description.to_lowercase();
-    let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
+    use teloxide_core::ApiError as Known;
     let reason = format!("Telegram says: {description}");
+    match Known::deserialize(Value::from(description)) {
+        Ok(Known::InvalidToken) => ApiError::InvalidToken,
+        Ok(Known::MessageIsTooLong | Known::EditedMessageIsTooLong) => ApiError::TooLong,
+        Ok(
+            Known::MessageIdInvalid
+            | Known::MessageToEditNotFound
+            | Known::MessageToDeleteNotFound
+            | Known::MessageCantBeEdited
+            | Known::MessageCantBeDeleted,
+        ) => SendError::Gone.into(),
+        Ok(
+            Known::ChatNotFound
+            | Known::GroupDeactivated
+            | Known::BotKicked
+            | Known::CantInitiateConversation,
+        ) => SendError::Unreachable(reason).into(),
+        Ok(Known::RequestEntityTooLarge) => SendError::Rejected(reason).into(),
+        _ => classify_by_phrase(&description.to_lowercase(), reason),
+    }
+}
+
+/// For the errors that teloxide lacks, or knows by only one of their wordings.
+fn classify_by_phrase(lower: &str, reason: String) -> ApiError {
+    let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
     let wait = lower.split_once("retry after ").and_then(|(_, seconds)| seconds.parse().ok());
     ApiError::Other(match wait {
         Some(seconds) => SendError::RateLimited(Duration::from_secs(seconds)),
+        _ if mentions(&["entity", "entities", "wrong http url"]) => {
+            return ApiError::Formatting(lower.into());
+        }
         _ if mentions(&["not modified"]) => return ApiError::NotModified,
-        _ if mentions(&["too large"]) => SendError::Rejected(reason),
-        _ if mentions(&["entity", "entities", "wrong http url"]) => return ApiError::Formatting,
-        _ if mentions(&["is too long", "message_too_long"]) => return ApiError::TooLong,
+        _ if mentions(&["text is too long"]) => return ApiError::TooLong,
         _ if mentions(&["other getupdates"]) => return ApiError::PollingConflict,
         _ if mentions(&["webhook is active", "terminated by setwebhook"]) => {
             return ApiError::WebhookConflict;
         }
         _ if mentions(&["method not found", "textdraft_peer_invalid"]) => SendError::Unsupported,
-        _ if mentions(&["to edit not found", "to delete not found", "message_id_invalid"]) => {
-            SendError::Gone
-        }
-        _ if mentions(&["can't be edited", "can't be deleted"]) => SendError::Gone,
-        _ if mentions(&["forbidden", "chat not found", "bot was kicked", "can't initiate"]) => {
-            SendError::Unreachable(reason)
+        _ if mentions(&["forbidden"]) => SendError::Unreachable(reason),
+        // Telegram tries the address at once, and a new tunnel may not be in the DNS yet.
+        _ if mentions(&["bad webhook"]) && !mentions(&["https url", "only on ports"]) => {
+            SendError::Transient(reason)
         }
         _ if mentions(&["bad request"]) => SendError::Rejected(reason),
-        _ if mentions(&["unauthorized"]) || lower == "not found" => return ApiError::InvalidToken,
+        _ if mentions(&["unauthorized"]) => return ApiError::InvalidToken,
         _ => SendError::Transient(reason),
     })
 }
@@ -96,7 +119,7 @@ impl From<ApiError> for SendError {
             ApiError::InvalidToken | ApiError::PollingConflict | ApiError::WebhookConflict => {
                 Self::Transient(error.to_string())
             }
-            ApiError::NotModified | ApiError::Formatting | ApiError::TooLong => {
+            ApiError::NotModified | ApiError::Formatting(_) | ApiError::TooLong => {
                 Self::Rejected(error.to_string())
             }
         }
@@ -138,6 +161,9 @@ mod tests {
             ("Conflict: terminated by other getUpdates request", "PollingConflict"),
             ("Conflict: can't use getUpdates method while webhook is active", "WebhookConflict"),
             ("Conflict: terminated by setWebhook request", "WebhookConflict"),
+            ("Bad Request: bad webhook: Failed to resolve host", "Other(Transient"),
+            ("Bad Request: bad webhook: An HTTPS URL must be provided", "Other(Rejected"),
+            ("Request Entity Too Large", "Other(Rejected"),
             ("Bad Gateway", "Other(Transient"),
         ] {
             let error = format!("{:?}", classify(description));

@@ -2,7 +2,7 @@
 
 use serde::de::IgnoredAny;
 use serde_json::Value;
-use teloxide_core::{payloads::AnswerCallbackQuery, types::CallbackQueryId};
+use teloxide_core::payloads::AnswerCallbackQuery;
 use thinkd_channel::{Account, Host, HostError, Receipt};
 
 use crate::{api::Api, bot_user::BotUser, update};
@@ -27,7 +27,7 @@ impl Forwarder<'_> {
             self.host.receive(batch.events).await?
         };
         for (query, event) in batch.presses {
-            let mut answer = AnswerCallbackQuery::new(CallbackQueryId(query));
+            let mut answer = AnswerCallbackQuery::new(query);
             if let Some(Receipt::Refused(reason)) = event.and_then(|index| receipts.get(index)) {
                 answer.text = Some(reason.chars().take(MAX_CALLBACK_ANSWER).collect());
             }

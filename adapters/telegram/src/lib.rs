@@ -7,7 +7,7 @@ mod channel;
 mod config;
 mod error;
 mod forwarder;
-mod json;
+mod payloads;
 mod poll;
 mod receive;
 mod render;

@@ -6,9 +6,10 @@ use teloxide_core::types::{
     InlineKeyboardButton, InlineKeyboardMarkup, MessageEntity, MessageEntityKind,
 };
 use thinkd_channel::{
-    Button, Content, MessagePart, PreviewContent, Style,
+    Button, Content, MessagePart, PreviewContent, Span, Style,
     text::{self, Limit, units},
 };
+use url::Url;
 
 /// Telegram drops formatting past a hundred entities.
 const LIMIT: Limit = Limit { units: 4096, spans: 100, markup: |_| 0 };
@@ -37,8 +38,41 @@ pub(crate) fn halves(part: &MessagePart) -> Vec<MessagePart> {
     text::split(part, Limit { units: units(&part.text).div_ceil(2), ..LIMIT })
 }
 
-/// `part` for a server that refuses its entities. A full-width `＠` pings nobody.
-pub(crate) fn unformatted(part: &MessagePart) -> MessagePart {
+/// `part` with fewer spans, after Telegram refused its entities with `description`. It loses the
+/// link that is named there, or else all links, or else all formatting. No address is lost.
+pub(crate) fn simplified(part: &MessagePart, description: &str) -> MessagePart {
+    let is_named = |url: &str| {
+        url.parse().is_ok_and(|url: Url| description.contains(&format!("'{url}'").to_lowercase()))
+    };
+    let (named, all) = (with_links_as_text(part, is_named), with_links_as_text(part, |_| true));
+    let has_fewer = |other: &MessagePart| other.spans.len() < part.spans.len();
+    if has_fewer(&named) {
+        named
+    } else if has_fewer(&all) && description.contains("url") {
+        all
+    } else {
+        unformatted(&all)
+    }
+}
+
+/// Replaces each chosen link by its address in brackets after its text.
+fn with_links_as_text(part: &MessagePart, is_chosen: impl Fn(&str) -> bool) -> MessagePart {
+    let mut part = part.clone();
+    let chosen = |span: &Span| matches!(&span.style, Style::Link(url) if is_chosen(url));
+    while let Some(index) = part.spans.iter().position(chosen) {
+        let Span { range, style: Style::Link(url) } = part.spans.remove(index) else { break };
+        let address = format!(" ({url})");
+        part.text.insert_str(range.end, &address);
+        for Span { range: other, .. } in &mut part.spans {
+            other.start += if other.start >= range.end { address.len() } else { 0 };
+            other.end += if other.end > range.end { address.len() } else { 0 };
+        }
+    }
+    part
+}
+
+/// Without entities, only a full-width `＠` keeps a name from pinging.
+fn unformatted(part: &MessagePart) -> MessagePart {
     let mut plain = String::new();
     let mut read = 0;
     for mention in mentions(&part.text) {

@@ -1,119 +1,161 @@
-//! Parses updates into the host's events. They are read as plain JSON, field by field, so that a
-//! field that Telegram adds cannot make a message unreadable.
+//! Turns updates into the host's events. Raw JSON is read only for what teloxide cannot parse.
 
-mod attachment;
+mod lenient;
+mod media;
 mod message;
 mod rich;
 #[cfg(test)]
 mod tests;
 
+use serde::Deserialize;
 use serde_json::Value;
+use teloxide_core::types::{
+    CallbackQuery, CallbackQueryId, Chat, Message, ThreadId, UpdateKind, User,
+};
 use thinkd_channel::{
-    Account, Address, ChatKind, Inbound, InboundEvent, MessageId, Origin, Sender,
+    Account, Address, ChatKind, Fragment, Inbound, InboundEvent, MessageId, Origin, Sender,
 };
 
-use crate::{bot_user::BotUser, json::id};
+use crate::bot_user::BotUser;
 
 /// The result of parsing a list of updates.
 #[derive(Default)]
 pub(crate) struct Batch {
     pub(crate) events: Vec<Inbound>,
     /// The id of each press of a button, with the index of its event if it has one.
-    pub(crate) presses: Vec<(String, Option<usize>)>,
+    pub(crate) presses: Vec<(CallbackQueryId, Option<usize>)>,
 }
 
-/// Parses `updates` and skips the unsupported ones. An album's photos become one message.
+/// Parses `updates` and skips the unsupported ones.
 pub(crate) fn read(account: &Account, me: &BotUser, updates: &[Value]) -> Batch {
     let mut batch = Batch::default();
-    let mut last_album = None;
-    for update in updates {
-        let inbound = inbound(account, me, update);
-        if let Some(query) = update["callback_query"]["id"].as_str() {
-            batch.presses.push((query.to_owned(), inbound.as_ref().map(|_| batch.events.len())));
-        }
-        let Some(inbound) = inbound else {
-            tracing::debug!(%account, update = update["update_id"].as_i64(), "skipped an update");
-            continue;
-        };
-        let album = update["message"]["media_group_id"].as_str();
-        match (batch.events.last_mut(), &inbound.event) {
-            (
-                Some(Inbound { origin, event: InboundEvent::Message(first), .. }),
-                InboundEvent::Message(next),
-            ) if album.is_some()
-                && album == last_album
-                && *origin == inbound.origin
-                && next.text.is_empty() =>
-            {
-                first.attachments.extend_from_slice(&next.attachments);
+    for raw in updates {
+        let reader = UpdateReader { account, me, raw };
+        let inbound = match lenient::parse(raw) {
+            UpdateKind::Message(message) => reader.message(&message),
+            UpdateKind::EditedMessage(message) => reader.edit(&message),
+            UpdateKind::CallbackQuery(query) => {
+                let press = reader.press(&query);
+                batch.presses.push((query.id, press.as_ref().map(|_| batch.events.len())));
+                press
             }
-            _ => batch.events.push(inbound),
+            _ => reader.stop(),
+        };
+        if let (Some(InboundEvent::Message(first)), Some(InboundEvent::Message(next))) =
+            (batch.events.last_mut().map(|it| &mut it.event), inbound.as_ref().map(|it| &it.event))
+            && matches!(next.fragment, Some(Fragment::Album(_)))
+            && next.fragment == first.fragment
+            && next.text.is_empty()
+        {
+            first.attachments.extend_from_slice(&next.attachments);
+            continue;
         }
-        last_album = album;
+        match inbound {
+            Some(inbound) => batch.events.push(inbound),
+            None => {
+                tracing::debug!(%account, update = raw["update_id"].as_i64(), "skipped an update")
+            }
+        }
     }
     batch
 }
 
-/// Telegram can reuse update ids, so an event id also includes a value from the update.
-fn inbound(account: &Account, me: &BotUser, update: &Value) -> Option<Inbound> {
-    let (discriminator, origin, event) = if let Some(message) = update.get("message") {
-        let event = match id(&message["migrate_to_chat_id"]) {
-            Some(chat) => InboundEvent::Moved { chat },
-            None => InboundEvent::Message(message::read(me, message)?),
+struct UpdateReader<'a> {
+    account: &'a Account,
+    me: &'a BotUser,
+    raw: &'a Value,
+}
+
+impl UpdateReader<'_> {
+    fn message(&self, parsed: &Message) -> Option<Inbound> {
+        let event = match parsed.migrate_to_chat_id() {
+            Some(chat) => InboundEvent::Moved { chat: chat.to_string() },
+            None => InboundEvent::Message(message::read(self.me, parsed, &self.raw["message"])?),
         };
-        (&message["date"], origin(account, message, author(message)?)?, event)
-    } else if let Some(query) = update.get("callback_query") {
-        let message = &query["message"];
-        let menu = id(&message["message_id"]).filter(|_| message["date"] != 0).map(MessageId);
-        let event = InboundEvent::ButtonPress { data: query["data"].as_str()?.to_owned(), menu };
-        (&query["id"], origin(account, message, person(&query["from"])?)?, event)
-    } else {
+        self.about_message(parsed, event)
+    }
+
+    /// A live location is edited each time that it moves, which is no correction.
+    fn edit(&self, parsed: &Message) -> Option<Inbound> {
+        let message = message::read(self.me, parsed, &self.raw["edited_message"])?;
+        self.about_message(parsed, InboundEvent::Edit(message))
+            .filter(|_| parsed.location().is_none())
+    }
+
+    fn about_message(&self, parsed: &Message, event: InboundEvent) -> Option<Inbound> {
+        let origin = self.origin(&parsed.chat, topic(parsed), author(parsed)?)?;
+        self.inbound(parsed.date.timestamp(), origin, event)
+    }
+
+    fn press(&self, query: &CallbackQuery) -> Option<Inbound> {
+        let (chat, menu) = query.message.as_ref().map(|it| (it.chat(), it.regular_message()))?;
+        let origin = self.origin(chat, menu.and_then(topic), person(&query.from))?;
+        let menu = menu.map(|menu| MessageId(menu.id.to_string()));
+        self.inbound(
+            &query.id,
+            origin,
+            InboundEvent::ButtonPress { data: query.data.clone()?, menu },
+        )
+    }
+
+    /// The stop button of a draft, which is newer than teloxide.
+    fn stop(&self) -> Option<Inbound> {
+        #[derive(Deserialize)]
+        struct Stop {
+            chat: Chat,
+            message_thread_id: Option<ThreadId>,
+            /// It is documented as a number, and reported to come as a string.
+            draft_id: Value,
+        }
+        let stop = Stop::deserialize(self.raw.get("stopped_message_generation")?).ok()?;
+        let draft = stop.draft_id.as_i64().or_else(|| stop.draft_id.as_str()?.parse().ok())?;
         // Drafts exist only in private chats, where the chat is the person.
-        let stop = update.get("stopped_message_generation")?;
-        let draft: i64 = id(&stop["draft_id"])?.parse().ok()?;
-        let mut origin = origin(account, stop, person(&stop["chat"])?)?;
-        origin.address.topic = id(&stop["message_thread_id"]);
-        (&stop["draft_id"], origin, InboundEvent::StopDraft(draft.cast_unsigned()))
-    };
-    let id = format!(
-        "{}:{}:{}",
-        me.id,
-        update["update_id"].as_i64()?,
-        id(discriminator).unwrap_or_default()
-    );
-    Some(Inbound { id, origin, event })
-}
+        let name = stop.chat.first_name().unwrap_or_default().to_owned();
+        let sender = Sender { id: Some(stop.chat.id.to_string()), name, ..Sender::default() };
+        let origin = self.origin(&stop.chat, stop.message_thread_id, sender)?;
+        self.inbound(draft, origin, InboundEvent::StopDraft(draft.cast_unsigned()))
+    }
 
-/// Plain reply chains have a thread id too; only the flag makes it a topic.
-fn origin(account: &Account, message: &Value, sender: Sender) -> Option<Origin> {
-    let chat = id(&message["chat"]["id"])?;
-    let topic = id(&message["message_thread_id"]).filter(|_| message["is_topic_message"] == true);
-    let place = match message["chat"]["type"].as_str()? {
-        "private" => ChatKind::Direct,
-        "group" | "supergroup" => {
-            ChatKind::Group { rooms: std::iter::once(chat.clone()).chain(topic.clone()).collect() }
-        }
-        _ => return None,
-    };
-    Some(Origin { address: Address { account: account.clone(), chat, topic }, place, sender })
-}
+    /// Telegram can reuse update ids, so an event id also includes a value from the update.
+    fn inbound(
+        &self,
+        value: impl ToString,
+        origin: Origin,
+        event: InboundEvent,
+    ) -> Option<Inbound> {
+        let id =
+            format!("{}:{}:{}", self.me.id, self.raw["update_id"].as_i64()?, value.to_string());
+        Some(Inbound { id, origin, event })
+    }
 
-/// Everybody who writes on behalf of a chat has the same placeholder `from`, so they get no id.
-/// Bots are ignored.
-fn author(message: &Value) -> Option<Sender> {
-    match message.get("sender_chat") {
-        Some(chat) => {
-            let name = message["author_signature"].as_str().or(chat["title"].as_str());
-            let known_admin = chat["id"] == message["chat"]["id"];
-            Some(Sender { id: None, name: name.unwrap_or("Anonymous").to_owned(), known_admin })
-        }
-        None if message["from"]["is_bot"] == true => None,
-        None => person(&message["from"]),
+    fn origin(&self, chat: &Chat, topic: Option<ThreadId>, sender: Sender) -> Option<Origin> {
+        let (id, topic) = (chat.id.to_string(), topic.map(|topic| topic.to_string()));
+        let place = match chat.is_private() {
+            true => ChatKind::Direct,
+            false => {
+                ChatKind::Group { rooms: [id.clone()].into_iter().chain(topic.clone()).collect() }
+            }
+        };
+        let address = Address { account: self.account.clone(), chat: id, topic };
+        (!chat.is_channel()).then_some(Origin { address, place, sender })
     }
 }
 
-fn person(user: &Value) -> Option<Sender> {
-    let names: Vec<_> =
-        ["first_name", "last_name"].iter().filter_map(|key| user[key].as_str()).collect();
-    Some(Sender { id: Some(id(&user["id"])?), name: names.join(" "), known_admin: false })
+/// Plain reply chains have a thread id too; only the flag makes it a topic.
+fn topic(message: &Message) -> Option<ThreadId> {
+    message.thread_id.filter(|_| message.is_topic_message)
+}
+
+/// Everybody who writes on behalf of a chat has the same placeholder `from`, so they get no id. Only
+/// a group's administrators can write on its behalf. Bots are ignored.
+fn author(message: &Message) -> Option<Sender> {
+    let Some(chat) = &message.sender_chat else {
+        return message.from.as_ref().filter(|user| !user.is_bot).map(person);
+    };
+    let name = message.author_signature().or(chat.title()).unwrap_or("Anonymous").to_owned();
+    Some(Sender { id: None, name, known_admin: chat.id == message.chat.id })
+}
+
+fn person(user: &User) -> Sender {
+    Sender { id: Some(user.id.to_string()), name: user.full_name(), ..Sender::default() }
 }

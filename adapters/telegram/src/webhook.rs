@@ -7,8 +7,9 @@ use thinkd_channel::Webhook;
 use url::Url;
 
 use crate::{
-    api::{Api, SetWebhook, WithAllowedUpdates},
+    api::Api,
     error::ApiError,
+    payloads::{SetWebhook, WithAllowedUpdates},
 };
 
 const SECRET_HEADER: &str = "x-telegram-bot-api-secret-token";

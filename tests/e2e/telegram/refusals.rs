@@ -20,6 +20,61 @@ fn refused_formatting_is_sent_again_as_plain_text() {
 }
 
 #[test]
+fn a_refused_link_keeps_its_address_and_the_rest_keeps_its_formatting() {
+    let (fixture, _daemon) = start(json!({}));
+    let chat = fixture.telegram.direct(7);
+    let both = "see a (https://A.example/1) and b (https://b.example/) now";
+    for (why, text, kinds) in [
+        (
+            "entity URL 'https://a.example/1' is invalid: Wrong HTTP URL",
+            "see a (https://A.example/1) and b now",
+            json!([["text_link", 32], ["bold", 34]]),
+        ),
+        ("wrong HTTP URL", both, json!([["bold", 55]])),
+        ("can't parse entities", both, json!([])),
+    ] {
+        fixture.telegram.fail_next(CallKind::Send, bad_request(why));
+        fixture.model.next(say("see [a](https://A.example/1) and [b](https://b.example/) **now**"));
+        chat.say("hi");
+        let answer = chat.next();
+        let entities = items(&answer.body["entities"]).iter();
+        let found: Value = entities.map(|it| json!([it["type"], it["offset"]])).collect();
+        assert_eq!((&*answer.text, found), (text, kinds));
+    }
+}
+
+#[test]
+fn a_webhook_that_telegram_cannot_reach_yet_is_registered_again() {
+    let fixture = Fixture::new(json!({"channels": {"telegram": Telegram::webhook_config()}}));
+    let mut failure = Some(bad_request("bad webhook: Failed to resolve host"));
+    fixture.telegram.inject(Box::new(move |call| failure.take_if(|_| call.method == "setwebhook")));
+    let _daemon = fixture.start();
+    eventually("a second try", || (fixture.telegram.calls("setWebhook").len() == 2).then_some(()));
+}
+
+#[test]
+fn a_file_of_a_local_server_is_read_from_the_disk() {
+    let (fixture, _daemon) = start(json!({}));
+    let chat = fixture.telegram.direct(7);
+    let path = fixture.write(format!("{}/documents/file_0", fixture.telegram.token()), "oolong");
+    let found =
+        json!({"ok": true, "result": {"file_id": "f", "file_unique_id": "f", "file_path": path}});
+    fixture.telegram.inject(Box::new(move |call| {
+        (call.method == "getfile").then(|| Failure::Refuse(200, found.clone()))
+    }));
+    let post = || chat.post(UserMessage::new("").with_file("a.txt", "text/plain", b"a"));
+    post();
+    assert_eq!(chat.next().text, "ok");
+    assert_has(fixture.model.last().question(), "oolong");
+
+    std::fs::remove_file(path).unwrap();
+    post();
+    let notice = chat.next().text;
+    assert_has(&notice, "Bot API server's folder");
+    assert_lacks(notice, "canary");
+}
+
+#[test]
 fn a_message_that_is_too_long_is_split() {
     let (fixture, _daemon) = start(json!({}));
     let chat = fixture.telegram.direct(7);

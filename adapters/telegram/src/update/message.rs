@@ -1,76 +1,123 @@
-//! The text of a message, and what its entities say about it.
+//! What a message says, and whether it is meant for the bot.
 
 use std::ops::Range;
 
 use serde_json::Value;
-use thinkd_channel::{Attachment, Message, MessageId};
+use teloxide_core::types::{
+    self, Chat, InlineKeyboardButtonKind, MessageEntityKind as Kind, MessageOrigin,
+};
+use thinkd_channel::{Attachment, Extra, Fragment, Message, MessageId, text::units};
 
-use super::{attachment, rich};
-use crate::{bot_user::BotUser, json::id};
+use super::{media, rich};
+use crate::bot_user::BotUser;
 
-/// The entities in which nothing is a directive.
-const LITERAL: [&str; 6] =
-    ["code", "pre", "blockquote", "expandable_blockquote", "url", "text_link"];
+/// Clients split a longer text into several messages.
+const MAX_UNITS: usize = 4096;
+/// They prefer to split at a line break, so a part can be this short.
+const NEAR_LIMIT_UNITS: usize = 3500;
 
-/// `None` for a service message, such as somebody joining.
-pub(super) fn read(me: &BotUser, raw: &Value) -> Option<Message> {
-    let mut message = written(raw);
-    if message.text.is_empty() && message.attachments.is_empty() {
+/// `raw` is the JSON of `parsed`. Returns `None` for a service message, such as somebody joining.
+pub(super) fn read(me: &BotUser, parsed: &types::Message, raw: &Value) -> Option<Message> {
+    let mut message = content(me, parsed, raw);
+    if message.text.is_empty() && message.extras.is_empty() && message.attachments.is_empty() {
         return None;
     }
-    let handle = me.handle();
-    if raw.get("forward_origin").is_some() {
-        message.literal = std::iter::once(0..message.text.len()).collect();
-    } else {
-        for (entity, range) in entities(raw, &message.text) {
-            let name = message.text[range.clone()].trim_start_matches(|c| c != '@');
-            match entity["type"].as_str().unwrap_or_default() {
-                "mention" | "bot_command" => {
-                    message.addressed |= name.eq_ignore_ascii_case(&handle)
-                }
-                "text_mention" => message.addressed |= entity["user"]["id"] == me.id,
-                kind if LITERAL.contains(&kind) => message.literal.push(range),
-                _ => {}
-            }
-        }
-        message.addressed |= rich::mentions(&raw["rich_message"], &me.username);
-    }
-
     // In a topic, Telegram marks every other message as a reply to the one that opened the topic.
-    let replied = raw.get("reply_to_message").filter(|to| to.get("forum_topic_created").is_none());
-    message.addressed |= replied.is_some_and(|to| to["from"]["id"] == me.id);
-    let replied = replied.map(written).unwrap_or_default();
-    let excerpt = raw["quote"]["text"].as_str().map(str::to_owned);
-    message.quoted = Some(excerpt.unwrap_or(replied.text)).filter(|text| !text.is_empty());
+    let raw_replied = &raw["reply_to_message"];
+    let replied =
+        parsed.reply_to_message().filter(|_| raw_replied.get("forum_topic_created").is_none());
+    message.addressed |=
+        replied.and_then(|to| to.from.as_ref()).is_some_and(|from| from.id == me.id);
+    let replied = replied.map(|to| content(me, to, raw_replied)).unwrap_or_default();
+    let quoted =
+        parsed.quote().map_or_else(|| replied.with_extras(&replied.text), |it| it.text.clone());
+    message.quoted = Some(quoted).filter(|text| !text.is_empty());
     message.quoted_files = replied.attachments;
     message.quoted_files.retain(Attachment::is_file);
-    message.id = id(&raw["message_id"]).map(MessageId);
-    message.handles = vec![handle];
+    message.id = Some(MessageId(parsed.id.to_string()));
+    message.sent_at = parsed.date.timestamp_millis().try_into().ok();
+    message.handles = vec![me.handle()];
     Some(message)
 }
 
-fn written(raw: &Value) -> Message {
-    let mut message = match raw["text"].as_str().or(raw["caption"].as_str()) {
-        Some(text) => Message { text: text.to_owned(), ..Message::default() },
-        None => rich::read(&raw["rich_message"]),
+fn content(me: &BotUser, parsed: &types::Message, raw: &Value) -> Message {
+    let mut message = match raw.get("rich_message") {
+        Some(blocks) => rich::read(blocks, &me.username),
+        None => text(me, parsed),
     };
-    message.attachments.extend(attachment::read(raw));
+    let buttons =
+        parsed.reply_markup().into_iter().flat_map(|it| it.inline_keyboard.iter().flatten());
+    for button in buttons {
+        if let InlineKeyboardButtonKind::Url(url) = &button.kind {
+            message.extras.push(link(&button.text, url.as_str()));
+        }
+    }
+    media::add(&mut message, raw, media::describe(parsed));
+    message.fragment = match (raw["media_group_id"].as_str(), units(&message.text)) {
+        (Some(album), _) => Some(Fragment::Album(album.into())),
+        (_, MAX_UNITS) => Some(Fragment::AtLimit),
+        (_, NEAR_LIMIT_UNITS..MAX_UNITS) => Some(Fragment::NearLimit),
+        _ => None,
+    };
+    if raw.get("forward_origin").is_some() {
+        message.mark_forwarded(parsed.forward_origin().map(original_author).as_deref());
+        message.addressed = false;
+    }
     message
 }
 
-/// Each entity with its bytes. Offsets count UTF-16 units, and are kept inside the text.
-fn entities<'a>(raw: &'a Value, text: &str) -> Vec<(&'a Value, Range<usize>)> {
-    let Some(entities) = raw["entities"].as_array().or(raw["caption_entities"].as_array()) else {
-        return Vec::new();
-    };
+/// The text or caption, with what its entities say about it.
+fn text(me: &BotUser, parsed: &types::Message) -> Message {
+    let text = parsed.text().or(parsed.caption()).unwrap_or_default();
+    let mut message = Message { text: text.into(), ..Message::default() };
+    for (kind, range) in entities(parsed, text) {
+        let covered = &text[range.clone()];
+        match kind {
+            Kind::Mention | Kind::BotCommand => {
+                let name = covered.trim_start_matches(|c| c != '@');
+                message.addressed |= name.eq_ignore_ascii_case(&me.handle());
+            }
+            Kind::TextMention { user } => message.addressed |= user.id == me.id,
+            Kind::TextLink { url } => {
+                message.extras.push(link(covered, url.as_str()));
+                message.literal.push(range);
+            }
+            Kind::Code
+            | Kind::Pre { .. }
+            | Kind::Blockquote
+            | Kind::ExpandableBlockquote
+            | Kind::Url => {
+                message.literal.push(range);
+            }
+            _ => {}
+        }
+    }
+    message
+}
+
+/// Each entity with its bytes. teloxide's own conversion panics on an offset inside a character.
+fn entities<'a>(parsed: &'a types::Message, text: &str) -> Vec<(&'a Kind, Range<usize>)> {
+    let entities = parsed.entities().or(parsed.caption_entities()).unwrap_or_default();
     let starts: Vec<_> =
         text.char_indices().flat_map(|(at, c)| std::iter::repeat_n(at, c.len_utf16())).collect();
-    let byte = |unit: u64| {
-        usize::try_from(unit).ok().and_then(|unit| starts.get(unit)).map_or(text.len(), |at| *at)
-    };
-    let located = entities.iter().filter_map(|entity| {
-        let (offset, length) = (entity["offset"].as_u64()?, entity["length"].as_u64()?);
-        Some((entity, byte(offset)..byte(offset.saturating_add(length))))
-    });
-    located.collect()
+    let byte = |unit: usize| starts.get(unit).map_or(text.len(), |at| *at);
+    let range = |offset: usize, length| byte(offset)..byte(offset.saturating_add(length));
+    entities.iter().map(|entity| (&entity.kind, range(entity.offset, entity.length))).collect()
+}
+
+pub(super) fn link(label: &str, url: &str) -> Extra {
+    Extra::new(format!("Link \"{label}\""), url)
+}
+
+fn original_author(origin: &MessageOrigin) -> String {
+    let title = |chat: &Chat| chat.title().unwrap_or("a chat").to_owned();
+    match origin {
+        MessageOrigin::User { sender_user, .. } => sender_user.full_name(),
+        MessageOrigin::HiddenUser { sender_user_name, .. } => sender_user_name.clone(),
+        MessageOrigin::Chat { sender_chat: chat, author_signature, .. }
+        | MessageOrigin::Channel { chat, author_signature, .. } => match author_signature {
+            Some(signature) => format!("{signature} in {}", title(chat)),
+            None => title(chat),
+        },
+    }
 }

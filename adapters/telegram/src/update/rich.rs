@@ -3,7 +3,7 @@
 use serde_json::Value;
 use thinkd_channel::Message;
 
-use super::attachment;
+use super::{media, message::link};
 
 /// The fields of a node that hold what people read, in reading order.
 const CONTENT: [&str; 10] = [
@@ -22,15 +22,13 @@ const CONTENT: [&str; 10] = [
 const LITERAL: [&str; 6] =
     ["code", "pre", "blockquote", "expandable_blockquote", "pullquote", "url"];
 
-/// The text, literal ranges and attachments of `rich`.
-pub(super) fn read(rich: &Value) -> Message {
-    let mut message = Message::default();
+pub(super) fn read(rich: &Value, username: &str) -> Message {
+    let mut message = Message { addressed: mentions(rich, username), ..Message::default() };
     write(&mut message, rich);
     message
 }
 
-/// Whether `node` mentions `username`.
-pub(super) fn mentions(node: &Value, username: &str) -> bool {
+fn mentions(node: &Value, username: &str) -> bool {
     match node {
         Value::Array(nodes) => nodes.iter().any(|node| mentions(node, username)),
         Value::Object(_) => {
@@ -54,7 +52,10 @@ fn write(message: &mut Message, node: &Value) {
             if node["type"].as_str().is_some_and(|kind| LITERAL.contains(&kind)) {
                 message.literal.push(start..message.text.len());
             }
-            message.attachments.extend(attachment::read(node));
+            if let Some(url) = node["url"].as_str().filter(|url| **url != message.text[start..]) {
+                message.extras.push(link(&message.text[start..], url));
+            }
+            media::add(message, node, None);
         }
         _ => {}
     }

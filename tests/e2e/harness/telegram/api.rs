@@ -1,7 +1,9 @@
 //! The methods of the Bot API.
 
 use std::{
+    fs::File,
     future::pending,
+    io::Write,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -38,6 +40,7 @@ async fn answer(
     Json(body): Json<Value>,
 ) -> (StatusCode, Json<Value>) {
     let call = bot.read(method.to_lowercase(), body);
+    save_for_validation(&call);
     let outcome = match bot.state.change(|state| state.record(&call)) {
         _ if token != format!("bot{}", bot.token()) => Err(refusal(401, "Unauthorized")),
         None => bot.perform(&call).await,
@@ -57,6 +60,15 @@ async fn answer(
         Err(Failure::Hang | Failure::Unanswered) => pending().await,
     };
     (StatusCode::from_u16(status).unwrap(), Json(body))
+}
+
+/// Appends `call` to the file that `.ci/telegram_calls.py` reads, if one is named.
+fn save_for_validation(call: &Call) {
+    if let Some(path) = std::env::var_os("THINKD_TELEGRAM_CALLS") {
+        let line = format!("{}\n", json!({"method": call.method, "body": call.body}));
+        let mut file = File::options().create(true).append(true).open(path).unwrap();
+        file.write_all(line.as_bytes()).unwrap();
+    }
 }
 
 impl Bot {
@@ -104,7 +116,9 @@ impl Bot {
             }
             "getfile" => {
                 let id = call.body["file_id"].as_str().unwrap_or_default();
-                return Ok(json!({"file_id": id, "file_path": format!("files/{id}")}));
+                return Ok(
+                    json!({"file_id": id, "file_unique_id": id, "file_path": format!("files/{id}")}),
+                );
             }
             "getwebhookinfo" => {
                 return Ok(

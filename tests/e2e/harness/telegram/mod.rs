@@ -141,6 +141,13 @@ impl Telegram {
         self.bot.inbox.wait("a reaction", |inbox| inbox.reactions.get(&message).cloned())
     }
 
+    /// Changes the text of the message `id`, which the person of `chat` wrote.
+    pub(crate) fn edit(&self, chat: &Chat<'_>, id: u64, text: &str) {
+        let mut message = self.message(chat.participant, id, &UserMessage::new(text));
+        message["edit_date"] = (DATE + 1).into();
+        self.push(json!({"edited_message": message}));
+    }
+
     /// Presses the stop button of a draft.
     pub(crate) fn stop(&self, chat: &Chat<'_>, draft: &super::Call) {
         let id = draft.body["draft_id"].to_string();
@@ -170,7 +177,8 @@ impl Telegram {
             message["reply_to_message"] = self.message(participant, self.bot.message_id(), quoted);
         } else if let Some(topic) = participant.topic {
             message["reply_to_message"] = envelope(participant, topic, self.bot.user());
-            message["reply_to_message"]["forum_topic_created"] = json!({"name": "A topic"});
+            message["reply_to_message"]["forum_topic_created"] =
+                json!({"name": "A topic", "icon_color": 7_322_096});
         }
         if post.forwarded {
             message["forward_origin"] =
@@ -184,8 +192,12 @@ impl Telegram {
         let id = format!("file{}", message["message_id"]);
         let file = json!({"file_id": id, "file_unique_id": id, "file_size": bytes.len()});
         if *kind == "image/jpeg" {
-            message["photo"] = json!([{"file_id": "thumbnail", "width": 90}, file]);
-            message["photo"][1]["width"] = 800.into();
+            message["photo"] = json!([file, file]);
+            json_patch::merge(
+                &mut message["photo"][0],
+                &json!({"file_id": "thumbnail", "width": 90, "height": 60}),
+            );
+            json_patch::merge(&mut message["photo"][1], &json!({"width": 800, "height": 600}));
         } else {
             message["document"] = file;
             message["document"]["file_name"] = (*name).into();
