@@ -167,6 +167,7 @@ applies_to_member = This applies only to messages from { $name } in this chat.
 previews_off = Previews are off in this chat, so you will not see the reasoning. Use /reasoning on instead.
 still_reasons = { $model } cannot stop thinking, so it still reasons.
 level_not_sent = This has no effect on { $model }, because no thinking level is sent to it.
+level_runs_as = The level { $level } runs as { $other } on this model.
 no_fast_tier = This has no effect on { $model }, which has no fast tier.
 level_lowered_to_cap = Thinking is capped at { $cap } here, so { $used } is used instead of { $asked }.
 level_replaced = { $model } has no thinking level { $asked }, so { $used } is used.

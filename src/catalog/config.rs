@@ -109,7 +109,7 @@ pub struct ModelEntry {
     pub id: String,
     /// A name for your own use.
     pub name: Option<String>,
-    /// Whether the model reasons. The default is false for a model that the catalog does not know.
+    /// Whether the model reasons. The default is false for a model that nothing describes.
     pub reasoning: Option<bool>,
     /// The name of the model's profile, or a `provider/model` that has the same levels.
     pub profile: Option<String>,
@@ -123,9 +123,6 @@ pub struct ModelEntry {
     pub agent_runtime: Option<AgentRuntime>,
     /// Compatibility options for the model's server.
     pub compat: Compat,
-    /// Whether the model was only discovered on its server. `/model` does not list such models.
-    #[serde(skip)]
-    pub unlisted: bool,
 }
 
 keyword_enum! {
@@ -152,6 +149,20 @@ pub struct Compat {
     pub supports_tools: Option<bool>,
     /// The request field for the output limit. The default is `max_tokens`.
     pub max_tokens_field: Option<String>,
+    /// Whether the model writes its reasoning into its text, between tags such as `<think>`.
+    pub reasoning_tags: Option<ReasoningTags>,
+}
+
+keyword_enum! {
+    /// Whether a model writes its reasoning into its text.
+    pub enum ReasoningTags {
+        /// It never does, so a tag in its text is part of the answer.
+        Never = "never",
+        /// It may.
+        Maybe = "maybe",
+        /// Its text starts inside an open tag, unless the server has taken the reasoning out.
+        Always = "always",
+    }
 }
 
 keyword_enum! {
@@ -159,6 +170,8 @@ keyword_enum! {
     pub enum ThinkingFormat {
         /// `reasoning_effort`.
         Generic = "generic" | "openai",
+        /// `enable_thinking`, for Alibaba's Qwen API.
+        Qwen = "qwen",
         /// `chat_template_kwargs.enable_thinking`, for llama.cpp and vLLM.
         QwenChatTemplate = "qwen-chat-template",
         /// DeepSeek's.

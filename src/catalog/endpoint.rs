@@ -69,14 +69,15 @@ impl Endpoint {
         let moved =
             moved.map(|host| if api == Api::Ollama { ollama_url(host) } else { host.into() });
         let base = config.base_url.clone().or(moved).or(home.clone());
-        let base = base.ok_or_else(|| error("a provider that is not built in needs one"))?;
+        let base = base.ok_or_else(|| error("this provider has no default address, so it needs one"))?;
         let url =
             Url::parse(base.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let url = url.ok_or_else(|| error("must be an http:// or https:// address"))?;
         if url.query().or(url.fragment()).is_some() {
             return Err(error("must end with its path, without `?` or `#`"));
         }
-        let base = url.as_str().trim_end_matches('/');
+        let path = vendor.and_then(|vendor| vendor.path.as_deref()).filter(|_| url.path() == "/");
+        let base = &format!("{}{}", url.as_str().trim_end_matches('/'), path.unwrap_or_default());
         let at_home = home.and_then(|home| Url::parse(&home).ok());
         let at_home = at_home.is_some_and(|home| home.origin() == url.origin());
         let needs_key =

@@ -6,8 +6,8 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{
-    Endpoint, Profile,
-    config::{FastConfig, Sampling},
+    Endpoint, Price, Profile, Rejected,
+    config::{FastConfig, ReasoningTags, Sampling},
 };
 use crate::{
     level::{Level, Thinking},
@@ -30,12 +30,19 @@ impl fmt::Display for ModelId {
 }
 
 /// A model, with everything that is needed to build a request to it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Model {
     pub id: ModelId,
     /// Its short name from the config.
     pub alias: Option<String>,
     pub profile: Arc<Profile>,
+    /// Where the profile's levels come from.
+    pub origin: Origin,
+    /// What the provider has rejected within the last day. The profile already lacks it.
+    pub rejected: Vec<Rejected>,
+    pub reasoning_tags: ReasoningTags,
+    /// The price that the provider publishes.
+    pub price: Option<Price>,
     /// `params.thinking`.
     pub thinking_default: Option<Thinking>,
     /// `params.fastMode`.
@@ -58,8 +65,21 @@ pub struct Model {
     pub wire: RequestOptions,
 }
 
+/// Where a model's levels come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Config,
+    Plugin,
+    /// The provider's listing.
+    Provider,
+    /// The built-in row of the model, or the nearest one of its family.
+    Catalog,
+    /// Nothing describes the model, so it is assumed not to reason.
+    Unknown,
+}
+
 /// What each request to a model contains, apart from the level's fields.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct RequestOptions {
     /// The model name that is sent to the provider.
     pub name: String,
@@ -69,6 +89,8 @@ pub struct RequestOptions {
     pub max_tokens: Option<u64>,
     /// The highest output limit that the model accepts, if the catalog knows it.
     pub most_tokens: Option<u64>,
+    /// A lower default for the output limit, for a provider that reserves it against a quota.
+    pub(super) usual_tokens: Option<u64>,
     /// What Chat Completions calls the output limit.
     pub max_tokens_field: String,
     /// Whether prompt caching must be asked for.
@@ -131,6 +153,13 @@ impl Model {
             json_patch::merge(&mut patch, more);
         }
         patch
+    }
+
+    /// The output limit at `level`, if the config or the catalog sets one below the model's own.
+    pub fn output_limit(&self, level: Level) -> Option<u64> {
+        let factor = if level.rank() > Level::High.rank() { 2 } else { 1 };
+        let usual = self.wire.usual_tokens.map(|tokens| tokens * factor);
+        self.wire.max_tokens.or(usual)
     }
 
     /// The headers that fast mode adds.

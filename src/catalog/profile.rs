@@ -11,7 +11,7 @@ use super::{
 use crate::level::Level;
 
 /// The levels that a model offers.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Profile {
     offers: Vec<Offer>,
     default: Level,
@@ -22,7 +22,7 @@ pub struct Profile {
 }
 
 /// One level of a profile.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Offer {
     pub level: Level,
     /// The level's name on this model, if that differs from its usual name.
@@ -40,6 +40,8 @@ pub enum Caveat {
     StillReasons,
     /// The provider is told nothing about the level.
     NotSent,
+    /// The request is the same as at this other level.
+    RunsAs(Level),
 }
 
 impl Profile {
@@ -50,17 +52,58 @@ impl Profile {
             return Err("a profile needs at least one level in `levels`".into());
         }
         let offers = levels.iter().map(|level| Offer::new(*level, config));
-        let mut offers = offers.collect::<Result<Vec<_>, _>>()?;
-        if offers.len() > 1 && offers.iter().all(|offer| offer.fields == json!({})) {
-            offers.iter_mut().for_each(|offer| offer.caveat = Some(Caveat::NotSent));
-        }
-        Ok(Self {
-            offers,
+        let mut profile = Self {
+            offers: offers.collect::<Result<_, _>>()?,
             default: config.default.unwrap_or(Level::Medium).remap(levels),
             sampling: config.sampling.unwrap_or(Sampling::Always),
             forced_tools: config.forced_tools.unwrap_or(true),
             replays_reasoning: config.replay_reasoning.unwrap_or(false),
-        })
+        };
+        profile.note_equal_requests();
+        Ok(profile)
+    }
+
+    /// Gives a caveat to each level whose request does not differ from another level's.
+    fn note_equal_requests(&mut self) {
+        let offers = &self.offers;
+        let none_sent = offers.len() > 1 && offers.iter().all(|offer| offer.fields == json!({}));
+        let caveat = |offer: &Offer| match offer.level {
+            _ if none_sent => Some(Caveat::NotSent),
+            _ if offer.caveat == Some(Caveat::StillReasons) => offer.caveat,
+            // Ultra also changes the prompt.
+            Level::Ultra => None,
+            level => Some(self.level_run_by(&offer.fields))
+                .filter(|other| *other != level)
+                .map(Caveat::RunsAs),
+        };
+        let caveats: Vec<_> = offers.iter().map(caveat).collect();
+        self.offers.iter_mut().zip(caveats).for_each(|(offer, caveat)| offer.caveat = caveat);
+    }
+
+    /// Of the levels that send `fields`: the one that they name, else the default, else the first.
+    fn level_run_by(&self, fields: &Value) -> Level {
+        let equal = self.offers.iter().filter(|offer| offer.fields == *fields);
+        let levels = equal.map(|offer| offer.level).filter(|level| *level != Level::Ultra);
+        let order = |level: &Level| {
+            (*level == Level::Off, !has_text(fields, level.word()), *level != self.default)
+        };
+        levels.min_by_key(order).unwrap_or(self.default)
+    }
+
+    /// Stops offering `level` and the levels that send the same request, unless no other is left.
+    pub(super) fn remove_level(&mut self, level: Level) {
+        let Some(rejected) = self.offers.iter().find(|offer| offer.level == level) else { return };
+        let fields = rejected.fields.clone();
+        if self.offers.iter().any(|offer| offer.fields != fields) {
+            self.offers.retain(|offer| offer.fields != fields);
+            self.default = self.remap(self.default).level;
+        }
+    }
+
+    /// Changes the request fields of every level.
+    pub(super) fn edit_fields(&mut self, edit: impl Fn(&mut Value)) {
+        self.offers.iter_mut().for_each(|offer| edit(&mut offer.fields));
+        self.note_equal_requests();
     }
 
     /// The profile of a reasoning model that the catalog knows nothing about.
@@ -141,6 +184,14 @@ impl Offer {
     /// The name that menus show and that people may type.
     pub fn label(&self) -> &str {
         self.label.as_deref().unwrap_or(self.level.word())
+    }
+}
+
+/// Whether some field of `fields` has the value `text`, in any letter case.
+fn has_text(fields: &Value, text: &str) -> bool {
+    match fields {
+        Value::Object(table) => table.values().any(|value| has_text(value, text)),
+        value => value.as_str().is_some_and(|value| value.eq_ignore_ascii_case(text)),
     }
 }
 

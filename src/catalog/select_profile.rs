@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde_json::json;
 
 use super::{
-    Vendor,
+    Origin, PublishedModel, Vendor,
     config::{Api, Compat, ModelEntry, ProfileConfig},
     vendors::{ApiDefaults, CATALOG, KnownModel},
 };
@@ -48,28 +48,79 @@ impl ProfileLookup<'_> {
         }
     }
 
-    /// Selects a model's profile. `api` is `None` if an external program runs the model, and
-    /// `known` is what the catalog says about it.
+    /// Whether the config modifies the built-in profile `name`, or one that it extends.
+    fn is_modified(self, name: &str) -> bool {
+        let base = || CATALOG.profiles.get(name)?.extends.as_deref();
+        self.0.contains_key(name) || base().is_some_and(|base| self.is_modified(base))
+    }
+
+    /// Selects a model's profile: by its config, else a pinned row, else the provider's listing,
+    /// else the nearest row. `api` is `None` if an external program runs the model.
     pub(super) fn choose(
         self,
         entry: &ModelEntry,
         api: Option<Api>,
         known: Option<KnownModel>,
-    ) -> Result<ProfileConfig, String> {
+        published: Option<&PublishedModel>,
+    ) -> Result<(ProfileConfig, Origin), String> {
         let format = &CATALOG.apis[&api.unwrap_or(Api::Completions)];
+        let plain = || self.named(format.plain.as_deref().unwrap_or("none"));
         let compat = &entry.compat;
         let has_dialect = compat.thinking_format.is_some()
             || compat.supports_reasoning_effort == Some(false)
             || !compat.supported_reasoning_efforts.is_empty();
-        match (&entry.profile, known, entry.reasoning) {
-            (Some(name), ..) => self.referenced(name, api, format),
-            (_, Some(known), None | Some(true)) if !has_dialect => {
-                self.combine(known.levels, known.wire)
-            }
-            (.., Some(true)) => self.generic(format, compat),
-            (.., None) if has_dialect => self.generic(format, compat),
-            _ => self.named(format.plain.as_deref().unwrap_or("none")),
+        match (&entry.profile, entry.reasoning) {
+            (Some(name), _) => return Ok((self.referenced(name, api, format)?, Origin::Config)),
+            (_, Some(false)) => return Ok((plain()?, Origin::Config)),
+            _ if has_dialect => return Ok((self.generic(format, compat)?, Origin::Config)),
+            _ => {}
         }
+        let row = known.map(|known| self.combine(known.levels, known.wire, api)).transpose()?;
+        let modified = known.is_some_and(|known| {
+            self.is_modified(known.levels) || known.wire.is_some_and(|wire| self.is_modified(wire))
+        });
+        let published = published.filter(|_| !modified && !known.is_some_and(|known| known.pinned));
+        let listed = match published.map(|model| (model, model.reasoning)) {
+            Some((model, Some(true))) => self.listed(model, format, row.as_ref()),
+            Some((_, Some(false))) if entry.reasoning.is_none() => Some(plain()?),
+            _ => None,
+        };
+        Ok(match (listed, row) {
+            (Some(listed), _) => (listed, Origin::Provider),
+            (_, Some(row)) => (row, if modified { Origin::Config } else { Origin::Catalog }),
+            _ if entry.reasoning.is_some() => (self.generic(format, compat)?, Origin::Config),
+            _ => (plain()?, Origin::Unknown),
+        })
+    }
+
+    /// The profile for the levels that a provider lists, or `None` if none of them can be sent. The
+    /// model's `row` supplies what a listing does not cover.
+    fn listed(
+        self,
+        model: &PublishedModel,
+        format: &ApiDefaults,
+        row: Option<&ProfileConfig>,
+    ) -> Option<ProfileConfig> {
+        let mut profile = self.named(model.profile.as_deref().unwrap_or(&format.generic)).ok()?;
+        if !model.levels.is_empty() {
+            let in_row = row.map(ProfileConfig::offered).unwrap_or_default();
+            let offered = |level: &Level| match level {
+                _ if model.levels.contains(level) => true,
+                Level::Adaptive => in_row.contains(level),
+                Level::Ultra => in_row.contains(level) && model.levels.contains(&Level::Max),
+                _ => false,
+            };
+            profile.offers = Some(profile.levels.keys().copied().filter(offered).collect());
+        }
+        if model.on_only {
+            profile.labels.insert(Level::Low, "on".into());
+        }
+        let offered = profile.offered();
+        let usual = row.map_or(profile.default, |row| row.default).unwrap_or(Level::Medium);
+        let mut defaults = [Some(usual), model.default].into_iter().flatten();
+        profile.default = defaults.find(|level| offered.contains(level)).or(profile.default);
+        profile.sampling = profile.sampling.or(row.and_then(|row| row.sampling));
+        (!offered.is_empty()).then_some(profile)
     }
 
     /// Resolves a model's `profile` key. `name` is a profile, or a built-in `provider/model` whose
@@ -87,17 +138,35 @@ impl ProfileLookup<'_> {
             known.ok_or("the catalog has no such model; `thinkd models --all` lists some")?;
         let dialect = |api| if api == Some(Api::Bedrock) { Some(Api::Messages) } else { api };
         let same = dialect(vendor.and_then(|vendor| vendor.api)) == dialect(api);
-        self.combine(known.levels, if same { known.wire } else { Some(&format.generic) })
+        self.combine(known.levels, if same { known.wire } else { Some(&format.generic) }, api)
     }
 
     /// Combines the levels of one profile with the request fields of another.
-    fn combine(self, levels: &str, wire: Option<&str>) -> Result<ProfileConfig, String> {
+    fn combine(
+        self,
+        levels: &str,
+        wire: Option<&str>,
+        api: Option<Api>,
+    ) -> Result<ProfileConfig, String> {
         let levels = self.named(levels)?;
         let Some(wire) = wire else { return Ok(levels) };
-        let wire = self.named(wire)?;
-        let offers = levels.offered().into_iter().filter(|level| wire.levels.contains_key(level));
+        let mut wire = self.named(wire)?;
+        let mut offers = levels.offered();
+        offers.retain(|level| wire.levels.contains_key(level));
+        // Another API can only ask such a model to stop thinking, which it rejects.
+        if levels.still_reasons == Some(true) && api.is_some() && offers.len() > 1 {
+            offers.retain(|level| *level != Level::Off);
+        }
+        // A level that the model lacks is sent as the same nearest level in every API.
+        let values = wire.levels.clone();
+        for (level, value) in wire.levels.iter_mut().filter(|(level, _)| **level != Level::Off) {
+            let nearest = levels.levels.get(level).and_then(|own| Level::parse(own.as_str()?));
+            if let Some(nearest) = nearest.and_then(|nearest| values.get(&nearest)) {
+                value.clone_from(nearest);
+            }
+        }
         Ok(ProfileConfig {
-            offers: Some(offers.collect()),
+            offers: Some(offers),
             default: levels.default,
             still_reasons: levels.still_reasons,
             sampling: levels.sampling,

@@ -7,8 +7,8 @@ use serde::Deserialize;
 use wildmatch::WildMatch;
 
 use super::{
-    Program,
-    config::{Api, FastConfig, ProfileConfig},
+    ListingKind, Program,
+    config::{Api, FastConfig, ProfileConfig, ReasoningTags},
 };
 
 pub(super) static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
@@ -18,6 +18,9 @@ pub(super) static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Catalog {
+    /// The ids of the models whose chat template opens a reasoning tag for them.
+    #[serde(rename = "startInsideTag")]
+    pub(super) start_inside_tag: Vec<String>,
     pub(super) apis: IndexMap<Api, ApiDefaults>,
     pub(super) profiles: IndexMap<String, ProfileConfig>,
     pub(super) vendors: IndexMap<String, Vendor>,
@@ -56,10 +59,18 @@ pub struct Vendor {
     pub tokens: Vec<String>,
     /// Whether it answers without a key.
     pub keyless: bool,
+    /// The path that is added to a base URL that has none.
+    pub(super) path: Option<String>,
+    /// How the vendor publishes its models.
+    pub(super) listing: Option<ListingKind>,
+    /// Whether a running local server supplies the default model instead of this vendor.
+    pub(super) after_local: bool,
     /// The model that is used when only the API key is configured.
     pub default: Option<String>,
     /// An example model for each row.
     pub models: Vec<String>,
+    /// An example for each row whose models the vendor has closed. Proxies may still serve them.
+    pub closed: Vec<String>,
     /// The field that ties a conversation's requests to one cache.
     pub(super) cache_key: Option<String>,
     pub(super) fast: Option<FastConfig>,
@@ -67,6 +78,9 @@ pub struct Vendor {
     pub(super) fast_at_own_url: bool,
     pub(super) context: Option<u64>,
     pub(super) images: bool,
+    tags: Option<ReasoningTags>,
+    /// The request field for the output limit, if it is not `max_tokens`.
+    pub(super) max_tokens_field: Option<String>,
     pub(super) rows: Vec<CatalogRow>,
 }
 
@@ -78,7 +92,14 @@ pub(super) struct CatalogRow {
     /// Another vendor, whose row for the same model gives the levels and limits. If `profile` is
     /// set too, it gives the request fields.
     like: Option<String>,
+    /// `like` looks up only the part of the id that follows this text.
+    after: Option<String>,
+    /// Whether the row's levels apply even if the provider lists others.
+    pinned: bool,
     context: Option<u64>,
+    /// The output limit that is sent unless one is configured, if it is less than `output`.
+    #[serde(rename = "maxTokens")]
+    usual_output: Option<u64>,
     output: Option<u64>,
     images: Option<bool>,
     /// Whether prompt caching must be asked for.
@@ -94,6 +115,9 @@ pub(super) struct KnownModel {
     pub(super) levels: &'static str,
     /// The profile that gives the levels' request fields, if it differs from `levels`.
     pub(super) wire: Option<&'static str>,
+    pub(super) pinned: bool,
+    pub(super) tags: Option<ReasoningTags>,
+    pub(super) usual_output: Option<u64>,
     pub(super) context: Option<u64>,
     pub(super) output: Option<u64>,
     pub(super) images: bool,
@@ -113,6 +137,11 @@ impl Vendor {
         CATALOG.vendors.get(name)
     }
 
+    /// Whether the vendor has no fixed address, so that the user must give one.
+    pub fn needs_url(&self) -> bool {
+        self.base_url.is_none() && self.program.is_none()
+    }
+
     /// The name of the profile that gives `model` its levels.
     pub fn profile_of(&'static self, model: &str) -> Option<&'static str> {
         self.lookup(model).map(|known| known.levels)
@@ -120,17 +149,20 @@ impl Vendor {
 
     /// The index of the first row that fits `model`.
     pub(super) fn row_of(&self, model: &str) -> Option<usize> {
-        let id = model.to_lowercase().replace('.', "-");
-        let fits = |pattern: &String| WildMatch::new(pattern).matches(&id);
-        self.rows.iter().position(|row| row.ids.iter().any(fits))
+        self.rows.iter().position(|row| matches_any(&row.ids, model))
     }
 
     pub(super) fn lookup(&'static self, model: &str) -> Option<KnownModel> {
         let row = &self.rows[self.row_of(model)?];
-        let like = row.like.as_deref().and_then(|vendor| Self::named(vendor)?.lookup(model));
+        let own_id = row.after.as_ref().and_then(|prefix| model.split_once(prefix.as_str()));
+        let own_id = own_id.map_or(model, |(_, id)| id);
+        let like = row.like.as_deref().and_then(|vendor| Self::named(vendor)?.lookup(own_id));
         Some(KnownModel {
             levels: like.map(|like| like.levels).or(row.profile.as_deref())?,
             wire: like.and(row.profile.as_deref()),
+            pinned: row.pinned,
+            tags: like.and_then(|like| like.tags).or(self.tags),
+            usual_output: row.usual_output,
             context: row.context.or(like.and_then(|like| like.context)).or(self.context),
             output: row.output.or(like.and_then(|like| like.output)),
             images: row.images.unwrap_or(self.images),
@@ -139,4 +171,10 @@ impl Vendor {
             fast: row.fast.as_ref(),
         })
     }
+}
+
+/// Whether one of `patterns` fits `model`, in lower case and with `-` for each `.` and space.
+pub(super) fn matches_any(patterns: &[String], model: &str) -> bool {
+    let id = model.to_lowercase().replace(['.', ' '], "-");
+    patterns.iter().any(|pattern| WildMatch::new(pattern).matches(&id))
 }

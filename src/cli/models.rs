@@ -65,7 +65,7 @@ fn list(models: &Models) -> io::Result<()> {
 fn show(model: &Model) -> io::Result<()> {
     say(format_args!("{}, with a context of {} tokens\n", model.id, model.context_window))?;
     let row = |offer: &Offer| {
-        let default = (offer.level == model.profile.default_level()).then_some("default");
+        let default = (offer.level == model.profile.default_level()).then(|| "default".into());
         let notes: Vec<_> = default.into_iter().chain(offer.caveat.map(note)).collect();
         [offer.label().into(), notes.join(", "), describe(&offer.fields)]
     };
@@ -76,10 +76,11 @@ fn show(model: &Model) -> io::Result<()> {
     }
 }
 
-fn note(caveat: Caveat) -> &'static str {
+fn note(caveat: Caveat) -> String {
     match caveat {
-        Caveat::StillReasons => "still reasons",
-        Caveat::NotSent => "no effect",
+        Caveat::StillReasons => "still reasons".into(),
+        Caveat::NotSent => "no effect".into(),
+        Caveat::RunsAs(level) => format!("runs as {level}"),
     }
 }
 

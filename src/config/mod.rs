@@ -34,7 +34,7 @@ use self::{
     gateway::GatewayConfig,
     tools::{McpConfig, ToolsConfig},
 };
-use crate::catalog::{CatalogError, Models, ProfileHook};
+use crate::catalog::{CatalogError, Learned, Models, ProfileHook};
 pub(crate) use crate::keyword::unknown;
 pub use crate::{
     catalog::{Environment, config as models},
@@ -61,17 +61,38 @@ pub struct Config {
     pub tools: ToolsConfig,
     /// The `mcp` section.
     pub mcp: McpConfig,
+    /// What the config was built from.
+    source: Arc<(ConfigFile, LoadContext)>,
 }
 
 impl Config {
     /// Validates `file`, and fills in unset values from `load_context`.
     pub fn new(file: ConfigFile, load_context: &LoadContext) -> Result<Self, ConfigError> {
+        Self::build(Arc::new((file, load_context.clone())), Arc::default())
+    }
+
+    /// The same config, with its models built from other `learned` facts.
+    pub fn with_learned(&self, learned: &Arc<Learned>) -> Result<Self, ConfigError> {
+        Self::build(self.source.clone(), learned.clone())
+    }
+
+    /// Whether both configs come from the same reading of the file.
+    pub fn is_same_load(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.source, &other.source)
+    }
+
+    fn build(
+        source: Arc<(ConfigFile, LoadContext)>,
+        learned: Arc<Learned>,
+    ) -> Result<Self, ConfigError> {
+        let (file, load_context) = (source.0.clone(), &source.1);
         let models = Models::new(
             &file.models,
             &file.agents.defaults.models,
             &file.mentioned_models(),
             &load_context.environment,
             load_context.profile_hook.clone(),
+            learned,
         )?;
         let bots = channels::bots(&file.channels, load_context)?;
         let agents = file.agents.check(&models, &bots, load_context)?;
@@ -89,6 +110,7 @@ impl Config {
             store: file.store,
             tools: file.tools,
             mcp: file.mcp,
+            source,
         })
     }
 

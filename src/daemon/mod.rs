@@ -1,6 +1,7 @@
 //! Wires the store, the engine, the adapters and the gateway together, and keeps them running.
 
 mod bots;
+mod learner;
 pub mod platforms;
 mod reload;
 mod running;
@@ -18,11 +19,11 @@ use anyhow::Context;
 use secrecy::ExposeSecret;
 use tokio::signal::unix::{SignalKind, signal};
 
+pub use self::learner::with_listings;
 use self::running::Daemon;
 use crate::{
     agent::Plugin,
     config::{Config, ConfigError, ConfigFile, Environment, LoadContext, StoreConfig},
-    provider,
     store::{Store, postgres::PostgresStore, sled::SledStore},
 };
 
@@ -35,7 +36,7 @@ pub async fn run(named: Option<PathBuf>, plugins: Vec<Arc<dyn Plugin>>) -> anyho
     let hooked = plugins.clone();
     load_context.profile_hook =
         Some(Arc::new(move |id, entry| hooked.iter().find_map(|plugin| plugin.profile(id, entry))));
-    let (mut configs, config) = reload::ConfigWatcher::start(load_context).await?;
+    let (mut configs, config) = reload::ConfigWatcher::start(load_context)?;
     let mut daemon = Daemon::start(config, configs.load_context(), plugins).await?;
     loop {
         let loaded = tokio::select! {
@@ -89,18 +90,14 @@ fn usual_config_file() -> Option<PathBuf> {
     files.into_iter().find(|file| file.is_file())
 }
 
-/// Reads and checks the config, with what a running Ollama adds to it.
+/// Reads and checks the config, with the models that the local servers in it list.
 pub async fn load(load_context: &LoadContext) -> Result<Config, ConfigError> {
-    Ok(discover(load_context).await?.0)
+    with_listings(read_config(load_context)?, |source| source.required).await
 }
 
-/// The config, and whether every server that it needs has answered.
-async fn discover(load_context: &LoadContext) -> Result<(Config, bool), ConfigError> {
-    let mut file = ConfigFile::read(load_context)?;
-    let mentioned = file.mentioned_models().into_iter().map(|(_, name)| name);
-    let names: Vec<_> = mentioned.chain(file.agents.defaults.models.keys().cloned()).collect();
-    let complete = provider::discover(&mut file.models, &names, &load_context.environment).await;
-    Ok((Config::new(file, load_context)?, complete))
+/// Reads and checks the config, without asking any provider.
+pub fn read_config(load_context: &LoadContext) -> Result<Config, ConfigError> {
+    Config::new(ConfigFile::read(load_context)?, load_context)
 }
 
 /// Opens the store that the config names, and makes the state folder if there is none.

@@ -1,4 +1,4 @@
-//! Notices that the config file has been saved, or that a model server has come up.
+//! Notices that the config file has been saved.
 
 use std::{
     path::PathBuf,
@@ -7,7 +7,7 @@ use std::{
 
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
-use super::discover;
+use super::read_config;
 use crate::config::{Config, ConfigError, LoadContext};
 
 /// The file is polled, because that also works when an editor replaces it, when a symlink is swapped,
@@ -15,15 +15,11 @@ use crate::config::{Config, ConfigError, LoadContext};
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// How long the file must stay the same before it is read, so that it is not read half-written.
 const DEBOUNCE: Duration = Duration::from_millis(100);
-/// The first and the longest wait before a model server that did not answer is asked again.
-const DISCOVERY_RETRY: (Duration, Duration) = (Duration::from_secs(2), Duration::from_secs(60));
 
 pub(super) struct ConfigWatcher {
     load_context: LoadContext,
     loaded_version: Option<FileVersion>,
     hangup: Signal,
-    /// The wait before the next try, while a server that the config needs has not answered.
-    discovery_retry: Option<Duration>,
 }
 
 /// What changes when a file is saved.
@@ -31,12 +27,11 @@ type FileVersion = (PathBuf, SystemTime, u64);
 
 impl ConfigWatcher {
     /// Loads the first config.
-    pub(super) async fn start(load_context: LoadContext) -> anyhow::Result<(Self, Config)> {
+    pub(super) fn start(load_context: LoadContext) -> anyhow::Result<(Self, Config)> {
         let hangup = signal(SignalKind::hangup())?;
-        let mut watcher =
-            Self { load_context, loaded_version: None, hangup, discovery_retry: None };
+        let mut watcher = Self { load_context, loaded_version: None, hangup };
         watcher.loaded_version = watcher.file_version();
-        let config = watcher.load().await?;
+        let config = read_config(&watcher.load_context)?;
         Ok((watcher, config))
     }
 
@@ -46,24 +41,8 @@ impl ConfigWatcher {
 
     /// Waits for a reason to load the config again, and loads it.
     pub(super) async fn next(&mut self) -> Result<Config, ConfigError> {
-        while let Some(wait) = self.discovery_retry {
-            if tokio::time::timeout(wait, self.changed()).await.is_ok() {
-                return self.load().await;
-            }
-            if let Ok((config, true)) = discover(&self.load_context).await {
-                self.discovery_retry = None;
-                return Ok(config);
-            }
-            self.discovery_retry = Some((wait * 2).min(DISCOVERY_RETRY.1));
-        }
         self.changed().await;
-        self.load().await
-    }
-
-    async fn load(&mut self) -> Result<Config, ConfigError> {
-        let (config, complete) = discover(&self.load_context).await?;
-        self.discovery_retry = (!complete).then_some(DISCOVERY_RETRY.0);
-        Ok(config)
+        read_config(&self.load_context)
     }
 
     /// Resolves when the file has changed, or on SIGHUP.

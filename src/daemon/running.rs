@@ -5,7 +5,7 @@ use std::{net::SocketAddr, sync::Arc};
 use secrecy::ExposeSecret;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{bots::BotTasks, open_store, welcome};
+use super::{bots::BotTasks, learner::Learner, open_store, welcome};
 use crate::{
     agent::{AgentRunner, Plugin, distribute_notes},
     config::{Config, ConfigError, LoadContext},
@@ -24,6 +24,7 @@ pub(super) struct Daemon {
     startup: StartupConfig,
     scheduler_task: AbortOnDropHandle<()>,
     _welcome_task: AbortOnDropHandle<()>,
+    learner_task: AbortOnDropHandle<()>,
 }
 
 /// The parts of the config that only a restart changes.
@@ -52,17 +53,20 @@ impl Daemon {
         plugins.push(cron_plugin(&tables));
         let authenticator =
             Authenticator::new(&config.gateway, startup.address.ip(), &context.state)?;
+        let learner = Learner::open(&tables).await;
+        let config = config.with_learned(learner.learned())?;
         let snapshot = snapshot(config, handles, &tables, &plugins, None)?;
         distribute_shared_notes(&snapshot.config, &authenticator, &tables).await?;
         let listener = Listener::bind(startup.address, &context.state).await?;
         let engine = Engine::start(tables, snapshot);
+        let learner_task = AbortOnDropHandle::new(tokio::spawn(learner.run(engine.config.clone())));
         let scheduler = Scheduler::new(&engine);
         let scheduler_task = AbortOnDropHandle::new(tokio::spawn(scheduler.clone().run()));
         bots.sync(&engine);
         welcome::page(listener.reachable(), authenticator.token());
         let gateway = Gateway::start(listener, authenticator, engine.clone(), scheduler);
         let _welcome_task = AbortOnDropHandle::new(tokio::spawn(welcome::bots(engine.clone())));
-        Ok(Self { plugins, engine, bots, gateway, startup, scheduler_task, _welcome_task })
+        Ok(Self { plugins, engine, bots, gateway, startup, scheduler_task, _welcome_task, learner_task })
     }
 
     /// Applies all of `config`, or none of it.
@@ -71,6 +75,7 @@ impl Daemon {
         config: Config,
         context: &LoadContext,
     ) -> Result<(), ConfigError> {
+        let config = config.with_learned(self.engine.config.snapshot().config.models.learned())?;
         let wanted = StartupConfig::of(&config);
         let authenticator =
             Authenticator::new(&config.gateway, self.startup.address.ip(), &context.state)?;
@@ -111,7 +116,7 @@ impl Daemon {
 
     pub(super) async fn shut_down(self) {
         self.gateway.stop_listening();
-        drop((self.bots, self.scheduler_task));
+        drop((self.bots, self.scheduler_task, self.learner_task));
         self.engine.shut_down().await;
         self.gateway.shut_down().await;
         self.engine.tables.store().close().await;

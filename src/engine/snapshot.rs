@@ -1,6 +1,6 @@
 //! The config in force, with everything that is built from it.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use thinkd_channel::Account;
 use tokio::sync::watch;
@@ -9,12 +9,17 @@ use super::BotHandle;
 use crate::{
     access::Rooms,
     agent::AgentRunner,
-    config::{Config, Person},
+    catalog::Learned,
+    config::{Config, ConfigError, Person},
     session::{Chat, SessionKey},
     settings::SettingsScope,
 };
 
+/// The longest that a request waits for the first listing of a local model server.
+const LISTING_WAIT: Duration = Duration::from_secs(8);
+
 /// A reload replaces the snapshot. A turn keeps the one that it began with.
+#[derive(Clone)]
 pub struct ConfigSnapshot {
     pub config: Arc<Config>,
     pub agent: Arc<AgentRunner>,
@@ -64,6 +69,31 @@ impl SharedConfig {
 
     pub fn replace(&self, snapshot: ConfigSnapshot) {
         self.0.send_replace(Arc::new(snapshot));
+    }
+
+    /// Rebuilds the models with `learned`, unless they already have it. All else stays as it is.
+    pub fn apply_learned(&self, learned: &Arc<Learned>) -> Result<(), ConfigError> {
+        let mut outcome = Ok(false);
+        self.0.send_if_modified(|snapshot| {
+            if !Arc::ptr_eq(snapshot.config.models.learned(), learned) {
+                outcome = snapshot.config.with_learned(learned).map(|config| {
+                    Arc::make_mut(snapshot).config = Arc::new(config);
+                    true
+                });
+            }
+            outcome == Ok(true)
+        });
+        outcome.map(drop)
+    }
+
+    /// Waits while a local model server that has never listed its models is being asked, so that no
+    /// request gets a wrong model or wrong levels in that moment.
+    pub(super) async fn wait_for_models(&self) {
+        let ready = |snapshot: &Arc<ConfigSnapshot>| !snapshot.config.models.awaits_listing();
+        if !ready(&self.snapshot()) {
+            let mut snapshots = self.subscribe();
+            let _ = tokio::time::timeout(LISTING_WAIT, snapshots.wait_for(ready)).await;
+        }
     }
 
     /// Waits until the config has the bot `account`, and returns the bot with that config.

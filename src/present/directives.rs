@@ -78,7 +78,14 @@ pub fn caveat(setting: Setting, now: &Resolved) -> Option<Text> {
     let model = now.model.value.as_ref()?;
     match setting {
         Setting::Thinking => match now.offer().caveat? {
-            Caveat::StillReasons if now.effort.asked.value == Thinking::Auto => None,
+            Caveat::StillReasons | Caveat::RunsAs(_)
+                if now.effort.asked.value == Thinking::Auto =>
+            {
+                None
+            }
+            Caveat::RunsAs(other) => {
+                Some(text::level_runs_as(now.offer().label(), model.profile.remap(other).label()))
+            }
             Caveat::StillReasons => Some(text::still_reasons(model_name(now))),
             Caveat::NotSent => Some(text::level_not_sent(model_name(now))),
         },

@@ -2,6 +2,7 @@
 
 mod discover;
 mod error;
+mod facts;
 pub(crate) mod formats;
 mod framing;
 mod http;
@@ -15,6 +16,7 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use bytes::Bytes;
 pub use discover::discover;
+pub use facts::ModelFacts;
 use futures_util::stream;
 use parking_lot::Mutex;
 use thinkd_channel::net::Proxy;
@@ -129,7 +131,7 @@ impl<'a> ModelRequest<'a> {
     }
 
     fn max_tokens(&self) -> Option<u64> {
-        self.max_output_tokens.or(self.model.wire.max_tokens)
+        self.max_output_tokens.or(self.model.output_limit(self.level))
     }
 }
 

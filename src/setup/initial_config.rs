@@ -7,8 +7,7 @@ use super::{probe, startable};
 use crate::{
     catalog::Vendor,
     config::{Config, ConfigFile, LoadContext, Platform},
-    daemon::platforms,
-    provider,
+    daemon::{platforms, with_listings},
 };
 
 /// The answers so far. A secret may be a `${VARIABLE}`.
@@ -84,10 +83,9 @@ impl InitialConfig {
         }
         let tree =
             toml::from_str(&self.text()).ok().context("the answers do not form valid TOML")?;
-        let mut file = ConfigFile::from_tree(tree, &load_context.environment)?;
-        provider::discover(&mut file.models, self.model.as_slice(), &load_context.environment)
-            .await;
-        Ok(startable(Config::new(file, load_context)?)?)
+        let file = ConfigFile::from_tree(tree, &load_context.environment)?;
+        let config = Config::new(file, load_context)?;
+        Ok(startable(with_listings(config, |source| source.required).await?)?)
     }
 
     /// Checks that the model answers.

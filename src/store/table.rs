@@ -39,6 +39,8 @@ tables! {
     Heartbeats = "heartbeats/",
     Jobs = "cron/",
     LastOwner = "last-owner",
+    ModelListings = "model-listings/",
+    ModelRejections = "model-rejections/",
     MovedChats = "moved/",
     OwnerCode = "owner-code",
     Owners = "owners/",

@@ -102,6 +102,7 @@ messages! {
     previews_off();
     still_reasons(model);
     level_not_sent(model);
+    level_runs_as(level, other);
     no_fast_tier(model);
     level_lowered_to_cap(cap, used, asked);
     level_replaced(model, asked, used);

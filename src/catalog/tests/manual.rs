@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use indexmap::IndexMap;
+
 use super::*;
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/models.md");
@@ -23,7 +25,11 @@ fn keys_table() -> String {
 fn cells(model: &Model) -> String {
     let offers = model.profile.offers();
     let level = |offer: &Offer| {
-        let label = format!("{}{}", offer.label(), if offer.caveat.is_some() { "†" } else { "" });
+        let label = match offer.caveat {
+            Some(Caveat::RunsAs(other)) => format!("{}→{other}", offer.label()),
+            Some(_) => format!("{}†", offer.label()),
+            None => offer.label().into(),
+        };
         if offer.level == model.profile.default_level() { format!("**{label}**") } else { label }
     };
     let levels: Vec<_> = offers.iter().map(level).collect();

@@ -82,6 +82,7 @@ impl Admission {
         request: Request,
     ) -> Result<RequestOutcome, StoreError> {
         let (services, key) = (&*self.0, &request.session);
+        services.config.wait_for_models().await;
         let snapshot = services.config.snapshot();
         let scope = snapshot.scope(key, request.chat.as_ref(), request.rights.owner);
         let parsed = match &request.body {

@@ -77,6 +77,7 @@ async fn run_first(
     let missing =
         || StoreError::Corrupt(format!("the queue of {} has no item {index}", session.key));
     let queued: QueuedTurn = session.item(List::Queue, index).await?.ok_or_else(missing)?;
+    services.config.wait_for_models().await;
     let Some(snapshot) = snapshot_with_bot(services, session, queued.chat.as_ref()).await else {
         return Ok(());
     };

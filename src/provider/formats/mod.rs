@@ -75,6 +75,7 @@ impl ModelRequest<'_> {
                 format!("thinkd-{:08x}", crc32fast::hash(self.cache_key.as_bytes())).into();
         }
         json_patch::merge(&mut body, &patch);
+        self.model.remove_rejected_fields(&mut body);
         body
     }
 
@@ -125,7 +126,7 @@ fn valid_arguments(call: &ToolCall) -> &str {
 }
 
 /// A model's name as one segment of a path.
-fn path_segment(name: &str) -> impl std::fmt::Display {
+pub(super) fn path_segment(name: &str) -> impl std::fmt::Display {
     const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
     utf8_percent_encode(name, RESERVED)
 }

@@ -49,7 +49,8 @@ fn one_that_comes_up_after_the_daemon_is_found_too() {
     let daemon = fixture.start();
     let chat = fixture.telegram.direct(7);
     assert_has(chat.ask("hi"), "No model is set up yet");
-    daemon.reloaded(|| fixture.model.list_in_ollama("qwen3", &["completion", "thinking"]));
+    fixture.model.list_in_ollama("qwen3", &["completion", "thinking"]);
+    daemon.logged("the model listing was updated");
     assert_eq!(chat.ask("hi"), "ok");
     assert_eq!(fixture.model.last().body["think"], "medium");
 }
