@@ -3,7 +3,7 @@
 # comments explain the keys.
 agents:
   defaults:
-    model: anthropic/claude-sonnet-4-6
+    model: anthropic/claude-sonnet-5-6
     thinkingDefault: low
     reasoningDefault: stream
     thinkingMax: high

@@ -13,6 +13,7 @@ export interface Methods {
   "chat.subscribe"(params: Subscribe): Subscribe;
   "commands.list"(params: ListCommands): CommandList;
   "models.list"(params: ListModels): ModelList;
+  "models.learned"(params: GetLearnedFacts): LearnedFacts;
   "health"(params: GetHealth): DaemonHealth;
   "status"(params: GetStatus): DaemonStatus;
   "usage.list"(params: ListUsage): UsageList;
@@ -314,6 +315,8 @@ export type GetHistory = {
   before?: number | null;
 };
 
+export type GetLearnedFacts = {};
+
 export type GetLinks = {};
 
 export type GetStatus = {};
@@ -392,6 +395,10 @@ export type JobPage = {
   total: number;
   cursor?: string;
   jobs: Array<JobInfo>;
+};
+
+export type LearnedFacts = {
+  facts: unknown;
 };
 
 export type Links = {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::{
-    CatalogError, Credential, Endpoint, Environment, Learned, ListingSource, Model, Models, Profile,
-    ProfileHook, Reach, Vendor,
+    CatalogError, Credential, Endpoint, Environment, Learned, ListingSource, Model, Models,
+    Profile, ProfileHook, Reach, Vendor,
     build::{ConfiguredProvider, ModelBuilder},
     config::{ModelEntry, ModelsConfig, NamedModel, ProviderConfig},
     endpoint, parse,

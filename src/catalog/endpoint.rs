@@ -69,7 +69,8 @@ impl Endpoint {
         let moved =
             moved.map(|host| if api == Api::Ollama { ollama_url(host) } else { host.into() });
         let base = config.base_url.clone().or(moved).or(home.clone());
-        let base = base.ok_or_else(|| error("this provider has no default address, so it needs one"))?;
+        let base =
+            base.ok_or_else(|| error("this provider has no default address, so it needs one"))?;
         let url =
             Url::parse(base.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let url = url.ok_or_else(|| error("must be an http:// or https:// address"))?;

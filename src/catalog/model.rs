@@ -89,7 +89,7 @@ pub struct RequestOptions {
     pub max_tokens: Option<u64>,
     /// The highest output limit that the model accepts, if the catalog knows it.
     pub most_tokens: Option<u64>,
-    /// A lower default for the output limit, for a provider that reserves it against a quota.
+    /// The output limit up to the level high, unless one is configured.
     pub(super) usual_tokens: Option<u64>,
     /// What Chat Completions calls the output limit.
     pub max_tokens_field: String,
@@ -155,7 +155,7 @@ impl Model {
         patch
     }
 
-    /// The output limit at `level`, if the config or the catalog sets one below the model's own.
+    /// The output limit at `level`, if the config or the catalog sets one.
     pub fn output_limit(&self, level: Level) -> Option<u64> {
         let factor = if level.rank() > Level::High.rank() { 2 } else { 1 };
         let usual = self.wire.usual_tokens.map(|tokens| tokens * factor);

@@ -1,3 +1,4 @@
+mod learned;
 mod manual;
 mod providers;
 
@@ -32,7 +33,10 @@ fn labels(model: &Model) -> String {
 fn every_row_has_a_model_to_show() {
     for (name, vendor) in Vendor::all() {
         for row in 0..vendor.rows.len() {
-            assert!(vendor.models.iter().any(|id| vendor.row_of(id) == Some(row)), "{name} {row}");
+            assert!(
+                vendor.models.iter().chain(&vendor.closed).any(|id| vendor.row_of(id) == Some(row)),
+                "{name} {row}"
+            );
         }
     }
 }
@@ -50,20 +54,35 @@ fn a_model_gets_its_familys_row_however_it_is_spelled() {
         ("claude-4.7", "anthropic/claude-opus-4-8 openrouter/anthropic/claude-opus-4.8"),
         ("claude-5", "anthropic/claude-haiku-5-5 anthropic/claude-sonnet-5-20260601"),
         ("claude-always", "anthropic/claude-fable-5-1 anthropic/claude-sonnet-5-6"),
-        ("claude-always", "anthropic/claude-mythos-5 anthropic/claude-opus-7"),
-        ("openai-o", "openai/o4-mini openai/o5"),
+        (
+            "claude-always",
+            "anthropic/claude-mythos-5 anthropic/claude-opus-7 anthropic/claude-haiku-6",
+        ),
+        ("openai-o", "openai/o4-mini openai/o3-pro"),
         ("gpt-5", "openai/gpt-5-mini openai/gpt-5-2025-08-07"),
         ("gpt-5.2", "openai/gpt-5.3-codex openai/gpt-5.4-nano openai/gpt-5.4"),
-        ("gpt-5.6", "openai/gpt-5.7 openai/gpt-6-sol openai/gpt-6-luna openai/gpt-6.1-terra"),
+        ("gpt-5.6", "openai/gpt-6-sol openai/gpt-6-luna openai/gpt-6.1-terra"),
         ("gpt-always", "openai/gpt-6-astra openai/gpt-6.2-sol openai/gpt-7"),
+        ("gpt-always", "openai/gpt-5.6-cyber openai/gpt-7-luna openai/gpt-6.2-terra openai/o5"),
+        ("gpt-always", "openai/chat-latest openai/gpt-10 azure/gpt-7 openrouter/openai/gpt-7"),
         ("gemini-3", "google/gemini-3.1-flash-lite google/gemini-3.6-flash"),
-        ("gemini-from-low", "google/gemini-3.1-pro-preview google/gemini-4-carbon google/gemini-5"),
+        ("gemini-from-low", "google/gemini-3.1-pro-preview google/gemini-4-carbon"),
+        ("gemini-to-xhigh", "google/gemini-4-neon google/gemini-5 google/gemini-10-flash"),
+        ("gemma-4", "google/gemma-4-26b-a4b-it google/gemma-5"),
+        ("deepseek-with-low", "deepseek/deepseek-flash deepseek/deepseek-v5"),
         ("zai", "zai/glm-4.7 zai/GLM-5 kimi/kimi-for-coding-highspeed"),
         ("glm-5.3", "zai/glm-5.3-flash zai/glm-6"),
         ("kimi-k2-code", "moonshot/kimi-k2.7-code-highspeed"),
-        ("kimi-k3.1", "moonshot/kimi-k3.1-highspeed"),
+        ("kimi-k3.1", "moonshot/kimi-k3.1-highspeed moonshot/kimi-k5"),
+        ("kimi-code-k3.1", "kimi/k3.2-flash kimi/k5"),
+        ("grok", "xai/grok-4.5 xai/grok-5"),
+        ("qwen-4", "qwen/qwen4-35b-a3b qwen/qwen5-max"),
+        ("codex-to-max", "openai-codex/gpt-6-luna openai-codex/gpt-7"),
         ("minimax-m2", "minimax/MiniMax-M2.7-highspeed"),
-        ("minimax-m4", "minimax/MiniMax-M4-Highspeed minimax/MiniMax-M5"),
+        (
+            "minimax-m4",
+            "minimax/MiniMax-M4-Highspeed minimax/MiniMax-M5 minimax/MiniMax-M3.1-Flash",
+        ),
     ] {
         for name in names.split(' ') {
             let (vendor, id) = name.split_once('/').unwrap();

@@ -81,6 +81,8 @@ pub struct Vendor {
     tags: Option<ReasoningTags>,
     /// The request field for the output limit, if it is not `max_tokens`.
     pub(super) max_tokens_field: Option<String>,
+    /// The ids that no row describes, although they look like the ids of a family.
+    others: Vec<String>,
     pub(super) rows: Vec<CatalogRow>,
 }
 
@@ -97,7 +99,7 @@ pub(super) struct CatalogRow {
     /// Whether the row's levels apply even if the provider lists others.
     pinned: bool,
     context: Option<u64>,
-    /// The output limit that is sent unless one is configured, if it is less than `output`.
+    /// The output limit that is sent unless one is configured. It doubles above the level high.
     #[serde(rename = "maxTokens")]
     usual_output: Option<u64>,
     output: Option<u64>,
@@ -149,7 +151,8 @@ impl Vendor {
 
     /// The index of the first row that fits `model`.
     pub(super) fn row_of(&self, model: &str) -> Option<usize> {
-        self.rows.iter().position(|row| matches_any(&row.ids, model))
+        let row = self.rows.iter().position(|row| matches_any(&row.ids, model));
+        row.filter(|_| !matches_any(&self.others, model))
     }
 
     pub(super) fn lookup(&'static self, model: &str) -> Option<KnownModel> {

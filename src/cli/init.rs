@@ -115,7 +115,9 @@ impl Interview<'_> {
         let usual = vendor.and_then(|vendor| vendor.default.as_deref());
         let id = self.value(id.map(String::from), "Model", usual)?;
         initial.model = Some(format!("{provider}/{}", id.unwrap_or_default()));
-        if vendor.is_none() {
+        let url_variable = vendor.and_then(|vendor| vendor.url_variable.as_ref());
+        let has_url = url_variable.is_some_and(|name| environment.contains_key(name));
+        if vendor.is_none_or(Vendor::needs_url) && !has_url {
             initial.base_url = self.value(
                 initial.base_url,
                 "Its address, such as http://127.0.0.1:8080/v1",

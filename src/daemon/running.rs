@@ -66,7 +66,16 @@ impl Daemon {
         welcome::page(listener.reachable(), authenticator.token());
         let gateway = Gateway::start(listener, authenticator, engine.clone(), scheduler);
         let _welcome_task = AbortOnDropHandle::new(tokio::spawn(welcome::bots(engine.clone())));
-        Ok(Self { plugins, engine, bots, gateway, startup, scheduler_task, _welcome_task, learner_task })
+        Ok(Self {
+            plugins,
+            engine,
+            bots,
+            gateway,
+            startup,
+            scheduler_task,
+            _welcome_task,
+            learner_task,
+        })
     }
 
     /// Applies all of `config`, or none of it.

@@ -73,6 +73,7 @@ methods! {
     "chat.subscribe", Read: Subscribe -> Subscribe;
     "commands.list", Read: ListCommands -> CommandList;
     "models.list", Read: ListModels -> ModelList;
+    "models.learned", Admin: GetLearnedFacts -> LearnedFacts;
     "health", Read: GetHealth -> DaemonHealth;
     "status", Read: GetStatus -> DaemonStatus;
     "usage.list", Read: ListUsage -> UsageList;

@@ -125,6 +125,18 @@ pub struct ModelInfo {
     pub fast_tier: bool,
 }
 
+/// Requests the providers' listings and rejections that the daemon applies.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct GetLearnedFacts {}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct LearnedFacts {
+    /// For `thinkd models`. Its form may change with any release.
+    pub facts: serde_json::Value,
+}
+
 /// Requests the token usage of the last 90 days.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]

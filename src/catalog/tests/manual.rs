@@ -16,7 +16,9 @@ fn keys_table() -> String {
     let mut table = "| Provider | Key | Model with only a key |\n|---|---|---|\n".to_owned();
     for (name, vendor) in Vendor::all().filter(|(_, vendor)| vendor.default.is_some()) {
         let keys = code(vendor.keys.iter().chain(&vendor.tokens));
-        table += &format!("| `{name}` | {keys} | {} |\n", code(&vendor.default));
+        let url = vendor.url_variable.iter().filter(|_| vendor.needs_url());
+        let url: String = url.map(|variable| format!(", with the URL in `{variable}`")).collect();
+        table += &format!("| `{name}` | {keys}{url} | {} |\n", code(&vendor.default));
     }
     table
 }

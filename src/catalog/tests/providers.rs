@@ -11,7 +11,7 @@ fn endpoint(name: &str, config: Value, env: &[(&str, &str)]) -> Result<Arc<Endpo
 
 #[test]
 fn each_usual_variable_alone_gives_a_model_that_has_a_row() {
-    for (name, vendor) in Vendor::all().filter(|(_, vendor)| !vendor.keyless) {
+    for (name, vendor) in Vendor::all().filter(|(_, it)| !it.keyless && !it.needs_url()) {
         for variable in vendor.keys.iter().chain(&vendor.tokens) {
             let model =
                 models_in(json!({}), &[(variable, "key")]).unwrap().default_model().unwrap();
@@ -20,6 +20,35 @@ fn each_usual_variable_alone_gives_a_model_that_has_a_row() {
             assert!(models_in(json!({}), &[(variable, " ")]).unwrap().default_model().is_none());
         }
     }
+}
+
+#[test]
+fn a_provider_without_a_fixed_address_needs_its_url_too() {
+    let key = ("AZURE_OPENAI_API_KEY", "key");
+    for env in [&[key][..], &[key, ("AZURE_OPENAI_ENDPOINT", "not a URL")]] {
+        assert!(models_in(json!({}), env).unwrap().default_model().is_none());
+    }
+    let env = [key, ("AZURE_OPENAI_ENDPOINT", "https://acme.example/")];
+    let model = models_in(json!({}), &env).unwrap().default_model().unwrap();
+    assert_eq!(model.endpoint.as_ref().unwrap().base, "https://acme.example/openai/v1");
+    assert!(labels(&model).contains("xhigh"));
+}
+
+#[test]
+fn a_later_providers_key_changes_no_default_that_the_config_had() {
+    let default = |config, env| models_in(config, env).unwrap().default_model().unwrap();
+    let env = [("GROQ_API_KEY", "key"), ("MINIMAX_API_KEY", "key")];
+    assert_eq!(default(json!({}), &env).id.provider, "minimax");
+    let named = json!({ "agents": { "defaults": { "models": { "ollama/qwen3": {} } } } });
+    assert_eq!(default(named, &env[..1]).id.provider, "ollama");
+}
+
+#[test]
+fn an_opaque_id_is_looked_up_by_its_name() {
+    let arn = "arn:aws:bedrock:us-east-1:1:application-inference-profile/x";
+    let models = json!([{ "id": arn, "name": "Claude Opus 4.7" }]);
+    let config = providers(json!({ "amazon-bedrock": { "models": models } }));
+    assert!(labels(&model_in(config, &format!("amazon-bedrock/{arn}"))).contains("xhigh"));
 }
 
 #[test]

@@ -97,6 +97,7 @@ impl<'a> ClientState<'a> {
             MethodCall::ListModels(_) => {
                 json(status::models(&engine.config.snapshot().config, self.is_admin()))
             }
+            MethodCall::GetLearnedFacts(_) => json(status::learned(engine)),
             MethodCall::GetHealth(_) => json(gateway.health()),
             MethodCall::GetStatus(_) => json(gateway.status().await),
             MethodCall::ListUsage(_) => json(status::usage(engine).await?),

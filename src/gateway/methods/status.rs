@@ -8,8 +8,8 @@ use crate::{
     engine::{BotHandle, Engine},
     gateway::{Gateway, VERSION},
     protocol::{
-        ChannelHealth, ChannelState, DaemonHealth, DaemonStatus, ModelInfo, ModelList, StoreHealth,
-        UsageInfo, UsageList,
+        ChannelHealth, ChannelState, DaemonHealth, DaemonStatus, LearnedFacts, ModelInfo,
+        ModelList, StoreHealth, UsageInfo, UsageList,
     },
     settings::SettingsScope,
     store::{SessionQuery, StoreError},
@@ -91,6 +91,10 @@ pub(super) fn models(config: &Config, admin: bool) -> ModelList {
             fast_tier: model.has_fast_tier(),
         });
     ModelList { models: models.collect() }
+}
+
+pub(super) fn learned(engine: &Engine) -> LearnedFacts {
+    LearnedFacts { facts: serde_json::json!(engine.config.snapshot().config.models.learned()) }
 }
 
 pub(super) async fn usage(engine: &Engine) -> Result<UsageList, StoreError> {

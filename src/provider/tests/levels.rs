@@ -47,15 +47,18 @@ fn table(model: &Arc<Model>) -> String {
 #[test]
 fn every_row_at_every_level() {
     for (name, vendor) in Vendor::all() {
-        let tables = vendor.models.iter().map(|id| table(&model(&format!("{name}/{id}"))));
-        insta::assert_snapshot!(name, tables.collect::<String>());
+        let ids = vendor.closed.iter().chain(&vendor.models);
+        let tables: String = ids.map(|id| table(&model(&format!("{name}/{id}")))).collect();
+        if !tables.is_empty() {
+            insta::assert_snapshot!(name, tables);
+        }
     }
 }
 
 #[test]
 fn every_kind_of_custom_model_at_every_level() {
     let compat = |compat| ("openai-completions", json!({ "reasoning": true, "compat": compat }));
-    let dialects = ["qwen-chat-template", "deepseek", "zai", "openrouter"];
+    let dialects = ["qwen", "qwen-chat-template", "deepseek", "zai", "openrouter"];
     let cases = Api::ALL.iter().map(|api| (api.word(), json!({ "reasoning": true })));
     let cases =
         cases.chain(dialects.map(|name| compat(json!({ "thinkingFormat": name })))).chain([

@@ -76,6 +76,7 @@ impl Fixture {
             ("DISCORD_URL", discord.url().into()),
             // Any request for a real service goes to the fake model server instead.
             ("OLLAMA_HOST", model.url().into()),
+            ("LM_STUDIO_API_BASE", model.url().into()),
             ("HTTPS_PROXY", model.url().into()),
             ("NO_PROXY", "127.0.0.1,localhost".into()),
         ];

@@ -36,6 +36,17 @@ fn off_admits_that_the_model_still_reasons() {
 }
 
 #[test]
+fn a_level_that_sends_another_levels_request_says_so() {
+    let (fixture, _daemon) = open(GPT, json!({}));
+    let (chat, note) = (fixture.telegram.direct(7), "minimal runs as low on this model");
+    for message in ["/t minimal", "/status", "/t"] {
+        assert_has(chat.ask(message), note);
+    }
+    assert_eq!(chat.ask("/t low"), "Thinking level set to low.");
+    assert_lacks(chat.ask("/status"), "runs as");
+}
+
+#[test]
 fn a_default_that_becomes_adaptive_is_announced_once_and_shown() {
     let low = json!({"agents": {"defaults": {"thinkingDefault": "low"}}});
     let (fixture, _daemon) = open("minimax/MiniMax-M3", low);

@@ -5,6 +5,7 @@ mod failures;
 mod history;
 mod keys;
 mod levels;
+mod listings;
 mod ollama;
 
 use crate::{harness::*, tools::workshop};

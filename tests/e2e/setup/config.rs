@@ -30,7 +30,7 @@ fn the_example_is_found_and_valid_as_windows_saves_it() {
         assert_has(thinkd(&fixture, "config check").failed(), "TELEGRAM_BOT_TOKEN is not set");
         fixture.set("TELEGRAM_BOT_TOKEN", "1:canary");
         let checked = thinkd(&fixture, "config check --json").json();
-        assert_eq!(checked["agents"][0]["model"], "anthropic/claude-sonnet-4-6", "{format}");
+        assert_eq!(checked["agents"][0]["model"], "anthropic/claude-sonnet-5-6", "{format}");
         assert_eq!(checked["bots"], json!(["telegram"]), "{format}");
     }
 }

@@ -4,7 +4,12 @@ mod request;
 mod script;
 mod wire;
 
-use std::{collections::VecDeque, io, sync::Arc, time::Instant};
+use std::{
+    collections::{HashMap, VecDeque},
+    io,
+    sync::Arc,
+    time::Instant,
+};
 
 use axum::{
     Json, Router,
@@ -38,6 +43,8 @@ struct ModelState {
     responder: Option<Responder>,
     /// The name and the capabilities of each model that Ollama lists.
     ollama: Vec<(String, Value)>,
+    /// The JSON at each path that is not a model call.
+    pages: HashMap<String, Option<Value>>,
 }
 
 impl Model {
@@ -67,6 +74,11 @@ impl Model {
     /// Adds a model to Ollama's `/api/tags` and `/api/show`.
     pub(crate) fn list_in_ollama(&self, name: &str, capabilities: &[&str]) {
         self.state.change(|state| state.ollama.push((name.to_owned(), json!(capabilities))));
+    }
+
+    /// Sets the JSON that `path` returns. With `None`, the path is not found.
+    pub(crate) fn serve_page(&self, path: &str, page: Option<Value>) {
+        self.state.change(|state| state.pages.insert(path.to_owned(), page));
     }
 
     /// Every model call so far.
@@ -173,7 +185,7 @@ impl ModelState {
                 let info = json!({"general.architecture": "llama", "llama.context_length": 32768});
                 Some(json!({"capabilities": capabilities, "model_info": info}))
             }
-            _ => None,
+            _ => self.pages.get(path)?.clone(),
         }
     }
 }
