@@ -354,6 +354,7 @@ too_many_jobs = too many jobs
 ## Lines of /trace
 
 memory_skipped = Active Memory: skipped, as this chat is shared
+tools_withheld = An owner's tools are off, as somebody else has written in this session; /new clears it
 memory_failed = Active Memory: failed ({ $error })
 memory_recalled = Active Memory: recalled { $count } of { $total } notes in { $time } ms
 mcp_trace = MCP { $server }: { $outcome }

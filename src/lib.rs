@@ -22,6 +22,7 @@ pub mod gateway;
 pub mod images;
 mod keyword;
 pub mod level;
+mod open_files;
 pub mod overrides;
 pub mod people;
 pub mod present;

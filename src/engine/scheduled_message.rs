@@ -22,6 +22,7 @@ pub(super) fn prepare(
     PreparedMessage {
         run: run.into(),
         series,
+        author: None,
         heading: heading(now_ms()),
         message: message.clone(),
         entries,

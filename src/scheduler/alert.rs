@@ -18,7 +18,12 @@ pub(super) fn extract(reply: &str, max_chars: usize) -> Option<String> {
     }
     let rest = rest.trim();
     let all_clear = found && (is_decoration(rest) || rest.chars().count() <= max_chars);
-    (!all_clear && rest != text::nothing_after_tools().to_string()).then(|| rest.into())
+    (!all_clear && !is_silence(rest)).then(|| rest.into())
+}
+
+/// Whether the model ended its turn after a tool call, without an answer.
+pub(super) fn is_silence(reply: &str) -> bool {
+    reply == text::nothing_after_tools().to_string()
 }
 
 /// Whether `text` has no words other than HTML tags and the language of a code fence.

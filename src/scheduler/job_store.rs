@@ -2,7 +2,6 @@
 
 use super::{Creator, Job, NewJob, ScheduleError};
 use crate::{
-    config::{Agent, Config},
     settings::SettingsScope,
     store::{
         StoreError, ValueChange,
@@ -36,16 +35,13 @@ impl JobStore {
         job.ok_or_else(|| ScheduleError::Invalid(format!("there is no job with the id {id}")))
     }
 
-    /// Validates and stores a job. `owner` says whether its creator has an owner's rights.
+    /// Validates and stores a job. `scope` has its creator's rights and cap.
     pub(super) async fn add(
         &self,
         new: NewJob,
         creator: Creator,
-        config: &Config,
-        agent: &Agent,
-        owner: bool,
+        scope: SettingsScope<'_>,
     ) -> Result<Job, ScheduleError> {
-        let scope = SettingsScope { config, agent, chat: Default::default(), owner };
         let job = new.validate(scope, creator).map_err(ScheduleError::Invalid)?;
         self.table.commit([self.table.put(&job.id, &job)]).await?;
         Ok(job)

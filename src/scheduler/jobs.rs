@@ -20,7 +20,7 @@ use crate::{
     present::turn::followed_by,
     protocol::RunStatus,
     session::{DeliveryReport, Recipient, ScheduledMessage, ScheduledTurn, SessionKey, TurnReport},
-    settings::WritePermission,
+    settings::{SettingsScope, WritePermission},
     store::{StoreError, ValueChange, table::TableId},
     text::{self, single_line},
 };
@@ -54,7 +54,8 @@ impl Jobs {
             (new.target.as_deref(), new.to.as_ref(), new.account_id.as_deref());
         let target = Target::new(target, to, account, &config.bots)
             .map_err(|(key, problem)| ScheduleError::Invalid(format!("{key}: {problem}")))?;
-        self.store.add(new, Creator::Admin(target), &config, agent, true).await
+        let scope = SettingsScope { config: &config, agent, chat: Default::default(), owner: true };
+        self.store.add(new, Creator::Admin(target), scope).await
     }
 
     /// Removes a job. If it is running, its answer is not sent.
@@ -203,6 +204,12 @@ impl Jobs {
                     send(ScheduledMessage::Notice(notice.to_string()), None).await?;
                 }
                 RunStatus::Failed
+            }
+            Ok(None)
+                if job.single_time().is_some()
+                    && report.answer.as_deref().is_ok_and(alert::is_silence) =>
+            {
+                self.send_own_words(&job, run_id, recipient).await?
             }
             Ok(None) => RunStatus::Quiet,
             Ok(Some(answer)) => {

@@ -104,7 +104,11 @@ fn origin(chat: &Chat, sender_id: Option<&str>) -> Origin {
 pub(super) fn requester_for(recipient: Option<&Recipient>) -> Requester {
     match recipient {
         Some(recipient) => recipient.requester.clone(),
-        None => Requester { person: "schedule".into(), name: REQUESTER_NAME.into(), shared: false },
+        None => Requester {
+            person: Requester::SCHEDULE.into(),
+            name: REQUESTER_NAME.into(),
+            shared: false,
+        },
     }
 }
 

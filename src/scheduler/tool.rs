@@ -12,9 +12,10 @@ use crate::{
     access::Caller,
     agent::{Label, Plugin, Scope, Tool, ToolError, Turn, read_arguments, tool_spec},
     clock::format_time,
-    config::{Interval, Zone},
+    config::{Defaults, Interval, Zone},
     people::{Owners, People},
     provider::ToolSpec,
+    settings::SettingsScope,
     store::table::Tables,
     text,
 };
@@ -96,15 +97,10 @@ impl CronTool {
         Self { jobs: JobStore::new(tables), owners: People::new(tables).owners, spec }
     }
 
-    /// Adds a job for `caller`, who already has `unfinished` ones.
-    async fn add(
-        &self,
-        new: NewJob,
-        caller: &Caller,
-        agent: &str,
-        unfinished: usize,
-    ) -> Result<String, ToolError> {
-        let Caller { config, requester, owner, all_tools, recipient, scheduled } = caller.clone();
+    /// Adds a job for the turn's requester, who already has `unfinished` ones.
+    async fn add(&self, new: NewJob, turn: &Turn, unfinished: usize) -> Result<String, ToolError> {
+        let Caller { config, requester, owner, all_tools, recipient, scheduled } =
+            (*turn.caller).clone();
         let limit = if owner { MAX_JOBS_PER_OWNER } else { MAX_JOBS_PER_GUEST };
         if unfinished >= limit {
             let advice = format!("At most {limit} may wait; remove one first.");
@@ -121,10 +117,16 @@ impl CronTool {
         };
         let creator =
             Creator::Turn { requester, recipient: recipient.map(Box::new), authority, all_tools };
-        let (zone, agent) =
-            (new.tz.clone().unwrap_or_default(), super::find_agent(&config, Some(agent))?);
-        let job = self.jobs.add(new, creator, &config, agent, owner).await?;
-        Ok(format!("Added {}", describe(&job, &zone)))
+        let (zone, agent) = (
+            new.tz.clone().unwrap_or_default(),
+            super::find_agent(&config, Some(&turn.persona.id))?,
+        );
+        let chat = Defaults { max: turn.ceiling, ..Defaults::default() };
+        let job = self
+            .jobs
+            .add(new, creator, SettingsScope { config: &config, agent, chat, owner })
+            .await?;
+        Ok(format!("Added {}", describe(&job, &zone, turn)))
     }
 }
 
@@ -162,10 +164,11 @@ impl Tool for CronTool {
         match arguments.action {
             CronAction::Add => {
                 let unfinished = jobs.iter().filter(|job| job.next.is_some()).count();
-                self.add(arguments.into_job(), &turn.caller, &turn.persona.id, unfinished).await
+                self.add(arguments.into_job(), turn, unfinished).await
             }
             CronAction::List => {
-                let lines: Vec<_> = visible.map(|job| describe(job, &Zone::default())).collect();
+                let lines: Vec<_> =
+                    visible.map(|job| describe(job, &Zone::default(), turn)).collect();
                 Ok(if lines.is_empty() { "No jobs.".into() } else { lines.join("\n") })
             }
             CronAction::Remove => {
@@ -174,7 +177,7 @@ impl Tool for CronTool {
                 let job = visible
                     .find(|job| arguments.id.as_ref() == Some(&job.id))
                     .ok_or_else(unknown)?;
-                Ok(format!("Removed {:?}.", self.jobs.remove(&job.id).await?.name))
+                Ok(format!("Removed {:?}.", name(&self.jobs.remove(&job.id).await?, turn)))
             }
         }
     }
@@ -188,11 +191,20 @@ fn is_made_in(job: &Job, turn: &Turn) -> bool {
     matches!(&job.creator, Creator::Turn { recipient: Some(to), .. } if to.session.as_str() == turn.conversation)
 }
 
-fn describe(job: &Job, zone: &Zone) -> String {
+/// A guest may have had a say in the name of a job from a turn without an owner's tools, so a turn
+/// that has them does not get it.
+fn name<'a>(job: &'a Job, turn: &Turn) -> &'a str {
+    match job.creator {
+        Creator::Turn { all_tools: false, .. } if turn.caller.all_tools => "made in a shared chat",
+        _ => &job.name,
+    }
+}
+
+fn describe(job: &Job, zone: &Zone, turn: &Turn) -> String {
     let next = job
         .next
         .map_or_else(|| "done".into(), |next| format!("next {}", format_time(next, zone.rules())));
     let last =
         job.runs.last().map(|run| format!("; last run {:?}", run.status)).unwrap_or_default();
-    format!("{} {:?}: {}; {next}{last}", job.id, job.name, job.schedule.describe())
+    format!("{} {:?}: {}; {next}{last}", job.id, name(job, turn), job.schedule.describe())
 }

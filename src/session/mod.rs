@@ -1,5 +1,6 @@
 //! A session as it is stored: one small record, and the items of its lists (log, queue, outbox).
 
+mod authors;
 mod key;
 mod members;
 mod outbox;
@@ -149,6 +150,9 @@ pub struct LogBounds {
     /// Each author's last question if it got no answer, oldest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unanswered: Vec<UnansweredQuestion>,
+    /// Read it through [`Session::authors`].
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub authors: Vec<String>,
 }
 
 impl LogBounds {

@@ -72,6 +72,13 @@ pub struct Requester {
     pub shared: bool,
 }
 
+impl Requester {
+    /// The person that every admin client is.
+    pub const ADMIN: &str = "gateway:admin";
+    /// The person of a heartbeat or job whose recipient is the web page or nobody.
+    pub const SCHEDULE: &str = "schedule";
+}
+
 /// The chat that a request came from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Chat {

@@ -75,6 +75,9 @@ pub struct PreparedMessage {
     pub run: String,
     /// Names a repeating job. The message replaces an unsent one of the same series.
     pub series: Option<String>,
+    /// In whose name its turn ran.
+    #[serde(default)]
+    pub author: Option<Requester>,
     /// The line that tells a model when it was sent.
     pub heading: String,
     pub message: ScheduledMessage,

@@ -272,6 +272,7 @@ messages! {
 
     // Lines of /trace
     memory_skipped();
+    tools_withheld();
     memory_failed(error);
     memory_recalled(count: number, total: number, time);
     mcp_trace(server, outcome);

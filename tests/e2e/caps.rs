@@ -68,6 +68,18 @@ fn the_agents_own_model_runs_at_its_lowest_level_and_says_so() {
 }
 
 #[test]
+fn fallbacks_and_graders_stay_within_the_cap() {
+    let (fixture, _daemon) = capped(json!({
+        "model": {"primary": "fake/m1", "fallbacks": ["fake/deep", "fake/gap"]},
+        "autoThinking": {"model": "fake/deep"},
+    }));
+    fixture.model.next(say("low")).next(refuse(400, json!({})));
+    fixture.telegram.direct(7).say("/t auto hello");
+    fixture.telegram.direct(7).expect("Answering with fake/gap");
+    assert_eq!(calls(&fixture), ["m1 none", "m1 low", "gap none"]);
+}
+
+#[test]
 fn subagents_tasks_and_jobs_stay_within_the_cap() {
     let (fixture, _daemon) = capped(json!({}));
     let guest = fixture.telegram.direct(7);

@@ -51,8 +51,9 @@ pub(super) fn send_message(
     if pending.request.chat.is_some() && pending.target.is_none() {
         return RequestOutcome::Refused(text::skipped_no_bot());
     }
-    let prepared =
+    let mut prepared =
         scheduled_message::prepare(&pending.request.id, message, series.clone(), pending.target);
+    prepared.author = Some(pending.request.requester.clone());
     let session = &mut pending.update.session;
     if session.updated_at == 0 {
         session.updated_at = now_ms();

@@ -11,6 +11,7 @@ use crate::{
         session::{SessionHandle, StoreRetry, WorkerKind},
         shutdown::Shutdown,
     },
+    open_files,
     session::OutboxEntry,
     store::{List, StoreError},
     text::{self, single_line},
@@ -138,15 +139,18 @@ impl DeliveryWorker {
             let ready = async {
                 let (_, bot) = self.config.wait_for_bot(&entry.to.account).await;
                 bot.rate_limiter.wait_to_send(&entry.to.chat).await;
-                bot
+                (bot, open_files::platform_call().await)
             };
-            let bot = self.shutdown.closed.run_until_cancelled(ready).await;
+            let ready = self.shutdown.closed.run_until_cancelled(ready).await;
             let is_due =
                 || self.session.may_send() && self.session.current().outbox.contains(index);
-            let Some(bot) = bot.filter(|_| is_due()) else { return DeliveryOutcome::Postponed };
+            let Some((bot, permit)) = ready.filter(|_| is_due()) else {
+                return DeliveryOutcome::Postponed;
+            };
             let Err(error) = send(&*bot.channel, entry).await else {
                 return DeliveryOutcome::Delivered;
             };
+            drop(permit);
             let (account, chat) = (&bot.account, entry.to.chat.as_str());
             match error {
                 SendError::RateLimited(time) => bot.rate_limiter.pause(chat, time),

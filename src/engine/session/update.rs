@@ -174,13 +174,14 @@ impl SessionUpdate {
     /// Puts a scheduled message in the outbox and, if it is an answer, in the log. Call it only
     /// between turns.
     pub(in crate::engine) fn send_scheduled(&mut self, prepared: &PreparedMessage) {
-        let PreparedMessage { run, series, heading, message, entries } = prepared;
+        let PreparedMessage { run, series, author, heading, message, entries } = prepared;
         if series.is_some() {
             self.supersede(series);
         }
         let (first_entry, first_in_log) = (self.session.outbox.total_added(), self.session.log.end);
         self.push_outbox(entries.iter().cloned());
         if let ScheduledMessage::Answer { reason, text, .. } = message {
+            author.iter().for_each(|author| self.session.add_author(author));
             self.session.log.last_question.take_if(|question| question.index >= first_in_log);
             let context = vec![heading.clone(), reason.clone()];
             self.log().append(&Entry::Question(Question { context, ..Question::default() }));

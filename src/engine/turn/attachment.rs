@@ -9,6 +9,7 @@ use crate::{
     conversation::{ContentPart, Media, Question},
     encoding,
     images::{self, ImageError},
+    open_files,
     session::SessionKey,
     store::{Store, StoreError},
     text::{self, Text, single_line},
@@ -113,7 +114,10 @@ impl AttachmentReader<'_> {
         let channel = channel.ok_or_else(text::attachment_unsupported)?;
         let mut delays = retry_delays().skip(1).take(DOWNLOAD_RETRIES);
         loop {
-            match (channel.download(file, max_bytes).await, delays.next()) {
+            let permit = open_files::platform_call().await;
+            let downloaded = channel.download(file, max_bytes).await;
+            drop(permit);
+            match (downloaded, delays.next()) {
                 (Ok(content), _) => return Ok(content.into()),
                 (Err(SendError::Transient(_) | SendError::RateLimited(_)), Some(delay)) => {
                     tokio::time::sleep(delay).await;

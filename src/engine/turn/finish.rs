@@ -41,6 +41,9 @@ pub(super) async fn with_reply(
         steps.push(Entry::Reply(Reply { text: note.into(), status, ..Reply::default() }));
     }
     commit(turn, outcome, |update| {
+        if !steps.is_empty() {
+            update.session.add_author(&turn.queued.requester);
+        }
         save_steps(update, outcome, &steps, turn.queued.author(), replaced.as_ref());
         let events = push_reply(turn, update, outcome, &steps);
         push_stop_replies(turn, update, matches!(outcome, TurnOutcome::Stopped));

@@ -10,6 +10,7 @@ use super::{
     host::AgentHost,
     media, question,
     retry::{self, Retry},
+    trust::{self, Trust},
 };
 use crate::{
     access::Caller,
@@ -155,8 +156,15 @@ impl<'a> TurnRunner<'a> {
         if services.unpaired_tag_models.get(&model.id.to_string()).await?.is_some() {
             context.output.stream.modify(|buffer| buffer.awaits_closing_tag = true);
         }
-        let (history, host) = (self.load_history().await?, self.host());
-        let turn = self.build_turn(&settings, model, level, history);
+        let ((history, authors), host) = (self.load_history().await?, self.host());
+        let trust = trust::assess(context, &authors).await?;
+        if context.queued.all_tools && !trust.all_tools {
+            host.trace(text::tools_withheld());
+            if let [Entry::Question(question)] = self.steps.as_mut_slice() {
+                question.context.push(trust::TOOLS_WITHHELD.into());
+            }
+        }
+        let turn = self.build_turn(&settings, model, level, history, trust);
         let store = services.sessions.0.store().attachments();
         let history_owner = match self.input.history {
             HistorySource::Other(key) => key,
@@ -196,7 +204,7 @@ impl<'a> TurnRunner<'a> {
     }
 
     async fn summarise(&self, model: &Arc<Model>) -> Result<TurnOutcome, Interruption> {
-        let (history, host) = (self.load_history().await?, self.host());
+        let ((history, _), host) = (self.load_history().await?, self.host());
         let count = history.entries.len();
         if count == 0 {
             return Ok(TurnOutcome::Completed(text::nothing_to_compact()));
@@ -226,13 +234,16 @@ impl<'a> TurnRunner<'a> {
         if levels.len() < 2 {
             return in_force;
         }
-        let grader = self.context.scope.agent.grader.as_ref().unwrap_or(model);
+        let grader = self.context.scope.agent.grader.as_ref();
+        let grader = grader.filter(|it| it.profile.fits(settings.effort.ceiling)).unwrap_or(model);
         let (picked, usage) = self.context.snapshot.agent.grade(grader, question, &levels).await;
         self.context.meter.lock().record(usage);
         picked.unwrap_or(in_force)
     }
 
-    async fn load_history(&self) -> Result<History, StoreError> {
+    /// Returns the history with its authors.
+    async fn load_history(&self) -> Result<(History, Vec<String>), StoreError> {
+        let requester = &self.context.queued.requester;
         let (sessions, own) = (&self.context.services.sessions, self.context.session);
         match self.input.history {
             HistorySource::Own => {
@@ -244,12 +255,13 @@ impl<'a> TurnRunner<'a> {
                     let summarised = first_seen.saturating_sub(range.end) as usize;
                     history.entries.extend(later.iter().skip(summarised).cloned());
                 }
-                Ok(history)
+                Ok((history, session.authors(requester)))
             }
             HistorySource::Other(key) => {
-                sessions.history(key, &sessions.view(key).await?.session).await
+                let session = sessions.view(key).await?.session;
+                Ok((sessions.history(key, &session).await?, session.authors(requester)))
             }
-            HistorySource::None => Ok(History::default()),
+            HistorySource::None => Ok(Default::default()),
         }
     }
 
@@ -267,10 +279,12 @@ impl<'a> TurnRunner<'a> {
         model: Arc<Model>,
         level: Level,
         history: History,
+        Trust { all_tools, private }: Trust,
     ) -> Turn {
         let TurnContext { snapshot, scope, session, queued, began, .. } = self.context;
-        let in_group = queued.chat.as_ref().is_some_and(|chat| !chat.is_direct());
-        let fallbacks = scope.agent.fallbacks.iter().filter(|fallback| fallback.id != model.id);
+        let fallbacks = scope.agent.fallbacks.iter().filter(|fallback| {
+            fallback.id != model.id && fallback.profile.fits(settings.effort.ceiling)
+        });
         Turn {
             persona: Persona {
                 id: scope.agent.id.clone(),
@@ -278,9 +292,9 @@ impl<'a> TurnRunner<'a> {
             },
             conversation: session.key.to_string(),
             person: queued.requester.person.clone(),
-            caller: Arc::new(self.input.caller.clone()),
-            private: !queued.requester.shared && !in_group,
-            privilege: if queued.all_tools { Privilege::Owner } else { Privilege::Guest },
+            caller: Arc::new(Caller { all_tools, ..self.input.caller.clone() }),
+            private,
+            privilege: if all_tools { Privilege::Owner } else { Privilege::Guest },
             models: snapshot.config.models.clone(),
             fallbacks: fallbacks.cloned().collect(),
             model,

@@ -68,6 +68,7 @@ fn only_an_admin_stores_what_shows_more_and_gets_tools() {
     );
     let mut admin = daemon.socket();
     assert_eq!(ask(&mut admin, "/v on"), "Verbose logging enabled.");
+    ask(&mut admin, "/new");
     ask(&mut admin, "hi");
     assert!(fixture.model.last().tools().contains(&"exec"));
 }

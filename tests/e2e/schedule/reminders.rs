@@ -54,10 +54,13 @@ fn a_job_loses_its_rights_with_its_creator() {
 
 #[test]
 fn a_guests_job_keeps_to_the_cap_of_its_chat() {
-    let capped = json!({"telegram": {"thinkingMax": "low"}});
-    let bot = ClockedDaemon::new(json!({"tools": {"allow": ["cron"]}, "channels": capped}));
+    let bot = ClockedDaemon::new(json!({"tools": {"allow": ["cron"]}}));
     let guest = bot.telegram.direct(7);
-    cron(&bot, guest, json!({"action": "add", "message": "/t high Water the fern", "at": "104h"}));
+    let job = json!({"action": "add", "message": "/t high Water the fern", "at": "104h"});
+    cron(&bot, guest, job.clone());
+    let capped = json!({"channels": {"telegram": {"thinkingMax": "low"}}});
+    bot.daemon.reloaded(|| bot.configure(capped));
+    assert_has(cron(&bot, guest, job), "capped at low");
     assert_eq!(bot.jobs()[0]["name"], "Water the fern");
     fires_with_exec(&bot, guest);
     assert_eq!(bot.model.last().effort(), "low");
@@ -72,4 +75,13 @@ fn the_job_of_somebody_who_was_shut_out_reaches_no_model() {
     bot.go_to("2027-06-11T08:00Z");
     bot.await_runs(&["skipped"]);
     assert_eq!(bot.model.count(), 2);
+}
+
+#[test]
+fn a_reminder_arrives_although_the_model_says_nothing_after_a_tool() {
+    let bot = ClockedDaemon::new(json!({}));
+    bot.call("cron.add", json!({"message": "Water the fern", "at": "1h"}));
+    bot.model.next(tool("read", json!({"path": "."}))).next(say(""));
+    bot.pass("1h");
+    assert_has(bot.owner().next().text, "Water the fern");
 }

@@ -9,6 +9,7 @@ mod notes;
 mod rights;
 mod steps;
 mod subagents;
+mod trust;
 mod verbose;
 
 use std::{fs, path::Path};

@@ -51,7 +51,7 @@ fn a_gateway_client_needs_the_admin_scope_for_a_shell() {
         socket.connect(GATEWAY_TOKEN, &[scope]).unwrap();
         socket.call(
             "chat.send",
-            json!({"sessionKey": "main", "message": "hi", "idempotencyKey": scope}),
+            json!({"sessionKey": scope, "message": "hi", "idempotencyKey": scope}),
         );
         assert_eq!(fixture.model.request(index).tools().contains(&"exec"), *expected, "{scope}");
     }
