@@ -46,6 +46,7 @@ command_denied = Denied: { $command }
 button_approve = Approve
 button_allow = Allow
 button_deny = Deny
+button_stop = Stop
 button_default = default
 button_expired = That button has expired.
 config_rejected = The config was not reloaded, and the old one stays in force. { $problem }

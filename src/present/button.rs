@@ -1,6 +1,6 @@
 //! Buttons, and the data that a platform sends back when one is pressed.
 
-use thinkd_channel::Button;
+use thinkd_channel::{Button, ButtonKind};
 
 use crate::{
     settings::Setting,
@@ -12,11 +12,12 @@ use crate::{
 pub struct NoticeButton {
     label: Text,
     data: String,
+    kind: ButtonKind,
 }
 
 impl NoticeButton {
-    pub(super) fn render(&self, language: Language) -> Button {
-        Button { label: self.label.render(language), data: self.data.clone() }
+    pub fn render(&self, language: Language) -> Button {
+        Button { label: self.label.render(language), data: self.data.clone(), kind: self.kind }
     }
 }
 
@@ -30,6 +31,8 @@ pub enum ButtonAction {
     Pair(String),
     /// Allows or denies the command with this id.
     ApprovalDecision(String, bool),
+    /// Stops the reply whose preview has this draft id.
+    Stop(u64),
 }
 
 impl ButtonAction {
@@ -37,6 +40,7 @@ impl ButtonAction {
     pub fn parse(data: &str) -> Option<Self> {
         let (kind, value) = data.split_once(':')?;
         match kind {
+            "stop" => value.parse().ok().map(Self::Stop),
             "pair" => Some(Self::Pair(value.into())),
             "allow" | "deny" => Some(Self::ApprovalDecision(value.into(), kind == "allow")),
             _ => Some(Self::Set(Setting::parse(kind)?, value.into())),
@@ -47,10 +51,16 @@ impl ButtonAction {
     pub(super) fn button(&self, label: Text) -> Option<NoticeButton> {
         let data = match self {
             Self::Set(setting, value) => format!("{setting}:{value}"),
+            Self::Stop(draft) => format!("stop:{draft}"),
             Self::Pair(code) => format!("pair:{code}"),
             Self::ApprovalDecision(id, true) => format!("allow:{id}"),
             Self::ApprovalDecision(id, false) => format!("deny:{id}"),
         };
-        (data.len() <= Button::MAX_DATA).then_some(NoticeButton { label, data })
+        let kind = match self {
+            Self::Set(Setting::Model, _) => ButtonKind::ListItem,
+            Self::Stop(_) => ButtonKind::Stop,
+            _ => ButtonKind::Plain,
+        };
+        (data.len() <= Button::MAX_DATA).then_some(NoticeButton { label, data, kind })
     }
 }

@@ -3,7 +3,7 @@
 use thinkd_channel::CommandInfo;
 
 use crate::{
-    directive::MENU,
+    directive::{Command, MENU},
     session::{Chat, Requester, SessionKey},
     text::{self, Language, Text},
 };
@@ -14,6 +14,10 @@ pub fn menu(language: Language) -> Vec<CommandInfo> {
         name: entry.name,
         description: text::command_description(entry.name).render(language),
         value: entry.value,
+        is_private: matches!(
+            Command::parse(entry.name),
+            Some(Command::Status | Command::Whoami | Command::Help)
+        ),
     });
     entries.into()
 }

@@ -2,12 +2,18 @@
 
 use std::time::Duration;
 
+use super::{ButtonAction, NoticeButton};
 use crate::{
     catalog::ModelId,
     code::code_ranges,
     conversation::Usage,
     text::{self, Text},
 };
+
+/// The button under the preview with the id `draft`.
+pub fn stop_button(draft: u64) -> Option<NoticeButton> {
+    ButtonAction::Stop(draft).button(text::button_stop())
+}
 
 /// The footer of `/usage on`. `estimated_answer` is the answer's estimated tokens if the model has
 /// reasoned. It is used when the provider does not count thinking tokens separately.

@@ -43,6 +43,7 @@ messages! {
     button_approve();
     button_allow();
     button_deny();
+    button_stop();
     button_default();
     button_expired();
     config_rejected(problem);

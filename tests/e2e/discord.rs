@@ -1,6 +1,10 @@
 //! What only Discord has: slash commands, nonces and the gateway.
 
+mod content;
 mod gateway;
+mod interactions;
+mod limits;
+mod permissions;
 
 use crate::harness::{discord::refusal, *};
 
@@ -114,7 +118,8 @@ fn a_message_that_can_never_arrive_holds_up_no_other() {
     ] {
         fixture.discord.fail_next(CallKind::Send, refusal(status, code, "No."));
         chat.say("/t low");
-        assert_eq!(chat.ask("/t high"), "Thinking level set to high.", "{code}");
+        chat.say("/t high");
+        chat.expect("Thinking level set to high.");
     }
 }
 

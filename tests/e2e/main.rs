@@ -13,6 +13,7 @@ mod formats;
 mod gateway;
 mod harness;
 mod lifecycle;
+mod network;
 #[path = "../support/postgres.rs"]
 mod postgres;
 mod providers;

@@ -5,8 +5,8 @@ use std::{sync::Arc, time::Duration};
 use async_trait::async_trait;
 
 use crate::{
-    Address, Attachment, Content, Host, MessageId, MessagePart, Origin, Outbound, PreviewContent,
-    Reaction,
+    Address, Attachment, Content, Host, Message, MessageId, MessagePart, Origin, Outbound,
+    PreviewContent, Reaction,
 };
 
 /// One bot on one platform.
@@ -74,6 +74,12 @@ pub trait Channel: Send + Sync + 'static {
     /// directive, and before it acknowledges that event, so the answer must come quickly.
     async fn is_admin(&self, _origin: &Origin) -> Result<bool, SendError> {
         Ok(false)
+    }
+
+    /// The message from which the chat `thread` was started, if it is a thread that has one. The
+    /// host asks when a conversation begins there.
+    async fn thread_opener(&self, _thread: &Address) -> Result<Option<Message>, SendError> {
+        Ok(None)
     }
 
     /// Downloads a file, and fails as soon as it exceeds `limit` bytes.

@@ -69,6 +69,8 @@ pub struct CommandInfo {
     pub description: String,
     /// The name of its one optional value, if it takes one.
     pub value: Option<&'static str>,
+    /// Whether only the sender should see its answer, where the platform can do that.
+    pub is_private: bool,
 }
 
 /// A value that a command takes.

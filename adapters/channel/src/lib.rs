@@ -20,5 +20,7 @@ pub use host::{
 pub use inbound::{
     Attachment, ChatKind, Extra, Fragment, Inbound, InboundEvent, Message, Origin, Sender,
 };
-pub use outbound::{Button, Content, MessagePart, Outbound, PreviewContent, Reaction, Span, Style};
+pub use outbound::{
+    Button, ButtonKind, Content, MessagePart, Outbound, PreviewContent, Reaction, Span, Style,
+};
 pub use platform::{ChatTarget, IdSyntax, Platform};

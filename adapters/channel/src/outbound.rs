@@ -90,6 +90,20 @@ pub struct Button {
     pub label: String,
     /// What a press sends back; at most [`Button::MAX_DATA`] bytes.
     pub data: String,
+    #[serde(default)]
+    pub kind: ButtonKind,
+}
+
+/// A hint for how to show a button. An adapter may show every kind as a plain button.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum ButtonKind {
+    #[default]
+    Plain,
+    /// It stops a reply.
+    Stop,
+    /// It is one of many choices with long labels, which suit a drop-down list.
+    ListItem,
 }
 
 impl Button {

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use serde_json::Value;
+use serenity::model::{channel::Message, id::GuildId};
 use thinkd_channel::{
     Account,
     net::{RetryDelays, retry_delays},
@@ -10,10 +11,10 @@ use thinkd_channel::{
 use tokio::time::Instant;
 
 use crate::{
+    content::decode_message,
     error::ApiError,
-    json::{self, Id},
     position_store::PositionStore,
-    positions::ReadPosition,
+    positions::{Id, ReadPosition},
     rest::Rest,
 };
 
@@ -33,7 +34,7 @@ pub(crate) struct Backfill<'a> {
 }
 
 pub(crate) struct MissedMessages {
-    pub(crate) messages: Vec<Value>,
+    pub(crate) messages: Vec<Message>,
     /// The chat's position once the host has stored `messages`.
     pub(crate) last_id: Id,
 }
@@ -90,14 +91,14 @@ impl<'a> Backfill<'a> {
         let (mut messages, mut last_id) = (Vec::new(), position.after);
         for _ in 0..MAX_PAGES {
             let path = format!("channels/{channel}/messages?after={last_id}&limit={PAGE_SIZE}");
-            let page = self.rest.get(&path).await?;
-            for message in json::list(&page).filter(|message| message.is_object()) {
-                last_id = last_id.max(json::id(&message["id"]).unwrap_or(last_id));
-                let mut message = message.clone();
-                message["guild_id"] = position.guild.map(Id::get).into();
+            let page: Vec<Value> = self.rest.fetch(&path).await?;
+            let is_last = page.len() < PAGE_SIZE;
+            for mut message in page.into_iter().filter_map(decode_message) {
+                last_id = last_id.max(message.id.into());
+                message.guild_id = position.guild.map(GuildId::from);
                 messages.push(message);
             }
-            if json::list(&page).count() < PAGE_SIZE {
+            if is_last {
                 return Ok(MissedMessages { messages, last_id });
             }
         }

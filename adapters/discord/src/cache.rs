@@ -17,9 +17,8 @@ use thinkd_channel::SendError;
 use crate::{
     decode::{decode, decode_each},
     error::ApiError,
-    json::{Id, id},
     permissions::GuildRoles,
-    rest::Rest,
+    rest::{Rest, created_id},
 };
 
 /// A direct chat is addressed by its person, after this prefix; any other chat by its channel.
@@ -29,7 +28,7 @@ pub(crate) const DIRECT_PREFIX: &str = "user:";
 pub(crate) struct Cache {
     channels: BoundedMap<ChannelId, ChannelInfo>,
     /// For each person, their direct channel.
-    direct_channels: BoundedMap<Id, Id>,
+    direct_channels: BoundedMap<UserId, ChannelId>,
     guilds: BoundedMap<GuildId, Arc<GuildRoles>>,
     /// For each server, the role with the bot's name, which people often mention instead of the
     /// bot.
@@ -71,12 +70,16 @@ impl Cache {
     /// Only a thread's parent is recorded. Any other channel's parent is a category, which has no
     /// access rules.
     pub(crate) fn update_channel(&self, channel: GuildChannel) {
-        let info = match (is_thread(channel.kind), channel.parent_id) {
-            (true, None) => return,
-            (true, Some(parent)) => ChannelInfo::Thread { parent },
-            (false, _) => ChannelInfo::Channel { overwrites: channel.permission_overwrites.into() },
-        };
-        self.channels.set(channel.id, info);
+        if !is_thread(channel.kind) {
+            let overwrites = channel.permission_overwrites.into();
+            self.channels.set(channel.id, ChannelInfo::Channel { overwrites });
+        } else if let Some(parent) = channel.parent_id {
+            self.set_thread(channel.id, parent);
+        }
+    }
+
+    pub(crate) fn set_thread(&self, thread: ChannelId, parent: ChannelId) {
+        self.channels.set(thread, ChannelInfo::Thread { parent });
     }
 
     /// `None` stands for an event that lists no roles, such as a fetched message.
@@ -87,7 +90,7 @@ impl Cache {
         }
     }
 
-    pub(crate) fn set_direct_channel(&self, user: Id, channel: Id) {
+    pub(crate) fn set_direct_channel(&self, user: UserId, channel: ChannelId) {
         self.direct_channels.set(user, channel);
     }
 
@@ -143,22 +146,20 @@ impl Cache {
     }
 
     /// Resolves a chat address to a channel. It opens a person's direct channel if necessary.
-    pub(crate) async fn channel(&self, rest: &Rest, chat: &str) -> Result<Id, ApiError> {
-        let number = |text: &str| {
+    pub(crate) async fn channel(&self, rest: &Rest, chat: &str) -> Result<ChannelId, ApiError> {
+        let invalid = |_| {
             let hint = "a Discord chat is a channel's id, or user: and a person's id";
-            text.parse::<Id>().map_err(|_| SendError::Unreachable(hint.to_owned()))
+            SendError::Unreachable(hint.to_owned())
         };
-        let Some(user) = chat.strip_prefix(DIRECT_PREFIX).map(number).transpose()? else {
-            return Ok(number(chat.trim_start_matches("channel:"))?);
+        let Some(user) = chat.strip_prefix(DIRECT_PREFIX) else {
+            return Ok(chat.trim_start_matches("channel:").parse().map_err(invalid)?);
         };
+        let user: UserId = user.parse().map_err(invalid)?;
         if let Some(channel) = self.direct_channels.get(&user) {
             return Ok(channel);
         }
-        let opened = rest
-            .send(Method::POST, "users/@me/channels", &json!({"recipient_id": user.to_string()}))
-            .await?;
-        let channel =
-            id(&opened["id"]).ok_or(ApiError::transport("the response has no channel id"))?;
+        let body = json!({"recipient_id": user});
+        let channel = created_id(rest.send(Method::POST, "users/@me/channels", &body).await?)?;
         self.set_direct_channel(user, channel);
         Ok(channel)
     }

@@ -4,22 +4,23 @@ use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use reqwest::Method;
-use serenity::model::Permissions;
+use serenity::model::{
+    Permissions,
+    id::{self, ChannelId, GuildId, UserId},
+};
 use thinkd_channel::{
     Account, Address, Attachment, BotHealth, Capabilities, Channel, ChatKind, Content, Host,
-    MessageId, MessagePart, Origin, Outbound, PreviewContent, Reaction, SendError, net,
+    Message, MessageId, MessagePart, Origin, Outbound, PreviewContent, Reaction, SendError, net,
 };
 use tokio::sync::SetOnce;
 
 use crate::{
-    cache::{Cache, DIRECT_PREFIX},
-    error::ApiError,
-    json::{self, Id},
-    payload,
-    pending::PendingCommands,
-    receive, render,
+    cache::{Cache, ChannelInfo, DIRECT_PREFIX},
+    content, event, receive, render,
     resolver::EventResolver,
+    responder::unless_permanent,
     rest::Rest,
+    writer::MessageWriter,
 };
 
 /// One Discord bot.
@@ -27,7 +28,7 @@ pub(crate) struct Discord {
     account: Account,
     rest: Arc<Rest>,
     cache: Arc<Cache>,
-    pending_commands: Arc<PendingCommands>,
+    writer: MessageWriter,
 }
 
 #[async_trait]
@@ -49,7 +50,8 @@ impl Channel for Discord {
             cache: self.cache.clone(),
             bot_user: SetOnce::new(),
         });
-        let reason = receive::run(resolver, self.pending_commands.clone(), host.clone()).await;
+        let open_interactions = self.writer.open_interactions.clone();
+        let reason = receive::run(resolver, open_interactions, host.clone()).await;
         host.report(BotHealth::Failed(reason));
     }
 
@@ -66,16 +68,10 @@ impl Channel for Discord {
     }
 
     async fn send(&self, to: &Address, message: &Outbound) -> Result<MessageId, SendError> {
-        let command_reply = match self.pending_commands.answered_by(message) {
-            Some(command) => command.reply(&self.rest, message).await?,
-            None => None,
-        };
-        let sent = match command_reply {
-            Some(sent) => sent,
-            None => self.create(to, message).await?,
-        };
-        let id =
-            json::id(&sent["id"]).ok_or(ApiError::transport("the response has no message id"))?;
+        // In a server, a message is a reply, so that people see whom it answers.
+        let answers = message.answers.as_ref().filter(|_| !to.chat.starts_with(DIRECT_PREFIX));
+        let reply_to = answers.and_then(|id| snowflake(id).ok());
+        let id = self.writer.send(self.channel(to).await?, message, reply_to).await?;
         Ok(MessageId(id.to_string()))
     }
 
@@ -85,20 +81,15 @@ impl Channel for Discord {
         id: &MessageId,
         message: &Outbound,
     ) -> Result<(), SendError> {
-        let path = self.message_path(to, id).await?;
-        self.rest.send(Method::PATCH, &path, &payload::edit(message)).await?;
-        Ok(())
+        Ok(self.writer.edit(self.channel(to).await?, snowflake(id)?, message).await?)
     }
 
     async fn delete(&self, to: &Address, id: &MessageId) -> Result<(), SendError> {
-        self.rest.call(Method::DELETE, &self.message_path(to, id).await?).await?;
-        Ok(())
+        Ok(self.writer.delete(self.channel(to).await?, snowflake(id)?).await?)
     }
 
     async fn typing(&self, to: &Address) -> Result<(), SendError> {
-        let channel = self.cache.channel(&self.rest, &to.chat).await?;
-        self.rest.call(Method::POST, &format!("channels/{channel}/typing")).await?;
-        Ok(())
+        Ok(self.writer.typing(self.channel(to).await?).await?)
     }
 
     async fn react(
@@ -112,7 +103,13 @@ impl Channel for Discord {
             Reaction::OverBudget => "💸",
             Reaction::Failed => "❌",
         };
-        let path = format!("{}/reactions/{emoji}/@me", self.message_path(to, id).await?);
+        // A slash command cannot have reactions, so the emoji replaces its "thinking…".
+        if let Some(command) = self.writer.open_interactions.command(Some(id)) {
+            let message = Outbound { part: MessagePart::plain(emoji), ..Outbound::default() };
+            return Ok(command.reply(&self.rest, &message).await.map(drop)?);
+        }
+        let (channel, id) = (self.channel(to).await?, snowflake(id)?);
+        let path = format!("channels/{channel}/messages/{id}/reactions/{emoji}/@me");
         match self.rest.call(Method::PUT, &path).await.map_err(SendError::from) {
             // A bot that may not react, or that the author has blocked, may still write there.
             Err(SendError::Unreachable(reason)) => Err(SendError::Rejected(reason)),
@@ -121,15 +118,29 @@ impl Channel for Discord {
     }
 
     async fn is_admin(&self, origin: &Origin) -> Result<bool, SendError> {
-        let ChatKind::Group { rooms } = &origin.place else { return Ok(false) };
-        // In a thread, the second room is its parent, whose overwrites apply.
-        let ids = [rooms.first(), rooms.get(1), origin.sender.id.as_ref()];
-        let [Some(guild), Some(channel), Some(user)] = ids.map(|id| id?.parse::<Id>().ok()) else {
-            return Ok(false);
-        };
-        let permissions =
-            self.cache.permissions(&self.rest, guild.into(), channel.into(), user.into()).await?;
+        let Some((guild, channel, user)) = membership(origin) else { return Ok(false) };
+        if origin.sender.known_admin {
+            return Ok(true);
+        }
+        let permissions = self.cache.permissions(&self.rest, guild, channel, user).await;
+        let permissions = unless_permanent(permissions)?.unwrap_or_default();
         Ok(permissions.contains(Permissions::MANAGE_MESSAGES))
+    }
+
+    async fn thread_opener(&self, thread: &Address) -> Result<Option<Message>, SendError> {
+        let Ok(thread) = thread.chat.parse::<ChannelId>() else { return Ok(None) };
+        let ChannelInfo::Thread { parent } = self.cache.channel_info(&self.rest, thread).await?
+        else {
+            return Ok(None);
+        };
+        // The opener has the thread's id. It is in the parent channel, or in a forum's post itself.
+        for channel in [parent, thread] {
+            let fetched = self.rest.get(&format!("channels/{channel}/messages/{thread}")).await;
+            if let Some(opener) = unless_permanent(fetched)?.and_then(content::decode_message) {
+                return Ok(Some(content::read(&opener)).filter(|opener| !event::is_empty(opener)));
+            }
+        }
+        Ok(None)
     }
 
     async fn download(&self, file: &Attachment, limit: u64) -> Result<Vec<u8>, SendError> {
@@ -140,35 +151,23 @@ impl Channel for Discord {
 
 impl Discord {
     pub(crate) fn new(account: Account, rest: Rest) -> Self {
-        Self {
-            account,
-            rest: Arc::new(rest),
-            cache: Arc::default(),
-            pending_commands: Arc::default(),
-        }
+        let rest = Arc::new(rest);
+        let writer = MessageWriter { rest: rest.clone(), open_interactions: Arc::default() };
+        Self { account, rest, cache: Arc::default(), writer }
     }
 
-    /// In a server, a message is a reply, so that people see whom it answers.
-    async fn create(
-        &self,
-        to: &Address,
-        message: &Outbound,
-    ) -> Result<serde_json::Value, ApiError> {
-        let channel = self.cache.channel(&self.rest, &to.chat).await?;
-        let path = format!("channels/{channel}/messages");
-        let answers = message.answers.as_ref().filter(|_| !to.chat.starts_with(DIRECT_PREFIX));
-        let reply = payload::create(message, channel, answers.and_then(|id| id.0.parse().ok()));
-        match self.rest.send(Method::POST, &path, &reply).await {
-            Err(ApiError::CannotReply) => {
-                self.rest.send(Method::POST, &path, &payload::create(message, channel, None)).await
-            }
-            sent => sent,
-        }
+    async fn channel(&self, to: &Address) -> Result<ChannelId, SendError> {
+        Ok(self.cache.channel(&self.rest, &to.chat).await?)
     }
+}
 
-    async fn message_path(&self, to: &Address, id: &MessageId) -> Result<String, SendError> {
-        let id: Id = id.0.parse().map_err(|_| SendError::Gone)?;
-        let channel = self.cache.channel(&self.rest, &to.chat).await?;
-        Ok(format!("channels/{channel}/messages/{id}"))
-    }
+fn snowflake(id: &MessageId) -> Result<id::MessageId, SendError> {
+    id.0.parse().map_err(|_| SendError::Gone)
+}
+
+/// In a thread, the channel is the thread's parent, whose overwrites apply.
+fn membership(origin: &Origin) -> Option<(GuildId, ChannelId, UserId)> {
+    let ChatKind::Group { rooms } = &origin.place else { return None };
+    let ([guild, channel, ..], Some(user)) = (&rooms[..], &origin.sender.id) else { return None };
+    Some((guild.parse().ok()?, channel.parse().ok()?, user.parse().ok()?))
 }

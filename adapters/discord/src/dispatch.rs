@@ -3,24 +3,27 @@
 use std::sync::Arc;
 
 use serde_json::{Value, value::RawValue};
+use serenity::model::gateway::Ready;
 use thinkd_channel::Account;
 
 use crate::{
+    content::decode_message,
     decode::decode,
     event::{self, BotUser},
     interaction::InteractionHandler,
-    json,
-    pending::PendingCommands,
-    queue::{EventQueue, QueueEntry, QueueFull, RawEvent},
+    invocation::Invocation,
+    open_interactions::OpenInteractions,
+    queue::{EventQueue, QueueEntry, QueueFull, QueuedEvent},
     resolver::EventResolver,
     shard::Shard,
 };
 
+/// Its methods never wait, so that a slow host cannot delay a shard's heartbeats.
 pub(crate) struct Dispatcher {
     pub(crate) resolver: Arc<EventResolver>,
     pub(crate) queue: EventQueue,
     pub(crate) interactions: InteractionHandler,
-    pub(crate) pending_commands: Arc<PendingCommands>,
+    pub(crate) open_interactions: Arc<OpenInteractions>,
 }
 
 impl Dispatcher {
@@ -28,48 +31,57 @@ impl Dispatcher {
         &self.resolver.account
     }
 
-    /// Never waits, so that a slow host cannot delay the shard's heartbeats.
-    pub(crate) fn dispatch(
-        &self,
-        shard: Shard,
-        name: &str,
-        data: &RawValue,
-    ) -> Result<(), QueueFull> {
+    pub(crate) fn start_session(&self, shard: Shard, ready: &Ready) -> Result<(), QueueFull> {
+        self.resolver.bot_user.set(BotUser::new(&ready.user, ready.application.id)).ok();
+        self.queue.push(QueueEntry::NewSession(shard))
+    }
+
+    /// Only the events that are named here are parsed at all.
+    pub(crate) fn dispatch(&self, name: &str, data: &RawValue) -> Result<(), QueueFull> {
         let EventResolver { cache, bot_user, .. } = &*self.resolver;
-        let parse = || data.get().parse::<Value>().unwrap_or_default();
-        match (name, bot_user.get()) {
-            ("READY", _) => {
-                let ready = parse();
-                if let Some(me) = BotUser::read(&ready["user"], &ready["application"]) {
-                    bot_user.set(me).ok();
-                }
-                self.queue.push(QueueEntry::NewSession(shard))?;
-            }
-            ("MESSAGE_CREATE", me) => {
-                let message = parse();
-                if me.is_some_and(|me| json::id(&message["author"]["id"]) == Some(me.id)) {
-                    self.pending_commands.on_own_message(&message);
-                }
-                if event::is_from_person(&message) {
-                    self.queue.push(QueueEntry::Event(RawEvent::message(message)))?;
+        let json = || data.get().parse::<Value>().unwrap_or_default();
+        match name {
+            "MESSAGE_CREATE" => return self.on_message(json()),
+            "MESSAGE_UPDATE" => return self.on_update(json()),
+            "INTERACTION_CREATE" => {
+                if let Some(invocation) = Invocation::decode(json()) {
+                    self.interactions.handle(invocation);
                 }
             }
-            ("INTERACTION_CREATE", _) => self.interactions.handle(parse()),
-            ("GUILD_CREATE" | "GUILD_UPDATE" | "THREAD_LIST_SYNC", me) => {
-                cache.update_guild(parse(), me.map(|me| me.id.into()))
+            "GUILD_CREATE" | "GUILD_UPDATE" | "THREAD_LIST_SYNC" => {
+                cache.update_guild(json(), bot_user.get().map(|me| me.id));
             }
-            ("GUILD_ROLE_CREATE" | "GUILD_ROLE_UPDATE" | "GUILD_ROLE_DELETE", _) => {
-                if let Some(guild) = json::id(&parse()["guild_id"]) {
-                    cache.invalidate_roles(guild.into());
+            "GUILD_ROLE_CREATE" | "GUILD_ROLE_UPDATE" | "GUILD_ROLE_DELETE" => {
+                if let Some(guild) = decode(json()["guild_id"].clone()) {
+                    cache.invalidate_roles(guild);
                 }
             }
-            ("CHANNEL_CREATE" | "CHANNEL_UPDATE" | "THREAD_CREATE" | "THREAD_UPDATE", _) => {
-                if let Some(channel) = decode(parse()) {
+            "CHANNEL_CREATE" | "CHANNEL_UPDATE" | "THREAD_CREATE" | "THREAD_UPDATE" => {
+                if let Some(channel) = decode(json()) {
                     cache.update_channel(channel);
                 }
             }
             _ => {}
         }
         Ok(())
+    }
+
+    fn on_message(&self, json: Value) -> Result<(), QueueFull> {
+        let Some(message) = decode_message(json) else { return Ok(()) };
+        if event::is_from_person(&message) {
+            return self.queue.push(QueueEntry::Event(QueuedEvent::Message(message.into())));
+        }
+        if self.resolver.bot_user.get().is_some_and(|me| me.id == message.author.id) {
+            self.open_interactions.on_own_message(&message);
+        }
+        Ok(())
+    }
+
+    fn on_update(&self, json: Value) -> Result<(), QueueFull> {
+        let edited = json["edited_timestamp"].is_string().then(|| decode_message(json)).flatten();
+        match edited.filter(event::is_from_person) {
+            Some(message) => self.queue.push(QueueEntry::Event(QueuedEvent::Edit(message.into()))),
+            None => Ok(()),
+        }
     }
 }

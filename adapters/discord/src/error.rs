@@ -5,6 +5,8 @@ use std::time::Duration;
 use serde_json::Value;
 use thinkd_channel::SendError;
 
+use crate::rate_limit;
+
 pub(crate) const MISSING_CONTENT_INTENT: &str = "In servers the bot can read only messages that mention it. To change \
     that, switch on Message Content Intent under Bot in the Discord Developer Portal and restart.";
 
@@ -37,12 +39,14 @@ impl ApiError {
         Self::Other(match (status, body["code"].as_u64().unwrap_or_default()) {
             (429, _) => {
                 let seconds = body["retry_after"].as_f64().or(header_wait).unwrap_or(1.0);
-                SendError::RateLimited(Duration::from_secs_f64(seconds.clamp(0.0, 86_400.0)))
+                SendError::RateLimited(rate_limit::duration(seconds))
             }
             // The message or interaction is unknown or expired, another's, or in an archived thread.
             (_, 10008 | 10015 | 10062 | 50005 | 50027 | 50083) => SendError::Gone,
             // The channel or person is unknown, or closed to the bot.
-            (_, 10003 | 10013 | 50001 | 50007 | 50013 | 160_005) => SendError::Unreachable(reason),
+            (_, 10003 | 10013 | 50001 | 50007 | 50013 | 50278 | 160_005) => {
+                SendError::Unreachable(reason)
+            }
             (_, 160_002) => return Self::CannotReply,
             (_, 200_000 | 200_001) => {
                 SendError::Rejected("the server's AutoMod rules blocked it".to_owned())
@@ -51,6 +55,10 @@ impl ApiError {
                 SendError::Rejected("Discord blocked a link in it as harmful".to_owned())
             }
             (401, _) => return Self::InvalidToken,
+            // Cloudflare or a proxy has refused the call, which says nothing about the chat.
+            (403 | 407, code) if code == 40333 || body["code"].is_null() => SendError::Transient(
+                format!("a firewall or proxy in front of Discord blocks the call (HTTP {status})"),
+            ),
             (403, _) => SendError::Unreachable(reason),
             (400..500, _) if status != 408 => SendError::Rejected(reason),
             _ => SendError::Transient(reason),
@@ -97,6 +105,9 @@ mod tests {
             (400, json!({"code": 50035}), "Other(Rejected"),
             (400, json!({"code": 200_000}), "Other(Rejected(\"the server's AutoMod"),
             (403, json!({"code": 240_000}), "Other(Rejected(\"Discord blocked a link"),
+            (403, json!({"code": 40333}), "Other(Transient"),
+            (403, Value::Null, "Other(Transient"),
+            (403, json!({"code": 0}), "Other(Unreachable"),
             (502, Value::Null, "Other(Transient"),
         ] {
             let error = format!("{:?}", ApiError::from_response(status, &body, Some(3.0)));

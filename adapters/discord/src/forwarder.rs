@@ -8,10 +8,9 @@ use tokio::{sync::mpsc, time::sleep_until};
 use crate::{
     backfill::Backfill,
     health::HealthReporter,
-    json::{self, Id},
     position_store::PositionStore,
-    positions::ReadPosition,
-    queue::{QueueEntry, RawEvent},
+    positions::{Id, ReadPosition},
+    queue::{QueueEntry, QueuedEvent},
     resolver::EventResolver,
     shard::Shard,
 };
@@ -71,14 +70,14 @@ impl<'a> Forwarder<'a> {
     }
 
     /// Stops at a new session, which begins the next batch.
-    fn drain_queue(&mut self, batch: &mut Vec<RawEvent>) {
+    fn drain_queue(&mut self, batch: &mut Vec<QueuedEvent>) {
         while batch.len() < MAX_BATCH && self.new_session.is_none() {
             let Ok(entry) = self.queue.try_recv() else { return };
             self.add_entry(entry, batch);
         }
     }
 
-    fn add_entry(&mut self, entry: QueueEntry, batch: &mut Vec<RawEvent>) {
+    fn add_entry(&mut self, entry: QueueEntry, batch: &mut Vec<QueuedEvent>) {
         match entry {
             QueueEntry::Event(event) => batch.push(event),
             QueueEntry::NewSession(shard) => self.new_session = Some(shard),
@@ -90,47 +89,43 @@ impl<'a> Forwarder<'a> {
     async fn add_missed_messages(
         &mut self,
         mut idle_channel: Option<Id>,
-        batch: &mut Vec<RawEvent>,
+        batch: &mut Vec<QueuedEvent>,
     ) -> HashMap<Id, Id> {
         let mut backfilled = HashMap::new();
         let mut checked = 0;
         while idle_channel.is_some() || checked < batch.len() {
             let channel = idle_channel.take().or_else(|| {
                 checked += 1;
-                json::id(&batch[checked - 1].json["channel_id"])
+                Some(batch[checked - 1].position().0)
             });
             let Some(channel) = channel.filter(|channel| !backfilled.contains_key(channel)) else {
                 continue;
             };
             if let Some(missed) = self.backfill.fetch(channel).await {
-                batch.extend(missed.messages.into_iter().map(RawEvent::message));
+                let messages = missed.messages.into_iter().map(Box::new);
+                batch.extend(messages.map(QueuedEvent::Message));
                 backfilled.insert(channel, missed.last_id);
                 // A fetched message may be newer than a slash command that was queued meanwhile.
                 self.drain_queue(batch);
             }
         }
         if !backfilled.is_empty() {
-            batch.sort_by_key(|event| json::id(&event.json["id"]));
-            batch.dedup_by(|a, b| a.json["id"] == b.json["id"]);
+            batch.sort_by_key(|event| (event.position().1.after, event.is_edit()));
+            batch.dedup_by(|later, first| !later.is_edit() && later.position() == first.position());
         }
         backfilled
     }
 
     /// Returns once the host has stored the batch.
-    async fn forward(&self, batch: Vec<RawEvent>) {
+    async fn forward(&self, batch: Vec<QueuedEvent>) {
         let (mut events, mut sources) = (Vec::new(), Vec::new());
-        for raw in batch {
-            let parser = self.resolver.parser_for(&raw.json).await;
-            let inbound = parser.and_then(|parser| match raw.receipt_sender {
-                Some(_) => parser.interaction(&raw.json),
-                None => parser.message(&raw.json),
-            });
-            match inbound {
+        for source in batch {
+            match self.resolver.parse(&source).await {
                 Some(inbound) => {
                     events.push(inbound);
-                    sources.push(raw);
+                    sources.push(source);
                 }
-                None => self.apply_receipt(raw, Receipt::Ignored),
+                None => self.apply_receipt(source, Receipt::Ignored),
             }
         }
         if events.is_empty() {
@@ -142,8 +137,8 @@ impl<'a> Forwarder<'a> {
         let receive = self.health.retry_store_call(|| self.host.receive(events.clone()));
         let ((), receipts) = tokio::join!(biased; self.positions.save(&new_chats), receive);
         new_chats.keys().for_each(|channel| self.positions.lock().mark_unsaved(*channel));
-        for (raw, receipt) in sources.into_iter().zip(receipts) {
-            self.apply_receipt(raw, receipt);
+        for (source, receipt) in sources.into_iter().zip(receipts) {
+            self.apply_receipt(source, receipt);
         }
     }
 
@@ -151,7 +146,7 @@ impl<'a> Forwarder<'a> {
     fn new_chats(
         &self,
         events: &[Inbound],
-        sources: &[RawEvent],
+        sources: &[QueuedEvent],
     ) -> HashMap<Id, Option<ReadPosition>> {
         let positions = self.positions.lock();
         let addressed = events.iter().zip(sources).filter(|(inbound, _)| {
@@ -159,23 +154,24 @@ impl<'a> Forwarder<'a> {
                 || matches!(&inbound.event, InboundEvent::Message(message) if message.addressed)
         });
         let new = addressed
-            .filter_map(|(_, raw)| ReadPosition::of(&raw.json))
+            .filter(|(_, source)| !source.is_edit())
+            .map(|(_, source)| source.position())
             .filter(|(channel, _)| !positions.contains(*channel));
         new.rev().map(|(channel, position)| (channel, Some(position))).collect()
     }
 
     /// Updates the chat's position, and passes the receipt to the interaction that waits for it.
-    fn apply_receipt(&self, raw: RawEvent, receipt: Receipt) {
-        if let Some((channel, position)) = ReadPosition::of(&raw.json) {
-            let mut positions = self.positions.lock();
-            if receipt == Receipt::Accepted && positions.add(channel, position) {
-                self.positions.skip_save_delay();
-            } else if raw.receipt_sender.is_none() {
-                positions.advance(channel, position.after);
-            }
+    fn apply_receipt(&self, source: QueuedEvent, receipt: Receipt) {
+        if source.is_edit() {
+            return;
         }
-        if let Some(sender) = raw.receipt_sender {
-            sender.send(receipt).ok();
+        let ((channel, position), mut positions) = (source.position(), self.positions.lock());
+        if receipt == Receipt::Accepted && positions.add(channel, position) {
+            self.positions.skip_save_delay();
+        }
+        match source {
+            QueuedEvent::Interaction(_, sender) => drop(sender.send(receipt)),
+            _ => positions.advance(channel, position.after),
         }
     }
 }

@@ -7,13 +7,14 @@ mod socket;
 use std::time::Duration;
 
 use futures_util::future::select_all;
+use serenity::model::gateway::BotGateway;
 use thinkd_channel::{BotHealth, Host, SendError, net::retry_delays};
 use tokio::time::sleep;
 use url::Url;
 
 use self::{
     identify::IdentifyLimiter,
-    session::{FatalClose, Session},
+    session::{FatalClose, Progress, Session},
     socket::Connector,
 };
 use crate::{
@@ -36,6 +37,19 @@ struct GatewayInfo {
     url: Url,
     shards: u64,
     max_concurrency: u64,
+}
+
+/// Opens a socket and waits for Discord's greeting, without starting a session.
+pub(crate) async fn probe(rest: &Rest) -> Result<(), String> {
+    let gateway: BotGateway = rest.fetch("gateway/bot").await.map_err(|error| error.to_string())?;
+    let url = rest.parse_url(&gateway.url).map_err(|error| error.to_string())?;
+    let host = url.host_str().unwrap_or_default().to_owned();
+    socket::probe(rest, url).await.map_err(|cause| {
+        format!(
+            "the token is valid, but no message can arrive, because {cause}. Let WebSockets to \
+             {host} through your firewall or proxy."
+        )
+    })
 }
 
 impl Gateway<'_> {
@@ -64,23 +78,20 @@ impl Gateway<'_> {
     async fn fetch_info(&self) -> Result<GatewayInfo, ApiError> {
         let mut delays = retry_delays();
         loop {
-            let (reason, least_delay) = match self.rest.get("gateway/bot").await {
+            let (reason, least_delay) = match self.rest.fetch::<BotGateway>("gateway/bot").await {
                 Ok(response) => {
-                    let limit = &response["session_start_limit"];
-                    let shards = response["shards"].as_u64().unwrap_or(1).max(1);
+                    let limit = response.session_start_limit;
+                    let shards = u64::from(response.shards).max(1);
                     if shards > MAX_SHARDS {
                         let reason = format!("the bot needs over {MAX_SHARDS} shards");
                         return Err(SendError::Rejected(reason).into());
                     }
-                    if limit["remaining"].as_u64().is_none_or(|remaining| remaining >= shards) {
-                        let url =
-                            self.rest.parse_url(response["url"].as_str().unwrap_or_default())?;
-                        let max_concurrency =
-                            limit["max_concurrency"].as_u64().unwrap_or(1).clamp(1, shards);
+                    if limit.remaining >= shards {
+                        let url = self.rest.parse_url(&response.url)?;
+                        let max_concurrency = limit.max_concurrency.clamp(1, shards);
                         return Ok(GatewayInfo { url, shards, max_concurrency });
                     }
-                    let reset =
-                        Duration::from_millis(limit["reset_after"].as_u64().unwrap_or_default());
+                    let reset = Duration::from_millis(limit.reset_after);
                     (identify::limit_reached(reset), reset)
                 }
                 Err(error) => match error.retry_after() {
@@ -104,14 +115,21 @@ impl Gateway<'_> {
             Connector { rest: self.rest, health: self.health, dispatcher: self.dispatcher };
         let mut session = Session::new(shard);
         self.health.report(component, BotHealth::Starting);
+        // A session start that was counted stays available until an identify is actually sent.
+        let mut is_counted = false;
         loop {
+            let mut turn = None;
             if !session.can_resume() {
-                limiter.acquire(shard).await;
+                if !std::mem::replace(&mut is_counted, true) {
+                    limiter.count_session(shard).await;
+                }
+                turn = Some(limiter.wait_for_turn(shard).await);
             }
             let resume_url = session.resume_url().and_then(|url| self.rest.parse_url(url).ok());
             let url = resume_url.unwrap_or_else(|| url.clone());
-            let (disconnect, uptime) = connector.run(url, &mut session).await;
-            let delay = match session.on_disconnect(&disconnect, uptime) {
+            let (disconnect, progress) = connector.run(url, &mut session, turn).await;
+            is_counted &= progress == Progress::Unsent;
+            let delay = match session.on_disconnect(&disconnect, progress) {
                 Ok(delay) => delay,
                 Err(fatal) => return fatal,
             };

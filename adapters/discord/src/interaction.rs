@@ -2,7 +2,6 @@
 
 use std::{sync::Arc, time::Duration};
 
-use serde_json::Value;
 use thinkd_channel::Host;
 use tokio::{
     sync::{Semaphore, oneshot},
@@ -10,12 +9,12 @@ use tokio::{
 };
 
 use crate::{
-    event::{self, AUTOCOMPLETE, SLASH_COMMAND},
+    invocation::{Action, Invocation},
+    open_interactions::OpenInteractions,
     payload,
-    pending::PendingCommands,
-    queue::{EventQueue, QueueEntry, RawEvent},
+    queue::{EventQueue, QueueEntry, QueuedEvent},
     resolver::EventResolver,
-    response::Interaction,
+    responder::{self, Responder},
 };
 
 /// Past this many interactions in progress, Discord tells the person that the bot did not respond.
@@ -26,7 +25,8 @@ pub(crate) struct InteractionHandler {
     resolver: Arc<EventResolver>,
     host: Arc<dyn Host>,
     queue: EventQueue,
-    pending_commands: Arc<PendingCommands>,
+    open_interactions: Arc<OpenInteractions>,
+    private_commands: Vec<&'static str>,
     permits: Arc<Semaphore>,
 }
 
@@ -35,43 +35,42 @@ impl InteractionHandler {
         resolver: Arc<EventResolver>,
         host: Arc<dyn Host>,
         queue: EventQueue,
-        pending_commands: Arc<PendingCommands>,
+        open_interactions: Arc<OpenInteractions>,
     ) -> Self {
+        let private = host.commands().into_iter().filter(|command| command.is_private);
+        let private_commands = private.map(|command| command.name).collect();
         let permits = Arc::new(Semaphore::new(MAX_INTERACTIONS));
-        Self { resolver, host, queue, pending_commands, permits }
+        Self { resolver, host, queue, open_interactions, private_commands, permits }
     }
 
     /// Responds in a separate task, so that neither the gateway nor the host can delay the response.
-    pub(crate) fn handle(&self, raw: Value) {
-        let (Some(interaction), Ok(permit)) =
-            (Interaction::read(&raw), self.permits.clone().try_acquire_owned())
-        else {
-            return;
+    pub(crate) fn handle(&self, invocation: Invocation) {
+        let Ok(permit) = self.permits.clone().try_acquire_owned() else { return };
+        let (resolver, host) = (self.resolver.clone(), self.host.clone());
+        let is_private = match &invocation.action {
+            Action::Command { name, .. } => self.private_commands.contains(&name.as_str()),
+            Action::Press { .. } => false,
+            Action::Autocomplete { name, typed } => {
+                let (name, typed) = (name.clone(), typed.clone());
+                tokio::spawn(async move {
+                    autocomplete(&resolver, &*host, &invocation, &name, &typed).await;
+                    drop(permit);
+                });
+                return;
+            }
         };
-        let resolver = self.resolver.clone();
-        if interaction.kind == AUTOCOMPLETE {
-            let host = self.host.clone();
-            tokio::spawn(async move {
-                autocomplete(&resolver, &*host, &interaction, &raw).await;
-                drop(permit);
-            });
-            return;
-        }
 
-        let (interaction, pending_commands) =
-            (Arc::new(interaction), self.pending_commands.clone());
-        if interaction.kind == SLASH_COMMAND {
-            pending_commands.insert(interaction.clone());
+        let responder = Arc::new(Responder::new(&invocation, is_private));
+        if !self.open_interactions.insert(responder.clone()) {
+            return;
         }
         let (sender, receipt) = oneshot::channel();
         // A full queue drops the sender, and the task then responds that the bot is busy.
         self.queue
-            .push(QueueEntry::Event(RawEvent { json: raw, receipt_sender: Some(sender) }))
+            .push(QueueEntry::Event(QueuedEvent::Interaction(invocation.into(), sender)))
             .ok();
-        let host = self.host.clone();
         tokio::spawn(async move {
-            interaction.run(&resolver.rest, &*host, receipt).await;
-            pending_commands.remove(&interaction);
+            responder.run(&resolver.rest, &*host, receipt).await;
             drop(permit);
         });
     }
@@ -80,14 +79,14 @@ impl InteractionHandler {
 async fn autocomplete(
     resolver: &EventResolver,
     host: &dyn Host,
-    interaction: &Interaction,
-    raw: &Value,
+    invocation: &Invocation,
+    command: &str,
+    typed: &str,
 ) {
     let choices = timeout(CHOICES_TIMEOUT, async {
-        let origin = resolver.parser_for(raw).await?.origin(raw)?;
-        Some(host.choices(&origin, raw["data"]["name"].as_str()?).await)
+        Some(host.choices(&resolver.invoker(invocation).await?, command).await)
     });
     let choices = choices.await.ok().flatten().unwrap_or_default();
-    let response = payload::autocomplete(&choices, event::slash_value(raw));
-    interaction.respond(&resolver.rest, &response).await;
+    let response = payload::autocomplete(&choices, typed);
+    responder::respond(&resolver.rest, invocation.id, &invocation.token, &response).await;
 }

@@ -1,12 +1,13 @@
 //! The Discord adapter of thinkd.
 //!
-//! serenity builds the request bodies. The gateway and REST clients are our own, because serenity's
-//! reorder events, hide rate limits and fall back to the real Discord.
+//! Events are read into serenity's types, and its builders make the request bodies. The gateway and
+//! REST clients are our own, for the reasons in `docs/adapters.md`.
 
 mod backfill;
 mod cache;
 mod channel;
 mod config;
+mod content;
 mod decode;
 mod dispatch;
 mod error;
@@ -15,24 +16,29 @@ mod forwarder;
 mod gateway;
 mod health;
 mod interaction;
-mod json;
+mod invocation;
+mod open_interactions;
 mod payload;
-mod pending;
 mod permissions;
 mod position_store;
 mod positions;
 mod queue;
+mod rate_limit;
 mod receive;
 mod render;
 mod resolver;
-mod response;
+mod responder;
 mod rest;
 mod shard;
+mod writer;
 
 use std::sync::Arc;
 
 pub use config::Config;
-use serenity::model::application::ApplicationFlags;
+use serenity::model::{
+    application::{ApplicationFlags, CurrentApplicationInfo},
+    user::User,
+};
 use thinkd_channel::{Account, Channel, Diagnosis, IdSyntax, Platform};
 
 use crate::{channel::Discord, error::MISSING_CONTENT_INTENT, event::BotUser, rest::Rest};
@@ -52,22 +58,24 @@ pub fn open(account: Account, config: Config) -> Result<Arc<dyn Channel>, String
     Ok(Arc::new(Discord::new(account, Rest::new(&config)?)))
 }
 
-/// Asks Discord who the bot is and what would keep messages from it. Changes nothing.
+/// Asks Discord who the bot is and what would keep messages from it, and opens a gateway socket.
+/// It changes nothing and starts no session.
 pub async fn examine(config: Config) -> Result<Diagnosis, String> {
     let rest = Rest::new(&config)?;
-    let (user, application) = tokio::try_join!(rest.get("users/@me"), rest.get("applications/@me"))
-        .map_err(|error| error.to_string())?;
-    let me =
-        BotUser::read(&user, &application).ok_or("Discord's response does not identify a bot")?;
+    let (user, application): (User, CurrentApplicationInfo) =
+        tokio::try_join!(rest.fetch("users/@me"), rest.fetch("applications/@me"))
+            .map_err(|error| error.to_string())?;
+    let me = BotUser::new(&user, application.id);
+    gateway::probe(&rest).await?;
 
     let mut warnings = Vec::new();
-    let flags = application["flags"].as_u64().unwrap_or_default();
+    let flags = application.flags.unwrap_or_default();
     let content = ApplicationFlags::GATEWAY_MESSAGE_CONTENT
         | ApplicationFlags::GATEWAY_MESSAGE_CONTENT_LIMITED;
-    if flags & content.bits() == 0 {
+    if !flags.intersects(content) {
         warnings.push(MISSING_CONTENT_INTENT.to_owned());
     }
-    if application["interactions_endpoint_url"].as_str().is_some_and(|url| !url.is_empty()) {
+    if application.interactions_endpoint_url.is_some_and(|url| !url.is_empty()) {
         warnings.push(
             "Slash commands and buttons go to another program. To change that, clear Interactions \
              Endpoint URL under General Information in the Discord Developer Portal."

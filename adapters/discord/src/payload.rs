@@ -4,16 +4,18 @@ use serenity::{
     builder::{
         AutocompleteChoice, CreateActionRow, CreateAllowedMentions, CreateAutocompleteResponse,
         CreateButton, CreateCommand, CreateCommandOption, CreateInteractionResponse,
-        CreateInteractionResponseMessage, CreateMessage, EditMessage,
+        CreateInteractionResponseFollowup, CreateInteractionResponseMessage, CreateMessage,
+        CreateSelectMenu, CreateSelectMenuKind, CreateSelectMenuOption, EditMessage,
     },
     model::{
         application::{ButtonStyle, CommandOptionType},
         channel::{MessageFlags, MessageReference, MessageReferenceKind, Nonce},
+        id::{ChannelId, MessageId},
     },
 };
-use thinkd_channel::{Button, Choice, CommandInfo, Outbound};
+use thinkd_channel::{Button, ButtonKind, Choice, CommandInfo, Outbound};
 
-use crate::{event, json::Id};
+use crate::event;
 
 const BUTTONS_PER_ROW: usize = 5;
 const MAX_LABEL: usize = 80;
@@ -23,7 +25,11 @@ const MAX_NOTICE: usize = 1000;
 
 /// Embeds are off, because Discord would fetch any URL that a model writes. The nonce has at most
 /// 25 characters. In a reply to a slash command, it starts with the end of that command's id.
-pub(crate) fn create(message: &Outbound, channel: Id, reply_to: Option<Id>) -> CreateMessage {
+pub(crate) fn create(
+    message: &Outbound,
+    channel: ChannelId,
+    reply_to: Option<MessageId>,
+) -> CreateMessage {
     let mut create = CreateMessage::new()
         .content(&message.part.text)
         .allowed_mentions(CreateAllowedMentions::new())
@@ -35,9 +41,8 @@ pub(crate) fn create(message: &Outbound, channel: Id, reply_to: Option<Id>) -> C
         create = create.nonce(Nonce::String(nonce)).enforce_nonce(message.nonce != 0);
     }
     if let Some(id) = reply_to {
-        let reference = MessageReference::new(MessageReferenceKind::Default, channel.into());
-        create =
-            create.reference_message(reference.message_id(id.into()).fail_if_not_exists(false));
+        let reference = MessageReference::new(MessageReferenceKind::Default, channel);
+        create = create.reference_message(reference.message_id(id).fail_if_not_exists(false));
     }
     create
 }
@@ -47,6 +52,15 @@ pub(crate) fn edit(message: &Outbound) -> EditMessage {
         .content(&message.part.text)
         .allowed_mentions(CreateAllowedMentions::new())
         .suppress_embeds(true)
+        .components(rows(&message.buttons))
+}
+
+pub(crate) fn follow_up(message: &Outbound, is_private: bool) -> CreateInteractionResponseFollowup {
+    CreateInteractionResponseFollowup::new()
+        .content(&message.part.text)
+        .allowed_mentions(CreateAllowedMentions::new())
+        .flags(MessageFlags::SUPPRESS_EMBEDS)
+        .ephemeral(is_private)
         .components(rows(&message.buttons))
 }
 
@@ -89,10 +103,19 @@ pub(crate) fn autocomplete(choices: &[Choice], typed: &str) -> CreateInteraction
 }
 
 fn rows(buttons: &[Button]) -> Vec<CreateActionRow> {
+    if buttons.iter().any(|button| button.kind == ButtonKind::ListItem) {
+        let option = |item: &Button| {
+            CreateSelectMenuOption::new(truncate(&item.label, MAX_CHOICE), &item.data)
+        };
+        let options = buttons.iter().map(option).collect();
+        let menu = CreateSelectMenu::new("list", CreateSelectMenuKind::String { options });
+        return vec![CreateActionRow::SelectMenu(menu)];
+    }
     let button = |button: &Button| {
+        let is_stop = button.kind == ButtonKind::Stop;
         CreateButton::new(&button.data)
             .label(truncate(&button.label, MAX_LABEL))
-            .style(ButtonStyle::Secondary)
+            .style(if is_stop { ButtonStyle::Danger } else { ButtonStyle::Secondary })
     };
     buttons
         .chunks(BUTTONS_PER_ROW)
@@ -118,8 +141,13 @@ mod tests {
             nonce: u64::MAX,
             ..Outbound::default()
         };
-        let (create, edit) = (json!(create(&message, Id::MIN, Id::new(9))), json!(edit(&message)));
-        for body in [&create, &edit, &json!(notice("@everyone"))] {
+        let (create, edit) = (
+            json!(create(&message, ChannelId::new(1), Some(MessageId::new(9)))),
+            json!(edit(&message)),
+        );
+        for body in
+            [&create, &edit, &json!(follow_up(&message, false)), &json!(notice("@everyone"))]
+        {
             assert_eq!(body["allowed_mentions"], json!({"parse": [], "users": [], "roles": []}));
         }
         assert_eq!(

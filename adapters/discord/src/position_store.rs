@@ -9,8 +9,7 @@ use tokio::{sync::Notify, time::timeout};
 
 use crate::{
     health::HealthReporter,
-    json::Id,
-    positions::{ReadPosition, ReadPositions},
+    positions::{Id, ReadPosition, ReadPositions},
 };
 
 /// How long a position may stay unsaved. After a crash, the host drops the repeated messages.

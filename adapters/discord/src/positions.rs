@@ -1,14 +1,16 @@
 //! The chats in which the bot has been spoken to, and how far it has read in each.
 
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeSet, HashMap},
+    num::NonZeroU64,
+};
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use crate::{
-    json::{Id, id},
-    shard::Shard,
-};
+use crate::shard::Shard;
+
+/// A snowflake of any kind, as positions store it. Later ids are larger.
+pub(crate) type Id = NonZeroU64;
 
 /// The limit on tracked chats. Past it, the least recently active one is evicted.
 const MAX_CHATS: usize = 1000;
@@ -31,12 +33,6 @@ pub(crate) struct ReadPosition {
 }
 
 impl ReadPosition {
-    /// The channel of a message or an interaction, and the position of that event.
-    pub(crate) fn of(raw: &Value) -> Option<(Id, Self)> {
-        let position = Self { guild: id(&raw["guild_id"]), after: id(&raw["id"])? };
-        Some((id(&raw["channel_id"])?, position))
-    }
-
     /// The key and the value that the host keeps for `channel`.
     pub(crate) fn entry(channel: Id, position: Option<Self>) -> (String, Option<String>) {
         (

@@ -1,30 +1,47 @@
 //! The bounded queue between the shards and the forwarder.
 
-use serde_json::Value;
+use serenity::model::channel::Message;
 use thinkd_channel::Receipt;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::shard::Shard;
+use crate::{
+    invocation::Invocation,
+    positions::{Id, ReadPosition},
+    shard::Shard,
+};
 
 /// When the queue is full, a shard reconnects, and Discord sends the events again.
 const CAPACITY: usize = 4096;
 
 pub(crate) enum QueueEntry {
-    Event(RawEvent),
+    Event(QueuedEvent),
     /// The shard started a new session. Discord does not replay earlier messages.
     NewSession(Shard),
 }
 
-/// A message or an interaction as Discord sent it.
-pub(crate) struct RawEvent {
-    pub(crate) json: Value,
-    /// Set for an interaction, whose task waits for the host's receipt.
-    pub(crate) receipt_sender: Option<oneshot::Sender<Receipt>>,
+pub(crate) enum QueuedEvent {
+    Message(Box<Message>),
+    Edit(Box<Message>),
+    /// The interaction's task waits for the host's receipt.
+    Interaction(Box<Invocation>, oneshot::Sender<Receipt>),
 }
 
-impl RawEvent {
-    pub(crate) fn message(json: Value) -> Self {
-        Self { json, receipt_sender: None }
+impl QueuedEvent {
+    /// The event's channel, and its position there. An edit has the position of its message.
+    pub(crate) fn position(&self) -> (Id, ReadPosition) {
+        let (channel, guild, after) = match self {
+            Self::Message(message) | Self::Edit(message) => {
+                (message.channel_id, message.guild_id, message.id.into())
+            }
+            Self::Interaction(invocation, _) => {
+                (invocation.channel_id, invocation.guild, invocation.id.into())
+            }
+        };
+        (channel.into(), ReadPosition { guild: guild.map(Id::from), after })
+    }
+
+    pub(crate) fn is_edit(&self) -> bool {
+        matches!(self, Self::Edit(_))
     }
 }
 

@@ -7,14 +7,14 @@ use thinkd_channel::{Host, net};
 
 use crate::{
     dispatch::Dispatcher, error::ApiError, forwarder::Forwarder, gateway::Gateway,
-    health::HealthReporter, interaction::InteractionHandler, payload, pending::PendingCommands,
-    position_store::PositionStore, queue::EventQueue, resolver::EventResolver,
+    health::HealthReporter, interaction::InteractionHandler, open_interactions::OpenInteractions,
+    payload, position_store::PositionStore, queue::EventQueue, resolver::EventResolver,
 };
 
 /// Receives events until an error that only a config change can fix, and returns its description.
 pub(crate) async fn run(
     resolver: Arc<EventResolver>,
-    pending_commands: Arc<PendingCommands>,
+    open_interactions: Arc<OpenInteractions>,
     host: Arc<dyn Host>,
 ) -> String {
     let (queue, receiver) = EventQueue::new();
@@ -23,10 +23,10 @@ pub(crate) async fn run(
         resolver.clone(),
         host.clone(),
         queue.clone(),
-        pending_commands.clone(),
+        open_interactions.clone(),
     );
     let dispatcher =
-        Dispatcher { resolver: resolver.clone(), queue, interactions, pending_commands };
+        Dispatcher { resolver: resolver.clone(), queue, interactions, open_interactions };
     let gateway =
         Gateway { rest: &resolver.rest, host: &*host, health: &health, dispatcher: &dispatcher };
     let forward = async {

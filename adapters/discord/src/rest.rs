@@ -2,24 +2,35 @@
 
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use reqwest::{
     Client, Method, RequestBuilder,
     header::{AUTHORIZATION, CONTENT_LENGTH, HeaderValue, RETRY_AFTER},
 };
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
+use serenity::model::id::{ChannelId, MessageId};
 use thinkd_channel::{SendError, net};
+use tokio::time::Instant;
 use url::Url;
 
-use crate::{config::Config, decode::decode, error::ApiError};
+use crate::{
+    config::Config,
+    decode::decode,
+    error::ApiError,
+    rate_limit::{RateLimits, Route},
+};
 
-/// Discord blocks user agents of any other form.
-const USER_AGENT: &str = concat!("DiscordBot (thinkd, ", env!("CARGO_PKG_VERSION"), ")");
+/// Discord demands a URL and a version. thinkd has no web site, so the URL is a reserved one.
+const USER_AGENT: &str =
+    concat!("DiscordBot (https://thinkd.invalid, ", env!("CARGO_PKG_VERSION"), ")");
 const DOMAINS: [&str; 4] = ["discord.com", "discord.gg", "discordapp.com", "discordapp.net"];
 /// The size limit, in bytes, of a response or a gateway frame.
 pub(crate) const MAX_BODY: usize = 16 << 20;
-/// The timeout of calls that delay other work.
-const QUICK_TIMEOUT: Duration = Duration::from_secs(4);
+/// The timeout of calls that delay other work. It leaves room for a name server that is down.
+const QUICK_TIMEOUT: Duration = Duration::from_secs(15);
+/// The timeout of the typing indicator, for which a finished answer waits.
+const TYPING_TIMEOUT: Duration = Duration::from_secs(4);
 
 /// The REST client of one bot. Paths hold only ids and tokens that were validated when they were
 /// parsed.
@@ -31,6 +42,7 @@ pub(crate) struct Rest {
     has_custom_root: bool,
     token: String,
     authorization: HeaderValue,
+    rate_limits: Mutex<RateLimits>,
 }
 
 impl Rest {
@@ -48,6 +60,7 @@ impl Rest {
             has_custom_root: !is_discord(&root),
             token,
             authorization,
+            rate_limits: Mutex::default(),
         })
     }
 
@@ -69,9 +82,12 @@ impl Rest {
 
     /// Makes a quick call without a body.
     pub(crate) async fn call(&self, method: Method, path: &str) -> Result<Value, ApiError> {
-        let needs_length = method == Method::POST || method == Method::PUT;
-        let request = self.request(method, path).timeout(QUICK_TIMEOUT);
-        execute(if needs_length { request.header(CONTENT_LENGTH, 0) } else { request }).await
+        self.call_within(method, path, QUICK_TIMEOUT).await
+    }
+
+    pub(crate) async fn typing(&self, channel: ChannelId) -> Result<(), ApiError> {
+        let path = format!("channels/{channel}/typing");
+        self.call_within(Method::POST, &path, TYPING_TIMEOUT).await.map(drop)
     }
 
     pub(crate) async fn send(
@@ -80,7 +96,18 @@ impl Rest {
         path: &str,
         body: &(impl Serialize + Sync),
     ) -> Result<Value, ApiError> {
-        execute(self.request(method, path).timeout(net::CALL_TIMEOUT).json(body)).await
+        let route = Route::new(&method, path);
+        self.execute(route, self.request(method, path).timeout(net::CALL_TIMEOUT).json(body)).await
+    }
+
+    /// Creates or edits a message, and returns its id.
+    pub(crate) async fn write_message(
+        &self,
+        method: Method,
+        path: &str,
+        body: &(impl Serialize + Sync),
+    ) -> Result<MessageId, ApiError> {
+        created_id(self.send(method, path, body).await?)
     }
 
     /// Downloads an attachment. Its URL is signed, so the token is not sent.
@@ -105,23 +132,53 @@ impl Rest {
         let request = self.client.request(method, format!("{}/{path}", self.base));
         request.header(AUTHORIZATION, self.authorization.clone())
     }
+
+    async fn call_within(
+        &self,
+        method: Method,
+        path: &str,
+        timeout: Duration,
+    ) -> Result<Value, ApiError> {
+        let route = Route::new(&method, path);
+        let needs_length = method == Method::POST || method == Method::PUT;
+        let request = self.request(method, path).timeout(timeout);
+        let request = if needs_length { request.header(CONTENT_LENGTH, 0) } else { request };
+        self.execute(route, request).await
+    }
+
+    /// A call that would exceed a rate limit is not made, and fails as if it had got a 429.
+    async fn execute(&self, route: Route, request: RequestBuilder) -> Result<Value, ApiError> {
+        if let Some(delay) = self.rate_limits.lock().delay(&route, Instant::now()) {
+            return Err(SendError::RateLimited(delay).into());
+        }
+        let response =
+            request.send().await.map_err(|error| ApiError::transport(&net::cause(&error)))?;
+        let (status, headers) = (response.status(), response.headers());
+        self.rate_limits.lock().update(&route, headers, Instant::now());
+        let wait = headers.get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+        let is_global = headers.contains_key("x-ratelimit-global");
+        let body = net::body(response, MAX_BODY as u64).await?;
+        match serde_json::from_slice::<Value>(&body) {
+            json if !status.is_success() => {
+                let json = json.unwrap_or_default();
+                let error = ApiError::from_response(status.as_u16(), &json, wait);
+                if let ApiError::Other(SendError::RateLimited(delay)) = &error
+                    && (is_global || json["global"] == true)
+                {
+                    self.rate_limits.lock().pause_all(Instant::now() + *delay);
+                }
+                Err(error)
+            }
+            Ok(json) => Ok(json),
+            Err(_) if body.is_empty() => Ok(Value::Null),
+            Err(_) => Err(ApiError::transport("the response is not JSON")),
+        }
+    }
 }
 
-async fn execute(request: RequestBuilder) -> Result<Value, ApiError> {
-    let response =
-        request.send().await.map_err(|error| ApiError::transport(&net::cause(&error)))?;
-    let status = response.status();
-    let wait =
-        response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-    let body = net::body(response, MAX_BODY as u64).await?;
-    match serde_json::from_slice(&body) {
-        body if !status.is_success() => {
-            Err(ApiError::from_response(status.as_u16(), &body.unwrap_or_default(), wait))
-        }
-        Ok(body) => Ok(body),
-        Err(_) if body.is_empty() => Ok(Value::Null),
-        Err(_) => Err(ApiError::transport("the response is not JSON")),
-    }
+/// Reads only the id of what a call has created, so that no other field can fail the call.
+pub(crate) fn created_id<T: DeserializeOwned>(response: Value) -> Result<T, ApiError> {
+    T::deserialize(&response["id"]).map_err(|_| ApiError::unreadable())
 }
 
 fn is_discord(url: &Url) -> bool {

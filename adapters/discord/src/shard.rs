@@ -1,6 +1,6 @@
 //! The division of servers among gateway connections.
 
-use crate::json::Id;
+use std::num::NonZeroU64;
 
 /// The most shards that one daemon runs, enough for over half a million servers.
 pub(crate) const MAX_SHARDS: u64 = 256;
@@ -14,7 +14,7 @@ pub(crate) struct Shard {
 
 impl Shard {
     /// Direct messages go to the first shard.
-    pub(crate) fn serves(self, guild: Option<Id>) -> bool {
+    pub(crate) fn serves(self, guild: Option<NonZeroU64>) -> bool {
         guild.map_or(0, |guild| (guild.get() >> 22) % self.count) == self.index
     }
 }

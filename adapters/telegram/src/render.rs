@@ -168,7 +168,8 @@ mod tests {
     #[test]
     fn long_labels_get_rows_of_their_own() {
         let rows = |label: &str| {
-            let buttons = vec![Button { label: label.into(), data: "d".into() }; 6];
+            let buttons =
+                vec![Button { label: label.into(), data: "d".into(), kind: Default::default() }; 6];
             keyboard(&buttons).unwrap().inline_keyboard.len()
         };
         assert_eq!((rows("high"), rows("provider/a-long-model")), (2, 6));

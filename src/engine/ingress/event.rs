@@ -49,6 +49,7 @@ pub(super) async fn handle(
             Some(ButtonAction::Set(setting, value)) => {
                 RequestBody::Patch { directives: vec![Directive::set(setting, value)], menu }
             }
+            Some(ButtonAction::Stop(draft)) => RequestBody::Stop { draft: Some(draft) },
             action => return press_owner_button(engine, &sender, action, menu).await,
         },
         InboundEvent::StopDraft(draft) => RequestBody::Stop { draft: Some(draft) },
@@ -159,7 +160,7 @@ async fn press_owner_button(
             let approval = engine.approvals.decide(&id, allowed).await?;
             approval.map(|approval| present::access::decision(&approval.command, allowed))
         }
-        Some(ButtonAction::Set(..)) | None => None,
+        Some(ButtonAction::Set(..) | ButtonAction::Stop(_)) | None => None,
     };
     let Some(result) = result else { return Ok(refused(text::button_expired())) };
     engine.outbox.notify(&sender.chat, result, menu, Vec::new()).await?;

@@ -14,6 +14,8 @@ use super::ReplyTarget;
 use crate::{
     config::{Config, Streaming},
     engine::{session::TurnClaim, stream::ReplyStream},
+    present,
+    text::Language,
 };
 
 /// How long a turn may show nothing before it shows that the bot is typing.
@@ -166,9 +168,12 @@ impl<'a> Preview<'a> {
         if !is_new {
             return channel.typing(to).await;
         }
+        // A platform that has drafts shows a stop button of its own on them.
+        let stop = present::turn::stop_button(draft_id(self.claim.index))
+            .filter(|_| capabilities.draft_refresh.is_none());
         let message = Outbound {
             part: part.clone(),
-            buttons: Vec::new(),
+            buttons: stop.iter().map(|button| button.render(Language::ENGLISH)).collect(),
             answers: self.target.chat.message.clone(),
             nonce: rand::random(),
         };

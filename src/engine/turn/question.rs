@@ -1,6 +1,6 @@
 //! Turns a message into the question that a model gets, with its files and its context.
 
-use thinkd_channel::Attachment;
+use thinkd_channel::{Attachment, Message};
 
 use super::{attachment::AttachmentReader, context::TurnContext, runner::Interruption};
 use crate::{
@@ -35,10 +35,14 @@ pub(super) async fn from_message(
     model: &Model,
 ) -> Result<Result<Question, Text>, Interruption> {
     let mut question = from_text(turn.queued, text);
-    if let Some(quoted) = quoted {
-        let quoted = truncate(quoted, MAX_QUOTED_CHARS).replace('\n', "\n> ");
-        question.context.push(format!("[In reply to:]\n> {quoted}"));
+    let mut attachments = attachments.to_vec();
+    if let Some(opener) = thread_opener(turn).await {
+        question
+            .context
+            .push(quotation("This thread began with", &opener.with_extras(&opener.text)));
+        attachments.extend(opener.attachments);
     }
+    question.context.extend(quoted.map(|quoted| quotation("In reply to", quoted)));
     let channel = turn.output.target.map(|target| &*target.bot.channel);
     let (store, session) = (turn.services.sessions.0.store(), &turn.session.key);
     let reader = AttachmentReader { channel, store, session, model };
@@ -61,4 +65,18 @@ pub(super) async fn from_message(
         turn.output.announce(Text::lines(errors)).await?;
     }
     Ok(Ok(question))
+}
+
+/// The message that started the chat's thread, if this is the first question in the conversation and
+/// is not that message itself. The question is asked without it if it cannot be fetched.
+async fn thread_opener(turn: &TurnContext<'_>) -> Option<Message> {
+    let target = turn.output.target.filter(|_| turn.session.current().log.end == 0)?;
+    let opener = target.bot.channel.thread_opener(&target.chat.address).await;
+    let opener =
+        opener.inspect_err(|error| tracing::warn!("cannot read a thread's opener: {error}"));
+    opener.ok().flatten().filter(|opener| opener.id != target.chat.message)
+}
+
+fn quotation(label: &str, text: &str) -> String {
+    format!("[{label}:]\n> {}", truncate(text, MAX_QUOTED_CHARS).replace('\n', "\n> "))
 }

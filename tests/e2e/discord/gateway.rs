@@ -75,7 +75,7 @@ fn messages_to_known_chats_during_downtime_are_answered_once_and_in_order() {
         fixture.discord.say_at_once(&channel, "/t low");
         daemon.restart();
         assert_eq!([direct.next().text, direct.next().text], ["Thinking level set to high.", "ok"]);
-        assert_has(channel.next().text, "everyone in this chat");
+        assert_has(channel.next().text, "Thinking level set to low.");
         assert_eq!(fixture.model.count(), 3 + round);
     }
 }
@@ -144,4 +144,40 @@ fn a_chat_is_known_after_a_kill_straight_after_its_first_reply() {
         daemon.restart();
         assert_eq!(chat.next().text, "ok");
     }
+}
+
+#[test]
+fn a_first_message_during_an_outage_is_answered_in_the_same_session() {
+    let (fixture, _daemon) = start();
+    fixture.discord.direct(7).ask("before");
+    let (gateway, stranger) = (fixture.discord.gateway(), fixture.discord.direct(8));
+    gateway.change(|gateway| {
+        gateway.refusals_left = 4;
+        gateway.hang_up(Disconnect::Drop);
+    });
+    fixture.discord.say_at_once(&stranger, "hi");
+    assert_eq!(stranger.next().text, "ok");
+    assert_eq!(handshakes(&fixture), [IDENTIFY, RESUME]);
+}
+
+#[test]
+fn doctor_reports_a_socket_that_does_not_open_and_starts_no_session() {
+    let fixture = fixture();
+    fixture.discord.gateway().change(|gateway| gateway.refusals_left = 1);
+    let blocked = fixture.run(&["doctor"]);
+    assert!(!blocked.status.success());
+    assert_has(blocked.stdout, "Let WebSockets to 127.0.0.1 through");
+    assert_has(fixture.run(&["doctor"]).stdout, "The token belongs to demo");
+    assert_eq!(handshakes(&fixture), [0; 0]);
+}
+
+#[test]
+fn identifies_are_five_seconds_apart() {
+    let fixture = fixture();
+    fixture.discord.gateway().change(|gateway| gateway.grants_content = false);
+    let started = std::time::Instant::now();
+    let _daemon = fixture.start();
+    fixture.discord.connected();
+    assert_eq!(handshakes(&fixture), [IDENTIFY, IDENTIFY]);
+    assert!(started.elapsed().as_secs() >= 5);
 }

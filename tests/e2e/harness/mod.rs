@@ -20,6 +20,7 @@ mod fixture;
 mod model;
 mod observable;
 mod platform_state;
+mod proxy;
 mod server;
 mod socket;
 pub(crate) mod telegram;
@@ -34,6 +35,7 @@ pub(crate) use self::{
     model::{Gate, Model, Request, Script, WireFormat, refuse, say, think, tool},
     observable::{Observable, WAIT_TIMEOUT, eventually},
     platform_state::{BotMessage, Call, CallKind, Failure},
+    proxy::{Proxy, TlsFront},
     server::{Response, Server, block_on, http},
     socket::Socket,
     telegram::Telegram,

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use thinkd_channel::{BotHealth, Host};
 use tokio::{
-    sync::Mutex,
+    sync::{Mutex, MutexGuard},
     time::{Instant, sleep, sleep_until},
 };
 
@@ -18,7 +18,7 @@ use crate::{
 const INTERVAL_SECONDS: u64 = 144;
 /// How many sessions, beyond one for each shard, may start without a wait.
 const BURST: u64 = 30;
-/// The least time between the sessions of shards in one concurrency bucket.
+/// The least time between two identifies in one concurrency bucket.
 const BUCKET_INTERVAL: Duration = Duration::from_secs(5);
 const STATE_KEY: &str = "sessionsPaidAt";
 
@@ -47,9 +47,8 @@ impl<'a> IdentifyLimiter<'a> {
         Self { host, health, reset_at: Mutex::new(reset_at.unwrap_or_default()), buckets }
     }
 
-    /// Waits until `shard` may start a session.
-    pub(super) async fn acquire(&self, shard: Shard) {
-        let mut bucket = self.buckets[shard.index as usize % self.buckets.len()].lock().await;
+    /// Counts one session against the daily limit, and waits until that limit allows it.
+    pub(super) async fn count_session(&self, shard: Shard) {
         let mut reset_at = self.reset_at.lock().await;
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
         let delay = reserve(&mut reset_at, now, BURST + shard.count);
@@ -59,11 +58,22 @@ impl<'a> IdentifyLimiter<'a> {
             sleep(delay).await;
         }
         self.host.save_state(STATE_KEY, Some(&reset_at.to_string())).await.ok();
-        drop(reset_at);
-        if shard.count > 1 {
-            sleep_until(*bucket).await;
-            *bucket = Instant::now() + BUCKET_INTERVAL;
-        }
+    }
+
+    /// Waits until the concurrency bucket of `shard` allows an identify.
+    pub(super) async fn wait_for_turn(&self, shard: Shard) -> IdentifyTurn<'_> {
+        let next = self.buckets[shard.index as usize % self.buckets.len()].lock().await;
+        sleep_until(*next).await;
+        IdentifyTurn(next)
+    }
+}
+
+/// The right to identify next in a bucket. If it is dropped unused, the next shard need not wait.
+pub(super) struct IdentifyTurn<'a>(MutexGuard<'a, Instant>);
+
+impl IdentifyTurn<'_> {
+    pub(super) fn mark_used(mut self) {
+        *self.0 = Instant::now() + BUCKET_INTERVAL;
     }
 }
 

@@ -4,7 +4,10 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use serenity::model::gateway::GatewayIntents;
+use serenity::{
+    constants::Opcode,
+    model::gateway::{GatewayIntents, Ready},
+};
 use thinkd_channel::{
     BotHealth,
     net::{RetryDelays, retry_delays},
@@ -29,13 +32,15 @@ pub(super) struct Session {
     pub(super) sequence: Option<u64>,
     resume: Option<Resume>,
     resume_attempts: u32,
+    /// How many connections in a row failed before they could send anything.
+    failed_connects: u32,
     reads_content: bool,
     delays: RetryDelays,
 }
 
 struct Resume {
     id: String,
-    url: Option<String>,
+    url: String,
 }
 
 /// How a connection ended.
@@ -47,6 +52,15 @@ pub(super) enum Disconnect {
     InvalidSession,
     #[error("{0}")]
     Broken(String),
+}
+
+/// How far a connection got before it ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Progress {
+    /// It sent neither an identify nor a resume, so Discord has not refused anything.
+    Unsent,
+    /// It sent one, and was then ready for this long, if at all.
+    Sent { uptime: Duration },
 }
 
 /// A close code after which the shard must not simply reconnect.
@@ -63,6 +77,7 @@ impl Session {
             sequence: None,
             resume: None,
             resume_attempts: 0,
+            failed_connects: 0,
             reads_content: true,
             delays: retry_delays(),
         }
@@ -72,20 +87,23 @@ impl Session {
         self.resume.is_some()
     }
 
+    /// While connections fail, every second one tries the main gateway, in case only the session's
+    /// own server is down.
     pub(super) fn resume_url(&self) -> Option<&str> {
-        self.resume.as_ref()?.url.as_deref()
+        let resume = self.resume.as_ref().filter(|_| self.failed_connects.is_multiple_of(2))?;
+        Some(&resume.url)
     }
 
     /// The answer to Discord's hello: resume, or identify.
     pub(super) fn identify_or_resume(&self, token: &str) -> Value {
         if let Some(Resume { id, .. }) = &self.resume {
-            return json!({"op": 6, "d": {"token": token, "session_id": id, "seq": self.sequence}});
+            return json!({"op": Opcode::Resume, "d": {"token": token, "session_id": id, "seq": self.sequence}});
         }
         let mut intents = GatewayIntents::GUILDS
             | GatewayIntents::GUILD_MESSAGES
             | GatewayIntents::DIRECT_MESSAGES;
         intents.set(GatewayIntents::MESSAGE_CONTENT, self.reads_content);
-        json!({"op": 2, "d": {
+        json!({"op": Opcode::Identify, "d": {
             "token": token,
             "intents": intents.bits(),
             "shard": [self.shard.index, self.shard.count],
@@ -93,9 +111,8 @@ impl Session {
         }})
     }
 
-    pub(super) fn on_ready(&mut self, ready: &Value) {
-        let text = |key: &str| ready[key].as_str().map(str::to_owned);
-        self.resume = text("session_id").map(|id| Resume { id, url: text("resume_gateway_url") });
+    pub(super) fn on_ready(&mut self, ready: Ready) {
+        self.resume = Some(Resume { id: ready.session_id, url: ready.resume_gateway_url });
     }
 
     /// The health of a connection that is ready.
@@ -107,14 +124,15 @@ impl Session {
         }
     }
 
-    /// Handles the end of a connection that was ready for `uptime`, and returns the delay before
-    /// the next one.
+    /// Handles the end of a connection, and returns the delay before the next one.
     pub(super) fn on_disconnect(
         &mut self,
         disconnect: &Disconnect,
-        uptime: Duration,
+        progress: Progress,
     ) -> Result<Duration, FatalClose> {
-        if uptime >= STABLE_UPTIME {
+        let is_unsent = progress == Progress::Unsent;
+        self.failed_connects = if is_unsent { self.failed_connects + 1 } else { 0 };
+        if matches!(progress, Progress::Sent { uptime } if uptime >= STABLE_UPTIME) {
             (self.delays, self.resume_attempts) = (retry_delays(), 0);
         }
         let resumable = match disconnect {
@@ -131,11 +149,11 @@ impl Session {
             }
             Disconnect::Closed(4007 | 4009) | Disconnect::InvalidSession => false,
             Disconnect::Closed(_) | Disconnect::Broken(_) => {
-                self.can_resume() && self.resume_attempts < MAX_RESUMES
+                self.can_resume() && (is_unsent || self.resume_attempts < MAX_RESUMES)
             }
         };
         if resumable {
-            self.resume_attempts += 1;
+            self.resume_attempts += u32::from(!is_unsent);
         } else {
             (self.resume, self.sequence, self.resume_attempts) = (None, None, 0);
         }
@@ -152,9 +170,12 @@ impl Session {
 mod tests {
     use super::*;
 
+    const STABLE: Progress = Progress::Sent { uptime: STABLE_UPTIME };
+    const BRIEF: Progress = Progress::Sent { uptime: Duration::ZERO };
+
     fn ready() -> Session {
         let mut session = Session::new(Shard { index: 0, count: 1 });
-        session.on_ready(&json!({"session_id": "s", "resume_gateway_url": "ws://resume"}));
+        session.resume = Some(Resume { id: "s".into(), url: "ws://resume".into() });
         session.sequence = Some(9);
         session
     }
@@ -171,7 +192,7 @@ mod tests {
             (4013, None),
         ] {
             let mut session = ready();
-            let next = session.on_disconnect(&Disconnect::Closed(code), STABLE_UPTIME).ok();
+            let next = session.on_disconnect(&Disconnect::Closed(code), STABLE).ok();
             assert_eq!(
                 next.and_then(|_| session.identify_or_resume("t")["op"].as_u64()),
                 op,
@@ -187,21 +208,31 @@ mod tests {
     #[test]
     fn a_session_that_keeps_dropping_is_given_up_and_waits_grow_until_one_lasts() {
         let (mut session, broken) = (ready(), Disconnect::Broken(String::new()));
-        let mut drop_after = |uptime| {
-            (session.on_disconnect(&broken, uptime).unwrap().as_millis(), session.can_resume())
+        let mut drop_after = |progress| {
+            (session.on_disconnect(&broken, progress).unwrap().as_millis(), session.can_resume())
         };
-        let tries = [Duration::ZERO; 4].map(&mut drop_after);
+        let tries = [BRIEF; 4].map(&mut drop_after);
         assert_eq!(tries, [(250, true), (500, true), (1000, true), (2000, false)]);
-        assert_eq!(drop_after(STABLE_UPTIME).0, 250);
+        assert_eq!(drop_after(STABLE).0, 250);
+    }
+
+    #[test]
+    fn connections_that_fail_keep_the_session_and_try_both_gateways() {
+        let mut session = ready();
+        for attempt in 0..20 {
+            session.on_disconnect(&Disconnect::Broken(String::new()), Progress::Unsent).unwrap();
+            assert!(session.can_resume());
+            assert_eq!(session.resume_url().is_some(), attempt % 2 == 1);
+        }
     }
 
     #[test]
     fn without_the_content_intent_the_bot_goes_on_and_says_so() {
         let mut session = Session::new(Shard { index: 0, count: 1 });
         assert_eq!(session.identify_or_resume("t")["d"]["intents"], 1 | 1 << 9 | 1 << 12 | 1 << 15);
-        session.on_disconnect(&Disconnect::Closed(4014), Duration::ZERO).unwrap();
+        session.on_disconnect(&Disconnect::Closed(4014), BRIEF).unwrap();
         assert_eq!(session.identify_or_resume("t")["d"]["intents"], 1 | 1 << 9 | 1 << 12);
         assert_eq!(session.health(), BotHealth::Limited(MISSING_CONTENT_INTENT.into()));
-        assert!(session.on_disconnect(&Disconnect::Closed(4014), Duration::ZERO).is_err());
+        assert!(session.on_disconnect(&Disconnect::Closed(4014), BRIEF).is_err());
     }
 }

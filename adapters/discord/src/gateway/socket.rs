@@ -5,28 +5,46 @@ use std::{convert::Infallible, time::Duration};
 use futures_util::{SinkExt, StreamExt};
 use serde::Deserialize;
 use serde_json::{Value, json, value::RawValue};
+use serenity::constants::Opcode;
 use thinkd_channel::net::{self, WebSocket};
 use tokio::time::{Instant, sleep_until, timeout};
 use tokio_tungstenite::tungstenite::{Message, protocol::WebSocketConfig};
 use url::Url;
 
-use super::session::{Disconnect, Session};
+use super::{
+    identify::IdentifyTurn,
+    session::{Disconnect, Progress, Session},
+};
 use crate::{
+    decode::decode,
     dispatch::Dispatcher,
     health::{Component, HealthReporter},
     queue::QueueFull,
     rest::{MAX_BODY, Rest},
 };
 
-/// How long connecting, a write, or the wait for a first event may take.
+/// How long connecting, a write, or the wait for Discord's hello may take.
 const IO_TIMEOUT: Duration = Duration::from_secs(20);
+/// How long the first event may take while heartbeats are answered. A busy Discord needs minutes.
+const FIRST_EVENT_TIMEOUT: Duration = Duration::from_secs(300);
 
-const DISPATCH: u8 = 0;
-const HEARTBEAT: u8 = 1;
-const RECONNECT: u8 = 7;
-const INVALID_SESSION: u8 = 9;
-const HELLO: u8 = 10;
-const HEARTBEAT_ACK: u8 = 11;
+/// Connects and waits for the first frame.
+pub(super) async fn probe(rest: &Rest, url: Url) -> Result<(), Disconnect> {
+    let mut socket = connect(rest, url).await?;
+    match with_timeout(async { socket.next().await.transpose() }).await? {
+        Some(Message::Text(_)) => Ok(()),
+        _ => Err(broken("it was closed")),
+    }
+}
+
+async fn connect(rest: &Rest, mut url: Url) -> Result<WebSocket, Disconnect> {
+    url.set_query(Some("v=10&encoding=json"));
+    let config = WebSocketConfig::default()
+        .read_buffer_size(16 << 10)
+        .max_frame_size(Some(MAX_BODY))
+        .max_message_size(Some(MAX_BODY));
+    with_timeout(net::websocket(&url, rest.proxy(), Some(config))).await
+}
 
 /// Opens gateway connections and passes their events to the dispatcher.
 pub(super) struct Connector<'a> {
@@ -36,31 +54,35 @@ pub(super) struct Connector<'a> {
 }
 
 impl Connector<'_> {
-    /// Runs one connection to `url`. Returns why it ended and how long it was ready.
-    pub(super) async fn run(&self, mut url: Url, session: &mut Session) -> (Disconnect, Duration) {
-        url.set_query(Some("v=10&encoding=json"));
-        let config = WebSocketConfig::default()
-            .read_buffer_size(16 << 10)
-            .max_frame_size(Some(MAX_BODY))
-            .max_message_size(Some(MAX_BODY));
-        let socket = match with_timeout(net::websocket(&url, self.rest.proxy(), Some(config))).await
-        {
+    /// Runs one connection to `url`. A session that cannot be resumed needs a `turn`.
+    pub(super) async fn run(
+        &self,
+        url: Url,
+        session: &mut Session,
+        turn: Option<IdentifyTurn<'_>>,
+    ) -> (Disconnect, Progress) {
+        let socket = match connect(self.rest, url).await {
             Ok(socket) => socket,
-            Err(disconnect) => return (disconnect, Duration::ZERO),
+            Err(disconnect) => return (disconnect, Progress::Unsent),
         };
-        let first_event_deadline = Instant::now() + IO_TIMEOUT;
         let mut connection = Connection {
             connector: self,
             session,
             socket,
+            turn,
             interval: IO_TIMEOUT,
-            next_heartbeat: first_event_deadline,
+            next_heartbeat: Instant::now() + IO_TIMEOUT,
             is_acknowledged: false,
-            first_event_deadline: Some(first_event_deadline),
+            is_handshake_sent: false,
+            first_event_deadline: Some(Instant::now() + FIRST_EVENT_TIMEOUT),
             ready_at: None,
         };
         let Err(disconnect) = connection.run().await;
-        (disconnect, connection.ready_at.map(|at| at.elapsed()).unwrap_or_default())
+        let uptime = connection.ready_at.map(|at| at.elapsed()).unwrap_or_default();
+        match connection.is_handshake_sent {
+            true => (disconnect, Progress::Sent { uptime }),
+            false => (disconnect, Progress::Unsent),
+        }
     }
 }
 
@@ -68,18 +90,22 @@ struct Connection<'a> {
     connector: &'a Connector<'a>,
     session: &'a mut Session,
     socket: WebSocket,
+    turn: Option<IdentifyTurn<'a>>,
     interval: Duration,
     next_heartbeat: Instant,
     /// Whether Discord has acknowledged the last heartbeat.
     is_acknowledged: bool,
+    is_handshake_sent: bool,
     /// `None` once the first event has arrived.
     first_event_deadline: Option<Instant>,
     ready_at: Option<Instant>,
 }
 
+/// Unlike serenity's `GatewayEvent`, it leaves the data unparsed, so that an unreadable event still
+/// advances the sequence number.
 #[derive(Deserialize)]
 struct Frame<'a> {
-    op: u8,
+    op: Opcode,
     s: Option<u64>,
     t: Option<&'a str>,
     #[serde(borrow)]
@@ -121,38 +147,24 @@ impl Connection<'_> {
         let raw = frame.d.unwrap_or(RawValue::NULL);
         let data = || raw.get().parse::<Value>().unwrap_or_default();
         match frame.op {
-            DISPATCH => {
-                let name = frame.t.unwrap_or_default();
-                self.connector.dispatcher.dispatch(self.session.shard, name, raw).map_err(
-                    |QueueFull| {
-                        Disconnect::Broken(
-                            "messages come faster than they can be stored".to_owned(),
-                        )
-                    },
-                )?;
+            Opcode::Dispatch => {
+                self.handle_event(frame.t.unwrap_or_default(), raw)?;
                 self.session.sequence = frame.s.or(self.session.sequence);
-                self.first_event_deadline = None;
-                if name == "READY" {
-                    self.session.on_ready(&data());
-                }
-                if matches!(name, "READY" | "RESUMED") {
-                    self.ready_at = Some(Instant::now());
-                    self.connector
-                        .health
-                        .report(Component::Shard(self.session.shard.index), self.session.health());
-                }
             }
-            HELLO => {
+            Opcode::Hello => {
                 let millis = data()["heartbeat_interval"].as_u64().unwrap_or(40_000);
                 self.interval = Duration::from_millis(millis.clamp(50, 300_000));
                 self.next_heartbeat = Instant::now() + self.interval.mul_f64(rand::random());
-                self.is_acknowledged = true;
+                (self.is_acknowledged, self.is_handshake_sent) = (true, true);
+                if let Some(turn) = self.turn.take() {
+                    turn.mark_used();
+                }
                 self.send(self.session.identify_or_resume(self.connector.rest.token())).await?;
             }
-            HEARTBEAT => self.send_heartbeat().await?,
-            HEARTBEAT_ACK => self.is_acknowledged = true,
-            INVALID_SESSION if data() != true => return Err(Disconnect::InvalidSession),
-            INVALID_SESSION | RECONNECT => {
+            Opcode::Heartbeat => self.send_heartbeat().await?,
+            Opcode::HeartbeatAck => self.is_acknowledged = true,
+            Opcode::InvalidSession if data() != true => return Err(Disconnect::InvalidSession),
+            Opcode::InvalidSession | Opcode::Reconnect => {
                 return Err(Disconnect::Broken("Discord asks for a new connection".to_owned()));
             }
             _ => {}
@@ -160,8 +172,29 @@ impl Connection<'_> {
         Ok(())
     }
 
+    fn handle_event(&mut self, name: &str, data: &RawValue) -> Result<(), Disconnect> {
+        let (Connector { dispatcher, health, .. }, shard) = (self.connector, self.session.shard);
+        let overloaded = |QueueFull| {
+            Disconnect::Broken("messages come faster than they can be stored".to_owned())
+        };
+        self.first_event_deadline = None;
+        match name {
+            "READY" => {
+                let ready = data.get().parse().ok().and_then(decode);
+                let ready = ready.ok_or_else(|| broken("the READY event is unreadable"))?;
+                dispatcher.start_session(shard, &ready).map_err(overloaded)?;
+                self.session.on_ready(ready);
+            }
+            "RESUMED" => {}
+            _ => return dispatcher.dispatch(name, data).map_err(overloaded),
+        }
+        self.ready_at = Some(Instant::now());
+        health.report(Component::Shard(shard.index), self.session.health());
+        Ok(())
+    }
+
     async fn send_heartbeat(&mut self) -> Result<(), Disconnect> {
-        self.send(json!({"op": HEARTBEAT, "d": self.session.sequence})).await
+        self.send(json!({"op": Opcode::Heartbeat, "d": self.session.sequence})).await
     }
 
     async fn send(&mut self, frame: Value) -> Result<(), Disconnect> {

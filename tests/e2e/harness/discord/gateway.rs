@@ -7,12 +7,12 @@ use axum::{
         State, WebSocketUpgrade,
         ws::{CloseFrame, Message, WebSocket},
     },
-    http::Uri,
-    response::Response,
+    http::{StatusCode, Uri},
+    response::{IntoResponse, Response},
 };
 use serde_json::{Value, json};
 
-use super::{super::items, BOT, Bot, Discord, GUILD, me};
+use super::{super::items, BOT, Bot, Discord, GUILD, payloads::me};
 
 const MESSAGE_CONTENT: u64 = 1 << 15;
 
@@ -38,6 +38,10 @@ pub(crate) struct Gateway {
     pub(crate) answers_heartbeats: bool,
     /// If set, a resume gets this disconnect instead of its session.
     pub(crate) on_resume: Option<Disconnect>,
+    /// How many of the next connections get a 503 instead of a socket.
+    pub(crate) refusals_left: u32,
+    /// The `http` or `https` address at which the bot is told to find the gateway, if not the fake's.
+    pub(crate) url: Option<String>,
     sessions: Vec<Session>,
     latest: Option<(&'static str, Value)>,
 }
@@ -60,6 +64,8 @@ impl Default for Gateway {
             heartbeat_milliseconds: 41_250,
             answers_heartbeats: true,
             on_resume: None,
+            refusals_left: 0,
+            url: None,
             sessions: Vec::new(),
             latest: None,
         }
@@ -70,6 +76,11 @@ impl Gateway {
     /// The opcode of each handshake.
     pub(crate) fn ops(&self) -> Vec<u64> {
         self.handshakes.iter().filter_map(|handshake| handshake["op"].as_u64()).collect()
+    }
+
+    /// Every event of every session.
+    pub(crate) fn events(&self) -> Vec<Value> {
+        self.sessions.iter().flat_map(|it| &it.events).map(|it| it.parse().unwrap()).collect()
     }
 
     /// Ends every open connection. What is dispatched from now on waits for a resume.
@@ -110,6 +121,7 @@ impl Gateway {
         &mut self,
         handshake: Value,
         resume_url: &str,
+        guild: &Value,
     ) -> Result<SessionCursor, Disconnect> {
         let socket = self.handshakes.len();
         self.handshakes.push(handshake.clone());
@@ -147,11 +159,17 @@ impl Gateway {
             socket: Some(socket),
             disconnect: None,
         };
+        let has_guild = shard == (GUILD >> 22) % self.shards;
+        let guilds =
+            Vec::from_iter(has_guild.then(|| json!({"id": guild["id"], "unavailable": true})));
         let ready = json!({
-            "v": 10, "user": me(), "application": {"id": BOT.to_string()}, "guilds": [],
+            "v": 10, "user": me(), "application": {"id": BOT.to_string(), "flags": 0}, "guilds": guilds,
             "session_id": index.to_string(), "resume_gateway_url": resume_url,
         });
         session.add("READY", &ready);
+        if has_guild {
+            session.add("GUILD_CREATE", guild);
+        }
         self.sessions.push(session);
         Ok(SessionCursor { session: index, socket, sent: 0 })
     }
@@ -187,6 +205,11 @@ pub(super) async fn open(
     uri: Uri,
     upgrade: WebSocketUpgrade,
 ) -> Response {
+    let refuse =
+        |it: &mut Gateway| it.refusals_left.checked_sub(1).map(|left| it.refusals_left = left);
+    if bot.gateway.change(refuse).is_some() {
+        return StatusCode::SERVICE_UNAVAILABLE.into_response();
+    }
     upgrade.on_upgrade(async move |mut socket| {
         let mut cursor = None;
         let Err(disconnect) = converse(&bot, uri.path(), &mut socket, &mut cursor).await;
@@ -229,7 +252,8 @@ async fn converse(
                     reply = bot.gateway.read(|it| it.answers_heartbeats).then(|| json!({"op": 11}).to_string());
                 } else {
                     frame["path"] = path.into();
-                    *cursor = Some(bot.gateway.change(|it| it.handshake(frame, &bot.socket_url("/resume")))?);
+                    let (url, guild) = (bot.socket_url("/resume"), bot.guild.read(|it| it.create_event()));
+                    *cursor = Some(bot.gateway.change(|it| it.handshake(frame, &url, &guild))?);
                 }
             }
         }

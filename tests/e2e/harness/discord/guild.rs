@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde_json::{Value, json};
 
-use super::{Discord, GUILD};
+use super::{
+    Discord, GUILD,
+    payloads::{self, TIME, role, with},
+};
 
 pub(crate) const ADMINISTRATOR: u64 = 1 << 3;
 pub(crate) const MANAGE_MESSAGES: u64 = 1 << 13;
@@ -29,23 +32,25 @@ impl Default for Guild {
 
 impl Guild {
     pub(super) fn describe(&self) -> Value {
-        let roles: Vec<_> = self.roles.iter().map(|(id, allowed)| role(*id, *allowed)).collect();
-        json!({
-            "id": GUILD.to_string(), "name": "Harbour", "owner_id": SERVER_OWNER.to_string(),
-            "roles": roles,
-        })
+        payloads::guild(self.roles.iter().map(|(id, allowed)| role(*id, *allowed)).collect())
+    }
+
+    /// The data of `GUILD_CREATE`. It lists only the channels that have overwrites.
+    pub(super) fn create_event(&self) -> Value {
+        let channels = self.overwrites.keys().map(|id| self.channel(id, None));
+        with(self.describe(), payloads::guild_state(channels.collect()))
     }
 
     pub(super) fn member(&self, user: u64) -> Value {
         json!({
             "roles": self.members.get(&user).cloned().unwrap_or_default(),
-            "joined_at": "2026-01-01T00:00:00+00:00", "deaf": false, "mute": false, "flags": 0,
+            "joined_at": TIME, "deaf": false, "mute": false, "flags": 0,
         })
     }
 
     /// A text channel, or a thread if it has a `parent`.
     pub(super) fn channel(&self, id: &str, parent: Option<String>) -> Value {
-        let mut channel = json!({"id": id, "guild_id": GUILD.to_string(), "name": "general"});
+        let channel = json!({"id": id, "guild_id": GUILD.to_string(), "name": "general"});
         let own = match parent {
             Some(parent) => json!({"type": 11, "parent_id": parent}),
             None => json!({
@@ -53,8 +58,7 @@ impl Guild {
                 "permission_overwrites": self.overwrites.get(id).cloned().unwrap_or_default(),
             }),
         };
-        json_patch::merge(&mut channel, &own);
-        channel
+        with(channel, own)
     }
 }
 
@@ -89,12 +93,4 @@ impl Discord {
         });
         self.gateway().change(|gateway| gateway.dispatch("CHANNEL_UPDATE", event));
     }
-}
-
-fn role(id: u64, permissions: u64) -> Value {
-    json!({
-        "id": id.to_string(), "name": format!("role{id}"), "permissions": permissions.to_string(),
-        "color": 0, "colors": {"primary_color": 0, "secondary_color": null, "tertiary_color": null},
-        "hoist": false, "position": 0, "managed": false, "mentionable": false, "flags": 0,
-    })
 }

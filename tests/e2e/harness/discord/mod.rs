@@ -3,6 +3,7 @@
 
 mod gateway;
 mod guild;
+mod payloads;
 mod rest;
 
 use std::{
@@ -11,11 +12,13 @@ use std::{
         Arc, OnceLock,
         atomic::{AtomicU64, Ordering},
     },
+    time::Duration,
 };
 
 use axum::{Router, routing::get};
 use serde_json::{Value, json};
 
+use self::payloads::{command, me, person, with};
 pub(crate) use self::{
     gateway::{Disconnect, Gateway},
     guild::{ADMINISTRATOR, MANAGE_MESSAGES, MODERATORS, SERVER_OWNER},
@@ -66,11 +69,15 @@ struct Records {
     nonces: HashMap<String, u64>,
     /// Keyed by id. The token of an interaction ends with its id.
     interactions: HashMap<u64, Interaction>,
+    message_limit: Option<rest::Bucket>,
+    /// The method of each call and its response, if a test has asked for them.
+    responses: Option<Vec<(String, Value)>>,
 }
 
 struct Interaction {
     chat: String,
     acknowledged: bool,
+    /// The reply to a command, or the message whose button was pressed.
     original: Option<u64>,
 }
 
@@ -116,7 +123,7 @@ impl Discord {
     /// Runs a slash command, and returns the first response to it.
     #[track_caller]
     pub(crate) fn slash(&self, chat: &Chat<'_>, name: &str, value: Option<&str>) -> Call {
-        self.response(self.interact(chat.participant, 2, command(name, value), Value::Null))
+        self.response(self.interact(chat.participant, 2, command(name, value, false), None))
     }
 
     /// The emoji that the bot has put on the message `id`.
@@ -126,11 +133,36 @@ impl Discord {
 
     /// Tells the bot of a message that it has `sent` itself, as Discord does.
     pub(crate) fn echo(&self, sent: &Call) {
-        let message = json!({
-            "id": self.bot.id().to_string(), "channel_id": sent.chat, "type": 0, "author": me(),
-            "content": sent.text, "nonce": sent.body["nonce"],
-        });
+        let mut message = payloads::message(self.bot.id(), &sent.chat, me(), &sent.text);
+        message["nonce"] = sent.body["nonce"].clone();
         self.gateway().change(|gateway| gateway.dispatch("MESSAGE_CREATE", message));
+    }
+
+    /// Changes the text of a person's message.
+    pub(crate) fn edit_message(&self, chat: &Chat<'_>, id: u64, text: &str) {
+        let edited_at = format!("2026-01-01T00:00:01.{:03}Z", self.bot.id() % 1000);
+        let message = self.bot.records.change(|records| {
+            let mut history = records.history.get_mut(&chat.id()).unwrap().iter_mut();
+            let message = history.find(|message| message["id"] == id.to_string()).unwrap();
+            *message =
+                with(message.take(), json!({"content": text, "edited_timestamp": edited_at}));
+            message.clone()
+        });
+        self.gateway().change(|gateway| gateway.dispatch("MESSAGE_UPDATE", message));
+    }
+
+    /// Allows `count` new messages in each `window`, and announces that in rate-limit headers.
+    pub(crate) fn limit_messages(&self, count: u32, window: Duration) {
+        self.bot.records.change(|it| it.message_limit = Some(rest::Bucket::new(count, window)));
+    }
+
+    pub(crate) fn record_responses(&self) {
+        self.bot.records.change(|records| records.responses = Some(Vec::new()));
+    }
+
+    /// The method and the body of each successful response since [`Self::record_responses`].
+    pub(crate) fn responses(&self) -> Vec<(String, Value)> {
+        self.bot.records.read(|records| records.responses.clone().unwrap_or_default())
     }
 
     /// The values that a slash command offers for what has been `typed`.
@@ -139,8 +171,8 @@ impl Discord {
         let call = self.response(self.interact(
             chat.participant,
             4,
-            command(name, Some(typed)),
-            Value::Null,
+            command(name, Some(typed), true),
+            None,
         ));
         let choices = super::items(&call.body["data"]["choices"]).iter();
         choices.map(|choice| choice["value"].as_str().unwrap().to_owned()).collect()
@@ -151,73 +183,82 @@ impl Discord {
         self.called(&|call| call.method.starts_with(&format!("POST interactions/{interaction}/")))
     }
 
-    fn interact(&self, participant: Participant, kind: u8, data: Value, message: Value) -> u64 {
+    fn interact(
+        &self,
+        participant: Participant,
+        kind: u8,
+        data: Value,
+        menu: Option<&BotMessage>,
+    ) -> u64 {
         self.connected();
-        let (id, mut event) = self.event(participant);
-        let user = person(participant.user);
-        let who = if participant.group.is_some() {
-            json!({"member": {"user": user}})
+        let (id, chat) = (self.bot.id(), self.chat_id(participant));
+        let mut event = with(payloads::interaction(id, kind, data), self.place(participant));
+        if let Some(group) = participant.group {
+            let parent = participant.topic.map(|_| group.to_string());
+            event["channel"] = self.bot.guild.read(|guild| guild.channel(&chat, parent));
+            event["member"]["user"] = person(participant.user);
+            event["member"]["permissions"] = "0".into();
         } else {
-            json!({"user": user})
-        };
-        json_patch::merge(&mut event, &who);
-        let token = format!("canary{id}");
-        let own = json!({"application_id": BOT.to_string(), "type": kind, "token": token, "data": data, "message": message});
-        json_patch::merge(&mut event, &own);
-        let interaction =
-            Interaction { chat: self.chat_id(participant), acknowledged: false, original: None };
+            event["channel"] = payloads::direct_channel(&chat);
+            event["user"] = person(participant.user);
+        }
+        if let Some(menu) = menu {
+            event["message"] = payloads::message(menu.id, &chat, me(), &menu.text);
+        }
+        let interaction = Interaction { chat, acknowledged: false, original: menu.map(|it| it.id) };
         self.bot.records.change(|records| records.interactions.insert(id, interaction));
         self.gateway().change(|gateway| gateway.dispatch("INTERACTION_CREATE", event));
         id
     }
 
-    /// The fields that messages and interactions share.
-    fn event(&self, participant: Participant) -> (u64, Value) {
-        let (id, channel) = (self.bot.id(), self.chat_id(participant));
-        let mut event = json!({"id": id.to_string(), "channel_id": channel});
+    /// The fields that say where a message or an interaction happened.
+    fn place(&self, participant: Participant) -> Value {
+        let channel = self.chat_id(participant);
+        let mut place = json!({"channel_id": channel});
         if let Some(group) = participant.group {
-            event["guild_id"] = GUILD.to_string().into();
-            event["member"] = self.bot.guild.read(|guild| guild.member(participant.user));
+            place["guild_id"] = GUILD.to_string().into();
+            place["member"] = self.bot.guild.read(|guild| guild.member(participant.user));
             if participant.topic.is_some() {
                 self.bot
                     .records
                     .change(|records| records.threads.insert(channel, group.to_string()));
             }
         }
-        (id, event)
+        place
     }
 
-    fn content(&self, id: u64, post: &UserMessage) -> Value {
-        let mut content = json!({"content": post.text, "attachments": []});
+    /// A person's message, without what it mentions or replies to.
+    fn message(&self, participant: Participant, post: &UserMessage) -> Value {
+        let (id, channel) = (self.bot.id(), self.chat_id(participant));
+        let mut content = payloads::snapshot(&post.text);
         if let Some((name, kind, bytes)) = &post.file {
             self.bot.records.change(|records| records.files.insert(id.to_string(), bytes.clone()));
             let url = format!("{}/files/{id}", self.url());
-            content["attachments"] =
-                json!([{"filename": name, "content_type": kind, "size": bytes.len(), "url": url}]);
+            content["attachments"] = json!([{
+                "id": id.to_string(), "filename": name, "content_type": kind, "size": bytes.len(),
+                "url": url, "proxy_url": url,
+            }]);
         }
         if post.forwarded {
-            content = json!({"content": "", "message_snapshots": [{"message": content}]});
+            content = json!({"message_snapshots": [{"message": content}]});
         }
-        content
+        with(payloads::message(id, &channel, person(participant.user), ""), content)
     }
 
     fn write(&self, participant: Participant, post: &UserMessage) -> u64 {
-        let (id, mut message) = self.event(participant);
-        let content = self.content(id, post);
-        let mentions: Vec<_> = post.text.contains(&self.mention()).then(me).into_iter().collect();
-        let replied = post
-            .reply_to
-            .as_ref()
-            .map(|it| json!({"id": it.id.to_string(), "author": me(), "content": it.text}))
-            .or_else(|| Some(self.content(id, post.quoted.as_ref()?)));
-        let rest = json!({
-            "type": if replied.is_some() { 19 } else { 0 }, "author": person(participant.user),
-            "mentions": mentions, "mention_roles": [], "referenced_message": replied,
-        });
-        [&content, &rest]
-            .into_iter()
-            .chain(&post.fields)
-            .for_each(|it| json_patch::merge(&mut message, it));
+        let channel = self.chat_id(participant);
+        let answer =
+            post.reply_to.as_ref().map(|it| payloads::message(it.id, &channel, me(), &it.text));
+        let replied = answer.or_else(|| Some(self.message(participant, post.quoted.as_ref()?)));
+        let mut message = with(self.message(participant, post), self.place(participant));
+        let id = message["id"].as_str().unwrap().parse().unwrap();
+        if post.text.contains(&self.mention()) {
+            message["mentions"] = json!([me()]);
+        }
+        if let Some(replied) = replied {
+            message = with(message, json!({"type": 19, "referenced_message": replied}));
+        }
+        post.fields.iter().for_each(|fields| json_patch::merge(&mut message, fields));
         self.bot.records.change(|it| {
             it.history.entry(self.chat_id(participant)).or_default().push(message.clone())
         });
@@ -258,12 +299,14 @@ impl Platform for Discord {
     }
 
     fn press(&self, participant: Participant, menu: &BotMessage, data: &str) {
-        self.interact(
-            participant,
-            3,
-            json!({"custom_id": data, "component_type": 2}),
-            json!({"id": menu.id.to_string()}),
-        );
+        let component = &menu.body["components"][0]["components"][0];
+        let data = match component["type"] == 3 {
+            true => {
+                json!({"custom_id": component["custom_id"], "component_type": 3, "values": [data]})
+            }
+            false => json!({"custom_id": data, "component_type": 2}),
+        };
+        self.interact(participant, 3, data, Some(menu));
     }
 
     fn direct(&self, user: u64) -> Chat<'_> {
@@ -284,20 +327,7 @@ impl Bot {
     }
 
     fn socket_url(&self, path: &str) -> String {
-        self.url.wait().replacen("http", "ws", 1) + path
+        let url = self.gateway.read(|gateway| gateway.url.clone());
+        url.as_ref().unwrap_or(self.url.wait()).replacen("http", "ws", 1) + path
     }
-}
-
-fn me() -> Value {
-    json!({"id": BOT.to_string(), "username": "demo", "bot": true})
-}
-
-fn person(user: u64) -> Value {
-    json!({"id": user.to_string(), "username": format!("user{user}"), "global_name": format!("User{user}")})
-}
-
-fn command(name: &str, value: Option<&str>) -> Value {
-    let options: Vec<_> =
-        value.iter().map(|it| json!({"name": "value", "type": 3, "value": it})).collect();
-    json!({"name": name, "type": 1, "options": options})
 }

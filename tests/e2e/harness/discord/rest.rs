@@ -1,6 +1,11 @@
 //! Discord's REST API.
 
-use std::{collections::HashMap, future::pending, sync::Arc, time::Instant};
+use std::{
+    collections::HashMap,
+    future::pending,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use axum::{
     Json, Router,
@@ -14,10 +19,42 @@ use serde_json::{Value, json};
 
 use super::{
     super::{Call, CallKind, Failure, items, platform_state::PlatformState},
-    BOT, Bot, DIRECT, Discord, Records,
+    Bot, DIRECT, Discord, Records,
     guild::Guild,
-    me, person, refusal,
+    payloads::{self, me, person},
+    refusal,
 };
+
+const EPHEMERAL: u64 = 64;
+
+/// A rate limit that is refilled when its window ends.
+pub(super) struct Bucket {
+    size: u32,
+    window: Duration,
+    remaining: u32,
+    resets_at: Instant,
+}
+
+impl Bucket {
+    pub(super) fn new(size: u32, window: Duration) -> Self {
+        Self { size, window, remaining: size, resets_at: Instant::now() }
+    }
+
+    /// Counts a call. Returns whether it is allowed, and its headers.
+    fn take(&mut self, now: Instant) -> (bool, [(&'static str, String); 3]) {
+        if now >= self.resets_at {
+            (self.remaining, self.resets_at) = (self.size, now + self.window);
+        }
+        let is_allowed = self.remaining > 0;
+        self.remaining = self.remaining.saturating_sub(1);
+        let headers = [
+            ("x-ratelimit-bucket", "messages".to_owned()),
+            ("x-ratelimit-remaining", self.remaining.to_string()),
+            ("x-ratelimit-reset-after", (self.resets_at - now).as_secs_f64().to_string()),
+        ];
+        (is_allowed, headers)
+    }
+}
 
 pub(super) fn router() -> Router<Arc<Bot>> {
     Router::new().route("/api/v10/{*path}", any(answer)).route("/files/{id}", get(download))
@@ -44,34 +81,52 @@ async fn answer(
     let route: Vec<_> = std::iter::once(verb.as_str()).chain(path.split('/')).collect();
     let call = bot.read(&route, body);
     let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    let (is_allowed, limit_headers) = match route[..] {
+        ["POST", "channels", _, "messages"] => {
+            bot.records.change(|it| Some(it.message_limit.as_mut()?.take(call.at))).unzip()
+        }
+        _ => (None, None),
+    };
     let outcome = match bot.state.change(|state| state.record(&call)) {
         _ if header("authorization") != format!("Bot {}", Discord::TOKEN) => {
             Err(refusal(401, 0, "401: Unauthorized"))
         }
-        _ if !header("user-agent").starts_with("DiscordBot (") => {
+        _ if !header("user-agent").starts_with("DiscordBot (https://") => {
             Err(refusal(403, 40333, "blocked"))
         }
+        _ if is_allowed == Some(false) => Err(Failure::RateLimit(1)),
         None => bot.perform(&route, &call),
         Some(Failure::Unanswered) => bot.perform(&route, &call).and(Err(Failure::Hang)),
         Some(failure) => Err(failure),
     };
     let (status, body) = match outcome {
         Ok(Value::Null) => return StatusCode::NO_CONTENT.into_response(),
-        Ok(body) => (200, body),
+        Ok(body) => {
+            bot.records.change(|it| {
+                it.responses
+                    .iter_mut()
+                    .for_each(|all| all.push((call.method.clone(), body.clone())))
+            });
+            (200, body)
+        }
         Err(Failure::Refuse(status, body)) => (status, body),
         Err(Failure::RateLimit(seconds)) => {
             (429, json!({"message": "Slow down.", "retry_after": seconds as f64}))
         }
         Err(Failure::Hang | Failure::Unanswered) => pending().await,
     };
-    (StatusCode::from_u16(status).unwrap(), Json(body)).into_response()
+    (StatusCode::from_u16(status).unwrap(), limit_headers, Json(body)).into_response()
 }
 
 impl Bot {
     fn read(&self, route: &[&str], body: Value) -> Call {
+        let original = self.records.read(|it| it.interactions.get(&interaction(route)?)?.original);
+        let is_public = body["flags"].as_u64().unwrap_or_default() & EPHEMERAL == 0;
         let kind = match route {
-            ["POST", "channels", _, "messages"] | ["PATCH", "webhooks", ..] => CallKind::Send,
-            ["PATCH", "channels", ..] => CallKind::Edit,
+            ["POST", "channels", _, "messages"] => CallKind::Send,
+            ["POST", "webhooks", ..] if is_public => CallKind::Send,
+            ["PATCH", .., "@original"] if original.is_none() => CallKind::Send,
+            ["PATCH", ..] => CallKind::Edit,
             ["DELETE", ..] => CallKind::Delete,
             [.., "typing"] => CallKind::Typing,
             ["POST", "interactions" | "webhooks", ..] => CallKind::Respond,
@@ -97,17 +152,26 @@ impl Bot {
             ["GET", "users", "@me"] => me(),
             ["GET", "applications", "@me"] => {
                 let flags = u64::from(self.gateway.read(|gateway| gateway.grants_content)) << 19;
-                json!({"id": BOT.to_string(), "flags": flags})
+                payloads::application(flags)
             }
             ["GET", "gateway", "bot"] => json!({
                 "url": self.socket_url("/gateway"), "shards": self.gateway.read(|gateway| gateway.shards),
                 "session_start_limit": {"total": 1000, "remaining": 999, "reset_after": 0, "max_concurrency": 16},
             }),
-            ["PUT", "applications", _, "commands"] => call.body.clone(),
-            ["POST", "users", "@me", "channels"] => {
-                json!({"id": (DIRECT + number(&call.body["recipient_id"])).to_string(), "type": 1})
+            ["PUT", "applications", _, "commands"] => {
+                items(&call.body).iter().map(payloads::registered_command).collect()
             }
-            ["POST", "channels", _, "typing"] | ["POST", "webhooks", ..] => Value::Null,
+            ["POST", "users", "@me", "channels"] => {
+                payloads::direct_channel(&(DIRECT + number(&call.body["recipient_id"])).to_string())
+            }
+            ["POST", "channels", _, "typing"] => Value::Null,
+            ["POST", "webhooks", ..] if call.kind == CallKind::Respond => {
+                payloads::message(self.id(), &call.chat, me(), &call.text)
+            }
+            ["GET", "channels", _, "messages", id] => self
+                .records
+                .read(|records| records.fetched(&call.chat).find(|message| message["id"] == *id))
+                .ok_or(refusal(404, 10008, "Unknown Message"))?,
             ["GET", "channels", id] => {
                 let parent = self.records.read(|records| records.threads.get(*id).cloned());
                 self.guild.read(|guild| guild.channel(id, parent))
@@ -144,12 +208,17 @@ impl Bot {
             (["POST", "channels", _, "messages"], _) if call.body["enforce_nonce"] == true => {
                 let nonce = format!("{} {}", call.chat, call.body["nonce"]);
                 if let Some(earlier) = records.nonces.get(&nonce) {
-                    return Ok(json!({"id": earlier.to_string()}));
+                    return Ok(payloads::message(*earlier, &call.chat, me(), &call.text));
                 }
                 *records.nonces.entry(nonce).or_insert(self.id())
             }
             (["POST", "channels", _, "messages"], _) => self.id(),
-            ([_, "channels", _, "messages", id], _) => {
+            (["POST", "webhooks", _, _], Some(interaction)) if interaction.acknowledged => {
+                self.id()
+            }
+            ([_, "channels", _, "messages", id] | [_, "webhooks", _, _, "messages", id], _)
+                if *id != "@original" =>
+            {
                 let shown = state.find(&call.chat, id.parse().unwrap());
                 shown.ok_or(refusal(404, 10008, "Unknown Message"))?.id
             }
@@ -172,22 +241,27 @@ impl Bot {
         state.show(
             call,
             id,
-            buttons(&call.body).map(|it| (text(&it["label"]), text(&it["custom_id"]))).collect(),
+            buttons(&call.body).map(|it| (text(&it["label"]), text(data(it)))).collect(),
         );
-        Ok(json!({"id": id.to_string(), "channel_id": call.chat, "content": call.text}))
+        Ok(payloads::message(id, &call.chat, me(), &call.text))
     }
 }
 
 impl Records {
-    /// The messages that follow `after`, newest first. Unlike events, they name no server.
+    /// The messages that follow `after`, newest first.
     fn page(&self, call: &Call) -> Value {
-        let all = self.history.get(&call.chat).into_iter().flatten();
+        let all = self.fetched(&call.chat);
         let later = all.filter(|message| number(&message["id"]) > number(&call.body["after"]));
-        let mut page: Vec<_> = later.take(number(&call.body["limit"]) as usize).cloned().collect();
-        page.iter_mut().for_each(|message| {
-            json_patch::merge(message, &json!({"guild_id": null, "member": null}))
-        });
+        let page: Vec<_> = later.take(number(&call.body["limit"]) as usize).collect();
         page.into_iter().rev().collect()
+    }
+
+    /// A channel's messages as REST gives them. Unlike events, they name no server and no member.
+    fn fetched(&self, channel: &str) -> impl Iterator<Item = Value> {
+        self.history.get(channel).into_iter().flatten().cloned().map(|mut message| {
+            json_patch::merge(&mut message, &json!({"guild_id": null, "member": null}));
+            message
+        })
     }
 }
 
@@ -204,8 +278,17 @@ fn message(body: &Value) -> &Value {
     body.get("data").unwrap_or(body)
 }
 
+/// Each button, and each option of a select menu.
 fn buttons(body: &Value) -> impl Iterator<Item = &Value> {
-    items(&body["components"]).iter().flat_map(|row| items(&row["components"]))
+    let components = items(&body["components"]).iter().flat_map(|row| items(&row["components"]));
+    components.flat_map(|it| {
+        if it["type"] == 3 { items(&it["options"]) } else { std::slice::from_ref(it) }
+    })
+}
+
+/// What a press of a button or an option sends back.
+fn data(button: &Value) -> &Value {
+    button.get("value").unwrap_or(&button["custom_id"])
 }
 
 fn check(Call { kind, text, body, .. }: &Call) -> Result<(), &'static str> {
@@ -217,8 +300,7 @@ fn check(Call { kind, text, body, .. }: &Call) -> Result<(), &'static str> {
         is_lower && sized(&it["name"], 32) && sized(&it["description"], 100)
     };
     let (message, rows) = (message(body), items(&body["components"]));
-    let ids: std::collections::HashSet<_> =
-        buttons(body).map(|it| it["custom_id"].as_str()).collect();
+    let ids: std::collections::HashSet<_> = buttons(body).map(|it| data(it).as_str()).collect();
     let rules = [
         (
             matches!(kind, CallKind::Send | CallKind::Edit) && text.trim().is_empty(),
@@ -232,9 +314,13 @@ fn check(Call { kind, text, body, .. }: &Call) -> Result<(), &'static str> {
             "too many buttons",
         ),
         (
-            buttons(body).any(|it| !sized(&it["custom_id"], 100) || !sized(&it["label"], 80)),
+            buttons(body).any(|it| {
+                !sized(data(it), 100)
+                    || !sized(&it["label"], if it["value"].is_null() { 80 } else { 100 })
+            }),
             "a bad button",
         ),
+        (buttons(body).count() > 25, "too many options"),
         (ids.len() < buttons(body).count(), "two buttons share an id"),
         (items(&message["choices"]).len() > 25, "too many choices"),
         (
