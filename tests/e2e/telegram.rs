@@ -3,6 +3,7 @@
 mod destinations;
 mod polling;
 mod refusals;
+mod rich;
 mod webhooks;
 
 use crate::harness::*;

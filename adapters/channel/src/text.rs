@@ -10,6 +10,7 @@ mod markdown;
 mod math;
 mod nesting;
 mod prose;
+mod sections;
 mod split;
 mod table;
 #[cfg(test)]
@@ -17,5 +18,7 @@ mod tests;
 
 pub use fences::{fence_units, fenced, unfenced};
 pub use markdown::styled;
+pub use math::replace_formulas;
 pub use nesting::with_code;
+pub use sections::{Alignment, Section, TableCells, sections};
 pub use split::{Limit, split, tail, units};

@@ -1,34 +1,21 @@
 //! The [`Channel`] of a Telegram bot.
 
-use std::{borrow::Cow, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
-use serde::{Deserialize, de::IgnoredAny};
+use serde::de::IgnoredAny;
 use teloxide_core::{
-    payloads::{DeleteMessage, EditMessageText, SendChatAction, SendMessage, SetMessageReaction},
-    types::{
-        self, ChatAction, ChatId, LinkPreviewOptions, ReactionType, ReplyParameters, ThreadId,
-        UserId,
-    },
+    payloads::{DeleteMessage, SendChatAction, SetMessageReaction},
+    types::{ChatAction, ReactionType, UserId},
 };
 use thinkd_channel::{
     Account, Address, Attachment, BotHealth, Capabilities, Channel, Content, Host, MessageId,
-    MessagePart, Origin, Outbound, PreviewContent, Reaction, SendError, Webhook, WebhookStatus,
-    net,
+    MessagePart, Origin, Outbound, PreviewContent, Reaction, SendError, Webhook, WebhookStatus, net,
 };
 
 use crate::{
-    admins::Admins, api::Api, config::UpdateMode, error::ApiError, payloads::SendMessageDraft,
-    receive::UpdateReceiver, render,
-};
-
-/// Telegram would fetch any URL that a model writes, and a URL can carry private data.
-const NO_LINK_PREVIEW: LinkPreviewOptions = LinkPreviewOptions {
-    is_disabled: true,
-    url: None,
-    prefer_small_media: false,
-    prefer_large_media: false,
-    show_above_text: false,
+    admins::Admins, api::Api, blocks, config::Config, error::ApiError, receive::UpdateReceiver, render,
+    write::{self, chat, message_id, thread},
 };
 
 /// One Telegram bot.
@@ -36,6 +23,7 @@ pub(crate) struct Telegram {
     api: Api,
     receiver: UpdateReceiver,
     admins: Admins,
+    rich_messages: bool,
 }
 
 #[async_trait]
@@ -64,7 +52,10 @@ impl Channel for Telegram {
     }
 
     fn render(&self, content: &Content) -> Vec<MessagePart> {
-        render::parts(content)
+        match content {
+            Content::Markdown(source) if self.rich_messages => blocks::parts(source),
+            _ => render::parts(content),
+        }
     }
 
     fn render_preview(&self, preview: &PreviewContent) -> MessagePart {
@@ -72,13 +63,7 @@ impl Channel for Telegram {
     }
 
     async fn send(&self, to: &Address, message: &Outbound) -> Result<MessageId, SendError> {
-        let mut sent = self.send_part(to, message, &message.part).await;
-        if sent == Err(ApiError::TooLong) {
-            for half in render::halves(&message.part) {
-                sent = Ok(self.send_part(to, message, &half).await?);
-            }
-        }
-        Ok(sent?)
+        Ok(write::send(&self.api, to, message).await?)
     }
 
     async fn edit(
@@ -87,16 +72,8 @@ impl Channel for Telegram {
         id: &MessageId,
         message: &Outbound,
     ) -> Result<(), SendError> {
-        let (chat, id) = (chat(to)?, message_id(id).ok_or(SendError::Gone)?);
-        let edited = formatted_or_plain(&message.part, |part| {
-            let mut edit = EditMessageText::new(chat, id, &part.text);
-            edit.entities = render::entities(part);
-            edit.link_preview_options = Some(NO_LINK_PREVIEW);
-            edit.reply_markup = render::keyboard(&message.buttons);
-            self.api.call::<IgnoredAny>(edit)
-        });
-        match edited.await {
-            Ok(_) | Err(ApiError::NotModified) => Ok(()),
+        match write::edit(&self.api, to, id, message).await {
+            Ok(()) | Err(ApiError::NotModified) => Ok(()),
             Err(ApiError::TooLong) => Err(SendError::Gone),
             Err(error) => Err(error.into()),
         }
@@ -109,18 +86,7 @@ impl Channel for Telegram {
     }
 
     async fn draft(&self, to: &Address, draft: u64, part: &MessagePart) -> Result<(), SendError> {
-        let chat_id = chat(to)?.0;
-        let drawn = formatted_or_plain(part, |part| {
-            self.api.call_quickly::<IgnoredAny>(SendMessageDraft {
-                chat_id,
-                message_thread_id: thread(to),
-                draft_id: draft.cast_signed(),
-                text: part.text.clone(),
-                entities: render::entities(part),
-                can_stop: true,
-            })
-        });
-        drawn.await.map(drop).map_err(|error| match error {
+        write::draft(&self.api, to, draft, part).await.map_err(|error| match error {
             ApiError::InvalidToken => SendError::Unsupported,
             error => error.into(),
         })
@@ -168,68 +134,9 @@ impl Channel for Telegram {
 }
 
 impl Telegram {
-    pub(crate) fn new(account: Account, api: Api, update_mode: UpdateMode) -> Self {
-        let receiver = UpdateReceiver::new(account, api.clone(), update_mode);
-        Self { api, receiver, admins: Admins::default() }
+    pub(crate) fn new(account: Account, config: &Config) -> Result<Self, String> {
+        let api = Api::new(config)?;
+        let receiver = UpdateReceiver::new(account, api.clone(), config.update_mode()?);
+        Ok(Self { api, receiver, admins: Admins::default(), rich_messages: config.rich_messages })
     }
-
-    /// In a group, a message is a reply, so that people see whom it answers.
-    async fn send_part(
-        &self,
-        to: &Address,
-        message: &Outbound,
-        part: &MessagePart,
-    ) -> Result<MessageId, ApiError> {
-        #[derive(Deserialize)]
-        struct Sent {
-            message_id: i64,
-        }
-        let chat = chat(to)?;
-        let answers = message.answers.as_ref().filter(|_| chat.0 < 0).and_then(message_id);
-        let sent = formatted_or_plain(part, |part| {
-            let mut send = SendMessage::new(chat, &part.text);
-            send.message_thread_id = thread(to);
-            send.entities = render::entities(part);
-            send.link_preview_options = Some(NO_LINK_PREVIEW);
-            send.reply_parameters =
-                answers.map(|id| ReplyParameters::new(id).allow_sending_without_reply());
-            send.reply_markup = render::keyboard(&message.buttons).map(Into::into);
-            self.api.call_patiently::<Sent>(send)
-        });
-        Ok(MessageId(sent.await?.message_id.to_string()))
-    }
-}
-
-/// Repeats `call` with less formatting for as long as Telegram refuses the formatting.
-async fn formatted_or_plain<T, F>(
-    part: &MessagePart,
-    call: impl Fn(&MessagePart) -> F,
-) -> Result<T, ApiError>
-where
-    F: Future<Output = Result<T, ApiError>>,
-{
-    let mut part = Cow::Borrowed(part);
-    loop {
-        match call(&part).await {
-            Err(ApiError::Formatting(description)) if !part.spans.is_empty() => {
-                part = Cow::Owned(render::simplified(&part, &description));
-            }
-            done => return done,
-        }
-    }
-}
-
-fn chat(to: &Address) -> Result<ChatId, SendError> {
-    let id = to.chat.parse().map(ChatId);
-    id.map_err(|_| SendError::Unreachable("a Telegram chat id is a number".to_owned()))
-}
-
-/// A forum's General topic has the id 1, which Telegram rejects in requests.
-fn thread(to: &Address) -> Option<ThreadId> {
-    let id = to.topic.as_ref()?.parse().ok()?;
-    (id != 1 || !to.chat.starts_with('-')).then_some(ThreadId(types::MessageId(id)))
-}
-
-fn message_id(id: &MessageId) -> Option<types::MessageId> {
-    id.0.parse().ok().map(types::MessageId)
 }

@@ -21,6 +21,9 @@ pub struct Config {
     #[schemars(with = "Option<String>")]
     #[serde(skip_serializing)]
     pub proxy: Option<Proxy>,
+    /// Whether answers with tables or formulas are sent as rich messages. Some clients show those
+    /// blank.
+    pub rich_messages: bool,
     /// How long one poll waits for messages, from 1 to 50; 30 if unset. A poll that takes five
     /// seconds longer counts as dead and is made again.
     pub poll_timeout_seconds: Option<u32>,

@@ -29,6 +29,15 @@ pub(crate) enum ApiError {
 }
 
 impl ApiError {
+    /// Whether the same message may be accepted in a plainer form. An old server answers a method
+    /// that it lacks as it answers a bad token.
+    pub(crate) fn may_be_about_content(&self) -> bool {
+        matches!(
+            self,
+            Self::InvalidToken | Self::Formatting(_) | Self::TooLong | Self::Other(SendError::Rejected(_) | SendError::Unsupported)
+        )
+    }
+
     /// The least delay before the call is repeated; `None` if repeating it cannot help.
     pub(crate) fn retry_after(&self) -> Option<Duration> {
         match self {

@@ -2,6 +2,7 @@
 
 mod admins;
 mod api;
+mod blocks;
 mod bot_user;
 mod channel;
 mod config;
@@ -13,6 +14,7 @@ mod receive;
 mod render;
 mod update;
 mod webhook;
+mod write;
 
 use std::sync::Arc;
 
@@ -34,7 +36,7 @@ pub const PLATFORM: Platform = Platform {
 
 /// Validates `config` and creates the bot's channel, without using the network.
 pub fn open(account: Account, config: Config) -> Result<Arc<dyn Channel>, String> {
-    Ok(Arc::new(Telegram::new(account, Api::new(&config)?, config.update_mode()?)))
+    Ok(Arc::new(Telegram::new(account, &config)?))
 }
 
 /// Asks Telegram who the bot is and what would keep messages from it. Changes nothing.

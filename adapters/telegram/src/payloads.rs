@@ -6,6 +6,7 @@ use teloxide_core::{
     requests::Payload,
     types::{MessageEntity, ThreadId},
 };
+use thinkd_channel::MessagePart;
 
 /// The kinds of update that the adapter reads. Telegram remembers the last list, so it is always sent.
 const ALLOWED_UPDATES: [&str; 4] =
@@ -69,4 +70,30 @@ pub(crate) struct SendMessageDraft {
 impl Payload for SendMessageDraft {
     type Output = Value;
     const NAME: &'static str = "sendMessageDraft";
+}
+
+/// The fields of a teloxide payload, with the rich form of `part` in place of its text. Returns
+/// `None` if `part` has no such form.
+pub(crate) fn with_rich_message<P: Serialize>(payload: impl FnOnce() -> P, part: &MessagePart) -> Option<Value> {
+    let rich = part.rich.as_ref()?.parse().ok()?;
+    let mut fields = serde_json::to_value(payload()).ok()?;
+    fields.as_object_mut()?.retain(|key, _| !matches!(&**key, "text" | "entities" | "link_preview_options"));
+    fields["rich_message"] = rich;
+    Some(fields)
+}
+
+#[derive(Serialize)]
+pub(crate) struct SendRichMessage(pub(crate) Value);
+
+impl Payload for SendRichMessage {
+    type Output = Value;
+    const NAME: &'static str = "sendRichMessage";
+}
+
+#[derive(Serialize)]
+pub(crate) struct EditRichMessage(pub(crate) Value);
+
+impl Payload for EditRichMessage {
+    type Output = Value;
+    const NAME: &'static str = "editMessageText";
 }

@@ -21,6 +21,20 @@ struct Formula<'a> {
 }
 
 pub(super) fn without_latex(source: &str) -> Cow<'_, str> {
+    replace(source, |formula, in_table| match in_table {
+        true => formula.markdown().replace('|', r"\|"),
+        false => formula.markdown(),
+    })
+}
+
+/// Replaces each formula by what `replacement` returns for its LaTeX and for whether it is a display
+/// formula.
+pub fn replace_formulas(source: &str, mut replacement: impl FnMut(&str, bool) -> String) -> Cow<'_, str> {
+    replace(source, |formula, _| replacement(&formula.lines().join("\n"), formula.is_display()))
+}
+
+/// `replacement` also gets whether the formula is in a table.
+fn replace(source: &str, mut replacement: impl FnMut(&Formula<'_>, bool) -> String) -> Cow<'_, str> {
     if !["$", r"\(", r"\["].iter().any(|opener| source.contains(opener)) {
         return source.into();
     }
@@ -42,9 +56,7 @@ pub(super) fn without_latex(source: &str) -> Cow<'_, str> {
         let formula = Formula { before: &source[..start], opener, body, after: &source[end..] };
         if formula.is_math() {
             written.push_str(&source[read..start]);
-            let markdown = formula.markdown();
-            let in_table = layout.is_in_table(start);
-            written.push_str(&if in_table { markdown.replace('|', r"\|") } else { markdown });
+            written.push_str(&replacement(&formula, layout.is_in_table(start)));
             read = end;
         }
     }
@@ -98,21 +110,34 @@ impl Formula<'_> {
         ends_well && !body.contains('\n') && (is_command || !touches)
     }
 
-    fn markdown(&self) -> String {
+    fn is_display(&self) -> bool {
+        matches!(self.opener, "$$" | r"\[")
+    }
+
+    /// The spaces and quotation marks before it, if it starts a line.
+    fn indent(&self) -> Option<&str> {
         let text_end = self.before.trim_end_matches([' ', '\t', '>']).len();
-        let starts_line = text_end == 0 || self.before[..text_end].ends_with('\n');
-        let indent = if starts_line { &self.before[text_end..] } else { "" };
+        (text_end == 0 || self.before[..text_end].ends_with('\n')).then(|| &self.before[text_end..])
+    }
+
+    fn lines(&self) -> Vec<&str> {
+        let indent = self.indent().unwrap_or_default().trim_end();
         let lines = self.body.lines().enumerate().map(|(number, line)| match number {
             0 => line.trim(),
-            _ => line.strip_prefix(indent.trim_end()).unwrap_or(line).trim(),
+            _ => line.strip_prefix(indent).unwrap_or(line).trim(),
         });
-        let lines: Vec<_> = lines.filter(|line| !line.is_empty()).collect();
+        lines.filter(|line| !line.is_empty()).collect()
+    }
+
+    fn markdown(&self) -> String {
+        let (starts_line, indent) = (self.indent().is_some(), self.indent().unwrap_or_default());
+        let lines = self.lines();
         let ends_line =
             self.after.trim_start_matches([' ', '\r']).chars().next().is_none_or(|c| c == '\n');
         let latex = lines.join(" ");
         match unicode::convert(&latex).filter(|text| !text.is_empty()) {
             Some(text) => escaped(&text, starts_line),
-            None if starts_line && ends_line && matches!(self.opener, "$$" | r"\[") => {
+            None if starts_line && ends_line && self.is_display() => {
                 let lines = ["```"].into_iter().chain(lines).chain(["```"]);
                 lines.collect::<Vec<_>>().join(&format!("\n{indent}"))
             }

@@ -74,7 +74,7 @@ fn save_for_validation(call: &Call) {
 impl Bot {
     fn read(&self, method: String, body: Value) -> Call {
         let kind = match method.as_str() {
-            "sendmessage" => CallKind::Send,
+            "sendmessage" | "sendrichmessage" => CallKind::Send,
             "editmessagetext" => CallKind::Edit,
             "deletemessage" => CallKind::Delete,
             "sendmessagedraft" => CallKind::Draft,
@@ -93,7 +93,10 @@ impl Bot {
                 }
             });
         }
-        let text = body["text"].as_str().unwrap_or_default().to_owned();
+        let text = match body.get("rich_message") {
+            Some(rich) => rich.to_string(),
+            None => body["text"].as_str().unwrap_or_default().to_owned(),
+        };
         Call { kind, method, chat, text, body, at: Instant::now() }
     }
 
@@ -106,7 +109,7 @@ impl Bot {
             |url: Option<&str>| self.inbox.change(|it| it.webhook = url.map(Into::into));
         match call.method.as_str() {
             "getupdates" => return self.poll(&call.body).await,
-            "sendmessage" | "editmessagetext" | "deletemessage" => {
+            "sendmessage" | "sendrichmessage" | "editmessagetext" | "deletemessage" => {
                 return self.state.change(|state| self.write(state, call));
             }
             "getme" => {

@@ -19,13 +19,18 @@ pub(super) fn check(Call { kind, method, text, body, .. }: &Call) -> Result<(), 
         sized(name, 32) && name.as_str().is_some_and(|name| name.chars().all(matches))
     };
     let mut buttons = items(&body["reply_markup"]["inline_keyboard"]).iter().flat_map(items);
+    let max_chars = match kind {
+        CallKind::Respond => 200,
+        _ if body.get("rich_message").is_some() => 32_768,
+        _ => 4096,
+    };
     let rules = [
         (
             matches!(kind, CallKind::Send | CallKind::Edit) && text.trim().is_empty(),
             "message text is empty",
         ),
         (
-            text.chars().count() > if *kind == CallKind::Respond { 200 } else { 4096 },
+            text.chars().count() > max_chars,
             "message is too long",
         ),
         (in_group && body["message_thread_id"] == 1, "message thread not found"),
