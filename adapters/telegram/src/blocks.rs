@@ -97,31 +97,43 @@ impl Builder {
                 Alignment::Left | Alignment::None => "left",
             };
             // The first word keeps a cell such as `> 5` from being read as a quotation.
-            let MessagePart { text, spans, .. } = styled(&format!("x {}", markdown.replace(r"\|", "|")));
+            let MessagePart { text, spans, .. } =
+                styled(&format!("x {}", markdown.replace(r"\|", "|")));
             // A cell without text would be invisible.
-            let text = if text.len() > 2 { self.inline(&text, 2..text.len(), &spans) } else { " ".into() };
+            let text =
+                if text.len() > 2 { self.inline(&text, 2..text.len(), &spans) } else { " ".into() };
             json!({"text": text, "align": align, "valign": "top", "is_header": is_header})
         };
         let rows = table.rows.iter().enumerate().map(|(number, row)| {
             let cells = row.iter().zip(&table.alignments);
-            cells.map(|(markdown, alignment)| cell(number == 0, markdown, alignment)).collect::<Value>()
+            cells
+                .map(|(markdown, alignment)| cell(number == 0, markdown, alignment))
+                .collect::<Value>()
         });
         json!({"type": "table", "cells": rows.collect::<Value>(), "is_bordered": true})
     }
 
     fn inline(&self, text: &str, range: Range<usize>, spans: &[Span]) -> Value {
-        let values = self.nodes(text, range, spans, false).into_iter().filter_map(|node| match node {
-            Node::Inline(value) | Node::Block(value) => Some(value),
-            Node::ParagraphEnd => None,
-        });
+        let values =
+            self.nodes(text, range, spans, false).into_iter().filter_map(|node| match node {
+                Node::Inline(value) | Node::Block(value) => Some(value),
+                Node::ParagraphEnd => None,
+            });
         values.collect()
     }
 
     /// The `range` of `text`, with the nested `spans` inside it.
-    fn nodes(&self, text: &str, range: Range<usize>, mut spans: &[Span], has_blocks: bool) -> Vec<Node> {
+    fn nodes(
+        &self,
+        text: &str,
+        range: Range<usize>,
+        mut spans: &[Span],
+        has_blocks: bool,
+    ) -> Vec<Node> {
         let (mut nodes, mut read) = (Vec::new(), range.start);
         while let [Span { range: bytes, style }, rest @ ..] = spans {
-            let (inner, later) = rest.split_at(rest.partition_point(|it| it.range.start < bytes.end));
+            let (inner, later) =
+                rest.split_at(rest.partition_point(|it| it.range.start < bytes.end));
             self.push_text(&mut nodes, text.get(read..bytes.start).unwrap_or_default(), has_blocks);
             let content = || self.inline(text, bytes.clone(), inner);
             let inline = |kind: &str| Node::Inline(json!({"type": kind, "text": content()}));
@@ -129,7 +141,9 @@ impl Builder {
                 Style::Bold => inline("bold"),
                 Style::Italic => inline("italic"),
                 Style::Strike => inline("strikethrough"),
-                Style::Link(url) => Node::Inline(json!({"type": "url", "text": content(), "url": Url::parse(url).ok()})),
+                Style::Link(url) => Node::Inline(
+                    json!({"type": "url", "text": content(), "url": Url::parse(url).ok()}),
+                ),
                 Style::Block(language) if has_blocks => {
                     let mut block = json!({"type": "pre", "text": content()});
                     language.iter().for_each(|name| block["language"] = name.as_str().into());
@@ -149,7 +163,9 @@ impl Builder {
     }
 
     fn push_text(&self, nodes: &mut Vec<Node>, text: &str, has_blocks: bool) {
-        let formula = |c: char| self.formulas.get(u32::from(c).checked_sub(PLACEHOLDERS.start.into())? as usize);
+        let formula = |c: char| {
+            self.formulas.get(u32::from(c).checked_sub(PLACEHOLDERS.start.into())? as usize)
+        };
         let paragraphs = if has_blocks { text.split("\n\n").collect() } else { vec![text] };
         for (number, paragraph) in paragraphs.into_iter().enumerate() {
             nodes.extend((number > 0).then_some(Node::ParagraphEnd));
@@ -158,7 +174,9 @@ impl Builder {
                 nodes.extend((!words.is_empty()).then(|| Node::Inline(words.into())));
                 if let Some((latex, is_display)) = run.chars().next_back().and_then(formula) {
                     let node = if *is_display && has_blocks { Node::Block } else { Node::Inline };
-                    nodes.push(node(json!({"type": "mathematical_expression", "expression": latex})));
+                    nodes.push(node(
+                        json!({"type": "mathematical_expression", "expression": latex}),
+                    ));
                 }
             }
         }

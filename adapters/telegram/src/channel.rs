@@ -10,11 +10,18 @@ use teloxide_core::{
 };
 use thinkd_channel::{
     Account, Address, Attachment, BotHealth, Capabilities, Channel, Content, Host, MessageId,
-    MessagePart, Origin, Outbound, PreviewContent, Reaction, SendError, Webhook, WebhookStatus, net,
+    MessagePart, Origin, Outbound, PreviewContent, Reaction, SendError, Webhook, WebhookStatus,
+    net,
 };
 
 use crate::{
-    admins::Admins, api::Api, blocks, config::Config, error::ApiError, receive::UpdateReceiver, render,
+    admins::Admins,
+    api::Api,
+    blocks,
+    config::Config,
+    error::ApiError,
+    receive::UpdateReceiver,
+    render,
     write::{self, chat, message_id, thread},
 };
 

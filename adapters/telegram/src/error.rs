@@ -34,7 +34,10 @@ impl ApiError {
     pub(crate) fn may_be_about_content(&self) -> bool {
         matches!(
             self,
-            Self::InvalidToken | Self::Formatting(_) | Self::TooLong | Self::Other(SendError::Rejected(_) | SendError::Unsupported)
+            Self::InvalidToken
+                | Self::Formatting(_)
+                | Self::TooLong
+                | Self::Other(SendError::Rejected(_) | SendError::Unsupported)
         )
     }
 

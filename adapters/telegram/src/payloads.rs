@@ -74,10 +74,15 @@ impl Payload for SendMessageDraft {
 
 /// The fields of a teloxide payload, with the rich form of `part` in place of its text. Returns
 /// `None` if `part` has no such form.
-pub(crate) fn with_rich_message<P: Serialize>(payload: impl FnOnce() -> P, part: &MessagePart) -> Option<Value> {
+pub(crate) fn with_rich_message<P: Serialize>(
+    payload: impl FnOnce() -> P,
+    part: &MessagePart,
+) -> Option<Value> {
     let rich = part.rich.as_ref()?.parse().ok()?;
     let mut fields = serde_json::to_value(payload()).ok()?;
-    fields.as_object_mut()?.retain(|key, _| !matches!(&**key, "text" | "entities" | "link_preview_options"));
+    fields
+        .as_object_mut()?
+        .retain(|key, _| !matches!(&**key, "text" | "entities" | "link_preview_options"));
     fields["rich_message"] = rich;
     Some(fields)
 }

@@ -31,7 +31,11 @@ struct Sent {
 }
 
 /// In a group, a message is a reply, so that people see whom it answers.
-pub(crate) async fn send(api: &Api, to: &Address, message: &Outbound) -> Result<MessageId, ApiError> {
+pub(crate) async fn send(
+    api: &Api,
+    to: &Address,
+    message: &Outbound,
+) -> Result<MessageId, ApiError> {
     let chat = chat(to)?;
     let answers = message.answers.as_ref().filter(|_| chat.0 < 0).and_then(message_id);
     let payload = |part: &MessagePart| {
@@ -39,11 +43,13 @@ pub(crate) async fn send(api: &Api, to: &Address, message: &Outbound) -> Result<
         send.message_thread_id = thread(to);
         send.entities = render::entities(part);
         send.link_preview_options = Some(NO_LINK_PREVIEW);
-        send.reply_parameters = answers.map(|id| ReplyParameters::new(id).allow_sending_without_reply());
+        send.reply_parameters =
+            answers.map(|id| ReplyParameters::new(id).allow_sending_without_reply());
         send.reply_markup = render::keyboard(&message.buttons).map(Into::into);
         send
     };
-    let (part, call) = (&message.part, |part: &MessagePart| api.call_patiently::<Sent>(payload(part)));
+    let (part, call) =
+        (&message.part, |part: &MessagePart| api.call_patiently::<Sent>(payload(part)));
     let mut sent = match with_rich_message(|| payload(part), part) {
         Some(rich) => match api.call_patiently(SendRichMessage(rich)).await {
             Err(error) if error.may_be_about_content() => formatted_or_plain(part, call).await,
@@ -59,7 +65,12 @@ pub(crate) async fn send(api: &Api, to: &Address, message: &Outbound) -> Result<
     Ok(MessageId(sent?.message_id.to_string()))
 }
 
-pub(crate) async fn edit(api: &Api, to: &Address, id: &MessageId, message: &Outbound) -> Result<(), ApiError> {
+pub(crate) async fn edit(
+    api: &Api,
+    to: &Address,
+    id: &MessageId,
+    message: &Outbound,
+) -> Result<(), ApiError> {
     let (chat, id) = (chat(to)?, message_id(id).ok_or(SendError::Gone)?);
     let payload = |part: &MessagePart| {
         let mut edit = EditMessageText::new(chat, id, &part.text);
@@ -77,7 +88,12 @@ pub(crate) async fn edit(api: &Api, to: &Address, id: &MessageId, message: &Outb
     formatted_or_plain(&message.part, |part| api.call::<IgnoredAny>(payload(part))).await.map(drop)
 }
 
-pub(crate) async fn draft(api: &Api, to: &Address, draft: u64, part: &MessagePart) -> Result<(), ApiError> {
+pub(crate) async fn draft(
+    api: &Api,
+    to: &Address,
+    draft: u64,
+    part: &MessagePart,
+) -> Result<(), ApiError> {
     let chat_id = chat(to)?.0;
     let call = |part: &MessagePart| {
         api.call_quickly::<IgnoredAny>(SendMessageDraft {

@@ -100,10 +100,12 @@ fn a_message_that_can_never_arrive_holds_up_no_other() {
         refusal(403, "Forbidden: bot is not a member of the supergroup chat"),
         refusal(403, "Forbidden: bot can't initiate conversation with a user"),
     ] {
-        fixture.telegram.fail_next(CallKind::Send, failure.clone());
+        fixture.telegram.fail_next(CallKind::Send, failure);
         chat.say("/t low");
-        assert_eq!(chat.ask("/t high"), "Thinking level set to high.", "{failure:?}");
+        chat.say("/t high");
+        chat.expect("Thinking level set to high.");
     }
+    assert_lacks(chat.texts().concat(), "set to low");
 }
 
 #[test]

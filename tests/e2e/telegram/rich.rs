@@ -23,7 +23,10 @@ fn tables_and_formulas_are_sent_as_blocks() {
     let cell = |text, align, is_header| json!({"text": text, "align": align, "valign": "top", "is_header": is_header});
     let cells = json!([
         [cell(json!(["Tea"]), "left", true), cell(json!(["Heat"]), "right", true)],
-        [cell(json!([{"type": "bold", "text": ["Green"]}]), "left", false), cell(json!(["> 70"]), "right", false)],
+        [
+            cell(json!([{"type": "bold", "text": ["Green"]}]), "left", false),
+            cell(json!(["> 70"]), "right", false)
+        ],
         [cell(json!([formula("|x|^2")]), "left", false), cell(json!(" "), "right", false)],
     ]);
     let italic = json!({"type": "italic", "text": [formula("a^2")]});
@@ -36,7 +39,10 @@ fn tables_and_formulas_are_sent_as_blocks() {
         {"type": "blockquote", "blocks": [{"type": "paragraph", "text": ["See ", link, "."]}]},
         {"type": "pre", "text": ["let $a$;\n\nb"], "language": "rust"},
     ]);
-    assert_eq!(chat.next().body["rich_message"], json!({"blocks": blocks, "skip_entity_detection": true}));
+    assert_eq!(
+        chat.next().body["rich_message"],
+        json!({"blocks": blocks, "skip_entity_detection": true})
+    );
 }
 
 #[test]

@@ -29,12 +29,18 @@ pub(super) fn without_latex(source: &str) -> Cow<'_, str> {
 
 /// Replaces each formula by what `replacement` returns for its LaTeX and for whether it is a display
 /// formula.
-pub fn replace_formulas(source: &str, mut replacement: impl FnMut(&str, bool) -> String) -> Cow<'_, str> {
+pub fn replace_formulas(
+    source: &str,
+    mut replacement: impl FnMut(&str, bool) -> String,
+) -> Cow<'_, str> {
     replace(source, |formula, _| replacement(&formula.lines().join("\n"), formula.is_display()))
 }
 
 /// `replacement` also gets whether the formula is in a table.
-fn replace(source: &str, mut replacement: impl FnMut(&Formula<'_>, bool) -> String) -> Cow<'_, str> {
+fn replace(
+    source: &str,
+    mut replacement: impl FnMut(&Formula<'_>, bool) -> String,
+) -> Cow<'_, str> {
     if !["$", r"\(", r"\["].iter().any(|opener| source.contains(opener)) {
         return source.into();
     }

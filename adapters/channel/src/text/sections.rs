@@ -45,9 +45,11 @@ pub fn sections(source: &str) -> Vec<Section<'_>> {
     }
     for Section { bytes, table } in &mut sections {
         // The parser drops the cells that a row has too many, and link definitions.
-        let words = |text: &str| text.chars().filter(|c| !"|-:".contains(*c) && !c.is_whitespace()).count();
+        let words =
+            |text: &str| text.chars().filter(|c| !"|-:".contains(*c) && !c.is_whitespace()).count();
         table.take_if(|table| {
-            table.rows.iter().flatten().map(|cell| words(cell)).sum::<usize>() != words(&source[bytes.clone()])
+            table.rows.iter().flatten().map(|cell| words(cell)).sum::<usize>()
+                != words(&source[bytes.clone()])
         });
     }
     sections

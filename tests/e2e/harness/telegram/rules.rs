@@ -29,10 +29,7 @@ pub(super) fn check(Call { kind, method, text, body, .. }: &Call) -> Result<(), 
             matches!(kind, CallKind::Send | CallKind::Edit) && text.trim().is_empty(),
             "message text is empty",
         ),
-        (
-            text.chars().count() > max_chars,
-            "message is too long",
-        ),
+        (text.chars().count() > max_chars, "message is too long"),
         (in_group && body["message_thread_id"] == 1, "message thread not found"),
         (*kind == CallKind::Draft && in_group, "TEXTDRAFT_PEER_INVALID"),
         (
