@@ -280,6 +280,13 @@ context_overflow = This is more than fits in the context of { $model } ({ $cause
 reasoning_rejected = The provider { $provider } rejected the earlier reasoning ({ $cause }).
 provider_failed = The provider { $provider } has a fault ({ $cause }).
 request_refused = The provider { $provider } refused the request ({ $cause }).
+workspace_needed = The key for { $provider } belongs to no single workspace; set anthropic-workspace-id in models.providers.{ $provider }.headers.
+history_withheld =
+    The provider { $provider } refuses { $count ->
+        [one] one earlier message or tool output in this chat, so the model no longer sees it.
+       *[other] { $count } earlier messages or tool outputs in this chat, so the model no longer sees them.
+    }
+level_rejected = { $model } rejected the thinking level { $asked }, so { $used } is used.
 model_needs_runtime = { $model } needs its command-line runtime and cannot be called directly.
 no_fallback_answered = { $first } No fallback answered either. { $cause }
 token_limit_before_answer = { $model } reached its token limit before it answered; try a lower thinking level.

@@ -1,17 +1,18 @@
 //! Separates reasoning in inline tags from the answer.
 
+mod markers;
+mod scan;
 #[cfg(test)]
 mod tests;
 
-use std::ops::Range;
-
-use crate::code::code_ranges;
-
-const NAMES: [&str; 4] = ["think", "thinking", "thought", "final"];
-/// The most bytes in a tag, with the spaces that models put in.
-const MAX_TAG: usize = 16;
-/// The most blocks with a stray backtick that are repaired. Each costs another pass over the text.
-const MAX_STRAY_BACKTICKS: usize = 8;
+use self::{
+    markers::{PHRASES, WRAPPERS},
+    scan::{Tag, TagKind, XML, tags_outside_code, without_partial_marker},
+};
+use crate::{
+    catalog::{Offer, ReasoningTags},
+    level::Level,
+};
 
 /// A model's text, split into the answer and the reasoning.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -23,26 +24,118 @@ pub struct Split {
     pub unpaired_closing_tag: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum TagKind {
-    Open,
-    Close,
-    OpenFinal,
-    CloseFinal,
+/// How much of a model's text there is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    /// More may follow, so whatever may turn out to be reasoning or a tag is held back.
+    Streaming,
+    /// The token limit or a tool call ended the text, possibly in the middle of reasoning.
+    Interrupted,
+    Complete,
 }
 
-struct Tag {
-    kind: TagKind,
-    bytes: Range<usize>,
-    in_code: bool,
+/// What to expect at the level `offer` of a model whose use of tags is `model`. With thinking off,
+/// the prompt opens no block.
+pub fn at_level(model: ReasoningTags, offer: &Offer) -> ReasoningTags {
+    not_always_if(model, offer.level == Level::Off && offer.caveat.is_none())
 }
 
-/// Splits `raw`. Until the text has `ended`, a trailing part that may become a tag is held back.
-pub fn split(raw: &str, ended: bool) -> Split {
-    let raw = if ended { raw } else { without_partial_tag(raw) };
-    let tags = tags_outside_code(raw, ended);
-    let Some(last) = tags.last() else { return Split { answer: raw.into(), ..Split::default() } };
+/// What to expect in the text, given whether the server sends the reasoning apart from it.
+pub fn given_separate_reasoning(model: ReasoningTags, is_separate: bool) -> ReasoningTags {
+    not_always_if(model, is_separate)
+}
 
+fn not_always_if(model: ReasoningTags, condition: bool) -> ReasoningTags {
+    if condition && model == ReasoningTags::Always { ReasoningTags::Maybe } else { model }
+}
+
+/// Splits the text of a model whose use of reasoning tags is `model`.
+pub fn split(raw: &str, model: ReasoningTags, progress: Progress) -> Split {
+    let ended = progress != Progress::Streaming;
+    let raw = if ended { raw } else { without_partial_marker(raw) };
+    let tags = effective_tags(raw, model, ended);
+    if tags.is_empty() {
+        return split_without_tags(raw, model, progress);
+    }
+    let (mut answer, mut thoughts) = sort_text(raw, &tags);
+    let is_one_opening_tag = matches!(tags[..], [Tag { kind: TagKind::Open, family: XML, .. }]);
+    if progress == Progress::Complete && is_one_opening_tag && answer.trim().is_empty() {
+        answer = std::mem::take(&mut thoughts).concat();
+    }
+    let thoughts = thoughts.iter().map(|text| text.trim()).filter(|text| !text.is_empty());
+    let first = tags.iter().find(|tag| !matches!(tag.kind, TagKind::End | TagKind::Framing));
+    Split {
+        answer: without_wrapper(answer.trim(), raw).into(),
+        reasoning: thoughts.collect::<Vec<_>>().join("\n\n"),
+        unpaired_closing_tag: first.is_some_and(|tag| tag.kind == TagKind::Close),
+    }
+}
+
+fn split_without_tags(raw: &str, model: ReasoningTags, progress: Progress) -> Split {
+    let parts = |reasoning: &str, answer: &str| Split {
+        answer: answer.into(),
+        reasoning: reasoning.trim().into(),
+        unpaired_closing_tag: false,
+    };
+    let start = raw.trim_start();
+    for (open, closers) in PHRASES.into_iter().filter(|_| model != ReasoningTags::Never) {
+        if let Some(rest) = start.strip_prefix(open) {
+            match closers.iter().find_map(|close| rest.split_once(close)) {
+                Some((reasoning, answer)) => return parts(reasoning, answer.trim()),
+                None if progress != Progress::Complete => return parts(rest, ""),
+                None => {}
+            }
+        } else if progress == Progress::Streaming && open.starts_with(start) {
+            return Split::default();
+        }
+    }
+    let is_still_reasoning = model == ReasoningTags::Always && progress != Progress::Complete;
+    if is_still_reasoning { parts(raw, "") } else { parts("", raw) }
+}
+
+/// The tags that count as markup. The others are text.
+fn effective_tags(raw: &str, model: ReasoningTags, ended: bool) -> Vec<Tag> {
+    use TagKind::{Close, CloseFinal, End, Framing, Open, OpenFinal};
+    let (mut tags, never) = (tags_outside_code(raw, ended), model == ReasoningTags::Never);
+    let final_tags =
+        |kind| tags.iter().filter(move |tag| tag.kind == kind).map(|tag| tag.bytes.end);
+    let (first_open, last_close) = (final_tags(OpenFinal).min(), final_tags(CloseFinal).max());
+    tags.retain(|tag| match tag.kind {
+        OpenFinal if last_close < Some(tag.bytes.end) => !(tag.in_sentence || never && ended),
+        CloseFinal if first_open.is_none_or(|end| end > tag.bytes.end) => {
+            !(tag.in_sentence || never)
+        }
+        _ => true,
+    });
+
+    let mut last_end = [0; XML + 1];
+    for tag in tags.iter().filter(|tag| tag.kind.ends_reasoning()) {
+        last_end[tag.family] = tag.bytes.end;
+    }
+    // Framing is removed only from a reply that is in its family's format.
+    let (mut open_family, mut in_use) = (None, [false; XML + 1]);
+    tags.retain(|tag| {
+        let is_text_if_unpaired =
+            tag.in_sentence || never && (tag.family == XML || !in_use[tag.family]);
+        let counts = match (open_family, tag.kind) {
+            (Some(family), _) => family == tag.family,
+            (None, Open) => !ended || last_end[tag.family] > tag.bytes.end || !is_text_if_unpaired,
+            (None, Close) => !is_text_if_unpaired,
+            (None, _) => true,
+        };
+        if counts && (tag.kind == Open || tag.kind.ends_reasoning()) {
+            open_family = (tag.kind == Open).then_some(tag.family);
+        }
+        let starts_reply = !never && raw[..tag.bytes.start].trim_end().is_empty();
+        in_use[tag.family] |= counts && (matches!(tag.kind, Open | Close) || starts_reply);
+        counts
+    });
+    tags.retain(|tag| !matches!(tag.kind, End | Framing) || in_use[tag.family]);
+    tags
+}
+
+/// Sorts the text between `tags` into the answer and the pieces of reasoning.
+fn sort_text<'a>(raw: &'a str, tags: &[Tag]) -> (String, Vec<&'a str>) {
     let last_final = tags.iter().rfind(|tag| tag.kind == TagKind::OpenFinal);
     let last_final = last_final.map_or(0, |tag| tag.bytes.start);
     let (mut thoughts, mut visible, mut finals) = (Vec::new(), Vec::new(), Vec::new());
@@ -58,8 +151,7 @@ pub fn split(raw: &str, ended: bool) -> Split {
         from = tag.bytes.end;
         match tag.kind {
             TagKind::Open => thinking = true,
-            TagKind::Close if thinking => thinking = false,
-            TagKind::Close => {
+            TagKind::Close if !thinking => {
                 thoughts.append(&mut visible);
                 // Reasoning may speak of the final tag before the real answer comes.
                 if from <= last_final || (in_final && !raw[from..].trim_start().is_empty()) {
@@ -67,88 +159,19 @@ pub fn split(raw: &str, ended: bool) -> Split {
                     in_final = false;
                 }
             }
+            TagKind::Close | TagKind::End => thinking = false,
+            TagKind::Framing => {}
             TagKind::OpenFinal => (thinking, in_final) = (false, true),
             TagKind::CloseFinal => in_final = false,
         }
     }
-    let mut answer = if finals.is_empty() { visible } else { finals }.concat();
-    if ended && tags.len() == 1 && last.kind == TagKind::Open && answer.trim().is_empty() {
-        answer = std::mem::take(&mut thoughts).concat();
-    }
-    let thoughts = thoughts.iter().map(|text| text.trim()).filter(|text| !text.is_empty());
-    Split {
-        answer: answer.trim().into(),
-        reasoning: thoughts.collect::<Vec<_>>().join("\n\n"),
-        unpaired_closing_tag: tags[0].kind == TagKind::Close,
-    }
+    (if finals.is_empty() { visible } else { finals }.concat(), thoughts)
 }
 
-/// The tags that are not in code.
-fn tags_outside_code(raw: &str, ended: bool) -> Vec<Tag> {
-    let (mut real, mut from) = (Vec::new(), 0);
-    for round in 1.. {
-        let mut tags = tags(&raw[from..], ended);
-        let closer =
-            closing_tag_hidden_by_backtick(&tags).filter(|_| ended && round <= MAX_STRAY_BACKTICKS);
-        if let Some(closer) = closer {
-            tags.truncate(closer + 1);
-            tags[closer].in_code = false;
-        }
-        let moved = |tag: Tag| Tag { bytes: tag.bytes.start + from..tag.bytes.end + from, ..tag };
-        real.extend(tags.into_iter().filter(|tag| !tag.in_code).map(moved));
-        match closer.and(real.last()) {
-            Some(closer) => from = closer.bytes.end,
-            None => break,
-        }
-    }
-    real
-}
-
-fn tags(raw: &str, ended: bool) -> Vec<Tag> {
-    let found = raw.match_indices('<').filter_map(|(start, _)| {
-        let length = raw.as_bytes()[start..].iter().take(MAX_TAG).position(|byte| *byte == b'>')?;
-        let (closes, name) = parse_tag(&raw[start + 1..start + length]);
-        let name = NAMES.iter().find(|known| known.eq_ignore_ascii_case(name))?;
-        let kind = match (*name == "final", closes) {
-            (false, false) => TagKind::Open,
-            (false, true) => TagKind::Close,
-            (true, false) => TagKind::OpenFinal,
-            (true, true) => TagKind::CloseFinal,
-        };
-        // The backtick that would close this span may still be on its way.
-        let in_code = !ended && kind != TagKind::Open && raw[..start].ends_with(" `");
-        Some(Tag { kind, bytes: start..start + length + 1, in_code })
+fn without_wrapper<'a>(answer: &'a str, raw: &str) -> &'a str {
+    let inside = WRAPPERS.iter().find_map(|(layout, open, close)| {
+        let inside = answer.strip_prefix(open).filter(|_| raw.contains(layout))?;
+        Some(inside.strip_suffix(close).unwrap_or(inside).trim())
     });
-    let mut tags: Vec<_> = found.collect();
-    if !tags.is_empty() {
-        let code = code_ranges(raw);
-        for tag in &mut tags {
-            let after = code.partition_point(|range| range.end <= tag.bytes.start);
-            tag.in_code |= code.get(after).is_some_and(|range| range.start < tag.bytes.start);
-        }
-    }
-    tags
-}
-
-/// A stray backtick in reasoning makes its closing tag look like code. If no other tag ends the
-/// block, this returns the index of that tag, and the text after it must be parsed again.
-fn closing_tag_hidden_by_backtick(tags: &[Tag]) -> Option<usize> {
-    let ends = |tag: &Tag| !tag.in_code && matches!(tag.kind, TagKind::Close | TagKind::OpenFinal);
-    let after = tags.iter().rposition(ends).map_or(0, |end| end + 1);
-    let open =
-        (after..tags.len()).find(|at| !tags[*at].in_code && tags[*at].kind == TagKind::Open)?;
-    (open..tags.len()).find(|at| tags[*at].kind == TagKind::Close)
-}
-
-/// Returns whether the text between `<` and `>` is a closing tag, and the tag's name.
-fn parse_tag(text: &str) -> (bool, &str) {
-    let text = text.trim_matches(' ');
-    text.strip_prefix('/').map_or((false, text), |name| (true, name.trim_matches(' ')))
-}
-
-fn without_partial_tag(raw: &str) -> &str {
-    let tail = raw.floor_char_boundary(raw.len().saturating_sub(MAX_TAG));
-    let Some(start) = raw[tail..].rfind('<').map(|at| tail + at) else { return raw };
-    let begun = parse_tag(&raw[start + 1..]).1.to_ascii_lowercase();
-    if NAMES.iter().any(|name| name.starts_with(&begun)) { &raw[..start] } else { raw }
+    inside.unwrap_or(answer)
 }

@@ -1,7 +1,15 @@
 //! The tag filter invents and doubles nothing, and no prefix of a stream shows a block's content.
 #![no_main]
 
-use thinkd::tags::split;
+use thinkd::{
+    catalog::ReasoningTags,
+    tags::{self, Progress, Split},
+};
+
+fn split(raw: &str, ended: bool) -> Split {
+    let progress = if ended { Progress::Complete } else { Progress::Streaming };
+    tags::split(raw, ReasoningTags::Maybe, progress)
+}
 
 fn marks(text: &str) -> usize {
     text.matches('Ж').count()
@@ -15,7 +23,8 @@ fn check(raw: &str) {
         let kept = marks(&parts.answer) + marks(&parts.reasoning);
         let has_final = raw.to_ascii_lowercase().contains("final");
         assert!(kept == marks(raw) || (kept < marks(raw) && has_final));
-        assert!(raw.contains('<') || parts.answer == raw);
+        let has_marker = raw.contains(['<', '[', '◁']) || raw.contains("response:") || has_final;
+        assert!(!ended || has_marker || parts.answer == raw);
     }
 
     let whole = format!("<think>Ж{}Ж</think>answer", raw.replace('<', ""));

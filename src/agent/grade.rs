@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use super::model_call::ask;
 use crate::{
     catalog::Model,
-    conversation::{Question, Usage},
+    conversation::{Question, Usage, estimate_tokens},
     level::Level,
     provider::{ModelRequest, Providers},
 };
@@ -36,10 +36,16 @@ pub(super) async fn grade(
         (lowest.level == Level::Off && lowest.caveat.is_none()).then_some(MAX_GRADE_TOKENS);
     let request = ModelRequest { max_output_tokens, ..ModelRequest::standalone(grader, &system) };
     let excerpt = &question.text[..question.text.floor_char_boundary(MAX_EXCERPT_BYTES)];
-    let asked = ask(providers, request, format!("<message>\n{excerpt}\n</message>"));
+    let ceiling = levels.iter().copied().max_by_key(|level| level.rank());
+    let asked = ask(providers, request, ceiling, format!("<message>\n{excerpt}\n</message>"));
     match tokio::time::timeout(GRADE_TIMEOUT, asked).await {
         Ok(Ok((reply, usage))) => (pick(&reply, levels), usage),
-        _ => (None, Usage::default()),
+        Ok(Err(_)) => (None, Usage::default()),
+        // The provider bills a call that was given up, so budgets count an estimate.
+        Err(_) => {
+            let input = estimate_tokens(system.len() + excerpt.len());
+            (None, Usage { input, output: MAX_GRADE_TOKENS, ..Usage::default() })
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use async_trait::async_trait;
 
 use crate::{
+    catalog::{Model, ReasoningTags, Rejected},
     conversation::{Entry, Usage},
     provider::StreamDelta,
     text::Text,
@@ -14,6 +15,9 @@ pub trait TurnHost: Send + Sync {
     /// A model call begins. The host discards the deltas that [`TurnHost::on_delta`] received
     /// before.
     fn begin_call(&self);
+
+    /// Says how the model that is being called uses reasoning tags.
+    fn expect_reasoning_tags(&self, tags: ReasoningTags);
 
     /// Receives a fragment of the streaming reply.
     fn on_delta(&self, delta: StreamDelta<'_>);
@@ -37,6 +41,13 @@ pub trait TurnHost: Send + Sync {
     /// Stores that the history and the saved steps have lost their raw blocks.
     async fn drop_raw_blocks(&self) -> Result<(), Abandoned>;
 
+    /// Stores that no model is sent the entries with these [checksums](Entry::checksum) any more,
+    /// and that the history has lost its raw blocks.
+    async fn withhold(&self, checksums: &[u32]) -> Result<(), Abandoned>;
+
+    /// Stores for a day, and for every conversation, what `model` does not accept.
+    async fn remember_rejected(&self, model: &Model, rejected: Rejected);
+
     /// Asks an owner to allow `request`, and waits for the answer or for its expiry.
     async fn request_approval(
         &self,
@@ -49,6 +60,8 @@ pub trait TurnHost: Send + Sync {
 pub enum TurnEvent {
     /// The model said this before calling tools.
     Remark(String),
+    /// Something that the chat must be told.
+    Notice(Text),
     /// A tool starts.
     ToolStarted(ToolUse),
     /// A tool has ended.

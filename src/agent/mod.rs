@@ -12,8 +12,12 @@ mod plugin;
 mod policy;
 mod process;
 mod prompt;
+mod refused_history;
+mod rejections;
+mod retries;
 mod runtime;
 mod schema;
+mod summary;
 mod text;
 mod tool;
 mod tool_loop;
@@ -28,6 +32,7 @@ pub(crate) use instructions::HEARTBEAT_FILE;
 pub use memory::distribute_notes;
 pub use plugin::{Plugin, Scope};
 pub(crate) use policy::names_a_tool;
+pub use rejections::Rejections;
 pub use schema::tool_spec;
 pub use tool::{Label, Tool, ToolError, read_arguments};
 pub(crate) use tools::BUILT_IN;
@@ -104,14 +109,22 @@ impl AgentRunner {
         tool_loop::run(plugin::LoopContext { agent: self, host, depth: 0, subagents }, turn).await
     }
 
-    /// Writes a summary that can replace all of `history`.
+    /// Writes a summary that can replace all of `history`, at the lowest level that `model` accepts.
+    /// It fails if the model rejects every level up to `ceiling`.
     pub async fn summarise(
         &self,
         model: &Arc<Model>,
+        ceiling: Option<Level>,
         history: &History,
     ) -> Result<(String, Usage), TurnError> {
-        compaction::summarise(&self.providers, model, history.summary.as_deref(), &history.entries)
-            .await
+        summary::summarise(
+            &self.providers,
+            model,
+            ceiling,
+            history.summary.as_deref(),
+            &history.entries,
+        )
+        .await
     }
 
     /// Asks `grader` which of `levels` suits `question`, in one short call at its lowest level.

@@ -1,28 +1,19 @@
-//! Gets the next reply from a model. Retries transient errors, compacts a full context, drops
-//! rejected signatures, and finally tries the fallback models.
+//! Gets the next reply from a model. Retries transient errors, repairs a request that the provider
+//! refuses, and finally tries the fallback models.
 
-use std::time::Duration;
-
-use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
-use tokio::time::{Instant, sleep};
-
-use super::{Turn, TurnError, TurnHost, compaction, runtime::RuntimeProcess};
+use super::{
+    Rejections, Turn, TurnError, TurnHost, compaction, refused_history::Search, retries::Retries,
+    runtime::RuntimeProcess,
+};
 use crate::{
+    catalog::ReasoningTags,
     conversation::{Entry, Question, Reply, Usage},
+    level::Level,
     provider::{Completion, ModelRequest, ProviderError, Providers, StreamDelta, ToolSpec},
     settings::Fast,
-    tags,
+    tags::{self, Progress, Split},
     text::{self, Text},
 };
-
-/// The waits between attempts on one model. Jitter lengthens each by up to its own length.
-const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
-    .with_min_delay(Duration::from_millis(250))
-    .with_max_times(3)
-    .with_jitter();
-/// The longest delay that a provider may ask for. Once a call has taken this long, only a first
-/// retry is still made.
-const RETRY_TIME_LIMIT: Duration = Duration::from_secs(120);
 
 /// A validated reply and how it was obtained.
 pub(super) struct ModelStep {
@@ -54,6 +45,7 @@ pub(super) async fn call(
                 tracing::warn!(model = %turn.model.id, "trying a fallback: {cause}");
                 first_error = earlier.or(Some(cause));
                 turn.model = turn.fallbacks.remove(0);
+                turn.rejections = Rejections::default();
                 turn.level = turn.model.profile.remap_within(asked, turn.ceiling).level;
             }
             (Err(TurnError::Model(cause)), Some(first)) if cause != first => {
@@ -73,49 +65,69 @@ async fn call_with_retries(
     host: &dyn TurnHost,
 ) -> Result<ModelStep, TurnError> {
     compaction::compact_if_needed(providers, turn, system, host).await?;
-    let (mut retries, mut compacted) = (Retries::new(), false);
+    let (mut retries, mut compacted, mut searched) = (Retries::new(), false, false);
+    retries.has_fallback = !turn.fallbacks.is_empty();
+    let cache_key = turn.conversation.clone();
     loop {
-        let summary = compaction::summary_exchange(&turn.history);
-        let request = ModelRequest {
-            model: turn.model.clone(),
+        let tools = &turn.rejections.accepted_tools(tools);
+        let bare = ModelRequest {
             level: turn.level,
             fast: fast(turn),
-            system,
-            entries: summary
-                .iter()
-                .flatten()
-                .chain(&turn.history.entries)
-                .chain(&turn.steps)
-                .collect(),
             tools,
-            cache_key: &turn.conversation,
-            max_output_tokens: None,
+            cache_key: &cache_key,
+            ..ModelRequest::standalone(&turn.model, system)
         };
+        let summary = compaction::summary_exchange(&turn.history);
+        let entries = summary.iter().flatten().chain(&turn.history.entries).chain(&turn.steps);
+        let request = ModelRequest { entries: entries.collect(), ..bare.clone() };
         host.begin_call();
-        match attempt(providers, runtime_process, &request, Some(host)).await {
+        host.expect_reasoning_tags(turn.reasoning_tags());
+        let error = match attempt(providers, runtime_process, &request, Some(host)).await {
             Ok(done) => {
                 host.record_usage(done.usage);
                 turn.context_tokens = done.usage.total().saturating_sub(done.usage.thinking);
+                turn.rejections.confirm(&turn.model, host).await;
                 return validate_reply(done, turn);
             }
-            Err(ProviderError::Overflow(_)) if !compacted && compaction::can_compact(turn) => {
+            Err(ProviderError::Rejected(cause, error)) => {
+                if turn.rejections.adjust(cause, &mut turn.model, &mut turn.level, turn.ceiling) {
+                    continue;
+                }
+                *error
+            }
+            Err(error) => error,
+        };
+        host.begin_call();
+        match error {
+            ProviderError::Overflow(_) if !compacted && compaction::can_compact(turn) => {
                 compacted = true;
                 compaction::compact(providers, turn, turn.history.entries.len(), host).await?;
             }
-            Err(ProviderError::Overflow(_))
-                if compaction::truncate_tool_outputs(&mut turn.steps) => {}
-            Err(ProviderError::Signature(_)) if drop_raw(turn) => host.drop_raw_blocks().await?,
-            Err(error) => {
-                host.begin_call();
-                retries.wait(error).await?;
+            ProviderError::Overflow(_) if compaction::truncate_tool_outputs(&mut turn.steps) => {}
+            ProviderError::Signature(_) if drop_raw(turn) => host.drop_raw_blocks().await?,
+            _ if !searched && may_be_caused_by_history(&error, turn) => {
+                searched = true;
+                let search = Search { providers, request: bare, refusal: &error, host };
+                if !Box::pin(search.withhold_refused(turn)).await? {
+                    return Err(TurnError::Model(error.into_message()));
+                }
             }
+            _ => retries.wait(error).await?,
         }
     }
 }
 
+/// After a turn's first call has succeeded, the history is not the cause. A refusal for an unknown
+/// reason is worth a search only if the turn before has failed too.
+fn may_be_caused_by_history(error: &ProviderError, turn: &Turn) -> bool {
+    let is_refusal = matches!(error, ProviderError::Filtered(_))
+        || matches!(error, ProviderError::Refused(_)) && turn.follows_failure;
+    is_refusal && turn.steps.len() == 1
+}
+
 /// Makes one attempt, and streams it to `host` if there is one. If the provider reports no usage,
 /// it is estimated so that budgets still apply.
-async fn attempt(
+pub(super) async fn attempt(
     providers: &Providers,
     runtime_process: &mut RuntimeProcess,
     request: &ModelRequest<'_>,
@@ -132,16 +144,44 @@ async fn attempt(
     Ok(done)
 }
 
-/// Asks the model of `request` one question without streaming, and returns the visible text.
+/// Asks the model of `request` one question without streaming, and returns the visible text. A
+/// rejected level is replaced by the nearest one up to `ceiling`.
 pub(super) async fn ask(
     providers: &Providers,
-    request: ModelRequest<'_>,
+    mut request: ModelRequest<'_>,
+    ceiling: Option<Level>,
     text: String,
 ) -> Result<(String, Usage), ProviderError> {
     let question = Entry::Question(Question { text, ..Question::default() });
-    let request = ModelRequest { entries: vec![&question], ..request };
-    let done = attempt(providers, &mut RuntimeProcess::default(), &request, None).await?;
-    Ok((tags::split(&done.reply.text, true).answer, done.usage))
+    let (mut rejections, runtime_process) = (Rejections::default(), &mut RuntimeProcess::default());
+    loop {
+        let asked = ModelRequest { entries: vec![&question], ..request.clone() };
+        match attempt(providers, runtime_process, &asked, None).await {
+            Ok(done) => {
+                let tags = tags::at_level(
+                    request.model.reasoning_tags,
+                    request.model.profile.remap(request.level),
+                );
+                return Ok((split(&done, tags).answer, done.usage));
+            }
+            Err(ProviderError::Rejected(cause, error)) => {
+                if !rejections.adjust(cause, &mut request.model, &mut request.level, ceiling) {
+                    return Err(*error);
+                }
+                // The limit was chosen for the first level, and reasoning would use it up.
+                request.max_output_tokens = None;
+            }
+            Err(error) => return Err(error),
+        }
+    }
+}
+
+fn split(done: &Completion, tags: ReasoningTags) -> Split {
+    let Completion { reply, usage, cut } = done;
+    let is_parsed = !reply.reasoning.is_empty() || usage.thinking > 0;
+    let progress =
+        if *cut || !reply.calls.is_empty() { Progress::Interrupted } else { Progress::Complete };
+    tags::split(&reply.text, tags::given_separate_reasoning(tags, is_parsed), progress)
 }
 
 fn fast(turn: &Turn) -> Option<bool> {
@@ -157,11 +197,9 @@ fn drop_raw(turn: &mut Turn) -> bool {
     entries.filter_map(Entry::take_raw).count() > 0
 }
 
-fn validate_reply(
-    Completion { mut reply, cut, .. }: Completion,
-    turn: &Turn,
-) -> Result<ModelStep, TurnError> {
-    let tags::Split { answer, reasoning, unpaired_closing_tag } = tags::split(&reply.text, true);
+fn validate_reply(done: Completion, turn: &Turn) -> Result<ModelStep, TurnError> {
+    let Split { answer, reasoning, unpaired_closing_tag } = split(&done, turn.reasoning_tags());
+    let Completion { mut reply, cut, .. } = done;
     reply.text = answer;
     if !reasoning.is_empty() {
         reply.reasoning = format!("{}\n\n{reasoning}", reply.reasoning).trim_start().into();
@@ -178,32 +216,4 @@ fn validate_reply(
         (reply.text, reply.raw) = (text::nothing_after_tools().to_string(), None);
     }
     Ok(ModelStep { reply, cut, unpaired_closing_tag, fell_back: None })
-}
-
-/// The retry state of one model call.
-pub(super) struct Retries {
-    /// Created at the first failure.
-    backoff: Option<ExponentialBackoff>,
-    began: Instant,
-}
-
-impl Retries {
-    pub(super) fn new() -> Self {
-        Self { backoff: None, began: Instant::now() }
-    }
-
-    /// Waits until the next attempt. Fails if `error` is not transient or no attempts are left.
-    pub(super) async fn wait(&mut self, error: ProviderError) -> Result<(), TurnError> {
-        let has_time = self.backoff.is_none() || self.began.elapsed() < RETRY_TIME_LIMIT;
-        if let ProviderError::Transient(cause, retry_after) = &error
-            && has_time
-            && retry_after.is_none_or(|wait| wait <= RETRY_TIME_LIMIT)
-            && let Some(delay) = self.backoff.get_or_insert_with(|| BACKOFF.build()).next()
-        {
-            tracing::debug!("trying again: {cause}");
-            sleep(retry_after.unwrap_or(delay)).await;
-            return Ok(());
-        }
-        Err(TurnError::Model(error.into_message()))
-    }
 }

@@ -49,6 +49,7 @@ pub(super) async fn run(context: LoopContext<'_>, turn: &mut Turn) -> Result<Ans
             return Ok(Answer {
                 model,
                 level,
+                rejected_level: turn.rejections.asked_level,
                 fell_back,
                 cut,
                 unpaired_closing_tag,

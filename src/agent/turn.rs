@@ -4,13 +4,14 @@ use std::{path::PathBuf, sync::Arc};
 
 use tokio::time::Instant;
 
-use super::Abandoned;
+use super::{Abandoned, Rejections};
 use crate::{
     access::Caller,
-    catalog::{Model, Models},
+    catalog::{Model, Models, ReasoningTags},
     conversation::{Entry, History},
     level::Level,
     settings::Fast,
+    tags,
     text::Text,
 };
 
@@ -45,11 +46,27 @@ pub struct Turn {
     pub began: Instant,
     /// The size of the context in tokens after the turn before, or 0 if it is not known.
     pub context_tokens: u64,
+    /// The model that has closed a reasoning tag in this conversation without opening it.
+    pub unpaired_tag_model: Option<String>,
+    /// Whether the turn before this one failed.
+    pub follows_failure: bool,
+    /// Starts empty.
+    pub rejections: Rejections,
     /// The earlier turns.
     pub history: History,
     /// This turn so far: the question alone or, after a restart, also the steps that were saved,
     /// ending with tool results.
     pub steps: Vec<Entry>,
+}
+
+impl Turn {
+    /// How the model uses reasoning tags at this level, by the catalog and by its earlier replies.
+    pub(super) fn reasoning_tags(&self) -> ReasoningTags {
+        let was_seen =
+            self.unpaired_tag_model.as_ref().is_some_and(|id| *id == self.model.id.to_string());
+        let tags = if was_seen { ReasoningTags::Always } else { self.model.reasoning_tags };
+        tags::at_level(tags, self.model.profile.remap(self.level))
+    }
 }
 
 /// An agent's identity.
@@ -78,6 +95,8 @@ pub struct Answer {
     pub model: Arc<Model>,
     /// The level that it really ran at.
     pub level: Level,
+    /// The level that it was asked for, if it rejected that one.
+    pub rejected_level: Option<Level>,
     /// Why the first model did not answer, if a fallback did.
     pub fell_back: Option<Text>,
     /// Whether the token limit cut the answer short.

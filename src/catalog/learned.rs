@@ -39,7 +39,7 @@ pub struct Rejection {
 pub enum Rejected {
     /// A level, and with it every level that sends the same request.
     Level(Level),
-    /// An optional field, by its dotted path, such as `reasoning.summary`.
+    /// An optional field, by its dotted path, such as `reasoning.summary`. See [`remove_field`].
     Field(String),
 }
 
@@ -49,7 +49,7 @@ impl Model {
         let profile = Arc::make_mut(&mut self.profile);
         match rejected {
             Rejected::Level(level) => profile.remove_level(*level),
-            Rejected::Field(path) => profile.edit_fields(|fields| remove_field(fields, path)),
+            Rejected::Field(path) => profile.edit_fields(|fields| _ = remove_field(fields, path)),
         }
         self.rejected.push(rejected.clone());
         self
@@ -62,7 +62,7 @@ impl Model {
 
     /// Removes the fields that the provider has rejected from a request's `body`.
     pub fn remove_rejected_fields(&self, body: &mut Value) {
-        self.rejected_fields().for_each(|path| remove_field(body, path));
+        self.rejected_fields().for_each(|path| _ = remove_field(body, path));
     }
 
     fn rejected_fields(&self) -> impl Iterator<Item = &str> {
@@ -73,18 +73,32 @@ impl Model {
     }
 }
 
-/// Removes the field at the dotted `path`, and any object that this leaves empty.
-fn remove_field(value: &mut Value, path: &str) {
-    let Some(object) = value.as_object_mut() else { return };
-    let Some((key, rest)) = path.split_once('.') else {
-        object.shift_remove(path);
-        return;
+/// Removes the field at the dotted `path`, where `*` stands for each item of a list, and any object
+/// that this leaves empty. Returns whether there was such a field.
+pub fn remove_field(value: &mut Value, path: &str) -> bool {
+    let remove_inside = |inner: &mut Value, rest| {
+        let removed = remove_field(inner, rest);
+        (removed, removed && inner.as_object().is_some_and(|object| object.is_empty()))
     };
-    let is_empty = |value: &Value| value.as_object().is_some_and(|object| object.is_empty());
-    if let Some(inner) = object.get_mut(key).filter(|inner| !is_empty(inner)) {
-        remove_field(inner, rest);
-        if is_empty(inner) {
-            object.shift_remove(key);
+    match (value, path.split_once('.')) {
+        (Value::Object(object), None) => object.shift_remove(path).is_some(),
+        (Value::Object(object), Some((key, rest))) => {
+            let Some(inner) = object.get_mut(key) else { return false };
+            let (removed, is_emptied) = remove_inside(inner, rest);
+            if is_emptied {
+                object.shift_remove(key);
+            }
+            removed
         }
+        (Value::Array(items), Some(("*", rest))) => {
+            let mut removed_any = false;
+            items.retain_mut(|item| {
+                let (removed, is_emptied) = remove_inside(item, rest);
+                removed_any |= removed;
+                !is_emptied
+            });
+            removed_any
+        }
+        _ => false,
     }
 }

@@ -24,7 +24,7 @@ use std::{
 
 pub use assemble::keyed_vendors;
 pub use endpoint::{Credential, Endpoint};
-pub use learned::{Learned, Rejected, Rejection};
+pub use learned::{Learned, Rejected, Rejection, remove_field};
 pub use listing::{Listing, ListingKind, ListingSource, Price, PublishedModel, Rates};
 pub use model::{Model, ModelId, Origin, Program, RequestOptions, Runtime, describe};
 use parking_lot::Mutex;

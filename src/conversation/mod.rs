@@ -4,6 +4,7 @@ mod budget;
 mod content;
 mod format_1;
 mod media;
+mod withhold;
 
 use std::{borrow::Cow, ops::AddAssign};
 
@@ -15,6 +16,7 @@ pub use self::{
     content::ContentPart,
     format_1::{ConvertedEntry, extract_inline_images},
     media::{AttachmentId, Media, MediaContent},
+    withhold::WITHHELD_NOTE,
 };
 
 /// The part of a session's past that a model sees.

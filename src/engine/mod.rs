@@ -50,6 +50,7 @@ use self::{
 use crate::{
     approvals::Approvals,
     people::People,
+    provider::ModelFacts,
     store::table::{TableId, Tables},
     usage::TokenCounters,
 };
@@ -96,7 +97,7 @@ impl Engine {
             owners: people.owners.clone(),
             tokens: tokens.clone(),
             reports: tables.table(TableId::TurnReports),
-            unpaired_tag_models: tables.table(TableId::UnpairedTagModels),
+            model_facts: ModelFacts::new(&tables),
             slots: turn_slots.clone(),
             shutdown: shutdown.clone(),
         });

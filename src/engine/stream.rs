@@ -6,7 +6,12 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::{DeltaKind, EventBus, EventKind};
-use crate::{provider::StreamDelta, session::SessionKey, tags};
+use crate::{
+    catalog::ReasoningTags,
+    provider::StreamDelta,
+    session::SessionKey,
+    tags::{self, Progress},
+};
 
 /// The reply so far, as the gateway's clients have been sent it.
 #[derive(Clone, Debug, Default)]
@@ -28,8 +33,8 @@ pub(super) struct StreamBuffer {
     pub(super) activity: String,
     /// Whether the gateway's clients get the reasoning.
     pub(super) shows_reasoning: bool,
-    /// Whether this model's text is reasoning until a closing tag comes.
-    pub(super) awaits_closing_tag: bool,
+    /// `None` before the first model call.
+    pub(super) reasoning_tags: Option<ReasoningTags>,
 }
 
 impl StreamBuffer {
@@ -57,12 +62,10 @@ impl StreamBuffer {
 
     /// The reasoning, and the part of the answer that is certain not to be reasoning.
     pub(super) fn reasoning_and_answer(&self) -> (String, String) {
-        let split = tags::split(&self.text, false);
-        let reasoning = [self.reasoning.as_str(), &split.reasoning].concat();
-        if self.awaits_closing_tag && !split.unpaired_closing_tag && reasoning.is_empty() {
-            return (split.answer, String::new());
-        }
-        (reasoning, split.answer)
+        let tags = self.reasoning_tags.unwrap_or(ReasoningTags::Maybe);
+        let tags = tags::given_separate_reasoning(tags, !self.reasoning.is_empty());
+        let split = tags::split(&self.text, tags, Progress::Streaming);
+        ([self.reasoning.as_str(), &split.reasoning].concat(), split.answer)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Classifies the errors of a call and words them for the user.
+//! The ways in which a call can fail, and how each is worded for the user.
 
 use std::time::Duration;
 
@@ -6,44 +6,15 @@ use reqwest::header::HeaderMap;
 use serde_json::Value;
 use thinkd_channel::net;
 
-use super::{ProviderError, redact};
+use super::{
+    ProviderError,
+    classify::{classify, quoted},
+    redact,
+};
 use crate::{
     catalog::{Credential, Endpoint, Model},
     text,
 };
-
-/// The most characters of a provider's error message that a user is shown.
-const MAX_QUOTED: usize = 300;
-
-const OVERFLOW: [&str; 10] = [
-    "prompt is too long",
-    "input is too long",
-    "context_length_exceeded",
-    "maximum context length",
-    "exceeds the maximum number of tokens",
-    "model token limit",
-    "exceed_context_size_error",
-    "exceeds the context length",
-    "prompt exceeds max length",
-    "exceed context limit",
-];
-const SIGNATURE: [&str; 5] = [
-    "signature",
-    "bound to a different conversation",
-    "encrypted_content",
-    "encrypted content",
-    "blocks in the latest assistant message cannot be modified",
-];
-const QUOTA: [&str; 4] = [
-    "insufficient_quota",
-    "exceeded_current_quota_error",
-    "insufficient balance",
-    "credit balance is too low",
-];
-const BAD_KEY: [&str; 4] =
-    ["api key not valid", "invalid_api_key", "authentication_error", "security token"];
-/// An error inside a stream has no status. These words mark it as caused by the request.
-const INVALID: [&str; 3] = ["invalid", "validation", "permission"];
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{self:?}")]
@@ -109,7 +80,7 @@ impl CallError {
     }
 
     pub(super) fn into_provider_error(self, model: &Model, endpoint: &Endpoint) -> ProviderError {
-        use ProviderError::{Permanent, Transient};
+        use ProviderError::{Filtered, Permanent, Transient};
         let (id, provider) = (model.id.to_string(), &model.id.provider);
         let transient = |text| Transient(text, None);
         let sent_no_key =
@@ -121,7 +92,7 @@ impl CallError {
             Self::Reported { status, wait, body } => {
                 classify(status, wait, &redact(&body, endpoint.secrets(), "…"), model)
             }
-            Self::Declined(reason) => Permanent(text::model_declined(id, quoted(&reason))),
+            Self::Declined(reason) => Filtered(text::model_declined(id, quoted(&reason))),
             Self::MalformedReply(reason) => transient(text::reply_malformed(id, quoted(&reason))),
             Self::Unreachable(reason) => transient(text::provider_unreachable(provider, reason)),
             Self::IdleTimeout(time) => transient(text::model_silent(id, time.as_secs())),
@@ -134,51 +105,4 @@ impl CallError {
             Self::InvalidHeader => Permanent(text::invalid_header(provider)),
         }
     }
-}
-
-fn classify(
-    status: Option<u16>,
-    wait: Option<Duration>,
-    body: &str,
-    model: &Model,
-) -> ProviderError {
-    use ProviderError::{Overflow, Permanent, Signature, Transient};
-    let (id, provider, lower) = (model.id.to_string(), &model.id.provider, body.to_lowercase());
-    let has = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
-    let http = status.map(|status| format!("HTTP {status}"));
-    let cause: Vec<_> = http.clone().into_iter().chain(message(body)).collect();
-    let cause = cause.join(": ");
-    match status {
-        // What a provider says about a wrong key quotes a part of it.
-        _ if status == Some(401) || has(&BAD_KEY) => Permanent(text::key_rejected(
-            provider,
-            http.map_or_else(text::authentication_error, Into::into),
-        )),
-        _ if status == Some(402) || has(&QUOTA) => Permanent(text::quota_used(provider, cause)),
-        Some(300..400) => Permanent(text::provider_redirects(provider, cause)),
-        Some(403) => Permanent(text::model_access_denied(provider, id, cause)),
-        Some(404) => Permanent(text::model_not_found(provider, &model.id.name, cause)),
-        Some(429) => Transient(text::rate_limited(provider, cause), wait),
-        _ if status == Some(413) || has(&OVERFLOW) => Overflow(text::context_overflow(id, cause)),
-        None | Some(400) if has(&SIGNATURE) => Signature(text::reasoning_rejected(provider, cause)),
-        Some(408 | 409 | 424 | 500..) => Transient(text::provider_failed(provider, cause), wait),
-        None if !has(&INVALID) => Transient(text::provider_failed(provider, cause), wait),
-        _ => Permanent(text::request_refused(provider, cause)),
-    }
-}
-
-/// Extracts the provider's message from the body of an error.
-fn message(body: &str) -> Option<String> {
-    let Ok(json) = serde_json::from_str::<Value>(body) else {
-        let is_text = !body.trim().is_empty() && !body.trim_start().starts_with('<');
-        return is_text.then(|| quoted(body));
-    };
-    let pointers =
-        ["/error/message", "/0/error/message", "/message", "/Message", "/error", "/detail", ""];
-    pointers.iter().find_map(|pointer| json.pointer(pointer)?.as_str()).map(quoted)
-}
-
-fn quoted(text: &str) -> String {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    line.trim_end_matches('.').chars().take(MAX_QUOTED).collect()
 }

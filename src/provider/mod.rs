@@ -1,5 +1,7 @@
 //! Calls to model providers over HTTP. Every wire format produces the same deltas and completions.
 
+mod call_ids;
+mod classify;
 mod discover;
 mod error;
 mod facts;
@@ -8,6 +10,7 @@ mod framing;
 mod http;
 pub(crate) mod json;
 mod redact;
+mod rejection;
 mod reply_builder;
 #[cfg(test)]
 mod tests;
@@ -21,8 +24,9 @@ use futures_util::stream;
 use parking_lot::Mutex;
 use thinkd_channel::net::Proxy;
 
-use self::error::CallError;
-pub(crate) use self::redact::redact;
+pub use self::rejection::RejectionCause;
+pub(crate) use self::{classify::is_content_filter, redact::redact};
+use self::{error::CallError, reply_builder::ReplyBuilder};
 use crate::{
     catalog::{Endpoint, Model},
     conversation::{Entry, Reply, Usage},
@@ -32,6 +36,8 @@ use crate::{
 
 /// The time limit of one call, even if it keeps streaming.
 const CALL_TIMEOUT: Duration = Duration::from_secs(3600);
+/// How many requests one reply may take, where a provider asks to be called again for the rest.
+const MAX_REQUESTS_PER_REPLY: usize = 16;
 
 /// Makes model calls, over shared connections.
 #[derive(Default)]
@@ -50,9 +56,14 @@ impl Providers {
         let (model, endpoint) = (&request.model, endpoint_of(&request.model)?);
         let called =
             tokio::time::timeout(CALL_TIMEOUT, self.exchange(request, endpoint, sink)).await;
-        called
-            .unwrap_or(Err(CallError::LimitExceeded))
-            .map_err(|error| error.into_provider_error(model, endpoint))
+        called.unwrap_or(Err(CallError::LimitExceeded)).map_err(|error| {
+            let rejection = rejection::find(&error, request, formats::of(endpoint.api));
+            match (error.into_provider_error(model, endpoint), rejection) {
+                (filtered @ ProviderError::Filtered(_), _) => filtered,
+                (error, Some(rejection)) => ProviderError::Rejected(rejection, Box::new(error)),
+                (error, None) => error,
+            }
+        })
     }
 
     async fn exchange(
@@ -63,8 +74,16 @@ impl Providers {
     ) -> Result<Completion, CallError> {
         let format = formats::of(endpoint.api);
         let client = self.client(endpoint)?;
-        let bytes = http::send(&client, request, endpoint, format).await?;
-        reply_builder::read(bytes, format, &request.model, sink).await
+        let (mut body, mut builder) = (request.body(format), ReplyBuilder::new(sink));
+        for _ in 0..MAX_REQUESTS_PER_REPLY {
+            let bytes = http::send(&client, request, &body, endpoint, format).await?;
+            builder.read(bytes, format).await?;
+            match builder.take_continuation() {
+                Some(fields) => json_patch::merge(&mut body, &fields),
+                None => break,
+            }
+        }
+        Ok(builder.finish(format, &request.model))
     }
 
     fn client(&self, endpoint: &Endpoint) -> Result<reqwest::Client, CallError> {
@@ -86,8 +105,12 @@ pub async fn replay(
 ) -> Result<Completion, ProviderError> {
     let endpoint = endpoint_of(model)?;
     let bytes = stream::iter(pieces.into_iter().map(Ok));
-    let read = reply_builder::read(bytes, formats::of(endpoint.api), model, sink).await;
-    read.map_err(|error| error.into_provider_error(model, endpoint))
+    let (format, mut builder) = (formats::of(endpoint.api), ReplyBuilder::new(sink));
+    builder
+        .read(bytes, format)
+        .await
+        .map_err(|error| error.into_provider_error(model, endpoint))?;
+    Ok(builder.finish(format, model))
 }
 
 fn endpoint_of(model: &Model) -> Result<&Endpoint, ProviderError> {
@@ -172,12 +195,24 @@ pub enum ProviderError {
     /// Retry, after the delay if the provider gave one.
     #[error("{0}")]
     Transient(Text, Option<Duration>),
+    /// The provider is overloaded or limits the rate, and gave no delay. Retry more slowly.
+    #[error("{0}")]
+    Busy(Text),
     /// Compact the history, then retry.
     #[error("{0}")]
     Overflow(Text),
     /// Drop the signed and encrypted reasoning, then try again.
     #[error("{0}")]
     Signature(Text),
+    /// A content filter refused the request or the reply. Check whether the history is the cause.
+    #[error("{0}")]
+    Filtered(Text),
+    /// The provider refused the request for a reason that is not recognised.
+    #[error("{0}")]
+    Refused(Text),
+    /// Retry without what the provider rejected. If that is not possible, the inner error applies.
+    #[error("{1}")]
+    Rejected(RejectionCause, Box<ProviderError>),
     /// Do not retry with this model.
     #[error("{0}")]
     Permanent(Text),
@@ -185,10 +220,15 @@ pub enum ProviderError {
 
 impl ProviderError {
     pub fn into_message(self) -> Text {
-        let (Self::Transient(text, _)
-        | Self::Overflow(text)
-        | Self::Signature(text)
-        | Self::Permanent(text)) = self;
-        text
+        match self {
+            Self::Rejected(_, error) => error.into_message(),
+            Self::Transient(text, _)
+            | Self::Busy(text)
+            | Self::Overflow(text)
+            | Self::Signature(text)
+            | Self::Filtered(text)
+            | Self::Refused(text)
+            | Self::Permanent(text) => text,
+        }
     }
 }

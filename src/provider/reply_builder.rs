@@ -26,6 +26,8 @@ const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
 pub(super) struct ReplyBuilder<'a> {
     sink: &'a (dyn Fn(StreamDelta<'_>) + Sync),
     size: usize,
+    /// The output tokens of the responses that this one continues.
+    earlier_output: Usage,
     pub(super) reply: Reply,
     pub(super) usage: Usage,
     /// The reply's blocks in the wire format, keyed by the index in their events.
@@ -34,6 +36,8 @@ pub(super) struct ReplyBuilder<'a> {
     pub(super) signed: bool,
     /// Whether the token limit cut it.
     pub(super) cut: bool,
+    /// The fields with which the same request gets the rest of a reply that was cut.
+    pub(super) continuation: Option<Value>,
     pub(super) state: StreamState,
 }
 
@@ -47,56 +51,60 @@ pub(super) enum StreamState {
     Ended,
 }
 
-pub(super) async fn read(
-    bytes: impl Stream<Item = Result<Bytes, CallError>> + Send + 'static,
-    format: &dyn WireFormat,
-    model: &Model,
-    sink: &(dyn Fn(StreamDelta<'_>) + Sync),
-) -> Result<Completion, CallError> {
-    let mut events = framing::events(bytes, format.framing());
-    let (mut builder, mut streamed) = (ReplyBuilder::new(sink), 0);
-    while builder.state != StreamState::Ended {
-        match (events.next().await, builder.state) {
-            (Some(Ok(event)), _) => {
-                streamed += event.data.len();
-                format.decode(&event, &mut builder)?;
-            }
-            (_, StreamState::ReplyComplete) => break,
-            (Some(Err(error)), _) => return Err(error),
-            (None, _) => {
-                return Err(if streamed == 0 {
-                    CallError::InvalidStream
-                } else {
-                    CallError::Interrupted
-                });
-            }
-        }
-        let blocks = builder.blocks.len().max(builder.reply.calls.len());
-        if builder.size > MAX_REPLY || blocks > MAX_BLOCKS || streamed > MAX_STREAM {
-            return Err(CallError::LimitExceeded);
-        }
-    }
-    if builder.state == StreamState::Ended && events.next().now_or_never().is_none() {
-        tokio::spawn(
-            async move { tokio::time::timeout(CLOSE_TIMEOUT, events.next()).await.is_ok() },
-        );
-    }
-    format.finish(&mut builder, model);
-    Ok(builder.completion(model))
-}
-
 impl<'a> ReplyBuilder<'a> {
-    fn new(sink: &'a (dyn Fn(StreamDelta<'_>) + Sync)) -> Self {
+    pub(super) fn new(sink: &'a (dyn Fn(StreamDelta<'_>) + Sync)) -> Self {
         Self {
             sink,
             size: 0,
+            earlier_output: Usage::default(),
             reply: Reply::default(),
             usage: Usage::default(),
             blocks: IndexMap::new(),
             signed: false,
             cut: false,
+            continuation: None,
             state: StreamState::InProgress,
         }
+    }
+
+    /// Adds the events of one response.
+    pub(super) async fn read(
+        &mut self,
+        bytes: impl Stream<Item = Result<Bytes, CallError>> + Send + 'static,
+        format: &dyn WireFormat,
+    ) -> Result<(), CallError> {
+        let (mut events, mut streamed) = (framing::events(bytes, format.framing()), 0);
+        while self.state != StreamState::Ended {
+            match (events.next().await, self.state) {
+                (Some(Ok(event)), _) => {
+                    streamed += event.data.len();
+                    format.decode(&event, self)?;
+                }
+                (_, StreamState::ReplyComplete) => return Ok(()),
+                (Some(Err(error)), _) => return Err(error),
+                (None, _) if streamed == 0 => return Err(CallError::InvalidStream),
+                (None, _) => return Err(CallError::Interrupted),
+            }
+            let blocks = self.blocks.len().max(self.reply.calls.len());
+            if self.size > MAX_REPLY || blocks > MAX_BLOCKS || streamed > MAX_STREAM {
+                return Err(CallError::LimitExceeded);
+            }
+        }
+        if events.next().now_or_never().is_none() {
+            tokio::spawn(async move {
+                tokio::time::timeout(CLOSE_TIMEOUT, events.next()).await.is_ok()
+            });
+        }
+        Ok(())
+    }
+
+    /// If the reply goes on in another response, prepares to read that, and returns the fields to
+    /// add to the request.
+    pub(super) fn take_continuation(&mut self) -> Option<Value> {
+        let fields = self.continuation.take()?;
+        self.earlier_output += Usage { input: 0, ..self.usage };
+        (self.usage.output, self.usage.thinking, self.state) = (0, 0, StreamState::InProgress);
+        Some(fields)
     }
 
     pub(super) fn write(&mut self, delta: StreamDelta<'_>) {
@@ -146,7 +154,9 @@ impl<'a> ReplyBuilder<'a> {
         self.reply.calls.push(ToolCall { id, name: name.into(), arguments });
     }
 
-    fn completion(self, model: &Model) -> Completion {
+    pub(super) fn finish(mut self, format: &dyn WireFormat, model: &Model) -> Completion {
+        format.finish(&mut self, model);
+        self.usage += self.earlier_output;
         let Self { mut reply, usage, blocks, signed, cut, .. } = self;
         // The limit may have cut a call's arguments, or a block before its signature.
         if cut {

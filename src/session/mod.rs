@@ -144,6 +144,9 @@ pub struct LogBounds {
     /// Entries before this index are sent to a model without their provider's raw blocks.
     #[serde(rename = "plainBefore", skip_serializing_if = "is_default")]
     pub raw_blocks_from: u64,
+    /// The checksums of the entries that a provider refuses. Models get a note in their place.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub withheld: Vec<u32>,
     /// The last question that a person asked and that is in the log.
     #[serde(rename = "question", skip_serializing_if = "Option::is_none")]
     pub last_question: Option<QuestionPosition>,
@@ -211,6 +214,11 @@ pub struct LastTurn {
     /// A requested level and its replacement, once the chat was told, so that it is told only once.
     #[serde(rename = "toldLevel", skip_serializing_if = "Option::is_none")]
     pub announced_level: Option<(Level, Level)>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub failed: bool,
+    /// The model that has closed a reasoning tag in this session without opening it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unpaired_tag_model: Option<String>,
     /// The fallback model that the chat was told about.
     #[serde(rename = "toldFallback", skip_serializing_if = "Option::is_none")]
     pub announced_fallback: Option<String>,

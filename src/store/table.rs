@@ -48,7 +48,6 @@ tables! {
     PairingRequests = "pairing/",
     TokensByLevel = "usage/",
     TurnReports = "reports/",
-    UnpairedTagModels = "orphan-tags/",
 }
 
 impl TableId {

@@ -202,6 +202,9 @@ messages! {
     reasoning_rejected(provider, cause);
     provider_failed(provider, cause);
     request_refused(provider, cause);
+    workspace_needed(provider);
+    history_withheld(provider, count: number);
+    level_rejected(model, asked, used);
     model_needs_runtime(model);
     no_fallback_answered(first, cause);
     token_limit_before_answer(model);

@@ -3,6 +3,7 @@
 mod connection;
 mod http;
 mod log;
+mod schema;
 mod server;
 mod tool;
 mod tool_list;

@@ -4,9 +4,12 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, ResourceContents};
-use serde_json::{Value, json};
+use serde_json::{Map, Value};
 
-use super::server::McpClient;
+use super::{
+    schema::{self, Arguments},
+    server::McpClient,
+};
 use crate::{
     agent::{
         Label, Scope, Tool, ToolError, read_arguments,
@@ -24,24 +27,25 @@ pub(super) struct McpTool {
     server: Arc<McpClient>,
     /// The server's own name for it.
     name: String,
+    /// See [`Arguments::renamed`].
+    renamed: Vec<(String, String)>,
     spec: ToolSpec,
 }
 
 impl McpTool {
     pub(super) fn new(server: &Arc<McpClient>, listed: rmcp::model::Tool) -> Self {
-        let mut schema = Arc::unwrap_or_clone(listed.input_schema);
-        schema.remove("$schema");
-        schema.entry("type").or_insert("object".into());
-        schema.entry("properties").or_insert(json!({}));
+        let Arguments { schema, renamed } =
+            schema::convert(Arc::unwrap_or_clone(listed.input_schema).into());
+        // Bedrock refuses an empty description.
+        let description = listed.description.filter(|text| !text.trim().is_empty());
+        let description =
+            description.map_or_else(|| format!("The tool {}.", listed.name), Into::into);
         let spec = ToolSpec {
             name: full_name(&server.prefix, &listed.name),
-            description: text::cut(
-                listed.description.unwrap_or_default().into(),
-                DESCRIPTION_LIMIT,
-            ),
-            parameters: schema.into(),
+            description: text::cut(description, DESCRIPTION_LIMIT),
+            parameters: schema,
         };
-        Self { server: server.clone(), name: listed.name.into(), spec }
+        Self { server: server.clone(), name: listed.name.into(), renamed, spec }
     }
 }
 
@@ -60,7 +64,13 @@ impl Tool for McpTool {
     async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
         let _trace_guard = self.server.log.trace_for(scope);
         let call = CallToolRequestParams::new(self.name.clone());
-        let result = self.server.call(call.with_arguments(read_arguments(arguments)?)).await?;
+        let mut arguments: Map<String, Value> = read_arguments(arguments)?;
+        for (shown, name) in &self.renamed {
+            if let Some(value) = arguments.shift_remove(shown) {
+                arguments.insert(name.clone(), value);
+            }
+        }
+        let result = self.server.call(call.with_arguments(arguments)).await?;
         match result.is_error {
             Some(true) => Err(ToolError::new(crate::text::tool_reported_error(), output(result))),
             _ => Ok(output(result)),

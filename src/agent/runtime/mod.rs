@@ -119,9 +119,9 @@ impl RuntimeProcess {
 
 fn start(runtime: &Runtime, request: &ModelRequest<'_>) -> Result<ActiveRuntime, ProviderError> {
     let patch = request.model.patch(request.level, request.fast);
-    let (child, protocol) = match runtime.program {
-        Program::Claude => Claude::start(runtime, request, &patch)?,
-        Program::Codex => Codex::start(runtime, request, &patch)?,
-    };
+    let (child, protocol) = request.with_valid_call_ids(|request| match runtime.program {
+        Program::Claude => Claude::start(runtime, request, &patch),
+        Program::Codex => Codex::start(runtime, request, &patch),
+    })?;
     Ok(ActiveRuntime { model: request.model.id.clone(), patch, child, protocol })
 }

@@ -8,10 +8,10 @@ use serde::Deserialize;
 
 use crate::{
     agent::{
-        Abandoned, ApprovalDecision, ApprovalRequest, Privilege, ToolError, Turn, TurnError,
-        TurnEvent, TurnHost,
+        Abandoned, ApprovalDecision, ApprovalRequest, Privilege, Rejections, ToolError, Turn,
+        TurnError, TurnEvent, TurnHost,
     },
-    catalog::{Model, Offer, Reach},
+    catalog::{Model, Offer, Reach, ReasoningTags, Rejected},
     conversation::{Entry, History, Question, Usage},
     level::Level,
     provider::StreamDelta,
@@ -58,6 +58,8 @@ impl ModelSelection {
             fallbacks,
             level,
             context_tokens: 0,
+            unpaired_tag_model: parent.unpaired_tag_model.clone(),
+            rejections: Rejections::default(),
             history: History::default(),
             steps: vec![Entry::Question(question)],
             ..*parent
@@ -116,6 +118,8 @@ pub(super) struct NestedHost<'a> {
 impl TurnHost for NestedHost<'_> {
     fn begin_call(&self) {}
 
+    fn expect_reasoning_tags(&self, _: ReasoningTags) {}
+
     fn on_delta(&self, _: StreamDelta<'_>) {}
 
     fn record_usage(&self, usage: Usage) {
@@ -145,6 +149,14 @@ impl TurnHost for NestedHost<'_> {
 
     async fn drop_raw_blocks(&self) -> Result<(), Abandoned> {
         Ok(())
+    }
+
+    async fn withhold(&self, _: &[u32]) -> Result<(), Abandoned> {
+        Ok(())
+    }
+
+    async fn remember_rejected(&self, model: &Model, rejected: Rejected) {
+        self.parent.remember_rejected(model, rejected).await
     }
 
     async fn request_approval(

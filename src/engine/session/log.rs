@@ -11,6 +11,8 @@ use crate::{
 
 /// How many people's unanswered questions a session keeps for `/retry`.
 const MAX_UNANSWERED: usize = 200;
+/// How many refused entries a session remembers. A summary has long covered any older ones.
+const MAX_WITHHELD: usize = 200;
 
 /// An earlier turn that a successful `/retry` replaces.
 pub(in crate::engine) struct ReplacedTurn {
@@ -35,8 +37,9 @@ impl LogUpdate<'_> {
         self.0.remove_items(List::Unanswered, 0..MAX_UNANSWERED as u64);
         let session = &mut self.0.session;
         session.log = LogBounds::default();
-        let announced_level = session.last_turn.announced_level;
-        session.last_turn = LastTurn { announced_level, ..LastTurn::default() };
+        let LastTurn { announced_level, unpaired_tag_model, .. } =
+            std::mem::take(&mut session.last_turn);
+        session.last_turn = LastTurn { announced_level, unpaired_tag_model, ..LastTurn::default() };
     }
 
     pub(super) fn append(&mut self, entry: &Entry) {
@@ -113,6 +116,14 @@ impl LogUpdate<'_> {
         (log.summarised, log.context_from) = (true, first_kept);
         self.0.session.last_turn.context_tokens = 0;
         // A provider's signature covers everything before it, so none of the stored ones is valid.
+        self.drop_raw_blocks();
+    }
+
+    /// Keeps the entries with these checksums from every model.
+    pub(in crate::engine) fn withhold(&mut self, checksums: &[u32]) {
+        let withheld = &mut self.bounds().withheld;
+        withheld.extend_from_slice(checksums);
+        withheld.drain(..withheld.len().saturating_sub(MAX_WITHHELD));
         self.drop_raw_blocks();
     }
 

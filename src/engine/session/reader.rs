@@ -122,10 +122,12 @@ impl SessionReader {
     ) -> Result<History, StoreError> {
         let summaries = 0..session.log.summarised.into();
         let entries = session.log.context_from..session.finished_log_end();
-        Ok(History {
+        let mut history = History {
             summary: self.items(key, List::Summaries, summaries).await?.pop(),
             entries: self.entries(key, session, entries).await?,
-        })
+        };
+        history.withhold(&session.log.withheld);
+        Ok(history)
     }
 
     /// Entries of the log, without the raw blocks that are no longer valid.

@@ -10,9 +10,9 @@ use crate::{
         scheduled_message,
         session::{ReplacedTurn, SessionUpdate},
     },
-    level::Thinking,
+    level::{Level, Thinking},
     present,
-    session::{PreparedMessage, Recipient, TurnReport},
+    session::{LastTurn, PreparedMessage, Recipient, TurnReport},
     settings::{Reasoning, Switch},
     text::{self, Text},
 };
@@ -45,6 +45,7 @@ pub(super) async fn with_reply(
             update.session.add_author(&turn.queued.requester);
         }
         save_steps(update, outcome, &steps, turn.queued.author(), replaced.as_ref());
+        update.session.last_turn.failed = matches!(outcome, TurnOutcome::Failed(..));
         let events = push_reply(turn, update, outcome, &steps);
         push_stop_replies(turn, update, matches!(outcome, TurnOutcome::Stopped));
         events
@@ -197,9 +198,14 @@ fn push_answer(
 
     // A replaced level and a fallback model are announced only when they differ from the last turn's.
     let (last, mut before, mut after) = (&mut update.session.last_turn, Vec::new(), Vec::new());
-    let replaced = settings.replaced_level().map(|asked| (asked, settings.effort.level));
+    let rejected = answer.rejected_level.filter(|_| answer.fell_back.is_none());
+    let used = if rejected.is_some() { answer.level } else { settings.effort.level };
+    let replaced = settings.replaced_level().or(rejected).map(|asked| (asked, used));
     if replaced.is_some() && std::mem::replace(&mut last.announced_level, replaced) != replaced {
-        before.extend(present::directives::replaced_level(&settings));
+        let announce = |asked: Level| text::level_rejected(model.to_string(), asked.word(), level);
+        before.extend(
+            rejected.map(announce).or_else(|| present::directives::replaced_level(&settings)),
+        );
     }
     let fallback = answer.fell_back.as_ref().map(|_| model.to_string());
     if std::mem::replace(&mut last.announced_fallback, fallback.clone()) != fallback {
@@ -214,15 +220,24 @@ fn push_answer(
         last.auto_level = Some(answer.level);
     }
     (last.context_tokens, last.trace) = (answer.context_tokens, trace);
-    if answer.unpaired_closing_tag && !turn.output.stream.buffer().awaits_closing_tag {
-        update.values.push(turn.services.unpaired_tag_models.put(&model.to_string(), &true));
-    }
+    remember_unpaired_tag(last, answer);
 
     before.iter().for_each(|notice| turn.output.push_notice(update, notice.clone()));
     turn.output.push_answer(update, &text, reasoning.as_deref());
     after.iter().for_each(|notice| turn.output.push_notice(update, notice.clone()));
     let notices = before.into_iter().chain(after).map(EventKind::Notice);
     notices.chain([EventKind::Answered { text, reasoning }]).collect()
+}
+
+/// Notes that the model's text starts inside a reasoning block. A whole answer that was asked to
+/// think and has no such block disproves it again.
+fn remember_unpaired_tag(last: &mut LastTurn, answer: &Answer) {
+    let model = answer.model.id.to_string();
+    if answer.unpaired_closing_tag {
+        last.unpaired_tag_model = Some(model);
+    } else if answer.level != Level::Off && !answer.cut {
+        last.unpaired_tag_model.take_if(|known| *known == model);
+    }
 }
 
 /// Tells the turn's chat if the turn was stopped, and tells whoever asked for a stop whether it came

@@ -7,6 +7,7 @@ use async_trait::async_trait;
 use super::{approval, context::TurnContext};
 use crate::{
     agent::{Abandoned, ApprovalDecision, ApprovalRequest, ToolUse, TurnEvent, TurnHost},
+    catalog::{Model, ReasoningTags, Rejected},
     config::ToolProgressDetail,
     conversation::{Entry, Usage},
     engine::EventKind,
@@ -30,6 +31,10 @@ impl TurnHost for AgentHost<'_> {
         self.turn.output.stream.modify(|buffer| buffer.clear());
     }
 
+    fn expect_reasoning_tags(&self, tags: ReasoningTags) {
+        self.turn.output.stream.modify(|buffer| buffer.reasoning_tags = Some(tags));
+    }
+
     fn on_delta(&self, delta: StreamDelta<'_>) {
         let (StreamDelta::Reasoning(more) | StreamDelta::Text(more)) = delta;
         self.turn.meter.lock().unreported_bytes += more.len();
@@ -51,6 +56,7 @@ impl TurnHost for AgentHost<'_> {
                 self.begin_call();
                 self.turn.output.send_remark(&text).await
             }
+            TurnEvent::Notice(text) => self.turn.output.announce(text).await,
             TurnEvent::ToolStarted(tool) => {
                 let shows_raw =
                     self.turn.scope.agent.tool_progress_detail == ToolProgressDetail::Raw;
@@ -103,6 +109,19 @@ impl TurnHost for AgentHost<'_> {
 
     async fn drop_raw_blocks(&self) -> Result<(), Abandoned> {
         self.turn.output.commit(|update| update.log().drop_raw_blocks()).await
+    }
+
+    async fn withhold(&self, checksums: &[u32]) -> Result<(), Abandoned> {
+        if !self.owns_history {
+            return Ok(());
+        }
+        self.turn.output.commit(|update| update.log().withhold(checksums)).await
+    }
+
+    async fn remember_rejected(&self, model: &Model, rejected: Rejected) {
+        if let Err(error) = self.turn.services.model_facts.reject(&model.id, rejected).await {
+            tracing::warn!("a provider's rejection was not stored: {error}");
+        }
     }
 
     async fn request_approval(

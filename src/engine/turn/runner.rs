@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     access::Caller,
-    agent::{Abandoned, Persona, Privilege, Turn, TurnError, TurnHost},
+    agent::{Abandoned, Persona, Privilege, Rejections, Turn, TurnError, TurnHost},
     catalog::Model,
     conversation::{Entry, History, close_interrupted_calls},
     engine::session::ReplacedTurn,
@@ -153,9 +153,6 @@ impl<'a> TurnRunner<'a> {
         close_interrupted_calls(&mut self.steps);
         let level = self.choose_level(&settings, &model).await;
         context.meter.lock().level = Some(level);
-        if services.unpaired_tag_models.get(&model.id.to_string()).await?.is_some() {
-            context.output.stream.modify(|buffer| buffer.awaits_closing_tag = true);
-        }
         let ((history, authors), host) = (self.load_history().await?, self.host());
         let trust = trust::assess(context, &authors).await?;
         if context.queued.all_tools && !trust.all_tools {
@@ -209,8 +206,10 @@ impl<'a> TurnRunner<'a> {
         if count == 0 {
             return Ok(TurnOutcome::Completed(text::nothing_to_compact()));
         }
+        let ceiling = self.context.settings().effort.ceiling;
         let summarised = async {
-            let (summary, usage) = self.context.snapshot.agent.summarise(model, &history).await?;
+            let (summary, usage) =
+                self.context.snapshot.agent.summarise(model, ceiling, &history).await?;
             host.record_usage(usage);
             host.save_summary(&summary, count).await?;
             Ok(TurnOutcome::Completed(text::compacted(Text::count(count as u64))))
@@ -254,6 +253,7 @@ impl<'a> TurnRunner<'a> {
                     history.entries.truncate(range.start.saturating_sub(first_seen) as usize);
                     let summarised = first_seen.saturating_sub(range.end) as usize;
                     history.entries.extend(later.iter().skip(summarised).cloned());
+                    history.withhold(&session.log.withheld);
                 }
                 Ok((history, session.authors(requester)))
             }
@@ -303,6 +303,9 @@ impl<'a> TurnRunner<'a> {
             fast: settings.fast_mode(),
             began: *began,
             context_tokens: session.current().last_turn.context_tokens,
+            unpaired_tag_model: session.current().last_turn.unpaired_tag_model.clone(),
+            follows_failure: session.current().last_turn.failed,
+            rejections: Rejections::default(),
             history,
             steps: std::mem::take(&mut self.steps),
         }

@@ -25,6 +25,7 @@ use crate::{
         stream::ReplyStream,
     },
     people::Owners,
+    provider::ModelFacts,
     session::{Chat, QueuedTurn, Recipient, SessionKey, Task, TurnReport},
     settings::{Reasoning, SettingsScope},
     store::{List, StoreError, table::Table},
@@ -42,8 +43,7 @@ pub(in crate::engine) struct TurnServices {
     pub(in crate::engine) tokens: TokenCounters,
     /// Keyed by run id.
     pub(in crate::engine) reports: Table<TurnReport>,
-    /// The models whose text is reasoning until a closing tag comes.
-    pub(in crate::engine) unpaired_tag_models: Table<bool>,
+    pub(in crate::engine) model_facts: ModelFacts,
     pub(in crate::engine) slots: Arc<TurnSlots>,
     pub(in crate::engine) shutdown: Shutdown,
 }

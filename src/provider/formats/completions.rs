@@ -3,12 +3,15 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{WireFormat, count, function, object, parts, text, valid_arguments};
+use super::{
+    WireFormat, count, function, gemini::FOREIGN_SIGNATURE, list, object, parts, safe_id, text,
+    valid_arguments,
+};
 use crate::{
     catalog::Model,
     conversation::{Entry, Question, Reply, ToolCall, Usage},
     provider::{
-        CallError, ModelRequest, StreamDelta,
+        CallError, ModelRequest, StreamDelta, call_ids,
         framing::StreamEvent,
         reply_builder::{ReplyBuilder, StreamState},
     },
@@ -19,6 +22,8 @@ use crate::{
 const FIELD: u64 = u64::MAX;
 /// Where the blocks of OpenRouter's `reasoning_details` start.
 const DETAILS: u64 = 1 << 32;
+/// The field of a tool call in which Google's servers put its signature.
+const EXTRA: &str = "extra_content";
 
 pub(super) struct Completions;
 
@@ -26,6 +31,8 @@ pub(super) struct Completions;
 struct Chunk {
     choices: Option<Vec<ChunkChoice>>,
     usage: Option<Value>,
+    /// Where Groq may put the usage.
+    x_groq: Option<Value>,
     error: Option<Value>,
 }
 
@@ -37,7 +44,8 @@ struct ChunkChoice {
 
 #[derive(Deserialize)]
 struct ChunkDelta {
-    content: Option<String>,
+    /// A string or, from Mistral, a list of blocks.
+    content: Option<Value>,
     refusal: Option<String>,
     reasoning_content: Option<String>,
     reasoning: Option<String>,
@@ -83,7 +91,8 @@ impl WireFormat for Completions {
         if let Some(error) = chunk.error {
             return Err(CallError::in_stream(&error));
         }
-        if let Some(usage) = chunk.usage {
+        let groq_usage = chunk.x_groq.and_then(|more| more.get("usage").cloned());
+        if let Some(usage) = chunk.usage.or(groq_usage) {
             builder.usage = Usage {
                 input: count(&usage["prompt_tokens"]),
                 output: count(&usage["completion_tokens"]),
@@ -103,7 +112,8 @@ impl WireFormat for Completions {
                 return Err(CallError::MalformedReply(reason.into()));
             }
             Some(reason) => {
-                (builder.cut, builder.state) = (reason == "length", StreamState::ReplyComplete)
+                (builder.cut, builder.state) =
+                    (matches!(reason, "length" | "model_length"), StreamState::ReplyComplete)
             }
         }
         Ok(())
@@ -112,11 +122,18 @@ impl WireFormat for Completions {
     fn finish(&self, builder: &mut ReplyBuilder<'_>, model: &Model) {
         let (calls, rest): (Vec<_>, _) =
             builder.blocks.drain(..).partition(|(index, _)| *index < DETAILS);
-        for (_, call) in calls {
+        for (index, call) in calls {
             builder.call(text(&call["id"]), text(&call["name"]), text(&call["arguments"]).into());
+            // A reply with blocks goes back to its author with its ids unchanged. Kimi needs its
+            // own form of id, and some proxies keep a signature in it.
+            let Some(ToolCall { id, .. }) = builder.reply.calls.last() else { continue };
+            if call.get(EXTRA).is_some() || !call_ids::is_portable(id) {
+                builder.blocks.insert(index, json!({ "call": id, EXTRA: call[EXTRA] }));
+            }
         }
         let wanted_back = model.profile.replays_reasoning || !builder.reply.calls.is_empty();
-        builder.signed = rest.iter().any(|(index, _)| *index != FIELD || wanted_back);
+        builder.signed = !builder.blocks.is_empty()
+            || rest.iter().any(|(index, _)| *index != FIELD || wanted_back);
         builder.blocks.extend(rest);
     }
 }
@@ -136,11 +153,26 @@ fn content(request: &ModelRequest<'_>, question: &Question) -> Value {
 
 fn assistant(request: &ModelRequest<'_>, reply: &Reply) -> Value {
     let mut message = message("assistant", reply.text.as_str().into());
+    let blocks = request.own_blocks(reply).unwrap_or_default();
+    let (of_calls, blocks): (Vec<_>, Vec<_>) =
+        blocks.into_iter().partition(|block| block.get("call").is_some());
+    // Gemini refuses a call without a signature, such as one that another model made.
+    let needs_signature = request.model.wire.name.starts_with("gemini") && of_calls.is_empty();
+    let call = |call: &ToolCall| {
+        let extra = match of_calls.iter().find(|block| block["call"] == *call.id) {
+            Some(block) => block[EXTRA].clone(),
+            None if needs_signature => {
+                json!({ "google": { "thought_signature": FOREIGN_SIGNATURE } })
+            }
+            None => Value::Null,
+        };
+        let function = json!({ "name": safe_id(&call.name), "arguments": valid_arguments(call) });
+        let id = call.id.as_str().into();
+        object([("id", id), ("type", "function".into()), ("function", function), (EXTRA, extra)])
+    };
     if !reply.calls.is_empty() {
-        let call = |call: &ToolCall| json!({ "id": call.id, "type": "function", "function": { "name": call.name, "arguments": valid_arguments(call) } });
         message["tool_calls"] = reply.calls.iter().map(call).collect();
     }
-    let blocks = request.own_blocks(reply).unwrap_or_default();
     let (fields, details): (Vec<_>, Vec<_>) = blocks.into_iter().partition(Value::is_string);
     match fields.first() {
         _ if !details.is_empty() => message["reasoning_details"] = details.into(),
@@ -166,9 +198,16 @@ fn apply_delta(delta: ChunkDelta, builder: &mut ReplyBuilder<'_>) {
         }
         builder.write(StreamDelta::Reasoning(fragment));
     }
-    for fragment in [delta.content, delta.refusal].iter().flatten() {
-        builder.write(StreamDelta::Text(fragment));
+    let content = delta.content.unwrap_or_default();
+    builder.write(StreamDelta::Text(text(&content)));
+    for block in list(&content) {
+        let thoughts = list(&block["thinking"]).iter().map(|thought| &thought["text"]);
+        for thought in thoughts.chain([&block["thinking"]]) {
+            builder.write(StreamDelta::Reasoning(text(thought)));
+        }
+        builder.write(StreamDelta::Text(text(&block["text"])));
     }
+    builder.write(StreamDelta::Text(&delta.refusal.unwrap_or_default()));
     for detail in delta.reasoning_details.into_iter().flatten() {
         add_detail(detail, builder);
     }
@@ -194,6 +233,9 @@ fn add_call(piece: &Value, builder: &mut ReplyBuilder<'_>) {
     let call = builder.blocks.entry(index).or_insert_with(|| json!({ "index": number.as_u64() }));
     let missing = [("id", id), ("name", name)]
         .map(|(key, value)| (key, if text(&call[key]).is_empty() { value } else { "" }));
+    if piece[EXTRA].is_object() {
+        call[EXTRA] = piece[EXTRA].clone();
+    }
     for (key, value) in missing {
         builder.extend(index, key, value);
     }

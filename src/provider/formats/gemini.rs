@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{WireFormat, arguments, count, list, nonblank_text, object, parts, path_segment, text};
+use super::{
+    WireFormat, arguments, count, list, nonblank_text, object, parts, path_segment, safe_id, text,
+};
 use crate::{
     conversation::{Entry, Reply, ToolResult, Usage},
     provider::{
@@ -13,7 +15,7 @@ use crate::{
 };
 
 /// Replaces the signature of a call that another model made.
-const FOREIGN_SIGNATURE: &str = "skip_thought_signature_validator";
+pub(super) const FOREIGN_SIGNATURE: &str = "skip_thought_signature_validator";
 
 pub(super) struct Gemini;
 
@@ -77,16 +79,22 @@ impl WireFormat for Gemini {
         for part in list(&candidate["content"]["parts"]) {
             add_part(part, builder);
         }
+        if let Some(token) = candidate["continuationToken"].as_str() {
+            builder.continuation = Some(json!({ "continuationToken": token }));
+        }
         match text(&candidate["finishReason"]) {
             "" | "FINISH_REASON_UNSPECIFIED" => {}
-            "STOP" => builder.state = StreamState::ReplyComplete,
-            "MAX_TOKENS" | "CONTINUATION" => {
-                (builder.cut, builder.state) = (true, StreamState::ReplyComplete)
+            reason @ ("STOP" | "MAX_TOKENS" | "CONTINUATION") => {
+                (builder.cut, builder.state) = (reason != "STOP", StreamState::ReplyComplete);
+                builder.continuation.take_if(|_| reason != "CONTINUATION");
             }
             reason @ "MISSING_THOUGHT_SIGNATURE" => {
                 return Err(CallError::in_stream(&reason.into()));
             }
-            reason @ ("MALFORMED_FUNCTION_CALL" | "UNEXPECTED_TOOL_CALL" | "OTHER") => {
+            reason @ ("MALFORMED_FUNCTION_CALL"
+            | "MALFORMED_RESPONSE"
+            | "UNEXPECTED_TOOL_CALL"
+            | "OTHER") => {
                 return Err(CallError::MalformedReply(reason.into()));
             }
             reason => return Err(CallError::Declined(reason.into())),
@@ -121,7 +129,7 @@ fn add_part(part: &Value, builder: &mut ReplyBuilder<'_>) {
 
 fn reply_parts(reply: &Reply) -> Vec<Value> {
     let calls = reply.calls.iter().map(|call| {
-        json!({ "functionCall": { "name": call.name, "args": arguments(&call.arguments) }, "thoughtSignature": FOREIGN_SIGNATURE })
+        json!({ "functionCall": { "name": safe_id(&call.name), "args": arguments(&call.arguments) }, "thoughtSignature": FOREIGN_SIGNATURE })
     });
     nonblank_text(reply).map(|text| json!({ "text": text })).into_iter().chain(calls).collect()
 }
@@ -131,6 +139,6 @@ fn response(result: &ToolResult, calls: &[Value]) -> Value {
     let id = calls.iter().map(|part| &part["functionCall"]["id"]).find(|id| **id == *result.id);
     let outcome = object([(if result.failed { "error" } else { "output" }, result.text().into())]);
     let fields =
-        [("id", id.cloned().into()), ("name", result.name.as_str().into()), ("response", outcome)];
+        [("id", id.cloned().into()), ("name", safe_id(&result.name).into()), ("response", outcome)];
     object([("functionResponse", object(fields))])
 }

@@ -95,7 +95,10 @@ impl WireFormat for Messages {
                 count_usage(&event["usage"], &mut builder.usage);
                 match text(&delta["stop_reason"]) {
                     "" => {}
-                    "refusal" => return Err(CallError::Declined("refusal".into())),
+                    "refusal" => {
+                        let reason = delta["stop_details"]["explanation"].as_str();
+                        return Err(CallError::Declined(reason.unwrap_or("refusal").into()));
+                    }
                     reason => {
                         builder.cut = is_truncated(reason);
                         builder.state = StreamState::ReplyComplete;

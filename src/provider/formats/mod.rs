@@ -68,7 +68,7 @@ impl ModelRequest<'_> {
     pub(super) fn body(&self, format: &dyn WireFormat) -> Value {
         let mut patch = self.model.extra_fields(self.level, self.tools(|_| Value::Null).is_some());
         json_patch::merge(&mut patch, &self.model.patch(self.level, self.fast));
-        let mut body = format.encode(self, &mut patch);
+        let mut body = self.with_valid_call_ids(|request| format.encode(request, &mut patch));
         if let Some(field) = self.model.wire.cache_key_field {
             // A session's key holds a person's id, which the provider has no need of.
             body[field] =
@@ -108,7 +108,8 @@ fn nonblank_text(reply: &Reply) -> Option<&str> {
 
 /// A call's id or name with only the characters that every provider takes.
 fn safe_id(id: &str) -> String {
-    id.chars()
+    if id.is_empty() { "_" } else { id }
+        .chars()
         .map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' })
         .take(64)
         .collect()

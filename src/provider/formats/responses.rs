@@ -30,7 +30,11 @@ impl WireFormat for Responses {
                     input.push(object([("role", "user".into()), ("content", content.into())]));
                 }
                 Entry::Reply(reply) => {
-                    input.extend(request.own_blocks(reply).unwrap_or_else(|| reply_items(reply)))
+                    // The other form of an assistant's message needs an id from the provider.
+                    let message = |text: &str| json!({ "type": "message", "role": "assistant", "content": text });
+                    input.extend(
+                        request.own_blocks(reply).unwrap_or_else(|| reply_items(reply, message)),
+                    );
                 }
                 Entry::Results(results) => input.extend(results.iter().map(result_item)),
             }
@@ -114,11 +118,9 @@ pub(crate) fn result_item(result: &ToolResult) -> Value {
     json!({ "type": "function_call_output", "call_id": safe_id(&result.id), "output": result.text() })
 }
 
-/// The text and the calls of `reply`, without its reasoning.
-pub(crate) fn reply_items(reply: &Reply) -> Vec<Value> {
-    let message = nonblank_text(reply).map(|text| {
-        json!({ "type": "message", "role": "assistant", "content": [{ "type": "output_text", "text": text }] })
-    });
+/// The text of `reply`, as `message` encodes it, and its calls.
+pub(crate) fn reply_items(reply: &Reply, message: fn(&str) -> Value) -> Vec<Value> {
+    let message = nonblank_text(reply).map(message);
     let calls = reply.calls.iter().map(|call| {
         json!({ "type": "function_call", "call_id": safe_id(&call.id), "name": safe_id(&call.name), "arguments": valid_arguments(call) })
     });

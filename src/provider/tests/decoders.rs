@@ -90,6 +90,17 @@ fn calls_stay_apart_however_a_server_numbers_them() {
 }
 
 #[test]
+fn content_may_be_a_list_of_thinking_and_text_blocks() {
+    let thinking = json!({ "type": "thinking", "thinking": [{ "type": "text", "text": "Hm." }] });
+    let stream = sse(&[
+        choice(json!({ "content": [thinking, { "type": "text", "text": "Four" }] }), None),
+        choice(json!({ "content": "." }), Some("stop")),
+    ]);
+    let reply = read_whole(DEEPSEEK, &stream).unwrap().reply;
+    assert_eq!((&*reply.reasoning, &*reply.text), ("Hm.", "Four."));
+}
+
+#[test]
 fn two_signed_details_with_one_index_are_not_joined() {
     let detail =
         |text| json!({ "type": "reasoning.text", "index": 0, "text": text, "signature": text });

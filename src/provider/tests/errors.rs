@@ -22,7 +22,10 @@ fn line(error: &ProviderError) -> String {
         ProviderError::Transient(..) => "retry",
         ProviderError::Overflow(_) => "shorten",
         ProviderError::Signature(_) => "repair",
-        ProviderError::Permanent(_) => "give up",
+        ProviderError::Busy(_) => "retry slowly",
+        ProviderError::Filtered(_) => "check the history",
+        ProviderError::Refused(_) | ProviderError::Permanent(_) => "give up",
+        ProviderError::Rejected(..) => "adjust",
     };
     format!("{kind}: {error}\n")
 }
@@ -49,6 +52,19 @@ fn an_error_response_is_one_sentence_with_its_cause() {
         (400, error("", "This block is bound to a different conversation.")),
         (400, error("invalid_encrypted_content", "It could not be verified.")),
         (400, error("", &format!("Unknown field, with the key {KEY}"))),
+        (400, error("", "invalid params, context window exceeds limit")),
+        (400, error("1261", "Prompt too long")),
+        (400, error("", "Context size has been exceeded.")),
+        (400, error("", "This model's maximum prompt length is 131072")),
+        (429, error("rate_limit_exceeded", "Request too large for m1 on tokens per min (TPM)")),
+        (429, error("1308", "Usage limit reached for 5 hour.")),
+        (401, error("", "Your model id does not exist, recognized as other:k9")),
+        (400, error("", "anthropic-workspace-id is required")),
+        (400, error("content_filter", "The prompt triggered the content management policy")),
+        (400, error("invalid_request_error", "Content Exists Risk")),
+        (403, error("", "m1 requires moderation. Your input was flagged for violence")),
+        (400, json!({ "error": { "message": "Provider returned error", "metadata": { "raw": error("", "No such region") } } }).to_string()),
+        (422, json!({ "detail": [{ "loc": ["body", "n"], "msg": "Too large", "input": "prompt is too long" }] }).to_string()),
         (308, String::new()),
         (502, "<html><h1>Bad Gateway</h1></html>".into()),
         (503, "upstream connect error".into()),
@@ -74,6 +90,14 @@ fn an_error_inside_a_stream_is_classified_in_the_same_way() {
         (responses, failed(json!({ "code": "context_length_exceeded", "message": "Too long" }))),
         (responses, failed(json!({ "code": "invalid_prompt", "message": "Flagged" }))),
         (responses, one(json!({ "type": "error", "code": "server_error", "message": "Oops" }))),
+        (responses, failed(json!({ "code": "bio_policy", "message": "Not allowed" }))),
+        (
+            messages,
+            one(
+                json!({ "type": "message_delta", "delta": { "stop_reason": "refusal", "stop_details": { "explanation": "It asks for malware." } } }),
+            ),
+        ),
+        (gemini, one(json!({ "candidates": [{ "finishReason": "MALFORMED_RESPONSE" }] }))),
         (gemini, one(json!({ "promptFeedback": { "blockReason": "SAFETY" } }))),
         (gemini, one(json!({ "candidates": [{ "finishReason": "MISSING_THOUGHT_SIGNATURE" }] }))),
         (gemini, one(json!({ "candidates": [{ "finishReason": "MALFORMED_FUNCTION_CALL" }] }))),
@@ -99,6 +123,7 @@ fn the_retry_delay_is_read_from_any_header_or_the_body() {
     ];
     let wait = |headers, body| match answered(429, headers, body) {
         ProviderError::Transient(_, wait) => wait.map(|wait| wait.as_millis()),
+        ProviderError::Busy(_) => None,
         other => panic!("{other:?}"),
     };
     for (headers, body, expected) in cases {

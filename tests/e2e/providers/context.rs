@@ -111,7 +111,7 @@ fn a_model_that_refuses_to_stop_thinking_can_still_summarise() {
     });
     chat.ask("/t high hi");
     assert_has(chat.ask("/compact"), "History summarised");
-    assert_eq!(fixture.model.efforts(), ["high", "none", "medium"]);
+    assert_eq!(fixture.model.efforts(), ["high", "none", "minimal"]);
 }
 
 #[test]

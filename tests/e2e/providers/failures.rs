@@ -87,3 +87,17 @@ fn a_redirect_is_not_followed_with_the_key() {
     assert_has(fixture.telegram.direct(7).ask("hi"), "set its baseUrl to the final address");
     assert_eq!(elsewhere.count(), 0);
 }
+
+#[test]
+fn a_gemini_reply_is_continued_with_its_token() {
+    let (fixture, _daemon) = open(GEMINI, json!({}));
+    let content = json!({"parts": [{"text": "One, "}]});
+    let candidate = json!({"content": content, "finishReason": "CONTINUATION", "continuationToken": "bW9yZQ=="});
+    fixture.model.next(events(&[json!({"candidates": [candidate]})])).next(say("two."));
+    assert_eq!(fixture.telegram.direct(7).ask("count"), "One, two.");
+    let (first, second) = (fixture.model.request(0), fixture.model.request(1));
+    assert_eq!(
+        (&second.body["continuationToken"], second.messages()),
+        (&json!("bW9yZQ=="), first.messages())
+    );
+}

@@ -2,11 +2,16 @@
 
 mod context;
 mod failures;
+mod filters;
 mod history;
 mod keys;
 mod levels;
 mod listings;
 mod ollama;
+mod rejections;
+mod sdk_types;
+mod tags;
+mod tools;
 
 use crate::{harness::*, tools::workshop};
 
@@ -48,6 +53,12 @@ fn fresh<'a>(fixture: &'a Fixture, model: &str) -> Chat<'a> {
 
 fn error(status: u16, message: &str) -> Script {
     refuse(status, json!({"error": {"message": message}}))
+}
+
+/// A reply that consists of these server-sent events.
+fn events(events: &[Value]) -> Script {
+    Script::default()
+        .raw(events.iter().map(|event| format!("data: {event}\n\n")).collect::<String>())
 }
 
 /// Has the model think, read a file and answer, which makes every format that signs do so.

@@ -12,7 +12,9 @@ use super::{ChildProcess, RuntimeEvent, RuntimeProtocol, count, text};
 use crate::{
     catalog::Runtime,
     conversation::{Raw, Reply, ToolCall, ToolResult, Usage},
-    provider::{Completion, ModelRequest, ProviderError, ToolSpec, formats::messages},
+    provider::{
+        Completion, ModelRequest, ProviderError, ToolSpec, formats::messages, is_content_filter,
+    },
     text,
 };
 
@@ -116,7 +118,7 @@ impl Claude {
                 return None;
             }
             "message_stop" if self.stop_reason == "refusal" => RuntimeEvent::Failed(
-                ProviderError::Permanent(child.failure(text::program_refused())),
+                ProviderError::Filtered(child.failure(text::program_refused())),
             ),
             // The program adds a `message_stop` of its own to an interrupted stream.
             "message_stop" if self.stop_reason.is_empty() => RuntimeEvent::Failed(
@@ -196,6 +198,8 @@ fn to_provider_error(result: &Value, child: &ChildProcess) -> ProviderError {
         (_, status) if status == Some(401) || message_text.contains("/login") => {
             child.not_signed_in()
         }
+        _ if is_content_filter(message_text) => ProviderError::Filtered(sentence),
+        (_, Some(400)) => ProviderError::Refused(sentence),
         (_, None | Some(408 | 429 | 500..)) => ProviderError::Transient(sentence, None),
         _ => ProviderError::Permanent(sentence),
     }

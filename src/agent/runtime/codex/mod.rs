@@ -17,7 +17,7 @@ use crate::{
     agent::{Label, TurnEvent},
     catalog::Runtime,
     conversation::{Reply, ToolCall, ToolResult, Usage},
-    provider::{Completion, ModelRequest, ProviderError, StreamDelta},
+    provider::{Completion, ModelRequest, ProviderError, StreamDelta, is_content_filter},
     text,
 };
 
@@ -237,6 +237,10 @@ fn to_provider_error(error: &Value, child: &ChildProcess) -> ProviderError {
         kind if kind == "unauthorized" || message_text.contains("status 401") => {
             child.not_signed_in()
         }
+        kind if kind.ends_with("Policy") || is_content_filter(message_text) => {
+            ProviderError::Filtered(sentence)
+        }
+        "badRequest" => ProviderError::Refused(sentence),
         _ => ProviderError::Permanent(sentence),
     }
 }

@@ -130,7 +130,10 @@ fn items(entry: &Entry, request: &ModelRequest<'_>) -> Vec<Value> {
             vec![json!({ "type": "message", "role": "user", "content": content })]
         }
         Entry::Reply(reply) => {
-            let mut items = responses::reply_items(reply);
+            let mut items = responses::reply_items(reply, |text| {
+                let content = json!([{ "type": "output_text", "text": text }]);
+                json!({ "type": "message", "role": "assistant", "content": content })
+            });
             for call in items.iter_mut().filter(|item| item["type"] == "function_call") {
                 call["namespace"] = NAMESPACE.into();
             }

@@ -227,8 +227,8 @@ fn responses(moment: StreamEvent<'_>) -> Vec<Value> {
                 "summary": [{"type": "summary_text", "text": content}],
             }),
             Kind::Text => json!({
-                "type": "message", "id": id, "role": "assistant",
-                "content": [{"type": "output_text", "text": content}],
+                "type": "message", "id": id, "role": "assistant", "status": "completed",
+                "content": [{"type": "output_text", "text": content, "annotations": []}],
             }),
             Kind::Tool(name) => {
                 let mut call = json!({
