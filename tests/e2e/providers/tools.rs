@@ -22,7 +22,8 @@ pub(super) fn odd_server() -> Value {
         esac
         printf '{"jsonrpc":"2.0","id":%s,"result":%s}\n' "${id%%[,\}]*}" "$result"
     done"#;
-    let arguments = json!(["-c", script.replace("${", "$${"), server.to_string(), tools.to_string()]);
+    let arguments =
+        json!(["-c", script.replace("${", "$${"), server.to_string(), tools.to_string()]);
     json!({"mcp": {"servers": {"odd": {"command": "sh", "args": arguments}}}})
 }
 
