@@ -58,7 +58,7 @@ pub(super) async fn compact_if_needed(
     system: &str,
     host: &dyn TurnHost,
 ) -> Result<(), TurnError> {
-    let (window, entries) = (turn.model.context_window, &turn.history.entries);
+    let (window, entries) = (turn.model.working_context(), &turn.history.entries);
     let estimated =
         estimate_tokens(system.len()) + estimated_tokens(entries.iter().chain(&turn.steps));
     let counted = turn.context_tokens.saturating_add(estimated_tokens(turn.steps.last()));

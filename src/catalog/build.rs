@@ -138,6 +138,7 @@ impl ModelBuilder {
             context_window: context
                 .or(vendor.and_then(|vendor| vendor.context))
                 .unwrap_or(DEFAULT_CONTEXT_WINDOW),
+            price_step: price_step(known, published).filter(|_| entry.context_window.is_none()),
             sees_images: images.or(known.map(|known| known.images)).unwrap_or(false),
             calls_tools: tools.unwrap_or(true),
             idle_timeout: Duration::from_secs(idle.min(86_400)),
@@ -229,6 +230,15 @@ fn reasoning_tags(entry: &ModelEntry, known: Option<KnownModel>) -> ReasoningTag
         true => ReasoningTags::Always,
         false => ReasoningTags::Maybe,
     })
+}
+
+fn price_step(known: Option<KnownModel>, published: Option<&PublishedModel>) -> Option<u64> {
+    /// A lower step would have short conversations summarised, which costs more than it saves.
+    const LOWEST_STEP: u64 = 100_000;
+    let Some(price) = published.and_then(|model| model.price.as_ref()) else {
+        return known?.price_step;
+    };
+    price.long_prompts.iter().map(|(above, _)| *above).filter(|above| *above >= LOWEST_STEP).min()
 }
 
 fn max_tokens_field(entry: &ModelEntry, vendor: Option<&Vendor>) -> String {

@@ -51,6 +51,8 @@ pub struct Model {
     pub fast_auto_window: Duration,
     /// The context window in tokens.
     pub context_window: u64,
+    /// The number of prompt tokens above which its price rises. A configured context turns it off.
+    pub(super) price_step: Option<u64>,
     /// Whether it takes images.
     pub sees_images: bool,
     /// Whether it can call tools.
@@ -133,6 +135,12 @@ pub enum Program {
 }
 
 impl Model {
+    /// How many tokens a conversation may fill before it is summarised: the context window, or less
+    /// if longer prompts cost more per token.
+    pub fn working_context(&self) -> u64 {
+        self.price_step.map_or(self.context_window, |step| step.min(self.context_window))
+    }
+
     /// Whether fast mode changes a request to this model.
     pub fn has_fast_tier(&self) -> bool {
         self.wire.fast.is_some()

@@ -70,7 +70,8 @@ fn a_model_gets_its_familys_row_however_it_is_spelled() {
         ("gemini-to-xhigh", "google/gemini-4-neon google/gemini-5 google/gemini-10-flash"),
         ("gemma-4", "google/gemma-4-26b-a4b-it google/gemma-5"),
         ("deepseek-with-low", "deepseek/deepseek-flash deepseek/deepseek-v5"),
-        ("zai", "zai/glm-4.7 zai/GLM-5 kimi/kimi-for-coding-highspeed"),
+        ("zai", "zai/glm-4.7 zai/GLM-5"),
+        ("kimi-for-coding", "kimi/kimi-for-coding-highspeed"),
         ("glm-5.3", "zai/glm-5.3-flash zai/glm-6"),
         ("kimi-k2-code", "moonshot/kimi-k2.7-code-highspeed"),
         ("kimi-k3.1", "moonshot/kimi-k3.1-highspeed moonshot/kimi-k5"),
@@ -79,10 +80,7 @@ fn a_model_gets_its_familys_row_however_it_is_spelled() {
         ("qwen-4", "qwen/qwen4-35b-a3b qwen/qwen5-max"),
         ("codex-to-max", "openai-codex/gpt-6-luna openai-codex/gpt-7"),
         ("minimax-m2", "minimax/MiniMax-M2.7-highspeed"),
-        (
-            "minimax-m4",
-            "minimax/MiniMax-M4-Highspeed minimax/MiniMax-M5 minimax/MiniMax-M3.1-Flash",
-        ),
+        ("minimax-m4", "minimax/MiniMax-M4-Highspeed minimax/MiniMax-M5"),
     ] {
         for name in names.split(' ') {
             let (vendor, id) = name.split_once('/').unwrap();
@@ -152,4 +150,14 @@ fn a_profile_that_cannot_work_is_refused_with_the_reason() {
         assert_eq!(error.path, "models.profiles.mine");
         assert!(error.problem.contains(expected), "{error}");
     }
+}
+
+#[test]
+fn a_conversation_stays_below_the_price_step_unless_a_context_is_configured() {
+    let models = json!([{ "id": "gpt-6-sol", "contextWindow": 900_000 }]);
+    let config = providers(json!({ "openai": { "models": models }, "anthropic": {} }));
+    let names =
+        ["openai/gpt-6.1-terra", "openai/gpt-4o", "openai/gpt-6-sol", "anthropic/claude-opus-5"];
+    let contexts = names.map(|name| model_in(config.clone(), name).working_context());
+    assert_eq!(contexts, [272_000, 128_000, 900_000, 1_000_000]);
 }

@@ -16,10 +16,10 @@ use crate::{
 
 /// How long a listing is used before the provider is asked again.
 const REFRESH_MS: u64 = 24 * 3_600_000;
-/// The first wait after a provider did not answer. Each further wait is twice as long.
-const FIRST_RETRY_MS: u64 = 2000;
-/// The longest wait for a server whose models cannot be used without a listing, and for any other.
-const LONGEST_RETRY_MS: (u64, u64) = (60_000, 3_600_000);
+/// The first and the longest wait after a provider did not answer. Each wait is twice the last.
+const RETRY_MS: (u64, u64) = (15_000, 3_600_000);
+/// The same for a server whose models cannot be used without a listing.
+const REQUIRED_RETRY_MS: (u64, u64) = (2000, 60_000);
 
 /// Asks providers for their listings when those are due, and rebuilds the models of the config in
 /// force whenever a fact changes. Bots and MCP servers are not touched.
@@ -36,7 +36,7 @@ pub(super) struct Learner {
 struct NextRequest {
     /// `u64::MAX` while a request is under way.
     at: u64,
-    /// The wait that follows a failure.
+    /// The wait since the last failure, or 0.
     retry_ms: u64,
 }
 
@@ -115,7 +115,7 @@ impl Learner {
             let previous = self.learned.listings.get(&key);
             let next = self.schedule.entry(key).or_insert_with(|| NextRequest {
                 at: previous.map_or(0, |listing| first_refresh(source, listing)),
-                retry_ms: FIRST_RETRY_MS,
+                retry_ms: 0,
             });
             if next.at <= clock::now_ms() {
                 next.at = u64::MAX;
@@ -139,12 +139,10 @@ impl Learner {
         let (key, now) = (source.key(), clock::now_ms());
         let usable = |listing: &Listing| !source.required || !listing.models.is_empty();
         if let Some(next) = self.schedule.get_mut(&key) {
-            let longest = if source.required { LONGEST_RETRY_MS.0 } else { LONGEST_RETRY_MS.1 };
-            *next = if listing.as_ref().is_some_and(usable) {
-                NextRequest { at: now + REFRESH_MS, retry_ms: FIRST_RETRY_MS }
-            } else {
-                NextRequest { at: now + next.retry_ms, retry_ms: (next.retry_ms * 2).min(longest) }
-            };
+            let (first, longest) = if source.required { REQUIRED_RETRY_MS } else { RETRY_MS };
+            let answered = listing.as_ref().is_some_and(usable);
+            next.retry_ms = if answered { 0 } else { (next.retry_ms * 2).clamp(first, longest) };
+            next.at = now + if answered { REFRESH_MS } else { next.retry_ms };
         }
         let Some(listing) = listing.map(Arc::new) else {
             if source.required && !self.learned.unanswered.contains(&key) {

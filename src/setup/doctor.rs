@@ -172,6 +172,10 @@ async fn check_models(config: &Config) -> Vec<Finding> {
                 Severity::Ok.finding(id, "The model's program starts.")
             }
             Ok(()) => Severity::Ok.finding(id, "The model answers."),
+            Err(problem) if model.endpoint.as_ref().is_some_and(|at| at.is_oauth()) => {
+                let advice = "For a Claude subscription, use the provider claude-cli instead.";
+                Severity::Error.finding(id, format!("{problem} {advice}"))
+            }
             Err(problem) => Severity::Error
                 .finding(id, format!("{problem} Check the model's name and {table}.")),
         }

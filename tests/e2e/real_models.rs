@@ -81,11 +81,15 @@ fn assert_reasoning_streams(chat: &Chat<'_>, question: &str) {
 }
 
 fn with_llama(api: &str, scene: impl FnOnce(&Chat<'_>)) {
-    let (_alone, port) = (PROCESSOR.lock(), free_port());
     let compat = json!({"thinkingFormat": (api == "openai-completions").then_some("qwen-chat-template"), "supportsTools": false});
-    let provider = json!({"baseUrl": format!("http://127.0.0.1:{port}/v1"), "api": api, "models": [
-        {"id": "m1", "reasoning": true, "contextWindow": 4096, "maxTokens": 64, "compat": compat},
-    ]});
+    let model = json!({"id": "m1", "reasoning": true, "contextWindow": 4096, "maxTokens": 64, "compat": compat});
+    with_llama_model(api, model, scene);
+}
+
+fn with_llama_model(api: &str, model: Value, scene: impl FnOnce(&Chat<'_>)) {
+    let (_alone, port) = (PROCESSOR.lock(), free_port());
+    let provider =
+        json!({"baseUrl": format!("http://127.0.0.1:{port}/v1"), "api": api, "models": [model]});
     let fixture = Fixture::new(json!({"models": {"providers": {"fake": provider}}}));
     fixture.write("template.jinja", LLAMA_TEMPLATE);
     let model = program("smol/smol.gguf");
@@ -130,6 +134,15 @@ fn llama_server_stops_reasoning_at_off_and_runs_at_the_level_that_auto_shows() {
         let level = answer.rsplit(" · ").nth(2).unwrap();
         assert_eq!(reasoning.is_none(), level == "off");
         assert_has(chat.ask("/status"), "Latest pick");
+    });
+}
+
+#[test]
+#[ignore = "needs llama.cpp, from .ci/programs"]
+fn llama_server_tells_its_context_and_its_levels() {
+    with_llama_model("openai-completions", json!({"id": "m1"}), |chat| {
+        eventually("the levels", || chat.ask("/t").contains("Options: off, on").then_some(()));
+        assert_has(chat.ask("/status").replace(',', ""), "4096");
     });
 }
 

@@ -84,6 +84,7 @@ fn limits_inputs_and_prices_come_from_the_provider_unless_configured() {
     let rates = Rates { input: 1.1, output: 5.0, cache_read: Some(0.05), cache_write: None };
     let long_prompts = vec![(272_000, Rates { input: 2.2, ..rates })];
     assert_eq!(model.price, Some(Price { rates, long_prompts }));
+    assert_eq!(model.working_context(), 272_000);
 
     item["pricing"]["prompt"] = "-1".into();
     let model = routed("acme/new", json!({ "contextWindow": 9000, "input": ["image"] }), &item);
