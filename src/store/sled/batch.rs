@@ -20,11 +20,18 @@ pub(super) struct CommitBatch<'a> {
     accepted: Changes,
     /// The changes of the commit that is being evaluated.
     tentative: Changes,
+    /// Whether a commit has removed a part of a conversation.
+    clears_conversation: bool,
+}
+
+pub(super) struct BatchWrites {
+    pub(super) writes: Writes,
+    pub(super) clears_conversation: bool,
 }
 
 impl<'a> CommitBatch<'a> {
     pub(super) fn new(tree: &'a Tree) -> Self {
-        Self { tree, accepted: Changes::new(), tentative: Changes::new() }
+        Self { tree, accepted: Changes::new(), tentative: Changes::new(), clears_conversation: false }
     }
 
     /// Adds all of `commit`, or none of it.
@@ -38,12 +45,17 @@ impl<'a> CommitBatch<'a> {
     }
 
     /// Returns the writes that store the accepted commits.
-    pub(super) fn finish(self) -> sled::Result<Writes> {
+    pub(super) fn finish(self) -> sled::Result<BatchWrites> {
         let mut writes = Writes::new();
         for (key, content) in self.accepted {
             chunks::write(self.tree, &mut writes, key, content.as_deref())?;
         }
-        Ok(writes)
+        Ok(BatchWrites { writes, clears_conversation: self.clears_conversation })
+    }
+
+    /// Whether `session` already has unfinished work.
+    pub(super) fn is_held(&self, session: &str) -> bool {
+        matches!(self.get(&layout::unfinished(session)), Ok(Some(_)))
     }
 
     fn try_add(&mut self, commit: Commit) -> sled::Result<CommitOutcome> {
@@ -96,12 +108,12 @@ impl<'a> CommitBatch<'a> {
         self.set(layout::session(&key), new.as_ref().map(SessionEntry::encode));
         if new.is_none() {
             for list in List::ALL {
-                self.clear(layout::items(&key, list, 0..u64::MAX))?;
+                self.remove_items(&key, list, 0..u64::MAX)?;
             }
             return Ok(true);
         }
         for (list, range) in remove {
-            self.clear(layout::items(&key, list, range))?;
+            self.remove_items(&key, list, range)?;
         }
         for (list, index, item) in put {
             self.set(layout::item(&key, list, index), Some(item));
@@ -165,12 +177,14 @@ impl<'a> CommitBatch<'a> {
         self.tentative.insert(key, content);
     }
 
-    fn clear(&mut self, keys: Range<TreeKey>) -> sled::Result<()> {
+    fn remove_items(&mut self, session: &str, list: List, range: Range<u64>) -> sled::Result<()> {
+        let (keys, changes_before) = (layout::items(session, list, range), self.tentative.len());
         self.tentative
             .extend(self.accepted.range(keys.clone()).map(|(key, _)| (key.clone(), None)));
         for key in self.tree.range(keys).keys() {
             self.set(key?.to_vec(), None);
         }
+        self.clears_conversation |= list == List::Log && self.tentative.len() > changes_before;
         Ok(())
     }
 }

@@ -15,14 +15,15 @@ pub(super) fn damaged(reason: &str) -> sled::Error {
 
 /// Whether another process has the store open. sled has no error kind for this.
 pub(super) fn is_locked(error: &sled::Error) -> bool {
-    matches!(error, sled::Error::Io(error) if error.to_string().contains("could not acquire lock"))
+    let sled::Error::Io(error) = error else { return false };
+    error.kind() == ErrorKind::WouldBlock || error.to_string().contains("could not acquire lock")
 }
 
 pub(super) fn store_error(folder: &Path, error: &sled::Error) -> StoreError {
     let describe = |problem: &str| format!("the store in {} {problem}", folder.display());
     let corrupt = |reason: &dyn Display| {
         StoreError::Corrupt(describe(&format!(
-            "is damaged ({reason}); restore a backup, or move it away to start afresh"
+            "is damaged ({reason}); restore a backup, or run `thinkd store salvage FILE`"
         )))
     };
     let inaccessible = |error: &io::Error| {

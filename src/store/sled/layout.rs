@@ -1,4 +1,4 @@
-//! Format 1: what is stored under which key. Numbers are big-endian.
+//! What is stored under which key. Numbers are big-endian.
 //!
 //! | Key | Content |
 //! |---|---|
@@ -9,7 +9,7 @@
 //! | `v` key | a value |
 //! | `n` id | nothing; the key marks the request id as seen |
 //! | `r` slot | the id that is forgotten when this slot of the ring is next needed |
-//! | `#` name | a count, or the journal's generation |
+//! | `#` name | a count, or [`LAST_WRITE`] |
 //! | `p` key, number | an extra chunk of any of the entries above |
 
 use std::ops::Range;
@@ -26,9 +26,71 @@ pub(super) const LISTED: &[u8] = b"#listed";
 /// How many ids were ever seen.
 pub(super) const SEEN: &[u8] = b"#seen";
 
-/// The journal's generation. Every store has this key, so a store that has lost its content is not
-/// mistaken for a new one.
-pub(super) const GENERATION: &[u8] = b"#round";
+/// The tree's summary, which is written just before it is closed. It shows that sled has read its
+/// log to the end.
+pub(super) const LAST_WRITE: &[u8] = b"#closed";
+
+/// Entries are tallied in groups, so that a salvage can say what kind of data is missing.
+#[derive(Clone, Copy)]
+pub(super) enum EntryGroup {
+    Sessions,
+    Items,
+    Values,
+    RequestIds,
+}
+
+impl EntryGroup {
+    pub(super) const ALL: [Self; 4] = [Self::Sessions, Self::Items, Self::Values, Self::RequestIds];
+
+    pub(super) fn of(key: &[u8]) -> Option<Self> {
+        match key {
+            LAST_WRITE => None,
+            [b'p', owner @ ..] => Self::of(owner),
+            LISTED | [b's' | b'u' | b'w', ..] => Some(Self::Sessions),
+            [b'i', ..] => Some(Self::Items),
+            SEEN | [b'n' | b'r', ..] => Some(Self::RequestIds),
+            _ => Some(Self::Values),
+        }
+    }
+
+    /// Each member of the group has one key that starts with this.
+    pub(super) fn counted_prefix(self) -> u8 {
+        b"sivr"[self as usize]
+    }
+
+    pub(super) fn plural_name(self) -> &'static str {
+        ["sessions", "messages", "other values", "request ids"][self as usize]
+    }
+}
+
+/// Whether the entry only repeats what another has.
+pub(super) fn is_index(key: &[u8]) -> bool {
+    matches!(key, [b'u' | b'w' | b'n', ..])
+}
+
+pub(super) fn is_chunk(key: &[u8]) -> bool {
+    key.starts_with(b"p")
+}
+
+/// The session that an entry belongs to, if any.
+pub(super) fn session_name(key: &[u8]) -> Option<String> {
+    let name = match key {
+        [b's' | b'w', name @ ..] => name,
+        [b'u', rest @ ..] => rest.get(8..)?,
+        [b'i', _, _, rest @ ..] => rest.split_last_chunk::<9>()?.0,
+        _ => return None,
+    };
+    text(name).ok()
+}
+
+pub(super) fn value_name(key: &[u8]) -> Option<String> {
+    text(key.strip_prefix(b"v")?).ok()
+}
+
+/// The time in a key, if [`listed`] made it.
+pub(super) fn listed_time(key: &[u8]) -> Option<u64> {
+    Some(cursor_of(key).ok().filter(|_| key.starts_with(b"u"))?.updated_at)
+}
 
 pub(super) fn session(key: &str) -> TreeKey {
     [b"s", key.as_bytes()].concat()

@@ -5,12 +5,26 @@
 
 mod batch;
 mod chunks;
+mod compactor;
+mod database;
 mod error;
 mod folder;
+mod format_1;
 mod journal;
+mod keeper;
 mod layout;
+mod log_reader;
+mod open;
+mod pages;
 mod reader;
+mod rebuild;
+mod salvage;
+mod sectors;
 mod shared;
+mod space;
+mod summary;
+mod tree;
+mod trial;
 mod writer;
 
 use std::ops::Range;
@@ -19,16 +33,18 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use async_trait::async_trait;
-use tokio::sync::{Mutex, mpsc, oneshot};
+use tokio::sync::{Mutex, Semaphore, mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
+use self::error::store_error;
 use self::folder::StoreFolder;
+use self::keeper::TreeKeeper;
 use self::shared::SharedDb;
+use self::tree::OpenTree;
 use self::writer::{CommitWriter, WriterCommand};
-use super::attachments::AttachmentFiles;
 use super::{
-    AttachmentStore, Commit, CommitOutcome, Leadership, List, Record, SessionChange, SessionPage,
-    SessionQuery, Store, StoreError, StoreEvent,
+    Commit, CommitOutcome, Leadership, List, Record, SessionChange, SessionPage, SessionQuery,
+    Store, StoreError, StoreEvent,
 };
 
 /// Once this many commits are queued for the writer, further callers wait.
@@ -40,31 +56,61 @@ const MAX_INLINE_ITEMS: u64 = 256;
 /// A store in a folder, on sled.
 pub struct SledStore {
     shared: Arc<SharedDb>,
-    attachments: AttachmentFiles,
-    commands: mpsc::Sender<WriterCommand>,
+    commands: std::sync::mpsc::Sender<WriterCommand>,
+    queue_slots: Semaphore,
     events: Mutex<mpsc::UnboundedReceiver<StoreEvent>>,
     /// This must be declared after `commands`, because the thread ends when that is dropped.
     _writer: JoinOnDrop,
 }
 
 impl SledStore {
-    /// Opens the store in `folder`, creating it if necessary.
+    /// Opens the store in `folder`, creating or migrating it if necessary. A damaged store is
+    /// refused and left as it is.
     pub fn open(folder: &Path) -> Result<Self, StoreError> {
-        let attachments = AttachmentFiles::in_store(folder);
-        let (folder, db, journal) = StoreFolder::open(folder)?;
+        let opened = StoreFolder::create(folder).and_then(|locked| {
+            let tree = open::open(&locked)?;
+            Self::start(locked, tree)
+        });
+        opened.map_err(|error| store_error(folder, &error))
+    }
+
+    /// Compares every entry of the closed store in `folder` with its checksums.
+    pub fn verify(folder: &Path) -> Result<(), StoreError> {
+        let verified = StoreFolder::lock(folder).and_then(|locked| open::verify(&locked));
+        verified.map_err(|error| store_error(folder, &error))
+    }
+
+    /// Reads what it can of the closed store in `folder`, which it does not change, into a new
+    /// store in `scratch`. Also returns a sentence for each loss.
+    pub fn salvage(folder: &Path, scratch: &Path) -> Result<(Self, Vec<String>), StoreError> {
+        let salvaged = StoreFolder::lock(folder).and_then(|source| {
+            let scratch = StoreFolder::create(scratch)?;
+            let (tree, losses) = salvage::salvage(&source, &scratch)?;
+            Ok((Self::start(scratch, tree)?, losses))
+        });
+        salvaged.map_err(|error| store_error(folder, &error))
+    }
+
+    pub async fn compact(&self) -> Result<(), StoreError> {
+        let (reply, result) = oneshot::channel();
+        let _ = self.commands.send(WriterCommand::Compact(reply));
+        result.await.unwrap_or_else(|_| Err(StoreError::closed()))
+    }
+
+    fn start(folder: StoreFolder, tree: OpenTree) -> sled::Result<Self> {
         let (event_sender, events) = mpsc::unbounded_channel();
-        for abandoned in reader::unfinished(&db).map_err(|error| folder.store_error(&error))? {
+        for abandoned in reader::unfinished(&tree.database.db)? {
             let _ = event_sender.send(abandoned);
         }
-        let shared = Arc::new(SharedDb::new(folder, db));
-        let (commands, queue) = mpsc::channel(MAX_QUEUED_COMMITS);
-        let writer = CommitWriter::new(shared.clone(), journal, event_sender);
-        let thread = std::thread::Builder::new().name("store".into()).spawn(|| writer.run(queue));
-        let thread = thread.map_err(|error| shared.folder.store_error(&error.into()))?;
+        let shared = Arc::new(SharedDb::new(folder.path.clone(), tree.database.db.clone()));
+        let keeper = TreeKeeper::new(shared.clone(), folder, tree);
+        let writer = CommitWriter { shared: shared.clone(), events: event_sender, keeper };
+        let (commands, queue) = std::sync::mpsc::channel();
+        let thread = std::thread::Builder::new().name("store".into()).spawn(|| writer.run(queue))?;
         Ok(Self {
             shared,
-            attachments,
             commands,
+            queue_slots: Semaphore::new(MAX_QUEUED_COMMITS),
             events: Mutex::new(events),
             _writer: JoinOnDrop(Some(thread)),
         })
@@ -75,7 +121,7 @@ impl SledStore {
 impl Store for SledStore {
     async fn load(&self, session: &str) -> Result<Option<Record>, StoreError> {
         let key = layout::session(session);
-        self.shared.read(|tree| reader::record(tree, &key))
+        self.shared.read(move |tree| reader::record(tree, &key)).await
     }
 
     async fn items(
@@ -90,19 +136,20 @@ impl Store for SledStore {
         let short = range.end - range.start <= MAX_INLINE_ITEMS;
         let keys = layout::items(session, list, range);
         let read = move |tree: &sled::Tree| chunks::range(tree, keys).map(|e| Ok(e?.1)).collect();
-        if short { self.shared.read(read) } else { self.shared.read_blocking(read).await }
+        if short { self.shared.read(read).await } else { self.shared.read_blocking(read).await }
     }
 
     async fn commit(&self, commit: Commit) -> Result<CommitOutcome, StoreError> {
         commit.check()?;
+        let _slot = self.queue_slots.acquire().await;
         let (reply, outcome) = oneshot::channel();
-        let _ = self.commands.send(WriterCommand::Commit(Box::new(commit), reply)).await;
+        let _ = self.commands.send(WriterCommand::Commit(Box::new(commit), reply));
         outcome.await.unwrap_or_else(|_| Err(StoreError::closed()))
     }
 
     async fn seen(&self, id: &str) -> Result<bool, StoreError> {
         let key = layout::seen(id);
-        self.shared.read(|tree| tree.contains_key(&key))
+        self.shared.read(move |tree| tree.contains_key(&key)).await
     }
 
     async fn list(&self, query: &SessionQuery) -> Result<SessionPage, StoreError> {
@@ -115,16 +162,12 @@ impl Store for SledStore {
 
     async fn get(&self, key: &str) -> Result<Option<Vec<u8>>, StoreError> {
         let key = layout::value(key);
-        self.shared.read(|tree| chunks::get(tree, &key))
+        self.shared.read(move |tree| chunks::get(tree, &key)).await
     }
 
     async fn scan(&self, prefix: &str) -> Result<Vec<(String, Vec<u8>)>, StoreError> {
         let keys = layout::with_prefix(layout::value(prefix));
         self.shared.read_blocking(|tree| reader::entries_by_name(tree, keys).collect()).await
-    }
-
-    fn attachments(&self) -> &dyn AttachmentStore {
-        &self.attachments
     }
 
     fn replica(&self) -> &str {
@@ -151,24 +194,24 @@ impl Store for SledStore {
     }
 
     fn health(&self) -> Result<(), StoreError> {
-        self.shared.health()?;
-        self.shared.folder.check_free_space(0)
+        self.shared.failure().or_else(|| self.shared.damage()).map_or(Ok(()), Err)?;
+        space::check_room(&self.shared.folder, 0).map_err(|it| self.shared.store_error(&it.into()))
     }
 
     async fn close(&self) {
         let (reply, closed) = oneshot::channel();
-        let _ = self.commands.send(WriterCommand::Close(reply)).await;
+        let _ = self.commands.send(WriterCommand::Close(reply));
         let _ = closed.await;
     }
 
     async fn session_after(&self, after: &str) -> Result<Option<SessionChange>, StoreError> {
         let keys = layout::after(layout::session(after));
-        self.shared.read(|tree| reader::session_snapshot(tree, keys))
+        self.shared.read(|tree| reader::session_snapshot(tree, keys)).await
     }
 
     async fn value_after(&self, after: &str) -> Result<Option<(String, Vec<u8>)>, StoreError> {
         let keys = layout::after(layout::value(after));
-        self.shared.read(|tree| reader::entries_by_name(tree, keys).next().transpose())
+        self.shared.read(|tree| reader::entries_by_name(tree, keys).next().transpose()).await
     }
 
     async fn seen_after(&self, after: u64) -> Result<Vec<(u64, String)>, StoreError> {

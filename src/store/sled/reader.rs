@@ -61,11 +61,12 @@ pub(super) fn session_snapshot(
 pub(super) fn seen_after(tree: &Tree, after: u64) -> sled::Result<Vec<(u64, String)>> {
     let latest = layout::count(chunks::get(tree, layout::SEEN)?)?;
     let first = after.max(latest.saturating_sub(SEEN_IDS)).saturating_add(1);
-    let ids = (first..=latest).take(MAX_PAGE).map(|number| {
-        let id = chunks::get(tree, &layout::ring(number))?.ok_or_else(layout::malformed)?;
-        Ok((number, layout::text(&id)?))
+    // A salvaged tree may lack some.
+    let ids = (first..=latest).filter_map(|number| {
+        let id = chunks::get(tree, &layout::ring(number)).transpose()?;
+        Some(id.and_then(|id| Ok((number, layout::text(&id)?))))
     });
-    ids.collect()
+    ids.take(MAX_PAGE).collect()
 }
 
 /// Collects a page of sessions in steps.

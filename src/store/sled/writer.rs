@@ -1,13 +1,16 @@
 //! The writer thread. Commits that arrive while it waits for the disk are synced together in the
-//! next batch.
+//! next batch. Between batches it lets the [`TreeKeeper`] do its background work.
 
 use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
 
 use tokio::sync::{mpsc, oneshot};
 
 use super::batch::CommitBatch;
-use super::journal::Journal;
+use super::compactor::CompactionReply;
+use super::keeper::TreeKeeper;
 use super::shared::SharedDb;
+use super::space::BatchSpace;
 use crate::store::{Commit, CommitOutcome, StoreError, StoreEvent};
 
 /// A batch is closed once it has this many commits or this many bytes.
@@ -19,83 +22,75 @@ type ResultSender = oneshot::Sender<CommitResult>;
 
 pub(super) enum WriterCommand {
     Commit(Box<Commit>, ResultSender),
+    Compact(CompactionReply),
     Close(oneshot::Sender<()>),
 }
 
 pub(super) struct CommitWriter {
-    shared: Arc<SharedDb>,
-    events: mpsc::UnboundedSender<StoreEvent>,
-    journal: Journal,
+    pub(super) shared: Arc<SharedDb>,
+    pub(super) events: mpsc::UnboundedSender<StoreEvent>,
+    pub(super) keeper: TreeKeeper,
 }
 
 /// A commit whose outcome is known, but whose batch is not on disk yet.
 struct PendingCommit {
     outcome: CommitResult,
     reply: ResultSender,
-    /// Set if the commit creates a session that an earlier process holds, as an import can.
+    /// Set if the commit stores a session that an earlier process holds, as an import can.
     abandoned: Option<StoreEvent>,
     #[cfg(debug_assertions)]
     crash_after: bool,
 }
 
 impl CommitWriter {
-    pub(super) fn new(
-        shared: Arc<SharedDb>,
-        journal: Journal,
-        events: mpsc::UnboundedSender<StoreEvent>,
-    ) -> Self {
-        Self { shared, events, journal }
-    }
-
-    pub(super) fn run(mut self, mut commands: mpsc::Receiver<WriterCommand>) {
-        let mut close_waiters = Vec::new();
-        while let Some(first) = commands.blocking_recv() {
-            let (mut commits, mut bytes, mut next) = (Vec::new(), 0, Some(first));
+    pub(super) fn run(mut self, commands: Receiver<WriterCommand>) {
+        let mut close_waiter = None;
+        while close_waiter.is_none() {
+            let mut next = match commands.recv_timeout(self.keeper.maintain()) {
+                Ok(first) => Some(first),
+                Err(RecvTimeoutError::Timeout) => continue,
+                Err(RecvTimeoutError::Disconnected) => break,
+            };
+            let (mut commits, mut bytes) = (Vec::new(), 0);
             while let Some(command) = next {
                 match command {
                     WriterCommand::Commit(commit, reply) => {
                         bytes += commit.bytes();
                         commits.push((*commit, reply));
                     }
+                    WriterCommand::Compact(reply) => self.keeper.compact(reply),
                     WriterCommand::Close(reply) => {
-                        commands.close();
-                        close_waiters.push(reply);
+                        close_waiter = Some(reply);
+                        break;
                     }
                 }
                 let has_room = commits.len() < MAX_BATCH_COMMITS && bytes < MAX_BATCH_BYTES;
                 next = has_room.then(|| commands.try_recv().ok()).flatten();
             }
-            self.write(commits, bytes);
-            if self.journal.is_full() {
-                self.start_generation();
-            }
+            self.write(commits);
         }
-        self.start_generation();
-        self.shared.close();
-        drop(close_waiters);
+        self.keeper.close();
+        drop((commands, close_waiter));
     }
 
-    fn write(&mut self, commits: Vec<(Commit, ResultSender)>, bytes: usize) {
+    fn write(&mut self, commits: Vec<(Commit, ResultSender)>) {
         let shared = self.shared.clone();
-        if let Err(error) = shared.health().and_then(|()| shared.folder.check_free_space(bytes)) {
-            return commits.into_iter().for_each(|(_, reply)| drop(reply.send(Err(error.clone()))));
-        }
-        let mut batch = CommitBatch::new(&shared.db);
-        let pending: Vec<_> =
-            commits.into_iter().map(|command| self.prepare(&mut batch, command)).collect();
-        let written = batch.finish().and_then(|writes| {
-            if !writes.is_empty() {
-                self.journal.append(&writes)?;
+        let space = BatchSpace::measure(&shared.folder).map_err(|it| shared.store_error(&it.into()));
+        let (db, mut space) = match self.keeper.db().and_then(|db| Ok((db, space?))) {
+            Ok(ready) => ready,
+            Err(error) => {
+                return commits.into_iter().for_each(|(_, it)| drop(it.send(Err(error.clone()))));
             }
-            Ok(writes)
-        });
+        };
+        let mut batch = CommitBatch::new(db);
+        let prepare = |command| self.prepare(&mut batch, &mut space, command);
+        let pending: Vec<_> = commits.into_iter().map(prepare).collect();
+        let writes = batch.finish();
+        let stored = self.keeper.write(writes);
         #[cfg(debug_assertions)]
         if pending.iter().any(|commit| commit.crash_after) {
             std::process::abort();
         }
-        let stored = written
-            .map_err(|error| shared.fail(&error))
-            .and_then(|writes| shared.apply(&mut self.journal, writes));
         for commit in pending {
             self.respond(commit, stored.clone());
         }
@@ -104,17 +99,21 @@ impl CommitWriter {
     fn prepare(
         &self,
         batch: &mut CommitBatch,
+        space: &mut BatchSpace,
         (commit, reply): (Commit, ResultSender),
     ) -> PendingCommit {
         let abandoned = commit.session.as_ref().and_then(|change| {
-            let created = change.version == 0 && change.record.is_some();
-            let holder =
-                change.holder.as_ref().filter(|it| created && **it != self.shared.replica)?;
-            Some(StoreEvent::Abandoned { session: change.key.clone(), holder: holder.clone() })
+            let holder = change.holder.as_ref().filter(|it| **it != self.shared.replica)?;
+            let is_new = change.record.is_some() && !batch.is_held(&change.key);
+            is_new.then(|| StoreEvent::Abandoned {
+                session: change.key.clone(),
+                holder: holder.clone(),
+            })
         });
         #[cfg(debug_assertions)]
         let counts = commit.session.is_some();
-        let outcome = batch.add(commit).map_err(|error| self.shared.folder.store_error(&error));
+        let outcome = space.claim(&commit).map_err(Into::into).and_then(|()| batch.add(commit));
+        let outcome = outcome.map_err(|error| self.shared.store_error(&error));
         let done = outcome == Ok(CommitOutcome::Done);
         PendingCommit {
             outcome,
@@ -122,15 +121,6 @@ impl CommitWriter {
             abandoned: abandoned.filter(|_| done),
             #[cfg(debug_assertions)]
             crash_after: counts && done && crate::store::crash::before_write(),
-        }
-    }
-
-    /// After a failure the tree may lack some journal records, so the journal must be kept.
-    fn start_generation(&mut self) {
-        if self.shared.health().is_ok()
-            && let Err(error) = self.journal.start_generation(&self.shared.db)
-        {
-            self.shared.fail(&error);
         }
     }
 

@@ -1,0 +1,166 @@
+//! Decides when the tree is rebuilt, and replaces it with the result.
+
+use std::sync::Arc;
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use tokio::sync::oneshot;
+
+use super::database::Database;
+use super::folder::StoreFolder;
+use super::journal::Writes;
+use super::rebuild::Rebuild;
+use super::shared::SharedDb;
+use super::summary::TreeSummary;
+use super::tree::{self, OpenTree};
+use crate::{clock, store::StoreError};
+
+/// How long the text of a cleared conversation may stay in the files of a running daemon.
+const ERASE_AFTER_MS: u64 = 12 * 60 * 60 * 1000;
+
+/// The log may have this many bytes beyond twice the content.
+const SLACK_BYTES: u64 = 5 << 20;
+
+/// The pause after a rebuild is this many times as long as the rebuild was.
+const PAUSE_FACTOR: u32 = 5;
+const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(300);
+
+pub(super) type CompactionReply = oneshot::Sender<Result<(), StoreError>>;
+
+struct RunningRebuild {
+    rebuild: Rebuild,
+    started: Instant,
+    replies: Vec<CompactionReply>,
+}
+
+pub(super) struct Compactor {
+    shared: Arc<SharedDb>,
+    running: Option<RunningRebuild>,
+    /// Requests that wait for the next rebuild, since a running one may have copied too early.
+    requests: Vec<CompactionReply>,
+    /// No rebuild starts unrequested before this.
+    paused_until: Instant,
+    /// Whether cleared text is to be erased without the usual delay.
+    erase_now: bool,
+    /// The thread that removes the previous tree, which can take seconds.
+    removal: Option<JoinHandle<()>>,
+}
+
+impl Compactor {
+    pub(super) fn new(shared: Arc<SharedDb>, opened: &TreeSummary) -> Self {
+        let (paused_until, erase_now) = (Instant::now(), opened.cleared_at.is_some());
+        Self { shared, running: None, requests: Vec::new(), paused_until, erase_now, removal: None }
+    }
+
+    pub(super) fn request(&mut self, reply: CompactionReply) {
+        self.requests.push(reply);
+    }
+
+    /// Makes any pending work due, because the store is about to close.
+    pub(super) fn hurry(&mut self) {
+        (self.paused_until, self.erase_now) = (Instant::now(), true);
+    }
+
+    pub(super) fn is_busy(&self) -> bool {
+        self.running.is_some() || !self.requests.is_empty()
+    }
+
+    pub(super) fn start_if_due(&mut self, folder: &StoreFolder, tree: &OpenTree) {
+        if self.running.is_some() || self.requests.is_empty() && !self.is_due(tree) {
+            return;
+        }
+        let replies = std::mem::take(&mut self.requests);
+        match Rebuild::start(folder, &tree.journal.summary().tally) {
+            Ok(rebuild) => {
+                self.running = Some(RunningRebuild { rebuild, started: Instant::now(), replies });
+            }
+            Err(error) => self.report_failure(replies, self.shared.store_error(&error)),
+        }
+    }
+
+    fn is_due(&self, tree: &OpenTree) -> bool {
+        let TreeSummary { tally, cleared_at, built_bytes } = tree.journal.summary();
+        let must_erase = cleared_at
+            .is_some_and(|time| self.erase_now || clock::now_ms().abs_diff(time) >= ERASE_AFTER_MS);
+        let log_bytes = tree.database.log_bytes().unwrap_or_default();
+        let limit = 2 * tally.content_bytes + SLACK_BYTES;
+        // A rebuild helps only if the log has grown since the last one, or the content has shrunk.
+        let would_help = log_bytes > built_bytes + built_bytes / 8 || log_bytes > 2 * limit;
+        Instant::now() >= self.paused_until && (must_erase || log_bytes > limit && would_help)
+    }
+
+    /// See [`Rebuild::follow`].
+    pub(super) fn follow(&mut self, writes: &Writes, cleared_at: Option<u64>) {
+        if let Some(running) = &mut self.running
+            && let Err(error) = running.rebuild.follow(writes, cleared_at)
+        {
+            self.abandon(self.shared.store_error(&error));
+        }
+    }
+
+    /// Advances a running rebuild, and replaces `tree` after the last step. After an error it is
+    /// unknown which of the two is current on disk, so the store must be opened again.
+    pub(super) fn step(&mut self, tree: &mut OpenTree) -> sled::Result<()> {
+        let Some(RunningRebuild { rebuild, .. }) = &mut self.running else { return Ok(()) };
+        let finished = rebuild.step(&tree.database.db).and_then(|is_done| {
+            match is_done.then(|| rebuild.summary()).transpose()? {
+                Some(new) if new.tally != tree.journal.summary().tally => Err(tree::incomplete()),
+                summary => Ok(summary),
+            }
+        });
+        match finished {
+            Ok(Some(summary)) => return self.replace(tree, summary),
+            Ok(None) => {}
+            Err(error) => self.abandon(self.shared.store_error(&error)),
+        }
+        Ok(())
+    }
+
+    fn replace(&mut self, tree: &mut OpenTree, summary: TreeSummary) -> sled::Result<()> {
+        let Some(RunningRebuild { rebuild, started, replies }) = self.running.take() else {
+            return Ok(());
+        };
+        let old = std::mem::replace(tree, OpenTree::adopt(rebuild.target, summary)?);
+        self.shared.publish(Ok(tree.database.db.clone()));
+        self.paused_until = Instant::now() + PAUSE_FACTOR * started.elapsed();
+        self.erase_now = false;
+        tracing::debug!(bytes = summary.built_bytes, "the store was compacted");
+        self.remove(old.database, replies);
+        Ok(())
+    }
+
+    fn remove(&mut self, database: Database, replies: Vec<CompactionReply>) {
+        let (shared, earlier) = (self.shared.clone(), self.removal.take());
+        self.removal = Some(std::thread::spawn(move || {
+            let _ = earlier.map(JoinHandle::join);
+            let removed = database.discard().map_err(|error| shared.store_error(&error.into()));
+            if let Err(error) = &removed {
+                tracing::warn!("the store's old files were not removed: {error}");
+            }
+            replies.into_iter().for_each(|reply| drop(reply.send(removed.clone())));
+        }));
+    }
+
+    fn abandon(&mut self, error: StoreError) {
+        if let Some(RunningRebuild { rebuild, replies, .. }) = self.running.take() {
+            self.remove(rebuild.target, Vec::new());
+            self.report_failure(replies, error);
+        }
+    }
+
+    fn report_failure(&mut self, replies: Vec<CompactionReply>, error: StoreError) {
+        tracing::warn!("the store was not compacted: {error}");
+        self.paused_until = Instant::now() + PAUSE_AFTER_FAILURE;
+        replies.into_iter().for_each(|reply| drop(reply.send(Err(error.clone()))));
+    }
+
+    /// Ends all work, and answers the requests with `error`.
+    pub(super) fn stop(&mut self, error: &StoreError) {
+        if let Some(RunningRebuild { rebuild, replies, .. }) = self.running.take() {
+            self.remove(rebuild.target, Vec::new());
+            self.requests.extend(replies);
+        }
+        self.requests.drain(..).for_each(|reply| drop(reply.send(Err(error.clone()))));
+        let _ = self.removal.take().map(JoinHandle::join);
+    }
+}

@@ -1,0 +1,87 @@
+//! Decides which commits fit on a disk that is nearly full.
+//!
+//! While the store is open, the file `reserve` occupies some space. It is given up when the disk
+//! fills, and the last of that space is kept for commands such as `/stop` and `/new`.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use super::database::SEGMENT_BYTES;
+use crate::store::{Commit, List};
+
+/// What sled needs for its own cleaning. No commit may use it.
+const MIN_FREE_BYTES: u64 = 2 * SEGMENT_BYTES as u64;
+/// What must be left by a commit that is large or queues a turn.
+const MIN_FREE_FOR_TURNS: u64 = MIN_FREE_BYTES + (1 << 20);
+const RESERVE_BYTES: u64 = 3 << 20;
+/// What must be left by anything other than a commit, such as a copy of the tree.
+const MIN_FREE_FOR_FILES: u64 = MIN_FREE_FOR_TURNS + RESERVE_BYTES;
+const SMALL_COMMIT_BYTES: u64 = 64 << 10;
+
+const RESERVE_FILE: &str = "reserve";
+
+/// The space that is left for one batch of commits.
+pub(super) struct BatchSpace<'a> {
+    folder: &'a Path,
+    free: u64,
+}
+
+impl<'a> BatchSpace<'a> {
+    pub(super) fn measure(folder: &'a Path) -> io::Result<Self> {
+        Ok(Self { folder, free: fs2::available_space(folder)? })
+    }
+
+    /// Fails if `commit` does not fit, even with the reserve.
+    pub(super) fn claim(&mut self, commit: &Commit) -> io::Result<()> {
+        let bytes = commit.bytes() as u64;
+        let mut items = commit.session.iter().flat_map(|change| &change.put);
+        let is_turn = bytes > SMALL_COMMIT_BYTES || items.any(|item| item.0 == List::Queue);
+        // The journal stores the data once, and sled rewrites a page several times as it fills.
+        let used = 5 * bytes;
+        let needed = used + if is_turn { MIN_FREE_FOR_TURNS } else { MIN_FREE_BYTES };
+        if self.free < needed {
+            let reserved = reserved_bytes(self.folder);
+            require(self.free + reserved >= needed)?;
+            release_reserve(self.folder);
+            self.free += reserved;
+        }
+        self.free -= used;
+        Ok(())
+    }
+}
+
+/// Fails if writing `bytes` would leave too little for commits.
+pub(super) fn check_room(folder: &Path, bytes: u64) -> io::Result<()> {
+    require(fs2::available_space(folder)? + reserved_bytes(folder) >= MIN_FREE_FOR_FILES + bytes)
+}
+
+/// Fails if there is too little space for sled to open a database, even with the reserve.
+pub(super) fn make_room_to_open(folder: &Path) -> io::Result<()> {
+    BatchSpace::measure(folder)?.claim(&Commit::default())
+}
+
+/// Takes the reserve once there is room for it, and gives it up before sled runs out of space.
+pub(super) fn update_reserve(folder: &Path) {
+    let Ok(free) = fs2::available_space(folder) else { return };
+    if free < MIN_FREE_BYTES {
+        release_reserve(folder);
+    } else if free >= MIN_FREE_FOR_FILES && reserved_bytes(folder) == 0 {
+        let file = File::create(folder.join(RESERVE_FILE));
+        if let Err(error) = file.and_then(|file| fs2::FileExt::allocate(&file, RESERVE_BYTES)) {
+            tracing::debug!("the store cannot reserve disk space: {error}");
+        }
+    }
+}
+
+pub(super) fn release_reserve(folder: &Path) {
+    let _ = fs::remove_file(folder.join(RESERVE_FILE));
+}
+
+fn reserved_bytes(folder: &Path) -> u64 {
+    folder.join(RESERVE_FILE).metadata().map_or(0, |file| file.len())
+}
+
+fn require(has_room: bool) -> io::Result<()> {
+    if has_room { Ok(()) } else { Err(ErrorKind::StorageFull.into()) }
+}
