@@ -14,12 +14,14 @@ mod logging;
 mod models;
 mod output;
 mod pairing;
+mod progress;
 mod prompt;
 mod run;
 mod screen;
 mod service;
 mod sessions;
 mod status;
+mod store;
 mod target;
 mod transfer;
 
@@ -67,6 +69,8 @@ enum CliCommand {
     Models(models::ModelsArgs),
     /// List, change, export and import sessions
     Sessions(sessions::SessionsArgs),
+    /// Check, salvage or compact the store
+    Store(store::StoreArgs),
     /// List, approve and revoke pairings
     Pairing(pairing::PairingArgs),
     /// Run a heartbeat, see the last one, or edit its checklist
@@ -150,6 +154,7 @@ async fn dispatch(
         CliCommand::Agent(message) => chat::agent(message, &load_context()?).await,
         CliCommand::Models(args) => models::run(args, file).await,
         CliCommand::Sessions(args) => sessions::run(args, &load_context()?).await,
+        CliCommand::Store(args) => store::run(args, &load_context()?).await,
         CliCommand::Pairing(args) => pairing::run(args, &load_context()?).await,
         CliCommand::Heartbeat(args) => heartbeat::run(args, &load_context()?).await,
         CliCommand::Cron(args) => cron::run(args, &load_context()?).await,

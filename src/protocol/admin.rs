@@ -149,6 +149,32 @@ pub struct ExportPage {
     /// The totals, which are sent after the last page.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub counts: Option<CountsInfo>,
+    /// Sent with each page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub progress: Option<ExportProgress>,
+    /// Sent with the totals, if the export lacks something that cannot be read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub losses: Option<Vec<String>>,
+}
+
+/// How many sessions an export has read, and about how many there are.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct ExportProgress {
+    pub done: u64,
+    pub total: u64,
+}
+
+/// Compacts the store, or goes on waiting for the compaction that this socket has started.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct CompactStore {}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct CompactionState {
+    /// If it is false, the compaction is still running, and the client calls again.
+    pub finished: bool,
 }
 
 /// Sends the next chunk of an import. Any error ends the import.

@@ -92,4 +92,5 @@ methods! {
     "heartbeat.scratch", Admin: Scratch -> ScratchText;
     "sessions.export", Admin: ExportSessions -> ExportPage;
     "sessions.import", Admin: ImportSessions -> ImportPage;
+    "store.compact", Admin: CompactStore -> CompactionState;
 }

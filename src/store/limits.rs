@@ -14,6 +14,9 @@ pub const MAX_COMMIT_BYTES: usize = 512 << 20;
 /// The maximum number of sessions in a page.
 pub const MAX_PAGE: usize = 1000;
 
+/// A part of a log ends once it has [`MAX_PAGE`] entries, or two entries and this many bytes.
+pub(super) const LOG_PART_BYTES: usize = 1 << 20;
+
 /// Every index and time is below this, so that it fits a signed integer.
 pub(super) const NUMBER_LIMIT: u64 = i64::MAX as u64;
 

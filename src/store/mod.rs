@@ -79,9 +79,17 @@ pub trait Store: Send + Sync + 'static {
     /// roles.
     async fn close(&self);
 
-    /// Reads a consistent snapshot of the first session whose key is greater than `after`, as the
-    /// change that would create it. Pass `""` to get the first session.
-    async fn session_after(&self, after: &str) -> Result<Option<SessionChange>, StoreError>;
+    /// Erases what has been removed from the disk, as far as the backend can, and frees its space.
+    /// Other calls go on meanwhile.
+    async fn compact(&self) -> Result<(), StoreError>;
+
+    /// Reads a consistent snapshot of the first session whose key is greater than `after`. Pass `""`
+    /// to get the first session. Of its log, it reads a part that starts at `log_from`.
+    async fn session_after(
+        &self,
+        after: &str,
+        log_from: u64,
+    ) -> Result<Option<SessionPart>, StoreError>;
 
     /// Reads the first value whose key is greater than `after`.
     async fn value_after(&self, after: &str) -> Result<Option<(String, Vec<u8>)>, StoreError>;
@@ -148,6 +156,15 @@ pub struct SessionChange {
     pub updated_at: Option<u64>,
     /// The replica that is responsible for the session's unfinished work, if there is any.
     pub holder: Option<String>,
+}
+
+/// A session with a part of its log, and all of its other lists.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SessionPart {
+    /// The change that would create it.
+    pub session: SessionChange,
+    /// Whether the part reaches the end of the log. If not, it has at least two entries.
+    pub is_last: bool,
 }
 
 /// A change to the key-value space.

@@ -1,52 +1,26 @@
 //! Moves everything in a store to or from JSON Lines, whatever the backend.
 //!
-//! Memory use is bounded by the largest session, which is read and written whole.
+//! Memory use is bounded by the largest single record or attachment.
 
 mod export;
 mod import;
 mod line;
-
-use std::io;
+mod output;
+mod parser;
+mod records;
+mod session_export;
+mod session_import;
 
 use serde::{Deserialize, Serialize};
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
 pub use self::export::Export;
 pub use self::import::{Import, Imported};
-use super::{Store, StoreError};
+use self::line::ExportLine;
+pub use self::records::{RecordCheck, RecordKind};
+use super::StoreError;
 
 /// The maximum size of a page of an [`Export`].
 pub const PAGE_BYTES: usize = 128 << 10;
-
-/// Writes all that `store` holds.
-pub async fn export(
-    store: &dyn Store,
-    mut writer: impl AsyncWrite + Unpin,
-) -> Result<Counts, TransferError> {
-    let mut export = Export::default();
-    while let Some(page) = export.page(store).await? {
-        writer.write_all(page.as_bytes()).await?;
-    }
-    writer.flush().await?;
-    Ok(export.counts())
-}
-
-/// Adds what an export holds to `store`, and overwrites nothing.
-///
-/// After an error the store contains some of the sessions, each of them complete, and it is safe to
-/// import again.
-pub async fn import(
-    store: &dyn Store,
-    mut reader: impl AsyncRead + Unpin,
-) -> Result<Imported, TransferError> {
-    let mut import = Import::default();
-    let mut page = Vec::with_capacity(PAGE_BYTES);
-    while reader.read_buf(&mut page).await? > 0 {
-        import.page(store, &page).await?;
-        page.clear();
-    }
-    import.finish(store).await
-}
 
 /// How many entries were exported or imported.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,6 +30,17 @@ pub struct Counts {
     pub values: u64,
     /// Remembered request ids.
     pub seen: u64,
+}
+
+impl Counts {
+    fn add(&mut self, line: &ExportLine) {
+        match line {
+            ExportLine::Session { .. } => self.sessions += 1,
+            ExportLine::Value { .. } => self.values += 1,
+            ExportLine::Seen(_) => self.seen += 1,
+            _ => {}
+        }
+    }
 }
 
 /// Why a transfer stopped.
@@ -71,7 +56,4 @@ pub enum TransferError {
     },
     #[error(transparent)]
     Store(#[from] StoreError),
-    /// The reader or the writer failed.
-    #[error("the export cannot be read or written: {0}")]
-    Io(#[from] io::Error),
 }

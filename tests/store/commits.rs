@@ -157,7 +157,7 @@ pub(crate) async fn everything_is_there_after_reopening(backend: &Backend) {
 
     let store = backend.open().await;
     assert_ne!(store.replica(), name);
-    assert!(store.session_after("").await == Ok(Some(change)));
+    assert!(session_after(&*store, "").await == Some(change));
     assert_eq!(store.get("v").await, Ok(Some("1".into())));
     assert_eq!(store.seen("id").await, Ok(true));
     assert_eq!(store.list(&SessionQuery::default()).await.unwrap().total, 1);

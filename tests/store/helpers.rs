@@ -1,5 +1,8 @@
 //! The backends under test, and helpers for building commits.
 
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,6 +10,7 @@ use futures_util::{StreamExt, stream};
 use tempfile::TempDir;
 use thinkd::store::postgres::PostgresStore;
 use thinkd::store::sled::SledStore;
+use thinkd::store::transfer::{Export, Import, Imported, PAGE_BYTES, TransferError};
 use thinkd::store::{
     Commit, CommitOutcome, List, SessionChange, Store, StoreError, StoreEvent, ValueChange,
 };
@@ -85,6 +89,61 @@ pub(crate) async fn commit_all_ok(store: &dyn Store, commits: impl Iterator<Item
 pub(crate) async fn texts(store: &dyn Store, session: &str, list: List) -> Vec<String> {
     let items = store.items(session, list, 0..u64::MAX).await.unwrap();
     items.into_iter().map(|item| String::from_utf8(item).unwrap()).collect()
+}
+
+/// The first session after the key `after`, with all parts of its log.
+pub(crate) async fn session_after(store: &dyn Store, after: &str) -> Option<SessionChange> {
+    let mut log = Vec::<(List, u64, Vec<u8>)>::new();
+    loop {
+        let from = log.last().map_or(0, |(_, index, _)| index + 1);
+        let part = store.session_after(after, from).await.unwrap()?;
+        log.extend(part.session.put.iter().filter(|it| part.is_last || it.0 == List::Log).cloned());
+        if part.is_last {
+            return Some(SessionChange { put: log, ..part.session });
+        }
+    }
+}
+
+pub(crate) async fn exported(store: &dyn Store) -> String {
+    finish_export(&mut Export::default(), store).await
+}
+
+pub(crate) async fn finish_export(export: &mut Export, store: &dyn Store) -> String {
+    let mut text = String::new();
+    while let Some(page) = export.page(store).await.unwrap() {
+        text += &page;
+    }
+    text
+}
+
+pub(crate) async fn import(store: &dyn Store, export: &[u8]) -> Result<Imported, TransferError> {
+    let mut import = Import::default();
+    for page in export.chunks(PAGE_BYTES) {
+        import.page(store, page).await?;
+    }
+    import.finish(store).await
+}
+
+/// The content of every file in `folder` and below, by its relative path. The reserve is left out,
+/// and so is whatever an open store removes meanwhile.
+pub(crate) fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let mut found = BTreeMap::new();
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let (name, path) = (PathBuf::from(entry.file_name()), entry.path());
+        found.extend(files(&path).into_iter().map(|(below, content)| (name.join(below), content)));
+        found.extend(fs::read(&path).ok().filter(|_| name != Path::new("reserve")).map(|it| (name, it)));
+    }
+    found
+}
+
+pub(crate) fn folder_with(files: &BTreeMap<PathBuf, Vec<u8>>) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    for (name, content) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+    folder
 }
 
 /// Deterministic bytes that do not repeat within a chunk and do not compress.

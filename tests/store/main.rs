@@ -3,7 +3,9 @@
 
 mod attachments;
 mod commits;
+mod compaction;
 mod concurrency;
+mod damage;
 mod folder;
 mod helpers;
 mod listing;
@@ -62,6 +64,7 @@ suite! {
         a_search_is_plain_text_in_any_ascii_case,
         a_search_reaches_the_oldest_of_many,
     ]
+    compaction: [compaction_keeps_what_is_committed_meanwhile]
     concurrency: [
         racing_writers_lose_no_update,
         one_of_many_copies_of_a_request_is_stored,
@@ -72,5 +75,8 @@ suite! {
         an_export_comes_back_the_same,
         an_import_keeps_what_is_there_and_says_so,
         imported_unfinished_work_is_reported,
+        a_large_session_moves_in_parts_with_its_attachments,
+        a_session_that_is_cleared_during_an_export_is_exported_as_it_then_is,
+        an_interrupted_import_of_a_large_session_can_be_repeated,
     ]
 }

@@ -15,7 +15,8 @@ use std::collections::HashSet;
 pub use admin::links;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
-use tokio::task::JoinSet;
+use tokio::task::{JoinHandle, JoinSet};
+pub use transfer::{export_page, import_result};
 
 use super::Gateway;
 use crate::{
@@ -26,7 +27,7 @@ use crate::{
     },
     scheduler::{self, ScheduleError, Scheduler},
     session::{Requester, SessionKey},
-    store::transfer::{Export, Import},
+    store::{StoreError, transfer::{Export, Import}},
 };
 
 /// How many sessions or jobs a page has if the client sets no limit.
@@ -56,6 +57,7 @@ pub(super) struct ClientState<'a> {
     pub(super) manual_runs: JoinSet<DeferredResponse>,
     export: Option<Export>,
     import: Option<Import>,
+    compaction: Option<JoinHandle<Result<(), StoreError>>>,
 }
 
 impl<'a> ClientState<'a> {
@@ -71,6 +73,7 @@ impl<'a> ClientState<'a> {
             manual_runs: JoinSet::new(),
             export: None,
             import: None,
+            compaction: None,
         }
     }
 
@@ -129,6 +132,7 @@ impl<'a> ClientState<'a> {
             MethodCall::Scratch(params) => json(schedules::scratch(scheduler, params).await?),
             MethodCall::ExportSessions(params) => json(self.export(params).await?),
             MethodCall::ImportSessions(params) => json(self.import(params).await?),
+            MethodCall::CompactStore(_) => json(self.compact().await?),
         }))
     }
 

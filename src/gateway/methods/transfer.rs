@@ -1,31 +1,49 @@
-//! Export and import. Each request moves one page, so neither side holds a whole store in memory.
+//! Export, import and compaction. Each request moves one page, so neither side holds a whole store
+//! in memory.
+
+use std::time::Duration;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 
 use super::ClientState;
 use crate::{
     protocol::{
-        CountsInfo, ExportPage, ExportSessions, GatewayError, ImportPage, ImportResult,
+        CompactionState, CountsInfo, ErrorCode, ExportProgress, ExportPage, ExportSessions, GatewayError, ImportPage, ImportResult,
         ImportSessions,
     },
     store::{
-        table::TableEvent,
-        transfer::{self, TransferError},
+        Store, StoreError, table::TableEvent,
+        transfer::{self, Export, Import, Imported, RecordCheck, TransferError},
     },
 };
 
+/// How long a request waits for a compaction. A client gives up on a socket that stays silent.
+const COMPACTION_WAIT: Duration = Duration::from_secs(10);
+
 impl ClientState<'_> {
+    pub(super) async fn compact(&mut self) -> Result<CompactionState, GatewayError> {
+        let store = self.gateway.engine.tables.store().clone();
+        let start = || tokio::spawn(async move { store.compact().await });
+        let task = self.compaction.get_or_insert_with(start);
+        let Ok(result) = tokio::time::timeout(COMPACTION_WAIT, task).await else {
+            return Ok(CompactionState { finished: false });
+        };
+        self.compaction = None;
+        result.map_err(|error| GatewayError::new(ErrorCode::Unavailable, error))??;
+        Ok(CompactionState { finished: true })
+    }
+
     pub(super) async fn export(
         &mut self,
         params: ExportSessions,
     ) -> Result<ExportPage, GatewayError> {
         if params.start {
-            self.export = Some(transfer::Export::default());
+            self.export = Some(Export::new(RecordCheck::READABLE));
         }
         let export = self.export.as_mut().ok_or_else(not_started)?;
-        let text = export.page(&**self.gateway.engine.tables.store()).await?;
-        let ended = self.export.take_if(|_| text.is_none());
-        Ok(ExportPage { text, counts: ended.map(|export| counts(export.counts())) })
+        let page = export_page(export, &**self.gateway.engine.tables.store()).await?;
+        self.export.take_if(|_| page.counts.is_some());
+        Ok(page)
     }
 
     pub(super) async fn import(
@@ -41,7 +59,7 @@ impl ClientState<'_> {
 
     async fn import_chunk(&mut self, params: ImportSessions) -> Result<ImportPage, GatewayError> {
         let store = &**self.gateway.engine.tables.store();
-        let begun = params.start.then(transfer::Import::default).or(self.import.take());
+        let begun = params.start.then(|| Import::new(RecordCheck::READABLE)).or(self.import.take());
         let mut import = begun.ok_or_else(not_started)?;
         let data = BASE64_STANDARD.decode(params.data);
         import.page(store, &data.map_err(|_| GatewayError::invalid("data is not base64"))?).await?;
@@ -49,9 +67,7 @@ impl ClientState<'_> {
             self.import = Some(import);
             return Ok(ImportPage { imported: None });
         }
-        let transfer::Imported { added, differing, differing_keys } = import.finish(store).await?;
-        let imported = ImportResult { added: counts(added), differing, differing_keys };
-        Ok(ImportPage { imported: Some(imported) })
+        Ok(ImportPage { imported: Some(import_result(import.finish(store).await?)) })
     }
 }
 
@@ -62,6 +78,22 @@ impl Drop for ClientState<'_> {
             self.gateway.engine.tables.publish([TableEvent::Unknown]);
         }
     }
+}
+
+/// The next page of `export`, as the protocol has it.
+pub async fn export_page(export: &mut Export, store: &dyn Store) -> Result<ExportPage, StoreError> {
+    let text = export.page(store).await?;
+    let ((done, total), is_end) = (export.progress(), text.is_none());
+    Ok(ExportPage {
+        text,
+        counts: is_end.then(|| counts(export.counts())),
+        progress: (!is_end).then_some(ExportProgress { done, total }),
+        losses: is_end.then(|| export.losses()).filter(|losses| !losses.is_empty()),
+    })
+}
+
+pub fn import_result(Imported { added, differing, differing_keys }: Imported) -> ImportResult {
+    ImportResult { added: counts(added), differing, differing_keys }
 }
 
 fn not_started() -> GatewayError {

@@ -28,13 +28,27 @@ impl AttachmentFiles {
         Self { root: folder.join("attachments") }
     }
 
+    /// [`AttachmentStore::put`] for a migration, which runs before anything else.
+    pub(in crate::store) fn put_blocking(&self, session: &str, content: &[u8]) -> io::Result<()> {
+        write(&self.folder(session), content).map(drop)
+    }
+
+    /// Removes what an interrupted migration has stored.
+    pub(in crate::store) fn remove_all(&self) -> io::Result<()> {
+        if_exists(fs::remove_dir_all(&self.root)).map(drop)
+    }
+
+    fn folder(&self, session: &str) -> PathBuf {
+        self.root.join(AttachmentId::of(session.as_bytes()).to_string())
+    }
+
     /// Runs `work` on the folder of `session`, on the blocking thread pool.
     async fn in_folder<T: Send + 'static>(
         &self,
         session: &str,
         work: impl FnOnce(&Path) -> io::Result<T> + Send + 'static,
     ) -> Result<T, StoreError> {
-        let folder = self.root.join(AttachmentId::of(session.as_bytes()).to_string());
+        let folder = self.folder(session);
         let done = tokio::task::spawn_blocking(move || work(&folder)).await;
         done.map_err(|_| StoreError::closed())?.map_err(|error| {
             let root = self.root.display();

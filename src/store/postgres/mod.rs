@@ -19,6 +19,7 @@ mod tls;
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use tokio_util::sync::CancellationToken;
@@ -30,9 +31,11 @@ use self::lease::Lease;
 use self::peers::PeerEvents;
 use self::pool::ConnectionPool;
 use super::{
-    AttachmentStore, Commit, CommitOutcome, Leadership, List, Record, SessionChange, SessionPage,
+    AttachmentStore, Commit, CommitOutcome, Leadership, List, Record, SessionPart, SessionPage,
     SessionQuery, Store, StoreError, StoreEvent,
 };
+
+const VACUUM_TIMEOUT: Duration = Duration::from_secs(3600);
 
 /// A store in a PostgreSQL database. If it is dropped without being closed, the other replicas see
 /// a crash.
@@ -158,8 +161,14 @@ impl Store for PostgresStore {
         self.stopped.cancelled().await;
     }
 
-    async fn session_after(&self, after: &str) -> Result<Option<SessionChange>, StoreError> {
-        self.replica.pool.session_after(after).await
+    async fn compact(&self) -> Result<(), StoreError> {
+        // `VACUUM FULL` would lock the tables for as long as it runs.
+        let sql = "VACUUM thinkd_sessions, thinkd_items, thinkd_values, thinkd_seen, thinkd_attachments";
+        self.replica.pool.query(VACUUM_TIMEOUT, sql, &[]).await.map(drop)
+    }
+
+    async fn session_after(&self, after: &str, log_from: u64) -> Result<Option<SessionPart>, StoreError> {
+        self.replica.pool.session_after(after, log_from).await
     }
 
     async fn value_after(&self, after: &str) -> Result<Option<(String, Vec<u8>)>, StoreError> {

@@ -8,11 +8,11 @@ use tokio_postgres::Row;
 use super::connection::{QUERY_TIMEOUT, single_row};
 use super::pool::ConnectionPool;
 use crate::store::cursor::PageCursor;
-use crate::store::limits::NUMBER_LIMIT;
-use crate::store::{List, MAX_PAGE, Record, SessionChange, SessionPage, SessionQuery, StoreError};
+use crate::store::limits::{LOG_PART_BYTES, NUMBER_LIMIT};
+use crate::store::{List, MAX_PAGE, Record, SessionChange, SessionPage, SessionPart, SessionQuery, StoreError};
 
-/// A session with all its lists may contain many photos.
-const SESSION_SNAPSHOT_TIMEOUT: Duration = Duration::from_secs(120);
+/// A part of a session may have several megabytes.
+const SESSION_PART_TIMEOUT: Duration = Duration::from_secs(120);
 
 type ReadResult<T> = Result<T, StoreError>;
 
@@ -88,17 +88,34 @@ impl ConnectionPool {
             .collect()
     }
 
-    pub(super) async fn session_after(&self, after: &str) -> ReadResult<Option<SessionChange>> {
-        let sql = "SELECT key, record, updated_at, holder, lists, indexes, items
-            FROM (SELECT * FROM thinkd_sessions WHERE key > $1 ORDER BY key LIMIT 1) AS next,
-            LATERAL (
+    pub(super) async fn session_after(&self, after: &str, log_from: u64) -> ReadResult<Option<SessionPart>> {
+        let sql = "WITH next AS (SELECT * FROM thinkd_sessions WHERE key > $1 ORDER BY key LIMIT 1),
+            log AS (
+                SELECT list, index, item, row_number() OVER earlier AS number,
+                    sum(octet_length(item)) OVER earlier - octet_length(item) AS bytes_before
+                FROM (
+                    SELECT * FROM thinkd_items
+                    WHERE session = (SELECT key FROM next) AND list = 0 AND index >= $2
+                    ORDER BY index LIMIT $3::bigint + 1
+                ) AS entries WINDOW earlier AS (ORDER BY index)
+            ),
+            part AS (
+                SELECT list, index, item FROM log
+                WHERE number <= 2 OR number <= $3::bigint AND bytes_before < $4::bigint
+                UNION ALL SELECT list, index, item FROM thinkd_items
+                WHERE session = (SELECT key FROM next) AND list > 0
+            )
+            SELECT key, record, updated_at, holder, whole.* FROM next, (
                 SELECT coalesce(array_agg(list ORDER BY list, index), '{}') AS lists,
                     coalesce(array_agg(index ORDER BY list, index), '{}') AS indexes,
-                    coalesce(array_agg(item ORDER BY list, index), '{}') AS items
-                FROM thinkd_items WHERE session = next.key
+                    coalesce(array_agg(item ORDER BY list, index), '{}') AS items,
+                    count(*) FILTER (WHERE list = 0) = (SELECT count(*) FROM log) AS is_last
+                FROM part
             ) AS whole";
-        let rows = self.query(SESSION_SNAPSHOT_TIMEOUT, sql, &[&after.as_bytes()]).await?;
-        rows.first().map(session_snapshot).transpose()
+        let (from, entries, bytes) = (signed(log_from), MAX_PAGE as i64, LOG_PART_BYTES as i64);
+        let rows = self.query(SESSION_PART_TIMEOUT, sql, &[&after.as_bytes(), &from, &entries, &bytes]).await?;
+        let part = |row| Ok(SessionPart { session: session_snapshot(row)?, is_last: Row::try_get(row, "is_last")? });
+        rows.first().map(part).transpose()
     }
 
     pub(super) async fn value_after(&self, after: &str) -> ReadResult<Option<(String, Vec<u8>)>> {

@@ -18,6 +18,8 @@ use super::journal::{JOURNAL_FILE, Writes, decode_writes};
 use super::summary::{Tally, TreeSummary};
 use super::tree::{self, OpenTree};
 use super::{chunks, layout, log_reader, space, trial};
+use crate::conversation::extract_inline_images;
+use crate::store::attachments::AttachmentFiles;
 
 /// The key of the random number that is part of the checksum of each current journal record.
 pub(super) const GENERATION: &[u8] = b"#round";
@@ -30,6 +32,7 @@ pub(super) fn migrate(folder: &StoreFolder) -> sled::Result<OpenTree> {
     database::lock(&old_log)?;
     tracing::info!("migrating the store to format {FORMAT}");
     folder.remove_trees_except(None)?;
+    AttachmentFiles::in_store(&folder.path).remove_all()?;
     space::check_room(&folder.path, old_log.metadata()?.len())?;
     let migrated = build(folder);
     folder.remove_trees_except(migrated.as_ref().ok().map(|tree| &*tree.database.folder))?;
@@ -37,8 +40,8 @@ pub(super) fn migrate(folder: &StoreFolder) -> sled::Result<OpenTree> {
 }
 
 fn build(folder: &StoreFolder) -> sled::Result<OpenTree> {
-    let source = open_copy(folder)?;
-    let path = folder.new_tree()?;
+    let source = open_copy(&folder.path, folder)?;
+    let (path, attachments) = (folder.new_tree()?, AttachmentFiles::in_store(&folder.path));
     let (mut target, mut tally) = (Database::open(&path)?, Tally::default());
     for key in source.db.iter().keys() {
         let key = key?;
@@ -46,7 +49,13 @@ fn build(folder: &StoreFolder) -> sled::Result<OpenTree> {
             continue;
         }
         space::check_room(&folder.path, 0)?;
-        let content = chunks::get(&source.db, &key)?;
+        let mut content = chunks::get(&source.db, &key)?;
+        if let Some(session) = layout::log_owner(&key)
+            && let Some(converted) = content.as_deref().and_then(extract_inline_images)
+        {
+            converted.attachments.iter().try_for_each(|it| attachments.put_blocking(&session, it))?;
+            content = Some(converted.entry);
+        }
         let mut writes = Writes::new();
         chunks::write(&target.db, &mut writes, key.to_vec(), content.as_deref())?;
         writes.iter().for_each(|(key, entry)| tally.replace(key, None, entry.as_deref()));
@@ -62,15 +71,15 @@ fn build(folder: &StoreFolder) -> sled::Result<OpenTree> {
     OpenTree::adopt(target, TreeSummary { tally, cleared_at: None, built_bytes })
 }
 
-/// Opens a copy of the old database, with its journal replayed.
-pub(super) fn open_copy(folder: &StoreFolder) -> sled::Result<Database> {
-    if !folder.path.join(JOURNAL_FILE).try_exists()? {
+/// Opens a copy of the old database in `source` as a tree of `folder`, with its journal replayed.
+pub(super) fn open_copy(source: &Path, folder: &StoreFolder) -> sled::Result<Database> {
+    if !source.join(JOURNAL_FILE).try_exists()? {
         return Err(damaged("its file `journal` is missing"));
     }
-    trial::open_copy(folder, &folder.path, |database| {
-        let writes = journal_writes(&folder.path, &database.db)?;
+    trial::open_copy(folder, source, |database| {
+        let writes = journal_writes(source, &database.db)?;
         // Only a crash leaves gaps in a sound log, and the journal then continues from the tree.
-        if writes.is_empty() && log_reader::has_gaps(&folder.path)? {
+        if writes.is_empty() && log_reader::has_gaps(source)? {
             return Err(tree::unreadable_log());
         }
         database.apply(&writes)

@@ -83,6 +83,12 @@ pub(super) fn session_name(key: &[u8]) -> Option<String> {
     text(name).ok()
 }
 
+/// The session, if `key` is that of a log entry.
+pub(super) fn log_owner(key: &[u8]) -> Option<String> {
+    let is_log = key.starts_with(b"i") && key.last_chunk::<9>()?[0] == List::Log as u8;
+    session_name(key).filter(|_| is_log)
+}
+
 pub(super) fn value_name(key: &[u8]) -> Option<String> {
     text(key.strip_prefix(b"v")?).ok()
 }

@@ -1,7 +1,13 @@
 //! The default backend: a sled database in a folder, which only one process can have open.
 //!
-//! One thread writes commits in batches. Reads run on the calling thread, unless they may take
-//! long.
+//! | Concern | Modules |
+//! |---|---|
+//! | Commits, which one thread writes in batches | `writer`, `batch`, `keeper`, `journal`, `sectors` |
+//! | Reads | `shared`, `reader` |
+//! | What is stored where | `folder`, `database`, `layout`, `chunks` |
+//! | Opening only what is complete | `open`, `tree`, `trial`, `summary`, `format_1` |
+//! | Erasure and disk space | `compactor`, `rebuild`, `space` |
+//! | Reading a damaged store | `salvage`, `pages`, `log_reader` |
 
 mod batch;
 mod chunks;
@@ -42,8 +48,9 @@ use self::keeper::TreeKeeper;
 use self::shared::SharedDb;
 use self::tree::OpenTree;
 use self::writer::{CommitWriter, WriterCommand};
+use super::attachments::AttachmentFiles;
 use super::{
-    Commit, CommitOutcome, Leadership, List, Record, SessionChange, SessionPage, SessionQuery,
+    AttachmentStore, Commit, CommitOutcome, Leadership, List, Record, SessionPart, SessionPage, SessionQuery,
     Store, StoreError, StoreEvent,
 };
 
@@ -56,6 +63,7 @@ const MAX_INLINE_ITEMS: u64 = 256;
 /// A store in a folder, on sled.
 pub struct SledStore {
     shared: Arc<SharedDb>,
+    attachments: AttachmentFiles,
     commands: std::sync::mpsc::Sender<WriterCommand>,
     queue_slots: Semaphore,
     events: Mutex<mpsc::UnboundedReceiver<StoreEvent>>,
@@ -69,15 +77,20 @@ impl SledStore {
     pub fn open(folder: &Path) -> Result<Self, StoreError> {
         let opened = StoreFolder::create(folder).and_then(|locked| {
             let tree = open::open(&locked)?;
-            Self::start(locked, tree)
+            Self::start(locked, tree, folder)
         });
         opened.map_err(|error| store_error(folder, &error))
     }
 
-    /// Compares every entry of the closed store in `folder` with its checksums.
-    pub fn verify(folder: &Path) -> Result<(), StoreError> {
-        let verified = StoreFolder::lock(folder).and_then(|locked| open::verify(&locked));
-        verified.map_err(|error| store_error(folder, &error))
+    /// Copies the closed store in `folder`, which it does not change, to `scratch`. Fails unless
+    /// every entry matches the checksums.
+    pub fn verified_copy(folder: &Path, scratch: &Path) -> Result<Self, StoreError> {
+        let copied = StoreFolder::lock(folder).and_then(|source| {
+            let scratch = StoreFolder::create(scratch)?;
+            let tree = open::verified_copy(&source, &scratch)?;
+            Self::start(scratch, tree, folder)
+        });
+        copied.map_err(|error| store_error(folder, &error))
     }
 
     /// Reads what it can of the closed store in `folder`, which it does not change, into a new
@@ -86,18 +99,13 @@ impl SledStore {
         let salvaged = StoreFolder::lock(folder).and_then(|source| {
             let scratch = StoreFolder::create(scratch)?;
             let (tree, losses) = salvage::salvage(&source, &scratch)?;
-            Ok((Self::start(scratch, tree)?, losses))
+            Ok((Self::start(scratch, tree, folder)?, losses))
         });
         salvaged.map_err(|error| store_error(folder, &error))
     }
 
-    pub async fn compact(&self) -> Result<(), StoreError> {
-        let (reply, result) = oneshot::channel();
-        let _ = self.commands.send(WriterCommand::Compact(reply));
-        result.await.unwrap_or_else(|_| Err(StoreError::closed()))
-    }
-
-    fn start(folder: StoreFolder, tree: OpenTree) -> sled::Result<Self> {
+    /// `original` is the store's folder with the attachments, which a copy shares.
+    fn start(folder: StoreFolder, tree: OpenTree, original: &Path) -> sled::Result<Self> {
         let (event_sender, events) = mpsc::unbounded_channel();
         for abandoned in reader::unfinished(&tree.database.db)? {
             let _ = event_sender.send(abandoned);
@@ -109,6 +117,7 @@ impl SledStore {
         let thread = std::thread::Builder::new().name("store".into()).spawn(|| writer.run(queue))?;
         Ok(Self {
             shared,
+            attachments: AttachmentFiles::in_store(original),
             commands,
             queue_slots: Semaphore::new(MAX_QUEUED_COMMITS),
             events: Mutex::new(events),
@@ -170,6 +179,10 @@ impl Store for SledStore {
         self.shared.read_blocking(|tree| reader::entries_by_name(tree, keys).collect()).await
     }
 
+    fn attachments(&self) -> &dyn AttachmentStore {
+        &self.attachments
+    }
+
     fn replica(&self) -> &str {
         &self.shared.replica
     }
@@ -204,9 +217,15 @@ impl Store for SledStore {
         let _ = closed.await;
     }
 
-    async fn session_after(&self, after: &str) -> Result<Option<SessionChange>, StoreError> {
+    async fn compact(&self) -> Result<(), StoreError> {
+        let (reply, result) = oneshot::channel();
+        let _ = self.commands.send(WriterCommand::Compact(reply));
+        result.await.unwrap_or_else(|_| Err(StoreError::closed()))
+    }
+
+    async fn session_after(&self, after: &str, log_from: u64) -> Result<Option<SessionPart>, StoreError> {
         let keys = layout::after(layout::session(after));
-        self.shared.read(|tree| reader::session_snapshot(tree, keys)).await
+        self.shared.read(move |tree| reader::session_part(tree, keys, log_from)).await
     }
 
     async fn value_after(&self, after: &str) -> Result<Option<(String, Vec<u8>)>, StoreError> {

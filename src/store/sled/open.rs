@@ -12,7 +12,7 @@ use super::{format_1, space};
 /// The log of a tree that has never had an entry is smaller than this.
 const MAX_EMPTY_LOG_BYTES: u64 = 1024;
 
-pub(super) enum FolderContent {
+enum FolderContent {
     Nothing,
     Format1,
     Current,
@@ -20,7 +20,7 @@ pub(super) enum FolderContent {
 
 impl FolderContent {
     /// A first start that was interrupted leaves no format number.
-    pub(super) fn of(folder: &StoreFolder) -> sled::Result<Self> {
+    fn of(folder: &StoreFolder) -> sled::Result<Self> {
         Ok(match folder.format()? {
             Some(1) => Self::Format1,
             Some(_) => Self::Current,
@@ -53,11 +53,11 @@ pub(super) fn open(folder: &StoreFolder) -> sled::Result<OpenTree> {
     Ok(tree)
 }
 
-/// Fails if the store is damaged. It changes none of its files.
-pub(super) fn verify(folder: &StoreFolder) -> sled::Result<()> {
-    match FolderContent::of(folder)? {
-        FolderContent::Nothing => Err(damaged("its files are missing")),
-        FolderContent::Format1 => Ok(format_1::open_copy(folder)?.discard()?),
-        FolderContent::Current => tree::verify(folder),
-    }
+/// Opens a copy of `source` in `scratch`, unless it is damaged.
+pub(super) fn verified_copy(source: &StoreFolder, scratch: &StoreFolder) -> sled::Result<OpenTree> {
+    OpenTree::adopt_copy(match FolderContent::of(source)? {
+        FolderContent::Nothing => return Err(damaged("its files are missing")),
+        FolderContent::Format1 => format_1::open_copy(&source.path, scratch)?,
+        FolderContent::Current => tree::verified_copy(source, scratch)?,
+    })
 }

@@ -6,8 +6,9 @@ use sled::Tree;
 
 use super::chunks;
 use super::layout::{self, SessionEntry, TreeKey};
+use crate::store::limits::LOG_PART_BYTES;
 use crate::store::{
-    List, MAX_PAGE, Record, SEEN_IDS, SessionChange, SessionPage, SessionQuery, StoreError,
+    SessionPart,    List, MAX_PAGE, Record, SEEN_IDS, SessionChange, SessionPage, SessionQuery, StoreError,
     StoreEvent,
 };
 
@@ -38,24 +39,33 @@ pub(super) fn unfinished(tree: &Tree) -> sled::Result<Vec<StoreEvent>> {
     events.collect()
 }
 
-/// The first session in `keys`, with all its lists.
-pub(super) fn session_snapshot(
+/// The first session in `keys`, with the part of its log that starts at `log_from`.
+pub(super) fn session_part(
     tree: &Tree,
     keys: Range<TreeKey>,
-) -> sled::Result<Option<SessionChange>> {
+    log_from: u64,
+) -> sled::Result<Option<SessionPart>> {
     let Some((key, entry)) = entries_by_name(tree, keys).next().transpose()? else {
         return Ok(None);
     };
     let SessionEntry { updated_at, holder, record, .. } = SessionEntry::decode(&entry)?;
-    let mut put = Vec::new();
+    let (mut put, mut bytes, mut is_last) = (Vec::new(), 0, true);
     for list in List::ALL {
-        for result in chunks::range(tree, layout::items(&key, list, 0..u64::MAX)) {
+        let from = if list == List::Log { log_from } else { 0 };
+        for result in chunks::range(tree, layout::items(&key, list, from..u64::MAX)) {
+            let is_full = put.len() == MAX_PAGE || put.len() >= 2 && bytes >= LOG_PART_BYTES;
+            if list == List::Log && is_full {
+                is_last = false;
+                break;
+            }
             let (key, item) = result?;
+            bytes += item.len();
             put.push((list, layout::index_of(&key)?, item));
         }
     }
     let record = Some(record);
-    Ok(Some(SessionChange { key, record, put, updated_at, holder, ..SessionChange::default() }))
+    let session = SessionChange { key, record, put, updated_at, holder, ..SessionChange::default() };
+    Ok(Some(SessionPart { session, is_last }))
 }
 
 pub(super) fn seen_after(tree: &Tree, after: u64) -> sled::Result<Vec<(u64, String)>> {

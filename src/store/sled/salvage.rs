@@ -41,12 +41,7 @@ pub(super) fn salvage(
     let (removals, names) = inspect(&database.db)?;
     database.apply(&removals)?;
     losses.extend(names);
-    let summary = TreeSummary {
-        tally: Tally::of(&database.db)?,
-        cleared_at: None,
-        built_bytes: database.log_bytes()?,
-    };
-    Ok((OpenTree::adopt(database, summary)?, losses))
+    Ok((OpenTree::adopt_copy(database)?, losses))
 }
 
 /// The folder with the current database, even if the format number or the journal is lost.

@@ -26,6 +26,12 @@ impl OpenTree {
         Ok(Self { journal: Journal::create(&database.folder, summary)?, database })
     }
 
+    /// Like [`Self::adopt`], for a copy that is only read.
+    pub(super) fn adopt_copy(database: Database) -> sled::Result<Self> {
+        let (tally, built_bytes) = (Tally::of(&database.db)?, database.log_bytes()?);
+        Self::adopt(database, TreeSummary { tally, cleared_at: None, built_bytes })
+    }
+
     /// Opens the current tree and removes all others.
     pub(super) fn open(folder: &StoreFolder) -> sled::Result<Self> {
         let (path, content) = read_current(folder)?;
@@ -75,12 +81,12 @@ impl OpenTree {
     }
 }
 
-/// Verifies the current tree's files and all its entries, and changes neither.
-pub(super) fn verify(folder: &StoreFolder) -> sled::Result<()> {
+/// Verifies the current tree's files, and all entries of a copy of it in `scratch`.
+pub(super) fn verified_copy(folder: &StoreFolder, scratch: &StoreFolder) -> sled::Result<Database> {
     let (path, content) = read_current(folder)?;
     content.intact_summary()?;
     content.seal.into_iter().try_for_each(|seal| check_seal(&path, seal))?;
-    Ok(trial::open_copy(folder, &path, |database| replay(database, &content))?.discard()?)
+    trial::open_copy(scratch, &path, |database| replay(database, &content))
 }
 
 fn read_current(folder: &StoreFolder) -> sled::Result<(PathBuf, JournalContent)> {

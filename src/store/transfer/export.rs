@@ -1,19 +1,20 @@
 //! An export, a page at a time.
 
 use super::line::{ExportLine, FORMAT};
-use super::{Counts, PAGE_BYTES};
-use crate::store::{SessionChange, Store, StoreError};
+use super::output::ExportOutput;
+use super::session_export::SessionExport;
+use super::{Counts, RecordCheck, RecordKind};
+use crate::store::{SessionQuery, Store, StoreError};
 
 /// An export in progress. The store may be in use meanwhile. Each session is a consistent snapshot,
 /// and sessions are read after the request ids, so a request that is marked as seen is never
 /// missing from its session.
 #[derive(Default)]
 pub struct Export {
+    check: RecordCheck,
     next: ExportState,
-    counts: Counts,
-    text: String,
-    /// How many bytes of `text` have been returned.
-    returned: usize,
+    output: ExportOutput,
+    listed_sessions: u64,
 }
 
 /// What is read next, and after which key or number.
@@ -23,79 +24,74 @@ enum ExportState {
     Header,
     Value(String),
     Seen(u64),
-    Session(String),
+    Sessions(Box<SessionExport>),
     Finished,
 }
 
 impl Export {
-    /// Returns the next page of at most [`PAGE_BYTES`], which may end in the middle of a line, or
-    /// `None` after the last page. It may be called again after an error.
+    pub fn new(check: RecordCheck) -> Self {
+        Self { check, ..Self::default() }
+    }
+
+    /// Returns the next page of at most [`PAGE_BYTES`](super::PAGE_BYTES), which may end in the
+    /// middle of a line, or `None` after the last page. It may be called again after an error.
     pub async fn page(&mut self, store: &dyn Store) -> Result<Option<String>, StoreError> {
-        while self.text.len() - self.returned < PAGE_BYTES
-            && !matches!(self.next, ExportState::Finished)
-        {
-            self.text.drain(..std::mem::take(&mut self.returned));
+        while !self.output.has_full_page() && !matches!(self.next, ExportState::Finished) {
             self.read(store).await?;
         }
-        let rest = &self.text[self.returned..];
-        let page = &rest[..rest.floor_char_boundary(PAGE_BYTES)];
-        self.returned += page.len();
-        Ok((!page.is_empty()).then(|| page.to_owned()))
+        Ok(self.output.take_page())
     }
 
     /// How much has been read from the store.
     pub fn counts(&self) -> Counts {
-        self.counts
+        self.output.counts
+    }
+
+    /// How many sessions have been read, and about how many there are.
+    pub fn progress(&self) -> (u64, u64) {
+        (self.counts().sessions, self.listed_sessions.max(self.counts().sessions))
+    }
+
+    /// A sentence for each thing that is missing from the export, because it cannot be read.
+    pub fn losses(&self) -> Vec<String> {
+        self.output.losses()
     }
 
     async fn read(&mut self, store: &dyn Store) -> Result<(), StoreError> {
-        match &self.next {
+        let output = &mut self.output;
+        match &mut self.next {
             ExportState::Header => {
-                self.write(&ExportLine::ThinkdExport(FORMAT), ExportState::Value(String::new()))
+                self.listed_sessions = store.list(&SessionQuery::default()).await?.total;
+                output.push(&ExportLine::ThinkdExport(FORMAT));
+                self.next = ExportState::Value(String::new());
             }
             ExportState::Value(after) => match store.value_after(after).await? {
                 Some((key, value)) => {
-                    self.counts.values += 1;
-                    let next = ExportState::Value(key.clone());
-                    self.write(&ExportLine::Value { key, content: value.into() }, next);
+                    after.clone_from(&key);
+                    if self.check.accepts(RecordKind::Value(&key), &value) {
+                        output.push(&ExportLine::Value { key, content: value.into() });
+                    } else {
+                        output.report(format!("The value {key} cannot be read."));
+                    }
                 }
                 None => self.next = ExportState::Seen(0),
             },
             ExportState::Seen(after) => {
                 let ids = store.seen_after(*after).await?;
-                self.next = ExportState::Session(String::new());
-                for (number, id) in ids {
-                    self.counts.seen += 1;
-                    self.write(&ExportLine::Seen(id), ExportState::Seen(number));
+                self.next = match ids.last() {
+                    Some((number, _)) => ExportState::Seen(*number),
+                    None => ExportState::Sessions(SessionExport::new(self.check).into()),
+                };
+                ids.into_iter().for_each(|(_, id)| output.push(&ExportLine::Seen(id)));
+            }
+            ExportState::Sessions(sessions) => {
+                if !sessions.advance(store, output).await? {
+                    output.push(&ExportLine::End(output.counts));
+                    self.next = ExportState::Finished;
                 }
             }
-            ExportState::Session(after) => match store.session_after(after).await? {
-                Some(session) => self.write_session(session),
-                None => self.write(&ExportLine::End(self.counts), ExportState::Finished),
-            },
             ExportState::Finished => {}
         }
         Ok(())
-    }
-
-    fn write_session(&mut self, session: SessionChange) {
-        let SessionChange { key, record, put, updated_at, holder, .. } = session;
-        let (next, items) = (ExportState::Session(key.clone()), put.len());
-        let content = record.unwrap_or_default().into();
-        self.counts.sessions += 1;
-        self.write(&ExportLine::Session { key, updated_at, holder, items, content }, next);
-        for (list, index, item) in put {
-            self.push(&ExportLine::Item { list, index, content: item.into() });
-        }
-    }
-
-    fn write(&mut self, line: &ExportLine, next: ExportState) {
-        self.push(line);
-        self.next = next;
-    }
-
-    fn push(&mut self, line: &ExportLine) {
-        self.text += &serde_json::to_string(line).expect("a line holds only text and numbers");
-        self.text.push('\n');
     }
 }

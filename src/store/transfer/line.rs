@@ -5,10 +5,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::Counts;
-use crate::store::List;
+use crate::{conversation::AttachmentId, store::List};
 
-/// The version of this format.
-pub(super) const FORMAT: u32 = 1;
+/// The version of this format. Format 1 has no `begin` or `attachment` lines, and has images inside
+/// its log entries.
+pub(super) const FORMAT: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase", deny_unknown_fields)]
@@ -20,6 +21,14 @@ pub(super) enum ExportLine {
         content: EncodedBytes,
     },
     Seen(String),
+    /// Comes before the `session` line of a session that is large or has attachments. The start of
+    /// its log and its attachments follow. They are void if another `begin` line or the line of
+    /// another session comes next.
+    Begin(String),
+    Attachment {
+        id: AttachmentId,
+        base64: String,
+    },
     /// Exactly `items` lines of items follow.
     Session {
         key: String,
