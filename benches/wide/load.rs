@@ -102,9 +102,14 @@ pub(crate) fn soak() {
                 (Duration::from_millis(200) * rounds).saturating_sub(started.elapsed()),
             );
         }
-        let files = fs::read_dir(fixture.path("state/store")).unwrap();
-        let blocks: u64 = files.map(|file| file.unwrap().metadata().unwrap().blocks()).sum();
+        let blocks = blocks(&fixture.path("state/store"));
         let messages = f64::from(rounds) * PEOPLE.count() as f64;
         row(&minute.to_string(), [messages, memory(&daemon, "VmRSS"), blocks as f64 / 2048.0]);
     }
+}
+
+/// The disk blocks of everything at `path`. A compaction may remove files meanwhile.
+fn blocks(path: &std::path::Path) -> u64 {
+    let below = fs::read_dir(path).into_iter().flatten().flatten().map(|it| blocks(&it.path()));
+    path.metadata().map_or(0, |file| file.blocks()) + below.sum::<u64>()
 }

@@ -184,7 +184,7 @@ fn a_damaged_store_stops_the_start_and_is_left_as_it_is() {
     daemon.terminate();
     chat.say("/status");
 
-    let file = fixture.path("state/store/db");
+    let file = fixture.path("state/store/tree-1/db");
     let sound = fs::read(&file).unwrap();
     fs::write(&file, "no database").unwrap();
     assert_has(fixture.run(&["run"]).failed(), "state/store is damaged");
@@ -197,7 +197,7 @@ fn a_damaged_store_stops_the_start_and_is_left_as_it_is() {
 
 #[test]
 #[ignore = "needs a mount namespace"]
-fn on_a_full_disk_nothing_is_confirmed_and_work_resumes_once_there_is_room() {
+fn on_a_full_disk_commands_work_from_the_reserve_and_the_rest_resumes_once_there_is_room() {
     let fixture = Fixture::new(json!({}));
     fs::create_dir_all(fixture.path("state/store")).unwrap();
     let script = "mount -t tmpfs -o size=16m small state/store && exec \"$0\" \"$1\"";
@@ -207,21 +207,52 @@ fn on_a_full_disk_nothing_is_confirmed_and_work_resumes_once_there_is_room() {
     let daemon = Daemon::spawn(command);
     let (chat, gate) = (fixture.telegram.direct(7), Gate::new());
     chat.ask("/t low");
+    fixture.model.next(think("Hm.").hold(&Gate::new()));
+    chat.say("A long one");
+    fixture.model.request(0);
+    let store = format!("/proc/{}/root{}", daemon.id(), fixture.path("state/store").display());
+    let fill = || {
+        let filler = fs::File::options().create(true).append(true).open(format!("{store}/filler"));
+        filler.unwrap().write_all(&vec![1; 16 << 20]).unwrap_err();
+    };
+    fill();
+    assert_eq!(daemon.health("the disk is full").status, 503);
+    assert_has(chat.ask("/stop"), "Stopped");
+    assert_has(chat.ask("/new"), "cleared");
+
     fixture.model.next(think("Hm.").hold(&gate).say("Paris."));
     chat.say("The capital?");
     gate.reached();
     fixture.telegram.confirmed();
-
-    let filler =
-        format!("/proc/{}/root{}", daemon.id(), fixture.path("state/store/filler").display());
-    fs::File::create(&filler).unwrap().write_all(&vec![1; 16 << 20]).unwrap_err();
+    fill();
     gate.open();
     chat.say("/t high");
-    assert_eq!(daemon.health("the disk is full").status, 503);
-    assert_eq!((chat.texts().len(), fixture.telegram.unconfirmed()), (1, 1));
+    daemon.logged("the disk is full");
+    assert_eq!((chat.texts().len(), fixture.telegram.unconfirmed()), (3, 1));
 
-    fs::remove_file(filler).unwrap();
+    fs::remove_file(format!("{store}/filler")).unwrap();
     let mut replies = [chat.next().text, chat.next().text];
     replies.sort();
     assert_eq!(replies, ["Paris.", "Thinking level set to high."]);
+}
+
+#[test]
+fn after_a_failed_write_the_store_opens_again_by_itself() {
+    let fixture = Fixture::new(json!({}));
+    let mut command = fixture.command("sh", &["-c", "trap '' XFSZ; exec \"$0\" run"]);
+    command.arg(binary());
+    let daemon = Daemon::spawn(command);
+    let limit_file_size = |limit: &str| {
+        let arguments = ["--pid", &daemon.id().to_string(), &format!("--fsize={limit}:")];
+        Output::of(fixture.command("prlimit", &arguments), "").ok();
+    };
+    let chat = fixture.telegram.direct(7);
+    chat.ask("/t low");
+    daemon.address();
+    limit_file_size("0");
+    chat.say("/status");
+    assert_eq!(daemon.health("the disk is full").status, 503);
+    limit_file_size("unlimited");
+    chat.expect("Thinking level: low");
+    assert_eq!(daemon.get("/healthz").status, 200);
 }

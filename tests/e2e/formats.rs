@@ -1,10 +1,18 @@
 //! A store with something of every kind in it stays whole: across versions, and between backends.
 
+use std::{fs, thread::sleep, time::Duration};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+
 use crate::{harness::*, postgres::Postgres};
 
-/// The folder `state/store` as version 0.1.0 left it after [`fill`]. It is never written again.
+/// The folder `state/store` as version 0.1.0 left it after [`fill`], before that sent a photo. It
+/// is never written again.
 const FORMAT_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stores/format-1.tar.gz");
+/// The same with the photo, and beside it `export.jsonl` and `postgres.sql` with the same content.
+const FORMAT_1_WITH_PHOTO: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stores/format-1-photo.tar.gz");
 const GUEST: u64 = 7;
+const PHOTO: &str = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
 fn fixture() -> Fixture {
     Fixture::new(json!({"channels": {"telegram": {"dmPolicy": "pairing", "streaming": "off"}}}))
@@ -26,6 +34,9 @@ fn fill(fixture: &Fixture) {
     owner.expect("is approved");
 
     guest.ask("/model wide /t xhigh");
+    let photo = BASE64_STANDARD.decode(PHOTO).unwrap();
+    guest.post(UserMessage::new("A dot").with_file("dot.png", "image/png", &photo));
+    guest.next();
     fixture.telegram.group(100, OWNER).topic(5).ask("/t off");
     fixture.model.next(tool("memory", json!({"action": "save", "text": "My cat is called Miso"})));
     fixture.model.next(think("A tree.").say("Maple it is."));
@@ -73,6 +84,21 @@ fn assert_whole(fixture: &Fixture) {
     assert_has(fixture.model.last().question(), "2099");
 }
 
+fn assert_whole_with_photo(fixture: &Fixture) {
+    assert_whole(fixture);
+    assert_has(fixture.model.request(0).body.to_string(), PHOTO);
+}
+
+/// Finds every pairing, note, job and counter of the old export in the store.
+fn assert_same_values(fixture: &Fixture) {
+    let old = fs::read_to_string(fixture.path("export.jsonl")).unwrap();
+    let new = fixture.run(&["sessions", "export"]).ok();
+    let [old, new] = [&old, &new]
+        .map(|text| text.lines().filter(|line| line.starts_with(r#"{"value""#)).collect::<Vec<_>>());
+    assert!(old.iter().any(|line| line.contains("usage/")));
+    assert_eq!(old, new);
+}
+
 /// `THINKD_TEST_KEEP_STORE` names an archive to keep the store in, for a new format's test.
 #[test]
 fn a_store_of_this_version_opens_whole() {
@@ -82,7 +108,7 @@ fn a_store_of_this_version_opens_whole() {
     let archive = archive.to_str().unwrap();
     Output::of(old.command("tar", &["-czf", archive, "state/store"]), "").ok();
     unpack(&new, archive);
-    assert_whole(&new);
+    assert_whole_with_photo(&new);
 }
 
 #[test]
@@ -90,6 +116,55 @@ fn a_store_of_format_1_opens_whole() {
     let fixture = fixture();
     unpack(&fixture, FORMAT_1);
     assert_whole(&fixture);
+}
+
+#[test]
+fn the_migration_from_format_1_survives_kills_and_removes_the_old_files() {
+    let fixture = fixture();
+    unpack(&fixture, FORMAT_1_WITH_PHOTO);
+    assert_has(fixture.run(&["store", "check"]).ok(), "intact");
+    let old_settings = fixture.path("state/store/conf");
+    assert!(old_settings.exists());
+    let mut delay = Duration::from_millis(2);
+    while old_settings.exists() {
+        assert!(delay < Duration::from_secs(30), "the migration does not finish");
+        let mut daemon = Daemon::spawn(fixture.thinkd(&["store", "compact"]));
+        sleep(delay);
+        daemon.kill();
+        delay = delay * 5 / 4;
+    }
+    assert_eq!(fs::read_to_string(fixture.path("state/store/format")).unwrap(), "2\n");
+    assert!(!fixture.path("state/store/db").exists());
+    assert_same_values(&fixture);
+    assert_whole_with_photo(&fixture);
+}
+
+#[test]
+fn an_export_or_a_salvage_of_format_1_is_imported_whole() {
+    for file in ["export.jsonl", "salvaged.jsonl"] {
+        let fixture = fixture();
+        unpack(&fixture, FORMAT_1_WITH_PHOTO);
+        assert_has(fixture.run(&["store", "salvage", "salvaged.jsonl"]).ok(), "Nothing is missing");
+        fs::remove_dir_all(fixture.path("state")).unwrap();
+        fixture.run(&["sessions", "import", file]).ok();
+        assert_same_values(&fixture);
+        assert_whole_with_photo(&fixture);
+    }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_database_of_format_1_is_migrated_once_its_replicas_are_gone() {
+    let (fixture, database) = (fixture(), Postgres::start());
+    fixture.configure(json!({"store": {"url": database.url()}}));
+    unpack(&fixture, FORMAT_1_WITH_PHOTO);
+    database.sql(&fs::read_to_string(fixture.path("postgres.sql")).unwrap());
+    database.sql("INSERT INTO thinkd_replicas VALUES ('old', 1, now() + interval '1 day')");
+    assert_has(fixture.run(&["store", "check"]).failed(), "stop all its replicas");
+    database.sql("DELETE FROM thinkd_replicas");
+    assert_same_values(&fixture);
+    assert_eq!(database.sql("SELECT count(*) FROM thinkd_attachments"), "1");
+    assert_whole_with_photo(&fixture);
 }
 
 fn unpack(fixture: &Fixture, archive: &str) {
@@ -101,11 +176,11 @@ fn unpack(fixture: &Fixture, archive: &str) {
 fn export_and_import_move_everything_to_postgres_and_back() {
     let (first, middle, last, database) = (fixture(), fixture(), fixture(), Postgres::start());
     middle.configure(json!({"store": {"url": database.url()}}));
-    unpack(&first, FORMAT_1);
+    unpack(&first, FORMAT_1_WITH_PHOTO);
     for (from, to) in [(&first, &middle), (&middle, &last)] {
         let export = from.run(&["sessions", "export"]).ok();
         Output::of(to.thinkd(&["sessions", "import", "-"]), &export).ok();
     }
-    assert_whole(&middle);
-    assert_whole(&last);
+    assert_whole_with_photo(&middle);
+    assert_whole_with_photo(&last);
 }

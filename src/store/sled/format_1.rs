@@ -67,8 +67,8 @@ fn build(folder: &StoreFolder) -> sled::Result<OpenTree> {
     if Tally::of(&target.db)? != tally {
         return Err(io::Error::other("the migrated copy differs from the original").into());
     }
-    let built_bytes = target.log_bytes()?;
-    OpenTree::adopt(target, TreeSummary { tally, cleared_at: None, built_bytes })
+    let summary = TreeSummary::new(&target, tally)?;
+    OpenTree::adopt(target, summary)
 }
 
 /// Opens a copy of the old database in `source` as a tree of `folder`, with its journal replayed.

@@ -69,7 +69,7 @@ impl TreeKeeper {
     pub(super) fn maintain(&mut self) -> Duration {
         let is_check_due = Instant::now() >= self.next_check;
         if is_check_due {
-            space::update_reserve(&self.folder.path);
+            space::take_reserve(&self.folder.path);
             if self.tree.as_ref().is_err_and(|error| !matches!(error, StoreError::Corrupt(_))) {
                 self.reopen();
             }

@@ -60,9 +60,7 @@ impl Rebuild {
 
     /// Syncs the new tree and describes it.
     pub(super) fn summary(&self) -> sled::Result<TreeSummary> {
-        self.target.sync()?;
-        let built_bytes = self.target.log_bytes()?;
-        Ok(TreeSummary { tally: self.tally, cleared_at: self.cleared_at, built_bytes })
+        Ok(TreeSummary { cleared_at: self.cleared_at, ..TreeSummary::new(&self.target, self.tally)? })
     }
 
     fn write(&mut self, key: &[u8], entry: Option<&[u8]>) -> sled::Result<()> {

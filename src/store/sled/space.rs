@@ -1,7 +1,7 @@
 //! Decides which commits fit on a disk that is nearly full.
 //!
-//! While the store is open, the file `reserve` occupies some space. It is given up when the disk
-//! fills, and the last of that space is kept for commands such as `/stop` and `/new`.
+//! While the store is open, the file `reserve` occupies some space. It is given up when a commit
+//! needs it, and the last of that space is kept for commands such as `/stop` and `/new`.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
@@ -61,12 +61,9 @@ pub(super) fn make_room_to_open(folder: &Path) -> io::Result<()> {
     BatchSpace::measure(folder)?.claim(&Commit::default())
 }
 
-/// Takes the reserve once there is room for it, and gives it up before sled runs out of space.
-pub(super) fn update_reserve(folder: &Path) {
-    let Ok(free) = fs2::available_space(folder) else { return };
-    if free < MIN_FREE_BYTES {
-        release_reserve(folder);
-    } else if free >= MIN_FREE_FOR_FILES && reserved_bytes(folder) == 0 {
+/// Takes the reserve if it is not held and there is room for it.
+pub(super) fn take_reserve(folder: &Path) {
+    if reserved_bytes(folder) == 0 && check_room(folder, 0).is_ok() {
         let file = File::create(folder.join(RESERVE_FILE));
         if let Err(error) = file.and_then(|file| fs2::FileExt::allocate(&file, RESERVE_BYTES)) {
             tracing::debug!("the store cannot reserve disk space: {error}");

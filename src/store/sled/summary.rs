@@ -4,6 +4,7 @@
 use bytes::{Buf, BufMut};
 use sled::Tree;
 
+use super::database::Database;
 use super::layout::{self, EntryGroup};
 
 /// Counts and checksums of a tree's entries, which do not depend on the order of the writes.
@@ -59,11 +60,19 @@ pub(super) struct TreeSummary {
     pub(super) tally: Tally,
     /// When a conversation was first cleared whose text may still be in the tree's files.
     pub(super) cleared_at: Option<u64>,
-    /// The size of sled's log when the tree was built.
-    pub(super) built_bytes: u64,
+    /// The sizes of sled's log and of the content when the tree was built.
+    pub(super) built_log_bytes: u64,
+    pub(super) built_content_bytes: u64,
 }
 
 impl TreeSummary {
+    /// Describes a tree that has just been built.
+    pub(super) fn new(database: &Database, tally: Tally) -> sled::Result<Self> {
+        database.sync()?;
+        let (built_log_bytes, built_content_bytes) = (database.log_bytes()?, tally.content_bytes);
+        Ok(Self { tally, cleared_at: None, built_log_bytes, built_content_bytes })
+    }
+
     pub(super) fn encode(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
         for group in self.tally.groups {
@@ -72,7 +81,8 @@ impl TreeSummary {
         }
         bytes.put_u64(self.tally.content_bytes);
         bytes.put_u64(self.cleared_at.unwrap_or(u64::MAX));
-        bytes.put_u64(self.built_bytes);
+        bytes.put_u64(self.built_log_bytes);
+        bytes.put_u64(self.built_content_bytes);
         bytes
     }
 
@@ -85,6 +95,6 @@ impl TreeSummary {
         }
         tally.content_bytes = number()?;
         let cleared_at = Some(number()?).filter(|time| *time != u64::MAX);
-        Some(Self { tally, cleared_at, built_bytes: number()? })
+        Some(Self { tally, cleared_at, built_log_bytes: number()?, built_content_bytes: number()? })
     }
 }

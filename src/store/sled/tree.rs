@@ -28,8 +28,8 @@ impl OpenTree {
 
     /// Like [`Self::adopt`], for a copy that is only read.
     pub(super) fn adopt_copy(database: Database) -> sled::Result<Self> {
-        let (tally, built_bytes) = (Tally::of(&database.db)?, database.log_bytes()?);
-        Self::adopt(database, TreeSummary { tally, cleared_at: None, built_bytes })
+        let summary = TreeSummary::new(&database, Tally::of(&database.db)?)?;
+        Self::adopt(database, summary)
     }
 
     /// Opens the current tree and removes all others.

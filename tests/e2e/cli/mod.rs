@@ -6,6 +6,7 @@ mod interactive;
 mod schedules;
 mod sessions;
 mod status;
+mod store;
 
 pub(crate) use self::interactive::InteractiveProcess;
 use crate::harness::*;
