@@ -88,7 +88,8 @@ impl SessionExport {
         if let Some((index, entry)) = current.last_entry.take() {
             let repeated = session.put.first() == Some(&(List::Log, index, entry));
             if !repeated || current.begun.as_ref() != Some(&key) {
-                *current = CurrentSession::default();
+                output.push(&ExportLine::Begin(key.clone()));
+                *current = CurrentSession { begun: Some(key), ..CurrentSession::default() };
                 return Ok(true);
             }
             session.put.remove(0);
