@@ -2,7 +2,7 @@
 
 use thinkd::store::List::{Log, Outbox, Summaries};
 use thinkd::store::transfer::{Counts, Export, Import, Imported, PAGE_BYTES, RecordCheck};
-use thinkd::store::{SessionChange, Store};
+use thinkd::store::SessionChange;
 
 use crate::helpers::*;
 

@@ -184,7 +184,7 @@ impl<'a> CommitBatch<'a> {
         for key in self.tree.range(keys).keys() {
             self.set(key?.to_vec(), None);
         }
-        self.clears_conversation |= list == List::Log && self.tentative.len() > changes_before;
+        self.clears_conversation |= matches!(list, List::Log | List::Unanswered) && self.tentative.len() > changes_before;
         Ok(())
     }
 }

@@ -44,6 +44,9 @@ pub(super) fn read_entries(
             history,
         }));
     }
+    // This leaves out the tree that a rebuild adds for cleaning.
+    let has_keys = |leaf: &Leaf| entries(log, leaf, None).is_ok_and(|it| it.iter().any(|(key, _)| !key.is_empty()));
+    leaves.retain(|leaf| !leaf.low.is_empty() || !leaf.high.is_empty() || has_keys(leaf));
     leaves.sort_by(|a, b| (&a.low, time(&b.history.whole)).cmp(&(&b.low, time(&a.history.whole))));
     let next_gap = |leaf: &Leaf| gaps.iter().copied().find(|gap| *gap > time(&leaf.history.whole));
     // A leaf inside the range of the one before it is left over from a split or a merge, unless the

@@ -42,6 +42,7 @@ fn is_readable(kind: RecordKind<'_>, content: &[u8]) -> bool {
             let converted = || decode::<Entry>(&extract_inline_images(content)?.entry);
             decode::<Entry>(content).or_else(converted).is_some()
         }
+        RecordKind::Item(List::Unanswered) => decode::<Entry>(content).is_some(),
         RecordKind::Item(List::Summaries) => decode::<String>(content).is_some(),
         RecordKind::Item(List::Queue) => decode::<QueuedTurn>(content).is_some(),
         RecordKind::Item(List::Outbox) => decode::<OutboxEntry>(content).is_some(),
@@ -55,10 +56,9 @@ pub(super) fn attachment_ids(entry: &[u8]) -> Vec<AttachmentId> {
     decode(entry).map(ids).unwrap_or_default()
 }
 
-/// How many items the log and the queue of a session have at least.
-pub(super) fn expected_items(record: &[u8]) -> u64 {
-    let count = |it: Session| it.log.end.saturating_add(it.queue.end.saturating_sub(it.queue.start));
-    decode(record).map_or(0, count)
+/// How many entries the log of a session has at least.
+pub(super) fn log_length(record: &[u8]) -> u64 {
+    decode(record).map_or(0, |session: Session| session.log.end)
 }
 
 fn decode<T: DeserializeOwned>(content: &[u8]) -> Option<T> {

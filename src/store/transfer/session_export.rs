@@ -28,8 +28,8 @@ struct CurrentSession {
     begun: Option<String>,
     /// The last log entry that was read, after its index.
     last_entry: Option<(u64, Vec<u8>)>,
-    /// How many items of the log and the queue are readable.
-    readable_items: u64,
+    /// How many entries of the log are readable.
+    readable_entries: u64,
     has_unreadable_item: bool,
     /// The attachments that its log refers to, and that have not been written.
     needed: BTreeSet<AttachmentId>,
@@ -124,12 +124,12 @@ impl SessionExport {
             let (key, count) = (&session.key, current.needed.len());
             output.report(format!("The session {key} lacks {count} of its attachments."));
         }
-        let CurrentSession { last_part, readable_items, has_unreadable_item, .. } =
+        let CurrentSession { last_part, readable_entries, has_unreadable_item, .. } =
             std::mem::take(current);
         let Some((session, _)) = last_part else { return Ok(()) };
         let SessionChange { key, record, put, updated_at, holder, .. } = session;
         let record = record.unwrap_or_default();
-        if has_unreadable_item || readable_items < records::expected_items(&record) {
+        if has_unreadable_item || readable_entries < records::log_length(&record) {
             output.report(format!("The session {key} lacks some of its messages."));
         }
         self.after.clone_from(&key);
@@ -145,8 +145,8 @@ impl CurrentSession {
     fn accepts(&mut self, check: RecordCheck, list: List, item: &[u8]) -> bool {
         let is_readable = check.accepts(RecordKind::Item(list), item);
         self.has_unreadable_item |= !is_readable;
-        self.readable_items += u64::from(is_readable && matches!(list, List::Log | List::Queue));
-        if list == List::Log {
+        self.readable_entries += u64::from(is_readable && list == List::Log);
+        if matches!(list, List::Log | List::Unanswered) {
             self.needed.extend(records::attachment_ids(item));
         }
         is_readable
