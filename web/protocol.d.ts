@@ -32,6 +32,7 @@ export interface Methods {
   "heartbeat.scratch"(params: Scratch): ScratchText;
   "sessions.export"(params: ExportSessions): ExportPage;
   "sessions.import"(params: ImportSessions): ImportPage;
+  "store.compact"(params: CompactStore): CompactionState;
 }
 
 export type Events = { [E in GatewayEvent as E["event"]]: E["payload"] };
@@ -149,6 +150,12 @@ export type CommandList = {
   commands: Array<SlashCommand>;
 };
 
+export type CompactStore = {};
+
+export type CompactionState = {
+  finished: boolean;
+};
+
 export type Connect = {
   minProtocol: number;
   maxProtocol: number;
@@ -201,6 +208,13 @@ export type ErrorCode = "INVALID_REQUEST" | "UNAUTHORIZED" | "RATE_LIMITED" | "F
 export type ExportPage = {
   text?: string;
   counts?: CountsInfo;
+  progress?: ExportProgress;
+  losses?: Array<string>;
+};
+
+export type ExportProgress = {
+  done: number;
+  total: number;
 };
 
 export type ExportSessions = {

@@ -46,7 +46,9 @@ enum StoreCommand {
 pub(super) async fn run(args: StoreArgs, load_context: &LoadContext) -> anyhow::Result<()> {
     match args.command {
         StoreCommand::Check => check(args.format, load_context).await,
-        StoreCommand::Salvage { file } => salvage(output_file(&file), args.format, load_context).await,
+        StoreCommand::Salvage { file } => {
+            salvage(output_file(&file), args.format, load_context).await
+        }
         StoreCommand::Compact => {
             StoreAccess::open(load_context).await?.run(compact).await?;
             args.format.print(&json!({"finished": true}), |_| say("Compacted the store."))

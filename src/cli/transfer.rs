@@ -118,7 +118,9 @@ impl StoreAccess {
                         return Ok(imported);
                     }
                 }
-                Self::Direct(store) if end => return Ok(import_result(import.finish(&**store).await?)),
+                Self::Direct(store) if end => {
+                    return Ok(import_result(import.finish(&**store).await?));
+                }
                 Self::Direct(store) => import.page(&**store, page).await?,
             }
             bar.inc(length as u64);

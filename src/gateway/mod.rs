@@ -20,8 +20,8 @@ use std::{
 
 pub use auth::{Authenticator, CLIENT_PREFIX};
 pub use listener::Listener;
-use parking_lot::Mutex;
 pub use methods::{export_page, import_result, links};
+use parking_lot::Mutex;
 use tokio::sync::{Semaphore, watch};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 

@@ -239,8 +239,8 @@ fn on_a_full_disk_commands_work_from_the_reserve_and_the_rest_resumes_once_there
 #[test]
 fn after_a_failed_write_the_store_opens_again_by_itself() {
     let fixture = Fixture::new(json!({}));
-    let mut command = fixture.command("sh", &["-c", "trap '' XFSZ; exec \"$0\" run"]);
-    command.arg(binary());
+    let mut command = fixture.command("sh", &["-c", "trap '' XFSZ; exec \"$0\" \"$1\""]);
+    command.arg(binary()).arg("run");
     let daemon = Daemon::spawn(command);
     let limit_file_size = |limit: &str| {
         let arguments = ["--pid", &daemon.id().to_string(), &format!("--fsize={limit}:")];

@@ -10,7 +10,8 @@ use crate::{harness::*, postgres::Postgres};
 /// is never written again.
 const FORMAT_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stores/format-1.tar.gz");
 /// The same with the photo, and beside it `export.jsonl` and `postgres.sql` with the same content.
-const FORMAT_1_WITH_PHOTO: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stores/format-1-photo.tar.gz");
+const FORMAT_1_WITH_PHOTO: &str =
+    concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stores/format-1-photo.tar.gz");
 const GUEST: u64 = 7;
 const PHOTO: &str = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
@@ -93,8 +94,9 @@ fn assert_whole_with_photo(fixture: &Fixture) {
 fn assert_same_values(fixture: &Fixture) {
     let old = fs::read_to_string(fixture.path("export.jsonl")).unwrap();
     let new = fixture.run(&["sessions", "export"]).ok();
-    let [old, new] = [&old, &new]
-        .map(|text| text.lines().filter(|line| line.starts_with(r#"{"value""#)).collect::<Vec<_>>());
+    let [old, new] = [&old, &new].map(|text| {
+        text.lines().filter(|line| line.starts_with(r#"{"value""#)).collect::<Vec<_>>()
+    });
     assert!(old.iter().any(|line| line.contains("usage/")));
     assert_eq!(old, new);
 }

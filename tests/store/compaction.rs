@@ -18,7 +18,8 @@ async fn cleared_store(folder: &Path) -> SledStore {
     let store = SledStore::open(folder).unwrap();
     let put = vec![(Log, 0, "PELICAN PELICAN".into())];
     commit_ok(&store, session(SessionChange { put, ..change("a", 0, "") })).await;
-    commit_ok(&store, session(SessionChange { remove: vec![(Log, 0..1)], ..change("a", 1, "") })).await;
+    commit_ok(&store, session(SessionChange { remove: vec![(Log, 0..1)], ..change("a", 1, "") }))
+        .await;
     assert!(has_secret(folder));
     store
 }

@@ -131,7 +131,9 @@ pub(crate) fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let (name, path) = (PathBuf::from(entry.file_name()), entry.path());
         found.extend(files(&path).into_iter().map(|(below, content)| (name.join(below), content)));
-        found.extend(fs::read(&path).ok().filter(|_| name != Path::new("reserve")).map(|it| (name, it)));
+        found.extend(
+            fs::read(&path).ok().filter(|_| name != Path::new("reserve")).map(|it| (name, it)),
+        );
     }
     found
 }

@@ -1,8 +1,8 @@
 //! Export and import.
 
 use thinkd::store::List::{Log, Outbox, Summaries};
-use thinkd::store::transfer::{Counts, Export, Import, Imported, PAGE_BYTES, RecordCheck};
 use thinkd::store::SessionChange;
+use thinkd::store::transfer::{Counts, Export, Import, Imported, PAGE_BYTES, RecordCheck};
 
 use crate::helpers::*;
 
@@ -70,7 +70,9 @@ pub(crate) async fn imported_unfinished_work_is_reported(backend: &Backend) {
 
 /// Its log takes several parts to export and several commits to import.
 fn large_session() -> SessionChange {
-    let entry = |index: u64| format!("\"{}\"", index.to_string().repeat(if index < 30 { 80_000 } else { 1 }));
+    let entry = |index: u64| {
+        format!("\"{}\"", index.to_string().repeat(if index < 30 { 80_000 } else { 1 }))
+    };
     let mut put: Vec<_> = (0..1300).map(|index| (Log, index, entry(index).into())).collect();
     put.push((Outbox, 4, "unsent".into()));
     SessionChange { put, holder: Some("gone".into()), ..listed("large", 0, 5) }
@@ -112,7 +114,8 @@ pub(crate) async fn a_session_that_is_cleared_during_an_export_is_exported_as_it
         let start = export.page(store).await.unwrap().unwrap();
         let (version, remove) = (version + 1, [Log, Outbox].map(|list| (list, 0..9999)).into());
         let record = expected.as_ref().and(cleared.record.clone());
-        commit_ok(store, session(SessionChange { version, remove, record, ..cleared.clone() })).await;
+        commit_ok(store, session(SessionChange { version, remove, record, ..cleared.clone() }))
+            .await;
         let text = start + &finish_export(&mut export, store).await;
 
         let target = Backend::folder();
@@ -143,7 +146,8 @@ pub(crate) async fn an_interrupted_import_of_a_large_session_can_be_repeated(bac
 async fn a_checked_export_names_what_it_cannot_read_and_can_be_imported() {
     let (from, to) = (Backend::folder(), Backend::folder());
     let (store, target) = (&*from.open().await, &*to.open().await);
-    let photo = format!(r#"{{"question":{{"images":[{{"mime":"a/b","id":"{:064}","size":1}}]}}}}"#, 0);
+    let photo =
+        format!(r#"{{"question":{{"images":[{{"mime":"a/b","id":"{:064}","size":1}}]}}}}"#, 0);
     for (key, record, entry) in [
         ("a", "?", r#"{"question":{}}"#),
         ("b", "{}", "?"),
@@ -163,7 +167,8 @@ async fn a_checked_export_names_what_it_cannot_read_and_can_be_imported() {
         "The session d lacks 1 of its attachments.",
     ];
     assert_eq!(export.losses(), losses);
-    let import = async |text: &str| Import::new(RecordCheck::READABLE).page(target, text.as_bytes()).await;
+    let import =
+        async |text: &str| Import::new(RecordCheck::READABLE).page(target, text.as_bytes()).await;
     assert!(import(&exported(store).await).await.unwrap_err().to_string().starts_with("line 2 "));
     import(&checked).await.unwrap();
     assert_eq!(exported(target).await, checked);

@@ -27,7 +27,10 @@ use crate::{
     },
     scheduler::{self, ScheduleError, Scheduler},
     session::{Requester, SessionKey},
-    store::{StoreError, transfer::{Export, Import}},
+    store::{
+        StoreError,
+        transfer::{Export, Import},
+    },
 };
 
 /// How many sessions or jobs a page has if the client sets no limit.

@@ -8,11 +8,12 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use super::ClientState;
 use crate::{
     protocol::{
-        CompactionState, CountsInfo, ErrorCode, ExportProgress, ExportPage, ExportSessions, GatewayError, ImportPage, ImportResult,
-        ImportSessions,
+        CompactionState, CountsInfo, ErrorCode, ExportPage, ExportProgress, ExportSessions,
+        GatewayError, ImportPage, ImportResult, ImportSessions,
     },
     store::{
-        Store, StoreError, table::TableEvent,
+        Store, StoreError,
+        table::TableEvent,
         transfer::{self, Export, Import, Imported, RecordCheck, TransferError},
     },
 };

@@ -61,7 +61,8 @@ async fn check_no_replicas(client: &Client) -> Result<(), StoreError> {
     match client.query(sql, &[]).await?.is_empty() {
         true => Ok(()),
         false => Err(StoreError::Unavailable(
-            "an earlier release of thinkd is using the database; stop all its replicas first".into(),
+            "an earlier release of thinkd is using the database; stop all its replicas first"
+                .into(),
         )),
     }
 }

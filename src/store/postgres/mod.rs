@@ -31,7 +31,7 @@ use self::lease::Lease;
 use self::peers::PeerEvents;
 use self::pool::ConnectionPool;
 use super::{
-    AttachmentStore, Commit, CommitOutcome, Leadership, List, Record, SessionPart, SessionPage,
+    AttachmentStore, Commit, CommitOutcome, Leadership, List, Record, SessionPage, SessionPart,
     SessionQuery, Store, StoreError, StoreEvent,
 };
 
@@ -163,11 +163,16 @@ impl Store for PostgresStore {
 
     async fn compact(&self) -> Result<(), StoreError> {
         // `VACUUM FULL` would lock the tables for as long as it runs.
-        let sql = "VACUUM thinkd_sessions, thinkd_items, thinkd_values, thinkd_seen, thinkd_attachments";
+        let sql =
+            "VACUUM thinkd_sessions, thinkd_items, thinkd_values, thinkd_seen, thinkd_attachments";
         self.replica.pool.query(VACUUM_TIMEOUT, sql, &[]).await.map(drop)
     }
 
-    async fn session_after(&self, after: &str, log_from: u64) -> Result<Option<SessionPart>, StoreError> {
+    async fn session_after(
+        &self,
+        after: &str,
+        log_from: u64,
+    ) -> Result<Option<SessionPart>, StoreError> {
         self.replica.pool.session_after(after, log_from).await
     }
 

@@ -9,7 +9,9 @@ use super::connection::{QUERY_TIMEOUT, single_row};
 use super::pool::ConnectionPool;
 use crate::store::cursor::PageCursor;
 use crate::store::limits::{LOG_PART_BYTES, NUMBER_LIMIT};
-use crate::store::{List, MAX_PAGE, Record, SessionChange, SessionPage, SessionPart, SessionQuery, StoreError};
+use crate::store::{
+    List, MAX_PAGE, Record, SessionChange, SessionPage, SessionPart, SessionQuery, StoreError,
+};
 
 /// A part of a session may have several megabytes.
 const SESSION_PART_TIMEOUT: Duration = Duration::from_secs(120);
@@ -88,8 +90,13 @@ impl ConnectionPool {
             .collect()
     }
 
-    pub(super) async fn session_after(&self, after: &str, log_from: u64) -> ReadResult<Option<SessionPart>> {
-        let sql = "WITH next AS (SELECT * FROM thinkd_sessions WHERE key > $1 ORDER BY key LIMIT 1),
+    pub(super) async fn session_after(
+        &self,
+        after: &str,
+        log_from: u64,
+    ) -> ReadResult<Option<SessionPart>> {
+        let sql =
+            "WITH next AS (SELECT * FROM thinkd_sessions WHERE key > $1 ORDER BY key LIMIT 1),
             log AS (
                 SELECT list, index, item, row_number() OVER earlier AS number,
                     sum(octet_length(item)) OVER earlier - octet_length(item) AS bytes_before
@@ -113,8 +120,15 @@ impl ConnectionPool {
                 FROM part
             ) AS whole";
         let (from, entries, bytes) = (signed(log_from), MAX_PAGE as i64, LOG_PART_BYTES as i64);
-        let rows = self.query(SESSION_PART_TIMEOUT, sql, &[&after.as_bytes(), &from, &entries, &bytes]).await?;
-        let part = |row| Ok(SessionPart { session: session_snapshot(row)?, is_last: Row::try_get(row, "is_last")? });
+        let rows = self
+            .query(SESSION_PART_TIMEOUT, sql, &[&after.as_bytes(), &from, &entries, &bytes])
+            .await?;
+        let part = |row| {
+            Ok(SessionPart {
+                session: session_snapshot(row)?,
+                is_last: Row::try_get(row, "is_last")?,
+            })
+        };
         rows.first().map(part).transpose()
     }
 

@@ -31,7 +31,12 @@ pub(super) struct BatchWrites {
 
 impl<'a> CommitBatch<'a> {
     pub(super) fn new(tree: &'a Tree) -> Self {
-        Self { tree, accepted: Changes::new(), tentative: Changes::new(), clears_conversation: false }
+        Self {
+            tree,
+            accepted: Changes::new(),
+            tentative: Changes::new(),
+            clears_conversation: false,
+        }
     }
 
     /// Adds all of `commit`, or none of it.
@@ -184,7 +189,8 @@ impl<'a> CommitBatch<'a> {
         for key in self.tree.range(keys).keys() {
             self.set(key?.to_vec(), None);
         }
-        self.clears_conversation |= matches!(list, List::Log | List::Unanswered) && self.tentative.len() > changes_before;
+        self.clears_conversation |=
+            matches!(list, List::Log | List::Unanswered) && self.tentative.len() > changes_before;
         Ok(())
     }
 }

@@ -79,13 +79,15 @@ impl Compactor {
     }
 
     fn is_due(&self, tree: &OpenTree) -> bool {
-        let TreeSummary { tally, cleared_at, built_log_bytes, built_content_bytes } = tree.journal.summary();
+        let TreeSummary { tally, cleared_at, built_log_bytes, built_content_bytes } =
+            tree.journal.summary();
         let must_erase = cleared_at
             .is_some_and(|time| self.erase_now || clock::now_ms().abs_diff(time) >= ERASE_AFTER_MS);
         let log_bytes = tree.database.log_bytes().unwrap_or_default();
         let limit = 2 * tally.content_bytes + SLACK_BYTES;
         // A rebuild helps only if the log has grown since the last one, or the content has shrunk.
-        let would_help = log_bytes > built_log_bytes / 8 * 9 || tally.content_bytes < built_content_bytes / 8 * 7;
+        let would_help = log_bytes > built_log_bytes / 8 * 9
+            || tally.content_bytes < built_content_bytes / 8 * 7;
         Instant::now() >= self.paused_until && (must_erase || log_bytes > limit && would_help)
     }
 

@@ -53,7 +53,10 @@ fn build(folder: &StoreFolder) -> sled::Result<OpenTree> {
         if let Some(session) = layout::log_owner(&key)
             && let Some(converted) = content.as_deref().and_then(extract_inline_images)
         {
-            converted.attachments.iter().try_for_each(|it| attachments.put_blocking(&session, it))?;
+            converted
+                .attachments
+                .iter()
+                .try_for_each(|it| attachments.put_blocking(&session, it))?;
             content = Some(converted.entry);
         }
         let mut writes = Writes::new();

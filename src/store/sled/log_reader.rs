@@ -85,7 +85,8 @@ fn message(bytes: &[u8], offset: u64, expected_segment: Option<u64>) -> Option<L
     checksum.update(rest.get(..length.try_into().ok()?)?);
     checksum.update(&bytes[4..header_bytes]);
     let start = offset + header_bytes as u64;
-    let message = LogMessage { kind, page, segment, body: start..start + length, follows_gap: false };
+    let message =
+        LogMessage { kind, page, segment, body: start..start + length, follows_gap: false };
     (bytes[..4] == (!checksum.finalize()).to_le_bytes()).then_some(message)
 }
 

@@ -50,8 +50,8 @@ use self::tree::OpenTree;
 use self::writer::{CommitWriter, WriterCommand};
 use super::attachments::AttachmentFiles;
 use super::{
-    AttachmentStore, Commit, CommitOutcome, Leadership, List, Record, SessionPart, SessionPage, SessionQuery,
-    Store, StoreError, StoreEvent,
+    AttachmentStore, Commit, CommitOutcome, Leadership, List, Record, SessionPage, SessionPart,
+    SessionQuery, Store, StoreError, StoreEvent,
 };
 
 /// Once this many commits are queued for the writer, further callers wait.
@@ -114,7 +114,8 @@ impl SledStore {
         let keeper = TreeKeeper::new(shared.clone(), folder, tree);
         let writer = CommitWriter { shared: shared.clone(), events: event_sender, keeper };
         let (commands, queue) = std::sync::mpsc::channel();
-        let thread = std::thread::Builder::new().name("store".into()).spawn(|| writer.run(queue))?;
+        let thread =
+            std::thread::Builder::new().name("store".into()).spawn(|| writer.run(queue))?;
         Ok(Self {
             shared,
             attachments: AttachmentFiles::in_store(original),
@@ -223,7 +224,11 @@ impl Store for SledStore {
         result.await.unwrap_or_else(|_| Err(StoreError::closed()))
     }
 
-    async fn session_after(&self, after: &str, log_from: u64) -> Result<Option<SessionPart>, StoreError> {
+    async fn session_after(
+        &self,
+        after: &str,
+        log_from: u64,
+    ) -> Result<Option<SessionPart>, StoreError> {
         let keys = layout::after(layout::session(after));
         self.shared.read(move |tree| reader::session_part(tree, keys, log_from)).await
     }

@@ -45,7 +45,9 @@ pub(super) fn read_entries(
         }));
     }
     // This leaves out the tree that a rebuild adds for cleaning.
-    let has_keys = |leaf: &Leaf| entries(log, leaf, None).is_ok_and(|it| it.iter().any(|(key, _)| !key.is_empty()));
+    let has_keys = |leaf: &Leaf| {
+        entries(log, leaf, None).is_ok_and(|it| it.iter().any(|(key, _)| !key.is_empty()))
+    };
     leaves.retain(|leaf| !leaf.low.is_empty() || !leaf.high.is_empty() || has_keys(leaf));
     leaves.sort_by(|a, b| (&a.low, time(&b.history.whole)).cmp(&(&b.low, time(&a.history.whole))));
     let next_gap = |leaf: &Leaf| gaps.iter().copied().find(|gap| *gap > time(&leaf.history.whole));
@@ -119,7 +121,11 @@ fn leaf_header<'a>(page: &mut &'a [u8]) -> Option<(&'a [u8], &'a [u8], usize)> {
     let (_next, _merging_child, _is_merging) = (number(page)?, number(page)?, number(page)?);
     let prefix_bytes = usize::from(page.try_get_u8().ok()?);
     let (low, high) = (byte_string(page)?, byte_string(page)?);
-    (page.try_get_u8() == Ok(LEAF) && prefix_bytes <= low.len()).then_some((low, high, prefix_bytes))
+    (page.try_get_u8() == Ok(LEAF) && prefix_bytes <= low.len()).then_some((
+        low,
+        high,
+        prefix_bytes,
+    ))
 }
 
 fn whole_entries(mut page: &[u8]) -> Option<BTreeMap<Vec<u8>, Vec<u8>>> {

@@ -8,8 +8,8 @@ use super::chunks;
 use super::layout::{self, SessionEntry, TreeKey};
 use crate::store::limits::LOG_PART_BYTES;
 use crate::store::{
-    SessionPart,    List, MAX_PAGE, Record, SEEN_IDS, SessionChange, SessionPage, SessionQuery, StoreError,
-    StoreEvent,
+    List, MAX_PAGE, Record, SEEN_IDS, SessionChange, SessionPage, SessionPart, SessionQuery,
+    StoreError, StoreEvent,
 };
 
 /// How many sessions a search examines before it releases the lock for the writer.
@@ -64,7 +64,8 @@ pub(super) fn session_part(
         }
     }
     let record = Some(record);
-    let session = SessionChange { key, record, put, updated_at, holder, ..SessionChange::default() };
+    let session =
+        SessionChange { key, record, put, updated_at, holder, ..SessionChange::default() };
     Ok(Some(SessionPart { session, is_last }))
 }
 

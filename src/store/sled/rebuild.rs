@@ -23,8 +23,8 @@ const STEP_ENTRIES: usize = 128;
 
 /// Of every `CYCLE_STEPS` steps, the last `CLEANING_STEPS` only make sled reclaim space. Shorter runs
 /// would leave the pages that it moves in sparse segments again.
-const CYCLE_STEPS: u64 = 160;
-const CLEANING_STEPS: u64 = 64;
+const CYCLE_STEPS: u64 = 64;
+const CLEANING_STEPS: u64 = 32;
 const CHANGES_PER_CLEANING_STEP: usize = 640;
 
 pub(super) struct Rebuild {
@@ -41,7 +41,13 @@ impl Rebuild {
         space::check_room(&folder.path, 2 * source.content_bytes)?;
         let path = folder.new_tree()?;
         let target = Database::open(&path).inspect_err(|_| drop(std::fs::remove_dir_all(&path)))?;
-        Ok(Self { target, copied: TreeKey::new(), steps: 0, tally: Tally::default(), cleared_at: None })
+        Ok(Self {
+            target,
+            copied: TreeKey::new(),
+            steps: 0,
+            tally: Tally::default(),
+            cleared_at: None,
+        })
     }
 
     /// Copies the next entries. Returns whether all have been copied.
@@ -83,7 +89,10 @@ impl Rebuild {
 
     /// Syncs the new tree and describes it.
     pub(super) fn summary(&self) -> sled::Result<TreeSummary> {
-        Ok(TreeSummary { cleared_at: self.cleared_at, ..TreeSummary::new(&self.target, self.tally)? })
+        Ok(TreeSummary {
+            cleared_at: self.cleared_at,
+            ..TreeSummary::new(&self.target, self.tally)?
+        })
     }
 
     fn write(&mut self, key: &[u8], entry: Option<&[u8]>) -> sled::Result<()> {

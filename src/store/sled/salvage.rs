@@ -47,7 +47,9 @@ pub(super) fn salvage(
 /// The folder with the current database, even if the format number or the journal is lost.
 fn database_folder(source: &StoreFolder) -> sled::Result<PathBuf> {
     let is_format_1 = match source.format() {
-        Err(newer @ sled::Error::Unsupported(_)) if source.trees()?.is_empty() => return Err(newer),
+        Err(newer @ sled::Error::Unsupported(_)) if source.trees()?.is_empty() => {
+            return Err(newer);
+        }
         format => format != Ok(Some(FORMAT)) && source.path.join("db").exists(),
     };
     let tree = source.current_tree()?.or(source.trees()?.into_iter().next());
@@ -73,7 +75,8 @@ fn compare(journal: &JournalContent, found: &Tally) -> Vec<String> {
 /// sentence for each session or value that is affected.
 fn inspect(tree: &Tree) -> sled::Result<(Writes, BTreeSet<String>)> {
     let (mut removals, mut losses) = (Writes::new(), BTreeSet::new());
-    let session = |key: &str| SessionEntry::decode(&chunks::get(tree, &layout::session(key)).ok()??).ok();
+    let session =
+        |key: &str| SessionEntry::decode(&chunks::get(tree, &layout::session(key)).ok()??).ok();
     for key in tree.iter().keys() {
         let key = key?;
         if !layout::is_chunk(&key) && chunks::get(tree, &key).is_err() && !key.starts_with(b"#") {

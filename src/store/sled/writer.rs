@@ -75,7 +75,8 @@ impl CommitWriter {
 
     fn write(&mut self, commits: Vec<(Commit, ResultSender)>) {
         let shared = self.shared.clone();
-        let space = BatchSpace::measure(&shared.folder).map_err(|it| shared.store_error(&it.into()));
+        let space =
+            BatchSpace::measure(&shared.folder).map_err(|it| shared.store_error(&it.into()));
         let (db, mut space) = match self.keeper.db().and_then(|db| Ok((db, space?))) {
             Ok(ready) => ready,
             Err(error) => {

@@ -68,7 +68,9 @@ impl Import {
         self.discard_session(store).await?;
         match self.parser.is_finished() {
             true => Ok(self.imported),
-            false => Err(TransferError::Line { line: self.parser.lines + 1, reason: TRUNCATED.into() }),
+            false => {
+                Err(TransferError::Line { line: self.parser.lines + 1, reason: TRUNCATED.into() })
+            }
         }
     }
 

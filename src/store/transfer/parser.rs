@@ -83,15 +83,18 @@ impl ExportParser {
     fn step(&mut self, line: ExportLine) -> Result<Option<ImportStep>, String> {
         self.next = self.state_after(&line)?;
         self.read.add(&line);
-        let readable = |kind: RecordKind<'_>, content: Vec<u8>| match self.check.accepts(kind, &content) {
-            true => Ok(content),
-            false => Err("its content is not a record that this thinkd can read"),
-        };
-        let within_limits = |commit: Commit| commit.check().map(|()| commit).map_err(|it| it.to_string());
+        let readable =
+            |kind: RecordKind<'_>, content: Vec<u8>| match self.check.accepts(kind, &content) {
+                true => Ok(content),
+                false => Err("its content is not a record that this thinkd can read"),
+            };
+        let within_limits =
+            |commit: Commit| commit.check().map(|()| commit).map_err(|it| it.to_string());
         Ok(Some(match line {
             ExportLine::Value { key, content } => {
                 let value = readable(RecordKind::Value(&key), content.into_bytes()?)?;
-                let values = vec![ValueChange::Expect(key.clone(), None), ValueChange::Put(key, value)];
+                let values =
+                    vec![ValueChange::Expect(key.clone(), None), ValueChange::Put(key, value)];
                 ImportStep::Commit(within_limits(Commit { values, ..Commit::default() })?)
             }
             ExportLine::Seen(id) => {
@@ -100,7 +103,8 @@ impl ExportParser {
             ExportLine::Begin(key) => ImportStep::Begin(key),
             ExportLine::Session { key, updated_at, holder, items, content } => {
                 let record = Some(readable(RecordKind::Session, content.into_bytes()?)?);
-                let session = Some(SessionChange { key, record, updated_at, holder, ..<_>::default() });
+                let session =
+                    Some(SessionChange { key, record, updated_at, holder, ..<_>::default() });
                 let commit = within_limits(Commit { session, ..Commit::default() })?;
                 ImportStep::Record(commit.session.unwrap_or_default(), items)
             }
@@ -111,7 +115,9 @@ impl ExportParser {
             ExportLine::Attachment { id, base64 } => {
                 let content = BASE64_STANDARD.decode(base64).ok();
                 let content = content.filter(|content| AttachmentId::of(content) == id);
-                ImportStep::Attachment(content.ok_or("the attachment does not match its id")?.into())
+                ImportStep::Attachment(
+                    content.ok_or("the attachment does not match its id")?.into(),
+                )
             }
             ExportLine::End(_) => ImportStep::End,
             ExportLine::ThinkdExport(_) => return Ok(None),
@@ -124,7 +130,9 @@ impl ExportParser {
         let reason = match (self.next, line) {
             (Header, ExportLine::ThinkdExport(1..=FORMAT)) => return Ok(Entry),
             (Header, ExportLine::ThinkdExport(other)) => {
-                return Err(format!("it has format {other}; this thinkd reads up to format {FORMAT}"));
+                return Err(format!(
+                    "it has format {other}; this thinkd reads up to format {FORMAT}"
+                ));
             }
             (Header, _) => NOT_AN_EXPORT,
             (Finished, _) => "it comes after the export's end",

@@ -58,7 +58,8 @@ impl SessionExport {
         match store.attachments().get(&session.key, id).await {
             Ok(Some(content)) => {
                 self.current.needed.remove(&id);
-                output.push(&ExportLine::Attachment { id, base64: BASE64_STANDARD.encode(content) });
+                output
+                    .push(&ExportLine::Attachment { id, base64: BASE64_STANDARD.encode(content) });
             }
             Ok(None) | Err(StoreError::Corrupt(_)) => {}
             Err(error) => return Err(error),
@@ -73,7 +74,9 @@ impl SessionExport {
         output: &mut ExportOutput,
     ) -> Result<bool, StoreError> {
         let log_from = self.current.last_entry.as_ref().map_or(0, |(index, _)| *index);
-        let Some(part) = store.session_after(&self.after, log_from).await? else { return Ok(false) };
+        let Some(part) = store.session_after(&self.after, log_from).await? else {
+            return Ok(false);
+        };
         let SessionPart { mut session, is_last } = part;
         let (key, record) = (session.key.clone(), session.record.as_deref().unwrap_or_default());
         if record == PLACEHOLDER || !self.check.accepts(RecordKind::Session, record) {

@@ -48,7 +48,8 @@ impl SessionImport {
         (list, index, mut item): (List, u64, Vec<u8>),
     ) -> Result<(), StoreError> {
         self.last_item = Some((list, index));
-        if let Some(converted) = (list == List::Log).then(|| extract_inline_images(&item)).flatten() {
+        if let Some(converted) = (list == List::Log).then(|| extract_inline_images(&item)).flatten()
+        {
             item = converted.entry;
             for attachment in converted.attachments {
                 self.add_attachment(store, attachment).await?;
@@ -91,7 +92,9 @@ impl SessionImport {
             self.claim(store).await?;
         }
         match self.target {
-            Target::Placeholder(version) => commit(store, SessionChange { version, ..session }).await,
+            Target::Placeholder(version) => {
+                commit(store, SessionChange { version, ..session }).await
+            }
             _ => Ok(false),
         }
     }
@@ -99,7 +102,8 @@ impl SessionImport {
     /// Removes what has been stored of the session.
     pub(super) async fn discard(self, store: &dyn Store) -> Result<(), StoreError> {
         if let Target::Placeholder(version) = self.target
-            && commit(store, SessionChange { key: self.key.clone(), version, ..<_>::default() }).await?
+            && commit(store, SessionChange { key: self.key.clone(), version, ..<_>::default() })
+                .await?
         {
             store.attachments().retain(&self.key, &[]).await?;
         }

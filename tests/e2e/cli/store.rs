@@ -48,7 +48,10 @@ fn cleared_text_is_erased_on_request_and_within_a_day() {
 fn a_check_finds_damage_and_a_salvage_restores_the_rest() {
     let (fixture, mut daemon) = up(json!({}));
     fixture.telegram.direct(7).ask("/t high");
+    // The long conversation puts the secret on another of sled's pages than the setting.
     fixture.telegram.direct(8).ask("My secret is PELICAN");
+    (0..10).for_each(|_| drop(fixture.telegram.direct(8).ask("More")));
+    fixture.telegram.confirmed();
     assert_has(thinkd(&fixture, "store check").ok(), "intact. It has 2 sessions");
     daemon.terminate();
     thinkd(&fixture, "store compact").ok();
@@ -67,5 +70,6 @@ fn a_check_finds_damage_and_a_salvage_restores_the_rest() {
 
     fs::remove_dir_all(fixture.path("state/store")).unwrap();
     thinkd(&fixture, "sessions import rest.jsonl").ok();
-    assert_has(thinkd(&fixture, "sessions export").failed(), "lacks some of its messages");
+    let _daemon = fixture.start();
+    assert_has(fixture.telegram.direct(7).ask("/status"), "Thinking level: high");
 }
