@@ -4,7 +4,7 @@ use std::{borrow::Cow, sync::Arc};
 
 use super::TurnHost;
 use crate::{
-    catalog::{Model, Rejected},
+    catalog::{Model, Offer, Rejected},
     level::Level,
     provider::{RejectionCause, ToolSpec},
 };
@@ -45,21 +45,20 @@ impl Rejections {
         };
         let changed = rejected.iter().fold(Model::clone(model), Model::without);
         let (asked, profile) = (self.asked_level.unwrap_or(*level), &changed.profile);
-        let is_level_rejected = rejected.contains(&Rejected::Level(*level));
-        let next = match profile.remap(*level) {
-            _ if is_level_rejected => profile.remap_within(asked, ceiling).level,
-            // Without its field, a level no longer differs from the lowest one.
-            offer if offer.fields == profile.lowest().fields => {
-                let before = &model.profile;
-                let differed = before.remap(*level).fields != before.lowest().fields;
-                if differed { profile.lowest().level } else { *level }
+        let (before, after) = (model.profile.remap(*level), profile.remap(*level));
+        let is_empty = |offer: &Offer| offer.fields.as_object().is_some_and(|all| all.is_empty());
+        let next = if rejected.contains(&Rejected::Level(*level)) {
+            let next = profile.remap_within(asked, ceiling);
+            // A profile keeps its last level, even if that is rejected or above the ceiling.
+            if next.fields == before.fields || !next.level.is_within(ceiling) {
+                return false;
             }
-            _ => *level,
+            next.level
+        } else if is_empty(after) && !is_empty(before) {
+            profile.lowest().level
+        } else {
+            *level
         };
-        let is_same_request = profile.remap(next).fields == model.profile.remap(*level).fields;
-        if is_level_rejected && (is_same_request || !next.is_within(ceiling)) {
-            return false;
-        }
         if next != *level {
             self.asked_level = Some(asked);
         }

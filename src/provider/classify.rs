@@ -79,15 +79,14 @@ const BAD_KEY: &[&str] =
     &["api key not valid", "invalid_api_key", "authentication_error", "security token"];
 /// Kimi answers 401 to a model that it does not know, or that the plan does not include.
 const NO_SUCH_MODEL: &[&str] = &["model id does not exist", "model not found", "unknown model"];
-const NOT_IN_PLAN: &[&str] = &["does not have access to", "subscription", "plan supports only"];
-/// An error inside a stream has no status. These words mark it as caused by the request.
-const INVALID: &[&str] = &["invalid", "validation", "permission"];
+const NOT_IN_PLAN: &[&str] =
+    &["does not have access to", "current subscription", "plan supports only"];
 
 /// What a provider wrote in an error response. Fields that echo the request are left out.
 pub(super) struct ErrorReport {
     /// The message, for the user.
     pub(super) message: Option<String>,
-    /// The message, codes and names of parameters, in lower case.
+    /// The message, codes and names of parameters, in lower case. Without a message, the whole body.
     words: String,
 }
 
@@ -111,7 +110,7 @@ impl ErrorReport {
             Value::Number(code) => format!("{key}={code};"),
             _ => String::new(),
         });
-        let words = format!("{} {}", message.as_deref().unwrap_or_default(), codes.concat());
+        let words = format!("{} {}", message.as_deref().unwrap_or(body), codes.concat());
         let words = words.to_lowercase();
         // OpenRouter says "Provider returned error", and attaches the provider's own response.
         match error["metadata"]["raw"].as_str().map(Self::read) {
@@ -127,6 +126,11 @@ impl ErrorReport {
 
     pub(super) fn words(&self) -> &str {
         &self.words
+    }
+
+    /// For an error inside a stream, which has no status.
+    pub(super) fn blames_request(&self) -> bool {
+        self.has(&["invalid", "validation", "permission", "unsupported"])
     }
 
     pub(super) fn is_overflow(&self) -> bool {
@@ -191,7 +195,7 @@ pub(super) fn classify(
             busy(text::provider_failed(provider, cause))
         }
         Some(408 | 409 | 424 | 500..) => Transient(text::provider_failed(provider, cause), wait),
-        None if !has(INVALID) => Transient(text::provider_failed(provider, cause), wait),
+        None if !report.blames_request() => Transient(text::provider_failed(provider, cause), wait),
         // Groq reports a tool call that the model wrote wrongly as an invalid request.
         _ if has(&["tool_use_failed"]) => Transient(text::reply_malformed(id, cause), None),
         _ => Refused(text::request_refused(provider, cause)),

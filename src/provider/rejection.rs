@@ -128,11 +128,19 @@ pub(super) fn find(
     request: &ModelRequest<'_>,
     format: &dyn WireFormat,
 ) -> Option<RejectionCause> {
-    // llama.cpp answers 500 when a model's template refuses a level.
-    let CallError::Reported { status: None | Some(400 | 403 | 422 | 500), body, .. } = error else {
-        return None;
+    let CallError::Reported { status, body, .. } = error else { return None };
+    let report = ErrorReport::read(body);
+    // A passing fault of the server must not be taken for a rejection, which lasts a day.
+    let blames_request = match status {
+        Some(400 | 403 | 422) => true,
+        // llama.cpp answers 500 when a model's template refuses a level.
+        Some(500) => report.has(&["jinja", "chat template"]),
+        Some(_) => false,
+        None => report.blames_request(),
     };
-    let report = Some(ErrorReport::read(body)).filter(|report| !report.is_overflow())?;
+    if !blames_request || report.is_overflow() {
+        return None;
+    }
     let fields = named_fields(&report, request.body(format));
     let Some(rejected) = fields.or_else(|| named_level(&report, request)) else {
         return named_tool(&report, request);
@@ -163,8 +171,7 @@ fn named_tool(report: &ErrorReport, request: &ModelRequest<'_>) -> Option<Reject
         report.has(&["schema", "parameters"])
             && names.any(|name| name.eq_ignore_ascii_case(&tool.name))
     };
-    let tool =
-        request.tools.iter().find(is_named).or_else(|| request.tools.iter().nth(position?))?;
+    let tool = request.tools.iter().find(is_named).or_else(|| request.tools.get(position?))?;
     tool.name.contains("__").then(|| RejectionCause::Tool(tool.name.clone()))
 }
 
@@ -178,10 +185,13 @@ fn named_level(report: &ErrorReport, request: &ModelRequest<'_>) -> Option<Vec<R
         return None;
     }
     let sent = request.model.profile.remap(request.level).fields.as_object()?;
-    let names =
-        sent.keys().filter(|name| report.has(UNKNOWN_FIELD) && words.contains(name.as_str()));
-    let unknown: Vec<_> = names.cloned().map(Rejected::Field).collect();
-    Some(if unknown.is_empty() { vec![Rejected::Level(request.level)] } else { unknown })
+    // If only some of a level's fields were left out, the rest would ask for another level.
+    let letters = |text: &str| text.replace('_', "");
+    let is_unknown = report.has(UNKNOWN_FIELD)
+        && !sent.is_empty()
+        && sent.keys().all(|name| letters(&words).contains(&letters(name)));
+    let fields = sent.keys().cloned().map(Rejected::Field);
+    Some(if is_unknown { fields.collect() } else { vec![Rejected::Level(request.level)] })
 }
 
 fn is_echo(message: &str, entries: &[&Entry]) -> bool {

@@ -89,3 +89,26 @@ fn nothing_is_learned_from_what_people_and_models_write_or_from_a_failed_retry()
     daemon.restart();
     assert_has(menu(&fixture), "minimal");
 }
+
+#[test]
+fn real_wordings_are_recognised_and_a_fault_of_the_server_changes_no_level() {
+    let (fixture, _daemon) = open("fake/m1", json!({}));
+    fixture.model.next(error(500, "Unexpected state in the reasoning parser"));
+    assert_eq!(fixture.telegram.direct(7).ask("/t high hi"), "ok");
+    assert_eq!(fixture.model.efforts(), ["high", "high"]);
+    for (model, level, status, complaint) in [
+        ("fake/m1", "high", 500, "Jinja Exception: Unexpected reasoning effort high"),
+        (ROUTED, "off", 400, "Reasoning is mandatory for this endpoint and cannot be disabled."),
+        (CLAUDE, "max", 400, "output_config.effort: Extra inputs are not permitted"),
+        (GEMINI, "medium", 400, "Thinking level MEDIUM is not supported for this model."),
+        (QWEN, "high", 400, "invalid think value: \"high\""),
+    ] {
+        let chat = fresh(&fixture, model);
+        fixture.model.next(error(status, complaint));
+        assert_has(
+            chat.ask(&format!("/t {level} hi")),
+            &format!("rejected the thinking level {level}"),
+        );
+        assert_eq!(chat.next().text, "ok");
+    }
+}

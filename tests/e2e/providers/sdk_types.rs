@@ -50,7 +50,13 @@ fn every_request_fits_the_types_of_its_providers_sdk() {
     // The history grows, so each model also reads the turns of all those before it.
     for model in MODELS {
         assert_has(chat.ask(&format!("/model {model}")), model);
-        signed_turn(&fixture, chat);
+        if model == PLAIN {
+            // OpenAI's own server sends no reasoning here, so it gets none back.
+            fixture.model.next(tool("read", json!({"path": "list.txt"})));
+            assert_eq!(chat.ask("What do I need?"), "ok");
+        } else {
+            signed_turn(&fixture, chat);
+        }
         for level in items(&fixture.run(&["models", model, "--json"]).json()["levels"]) {
             assert_eq!(chat.ask(&format!("/t {} hi", level["label"].as_str().unwrap())), "ok");
         }
