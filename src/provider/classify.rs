@@ -181,9 +181,7 @@ pub(super) fn classify(
         Some(429) if has(&[OVER_RATE_LIMIT]) => Overflow(text::rate_limited(provider, cause)),
         Some(429) => busy(text::rate_limited(provider, cause)),
         _ if status == Some(413) || has(OVERFLOW) => Overflow(text::context_overflow(id, cause)),
-        None | Some(400..=500) if has(CONTENT_FILTER) => {
-            Filtered(text::request_refused(provider, cause))
-        }
+        _ if has(CONTENT_FILTER) => Filtered(text::request_refused(provider, cause)),
         // A firewall in front of a provider answers 403 to text that looks like an attack.
         Some(403) => Refused(text::model_access_denied(provider, id, cause)),
         None | Some(400) if has(SIGNATURE) => Signature(text::reasoning_rejected(provider, cause)),

@@ -110,6 +110,13 @@ def check_gemini(body: Body) -> None:
                 models[name].model_validate_json(json.dumps(item))
 
 
+def check_ollama(body: Body) -> None:
+    ollama._types.ChatRequest.model_validate(body)
+    # The request's own type takes any mapping as a message.
+    for message in body["messages"]:
+        ollama.Message.model_validate(message)
+
+
 @cache
 def bedrock_request() -> Shape:
     service = botocore.session.get_session().get_service_model("bedrock-runtime")
@@ -122,7 +129,7 @@ CHECKS: dict[str, Callable[[Body], object]] = {
     "Completions": lambda body: check_type(body, CompletionCreateParamsStreaming),
     "Gemini": check_gemini,
     "Bedrock": lambda body: validate_parameters({"modelId": "m", **body}, bedrock_request()),
-    "Ollama": ollama._types.ChatRequest.model_validate,
+    "Ollama": check_ollama,
 }
 
 
