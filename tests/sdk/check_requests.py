@@ -114,7 +114,8 @@ def check_ollama(body: Body) -> None:
     ollama._types.ChatRequest.model_validate(body)
     # The request's own type takes any mapping as a message.
     for message in body["messages"]:
-        ollama.Message.model_validate(message)
+        images = [ollama.Image(value=base64) for base64 in message.get("images", [])]
+        ollama.Message.model_validate({**message, "images": images})
 
 
 @cache
