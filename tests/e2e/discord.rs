@@ -5,6 +5,7 @@ mod gateway;
 mod interactions;
 mod limits;
 mod permissions;
+mod types;
 
 use crate::harness::{discord::refusal, *};
 

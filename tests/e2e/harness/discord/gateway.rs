@@ -163,7 +163,8 @@ impl Gateway {
         let guilds =
             Vec::from_iter(has_guild.then(|| json!({"id": guild["id"], "unavailable": true})));
         let ready = json!({
-            "v": 10, "user": me(), "application": {"id": BOT.to_string(), "flags": 0}, "guilds": guilds,
+            "v": 10, "user": me(), "application": {"id": BOT.to_string(), "flags": 0, "flags_new": "0"},
+            "guilds": guilds,
             "session_id": index.to_string(), "resume_gateway_url": resume_url,
         });
         session.add("READY", &ready);

@@ -68,7 +68,7 @@ pub(super) fn application(flags: u64) -> Value {
     json!({
         "id": BOT.to_string(), "name": "demo", "icon": null, "description": "", "summary": "",
         "bot_public": false, "bot_require_code_grant": false, "verify_key": "0", "team": null,
-        "flags": flags,
+        "flags": flags, "flags_new": flags.to_string(),
     })
 }
 
