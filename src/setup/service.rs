@@ -7,7 +7,7 @@ use anyhow::{Context, ensure};
 use crate::{catalog::Vendor, config::LoadContext, daemon};
 
 /// Variables that the daemon or its libraries read, beside those of bots and providers.
-const OTHER_VARIABLES: [&str; 11] = [
+const OTHER_VARIABLES: [&str; 17] = [
     "THINKD_LOG",
     "AWS_ACCESS_KEY_ID",
     "AWS_SECRET_ACCESS_KEY",
@@ -18,6 +18,12 @@ const OTHER_VARIABLES: [&str; 11] = [
     "HTTP_PROXY",
     "HTTPS_PROXY",
     "NO_PROXY",
+    "all_proxy",
+    "http_proxy",
+    "https_proxy",
+    "no_proxy",
+    "SSL_CERT_FILE",
+    "SSL_CERT_DIR",
     "TZ",
 ];
 

@@ -12,7 +12,7 @@ use url::Url;
 
 use self::proxy::Routes;
 pub use self::{
-    proxy::Proxy,
+    proxy::{Proxy, proxy_variables},
     socket::{WebSocket, websocket},
     tls::trusted_roots,
 };

@@ -55,7 +55,7 @@ fn repair(json: &mut Value, path: &[String], error: &str) -> Option<()> {
         return Some(());
     }
     // Without its `guild_id`, a message in a server would pass for a direct message.
-    let (last, parents) = path.split_last().filter(|(last, _)| *last != "guild_id")?;
+    let (last, parents) = path.split_last().filter(|_| path != ["guild_id"])?;
     match find(json, parents)? {
         Value::Object(fields) => fields.remove(last).map(drop),
         Value::Array(elements) => {

@@ -34,11 +34,8 @@ const LINE_LIMIT: usize = 64 << 20;
 const BACKLOG: usize = 1_024;
 /// How long the program gets to exit by itself.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(3);
-/// The variables that name a proxy. A provider's `proxy` key sets them all.
-const PROXIES: [&str; 6] =
-    ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"];
-/// The other variables that tell a program how to reach the network.
-const NETWORK: [&str; 4] = ["NO_PROXY", "no_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR"];
+/// The variables that name the trusted certificates.
+const CERTIFICATES: [&str; 2] = ["SSL_CERT_FILE", "SSL_CERT_DIR"];
 /// The most runtime processes at a time. Beyond it a call fails instead of waiting, because a
 /// process that waits for its sub-agents keeps its slot and could deadlock.
 const MAX_CONCURRENT: usize = 32;
@@ -73,11 +70,9 @@ impl Launch {
     /// folder, where no file that a tool wrote can pass for a project's settings.
     pub(super) fn new(name: &'static str, runtime: &Runtime, own: &[&str]) -> Self {
         let inherit = |name: &&str| Some((name.to_string(), std::env::var(name).ok()?));
-        let inherited = own.iter().chain(&PROXIES).chain(&NETWORK).filter_map(inherit);
-        let configured = runtime.proxy.iter().flat_map(|proxy| {
-            PROXIES.map(|name| (name.to_owned(), proxy.expose_secret().to_string()))
-        });
-        let env: IndexMap<_, _> = inherited.chain(configured).chain(runtime.env.clone()).collect();
+        let inherited = own.iter().chain(&CERTIFICATES).filter_map(inherit);
+        let proxies = thinkd_channel::net::proxy_variables(runtime.proxy.as_ref());
+        let env: IndexMap<_, _> = inherited.chain(proxies).chain(runtime.env.clone()).collect();
         let mut command = process::command(&runtime.command, &IndexMap::new());
         command.envs(&env).current_dir("/").stderr(Stdio::piped());
         Self { command, folder: None, name, secrets: env.into_values().collect() }

@@ -41,7 +41,8 @@ fn without_unset(body: Value) -> Value {
     match body {
         Value::Array(items) => items.into_iter().map(without_unset).collect(),
         Value::Object(fields) => {
-            let set = fields.into_iter().filter(|(_, value)| !value.is_null() && *value != json!([]));
+            let set =
+                fields.into_iter().filter(|(_, value)| !value.is_null() && *value != json!([]));
             set.map(|(name, value)| (name, without_unset(value))).collect()
         }
         other => other,

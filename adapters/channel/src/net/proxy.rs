@@ -7,6 +7,7 @@ use serde::Deserialize;
 use url::{Host, Url};
 
 const SCHEMES: [&str; 4] = ["http", "https", "socks5", "socks5h"];
+const LOOPBACK: &str = "localhost,127.0.0.1,::1";
 const EXPECTED: &str = "must be an http://, https://, socks5:// or socks5h:// address";
 
 /// The address of a proxy. It may hold a password, so `Debug` and errors never show it.
@@ -68,10 +69,7 @@ impl Routes {
     }
 
     fn from_variables(read: impl Fn(&str) -> Option<String>) -> Result<Self, String> {
-        let variable = |name: &str| {
-            let values = [read(name), read(&name.to_lowercase())];
-            values.into_iter().flatten().find(|value| !value.trim().is_empty())
-        };
+        let variable = |name: &str| variable(&read, name);
         let proxy = |own| {
             let set = [own, "ALL_PROXY"].into_iter().find_map(|name| Some((name, variable(name)?)));
             set.map(|(name, value)| Proxy::try_from(value).map_err(|why| format!("{name} {why}")))
@@ -97,6 +95,39 @@ impl Routes {
     }
 }
 
+/// The variables that make a child process choose proxies as thinkd does, given a `proxy` key.
+pub fn proxy_variables(key: Option<&Proxy>) -> Vec<(String, String)> {
+    child_variables(key, |name| std::env::var(name).ok())
+}
+
+fn child_variables(
+    key: Option<&Proxy>,
+    read: impl Fn(&str) -> Option<String>,
+) -> Vec<(String, String)> {
+    let value = |name| key.map(|proxy| proxy.0.to_string()).or_else(|| variable(&read, name));
+    let names = ["HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY"].into_iter();
+    let mut set: Vec<_> = names.filter_map(|name| Some((name, value(name)?))).collect();
+    if key.is_none() && !set.is_empty() {
+        let exceptions = match variable(&read, "NO_PROXY") {
+            // Many programs take `*` as a wildcard only if it is the whole list.
+            Some(list) if list.trim() == "*" => list,
+            Some(list) => format!("{list},{LOOPBACK}"),
+            None => LOOPBACK.to_owned(),
+        };
+        set.push(("NO_PROXY", exceptions));
+    }
+    let both_cases = |(name, value): (&str, String)| {
+        [(name.to_owned(), value.clone()), (name.to_lowercase(), value)]
+    };
+    set.into_iter().flat_map(both_cases).collect()
+}
+
+/// Reads a variable in upper case, or else in lower case. An empty one counts as unset.
+fn variable(read: &impl Fn(&str) -> Option<String>, name: &str) -> Option<String> {
+    let values = [read(name), read(&name.to_lowercase())];
+    values.into_iter().flatten().find(|value| !value.trim().is_empty())
+}
+
 /// `0.0.0.0` counts, because people reuse a server's listening address as its URL.
 fn is_loopback(url: &Url) -> bool {
     match url.host() {
@@ -113,6 +144,8 @@ fn is_loopback(url: &Url) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::HashMap;
+
     use super::*;
 
     fn routes(variables: &[(&str, &str)]) -> Result<Routes, String> {
@@ -154,6 +187,25 @@ mod tests {
             assert_eq!(proxy_port(&key, &destination), Some(4), "{host}");
         }
         assert_eq!(proxy_port(&variables, "http://localhost.example.test"), Some(3));
+    }
+
+    #[test]
+    fn a_child_process_gets_the_key_or_else_the_variables_with_loopback_exempt() {
+        let read = |name: &str| match name {
+            "http_proxy" => Some("127.0.0.1:1".to_owned()),
+            "NO_PROXY" => Some("example.test".to_owned()),
+            _ => None,
+        };
+        let inherited: HashMap<_, _> = child_variables(None, read).into_iter().collect();
+        assert_eq!(inherited["HTTP_PROXY"], "127.0.0.1:1");
+        assert_eq!(inherited["no_proxy"], "example.test,localhost,127.0.0.1,::1");
+        let key = Proxy::try_from("127.0.0.1:2".to_owned()).unwrap();
+        let configured = child_variables(Some(&key), read);
+        assert_eq!(
+            Vec::from_iter(configured.iter().map(|(_, value)| value)),
+            ["http://127.0.0.1:2/"; 6]
+        );
+        assert_eq!(child_variables(None, |_| None), []);
     }
 
     #[test]

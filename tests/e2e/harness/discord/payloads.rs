@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{BOT, GUILD, SERVER_OWNER};
+use super::{super::items, BOT, GUILD, SERVER_OWNER};
 
 pub(super) const TIME: &str = "2026-01-01T00:00:00+00:00";
 
@@ -57,11 +57,13 @@ pub(super) fn command(name: &str, value: Option<&str>, is_focused: bool) -> Valu
 }
 
 pub(super) fn registered_command(command: &Value) -> Value {
-    let own = json!({
+    let option = |it: &Value| json!({"type": it["type"], "name": it["name"], "description": it["description"]});
+    json!({
         "id": "1", "application_id": BOT.to_string(), "type": 1, "version": "1",
+        "name": command["name"], "description": command["description"],
+        "options": items(&command["options"]).iter().map(option).collect::<Vec<_>>(),
         "default_member_permissions": null,
-    });
-    with(command.clone(), own)
+    })
 }
 
 pub(super) fn application(flags: u64) -> Value {
