@@ -68,6 +68,7 @@ command_description = { $command ->
     [new] Clear the history and keep the settings
     [compact] Summarise the history to free context
     [status] Show the settings in force and where they come from
+    [cost] Show what you have spent, and what is left of your budget
     [whoami] Show your id and this chat's
     [help] List directives and commands
     [start] Say hello
@@ -113,8 +114,47 @@ shared_queue_full = I am busy: { $waiting } questions are already waiting, so th
 own_queue_full = I am busy: { $waiting } of your questions are already waiting, so this one was not queued. Send it again later.
 message_refused = A reply could not be sent to this chat: { $cause }
 needs_admin = { $title } can be stored only by an admin.
-own_budget_used = Your daily budget of { $limit } tokens is used up. It resets at 00:00 UTC, in { $hours } h { $minutes } min.
-total_budget_used = This bot's daily budget of { $limit } tokens is used up. It resets at 00:00 UTC, in { $hours } h { $minutes } min.
+
+## Costs and budgets
+
+token_amount = { $count } tokens
+cost_unknown = unknown
+cost_partly_known = { $known } + unknown
+cost_and_tokens = { $cost } ({ $tokens } tokens)
+cost_own =
+    Your cost today: { $today }
+    Your cost this month: { $month }
+cost_top_spenders = Top spenders this month:
+cost_spender = { $who }: { $spent }
+name_with_id = { $name } ({ $id })
+costs_are_estimates = Costs are estimates. Days and months begin at 00:00 UTC.
+typical_answer = { $level }: about { $seconds } s, { $cost ->
+    [unknown] cost unknown
+   *[other] { $cost }
+    }
+# It starts a sentence.
+budget_name = { $spenders ->
+    [agent] This bot's
+    [public] This bot's public
+   *[person] Your
+    } { $period ->
+    [month] monthly
+   *[day] daily
+    } budget of { $amount }
+budget_balance = { $spenders ->
+    [agent] Everyone's
+    [public] The public's
+   *[person] Your
+    } budget { $period ->
+    [month] this month
+   *[day] today
+    }: { $spent } of { $limit } used, { $left } left
+budget_used = { $budget } is used up. { $resets }
+budget_reserved = { $budget } is used up, apart from a reserve for its owners. { $resets }
+budget_resets_tomorrow = It resets at 00:00 UTC, in { $hours } h { $minutes } min.
+budget_resets_next_month = It resets at 00:00 UTC on the first of next month.
+budget_warning = { $budget } has reached { $percent }%: the agent { $agent } has spent { $spent }. Send /cost to see who spends most.
+public_budget_warning = { $budget } has reached { $percent }%: the public has spent { $spent }. This default applies until you set agents.defaults.budget.
 
 ## Settings
 
@@ -197,8 +237,6 @@ status_speed = { $mode ->
     }
 status_request_fields = Sent to the provider: { $fields }
 status_context = Context: { $used } of { $window } tokens ({ $percent }%)
-status_own_budget = Your budget today: { $spent } of { $limit } tokens used
-status_total_budget = Everyone's budget today: { $spent } of { $limit } tokens used
 status_replying = Replying now, with { $waiting } waiting
 status_fallback = The latest reply came from the fallback { $model }, where the level is { $level }.
 status_latest_pick = Latest pick: { $level }
@@ -215,7 +253,11 @@ no_model = No model is set up yet. Set a provider's key, such as ANTHROPIC_API_K
 fallback_used =
     { $cause }
     Answering with { $model } instead, at thinking level { $level }.
-footer = { $model } · { $level } · { $tokens } tokens · { $seconds } s
+footer = { $model } · { $level } · { $input } · { $output } tokens · { $seconds } s · { $cost }
+footer_input = { $tokens } input
+footer_cached_input = { $tokens } input ({ $percent }% cached)
+footer_cost = about { $cost }
+footer_cost_unknown = cost unknown
 tokens_split = { $thinking } thinking + { $answer } answer
 tokens_estimated = about { $split } = { $total }
 tool_line = { $emoji } { $title }: { $explanation }

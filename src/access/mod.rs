@@ -12,7 +12,7 @@ pub use routing::{Route, route};
 use thinkd_channel::{ChatKind, Origin};
 
 use crate::{
-    config::{Bot, Config, DmPolicy, GroupPolicy},
+    config::{Bot, Config, DmPolicy, GroupPolicy, Ids},
     settings::WritePermission,
 };
 
@@ -114,4 +114,17 @@ pub fn admit(bot: &Bot, origin: &Origin, status: SenderStatus) -> AccessDecision
     AccessDecision::Admitted {
         needs_mention: rooms.innermost(|room| room.require_mention).unwrap_or(true),
     }
+}
+
+/// Whether a sender is admitted only by a wildcard, an open policy or membership of a group.
+pub fn is_public(bot: &Bot, origin: &Origin, status: SenderStatus) -> bool {
+    let names = |ids: &Ids| ids.name(&bot.account.channel, origin.sender.id.as_deref());
+    let in_group = match &origin.place {
+        ChatKind::Group { rooms } => {
+            Rooms::new(&bot.config, rooms).innermost(|room| room.allow_from.as_ref())
+        }
+        ChatKind::Direct => None,
+    };
+    let lists = [Some(&bot.config.allow_from), bot.config.group_allow_from.as_ref(), in_group];
+    !(status.owner || status.paired || lists.into_iter().flatten().any(names))
 }

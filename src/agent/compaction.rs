@@ -6,10 +6,8 @@ use super::{
     text,
 };
 use crate::{
-    conversation::{
-        ContentPart, Entry, History, Question, Reply, ToolResult, Usage, estimate_tokens,
-    },
-    provider::{ModelRequest, Providers},
+    conversation::{ContentPart, Entry, History, Question, Reply, ToolResult, estimate_tokens},
+    provider::{ModelRequest, Providers, ToolSpec},
 };
 
 /// The question and reply that present the summary to the model.
@@ -41,14 +39,11 @@ fn reply_tokens(reply: &Reply) -> u64 {
     )
 }
 
-pub(super) fn estimated_usage(request: &ModelRequest<'_>, reply: &Reply) -> Usage {
-    let (input, thinking) =
-        (estimate_tokens(request.system.len()), estimate_tokens(reply.reasoning.len()));
-    Usage {
-        input: input + estimated_tokens(request.entries.iter().copied()),
-        output: reply_tokens(reply) + thinking,
-        thinking,
-    }
+/// Estimates the size of a request's prompt in tokens.
+pub(super) fn estimated_input(request: &ModelRequest<'_>) -> u64 {
+    let size = |tool: &ToolSpec| tool.description.len() + tool.parameters.to_string().len();
+    estimate_tokens(request.system.len() + request.tools.iter().map(size).sum::<usize>())
+        + estimated_tokens(request.entries.iter().copied())
 }
 
 /// Summarises all but the latest turns if the next call would come near the context limit.
@@ -62,11 +57,12 @@ pub(super) async fn compact_if_needed(
     let estimated =
         estimate_tokens(system.len()) + estimated_tokens(entries.iter().chain(&turn.steps));
     let counted = turn.context_tokens.saturating_add(estimated_tokens(turn.steps.last()));
-    if estimated.max(counted) < window / 5 * 4 || !can_compact(turn) {
+    let limit = (window / 5 * 4).min(turn.max_context_tokens);
+    if estimated.max(counted) < limit || !can_compact(turn) {
         return Ok(());
     }
     // If the provider counts more tokens than the estimate, proportionally less is kept.
-    let room = (window / 5) as f64 * estimated as f64 / estimated.max(counted) as f64;
+    let room = (limit / 4) as f64 * estimated as f64 / estimated.max(counted) as f64;
     let (mut covered, mut kept) = (entries.len(), 0);
     for (index, entry) in entries.iter().enumerate().skip(1).rev() {
         kept += estimated_tokens([entry]);
@@ -121,10 +117,15 @@ pub(super) async fn compact(
     host: &dyn TurnHost,
 ) -> Result<(), TurnError> {
     let History { summary, entries } = &mut turn.history;
-    let (new, usage) =
-        summarise(providers, &turn.model, turn.ceiling, summary.as_deref(), &entries[..covered])
-            .await?;
-    host.record_usage(usage);
+    let new = summarise(
+        providers,
+        host,
+        &turn.model,
+        turn.ceiling,
+        summary.as_deref(),
+        &entries[..covered],
+    )
+    .await?;
     host.save_summary(&new, covered).await?;
     entries.drain(..covered);
     // A signature covers everything before it, so the summary invalidates it.

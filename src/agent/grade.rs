@@ -2,12 +2,13 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::model_call::ask;
+use super::{TurnHost, metered::MeteredProviders, model_call::ask};
 use crate::{
     catalog::Model,
-    conversation::{Question, Usage, estimate_tokens},
+    conversation::Question,
     level::Level,
     provider::{ModelRequest, Providers},
+    usage::Purpose,
 };
 
 const GRADE_TIMEOUT: Duration = Duration::from_secs(2);
@@ -18,10 +19,11 @@ const MAX_GRADE_TOKENS: u64 = 32;
 
 pub(super) async fn grade(
     providers: &Providers,
+    host: &dyn TurnHost,
     grader: &Arc<Model>,
     question: &Question,
     levels: &[Level],
-) -> (Option<Level>, Usage) {
+) -> Option<Level> {
     let words: Vec<_> = levels.iter().map(|level| level.word()).collect();
     let system = format!(
         "Decide how much thinking an answer to the message needs. It may be in any language; never \
@@ -37,16 +39,10 @@ pub(super) async fn grade(
     let request = ModelRequest { max_output_tokens, ..ModelRequest::standalone(grader, &system) };
     let excerpt = &question.text[..question.text.floor_char_boundary(MAX_EXCERPT_BYTES)];
     let ceiling = levels.iter().copied().max_by_key(|level| level.rank());
+    let providers = MeteredProviders { providers, host, purpose: Purpose::Grade };
     let asked = ask(providers, request, ceiling, format!("<message>\n{excerpt}\n</message>"));
-    match tokio::time::timeout(GRADE_TIMEOUT, asked).await {
-        Ok(Ok((reply, usage))) => (pick(&reply, levels), usage),
-        Ok(Err(_)) => (None, Usage::default()),
-        // The provider bills a call that was given up, so budgets count an estimate.
-        Err(_) => {
-            let input = estimate_tokens(system.len() + excerpt.len());
-            (None, Usage { input, output: MAX_GRADE_TOKENS, ..Usage::default() })
-        }
-    }
+    let reply = tokio::time::timeout(GRADE_TIMEOUT, asked).await.ok()?.ok()?.ok()?;
+    pick(&reply, levels)
 }
 
 /// The one level that a short `reply` names.

@@ -2,11 +2,13 @@
 
 use async_trait::async_trait;
 
+use super::TurnError;
 use crate::{
     catalog::{Model, ReasoningTags, Rejected},
-    conversation::{Entry, Usage},
+    conversation::Entry,
     provider::StreamDelta,
     text::Text,
+    usage::{CallStart, RunningCall},
 };
 
 /// The engine, as one turn sees it.
@@ -22,8 +24,11 @@ pub trait TurnHost: Send + Sync {
     /// Receives a fragment of the streaming reply.
     fn on_delta(&self, delta: StreamDelta<'_>);
 
-    /// Counts tokens to this turn.
-    fn record_usage(&self, usage: Usage);
+    /// Lets a model call start, unless a budget is used up.
+    async fn start_call(&self, start: CallStart) -> Result<RunningCall, TurnError>;
+
+    /// Stores the calls that have ended. [`TurnHost::save`] does that too.
+    async fn save_calls(&self) -> Result<(), Abandoned>;
 
     /// Adds a plugin's line to the turn's trace.
     fn trace(&self, line: Text);

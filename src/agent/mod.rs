@@ -7,6 +7,7 @@ mod host;
 mod instructions;
 mod mcp;
 mod memory;
+mod metered;
 mod model_call;
 mod plugin;
 mod policy;
@@ -44,7 +45,7 @@ use crate::{
         ConfigError,
         tools::{McpConfig, ToolsConfig},
     },
-    conversation::{History, Question, Usage},
+    conversation::{History, Question},
     level::Level,
     provider::Providers,
     store::Store,
@@ -116,9 +117,11 @@ impl AgentRunner {
         model: &Arc<Model>,
         ceiling: Option<Level>,
         history: &History,
-    ) -> Result<(String, Usage), TurnError> {
+        host: &dyn TurnHost,
+    ) -> Result<String, TurnError> {
         summary::summarise(
             &self.providers,
+            host,
             model,
             ceiling,
             history.summary.as_deref(),
@@ -134,7 +137,8 @@ impl AgentRunner {
         grader: &Arc<Model>,
         question: &Question,
         levels: &[Level],
-    ) -> (Option<Level>, Usage) {
-        grade::grade(&self.providers, grader, question, levels).await
+        host: &dyn TurnHost,
+    ) -> Option<Level> {
+        grade::grade(&self.providers, host, grader, question, levels).await
     }
 }

@@ -2,17 +2,21 @@
 //! refuses, and finally tries the fallback models.
 
 use super::{
-    Rejections, Turn, TurnError, TurnHost, compaction, refused_history::Search, retries::Retries,
+    Rejections, Turn, TurnError, TurnHost, compaction,
+    metered::{MeteredProviders, Streaming},
+    refused_history::Search,
+    retries::Retries,
     runtime::RuntimeProcess,
 };
 use crate::{
     catalog::ReasoningTags,
-    conversation::{Entry, Question, Reply, Usage},
+    conversation::{Entry, Question, Reply},
     level::Level,
-    provider::{Completion, ModelRequest, ProviderError, Providers, StreamDelta, ToolSpec},
+    provider::{Completion, ModelRequest, ProviderError, Providers, ToolSpec},
     settings::Fast,
     tags::{self, Progress, Split},
     text::{self, Text},
+    usage::Purpose,
 };
 
 /// A validated reply and how it was obtained.
@@ -68,6 +72,7 @@ async fn call_with_retries(
     let (mut retries, mut compacted, mut searched) = (Retries::new(), false, false);
     retries.has_fallback = !turn.fallbacks.is_empty();
     let cache_key = turn.conversation.clone();
+    let metered = MeteredProviders { providers, host, purpose: Purpose::Answer };
     loop {
         let tools = &turn.rejections.accepted_tools(tools);
         let bare = ModelRequest {
@@ -82,9 +87,8 @@ async fn call_with_retries(
         let request = ModelRequest { entries: entries.collect(), ..bare.clone() };
         host.begin_call();
         host.expect_reasoning_tags(turn.reasoning_tags());
-        let error = match attempt(providers, runtime_process, &request, Some(host)).await {
+        let error = match metered.attempt(runtime_process, &request, Streaming::Shown).await? {
             Ok(done) => {
-                host.record_usage(done.usage);
                 turn.context_tokens = done.usage.total().saturating_sub(done.usage.thinking);
                 turn.rejections.confirm(&turn.model, host).await;
                 return validate_reply(done, turn);
@@ -107,7 +111,7 @@ async fn call_with_retries(
             ProviderError::Signature(_) if drop_raw(turn) => host.drop_raw_blocks().await?,
             _ if !searched && may_be_caused_by_history(&error, turn) => {
                 searched = true;
-                let search = Search { providers, request: bare, refusal: &error, host };
+                let search = Search { providers: metered, request: bare, refusal: &error, host };
                 if !Box::pin(search.withhold_refused(turn)).await? {
                     return Err(TurnError::Model(error.into_message()));
                 }
@@ -125,53 +129,35 @@ fn may_be_caused_by_history(error: &ProviderError, turn: &Turn) -> bool {
     is_refusal && turn.steps.len() == 1
 }
 
-/// Makes one attempt, and streams it to `host` if there is one. If the provider reports no usage,
-/// it is estimated so that budgets still apply.
-pub(super) async fn attempt(
-    providers: &Providers,
-    runtime_process: &mut RuntimeProcess,
-    request: &ModelRequest<'_>,
-    host: Option<&dyn TurnHost>,
-) -> Result<Completion, ProviderError> {
-    if let Some(runtime) = &request.model.runtime {
-        return runtime_process.call(runtime, request, host).await;
-    }
-    let show = |delta: StreamDelta<'_>| host.iter().for_each(|host| host.on_delta(delta));
-    let mut done = providers.call(request, &show).await?;
-    if done.usage.total() == 0 {
-        done.usage = compaction::estimated_usage(request, &done.reply);
-    }
-    Ok(done)
-}
-
 /// Asks the model of `request` one question without streaming, and returns the visible text. A
-/// rejected level is replaced by the nearest one up to `ceiling`.
+/// rejected level is replaced by the nearest one up to `ceiling`. The errors are those of
+/// [`MeteredProviders::attempt`].
 pub(super) async fn ask(
-    providers: &Providers,
+    providers: MeteredProviders<'_>,
     mut request: ModelRequest<'_>,
     ceiling: Option<Level>,
     text: String,
-) -> Result<(String, Usage), ProviderError> {
+) -> Result<Result<String, ProviderError>, TurnError> {
     let question = Entry::Question(Question { text, ..Question::default() });
     let (mut rejections, runtime_process) = (Rejections::default(), &mut RuntimeProcess::default());
     loop {
         let asked = ModelRequest { entries: vec![&question], ..request.clone() };
-        match attempt(providers, runtime_process, &asked, None).await {
+        match providers.attempt(runtime_process, &asked, Streaming::Hidden).await? {
             Ok(done) => {
                 let tags = tags::at_level(
                     request.model.reasoning_tags,
                     request.model.profile.remap(request.level),
                 );
-                return Ok((split(&done, tags).answer, done.usage));
+                return Ok(Ok(split(&done, tags).answer));
             }
             Err(ProviderError::Rejected(cause, error)) => {
                 if !rejections.adjust(cause, &mut request.model, &mut request.level, ceiling) {
-                    return Err(*error);
+                    return Ok(Err(*error));
                 }
                 // The limit was chosen for the first level, and reasoning would use it up.
                 request.max_output_tokens = None;
             }
-            Err(error) => return Err(error),
+            Err(error) => return Ok(Err(error)),
         }
     }
 }

@@ -8,12 +8,15 @@
 use std::mem::discriminant;
 
 use super::{
-    Abandoned, Turn, TurnEvent, TurnHost, compaction::summary_exchange, model_call::attempt,
-    retries::Retries, runtime::RuntimeProcess,
+    Abandoned, Turn, TurnEvent, TurnHost,
+    compaction::summary_exchange,
+    metered::{MeteredProviders, Streaming},
+    retries::Retries,
+    runtime::RuntimeProcess,
 };
 use crate::{
     conversation::{Entry, Question, WITHHELD_NOTE},
-    provider::{ModelRequest, ProviderError, Providers},
+    provider::{ModelRequest, ProviderError},
     text,
 };
 
@@ -24,7 +27,7 @@ const MAX_PROBES: usize = 64;
 
 /// Sends parts of a history, to see whether they cause `refusal`.
 pub(super) struct Search<'a> {
-    pub(super) providers: &'a Providers,
+    pub(super) providers: MeteredProviders<'a>,
     /// The request that was refused, without its entries.
     pub(super) request: ModelRequest<'a>,
     pub(super) refusal: &'a ProviderError,
@@ -103,11 +106,9 @@ impl Search<'_> {
         };
         let mut retries = Retries::new();
         loop {
-            match attempt(self.providers, &mut RuntimeProcess::default(), &request, None).await {
-                Ok(done) => {
-                    self.host.record_usage(done.usage);
-                    return Some(false);
-                }
+            let process = &mut RuntimeProcess::default();
+            match self.providers.attempt(process, &request, Streaming::Hidden).await.ok()? {
+                Ok(_) => return Some(false),
                 Err(error) if discriminant(&error) == discriminant(self.refusal) => {
                     return Some(true);
                 }

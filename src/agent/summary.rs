@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{TurnError, model_call::ask, retries::Retries};
+use super::{TurnError, TurnHost, metered::MeteredProviders, model_call::ask, retries::Retries};
 use crate::{
     catalog::Model,
-    conversation::{BYTES_PER_TOKEN, Entry, Usage, WITHHELD_NOTE},
+    conversation::{BYTES_PER_TOKEN, Entry, WITHHELD_NOTE},
     level::Level,
     provider::{ModelRequest, ProviderError, Providers},
     text,
+    usage::Purpose,
 };
 
 const SYSTEM: &str = "Summarise the conversation that you are given, so that it can go on without \
@@ -64,14 +65,16 @@ impl Transcript {
 /// Summarises `entries` and the `earlier` summary. A part that the provider refuses is left out.
 pub(super) async fn summarise(
     providers: &Providers,
+    host: &dyn TurnHost,
     model: &Arc<Model>,
     ceiling: Option<Level>,
     earlier: Option<&str>,
     entries: &[Entry],
-) -> Result<(String, Usage), TurnError> {
+) -> Result<String, TurnError> {
+    let providers = MeteredProviders { providers, host, purpose: Purpose::Summary };
     let (request, mut transcript) =
         (ModelRequest::standalone(model, SYSTEM), Transcript::new(entries, model));
-    let (mut summary, mut usage) = (earlier.unwrap_or_default().to_owned(), Usage::default());
+    let mut summary = earlier.unwrap_or_default().to_owned();
     let (mut retries, mut leaves_out, mut left_out) = (Retries::new(), false, 0);
     while transcript.done < transcript.text.len() {
         let (chunk, entries) = transcript.next_chunk();
@@ -79,12 +82,11 @@ pub(super) async fn summarise(
         let text = format!(
             "<earlier-summary>\n{summary}\n</earlier-summary>\n<conversation>\n{shown}</conversation>"
         );
-        match ask(providers, request.clone(), ceiling, text).await {
-            Ok((text, _)) if text.trim().is_empty() => {
+        match ask(providers, request.clone(), ceiling, text).await? {
+            Ok(text) if text.trim().is_empty() => {
                 return Err(TurnError::Model(text::empty_summary(model.id.to_string())));
             }
-            Ok((text, spent)) => {
-                usage += spent;
+            Ok(text) => {
                 transcript.done += length;
                 if std::mem::take(&mut leaves_out) {
                     (left_out, transcript.max_entries) = (left_out + 1, usize::MAX);
@@ -110,7 +112,7 @@ pub(super) async fn summarise(
             Err(error) => retries.wait(error).await?,
         }
     }
-    Ok((summary, usage))
+    Ok(summary)
 }
 
 fn transcript_of(entry: &Entry) -> String {

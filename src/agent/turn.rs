@@ -52,6 +52,8 @@ pub struct Turn {
     pub follows_failure: bool,
     /// Starts empty.
     pub rejections: Rejections,
+    /// The size of the context at which it is summarised, however large the model's window is.
+    pub max_context_tokens: u64,
     /// The earlier turns.
     pub history: History,
     /// This turn so far: the question alone or, after a restart, also the steps that were saved,
@@ -113,6 +115,9 @@ pub enum TurnError {
     /// No model answered. The text is one plain sentence that names the cause.
     #[error("{0}")]
     Model(Text),
+    /// A budget is used up. The text says which one, and when it resets.
+    #[error("{0}")]
+    OverBudget(Text),
     /// The host abandoned the turn.
     #[error(transparent)]
     Abandoned(#[from] Abandoned),

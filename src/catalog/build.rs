@@ -6,11 +6,11 @@ use indexmap::IndexMap;
 
 use super::{
     CatalogError, Endpoint, Environment, Learned, Listing, ListingKind, Model, ModelId, Origin,
-    Profile, ProfileHook, Program, PublishedModel, RequestOptions, Runtime, Vendor,
+    Profile, ProfileHook, Program, PublishedModel, Rates, RequestOptions, Runtime, Vendor,
     config::{
         Api, Input, ModelEntry, NamedModel, ProfileConfig, ProviderConfig, ReasoningTags, RuntimeId,
     },
-    listing,
+    listing, prices,
     profile::at_path,
     select_profile::ProfileLookup,
     vendors::{CATALOG, KnownModel, matches_any},
@@ -131,14 +131,15 @@ impl ModelBuilder {
             origin,
             rejected: Vec::new(),
             reasoning_tags: reasoning_tags(entry, known),
-            price: published.and_then(|model| model.price.clone()),
+            price: prices::of_provider(&id, endpoint.as_deref(), listing, published),
+            configured_rates: entry.cost.map(Rates::from),
             thinking_default: params.thinking,
             fast_default: params.fast_mode,
             fast_auto_window: Duration::from_secs(params.fast_auto_on_seconds.unwrap_or(60)),
             context_window: context
                 .or(vendor.and_then(|vendor| vendor.context))
                 .unwrap_or(DEFAULT_CONTEXT_WINDOW),
-            price_step: price_step(known, published).filter(|_| entry.context_window.is_none()),
+            avoids_price_step: entry.context_window.is_none(),
             sees_images: images.or(known.map(|known| known.images)).unwrap_or(false),
             calls_tools: tools.unwrap_or(true),
             idle_timeout: Duration::from_secs(idle.min(86_400)),
@@ -230,15 +231,6 @@ fn reasoning_tags(entry: &ModelEntry, known: Option<KnownModel>) -> ReasoningTag
         true => ReasoningTags::Always,
         false => ReasoningTags::Maybe,
     })
-}
-
-fn price_step(known: Option<KnownModel>, published: Option<&PublishedModel>) -> Option<u64> {
-    /// A lower step would have short conversations summarised, which costs more than it saves.
-    const LOWEST_STEP: u64 = 100_000;
-    let Some(price) = published.and_then(|model| model.price.as_ref()) else {
-        return known?.price_step;
-    };
-    price.long_prompts.iter().map(|(above, _)| *above).filter(|above| *above >= LOWEST_STEP).min()
 }
 
 fn max_tokens_field(entry: &ModelEntry, vendor: Option<&Vendor>) -> String {

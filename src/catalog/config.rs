@@ -13,6 +13,7 @@ pub use super::profile_config::{FastConfig, ProfileConfig, Sampling};
 use crate::{
     keyword::keyword_enum,
     level::{Level, Thinking},
+    money::Dollars,
     overrides::values::Fast,
 };
 
@@ -119,10 +120,26 @@ pub struct ModelEntry {
     pub context_window: Option<NonZeroU64>,
     /// The maximum number of output tokens per request.
     pub max_tokens: Option<NonZeroU64>,
+    /// The model's price, in place of the provider's or the built-in one.
+    pub cost: Option<CostConfig>,
     /// An external program that runs the model instead of thinkd's agent loop.
     pub agent_runtime: Option<AgentRuntime>,
     /// Compatibility options for the model's server.
     pub compat: Compat,
+}
+
+/// US dollars per million tokens.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct CostConfig {
+    /// Dollars per million tokens of the prompt.
+    pub input: Dollars,
+    /// Dollars per million tokens of thinking and answer.
+    pub output: Dollars,
+    /// Dollars per million tokens that are read from the prompt cache. The default is `input`.
+    pub cache_read: Option<Dollars>,
+    /// Dollars per million tokens that are written to the prompt cache. The default is `input`.
+    pub cache_write: Option<Dollars>,
 }
 
 keyword_enum! {

@@ -9,6 +9,7 @@ mod endpoint;
 mod learned;
 pub mod listing;
 mod model;
+mod prices;
 mod profile;
 mod profile_config;
 mod select_profile;
@@ -28,6 +29,7 @@ pub use learned::{Learned, Rejected, Rejection, remove_field};
 pub use listing::{Listing, ListingKind, ListingSource, Price, PublishedModel, Rates};
 pub use model::{Model, ModelId, Origin, Program, RequestOptions, Runtime, describe};
 use parking_lot::Mutex;
+pub use prices::prices_date;
 pub use profile::{Caveat, Offer, Profile};
 pub use vendors::Vendor;
 

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{
-    Endpoint, Price, Profile, Rejected,
+    Endpoint, Price, Profile, Rates, Rejected,
     config::{FastConfig, ReasoningTags, Sampling},
 };
 use crate::{
@@ -41,8 +41,10 @@ pub struct Model {
     /// What the provider has rejected within the last day. The profile already lacks it.
     pub rejected: Vec<Rejected>,
     pub reasoning_tags: ReasoningTags,
-    /// The price that the provider publishes.
+    /// The price that the provider publishes. A recognised local server is free.
     pub price: Option<Price>,
+    /// The model's `cost` in the config.
+    pub configured_rates: Option<Rates>,
     /// `params.thinking`.
     pub thinking_default: Option<Thinking>,
     /// `params.fastMode`.
@@ -51,8 +53,8 @@ pub struct Model {
     pub fast_auto_window: Duration,
     /// The context window in tokens.
     pub context_window: u64,
-    /// The number of prompt tokens above which its price rises. A configured context turns it off.
-    pub(super) price_step: Option<u64>,
+    /// Whether conversations stay below a step in its price. A configured context turns that off.
+    pub(super) avoids_price_step: bool,
     /// Whether it takes images.
     pub sees_images: bool,
     /// Whether it can call tools.
@@ -138,7 +140,8 @@ impl Model {
     /// How many tokens a conversation may fill before it is summarised: the context window, or less
     /// if longer prompts cost more per token.
     pub fn working_context(&self) -> u64 {
-        self.price_step.map_or(self.context_window, |step| step.min(self.context_window))
+        let step = self.avoids_price_step.then(|| self.price_step()).flatten();
+        step.map_or(self.context_window, |step| step.min(self.context_window))
     }
 
     /// Whether fast mode changes a request to this model.

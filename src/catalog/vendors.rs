@@ -79,8 +79,6 @@ pub struct Vendor {
     pub(super) context: Option<u64>,
     pub(super) images: bool,
     tags: Option<ReasoningTags>,
-    /// The number of prompt tokens above which the vendor's prices rise.
-    price_step: Option<u64>,
     /// The request field for the output limit, if it is not `max_tokens`.
     pub(super) max_tokens_field: Option<String>,
     /// The ids that no row describes, although they look like the ids of a family.
@@ -121,7 +119,6 @@ pub(super) struct KnownModel {
     pub(super) wire: Option<&'static str>,
     pub(super) pinned: bool,
     pub(super) tags: Option<ReasoningTags>,
-    pub(super) price_step: Option<u64>,
     pub(super) usual_output: Option<u64>,
     pub(super) context: Option<u64>,
     pub(super) output: Option<u64>,
@@ -168,7 +165,6 @@ impl Vendor {
             wire: like.and(row.profile.as_deref()),
             pinned: row.pinned,
             tags: like.and_then(|like| like.tags).or(self.tags),
-            price_step: like.and_then(|like| like.price_step).or(self.price_step),
             usual_output: row.usual_output,
             context: row.context.or(like.and_then(|like| like.context)).or(self.context),
             output: row.output.or(like.and_then(|like| like.output)),

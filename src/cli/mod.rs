@@ -24,6 +24,7 @@ mod status;
 mod store;
 mod target;
 mod transfer;
+mod usage;
 
 use std::{
     io::{self, Write},
@@ -67,6 +68,8 @@ enum CliCommand {
     Agent(chat::AgentArgs),
     /// Show the models and their thinking levels
     Models(models::ModelsArgs),
+    /// Show what has been spent, in tokens and dollars
+    Usage(usage::UsageArgs),
     /// List, change, export and import sessions
     Sessions(sessions::SessionsArgs),
     /// Check, salvage or compact the store
@@ -153,6 +156,7 @@ async fn dispatch(
         CliCommand::Chat(session) => chat::chat(session, &load_context()?).await,
         CliCommand::Agent(message) => chat::agent(message, &load_context()?).await,
         CliCommand::Models(args) => models::run(args, file).await,
+        CliCommand::Usage(args) => usage::run(args, &load_context()?).await,
         CliCommand::Sessions(args) => sessions::run(args, &load_context()?).await,
         CliCommand::Store(args) => store::run(args, &load_context()?).await,
         CliCommand::Pairing(args) => pairing::run(args, &load_context()?).await,

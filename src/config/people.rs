@@ -106,6 +106,11 @@ impl Ids {
         self.0.iter().any(|entry| entry.covers(channel, id))
     }
 
+    /// Whether an entry other than `*` matches `id` on `channel`.
+    pub fn name(&self, channel: &str, id: Option<&str>) -> bool {
+        self.0.iter().any(|entry| !entry.is_any() && entry.covers(channel, id))
+    }
+
     fn validate(&self, path: &str, platforms: &[Platform]) -> Result<(), ConfigError> {
         let mut entries = self.0.iter().enumerate();
         entries.try_for_each(|(index, id)| id.validate(&format!("{path}[{index}]"), platforms))

@@ -8,6 +8,7 @@ mod withhold;
 
 use std::{borrow::Cow, ops::AddAssign};
 
+use crate::money::Usd;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, value::RawValue};
 
@@ -211,13 +212,21 @@ impl ToolResult {
 
 /// Token counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Usage {
     /// The whole prompt, cached or not.
     pub input: u64,
+    /// The part of `input` that was read from the prompt cache.
+    pub cache_read: u64,
+    /// The part of `input` that was written to the prompt cache.
+    pub cache_write: u64,
     /// Everything generated, thinking included.
     pub output: u64,
     /// The part of `output` that was thinking, if the provider reports it.
     pub thinking: u64,
+    /// What the provider says that one call cost. It is not summed.
+    #[serde(skip)]
+    pub billed: Option<Usd>,
 }
 
 impl Usage {
@@ -237,6 +246,8 @@ pub fn estimate_tokens(bytes: usize) -> u64 {
 impl AddAssign for Usage {
     fn add_assign(&mut self, more: Self) {
         self.input = self.input.saturating_add(more.input);
+        self.cache_read = self.cache_read.saturating_add(more.cache_read);
+        self.cache_write = self.cache_write.saturating_add(more.cache_write);
         self.output = self.output.saturating_add(more.output);
         self.thinking = self.thinking.saturating_add(more.thinking);
     }

@@ -17,6 +17,8 @@ keyword_enum! {
         Whoami = "whoami",
         /// Shows the settings in force.
         Status = "status",
+        /// Shows what the sender has spent.
+        Cost = "cost",
         /// Clears the history.
         New = "new" | "reset",
         /// Ends the running reply.
@@ -46,7 +48,7 @@ impl Command {
         }
         let argument = argument(slash, rest);
         let is_text = match command {
-            Self::Help | Self::Whoami | Self::Status => !argument.is_empty(),
+            Self::Help | Self::Whoami | Self::Status | Self::Cost => !argument.is_empty(),
             Self::Start => rest.len() > 1,
             Self::New | Self::Stop | Self::Compact | Self::Retry => false,
         };
@@ -104,6 +106,7 @@ const COMMANDS: [MenuEntry; Command::ALL.len()] = [
     entry("new", None),
     entry("compact", None),
     entry("status", None),
+    entry("cost", None),
     entry("whoami", None),
     entry("help", None),
     entry("start", Some("code")),

@@ -52,7 +52,7 @@ use crate::{
     people::People,
     provider::ModelFacts,
     store::table::{TableId, Tables},
-    usage::TokenCounters,
+    usage::Accounting,
 };
 
 /// The parts of the engine, connected to each other. It has no behaviour of its own.
@@ -67,7 +67,7 @@ pub struct Engine {
     pub pairing: PairingService,
     pub owner_notices: OwnerNotices,
     pub approvals: Approvals,
-    pub tokens: TokenCounters,
+    pub accounting: Arc<Accounting>,
     pub turn_slots: Arc<TurnSlots>,
     outbox: Outbox,
     moved_chats: MovedChats,
@@ -81,12 +81,17 @@ impl Engine {
         let (active, events) = (ActiveSessions::new(tables.clone()), EventBus::new());
         let (sessions, turn_slots) = (SessionReader(active.clone()), Arc::new(TurnSlots::new()));
         let (people, approvals) = (People::new(&tables), Approvals::new(&tables));
-        let (tokens, moved_chats) = (TokenCounters::new(&tables), MovedChats::new(&tables));
+        let (accounting, moved_chats) = (Accounting::new(&tables), MovedChats::new(&tables));
         let outbox = Outbox {
             sessions: active.clone(),
             config: config.clone(),
             moved_chats: moved_chats.clone(),
             shutdown: shutdown.clone(),
+        };
+        let owner_notices = OwnerNotices {
+            config: config.clone(),
+            owners: people.owners.clone(),
+            outbox: outbox.clone(),
         };
         let turns = Arc::new(TurnServices {
             config: config.clone(),
@@ -95,7 +100,8 @@ impl Engine {
             events: events.clone(),
             approvals: approvals.clone(),
             owners: people.owners.clone(),
-            tokens: tokens.clone(),
+            owner_notices: owner_notices.clone(),
+            accounting: accounting.clone(),
             reports: tables.table(TableId::TurnReports),
             model_facts: ModelFacts::new(&tables),
             slots: turn_slots.clone(),
@@ -109,7 +115,7 @@ impl Engine {
             workers: workers.clone(),
             events: events.clone(),
             owners: people.owners.clone(),
-            tokens: tokens.clone(),
+            accounting: accounting.clone(),
             shutdown: shutdown.clone(),
         }));
         let pairing = PairingService {
@@ -117,13 +123,8 @@ impl Engine {
             people: people.clone(),
             outbox: outbox.clone(),
         };
-        let owner_notices = OwnerNotices {
-            config: config.clone(),
-            owners: people.owners.clone(),
-            outbox: outbox.clone(),
-        };
         shutdown.spawn_background(workers.follow_store(tables.clone()));
-        shutdown.spawn_background(tokens.clone().clean_up_daily());
+        shutdown.spawn_background(accounting.clone().maintain());
         Arc::new(Self {
             config,
             tables,
@@ -134,7 +135,7 @@ impl Engine {
             pairing,
             owner_notices,
             approvals,
-            tokens,
+            accounting,
             turn_slots,
             outbox,
             moved_chats,

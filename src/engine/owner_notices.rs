@@ -3,6 +3,7 @@
 use super::{SharedConfig, outbox::Outbox, owner_chats};
 use crate::{people::Owners, store::StoreError, text::Text};
 
+#[derive(Clone)]
 pub struct OwnerNotices {
     pub(super) config: SharedConfig,
     pub(super) owners: Owners,

@@ -1,5 +1,7 @@
 //! Prometheus metrics. Apart from the counters, they are computed on each scrape.
 
+use std::sync::atomic::AtomicU64;
+
 use prometheus_client::{
     encoding::text::encode,
     metrics::{
@@ -11,7 +13,11 @@ use prometheus_client::{
 };
 
 use super::{Gateway, VERSION};
-use crate::protocol::ChannelState;
+use crate::{
+    protocol::{ChannelState, UsageGrouping},
+    store::StoreError,
+    usage::today,
+};
 
 pub(super) const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
@@ -48,12 +54,7 @@ impl Gateway {
             (vec![("channel", bot.channel), ("account", bot.account)], up.into())
         });
         registry.register("channel_up", "Whether a bot's messages arrive", gauges(channels));
-        let today = crate::usage::today().to_string();
-        let usage = self.engine.tokens.by_level().await.into_iter().flatten();
-        let tokens = usage
-            .filter(|usage| usage.day == today)
-            .map(|usage| (vec![("level", usage.level)], usage.tokens));
-        registry.register("tokens_today", "Tokens spent since 00:00 UTC", gauges(tokens));
+        let _ = self.register_usage(&mut registry).await;
         let ended = Family::<Labels, Counter>::default();
         for (outcome, count) in self.engine.turn_slots.ended() {
             ended.get_or_create(&vec![("outcome", outcome.into())]).inc_by(count);
@@ -71,6 +72,26 @@ impl Gateway {
         let mut text = String::new();
         encode(&mut text, &registry).expect("a string takes any text");
         text
+    }
+
+    async fn register_usage(&self, registry: &mut Registry) -> Result<(), StoreError> {
+        let ledger = &self.engine.accounting.ledger;
+        let levels = ledger.report(UsageGrouping::Level, today(), None).await?.into_iter();
+        let tokens = levels.map(|row| (vec![("level", row.key)], row.totals.tokens));
+        registry.register("tokens_today", "Tokens spent since 00:00 UTC", gauges(tokens));
+        let (costs, mut unpriced) =
+            (Family::<Labels, Gauge<f64, AtomicU64>>::default(), Vec::new());
+        for row in ledger.report(UsageGrouping::Model, today(), None).await? {
+            let (labels, cost) = (vec![("model", row.key)], row.totals.cost);
+            if let Some(usd) = cost.amount() {
+                costs.get_or_create(&labels).set(usd.dollars());
+            }
+            unpriced.push((labels, cost.unpriced_tokens));
+        }
+        registry.register("cost_usd_today", "Estimated dollars spent since 00:00 UTC", costs);
+        let help = "Tokens spent since 00:00 UTC whose price is unknown";
+        registry.register("unpriced_tokens_today", help, gauges(unpriced));
+        Ok(())
     }
 }
 

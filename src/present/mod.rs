@@ -4,6 +4,7 @@
 pub mod access;
 mod button;
 pub mod commands;
+pub mod costs;
 pub mod directives;
 mod status;
 pub mod tools;

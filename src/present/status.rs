@@ -2,6 +2,7 @@
 
 use super::directives::{caveat, line, replaced_level, source_name};
 use crate::{
+    budget::Balance,
     level::{Level, Thinking},
     session::{Session, SessionKey},
     settings::{Fast, Resolved, Setting, SettingsScope, Switch},
@@ -11,13 +12,13 @@ use crate::{
 /// The settings whose lines have a fixed place at the top. Every other setting gets a plain line.
 const SHOWN_FIRST: [Setting; 3] = [Setting::Model, Setting::Thinking, Setting::Fast];
 
-/// Describes a session. `spent` is the tokens that the requester, and everyone, used today.
+/// Describes a session. `balances` are the budgets that apply to the requester.
 pub fn status(
     key: &SessionKey,
     session: &Session,
     scope: SettingsScope<'_>,
     now: &Resolved,
-    spent: (u64, u64),
+    balances: &[Balance],
 ) -> Text {
     let mut lines = vec![
         text::status_agent(&scope.agent.id),
@@ -37,13 +38,7 @@ pub fn status(
         let percent = used.saturating_mul(100) / window;
         lines.push(text::status_context(Text::count(used), Text::count(window), percent));
     }
-    let limits = scope.agent.daily_tokens;
-    if let Some(limit) = limits.per_sender {
-        lines.push(text::status_own_budget(Text::count(spent.0), Text::count(limit)));
-    }
-    if let Some(limit) = limits.total {
-        lines.push(text::status_total_budget(Text::count(spent.1), Text::count(limit)));
-    }
+    lines.extend(balances.iter().map(super::costs::balance));
     if !session.queue.is_empty() {
         lines.push(text::status_replying(session.waiting()));
     }

@@ -1,4 +1,4 @@
-//! Messages around an answer: its footer, and reasons why a turn cannot run.
+//! The footer of an answer.
 
 use std::time::Duration;
 
@@ -7,6 +7,7 @@ use crate::{
     catalog::ModelId,
     code::code_ranges,
     conversation::Usage,
+    money::Cost,
     text::{self, Text},
 };
 
@@ -21,6 +22,7 @@ pub fn footer(
     model: &ModelId,
     level: &str,
     usage: Usage,
+    cost: Cost,
     estimated_answer: Option<u64>,
     elapsed: Duration,
 ) -> Text {
@@ -35,7 +37,15 @@ pub fn footer(
     };
     let tenths = (elapsed.as_millis() + 50) / 100;
     let seconds = text::decimal(Text::verbatim(tenths / 10), Text::verbatim(tenths % 10));
-    text::footer(model.to_string(), level, tokens, seconds)
+    let input = match (usage.cache_read.saturating_mul(100)).checked_div(usage.input) {
+        None | Some(0) => text::footer_input(Text::count(usage.input)),
+        Some(percent) => text::footer_cached_input(Text::count(usage.input), percent.min(100)),
+    };
+    let cost = match cost.amount() {
+        Some(_) => text::footer_cost(super::costs::cost(cost)),
+        None => text::footer_cost_unknown(),
+    };
+    text::footer(model.to_string(), level, input, tokens, seconds, cost)
 }
 
 /// Appends `footer` to an answer, and first closes a code block that the answer left open.
@@ -47,13 +57,6 @@ pub fn followed_by(answer: &str, footer: &str) -> String {
     let code = &joined[open];
     let fence = &code[..code.len() - code.trim_start_matches(['`', '~']).len()];
     format!("{answer}\n{fence}\n\n{footer}")
-}
-
-/// Refuses a turn because a daily budget is used up: the sender's `own`, or else the bot's.
-pub fn over_budget(own: bool, limit: u64, resets_in: Duration) -> Text {
-    let minutes = resets_in.as_secs().div_ceil(60);
-    let message = if own { text::own_budget_used } else { text::total_budget_used };
-    message(Text::count(limit), minutes / 60, minutes % 60)
 }
 
 #[cfg(test)]

@@ -77,6 +77,8 @@ methods! {
     "health", Read: GetHealth -> DaemonHealth;
     "status", Read: GetStatus -> DaemonStatus;
     "usage.list", Read: ListUsage -> UsageList;
+    "usage.report", Admin: GetUsageReport -> UsageReport;
+    "usage.calls", Admin: ListCalls -> CallList;
     "links", Admin: GetLinks -> Links;
     "pairing.list", Admin: ListPairings -> PairingList;
     "pairing.approve", Admin: ApprovePairing -> PairingRequestInfo;

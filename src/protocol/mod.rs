@@ -12,6 +12,7 @@ mod status;
 mod tests;
 #[cfg(test)]
 mod typescript;
+mod usage;
 
 pub use admin::*;
 pub use chat::*;
@@ -23,6 +24,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 pub use sessions::*;
 pub use status::*;
+pub use usage::*;
 
 /// The version of the protocol.
 pub const PROTOCOL: u32 = 4;

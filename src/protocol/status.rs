@@ -1,4 +1,4 @@
-//! Health, status, models and usage.
+//! Health, status and models.
 
 use serde::{Deserialize, Serialize};
 
@@ -135,27 +135,4 @@ pub struct GetLearnedFacts {}
 pub struct LearnedFacts {
     /// For `thinkd models`. Its form may change with any release.
     pub facts: serde_json::Value,
-}
-
-/// Requests the token usage of the last 90 days.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct ListUsage {}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct UsageList {
-    /// Oldest first.
-    pub usage: Vec<UsageInfo>,
-}
-
-/// The tokens that were used at one thinking level on one day.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct UsageInfo {
-    /// The UTC day, such as `2027-01-31`.
-    pub day: String,
-    pub level: String,
-    /// Input and output tokens together.
-    pub tokens: u64,
 }

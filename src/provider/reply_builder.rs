@@ -102,7 +102,7 @@ impl<'a> ReplyBuilder<'a> {
     /// add to the request.
     pub(super) fn take_continuation(&mut self) -> Option<Value> {
         let fields = self.continuation.take()?;
-        self.earlier_output += Usage { input: 0, ..self.usage };
+        self.earlier_output += Usage { input: 0, cache_read: 0, cache_write: 0, ..self.usage };
         (self.usage.output, self.usage.thinking, self.state) = (0, 0, StreamState::InProgress);
         Some(fields)
     }

@@ -102,7 +102,7 @@ impl Heartbeats {
         run_id: &str,
         target: ResolvedTarget,
     ) -> Result<RunRecord, StoreError> {
-        let session = SessionKey::background(&agent.id, "heartbeat");
+        let session = SessionKey::heartbeat(&agent.id);
         let prompt =
             checklist::prompt(self.engine.config.snapshot().scope(&session, None, true), heartbeat);
         let scratch = self.scratch.get(&agent.id).await?.unwrap_or_default();

@@ -81,8 +81,12 @@ async fn first_owner(
 
 fn in_chat(config: &Config, chat: Chat, sender_id: Option<&str>) -> Recipient {
     let route = access::route(config, &origin(&chat, sender_id), None);
-    let requester =
-        Requester { person: route.person, name: REQUESTER_NAME.into(), shared: route.shared };
+    let requester = Requester {
+        person: route.person,
+        name: REQUESTER_NAME.into(),
+        shared: route.shared,
+        public: false,
+    };
     Recipient { session: route.session, chat: Some(chat), requester }
 }
 
@@ -108,6 +112,7 @@ pub(super) fn requester_for(recipient: Option<&Recipient>) -> Requester {
             person: Requester::SCHEDULE.into(),
             name: REQUESTER_NAME.into(),
             shared: false,
+            public: false,
         },
     }
 }

@@ -60,6 +60,15 @@ impl SessionKey {
         Self(format!("errands:{agent}:{name}").into())
     }
 
+    /// The background session of `agent`'s heartbeat.
+    pub fn heartbeat(agent: &str) -> Self {
+        Self::background(agent, "heartbeat")
+    }
+
+    pub fn is_heartbeat(&self) -> bool {
+        self.agent().is_some_and(|agent| *self == Self::heartbeat(agent))
+    }
+
     /// Whether it is a conversation, which people see and which is kept.
     pub fn is_listed(&self) -> bool {
         self.0.starts_with("agent:")

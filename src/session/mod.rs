@@ -188,6 +188,8 @@ pub struct RunningTurn {
     /// How many of its steps are in the log.
     #[serde(rename = "saved")]
     pub saved_steps: u64,
+    /// How many of its model calls are in the ledger.
+    pub stored_calls: usize,
     /// Whether somebody has asked to stop it.
     pub stopped: bool,
     /// Whether they have also dropped the turns that waited.

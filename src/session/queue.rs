@@ -70,6 +70,9 @@ pub struct Requester {
     pub name: String,
     /// Whether other people share the session.
     pub shared: bool,
+    /// Whether they are admitted only by a wildcard, an open policy or membership of a group.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub public: bool,
 }
 
 impl Requester {

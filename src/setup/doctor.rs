@@ -5,7 +5,9 @@ use std::{os::unix::fs::PermissionsExt, sync::Arc};
 use futures_util::future::join_all;
 use serde::Serialize;
 
-use super::{cap_warnings, caps::chat_defaults, connect_if_up, probe, startable};
+use super::{
+    cap_warnings, caps::chat_defaults, connect_if_up, prices::price_warnings, probe, startable,
+};
 use crate::{
     agent::{BUILT_IN, names_a_tool},
     catalog::{Credential, Model},
@@ -64,6 +66,11 @@ pub async fn examine(load_context: &LoadContext) -> Vec<Finding> {
         .chain(models)
         .chain(check_levels(&config))
         .chain(check_tools(&config))
+        .chain(
+            price_warnings(&config)
+                .into_iter()
+                .map(|(model, text)| Severity::Warning.finding(model, text)),
+        )
         .collect()
 }
 

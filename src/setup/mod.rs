@@ -6,6 +6,7 @@ pub mod doctor;
 mod initial_config;
 mod locate;
 pub mod openclaw;
+mod prices;
 mod private;
 mod probe;
 mod schema;

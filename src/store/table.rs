@@ -33,7 +33,6 @@ macro_rules! tables {
 tables! {
     AdapterState = "adapters/",
     Approvals = "approvals/",
-    BudgetCounters = "spent/",
     DeliveryReports = "deliveries/",
     HeartbeatScratch = "scratch/",
     Heartbeats = "heartbeats/",
@@ -41,13 +40,18 @@ tables! {
     LastOwner = "last-owner",
     ModelListings = "model-listings/",
     ModelRejections = "model-rejections/",
+    LedgerCalls = "ledger/calls/",
+    LedgerDays = "ledger/days/",
+    LedgerRollUps = "ledger/roll-ups",
     MovedChats = "moved/",
     OwnerCode = "owner-code",
     Owners = "owners/",
     PairedPeople = "paired/",
     PairingRequests = "pairing/",
     TokensByLevel = "usage/",
+    TokensSpent = "spent/",
     TurnReports = "reports/",
+    UsdSpent = "spent-usd/",
 }
 
 impl TableId {
@@ -69,7 +73,10 @@ pub enum TableEvent {
 impl TableEvent {
     /// The event for a key of the store. Returns `None` if nobody subscribes to its table.
     pub fn for_store_key(key: &str) -> Option<Self> {
-        let mut tables = TableId::ALL.iter().filter(|table| **table != TableId::LastOwner);
+        use TableId::{LastOwner, LedgerCalls, LedgerDays};
+        let mut tables = TableId::ALL
+            .iter()
+            .filter(|table| !matches!(table, LastOwner | LedgerCalls | LedgerDays));
         tables
             .find_map(|table| Some(Self::Changed(*table, key.strip_prefix(table.prefix())?.into())))
     }

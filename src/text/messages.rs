@@ -80,8 +80,26 @@ messages! {
     own_queue_full(waiting: number);
     message_refused(cause);
     needs_admin(title);
-    own_budget_used(limit, hours: number, minutes: number);
-    total_budget_used(limit, hours: number, minutes: number);
+
+    // Costs and budgets
+    token_amount(count);
+    cost_unknown();
+    cost_partly_known(known);
+    cost_and_tokens(cost, tokens);
+    cost_own(today, month);
+    cost_top_spenders();
+    cost_spender(who, spent);
+    name_with_id(name, id);
+    costs_are_estimates();
+    typical_answer(level, seconds: number, cost);
+    budget_name(spenders, period, amount);
+    budget_balance(spenders, period, spent, limit, left);
+    budget_used(budget, resets);
+    budget_reserved(budget, resets);
+    budget_resets_tomorrow(hours: number, minutes: number);
+    budget_resets_next_month();
+    budget_warning(budget, percent: number, spent, agent);
+    public_budget_warning(budget, percent: number, spent);
 
     // Settings
     setting_title(setting);
@@ -127,8 +145,6 @@ messages! {
     status_speed(mode, source);
     status_request_fields(fields);
     status_context(used, window, percent: number);
-    status_own_budget(spent, limit);
-    status_total_budget(spent, limit);
     status_replying(waiting: number);
     status_fallback(model, level);
     status_latest_pick(level);
@@ -142,7 +158,11 @@ messages! {
     done_by_other_replica();
     failed_on_other_replica();
     fallback_used(cause, model, level);
-    footer(model, level, tokens, seconds);
+    footer(model, level, input, output, seconds, cost);
+    footer_input(tokens);
+    footer_cached_input(tokens, percent: number);
+    footer_cost(cost);
+    footer_cost_unknown();
     tokens_split(thinking, answer);
     tokens_estimated(split, total);
     tool_line(emoji, title, explanation);

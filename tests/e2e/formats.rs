@@ -186,3 +186,25 @@ fn export_and_import_move_everything_to_postgres_and_back() {
     assert_whole_with_photo(&middle);
     assert_whole_with_photo(&last);
 }
+
+#[test]
+fn the_token_counters_of_format_1_still_count_and_show() {
+    let mut fixture = fixture();
+    unpack(&fixture, FORMAT_1);
+    let export = fixture.run(&["sessions", "export"]).ok();
+    let day: jiff::civil::Date = export.split_once("spent/").unwrap().1[..10].parse().unwrap();
+    let noon: jiff::Timestamp = format!("{day}T12:00Z").parse().unwrap();
+    let clock = fixture.write("clock", noon.as_millisecond().to_string());
+    fixture.set("THINKD_CLOCK", clock.display());
+    fixture.configure(json!({"agents": {"defaults": {"budget": {"dailyTokens": {"total": 60}}}}}));
+    let daemon = fixture.start();
+    fixture.telegram.direct(GUEST).expect("This bot's daily budget of 60 tokens is used up.");
+    assert_eq!(fixture.model.count(), 0);
+    let listed = daemon.socket().call("usage.list", json!({}));
+    assert_eq!(
+        items(&listed["usage"]).iter().map(|row| row["tokens"].as_u64().unwrap()).sum::<u64>(),
+        60
+    );
+    let report = fixture.run(&["usage", "--by", "person"]).ok();
+    assert!(report.contains("(not recorded)") && report.contains("unknown"), "{report}");
+}

@@ -6,6 +6,7 @@ mod acp;
 mod caps;
 mod chat;
 mod cli;
+mod costs;
 mod crashes;
 mod crowd;
 mod discord;

@@ -21,6 +21,7 @@ use crate::{
         Completion, ModelRequest, ProviderError, StreamDelta,
         json::{count, text},
     },
+    usage::RunningCall,
 };
 
 /// Holds a turn's runtime process while it waits for tool results. Dropping it kills the process.
@@ -71,6 +72,7 @@ impl RuntimeProcess {
         &mut self,
         runtime: &Runtime,
         request: &ModelRequest<'_>,
+        call: &RunningCall,
         host: Option<&dyn TurnHost>,
     ) -> Result<Completion, ProviderError> {
         let mut running = self.resume(request).map_or_else(|| start(runtime, request), Ok)?;
@@ -85,8 +87,11 @@ impl RuntimeProcess {
                 (Some(RuntimeEvent::Completed(done)), _) => break done,
                 (Some(RuntimeEvent::Failed(error)), _) => return Err(error),
                 (Some(RuntimeEvent::CallStarted), Some(host)) => host.begin_call(),
-                (Some(RuntimeEvent::Delta(delta)), Some(host)) => host.on_delta(delta),
-                (Some(RuntimeEvent::Usage(usage)), Some(host)) => host.record_usage(usage),
+                (Some(RuntimeEvent::Delta(delta)), _) => {
+                    call.count(delta);
+                    host.iter().for_each(|host| host.on_delta(delta));
+                }
+                (Some(RuntimeEvent::Usage(usage)), _) => call.record_inner(usage),
                 // If the host has abandoned the turn, the save before the next tool fails too.
                 (Some(RuntimeEvent::TurnEvent(event)), Some(host)) => {
                     _ = host.on_event(event).await

@@ -12,10 +12,11 @@ use crate::{
         TurnError, TurnEvent, TurnHost,
     },
     catalog::{Model, Offer, Reach, ReasoningTags, Rejected},
-    conversation::{Entry, History, Question, Usage},
+    conversation::{Entry, History, Question},
     level::Level,
     provider::StreamDelta,
     text::{self, Text},
+    usage::{CallStart, Purpose, RunningCall},
 };
 
 /// The model and the level that a call asks for.
@@ -98,15 +99,17 @@ fn level(model: &Model, ceiling: Option<Level>, word: &str) -> Result<Level, Too
 impl From<TurnError> for ToolError {
     fn from(error: TurnError) -> Self {
         match error {
-            TurnError::Model(cause) => Self::new(text::model_did_not_answer(), cause),
+            TurnError::Model(cause) | TurnError::OverBudget(cause) => {
+                Self::new(text::model_did_not_answer(), cause)
+            }
             TurnError::Abandoned(abandoned) => abandoned.into(),
         }
     }
 }
 
-/// The host of a nested turn. Tokens, tool reports, trace lines and approvals go to the parent's.
+/// The host of a nested turn. Model calls, tool reports, trace lines and approvals go to the parent's.
 ///
-/// Nothing is stored: the parent has saved the call that started this turn, and after a restart
+/// No step is stored: the parent has saved the call that started this turn, and after a restart
 /// that call counts as interrupted, so none of this turn's tools runs again.
 pub(super) struct NestedHost<'a> {
     pub(super) parent: &'a dyn TurnHost,
@@ -122,8 +125,12 @@ impl TurnHost for NestedHost<'_> {
 
     fn on_delta(&self, _: StreamDelta<'_>) {}
 
-    fn record_usage(&self, usage: Usage) {
-        self.parent.record_usage(usage);
+    async fn start_call(&self, start: CallStart) -> Result<RunningCall, TurnError> {
+        self.parent.start_call(CallStart { purpose: Purpose::Subagent, ..start }).await
+    }
+
+    async fn save_calls(&self) -> Result<(), Abandoned> {
+        self.parent.save_calls().await
     }
 
     fn trace(&self, line: Text) {
@@ -140,7 +147,7 @@ impl TurnHost for NestedHost<'_> {
     }
 
     async fn save(&self, _: &[Entry]) -> Result<(), Abandoned> {
-        Ok(())
+        self.save_calls().await
     }
 
     async fn save_summary(&self, _: &str, _: usize) -> Result<(), Abandoned> {

@@ -1,14 +1,18 @@
 //! Validates the `agents` section, and fills in each agent's unset keys from the defaults.
 
-use std::path::{Component, Path, PathBuf};
+use std::{
+    num::NonZeroU64,
+    path::{Component, Path, PathBuf},
+};
 
-use super::{Agent, AgentConfig, AgentsConfig, DailyTokens, ToolProgressDetail};
+use super::{Agent, AgentConfig, AgentsConfig, ToolProgressDetail};
 use crate::{
     catalog::{Models, Reach},
     config::{Bot, ConfigError, LoadContext},
     overrides::{Source, Sourced},
 };
 
+const DEFAULT_MAX_CONTEXT_TOKENS: u64 = 150_000;
 const MAIN: &str = "main";
 const DEFAULTS: &str = "agents.defaults";
 
@@ -134,7 +138,8 @@ impl AgentEntry<'_> {
         };
         let fallbacks = own.fallbacks().or(global.fallbacks()).into_iter().flatten();
         let grader = own.auto_thinking.model.as_ref().or(global.auto_thinking.model.as_ref());
-        let (own_tokens, global_tokens) = (own.budget.daily_tokens, global.budget.daily_tokens);
+        let max_context =
+            own.compaction.max_context_tokens.or(global.compaction.max_context_tokens);
         let id = self.id.to_ascii_lowercase();
         let workspace = match (&own.workspace, &global.workspace) {
             (Some(folder), _) => workspace(folder, &self.path, load_context)?,
@@ -154,10 +159,9 @@ impl AgentEntry<'_> {
                 .tool_progress_detail
                 .or(global.tool_progress_detail)
                 .unwrap_or(ToolProgressDetail::Explain),
-            daily_tokens: DailyTokens {
-                per_sender: own_tokens.per_sender.or(global_tokens.per_sender),
-                total: own_tokens.total.or(global_tokens.total),
-            },
+            own_budget: own.budget,
+            global_budget: global.budget,
+            max_context_tokens: max_context.map_or(DEFAULT_MAX_CONTEXT_TOKENS, NonZeroU64::get),
         })
     }
 }

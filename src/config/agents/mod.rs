@@ -1,5 +1,6 @@
 //! The `agents` section, and the checked agents that it gives.
 
+mod budget;
 mod check;
 
 use std::{path::PathBuf, sync::Arc};
@@ -9,6 +10,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
+pub use self::budget::{Allowance, Budget, Compaction};
 use super::{
     Defaults,
     defaults::with_defaults,
@@ -34,8 +36,12 @@ pub struct Agent {
     pub global: Defaults,
     /// How tool messages are worded.
     pub tool_progress_detail: ToolProgressDetail,
-    /// The agent's daily token limits.
-    pub daily_tokens: DailyTokens,
+    /// The limits in the agent's own table.
+    pub own_budget: Budget,
+    /// The limits in `agents.defaults`.
+    pub global_budget: Budget,
+    /// `compaction.maxContextTokens`.
+    pub max_context_tokens: u64,
     /// `None` if the heartbeat is off.
     pub heartbeat: Option<Heartbeat>,
 }
@@ -76,6 +82,8 @@ with_defaults! {
         pub auto_thinking: AutoThinking,
         /// Limits on spending.
         pub budget: Budget,
+        /// When a conversation is summarised.
+        pub compaction: Compaction,
         /// A check that the agent runs by itself at an interval.
         pub heartbeat: Option<HeartbeatConfig>,
         /// How tool messages are worded.
@@ -126,24 +134,6 @@ impl TryFrom<Value> for ModelChoice {
 pub struct AutoThinking {
     /// The model that grades each message. The default is the model that answers.
     pub model: Option<String>,
-}
-
-/// Limits on spending.
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
-pub struct Budget {
-    /// Tokens a day, in and out, counted from 00:00 UTC for each agent.
-    pub daily_tokens: DailyTokens,
-}
-
-/// Tokens a day.
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
-pub struct DailyTokens {
-    /// For each person.
-    pub per_sender: Option<u64>,
-    /// For everyone together, heartbeats and jobs included.
-    pub total: Option<u64>,
 }
 
 keyword_enum! {

@@ -1,6 +1,6 @@
 //! Carries out commands such as `/status` and `/stop`.
 
-use super::{DroppedTurns, pending::PendingRequest};
+use super::{DroppedTurns, pending::PendingRequest, spending::Spending};
 use crate::{
     directive::Command,
     engine::{Request, RequestOutcome, draft_id},
@@ -8,14 +8,13 @@ use crate::{
     session::Task,
     settings::{Directive, Setting},
     text,
-    usage::SpentToday,
 };
 
 pub(super) fn run(
     pending: &mut PendingRequest<'_>,
     command: Command,
     argument: &str,
-    spent: SpentToday,
+    spending: &Spending,
 ) -> RequestOutcome {
     let Request { session: key, requester, sender, chat, rights, .. } = pending.request;
     match command {
@@ -31,8 +30,10 @@ pub(super) fn run(
         Command::Status => {
             let (session, scope) = (&pending.update.session, pending.scope);
             let settings = session.settings_for(&requester.person, scope);
-            let spent = (spent.by_person, spent.by_everyone);
-            pending.answer(present::status(key, session, scope, &settings, spent))
+            pending.answer(present::status(key, session, scope, &settings, &spending.balances))
+        }
+        Command::Cost => {
+            pending.answer(present::costs::summary(&spending.summary, &spending.balances))
         }
         Command::Stop => stop(pending, None, argument.eq_ignore_ascii_case("all")),
         Command::Retry => {

@@ -6,7 +6,11 @@ use super::pending::PendingRequest;
 use crate::{
     config::Streaming,
     engine::{RequestBody, RequestOutcome},
-    present::{Notice, directives as present},
+    present::{
+        Notice,
+        costs::{TypicalAnswer, typical_levels},
+        directives as present,
+    },
     session::MAX_MEMBERS_WITH_SETTINGS,
     settings::{Directive, Reasoning, Resolved, Setting, Source},
     text::{self, Text, single_line},
@@ -18,6 +22,7 @@ pub(super) fn store(
     pending: &mut PendingRequest<'_>,
     directives: &[Directive],
     menu: Option<MessageId>,
+    typical: &[TypicalAnswer],
 ) -> RequestOutcome {
     let (scope, permission) = (pending.scope, pending.request.rights.write_permission);
     let is_denied = |one: &&Directive| one.new_value().is_some() && !permission.covers(one.setting);
@@ -42,6 +47,9 @@ pub(super) fn store(
     for &setting in Setting::ALL.iter().filter(wants_menu) {
         let menu = present::menu(setting, &settings, &scope.choices(setting, &settings));
         lines.push(menu.text);
+        if setting == Setting::Thinking {
+            lines.extend(typical_levels(typical, &settings));
+        }
         buttons = menu.buttons;
     }
     let menu = menu.filter(|_| !pending.request.is_from_member());

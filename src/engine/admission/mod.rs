@@ -4,12 +4,13 @@ mod commands;
 mod directives;
 mod pending;
 mod scheduled;
+mod spending;
 
 use std::sync::Arc;
 
 use thinkd_channel::Message;
 
-use self::pending::PendingRequest;
+use self::{pending::PendingRequest, spending::Spending};
 use super::{
     EventBus, EventKind, Request, RequestBody, RequestOutcome, SessionReader, SharedConfig,
     outbox::ReplyTarget,
@@ -25,7 +26,7 @@ use crate::{
     settings::SettingsScope,
     store::StoreError,
     text,
-    usage::{SpentToday, TokenCounters},
+    usage::Accounting,
 };
 
 /// While a chat has this many unsent messages, its requests are refused with one notice.
@@ -41,7 +42,7 @@ pub(super) struct AdmissionServices {
     pub(super) workers: Workers,
     pub(super) events: EventBus,
     pub(super) owners: Owners,
-    pub(super) tokens: TokenCounters,
+    pub(super) accounting: Arc<Accounting>,
     pub(super) shutdown: Shutdown,
 }
 
@@ -90,17 +91,15 @@ impl Admission {
             _ => None,
         };
 
-        // A transition cannot read the store, so two commands get what they need beforehand.
-        let (mut spent, mut queue) = (SpentToday::default(), Vec::new());
-        match &parsed {
-            Some(ParsedMessage::Command(Command::Status, _)) => {
-                spent = services.tokens.spent_today(scope.agent, &request.requester.person).await?;
-            }
+        // A transition cannot read the store, so some commands get what they need beforehand.
+        let spending =
+            Spending::read(&services.accounting, &request, scope, parsed.as_ref()).await?;
+        let queue = match &parsed {
             Some(ParsedMessage::Command(Command::Stop, _)) => {
-                queue = services.reader.view_with_queue(key).await?.1;
+                services.reader.view_with_queue(key).await?.1
             }
-            _ => {}
-        }
+            _ => Vec::new(),
+        };
 
         let session = services.sessions.open(key);
         let transition = |update: &mut SessionUpdate| {
@@ -108,7 +107,7 @@ impl Admission {
             let scope = snapshot.scope(key, chat, request.rights.owner);
             let target = ReplyTarget::find(&snapshot, request.chat.as_ref());
             let mut pending = PendingRequest::new(services, &request, scope, target, update);
-            let outcome = dispatch(&mut pending, parsed.as_ref(), spent);
+            let outcome = dispatch(&mut pending, parsed.as_ref(), &spending);
             Admitted { outcome, added_to_outbox: pending.added_to_outbox, dropped: pending.dropped }
         };
         let committed = session.update(Some(&request.id), transition).await;
@@ -137,7 +136,7 @@ impl Admission {
 fn dispatch(
     pending: &mut PendingRequest<'_>,
     parsed: Option<&ParsedMessage>,
-    spent: SpentToday,
+    spending: &Spending,
 ) -> RequestOutcome {
     let (request, outbox) = (pending.request, &pending.update.session.outbox);
     let is_full =
@@ -153,7 +152,7 @@ fn dispatch(
     }
     match (&request.body, parsed) {
         (RequestBody::Patch { directives, menu }, _) => {
-            directives::store(pending, directives, menu.clone())
+            directives::store(pending, directives, menu.clone(), &spending.typical)
         }
         (RequestBody::Stop { draft }, _) => commands::stop(pending, *draft, false),
         (RequestBody::ScheduledTurn { turn, overrides }, _) => {
@@ -163,10 +162,10 @@ fn dispatch(
             scheduled::send_message(pending, message, series)
         }
         (_, Some(ParsedMessage::Directives(directives))) => {
-            directives::store(pending, directives, None)
+            directives::store(pending, directives, None, &spending.typical)
         }
         (_, Some(ParsedMessage::Command(command, argument))) => {
-            commands::run(pending, *command, argument, spent)
+            commands::run(pending, *command, argument, spending)
         }
         (
             RequestBody::Message { message, inline },

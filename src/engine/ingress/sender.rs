@@ -16,6 +16,8 @@ pub(super) struct ResolvedSender {
     pub(super) status: SenderStatus,
     pub(super) access: AccessDecision,
     pub(super) route: Route,
+    /// See [`Requester::public`].
+    public: bool,
 }
 
 impl ResolvedSender {
@@ -41,7 +43,8 @@ impl ResolvedSender {
         }
         let access = access::admit(bot, &origin, status);
         let route = access::route(config, &origin, former_id.as_deref());
-        Ok(Some(Self { origin, chat, status, access, route }))
+        let public = access::is_public(bot, &origin, status);
+        Ok(Some(Self { origin, chat, status, access, route, public }))
     }
 
     pub(super) fn person(&self) -> Person {
@@ -59,7 +62,8 @@ impl ResolvedSender {
         let rights = Rights::of(config, &self.origin, self.status, &self.route);
         let (id, sender) = (format!("{}/{event_id}", self.origin.address.account), self.person());
         let Route { session, person, shared } = self.route;
-        let requester = Requester { person, name: self.origin.sender.name, shared };
+        let requester =
+            Requester { person, name: self.origin.sender.name, shared, public: self.public };
         let (sender, chat) = (sender.to_string(), Some(self.chat));
         Request { id, session, requester, sender, rights, chat, body }
     }

@@ -3,12 +3,9 @@
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use super::{TurnServices, meter::TurnMeter, output::TurnOutput};
+use super::{TurnServices, meter::TurnMeter, output::TurnOutput, trace::Trace};
 use crate::{
-    engine::{
-        ConfigSnapshot,
-        session::{SessionHandle, SessionUpdate},
-    },
+    engine::{ConfigSnapshot, session::SessionHandle},
     session::QueuedTurn,
     settings::{Resolved, SettingsScope},
 };
@@ -21,7 +18,8 @@ pub(super) struct TurnContext<'a> {
     pub(super) session: &'a SessionHandle,
     pub(super) queued: &'a QueuedTurn,
     pub(super) output: TurnOutput<'a>,
-    pub(super) meter: Mutex<TurnMeter>,
+    pub(super) meter: TurnMeter,
+    pub(super) trace: Mutex<Trace>,
     pub(super) began: Instant,
 }
 
@@ -32,15 +30,5 @@ impl TurnContext<'_> {
         let QueuedTurn { overrides, inline, requester, .. } = self.queued;
         let current = self.session.current().overrides_for(&requester.person);
         self.scope.resolve(&overrides.with_live(&current, inline))
-    }
-
-    /// Adds the tokens that are not stored yet to the counters, and returns the turn's total.
-    pub(super) fn count_tokens(&self, update: &mut SessionUpdate) -> u64 {
-        let meter = self.meter.lock();
-        let level = meter.level.unwrap_or_else(|| self.settings().effort.level);
-        let (person, total) = (&self.queued.requester.person, meter.usage.total());
-        let new = total.saturating_sub(meter.stored_tokens);
-        update.values.extend(self.services.tokens.add(self.scope.agent, person, level, new));
-        total
     }
 }

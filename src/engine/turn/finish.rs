@@ -1,6 +1,6 @@
 //! Ends a turn in one commit, which stores its result and removes it from the queue.
 
-use super::{TurnOutcome, context::TurnContext};
+use super::{TurnOutcome, context::TurnContext, meter};
 use crate::{
     agent::{Abandoned, Answer},
     conversation::{Entry, Reply, ReplyStatus, close_interrupted_calls, estimate_tokens},
@@ -73,7 +73,7 @@ pub(super) async fn with_report(
     let mut report =
         TurnReport { recipient: recipient.cloned(), answer, reasoning, model_and_level, tokens: 0 };
     commit(turn, outcome, |update| {
-        report.tokens = turn.meter.lock().usage.total();
+        report.tokens = turn.meter.totals().tokens;
         update.values.push(turn.services.reports.put(&turn.queued.run, &report));
         Vec::new()
     })
@@ -93,7 +93,7 @@ pub(super) async fn send_only(
     Ok(())
 }
 
-/// Commits `store_result` with the token counts and the end of the turn. Then it emits the events
+/// Commits `store_result` with the ledger's entries and the end of the turn. Then it emits the events
 /// that `store_result` returned.
 async fn commit(
     turn: &TurnContext<'_>,
@@ -101,12 +101,7 @@ async fn commit(
     mut store_result: impl FnMut(&mut SessionUpdate) -> Vec<EventKind>,
 ) -> Result<(), Abandoned> {
     let (bus, key) = (&turn.services.events, &turn.session.key);
-    match outcome {
-        TurnOutcome::Answered(answer) => turn.meter.lock().level = Some(answer.level),
-        _ => turn.meter.lock().record_unreported(turn.session.current().last_turn.context_tokens),
-    }
-    let committed = turn.output.commit(|update| {
-        turn.count_tokens(update);
+    let committed = meter::commit(turn, |update| {
         let events = store_result(update);
         (events, update.finish_turn())
     });
@@ -183,15 +178,13 @@ fn push_answer(
     steps: &[Entry],
 ) -> Vec<EventKind> {
     let settings = turn.settings();
-    let (usage, trace) = {
-        let meter = turn.meter.lock();
-        (meter.usage, meter.trace.clone())
-    };
+    let trace = turn.trace.lock().0.clone();
     let (mut text, reasoning) = answer_and_reasoning(steps);
     let (model, level) = (&answer.model.id, answer.model.profile.remap(answer.level).label());
     if settings.usage.value == Switch::On {
         let estimate = reasoning.as_ref().map(|_| estimate_tokens(text.len()));
-        let footer = present::turn::footer(model, level, usage, estimate, turn.began.elapsed());
+        let (used, elapsed) = (turn.meter.totals(), turn.began.elapsed());
+        let footer = present::turn::footer(model, level, used.usage, used.cost, estimate, elapsed);
         text = present::turn::followed_by(&text, &footer.to_string());
     }
     let reasoning = reasoning.filter(|_| settings.reasoning.value == Reasoning::On);

@@ -4,17 +4,20 @@ use std::ops::Range;
 
 use async_trait::async_trait;
 
-use super::{approval, context::TurnContext};
+use super::{approval, context::TurnContext, meter};
 use crate::{
-    agent::{Abandoned, ApprovalDecision, ApprovalRequest, ToolUse, TurnEvent, TurnHost},
+    agent::{
+        Abandoned, ApprovalDecision, ApprovalRequest, ToolUse, TurnError, TurnEvent, TurnHost,
+    },
     catalog::{Model, ReasoningTags, Rejected},
     config::ToolProgressDetail,
-    conversation::{Entry, Usage},
+    conversation::Entry,
     engine::EventKind,
     present::tools,
     provider::StreamDelta,
     settings::Verbose,
     text::Text,
+    usage::{CallStart, RunningCall},
 };
 
 pub(super) struct AgentHost<'a> {
@@ -36,17 +39,19 @@ impl TurnHost for AgentHost<'_> {
     }
 
     fn on_delta(&self, delta: StreamDelta<'_>) {
-        let (StreamDelta::Reasoning(more) | StreamDelta::Text(more)) = delta;
-        self.turn.meter.lock().unreported_bytes += more.len();
         self.turn.output.stream.modify(|buffer| buffer.push(delta));
     }
 
-    fn record_usage(&self, usage: Usage) {
-        self.turn.meter.lock().record(usage);
+    async fn start_call(&self, start: CallStart) -> Result<RunningCall, TurnError> {
+        meter::start_call(self.turn, start).await
+    }
+
+    async fn save_calls(&self) -> Result<(), Abandoned> {
+        meter::commit(self.turn, |_| ()).await
     }
 
     fn trace(&self, line: Text) {
-        self.turn.meter.lock().push_trace(&line.to_string());
+        self.turn.trace.lock().push(&line.to_string());
     }
 
     async fn on_event(&self, event: TurnEvent) -> Result<(), Abandoned> {
@@ -85,13 +90,7 @@ impl TurnHost for AgentHost<'_> {
     }
 
     async fn save(&self, steps: &[Entry]) -> Result<(), Abandoned> {
-        let saved = self.turn.output.commit(|update| {
-            update.log().save_steps(steps);
-            self.turn.count_tokens(update)
-        });
-        let stored_tokens = saved.await?;
-        self.turn.meter.lock().stored_tokens = stored_tokens;
-        Ok(())
+        meter::commit(self.turn, |update| update.log().save_steps(steps)).await
     }
 
     async fn save_summary(&self, summary: &str, covered: usize) -> Result<(), Abandoned> {
@@ -104,7 +103,7 @@ impl TurnHost for AgentHost<'_> {
         if let Some(left_out) = self.left_out.as_ref().filter(|range| range.start >= first_seen) {
             first_kept = first_kept.min(left_out.start);
         }
-        self.turn.output.commit(|update| update.log().summarise(summary, first_kept)).await
+        meter::commit(self.turn, |update| update.log().summarise(summary, first_kept)).await
     }
 
     async fn drop_raw_blocks(&self) -> Result<(), Abandoned> {

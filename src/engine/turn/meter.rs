@@ -1,49 +1,147 @@
-//! What a turn has used so far.
+//! Checks a turn's model calls against its budgets, and stores them with the turn's commits.
 
-use crate::{
-    conversation::{Usage, estimate_tokens},
-    level::Level,
-    text::single_line,
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
 };
 
-/// How many of the latest trace lines a turn keeps.
-const MAX_TRACE_LINES: usize = 20;
-const MAX_TRACE_CHARS: usize = 300;
+use super::{TurnServices, context::TurnContext};
+use crate::{
+    agent::{Abandoned, TurnError},
+    budget::{self, Limit, Payer},
+    config::{Agent, Config},
+    engine::{
+        OwnerNotices,
+        session::{SessionHandle, SessionUpdate, StoreRetry},
+    },
+    present::costs,
+    session::{QueuedTurn, Task},
+    store::StoreError,
+    usage::{
+        Accounting, CallStart, Purpose, RunningCall, Totals, TurnAccount, TurnIdentity, until_reset,
+    },
+};
 
-#[derive(Default)]
 pub(super) struct TurnMeter {
-    pub(super) usage: Usage,
-    /// How many tokens of `usage` are already in the stored counters.
-    pub(super) stored_tokens: u64,
-    /// How many bytes have streamed in since a model call last reported its usage.
-    pub(super) unreported_bytes: usize,
-    /// The level that the turn runs at, once that is known.
-    pub(super) level: Option<Level>,
-    /// The plugins' trace lines.
-    pub(super) trace: Vec<String>,
+    account: Arc<TurnAccount>,
+    /// The purpose of the calls that make the turn's own answer.
+    purpose: Purpose,
+    /// How many calls of this turn earlier attempts have stored.
+    stored_before: usize,
+    /// Whether the next call repeats one during which a process died.
+    repeats_lost_call: AtomicBool,
 }
 
 impl TurnMeter {
-    pub(super) fn record(&mut self, usage: Usage) {
-        self.usage += usage;
-        self.unreported_bytes = 0;
-    }
-
-    /// Estimates a call that was stopped or broke off, since its provider bills it all the same.
-    pub(super) fn record_unreported(&mut self, input: u64) {
-        if self.unreported_bytes > 0 {
-            self.record(Usage {
-                input,
-                output: estimate_tokens(self.unreported_bytes),
-                thinking: 0,
-            });
+    pub(super) fn new(
+        services: &TurnServices,
+        agent: &Agent,
+        session: &SessionHandle,
+        queued: &QueuedTurn,
+    ) -> Self {
+        let (purpose, name) = match &queued.task {
+            Task::Scheduled(_) if session.key.is_heartbeat() => (Purpose::Heartbeat, String::new()),
+            Task::Scheduled(_) => (Purpose::Job, String::new()),
+            _ => (Purpose::Answer, queued.requester.name.clone()),
+        };
+        let payer = Arc::new(Payer::new(agent, &queued.requester, queued.owner));
+        let (limits, run) = (budget::limits(agent, &payer), queued.run.clone());
+        let identity = TurnIdentity { payer, name, session: session.key.to_string(), run };
+        Self {
+            account: TurnAccount::new(&services.accounting, identity, limits),
+            purpose,
+            stored_before: session.current().running.stored_calls,
+            repeats_lost_call: AtomicBool::new(false),
         }
     }
 
-    pub(super) fn push_trace(&mut self, line: &str) {
-        if self.trace.len() == MAX_TRACE_LINES {
-            self.trace.remove(0);
-        }
-        self.trace.push(single_line(line, MAX_TRACE_CHARS));
+    /// The sum of the calls that have ended.
+    pub(super) fn totals(&self) -> Totals {
+        self.account.totals()
     }
+
+    /// Notes that a process died while it was calling a model for this turn. That call is estimated
+    /// from the one that repeats it.
+    pub(super) fn note_lost_call(&self) {
+        self.repeats_lost_call.store(true, Ordering::Relaxed);
+    }
+}
+
+/// Lets a call of `turn` start unless a budget is used up. It waits for as long as the store fails.
+pub(super) async fn start_call(
+    turn: &TurnContext<'_>,
+    mut start: CallStart,
+) -> Result<RunningCall, TurnError> {
+    let (meter, shutdown) = (&turn.meter, &turn.services.shutdown);
+    if start.purpose == Purpose::Answer {
+        start.purpose = meter.purpose;
+    }
+    if start.purpose != Purpose::Grade && meter.repeats_lost_call.swap(false, Ordering::Relaxed) {
+        meter.account.record_interrupted(&start);
+    }
+    let mut retry = StoreRetry::default();
+    while !shutdown.closed.is_cancelled() {
+        match meter.account.start_call(&turn.snapshot.config, &start).await {
+            Ok(Ok(call)) => return Ok(call),
+            Ok(Err(used)) => {
+                let refusal = costs::over_budget(used, until_reset(used.limit.period));
+                return Err(TurnError::OverBudget(refusal));
+            }
+            Err(error) => retry.wait(turn.session, shutdown, &error).await,
+        }
+    }
+    Err(Abandoned.into())
+}
+
+/// Commits `transition` together with the calls of `turn` that have ended. The session counts the
+/// stored calls, so a commit that is retried stores none of them twice.
+pub(super) async fn commit<T>(
+    turn: &TurnContext<'_>,
+    mut transition: impl FnMut(&mut SessionUpdate) -> T,
+) -> Result<T, Abandoned> {
+    let (meter, calls) = (&turn.meter, turn.meter.account.begin_commit());
+    let committed = turn.output.commit(|update| {
+        let stored = &mut update.session.running.stored_calls;
+        update.values.extend(calls.changes(stored.saturating_sub(meter.stored_before)));
+        *stored = (*stored).max(meter.stored_before + calls.count);
+        transition(update)
+    });
+    let result = committed.await?;
+    if calls.confirm() {
+        check_shared_budgets(turn);
+    }
+    Ok(result)
+}
+
+/// Tells the owners, in the background, if a shared budget is running out.
+fn check_shared_budgets(TurnContext { services, snapshot, meter, .. }: &TurnContext<'_>) {
+    let shared = meter.account.limits.iter().copied().filter(|limit| limit.spenders.is_shared());
+    let limits: Vec<_> = shared.collect();
+    if limits.is_empty() {
+        return;
+    }
+    let (accounting, owners) = (services.accounting.clone(), services.owner_notices.clone());
+    let (config, payer) = (snapshot.config.clone(), meter.account.identity.payer.clone());
+    services.shutdown.tasks.spawn(async move {
+        if let Err(error) = warn_owners(&accounting, &owners, &config, &payer, &limits).await {
+            tracing::warn!("a budget was not checked for a warning to the owners: {error}");
+        }
+    });
+}
+
+async fn warn_owners(
+    Accounting { counters, .. }: &Accounting,
+    owners: &OwnerNotices,
+    config: &Config,
+    payer: &Payer,
+    limits: &[Limit],
+) -> Result<(), StoreError> {
+    for balance in counters.balances(config, payer, limits).await? {
+        if let Some(percent) = counters.claim_warning(&payer.agent, balance).await? {
+            let warning = costs::warning(&payer.agent, balance, percent);
+            tracing::warn!("{warning}");
+            owners.send(warning).await?;
+        }
+    }
+    Ok(())
 }

@@ -15,6 +15,7 @@ mod question;
 mod retry;
 mod runner;
 mod slots;
+mod trace;
 mod trust;
 mod worker;
 

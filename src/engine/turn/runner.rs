@@ -19,7 +19,6 @@ use crate::{
     conversation::{Entry, History, close_interrupted_calls},
     engine::session::ReplacedTurn,
     level::{Level, Thinking},
-    present,
     session::SessionKey,
     settings::Resolved,
     store::StoreError,
@@ -128,6 +127,10 @@ impl<'a> TurnRunner<'a> {
         let takeovers = context.session.current().running.takeovers;
         if takeovers > 0 {
             services.approvals.close_all_of(&context.session.key).await?;
+            // After a saved reply, the process was running that reply's tools.
+            if !matches!(self.steps.last(), Some(Entry::Reply(_))) {
+                context.meter.note_lost_call();
+            }
         }
         if takeovers >= MAX_TAKEOVERS {
             return Ok(TurnOutcome::Failed(text::reply_interrupted(), Some(Reaction::Failed)));
@@ -135,24 +138,13 @@ impl<'a> TurnRunner<'a> {
         let Some(model) = settings.model.value.clone() else {
             return Ok(TurnOutcome::Failed(text::no_model(), Some(Reaction::Failed)));
         };
-        let person = &context.queued.requester.person;
-        let exhausted = services.tokens.exhausted_budget(context.scope.agent, person).await?;
-        // A message becomes a question even then, so that `/retry` can ask it on another day.
-        let is_message = matches!(self.input.prompt, Prompt::Message { .. });
         if self.steps.is_empty()
-            && (exhausted.is_none() || is_message)
             && let Some(outcome) = self.begin(&model).await?
         {
             return Ok(outcome);
         }
-        if let Some(budget) = exhausted {
-            let refusal =
-                present::turn::over_budget(budget.personal, budget.limit, budget.resets_in);
-            return Ok(TurnOutcome::Failed(refusal, Some(Reaction::OverBudget)));
-        }
         close_interrupted_calls(&mut self.steps);
         let level = self.choose_level(&settings, &model).await;
-        context.meter.lock().level = Some(level);
         let ((history, authors), host) = (self.load_history().await?, self.host());
         let trust = trust::assess(context, &authors).await?;
         if context.queued.all_tools && !trust.all_tools {
@@ -208,9 +200,8 @@ impl<'a> TurnRunner<'a> {
         }
         let ceiling = self.context.settings().effort.ceiling;
         let summarised = async {
-            let (summary, usage) =
-                self.context.snapshot.agent.summarise(model, ceiling, &history).await?;
-            host.record_usage(usage);
+            let summary =
+                self.context.snapshot.agent.summarise(model, ceiling, &history, &host).await?;
             host.save_summary(&summary, count).await?;
             Ok(TurnOutcome::Completed(text::compacted(Text::count(count as u64))))
         };
@@ -235,9 +226,12 @@ impl<'a> TurnRunner<'a> {
         }
         let grader = self.context.scope.agent.grader.as_ref();
         let grader = grader.filter(|it| it.profile.fits(settings.effort.ceiling)).unwrap_or(model);
-        let (picked, usage) = self.context.snapshot.agent.grade(grader, question, &levels).await;
-        self.context.meter.lock().record(usage);
-        picked.unwrap_or(in_force)
+        self.context
+            .snapshot
+            .agent
+            .grade(grader, question, &levels, &self.host())
+            .await
+            .unwrap_or(in_force)
     }
 
     /// Returns the history with its authors.
@@ -306,6 +300,7 @@ impl<'a> TurnRunner<'a> {
             unpaired_tag_model: session.current().last_turn.unpaired_tag_model.clone(),
             follows_failure: session.current().last_turn.failed,
             rejections: Rejections::default(),
+            max_context_tokens: scope.agent.max_context_tokens,
             history,
             steps: std::mem::take(&mut self.steps),
         }
@@ -316,6 +311,9 @@ fn into_outcome(result: Result<TurnOutcome, TurnError>) -> Result<TurnOutcome, I
     match result {
         Ok(outcome) => Ok(outcome),
         Err(TurnError::Model(cause)) => Ok(TurnOutcome::Failed(cause, Some(Reaction::Failed))),
+        Err(TurnError::OverBudget(cause)) => {
+            Ok(TurnOutcome::Failed(cause, Some(Reaction::OverBudget)))
+        }
         Err(TurnError::Abandoned(abandoned)) => Err(abandoned.into()),
     }
 }

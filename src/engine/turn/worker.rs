@@ -10,6 +10,7 @@ use super::{
     TurnSlots,
     context::TurnContext,
     finish,
+    meter::TurnMeter,
     output::TurnOutput,
     runner::{HistorySource, Interruption, Prompt, TurnInput, TurnRunner},
 };
@@ -17,7 +18,7 @@ use crate::{
     access::Caller,
     approvals::Approvals,
     engine::{
-        ConfigSnapshot, EventBus, EventKind, SessionReader, SharedConfig,
+        ConfigSnapshot, EventBus, EventKind, OwnerNotices, SessionReader, SharedConfig,
         outbox::{Outbox, Preview, ReplyTarget},
         scheduled_message,
         session::{SessionHandle, StoreRetry, TurnClaim, WorkerKind},
@@ -29,7 +30,7 @@ use crate::{
     session::{Chat, QueuedTurn, Recipient, SessionKey, Task, TurnReport},
     settings::{Reasoning, SettingsScope},
     store::{List, StoreError, table::Table},
-    usage::TokenCounters,
+    usage::Accounting,
 };
 
 /// What every turn uses.
@@ -40,7 +41,8 @@ pub(in crate::engine) struct TurnServices {
     pub(in crate::engine) events: EventBus,
     pub(in crate::engine) approvals: Approvals,
     pub(in crate::engine) owners: Owners,
-    pub(in crate::engine) tokens: TokenCounters,
+    pub(in crate::engine) owner_notices: OwnerNotices,
+    pub(in crate::engine) accounting: Arc<Accounting>,
     /// Keyed by run id.
     pub(in crate::engine) reports: Table<TurnReport>,
     pub(in crate::engine) model_facts: ModelFacts,
@@ -93,14 +95,16 @@ async fn run_first(
         events: &services.events,
         send_lock: Default::default(),
     };
+    let scope = scope(&snapshot, session, &queued);
     let turn = TurnContext {
         services,
         snapshot: &snapshot,
-        scope: scope(&snapshot, session, &queued),
+        scope,
         session,
         queued: &queued,
         output,
-        meter: Default::default(),
+        meter: TurnMeter::new(services, scope.agent, session, &queued),
+        trace: Default::default(),
         began: Instant::now(),
     };
     let span = tracing::error_span!("turn", session = %session.key, run = ?queued.run);

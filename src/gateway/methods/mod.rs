@@ -9,6 +9,7 @@ mod schedules;
 mod sessions;
 mod status;
 mod transfer;
+mod usage;
 
 use std::collections::HashSet;
 
@@ -106,7 +107,11 @@ impl<'a> ClientState<'a> {
             MethodCall::GetLearnedFacts(_) => json(status::learned(engine)),
             MethodCall::GetHealth(_) => json(gateway.health()),
             MethodCall::GetStatus(_) => json(gateway.status().await),
-            MethodCall::ListUsage(_) => json(status::usage(engine).await?),
+            MethodCall::ListUsage(_) => json(usage::list(&engine.accounting.ledger).await?),
+            MethodCall::GetUsageReport(query) => {
+                json(usage::report(&engine.accounting.ledger, query).await?)
+            }
+            MethodCall::ListCalls(_) => json(usage::calls(&engine.accounting.ledger).await?),
             MethodCall::GetLinks(_) => json(links(engine).await?),
             MethodCall::ListPairings(_) => json(admin::pairings(engine).await?),
             MethodCall::ApprovePairing(params) => json(admin::approve(engine, &params.code).await?),
@@ -187,7 +192,12 @@ impl<'a> ClientState<'a> {
         let request = Request {
             id: id.clone(),
             session: session.clone(),
-            requester: Requester { person: person.into(), name: name.into(), shared },
+            requester: Requester {
+                person: person.into(),
+                name: name.into(),
+                shared,
+                public: false,
+            },
             sender: person.into(),
             rights,
             chat: None,

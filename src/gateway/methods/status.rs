@@ -1,4 +1,4 @@
-//! Health, status, models and usage.
+//! Health, status and models.
 
 use thinkd_channel::BotHealth;
 
@@ -9,7 +9,7 @@ use crate::{
     gateway::{Gateway, VERSION},
     protocol::{
         ChannelHealth, ChannelState, DaemonHealth, DaemonStatus, LearnedFacts, ModelInfo,
-        ModelList, StoreHealth, UsageInfo, UsageList,
+        ModelList, StoreHealth,
     },
     settings::SettingsScope,
     store::{SessionQuery, StoreError},
@@ -95,10 +95,4 @@ pub(super) fn models(config: &Config, admin: bool) -> ModelList {
 
 pub(super) fn learned(engine: &Engine) -> LearnedFacts {
     LearnedFacts { facts: serde_json::json!(engine.config.snapshot().config.models.learned()) }
-}
-
-pub(super) async fn usage(engine: &Engine) -> Result<UsageList, StoreError> {
-    let days = engine.tokens.by_level().await?.into_iter();
-    let usage = days.map(|one| UsageInfo { day: one.day, level: one.level, tokens: one.tokens });
-    Ok(UsageList { usage: usage.collect() })
 }

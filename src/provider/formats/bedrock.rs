@@ -121,6 +121,8 @@ impl WireFormat for Bedrock {
                     .iter()
                     .map(|part| count(&event["usage"][part]))
                     .fold(0, u64::saturating_add);
+                builder.usage.cache_read = count(&event["usage"]["cacheReadInputTokens"]);
+                builder.usage.cache_write = count(&event["usage"]["cacheWriteInputTokens"]);
                 builder.usage.output = count(&event["usage"]["outputTokens"]);
             }
             _ if name.ends_with("Exception") => {

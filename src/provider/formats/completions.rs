@@ -10,6 +10,7 @@ use super::{
 use crate::{
     catalog::Model,
     conversation::{Entry, Question, Reply, ToolCall, Usage},
+    money::Usd,
     provider::{
         CallError, ModelRequest, StreamDelta, call_ids,
         framing::StreamEvent,
@@ -93,11 +94,7 @@ impl WireFormat for Completions {
         }
         let groq_usage = chunk.x_groq.and_then(|more| more.get("usage").cloned());
         if let Some(usage) = chunk.usage.or(groq_usage) {
-            builder.usage = Usage {
-                input: count(&usage["prompt_tokens"]),
-                output: count(&usage["completion_tokens"]),
-                thinking: count(&usage["completion_tokens_details"]["reasoning_tokens"]),
-            };
+            builder.usage = read_usage(&usage);
         }
         let Some(choice) = chunk.choices.into_iter().flatten().next() else { return Ok(()) };
         if let Some(delta) = choice.delta {
@@ -264,5 +261,23 @@ fn add_detail(detail: Value, builder: &mut ReplyBuilder<'_>) {
         if let Some(Value::String(fragment)) = fields.get(key) {
             builder.extend(index, key, fragment);
         }
+    }
+}
+
+fn read_usage(usage: &Value) -> Usage {
+    let details = &usage["prompt_tokens_details"];
+    // Kimi and DeepSeek have fields of their own.
+    let cached =
+        [&details["cached_tokens"], &usage["cached_tokens"], &usage["prompt_cache_hit_tokens"]];
+    // OpenRouter reports money. With the user's own key, that is its fee without the vendor's bill.
+    let upstream = usage["cost_details"]["upstream_inference_cost"].as_f64();
+    let upstream = upstream.filter(|_| usage["is_byok"] == true).unwrap_or(0.0);
+    Usage {
+        input: count(&usage["prompt_tokens"]),
+        cache_read: cached.into_iter().map(count).max().unwrap_or(0),
+        cache_write: count(&details["cache_write_tokens"]),
+        output: count(&usage["completion_tokens"]),
+        thinking: count(&usage["completion_tokens_details"]["reasoning_tokens"]),
+        billed: usage["cost"].as_f64().and_then(|cost| Usd::from_dollars(cost + upstream)),
     }
 }

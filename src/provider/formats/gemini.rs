@@ -73,7 +73,9 @@ impl WireFormat for Gemini {
         if let Some(usage) = event.get("usageMetadata") {
             let thinking = count(&usage["thoughtsTokenCount"]);
             let output = count(&usage["candidatesTokenCount"]).saturating_add(thinking);
-            builder.usage = Usage { input: count(&usage["promptTokenCount"]), output, thinking };
+            let input = count(&usage["promptTokenCount"]);
+            let cache_read = count(&usage["cachedContentTokenCount"]);
+            builder.usage = Usage { input, cache_read, output, thinking, ..Usage::default() };
         }
         let candidate = &event["candidates"][0];
         for part in list(&candidate["content"]["parts"]) {

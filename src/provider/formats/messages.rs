@@ -176,6 +176,8 @@ pub(crate) fn count_usage(usage: &Value, total: &mut Usage) {
     let parts = ["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
     let input = parts.iter().map(|part| count(&usage[part])).fold(0, u64::saturating_add);
     total.input = total.input.max(input);
+    total.cache_read = total.cache_read.max(count(&usage["cache_read_input_tokens"]));
+    total.cache_write = total.cache_write.max(count(&usage["cache_creation_input_tokens"]));
     total.output = total.output.max(count(&usage["output_tokens"]));
     total.thinking = total.thinking.max(count(&usage["output_tokens_details"]["thinking_tokens"]));
 }

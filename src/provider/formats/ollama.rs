@@ -73,7 +73,7 @@ impl WireFormat for Ollama {
         }
         if line["done"] == true {
             let (input, output) = (count(&line["prompt_eval_count"]), count(&line["eval_count"]));
-            builder.usage = Usage { input, output, thinking: 0 };
+            builder.usage = Usage { input, output, ..Usage::default() };
             (builder.cut, builder.state) = (line["done_reason"] == "length", StreamState::Ended);
         }
         Ok(())

@@ -78,6 +78,9 @@ impl WireFormat for Responses {
                     input: count(&usage["input_tokens"]),
                     output: count(&usage["output_tokens"]),
                     thinking: count(&usage["output_tokens_details"]["reasoning_tokens"]),
+                    cache_read: count(&usage["input_tokens_details"]["cached_tokens"]),
+                    cache_write: count(&usage["input_tokens_details"]["cache_write_tokens"]),
+                    billed: None,
                 };
                 let reason = text(&response["incomplete_details"]["reason"]);
                 if reason == "content_filter" {

@@ -22,7 +22,14 @@ fn every_format_gives_the_same_reply() {
         assert_eq!((&*done.reply.reasoning, &*done.reply.text), ("Größe 🤔", "Let me look…"));
         assert_eq!(calls(&done), [r#"a read {"path":"é"}"#, "b list {}"], "{name}");
         let thinking = if matches!(api(&model(name)), Api::Ollama | Api::Bedrock) { 0 } else { 20 };
-        assert_eq!((done.usage, done.cut), (Usage { input: 120, output: 30, thinking }, false));
+        let (cache_read, cache_write) = match api(&model(name)) {
+            Api::Ollama => (0, 0),
+            Api::Gemini => (100, 0),
+            _ => (100, 10),
+        };
+        let usage =
+            Usage { input: 120, cache_read, cache_write, output: 30, thinking, billed: None };
+        assert_eq!((done.usage, done.cut), (usage, false), "{name}");
     }
 }
 

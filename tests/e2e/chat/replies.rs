@@ -117,7 +117,10 @@ fn the_usage_footer_tells_what_really_ran(on: On) {
     let chat = bot.direct(7);
     chat.ask("/usage on");
     bot.model().next(think("Hm.").say("Nine.").usage(50, 1200, 34));
-    assert_has(chat.ask("/t low 4 + 5?"), "fake/m1 · low · 1,200 thinking + 34 answer tokens · ");
+    assert_has(
+        chat.ask("/t low 4 + 5?"),
+        "fake/m1 · low · 50 input · 1,200 thinking + 34 answer tokens · ",
+    );
     bot.model().next(think("Hm.").say("Nine.").usage(50, 0, 100));
     assert_has(chat.ask("Sure?"), "· about 98 thinking + 2 answer = 100 tokens · ");
     chat.ask("/usage off");

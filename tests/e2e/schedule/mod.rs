@@ -2,6 +2,7 @@
 
 mod alerts;
 mod conversation;
+mod costs;
 mod jobs;
 mod outages;
 mod reminders;

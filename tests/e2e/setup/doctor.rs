@@ -14,7 +14,9 @@ fn finding(fixture: &Fixture, part: &str) -> (bool, String) {
 
 #[test]
 fn a_valid_setup_passes_with_the_daemon_up_or_down() {
-    let (fixture, mut daemon) = up(json!({"channels": {"discord": {}}}));
+    let (fixture, mut daemon) = up(
+        json!({"channels": {"discord": {}}, "agents": {"defaults": {"budget": {"dailyTokens": {"total": 1000}}}}}),
+    );
     fs::set_permissions(fixture.path("thinkd.json"), PermissionsExt::from_mode(0o600)).unwrap();
     for _ in ["up", "down"] {
         let report = thinkd(&fixture, "doctor --json").json();

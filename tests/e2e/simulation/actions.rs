@@ -7,6 +7,7 @@ use rand::{Rng, rngs::StdRng, seq::IndexedRandom};
 use super::{
     GROUP,
     expected::{Expected, Seat, check_privacy},
+    ledger::ExpectedLedger,
 };
 use crate::harness::*;
 
@@ -44,6 +45,7 @@ pub(super) struct Driver<'a> {
     second: &'a Telegram,
     daemon: Daemon,
     expected: Expected,
+    ledger: ExpectedLedger,
     /// A part of each message that each chat should show, in order.
     outcomes: HashMap<Seat, Vec<String>>,
     counter: u64,
@@ -58,6 +60,7 @@ impl<'a> Driver<'a> {
             second,
             daemon,
             expected,
+            ledger: ExpectedLedger::default(),
             outcomes,
             counter: 0,
             group_knows_of_failure: false,
@@ -167,7 +170,8 @@ impl<'a> Driver<'a> {
             // A group has no notes.
             Mishap::ToolCall if matches!(seat, Seat::Group { .. }) => {}
             Mishap::ToolCall => {
-                _ = model.next(tool("memory", json!({"action": "save", "text": note})))
+                let call = tool("memory", json!({"action": "save", "text": note}));
+                model.next(self.ledger.completed(seat, "answer", call));
             }
             Mishap::ModelFailsOnce => _ = model.next(refuse(503, json!({}))),
             Mishap::StreamBreaksOnce => _ = model.next(say("Half a").cut()),
@@ -184,7 +188,14 @@ impl<'a> Driver<'a> {
             Mishap::KilledWhileSending => fail_send(Failure::Hang),
         }
         if !matches!(mishap, Mishap::ModelRefuses | Mishap::Stopped) {
-            model.next(say(answer));
+            model.next(self.ledger.completed(seat, "answer", say(answer)));
+        }
+        match mishap {
+            Mishap::ModelFailsOnce | Mishap::ModelRefuses => self.ledger.refused += 1,
+            Mishap::StreamBreaksOnce | Mishap::Stopped | Mishap::KilledWhileThinking => {
+                self.ledger.estimated += 1
+            }
+            _ => {}
         }
     }
 
@@ -241,7 +252,7 @@ impl<'a> Driver<'a> {
         if self.expected.session(seat).kept.is_empty() {
             return;
         }
-        self.fixture.model.next(say("They talked."));
+        self.fixture.model.next(self.ledger.completed(seat, "summary", say("They talked.")));
         self.command(seat, "/compact", "summar");
         let (request, session) = (self.fixture.model.last(), self.expected.session(seat));
         check_privacy(seat, &request);
@@ -256,12 +267,16 @@ impl<'a> Driver<'a> {
         let (to, message) = (seat.person().to_string(), "Say something");
         let job = json!({"at": "1h", "message": message, "target": "telegram", "accountId": "default", "to": to});
         let id = json!({"id": admin.call("cron.add", job)["id"]});
-        self.fixture.model.next(say(&answer));
+        self.fixture.model.next(self.ledger.completed(seat, "job", say(&answer)));
         assert_eq!(admin.call("cron.run", id.clone())["status"], "sent");
         admin.call("cron.remove", id);
         self.expect(seat, &answer);
         check_privacy(seat, &self.fixture.model.last());
         self.expected.session(seat).kept.push(answer);
+    }
+
+    pub(super) fn check_ledger(&self) {
+        self.ledger.check(&self.daemon, self.fixture.model.count());
     }
 
     /// Checks that each message got one outcome and no more. A kill may repeat the last message.

@@ -5,6 +5,7 @@
 
 mod actions;
 mod expected;
+mod ledger;
 
 use rand::{Rng, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 
@@ -38,4 +39,5 @@ fn random_actions_and_failures_lose_nothing_and_leak_nothing() {
         driver.act(seat, &mut random);
     }
     driver.check_chats();
+    driver.check_ledger();
 }

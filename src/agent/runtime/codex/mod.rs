@@ -129,6 +129,8 @@ impl Codex {
             input: count(&last["inputTokens"]),
             output: count(&last["outputTokens"]),
             thinking: count(&last["reasoningOutputTokens"]),
+            cache_read: count(&last["cachedInputTokens"]),
+            ..Usage::default()
         };
         let ours = params["threadId"] == self.thread;
         RuntimeEvent::Usage(if ours { replace(&mut self.usage, usage) } else { usage })
