@@ -196,15 +196,18 @@ fn the_token_counters_of_format_1_still_count_and_show() {
     let noon: jiff::Timestamp = format!("{day}T12:00Z").parse().unwrap();
     let clock = fixture.write("clock", noon.as_millisecond().to_string());
     fixture.set("THINKD_CLOCK", clock.display());
-    fixture.configure(json!({"agents": {"defaults": {"budget": {"dailyTokens": {"total": 60}}}}}));
+    fixture
+        .configure(json!({"agents": {"defaults": {"budget": {"dailyTokens": {"total": 9000}}}}}));
+    fixture.model.always(|request| say(&request.last_line()));
     let daemon = fixture.start();
-    fixture.telegram.direct(GUEST).expect("This bot's daily budget of 60 tokens is used up.");
-    assert_eq!(fixture.model.count(), 0);
+    let guest = fixture.telegram.direct(GUEST);
+    guest.expect("Second");
+    let report = fixture.run(&["usage", "--by", "person", "--json"]).json();
+    let old = items(&report["rows"]).iter().find(|row| row["key"] == "").unwrap();
+    assert_eq!(json!([old["used"]["tokens"], old["used"]["costUsd"]]), json!([60, null]));
+    let total = &report["total"]["tokens"];
+    assert_has(guest.ask("/status"), &format!("Everyone's budget today: {total} of 9,000"));
     let listed = daemon.socket().call("usage.list", json!({}));
-    assert_eq!(
-        items(&listed["usage"]).iter().map(|row| row["tokens"].as_u64().unwrap()).sum::<u64>(),
-        60
-    );
-    let report = fixture.run(&["usage", "--by", "person"]).ok();
-    assert!(report.contains("(not recorded)") && report.contains("unknown"), "{report}");
+    let tokens = items(&listed["usage"]).iter().map(|row| row["tokens"].as_u64().unwrap());
+    assert_eq!(*total, tokens.sum::<u64>());
 }

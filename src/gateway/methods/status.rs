@@ -12,7 +12,7 @@ use crate::{
         ModelList, StoreHealth,
     },
     settings::SettingsScope,
-    store::{SessionQuery, StoreError},
+    store::SessionQuery,
 };
 
 impl Gateway {

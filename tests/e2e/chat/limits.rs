@@ -88,5 +88,7 @@ fn a_stopped_reply_counts_toward_the_budget(on: On) {
     chat.say("/stop");
     eventually("the stop", || (chat.texts() == ["Stopped."]).then_some(()));
     chat.say("/status");
-    chat.expect("125 of 100 tokens");
+    let status = chat.expect("of 100 tokens").text;
+    let spent = status.split_once("Your budget today: ").unwrap().1.split(' ').next().unwrap();
+    assert!(spent.parse::<u64>().unwrap() > 125, "the prompt counts beside the output: {status}");
 }

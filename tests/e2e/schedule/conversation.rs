@@ -20,7 +20,7 @@ fn retry_reaches_past_an_alert_and_keeps_it() {
 
 #[test]
 fn retry_asks_the_question_that_the_budget_refused() {
-    let budget = json!({"dailyTokens": {"total": 100}});
+    let budget = json!({"dailyTokens": {"perSender": 100}});
     let bot = ClockedDaemon::new(json!({"agents": {"defaults": {"budget": budget}}}));
     bot.model.next(say("Paris.").usage(100, 0, 5));
     bot.owner().ask("The capital?");

@@ -70,7 +70,7 @@ fn a_reminder_that_is_days_late_arrives_and_says_when_it_was_due() {
 #[test]
 fn a_reminder_comes_in_its_own_words_when_the_model_fails_or_the_budget_is_spent() {
     let bot = ClockedDaemon::new(
-        json!({"agents": {"defaults": {"budget": {"dailyTokens": {"total": 10}}}}}),
+        json!({"agents": {"defaults": {"budget": {"dailyTokens": {"perSender": 10}}}}}),
     );
     for at in ["1h", "2h"] {
         bot.call("cron.add", json!({"message": "/t low Take the insulin", "at": at}));
