@@ -26,7 +26,10 @@ const OAUTH: &str = "oauth-2025-04-20";
 pub(super) fn client(endpoint: &Endpoint) -> Result<Client, CallError> {
     let user_agent = concat!("thinkd/", env!("CARGO_PKG_VERSION"));
     let builder = net::client_builder(user_agent, endpoint.proxy.as_ref());
-    Ok(builder.map_err(CallError::Unreachable)?.pool_max_idle_per_host(256).build()?)
+    Ok(builder
+        .map_err(CallError::Unreachable)?
+        .pool_max_idle_per_host(crate::open_files::idle_connections())
+        .build()?)
 }
 
 pub(super) async fn send(

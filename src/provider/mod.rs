@@ -31,6 +31,7 @@ use crate::{
     catalog::{Endpoint, Model},
     conversation::{Entry, Reply, Usage},
     level::Level,
+    open_files,
     text::{self, Text},
 };
 
@@ -54,6 +55,7 @@ impl Providers {
         sink: &(dyn Fn(StreamDelta<'_>) + Sync),
     ) -> Result<Completion, ProviderError> {
         let (model, endpoint) = (&request.model, endpoint_of(&request.model)?);
+        let _permit = open_files::model_call().await;
         let called =
             tokio::time::timeout(CALL_TIMEOUT, self.exchange(request, endpoint, sink)).await;
         called.unwrap_or(Err(CallError::LimitExceeded)).map_err(|error| {

@@ -80,6 +80,22 @@ fn fallbacks_and_graders_stay_within_the_cap() {
 }
 
 #[test]
+fn a_summary_fails_rather_than_pass_the_cap() {
+    let (fixture, _daemon) = capped(json!({}));
+    let guest = fixture.telegram.direct(7);
+    guest.ask("/model gap");
+    assert_eq!(guest.ask("hello"), "ok");
+    let error =
+        "Unsupported value: 'reasoning_effort' does not support this value with this model.";
+    fixture.model.always(move |request| match request.effort() {
+        "none" => refuse(400, json!({"error": {"message": error}})),
+        _ => say("A summary."),
+    });
+    assert_has(guest.ask("/compact"), "Unsupported value");
+    assert_lacks(calls(&fixture).join(", "), "high");
+}
+
+#[test]
 fn subagents_tasks_and_jobs_stay_within_the_cap() {
     let (fixture, _daemon) = capped(json!({}));
     let guest = fixture.telegram.direct(7);

@@ -102,6 +102,25 @@ fn sigterm_saves_a_long_turn_and_its_queue_for_the_next_start() {
 }
 
 #[test]
+fn more_turns_than_there_may_be_open_files_wait_and_are_all_answered() {
+    let (fixture, gate) = (Fixture::new(json!({})), Gate::new());
+    let mut limited = fixture.command("sh", &["-c", r#"ulimit -n 256; exec "$1" "$2""#, "sh"]);
+    limited.arg(binary()).arg("run");
+    let daemon = Daemon::spawn(limited).ready();
+    let held = gate.clone();
+    fixture.model.always(move |_| Script::default().hold(&held).say("ok"));
+    let chats: Vec<_> = (100..400).map(|user| fixture.telegram.direct(user)).collect();
+    chats.iter().for_each(|chat| _ = chat.say("hi"));
+    let mut socket = daemon.socket();
+    eventually("every turn to start", || {
+        (socket.call("status", json!({}))["running"] == 300).then_some(())
+    });
+    assert_eq!(chats[299].ask("/stop"), "Stopped.");
+    gate.open();
+    chats[..299].iter().for_each(|chat| assert_eq!(chat.next().text, "ok"));
+}
+
+#[test]
 fn a_bad_log_filter_is_refused_with_an_example() {
     let mut fixture = Fixture::new(json!({}));
     fixture.set("THINKD_LOG", "info,hyper=trace");
