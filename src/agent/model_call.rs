@@ -10,9 +10,9 @@ use super::{
 };
 use crate::{
     catalog::ReasoningTags,
-    conversation::{Entry, Question, Reply},
+    conversation::{ContentPart, Entry, MediaContent, Question, Reply},
     level::Level,
-    provider::{Completion, ModelRequest, ProviderError, Providers, ToolSpec},
+    provider::{Completion, ModelRequest, ProviderError, Providers, RejectionCause, ToolSpec},
     settings::Fast,
     tags::{self, Progress, Split},
     text::{self, Text},
@@ -92,6 +92,9 @@ async fn call_with_retries(
                 turn.context_tokens = done.usage.total().saturating_sub(done.usage.thinking);
                 turn.rejections.confirm(&turn.model, host).await;
                 return validate_reply(done, turn);
+            }
+            Err(ProviderError::Rejected(RejectionCause::Images, _)) if omit_earlier_media(turn) => {
+                continue;
             }
             Err(ProviderError::Rejected(cause, error)) => {
                 if turn.rejections.adjust(cause, &mut turn.model, &mut turn.level, turn.ceiling) {
@@ -175,6 +178,18 @@ fn fast(turn: &Turn) -> Option<bool> {
         Fast::Auto => turn.began.elapsed() < turn.model.fast_auto_window,
         fixed => fixed == Fast::On,
     })
+}
+
+/// Replaces the history's media with a note for this turn, since another model may have accepted
+/// them and may get them again. Returns `false` if none were left.
+fn omit_earlier_media(turn: &mut Turn) -> bool {
+    let parts = turn.history.entries.iter_mut().flat_map(Entry::parts_mut);
+    let mut omitted_any = false;
+    for media in parts.filter_map(ContentPart::media_mut) {
+        let before = std::mem::replace(&mut media.content, MediaContent::Omitted);
+        omitted_any |= !matches!(before, MediaContent::Omitted);
+    }
+    omitted_any
 }
 
 /// Removes the signed reasoning from the conversation. Returns `false` if there was none.

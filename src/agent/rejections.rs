@@ -37,6 +37,7 @@ impl Rejections {
         let (rejected, may_be_echo) = match cause {
             _ if self.count > MAX_REJECTIONS => return false,
             RejectionCause::Settings { rejected, may_be_echo } => (rejected, may_be_echo),
+            RejectionCause::Images => return false,
             RejectionCause::Tool(name) => {
                 tracing::warn!(model = %model.id, tool = name, "the provider rejected a tool");
                 self.tools.push(name);

@@ -1,10 +1,12 @@
-//! Recognises that a provider rejected a level, an optional field or a tool of a request.
+//! Recognises that a provider rejected a level, an optional field, a tool or an image of a request.
 
 use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::{CallError, ModelRequest, ToolSpec, classify::ErrorReport, formats::WireFormat};
+use super::{
+    CallError, ModelRequest, ProviderError, ToolSpec, classify::ErrorReport, formats::WireFormat,
+};
 use crate::{
     catalog::{Rejected, remove_field},
     conversation::Entry,
@@ -21,6 +23,8 @@ pub enum RejectionCause {
     },
     /// The MCP tool with this name.
     Tool(String),
+    /// An image, or the number of images.
+    Images,
 }
 
 /// The fields without which a request gets the same answer: what errors call each one, and its
@@ -143,10 +147,32 @@ pub(super) fn find(
     }
     let fields = named_fields(&report, request.body(format));
     let Some(rejected) = fields.or_else(|| named_level(&report, request)) else {
-        return named_tool(&report, request);
+        let images = || report.has(&["image"]).then_some(RejectionCause::Images);
+        return named_tool(&report, request).or_else(images);
     };
+    Some(settings(rejected, report, request))
+}
+
+impl ProviderError {
+    /// Recognises a rejected level in the error of a program, which quotes its provider.
+    pub(crate) fn with_rejected_level(self, request: &ModelRequest<'_>) -> Self {
+        let Self::Refused(text) = &self else { return self };
+        let report = ErrorReport::read(&text.to_string());
+        if named_level(&report, request).is_none() {
+            return self;
+        }
+        let cause = settings(vec![Rejected::Level(request.level)], report, request);
+        Self::Rejected(cause, Box::new(self))
+    }
+}
+
+fn settings(
+    rejected: Vec<Rejected>,
+    report: ErrorReport,
+    request: &ModelRequest<'_>,
+) -> RejectionCause {
     let may_be_echo = report.message.is_some_and(|message| is_echo(&message, &request.entries));
-    Some(RejectionCause::Settings { rejected, may_be_echo })
+    RejectionCause::Settings { rejected, may_be_echo }
 }
 
 /// The optional fields of `body` that the error names.
@@ -176,8 +202,9 @@ fn named_tool(report: &ErrorReport, request: &ModelRequest<'_>) -> Option<Reject
 }
 
 fn named_level(report: &ErrorReport, request: &ModelRequest<'_>) -> Option<Vec<Rejected>> {
-    // A model's name may contain "thinking".
-    let words = report.words().replace(&request.model.wire.name.to_lowercase(), "");
+    // The model's name may contain "think", and ours does.
+    let words =
+        report.words().replace(&request.model.wire.name.to_lowercase(), "").replace("thinkd", "");
     let is_about_level = LEVEL_WORDS.iter().any(|word| words.contains(word))
         && report.has(COMPLAINTS)
         && !report.has(OTHER_SUBJECTS);

@@ -85,7 +85,9 @@ impl RuntimeProcess {
             };
             match (protocol.handle_message(&message, child), host) {
                 (Some(RuntimeEvent::Completed(done)), _) => break done,
-                (Some(RuntimeEvent::Failed(error)), _) => return Err(error),
+                (Some(RuntimeEvent::Failed(error)), _) => {
+                    return Err(error.with_rejected_level(request));
+                }
                 (Some(RuntimeEvent::CallStarted), Some(host)) => host.begin_call(),
                 (Some(RuntimeEvent::Delta(delta)), _) => {
                     call.count(delta);

@@ -95,7 +95,9 @@ fn real_wordings_are_recognised_and_a_fault_of_the_server_changes_no_level() {
     let (fixture, _daemon) = open("fake/m1", json!({}));
     fixture.model.next(error(500, "Unexpected state in the reasoning parser"));
     assert_eq!(fixture.telegram.direct(7).ask("/t high hi"), "ok");
-    assert_eq!(fixture.model.efforts(), ["high", "high"]);
+    fixture.model.next(error(403, "The client thinkd/0.1 is not allowed here"));
+    assert_has(fixture.telegram.direct(7).ask("/t high hi"), "denied access");
+    assert_eq!(fixture.model.efforts(), ["high"; 3]);
     for (model, level, status, complaint) in [
         ("fake/m1", "high", 500, "Jinja Exception: Unexpected reasoning effort high"),
         (ROUTED, "off", 400, "Reasoning is mandatory for this endpoint and cannot be disabled."),
@@ -110,5 +112,19 @@ fn real_wordings_are_recognised_and_a_fault_of_the_server_changes_no_level() {
             &format!("rejected the thinking level {level}"),
         );
         assert_eq!(chat.next().text, "ok");
+    }
+}
+
+#[test]
+fn an_earlier_photo_that_a_model_rejects_is_left_out_for_that_model_alone() {
+    let (fixture, _daemon) = open(CLAUDE, json!({}));
+    let chat = fixture.telegram.direct(OWNER);
+    chat.post(UserMessage::new("my cat").with_file("cat.jpg", "image/jpeg", b"\xff\xd8\xffcat"));
+    assert_eq!(chat.next().text, "ok");
+    fixture.model.next(error(400, "Unsupported image format"));
+    for (model, sees_photo) in [(GPT, false), (CLAUDE, true)] {
+        assert_eq!(chat.ask(&format!("/model {model} and its colour?")), "ok");
+        assert_has(fixture.model.last().text(), "my cat");
+        assert_eq!(fixture.model.last().text().contains("/9j/Y2F0"), sees_photo);
     }
 }

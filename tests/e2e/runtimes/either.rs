@@ -162,3 +162,37 @@ fn an_overflow_shortens_the_history(model: &str) {
     assert_has(fixture.model.last().text(), "The gist.");
     assert_lacks(fixture.model.last().text(), "A long story");
 }
+
+#[test]
+#[ignore = "needs .ci/programs"]
+fn a_rejected_level_and_a_refused_message_are_recovered_from() {
+    for model in [CLAUDE, CODEX] {
+        let fixture = fixture_for(model, json!({}));
+        let (_daemon, chat) = (fixture.start(), fixture.telegram.direct(GUEST));
+        let error = |message| {
+            refuse(400, json!({"error": {"type": "invalid_request_error", "message": message}}))
+        };
+        fixture.model.always(move |request| {
+            let effort = request.body.get("output_config").unwrap_or(&request.body["reasoning"]);
+            if effort["effort"] == "xhigh" {
+                error("The effort xhigh is not available")
+            } else {
+                say("ok")
+            }
+        });
+        assert_has(
+            chat.ask("/t xhigh I like rhubarb"),
+            "rejected the thinking level xhigh, so high",
+        );
+        assert_eq!(chat.next().text, "ok");
+        fixture.model.always(move |request| {
+            if request.text().contains("rhubarb") {
+                error("Blocked by the content filter")
+            } else {
+                say("ok")
+            }
+        });
+        assert_has(chat.ask("And you?"), "refuses one earlier message");
+        assert_eq!(chat.next().text, "ok");
+    }
+}

@@ -242,7 +242,10 @@ fn to_provider_error(error: &Value, child: &ChildProcess) -> ProviderError {
         kind if kind.ends_with("Policy") || is_content_filter(message_text) => {
             ProviderError::Filtered(sentence)
         }
-        "badRequest" => ProviderError::Refused(sentence),
+        // Codex passes on the body of a 400 as it is.
+        kind if kind == "badRequest" || body["error"].is_object() => {
+            ProviderError::Refused(sentence)
+        }
         _ => ProviderError::Permanent(sentence),
     }
 }
