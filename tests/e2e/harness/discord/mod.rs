@@ -140,10 +140,11 @@ impl Discord {
 
     /// Changes the text of a person's message.
     pub(crate) fn edit_message(&self, chat: &Chat<'_>, id: u64, text: &str) {
+        let id = id.to_string();
         let edited_at = format!("2026-01-01T00:00:01.{:03}Z", self.bot.id() % 1000);
         let message = self.bot.records.change(|records| {
             let mut history = records.history.get_mut(&chat.id()).unwrap().iter_mut();
-            let message = history.find(|message| message["id"] == id.to_string()).unwrap();
+            let message = history.find(|message| message["id"] == id).unwrap();
             *message =
                 with(message.take(), json!({"content": text, "edited_timestamp": edited_at}));
             message.clone()
