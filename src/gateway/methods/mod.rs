@@ -180,7 +180,7 @@ impl<'a> ClientState<'a> {
     ) -> Result<RequestOutcome, GatewayError> {
         let engine = &self.gateway.engine;
         let (person, name, rights) = match self.is_admin() {
-            true => ("gateway:admin", "Admin", Rights::ALL),
+            true => (Requester::ADMIN, "Admin", Rights::ALL),
             false => (self.person, "Client", Rights::WRITE),
         };
         // In a session that belongs to a chat, the client is a guest, and its memory notes must
