@@ -102,6 +102,7 @@ adapter_ignored = The bot does not respond to that here.
 empty_message = The message is empty.
 outbox_full = Too many replies were waiting to be sent here, so I did not accept this message or the ones after it. Please send them again.
 queue_full = I am busy: { $waiting } messages are already waiting, so this one was not queued. Send it again later, or use /stop all.
+near_miss = I do not know that command, so nothing was done. Did you mean { $meant }?
 takes_no_text = /{ $command } takes no text, so nothing was done. Send it alone, then your message.
 admins_only = You are not allowed to use /{ $command } here. Only the bot's owners and this chat's administrators are.
 not_your_reply = That reply is to somebody else's question, so you cannot stop it.

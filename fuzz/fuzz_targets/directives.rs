@@ -29,7 +29,8 @@ fn check(text: &str) {
                     );
                 }
             }
-            ParsedMessage::Directives(found) => assert!(!has_more && !found.is_empty()),
+            ParsedMessage::NearMiss(meant) => assert!(!has_more && meant.starts_with('/')),
+            ParsedMessage::Directives(found) | ParsedMessage::DirectivesAndCommand(found, ..) => assert!(!has_more && !found.is_empty()),
             ParsedMessage::Command(..) | ParsedMessage::Foreign => {
                 assert!(text.contains(['/', '／']))
             }

@@ -4,6 +4,7 @@ mod budget;
 mod content;
 mod format_1;
 mod media;
+mod sources;
 mod withhold;
 
 use std::{borrow::Cow, ops::AddAssign};
@@ -11,6 +12,7 @@ use std::{borrow::Cow, ops::AddAssign};
 use crate::money::Usd;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, value::RawValue};
+pub use sources::Sources;
 
 pub use self::{
     budget::{MAX_MEDIA_BYTES, omit_oldest_media},
@@ -88,6 +90,8 @@ pub struct Question {
     /// How many items of `context` came with the message. Plugins added the rest.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub own_context: Option<usize>,
+    #[serde(skip_serializing_if = "Sources::is_empty")]
+    pub sources: Sources,
 }
 
 impl Question {

@@ -57,7 +57,7 @@ impl Command {
 }
 
 /// The first words after `slash`.
-fn argument(slash: &SlashToken, rest: &[&Token<'_>]) -> String {
+pub(super) fn argument(slash: &SlashToken, rest: &[&Token<'_>]) -> String {
     let following = rest.iter().take(8).map(|token| normalize(token.text));
     slash.attached.iter().cloned().chain(following).collect::<Vec<_>>().join(" ")
 }

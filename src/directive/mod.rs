@@ -1,6 +1,8 @@
 //! Parses the directives and commands in a message. It checks no rights and changes nothing.
 
+mod cjk;
 mod command;
+mod near_miss;
 #[cfg(test)]
 mod tests;
 mod token;
@@ -19,6 +21,10 @@ pub enum ParsedMessage {
     Command(Command, String),
     /// Only directives. Their values may be invalid or missing.
     Directives(Vec<Directive>),
+    /// Directives that are stored before a command runs, as in `/t high /status`.
+    DirectivesAndCommand(Vec<Directive>, Command, String),
+    /// A misspelt directive or command, as it was probably meant.
+    NearMiss(String),
     /// Text for the model, without its inline directives.
     Text {
         /// The text that remains.
@@ -33,9 +39,22 @@ pub enum ParsedMessage {
 }
 
 impl ParsedMessage {
+    pub fn command(&self) -> Option<Command> {
+        match self {
+            Self::Command(command, _) | Self::DirectivesAndCommand(_, command, _) => Some(*command),
+            _ => None,
+        }
+    }
+
     /// Whether the syntax alone shows that the message is meant for the bot.
     pub fn addresses_bot(&self) -> bool {
-        matches!(self, Self::Command(..) | Self::Directives(_) | Self::Text { leading: true, .. })
+        matches!(
+            self,
+            Self::Command(..)
+                | Self::Directives(_)
+                | Self::DirectivesAndCommand(..)
+                | Self::Text { leading: true, .. }
+        )
     }
 }
 
@@ -75,9 +94,26 @@ pub fn parse(source: ParserInput<'_>) -> ParsedMessage {
             return command;
         }
     }
-    match only_directives(&significant, source) {
-        Some(directives) if !source.has_more => ParsedMessage::Directives(directives),
-        _ => inline(&tokens.all, source),
+    if source.has_more {
+        return inline(&tokens.all, source);
+    }
+    only_directives(&significant, source)
+        .map(ParsedMessage::Directives)
+        .or_else(|| directives_and_command(&significant, source))
+        .or_else(|| near_miss::suggest(&significant, source).map(ParsedMessage::NearMiss))
+        .unwrap_or_else(|| inline(&tokens.all, source))
+}
+
+/// Parses directives that are followed by one command.
+fn directives_and_command(tokens: &[&Token<'_>], source: ParserInput<'_>) -> Option<ParsedMessage> {
+    let is_command = |slash: &SlashToken| !slash.foreign && Command::parse(&slash.name).is_some();
+    let at = tokens.iter().position(|token| token.slash.as_ref().is_some_and(is_command))?;
+    let directives = only_directives(&tokens[..at], source)?;
+    match Command::read(tokens[at].slash.as_ref()?, &tokens[at + 1..], false)? {
+        ParsedMessage::Command(command, argument) => {
+            Some(ParsedMessage::DirectivesAndCommand(directives, command, argument))
+        }
+        _ => None,
     }
 }
 
@@ -106,7 +142,7 @@ fn inline(tokens: &[Token<'_>], source: ParserInput<'_>) -> ParsedMessage {
         if let Some((directive, used)) = inline_at(&tokens[at..], source) {
             let bytes = tokens[at].bytes.start..tokens[at + used].bytes.end;
             match cuts.last_mut() {
-                Some(last) if source.text[last.end..bytes.start].chars().count() == 1 => {
+                Some(last) if is_one_space(&source.text[last.end..bytes.start]) => {
                     last.end = bytes.end
                 }
                 _ => cuts.push(bytes),
@@ -122,13 +158,20 @@ fn inline(tokens: &[Token<'_>], source: ParserInput<'_>) -> ParsedMessage {
     ParsedMessage::Text { text: without(source.text, &cuts), inline: directives, leading }
 }
 
+fn is_one_space(text: &str) -> bool {
+    text.strip_prefix(token::is_space) == Some("")
+}
+
 /// Returns the inline directive at the start of `tokens`, and how many following tokens it uses.
 fn inline_at(tokens: &[Token<'_>], source: ParserInput<'_>) -> Option<(Directive, usize)> {
     let slash: &SlashToken = tokens[0].slash.as_ref()?;
     let setting = slash.setting().filter(|setting| setting.descriptor().inline)?;
     let same_line = tokens[1..].iter().take_while(|token| !token.starts_line && !token.literal);
     let (value, used) = slash.values(same_line).into_iter().find(|(value, used)| {
-        let ends_line = tokens.get(used + 1).is_none_or(|next| next.starts_line);
+        // An everyday word is no part of a sentence that goes on in another line or script.
+        let ends_line = tokens
+            .get(used + 1)
+            .is_none_or(|next| next.starts_line || next.text.starts_with(cjk::is_cjk));
         let everyday = setting
             .descriptor()
             .everyday_words
@@ -150,6 +193,8 @@ fn without(text: &str, cuts: &[Range<usize>]) -> String {
             after = rest;
         } else if let Some(rest) = before.strip_suffix(space) {
             before = rest;
+        } else if before.ends_with(cjk::is_cjk) || after.starts_with(cjk::is_cjk) {
+            // The directive was written without a separator.
         } else if let Some(rest) = after.strip_prefix("\r\n").or(after.strip_prefix(['\n', '\r'])) {
             after = rest;
         } else if let Some(rest) = before.strip_suffix("\r\n").or(before.strip_suffix(['\n', '\r']))

@@ -60,6 +60,12 @@ fn an_inline_directive_is_cut_with_one_separator() {
         ("/t extra high why", "why", "think=extra high"),
         ("/t on\nwhy", "why", "think=on"),
         ("/t low fix:\n```\n  /t high\n```", "fix:\n```\n  /t high\n```", "think=low"),
+        ("请证明勾股定理。/t high", "请证明勾股定理。", "think=high"),
+        ("/t high请证明", "请证明", "think=high"),
+        ("/t high，请证明", "请证明", "think=high"),
+        ("/t:extra high、これは何？", "これは何？", "think=extra high"),
+        ("先/fast on再/t:low说\n好", "先再说\n好", "fast=on think=low"),
+        ("好／ｔ　ｈｉｇｈ\n请", "好\n请", "think=high"),
         ("/t default /think about it", "/think about it", "think=default"),
     ] {
         let ParsedMessage::Text { text: found, inline, .. } = reading(text) else {
@@ -91,6 +97,13 @@ fn what_only_looks_like_a_directive_is_untouched() {
         "/help me with this",
         "my /usage on disk",
         "/",
+        "打开/tmp/文件",
+        "和/t 有关",
+        "`请/t high`",
+        "/stop是什么意思",
+        "/tmp",
+        "/net",
+        "/thnik about this problem",
     ] {
         let untouched =
             ParsedMessage::Text { text: text.into(), inline: Vec::new(), leading: false };
@@ -133,6 +146,31 @@ fn commands_take_their_argument_and_other_bots_keep_theirs() {
 }
 
 #[test]
+fn directives_may_come_before_a_command() {
+    let high = vec![Directive::set(Setting::Thinking, "high")];
+    let both = |command, argument: &str| {
+        ParsedMessage::DirectivesAndCommand(high.clone(), command, argument.into())
+    };
+    assert_eq!(reading("/t high /status"), both(Command::Status, ""));
+    assert_eq!(reading("/t high /stop@bot all"), both(Command::Stop, "all"));
+    assert!(matches!(reading("/t high /help me out"), ParsedMessage::Text { .. }));
+}
+
+#[test]
+fn a_lone_near_miss_gets_a_suggestion() {
+    for (typed, meant) in [
+        ("/thnik high", "/think high"),
+        ("/thnik:extra high", "/think extra high"),
+        ("@bot /Models", "/model"),
+        ("/stats", "/status"),
+        ("/resoning on", "/reasoning on"),
+        ("/stp", "/stop"),
+    ] {
+        assert_eq!(reading(typed), ParsedMessage::NearMiss(meant.into()));
+    }
+}
+
+#[test]
 fn every_menu_entry_is_understood() {
     for entry in MENU {
         assert!(reading(&format!("/{}", entry.name)).addresses_bot(), "{}", entry.name);
@@ -143,11 +181,12 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn text_loses_only_what_its_directives_cover(text in "(/t|/v|／|high|on|:|@bot|`|```|>| |\u{a0}|\r\n|\n|é|x){0,24}") {
+    fn text_loses_only_what_its_directives_cover(text in "(/t|/v|／|high|on|:|@bot|`|```|>| |\u{a0}|\r\n|\n|é|中|。|x){0,24}") {
         if let ParsedMessage::Text { text: left, inline, .. } = reading(&text) {
             let mut original = text.chars();
             prop_assert!(left.chars().all(|c| original.any(|o| o == c)));
             prop_assert_eq!(left.matches('é').count(), text.matches('é').count());
+            prop_assert_eq!(left.matches('中').count(), text.matches('中').count());
             prop_assert_eq!(left == text, inline.is_empty());
         }
     }

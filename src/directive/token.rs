@@ -2,17 +2,17 @@
 
 use std::ops::Range;
 
-use super::ParserInput;
+use super::{ParserInput, cjk};
 use crate::{code::code_ranges, settings::Setting};
 
 /// No directive, command or value is longer than this many bytes.
-const MAX_TOKEN_BYTES: usize = 300;
+pub(super) const MAX_TOKEN_BYTES: usize = 300;
 
 pub(super) struct Tokens<'a> {
     pub(super) all: Vec<Token<'a>>,
 }
 
-/// A run of text between white space.
+/// A run of text between white space. Beside Chinese or Japanese text, a directive needs none.
 pub(super) struct Token<'a> {
     pub(super) text: &'a str,
     pub(super) bytes: Range<usize>,
@@ -41,12 +41,16 @@ impl<'a> Tokens<'a> {
         literal.sort_unstable_by_key(|range| range.start);
         let mut literal = literal.into_iter().peekable();
         let mut all = Vec::new();
-        let mut from = 0;
+        let (mut from, mut word_end) = (0, 0);
         while let Some(gap) = text[from..].find(|c| !is_space(c)) {
             let start = from + gap;
-            let end = text[start..].find(is_space).map_or(text.len(), |length| start + length);
-            let end =
-                attached_mention(&text[start..end], source.handles).map_or(end, |at| start + at);
+            if start >= word_end {
+                word_end = text[start..].find(is_space).map_or(text.len(), |length| start + length);
+            }
+            let word = &text[start..word_end];
+            let length = attached_mention(word, source.handles)
+                .or_else(|| cjk::token_length(word, &all, source));
+            let end = length.map_or(word_end, |length| start + length);
             while literal.next_if(|range| range.end <= start).is_some() {}
             let literal = literal.peek().is_some_and(|range| range.start < end);
             let token = &text[start..end];
@@ -78,7 +82,7 @@ impl Token<'_> {
 }
 
 impl SlashToken {
-    fn read(token: &str, handles: &[String]) -> Option<Self> {
+    pub(super) fn read(token: &str, handles: &[String]) -> Option<Self> {
         let token =
             token.strip_prefix(['/', '／']).filter(|token| token.len() <= MAX_TOKEN_BYTES)?;
         let token = normalize(token);
@@ -122,8 +126,12 @@ impl SlashToken {
 
 /// The length of a mention of the bot that a slash follows without a space, as in `@bot/t`.
 fn attached_mention(token: &str, handles: &[String]) -> Option<usize> {
-    let slash = token.find(['/', '／']).filter(|at| *at > 0)?;
-    handles.iter().any(|handle| handle.eq_ignore_ascii_case(&token[..slash])).then_some(slash)
+    let is_attached = |handle: &&String| {
+        token.split_at_checked(handle.len()).is_some_and(|(start, rest)| {
+            start.eq_ignore_ascii_case(handle) && rest.starts_with(['/', '／'])
+        })
+    };
+    handles.iter().find(is_attached).map(String::len)
 }
 
 /// White space, and the invisible characters that come with copied text.
@@ -138,6 +146,7 @@ pub(super) fn normalize(token: &str) -> String {
     let narrow = |c: char| match c {
         '！'..='～' => char::from_u32(u32::from(c) - 0xfee0).unwrap_or(c),
         '。' => '.',
+        '、' => ',',
         _ => c,
     };
     let mut token: String = token.chars().take(MAX_TOKEN_BYTES).map(narrow).collect();

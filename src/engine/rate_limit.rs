@@ -1,7 +1,10 @@
 //! Decides when a bot may call its platform. Preview updates are paced in advance. Messages wait
 //! only after the platform has reported a rate limit.
 
-use std::{collections::HashMap, time::Duration};
+use std::{
+    collections::{HashMap, VecDeque},
+    time::Duration,
+};
 
 use parking_lot::Mutex;
 use tokio::time::Instant;
@@ -12,6 +15,8 @@ const BOT_WIDE_CHATS: usize = 3;
 const PREVIEW_BURST: u32 = 2;
 /// A longer wait that a platform asks for is cut to this.
 const MAX_PAUSE: Duration = Duration::from_secs(3600);
+
+const MINUTE: Duration = Duration::from_secs(60);
 
 pub(super) struct RateLimiter {
     /// The time between two calls at the bot's overall limit.
@@ -30,6 +35,7 @@ struct LimiterState {
     total_preview_time: Instant,
     /// The last slot that a message took while the whole bot was rate limited.
     last_message_slot: Instant,
+    recent_calls: RecentCalls,
 }
 
 impl RateLimiter {
@@ -43,6 +49,7 @@ impl RateLimiter {
                 preview_time: HashMap::new(),
                 total_preview_time: now,
                 last_message_slot: now,
+                recent_calls: RecentCalls::default(),
             }),
         }
     }
@@ -83,6 +90,13 @@ impl RateLimiter {
             };
             tokio::time::sleep_until(slot).await;
         }
+        self.state.lock().recent_calls.add(chat);
+    }
+
+    /// Whether the last minute had a call to `chat` for every `interval`, counting messages too. A
+    /// group's limit is per minute, and previews must leave what remains of it to the answers.
+    pub(super) fn is_used_up(&self, chat: &str, interval: Duration) -> bool {
+        interval * (self.state.lock().recent_calls.count(chat) + 1) > MINUTE
     }
 
     /// Reserves a slot for one preview update in a chat that gets one every `interval`. If there is
@@ -104,6 +118,7 @@ impl RateLimiter {
         }
         state.preview_time.retain(|_, time| *time > now);
         state.preview_time.insert(chat.into(), used_until + interval);
+        state.recent_calls.add(chat);
         state.total_preview_time = state.total_preview_time.max(now) + self.call_interval * 2;
         Ok(())
     }
@@ -115,6 +130,30 @@ impl LimiterState {
         let now = Instant::now();
         self.paused.retain(|_, until| *until > now);
         self.paused.len() >= BOT_WIDE_CHATS
+    }
+}
+
+/// The messages and preview updates of the last minute.
+#[derive(Default)]
+struct RecentCalls {
+    oldest_first: VecDeque<(Instant, String)>,
+    counts: HashMap<String, u32>,
+}
+
+impl RecentCalls {
+    fn add(&mut self, chat: &str) {
+        let count = self.count(chat);
+        self.counts.insert(chat.into(), count + 1);
+        self.oldest_first.push_back((Instant::now(), chat.into()));
+    }
+
+    fn count(&mut self, chat: &str) -> u32 {
+        while let Some((_, old)) = self.oldest_first.pop_front_if(|(at, _)| at.elapsed() > MINUTE) {
+            if let Some(count @ 2..) = self.counts.remove(&old) {
+                self.counts.insert(old, count - 1);
+            }
+        }
+        self.counts.get(chat).copied().unwrap_or_default()
     }
 }
 
@@ -150,6 +189,27 @@ mod tests {
         assert_eq!(wait_of(&limiter, "d").await, SECOND / 10);
         tokio::time::advance(SECOND * 5).await;
         assert_eq!(wait_of(&limiter, "d").await, Duration::ZERO);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn previews_and_answers_together_keep_to_twenty_calls_a_minute() {
+        let (limiter, interval) = (RateLimiter::new(30), SECOND * 7 / 2);
+        let mut calls = Vec::new();
+        for second in 0..300 {
+            if second % 20 == 0 {
+                limiter.wait_to_send("a").await;
+                calls.push(second);
+            }
+            if !limiter.is_used_up("a", interval) && limiter.reserve_preview("a", interval).is_ok()
+            {
+                calls.push(second);
+            }
+            tokio::time::advance(SECOND).await;
+        }
+        assert!(
+            calls.len() > 70 && calls.windows(21).all(|run| run[20] - run[0] >= 60),
+            "{calls:?}"
+        );
     }
 
     #[tokio::test(start_paused = true)]

@@ -43,6 +43,8 @@ pub enum RequestBody {
         /// Directives that count as if they stood inline before the text.
         inline: Vec<Directive>,
     },
+    /// The new state of an earlier message.
+    Edit(Message),
     /// Stores settings, as a message of these directives would.
     Patch {
         directives: Vec<Directive>,

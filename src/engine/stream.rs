@@ -49,6 +49,10 @@ impl StreamBuffer {
         self.reasoning.is_empty() && self.text.is_empty()
     }
 
+    pub(super) fn has_answer(&self) -> bool {
+        !self.reasoning_and_answer().1.trim().is_empty()
+    }
+
     pub(super) fn clear(&mut self) {
         (self.reasoning, self.text, self.activity) = Default::default();
     }

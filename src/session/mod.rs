@@ -4,6 +4,7 @@ mod authors;
 mod key;
 mod members;
 mod outbox;
+mod parts;
 mod queue;
 mod scheduled;
 
@@ -12,6 +13,7 @@ use std::ops::Range;
 pub use key::SessionKey;
 pub use members::{MAX_MEMBERS_WITH_SETTINGS, MemberOverrides, QueueAuthor, RecentNotices};
 pub use outbox::{DeliveryReport, Destination, OutboxEntry, OutboxIndex, TrackedMessage};
+pub use parts::{IncomingPart, LateEdit, LateEdits, LatestParts, PART_WAIT_MS};
 pub use queue::{Chat, QueuedTurn, Requester, Task};
 pub use scheduled::{PreparedMessage, Recipient, ScheduledMessage, ScheduledTurn, TurnReport};
 use serde::{Deserialize, Serialize};
@@ -46,6 +48,10 @@ pub struct Session {
     pub withdrawn: Vec<u64>,
     #[serde(rename = "head", skip_serializing_if = "is_default")]
     pub running: RunningTurn,
+    #[serde(skip_serializing_if = "is_default")]
+    pub latest_parts: LatestParts,
+    #[serde(skip_serializing_if = "is_default")]
+    pub late_edits: LateEdits,
     /// For each `/new` that had to wait, the queue index before which the history is cleared.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub resets: Vec<u64>,
@@ -71,6 +77,15 @@ impl Session {
     /// Whether it has a turn to run or a message to send.
     pub fn has_work(&self) -> bool {
         !self.queue.is_empty() || !self.outbox.is_empty()
+    }
+
+    /// Whether the turn at the queue's `index` may still be changed. The running one may until it is
+    /// stopped or has called a tool.
+    pub fn can_revise(&self, index: u64) -> bool {
+        let is_committed = self.running.stopped || self.running.saved_steps > 0;
+        self.queue.contains(&index)
+            && !self.withdrawn.contains(&index)
+            && !(index == self.queue.start && is_committed)
     }
 
     /// How many turns wait behind the running one.
@@ -200,6 +215,9 @@ pub struct RunningTurn {
     pub preview: Option<MessageId>,
     /// How many processes have died or shut down while it ran.
     pub takeovers: u32,
+    /// How often it has been changed since it became the first. Each change starts it again.
+    #[serde(skip_serializing_if = "is_default")]
+    pub revision: u64,
 }
 
 /// What a session remembers about its last finished turn.

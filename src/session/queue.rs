@@ -4,7 +4,10 @@ use serde::{Deserialize, Serialize};
 use thinkd_channel::{Address, Attachment, MessageId};
 
 use super::{ScheduledMessage, ScheduledTurn};
-use crate::settings::{Overrides, Setting};
+use crate::{
+    conversation::Sources,
+    settings::{Overrides, Setting},
+};
 
 /// A request that waits for a model.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -27,9 +30,27 @@ pub struct QueuedTurn {
     /// The settings that its inline directives set.
     pub inline: Vec<Setting>,
     pub task: Task,
+    /// Until this time it waits for a further part of its question.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub not_before: Option<u64>,
 }
 
 impl QueuedTurn {
+    /// The text of its question, if it answers a message.
+    pub fn text(&self) -> Option<&str> {
+        match &self.task {
+            Task::Ask { text, .. } => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn sources(&self) -> Option<&Sources> {
+        match &self.task {
+            Task::Ask { sources, .. } => Some(sources),
+            _ => None,
+        }
+    }
+
     /// Its requester, if it came from a chat that several people share.
     pub fn author(&self) -> Option<&str> {
         (self.requester.shared && self.chat.is_some()).then_some(&self.requester.person)
@@ -48,6 +69,8 @@ pub enum Task {
         quoted: Option<String>,
         /// Files, which are downloaded when the turn starts.
         attachments: Vec<Attachment>,
+        #[serde(default, skip_serializing_if = "Sources::is_empty")]
+        sources: Sources,
     },
     /// Answer the last question again.
     Retry,

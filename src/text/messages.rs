@@ -72,6 +72,7 @@ messages! {
     outbox_full();
     queue_full(waiting: number);
     takes_no_text(command);
+    near_miss(meant);
     admins_only(command);
     not_your_reply();
     withdrawn(count: number);

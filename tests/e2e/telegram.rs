@@ -1,6 +1,7 @@
 //! What only Telegram has: polling, drafts, entities, webhooks and its refusals.
 
 mod destinations;
+mod parts;
 mod polling;
 mod refusals;
 mod rich;
@@ -92,16 +93,4 @@ fn an_anonymous_admin_is_never_the_owner() {
     );
     assert_lacks(chat.next().text, "an owner");
     assert_has(chat.ask("/whoami"), "an owner");
-}
-
-#[test]
-fn an_album_is_one_question() {
-    let fixture = Fixture::new(json!({"agents": {"defaults": {"model": "fake/wide"}}}));
-    let chat = fixture.telegram.direct(7);
-    for caption in ["compare", ""] {
-        let photo = UserMessage::new(caption).with_file("a.jpg", "image/jpeg", b"\xff\xd8\xff");
-        chat.post(photo.with(json!({"media_group_id": "5"})));
-    }
-    let _daemon = fixture.start();
-    assert_eq!(fixture.model.request(0).question().matches("data:image/jpeg").count(), 2);
 }

@@ -41,15 +41,6 @@ pub(crate) fn read(account: &Account, me: &BotUser, updates: &[Value]) -> Batch 
             }
             _ => reader.stop(),
         };
-        if let (Some(InboundEvent::Message(first)), Some(InboundEvent::Message(next))) =
-            (batch.events.last_mut().map(|it| &mut it.event), inbound.as_ref().map(|it| &it.event))
-            && matches!(next.fragment, Some(Fragment::Album(_)))
-            && next.fragment == first.fragment
-            && next.text.is_empty()
-        {
-            first.attachments.extend_from_slice(&next.attachments);
-            continue;
-        }
         match inbound {
             Some(inbound) => batch.events.push(inbound),
             None => {
@@ -57,7 +48,21 @@ pub(crate) fn read(account: &Account, me: &BotUser, updates: &[Value]) -> Batch 
             }
         }
     }
+    share_album_mentions(&mut batch.events);
     batch
+}
+
+/// An album of documents has its caption, and so its mention of the bot, on the last file.
+fn share_album_mentions(events: &mut [Inbound]) {
+    let mut addressed = Vec::new();
+    for inbound in events.iter_mut().rev() {
+        if let InboundEvent::Message(message) = &mut inbound.event
+            && let Some(Fragment::Album(album)) = &message.fragment
+        {
+            message.addressed |= addressed.contains(album);
+            addressed.extend(message.addressed.then(|| album.clone()));
+        }
+    }
 }
 
 struct UpdateReader<'a> {

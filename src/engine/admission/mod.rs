@@ -3,6 +3,7 @@
 mod commands;
 mod directives;
 mod pending;
+mod question;
 mod scheduled;
 mod spending;
 
@@ -10,7 +11,7 @@ use std::sync::Arc;
 
 use thinkd_channel::Message;
 
-use self::{pending::PendingRequest, spending::Spending};
+use self::{pending::PendingRequest, question::ParsedQuestion, spending::Spending};
 use super::{
     EventBus, EventKind, Request, RequestBody, RequestOutcome, SessionReader, SharedConfig,
     outbox::ReplyTarget,
@@ -20,12 +21,13 @@ use super::{
     workers::Workers,
 };
 use crate::{
+    clock::now_ms,
     directive::{self, Command, ParsedMessage, ParserInput},
     people::Owners,
-    session::{PreparedMessage, Task},
+    session::{PreparedMessage, Session},
     settings::SettingsScope,
     store::StoreError,
-    text,
+    text::{self, Text},
     usage::Accounting,
 };
 
@@ -87,30 +89,34 @@ impl Admission {
         let snapshot = services.config.snapshot();
         let scope = snapshot.scope(key, request.chat.as_ref(), request.rights.owner);
         let parsed = match &request.body {
-            RequestBody::Message { message, .. } => Some(parse_message(scope, message)),
+            RequestBody::Message { message, .. } | RequestBody::Edit(message) => {
+                Some(parse_message(scope, message))
+            }
             _ => None,
         };
 
         // A transition cannot read the store, so some commands get what they need beforehand.
         let spending =
             Spending::read(&services.accounting, &request, scope, parsed.as_ref()).await?;
-        let queue = match &parsed {
-            Some(ParsedMessage::Command(Command::Stop, _)) => {
-                services.reader.view_with_queue(key).await?.1
-            }
+        let queue = match parsed.as_ref().and_then(ParsedMessage::command) {
+            Some(Command::Stop) => services.reader.view_with_queue(key).await?.1,
             _ => Vec::new(),
         };
 
         let session = services.sessions.open(key);
+        let is_answering = matches!(request.body, RequestBody::Edit(_))
+            && session.reply.lock().upgrade().is_some_and(|reply| reply.buffer().has_answer());
+        let now = now_ms();
         let transition = |update: &mut SessionUpdate| {
             let chat = request.chat.as_ref().or(update.session.chat.as_ref());
             let scope = snapshot.scope(key, chat, request.rights.owner);
             let target = ReplyTarget::find(&snapshot, request.chat.as_ref());
-            let mut pending = PendingRequest::new(services, &request, scope, target, update);
-            let outcome = dispatch(&mut pending, parsed.as_ref(), &spending);
+            let mut pending = PendingRequest::new(services, &request, scope, target, update, now);
+            let outcome = dispatch(&mut pending, parsed.as_ref(), &spending, is_answering);
             Admitted { outcome, added_to_outbox: pending.added_to_outbox, dropped: pending.dropped }
         };
-        let committed = session.update(Some(&request.id), transition).await;
+        let turns = |record: &Session| question::turns_to_load(&request, record, now);
+        let committed = session.update_with_turns(Some(&request.id), turns, transition).await;
         // A commit that failed may still have been applied.
         services.workers.start(&session);
         let Some(admitted) = committed? else { return Ok(RequestOutcome::Repeat) };
@@ -133,10 +139,12 @@ impl Admission {
     }
 }
 
+/// `is_answering` says whether the running turn has begun its answer, as far as this replica knows.
 fn dispatch(
     pending: &mut PendingRequest<'_>,
     parsed: Option<&ParsedMessage>,
     spending: &Spending,
+    is_answering: bool,
 ) -> RequestOutcome {
     let (request, outbox) = (pending.request, &pending.update.session.outbox);
     let is_full =
@@ -161,6 +169,23 @@ fn dispatch(
         (RequestBody::ScheduledMessage { message, series }, _) => {
             scheduled::send_message(pending, message, series)
         }
+        (RequestBody::Edit(message), Some(ParsedMessage::Text { text, inline, .. })) => {
+            let edited =
+                ParsedQuestion { message, text: message.with_extras(text), inline: inline.clone() };
+            question::edit(pending, &edited, is_answering)
+        }
+        (RequestBody::Edit(_), _) => RequestOutcome::Ignored,
+        (_, Some(ParsedMessage::NearMiss(meant))) => pending.refuse(text::near_miss(meant.clone())),
+        (_, Some(ParsedMessage::DirectivesAndCommand(directives, command, argument))) => {
+            let stored = directives::store(pending, directives, None, &spending.typical);
+            let RequestOutcome::Answered(confirmation) = stored else { return stored };
+            let both = |reply| Text::lines([confirmation, reply]);
+            match commands::run(pending, *command, argument, spending) {
+                RequestOutcome::Answered(reply) => RequestOutcome::Answered(both(reply)),
+                RequestOutcome::Refused(reason) => RequestOutcome::Refused(both(reason)),
+                outcome => outcome,
+            }
+        }
         (_, Some(ParsedMessage::Directives(directives))) => {
             directives::store(pending, directives, None, &spending.typical)
         }
@@ -171,16 +196,8 @@ fn dispatch(
             RequestBody::Message { message, inline },
             Some(ParsedMessage::Text { text, inline: typed, .. }),
         ) => {
-            let text = message.with_extras(text);
-            if text.trim().is_empty() && message.attachments.is_empty() {
-                return pending.refuse(text::empty_message());
-            }
-            let task = Task::Ask {
-                text,
-                quoted: message.quoted.clone(),
-                attachments: [&message.attachments[..], &message.quoted_files].concat(),
-            };
-            pending.queue_question(task, &[inline.as_slice(), typed].concat())
+            let (text, inline) = (message.with_extras(text), [inline.as_slice(), typed].concat());
+            question::ask(pending, &ParsedQuestion { message, text, inline })
         }
         (_, Some(ParsedMessage::Foreign) | None) => RequestOutcome::Ignored,
     }

@@ -2,15 +2,15 @@
 
 use thinkd_channel::{MessageId, Reaction};
 
-use super::{AdmissionServices, DroppedTurns};
+use super::{AdmissionServices, DroppedTurns, question::apply_inline};
 use crate::{
     clock::now_ms,
     engine::{Request, RequestBody, RequestOutcome, outbox::ReplyTarget, session::SessionUpdate},
-    present::{self, Notice},
+    present::Notice,
     session::{
         Chat, MAX_WAITING, MAX_WAITING_PER_PERSON, PreparedMessage, QueuedTurn, Recipient, Task,
     },
-    settings::{Changed, Directive, SettingsScope},
+    settings::{Directive, SettingsScope},
     text::{self, Text},
 };
 
@@ -20,6 +20,8 @@ pub(super) struct PendingRequest<'a> {
     pub(super) scope: SettingsScope<'a>,
     pub(super) target: Option<ReplyTarget<'a>>,
     pub(super) update: &'a mut SessionUpdate,
+    /// When the request came.
+    pub(super) now: u64,
     /// See [`Admitted`](super::Admitted).
     pub(super) added_to_outbox: Option<PreparedMessage>,
     pub(super) dropped: DroppedTurns,
@@ -32,6 +34,7 @@ impl<'a> PendingRequest<'a> {
         scope: SettingsScope<'a>,
         target: Option<ReplyTarget<'a>>,
         update: &'a mut SessionUpdate,
+        now: u64,
     ) -> Self {
         Self {
             services,
@@ -39,6 +42,7 @@ impl<'a> PendingRequest<'a> {
             scope,
             target,
             update,
+            now,
             added_to_outbox: None,
             dropped: DroppedTurns::None,
         }
@@ -46,13 +50,14 @@ impl<'a> PendingRequest<'a> {
 
     /// Queues a turn that a person asked for, if its `inline` directives are valid and there is room.
     pub(super) fn queue_question(&mut self, task: Task, inline: &[Directive]) -> RequestOutcome {
-        let overrides = self.update.session.overrides_for(&self.request.requester.person);
-        let changed = match self.scope.apply(&overrides, inline) {
-            Ok(changed) => changed,
-            Err(refusal) => {
-                return self.refuse(text::message_not_run(present::directives::refusal(&refusal)));
-            }
-        };
+        let mut turn = self.new_turn(task);
+        match apply_inline(self, &mut turn, inline) {
+            Ok(()) => self.queue_if_room(&turn),
+            Err(reason) => self.refuse(reason),
+        }
+    }
+
+    pub(super) fn queue_if_room(&mut self, turn: &QueuedTurn) -> RequestOutcome {
         if let Some(reason) = self.why_queue_is_full() {
             if let Some(target) = self.target {
                 let (notice, recent) =
@@ -63,7 +68,7 @@ impl<'a> PendingRequest<'a> {
             return RequestOutcome::Refused(reason);
         }
         self.record_activity();
-        self.queue(task, changed)
+        self.queue(turn)
     }
 
     fn why_queue_is_full(&self) -> Option<Text> {
@@ -91,25 +96,31 @@ impl<'a> PendingRequest<'a> {
         RequestOutcome::Refused(text::outbox_full())
     }
 
-    pub(super) fn queue(&mut self, task: Task, changed: Changed) -> RequestOutcome {
+    /// A turn with the requester's stored settings.
+    pub(super) fn new_turn(&self, task: Task) -> QueuedTurn {
         let Request { id, requester, rights, chat, .. } = self.request;
-        // Turns from chats are spread over the replicas. A client's turn stays on this replica, since
-        // that is where the client gets its events.
-        if chat.is_some() {
-            let store = self.services.sessions.store();
-            self.update.session.holder.get_or_insert_with(|| store.next_holder());
-        }
-        self.update.enqueue(&QueuedTurn {
+        QueuedTurn {
             run: id.clone(),
-            received_at: now_ms(),
+            received_at: self.now,
             requester: requester.clone(),
             owner: rights.owner,
             all_tools: rights.all_tools,
             chat: chat.clone(),
-            overrides: changed.overrides,
-            inline: changed.settings,
+            overrides: self.update.session.overrides_for(&requester.person),
+            inline: Vec::new(),
             task,
-        });
+            not_before: None,
+        }
+    }
+
+    pub(super) fn queue(&mut self, turn: &QueuedTurn) -> RequestOutcome {
+        // Turns from chats are spread over the replicas. A client's turn stays on this replica, since
+        // that is where the client gets its events.
+        if turn.chat.is_some() {
+            let store = self.services.sessions.store();
+            self.update.session.holder.get_or_insert_with(|| store.next_holder());
+        }
+        self.update.enqueue(turn);
         RequestOutcome::Queued
     }
 

@@ -9,7 +9,7 @@ use crate::{
     engine::{RequestOutcome, scheduled_message},
     level::Thinking,
     present,
-    session::{ScheduledMessage, ScheduledTurn, Task},
+    session::{QueuedTurn, ScheduledMessage, ScheduledTurn, Task},
     settings::{Directive, Overrides, Setting},
     text,
 };
@@ -36,7 +36,12 @@ pub(super) fn queue_turn(
         inline.into_iter().filter(|directive| level(directive).is_none()).collect();
     match pending.scope.apply(&Overrides { thinking, ..overrides.clone() }, &others) {
         Ok(changed) => {
-            pending.queue(Task::Scheduled(ScheduledTurn { text, ..turn.clone() }), changed)
+            let queued = pending.new_turn(Task::Scheduled(ScheduledTurn { text, ..turn.clone() }));
+            pending.queue(&QueuedTurn {
+                overrides: changed.overrides,
+                inline: changed.settings,
+                ..queued
+            })
         }
         Err(refusal) => RequestOutcome::Refused(present::directives::refusal(&refusal)),
     }

@@ -31,17 +31,17 @@ impl Spending {
         let mut spending = Self::default();
         let opens_menu =
             |one: &Directive| one.setting == Setting::Thinking && one.new_value().is_none();
-        match (parsed, &request.body) {
-            (Some(ParsedMessage::Command(command @ (Command::Status | Command::Cost), _)), _) => {
+        match (parsed.and_then(ParsedMessage::command), parsed, &request.body) {
+            (Some(command @ (Command::Status | Command::Cost)), ..) => {
                 let payer = Payer::new(scope.agent, &request.requester, request.rights.owner);
                 let limits = budget::limits(scope.agent, &payer);
                 spending.balances = counters.balances(scope.config, &payer, &limits).await?;
-                if *command == Command::Cost {
+                if command == Command::Cost {
                     spending.summary = summary(ledger, request).await?;
                 }
             }
-            (Some(ParsedMessage::Directives(directives)), _)
-            | (_, RequestBody::Patch { directives, .. })
+            (_, Some(ParsedMessage::Directives(directives)), _)
+            | (.., RequestBody::Patch { directives, .. })
                 if directives.iter().any(opens_menu) =>
             {
                 spending.typical = ledger.typical_answers(&scope.agent.id).await?;

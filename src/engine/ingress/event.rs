@@ -7,12 +7,14 @@ use thinkd_channel::{ChatKind, Inbound, InboundEvent, Message, MessageId, Origin
 use super::sender::ResolvedSender;
 use crate::{
     access::AccessDecision,
+    clock::now_ms,
     directive::ParsedMessage,
     engine::{
         BotHandle, ConfigSnapshot, Engine, Request, RequestBody, RequestOutcome, parse_message,
     },
     people::Grant,
     present::{self, ButtonAction},
+    session::IncomingPart,
     settings::{Directive, WritePermission},
     store::StoreError,
     text::{self, Text},
@@ -43,7 +45,16 @@ pub(super) async fn handle(
             }
             RequestBody::Message { message, inline: Vec::new() }
         }
-        InboundEvent::Edit(_) => return Ok(Receipt::Ignored),
+        InboundEvent::Edit(message) => {
+            let AccessDecision::Admitted { needs_mention } = sender.access else {
+                return Ok(Receipt::Ignored);
+            };
+            if needs_mention && !is_for_the_bot(&snapshot, &sender, &message) {
+                return Ok(Receipt::Ignored);
+            }
+            sender.chat.message = message.id.clone();
+            RequestBody::Edit(message)
+        }
         _ if !has_access => return Ok(refused(text::no_access())),
         InboundEvent::ButtonPress { data, menu } => match ButtonAction::parse(&data) {
             Some(ButtonAction::Set(setting, value)) => {
@@ -73,7 +84,9 @@ pub(super) async fn handle(
 
 /// Whether a chat's administrator could do more with `request` than a member.
 fn depends_on_rights(snapshot: &ConfigSnapshot, request: &Request) -> bool {
-    let RequestBody::Message { message, .. } = &request.body else { return true };
+    let RequestBody::Message { message, .. } = &request.body else {
+        return !matches!(request.body, RequestBody::Edit(_));
+    };
     let scope = snapshot.scope(&request.session, request.chat.as_ref(), false);
     !matches!(parse_message(scope, message), ParsedMessage::Text { .. } | ParsedMessage::Foreign)
 }
@@ -121,26 +134,42 @@ async fn check_access(
     message: &Message,
 ) -> Result<Option<Receipt>, StoreError> {
     let chat = &sender.chat;
-    let is_for_the_bot = || {
-        let scope = snapshot.scope(&sender.route.session, Some(chat), sender.status.owner);
-        chat.is_direct() || message.addressed || parse_message(scope, message).addresses_bot()
-    };
     Ok(match sender.access {
         AccessDecision::Admitted { needs_mention } => {
-            (needs_mention && !is_for_the_bot()).then_some(Receipt::Ignored)
+            let is_taken = !needs_mention
+                || is_for_the_bot(snapshot, sender, message)
+                || continues_question(engine, sender, message).await?;
+            (!is_taken).then_some(Receipt::Ignored)
         }
         AccessDecision::Unpaired => {
             let name = &sender.origin.sender.name;
             let got_code = engine.pairing.request(sender.person(), name, chat).await?;
             Some(if got_code { Receipt::Accepted } else { refused(text::no_access()) })
         }
-        AccessDecision::Denied(key) if is_for_the_bot() => {
+        AccessDecision::Denied(key) if is_for_the_bot(snapshot, sender, message) => {
             let (bot, rooms) = (&chat.address.account, chat.rooms.join(" > "));
             tracing::info!(%bot, person = %sender.person(), rooms, "a message was turned away by {key}");
             Some(refused(text::no_access()))
         }
         AccessDecision::Denied(_) => Some(Receipt::Ignored),
     })
+}
+
+fn is_for_the_bot(snapshot: &ConfigSnapshot, sender: &ResolvedSender, message: &Message) -> bool {
+    let scope = snapshot.scope(&sender.route.session, Some(&sender.chat), sender.status.owner);
+    sender.chat.is_direct() || message.addressed || parse_message(scope, message).addresses_bot()
+}
+
+/// Only the first part of a question needs to mention the bot.
+async fn continues_question(
+    engine: &Engine,
+    sender: &ResolvedSender,
+    message: &Message,
+) -> Result<bool, StoreError> {
+    let session = engine.sessions.view(&sender.route.session).await?.session;
+    let (address, sender) = (&sender.chat.address, &sender.person().to_string());
+    let part = IncomingPart { sender, address, message, received_at: now_ms() };
+    Ok(session.latest_parts.continued_by(part).is_some())
 }
 
 /// Handles a button that approves a pairing or decides on a command. The result replaces `menu`.

@@ -144,6 +144,9 @@ impl<'a> Preview<'a> {
                 next_read
             });
         }
+        if !chat.is_direct() && bot.rate_limiter.is_used_up(&chat.address.chat, self.interval) {
+            return NextCheck::At(now + self.interval);
+        }
         if let Err(later) = bot.rate_limiter.reserve_preview(&chat.address.chat, self.interval) {
             return NextCheck::At(later);
         }
@@ -184,7 +187,8 @@ impl<'a> Preview<'a> {
             },
             None => Some(channel.send(to, &message).await?),
         };
-        let _ = self.claim.commit(|update| update.session.running.preview.clone_from(&id)).await;
+        let claim = self.claim.for_any_revision();
+        let _ = claim.commit(|update| update.session.running.preview.clone_from(&id)).await;
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 use std::{
     collections::HashMap,
+    ops::Range,
     sync::{Arc, Weak},
 };
 
@@ -12,7 +13,7 @@ use tokio::sync::watch;
 use super::SessionUpdate;
 use crate::{
     engine::stream::ReplyStream,
-    session::{Destination, Session, SessionKey},
+    session::{Destination, QueuedTurn, Session, SessionKey},
     store::{
         Commit, CommitOutcome, List, Store, StoreError,
         table::{TableEvent, Tables, decode},
@@ -118,6 +119,17 @@ impl SessionHandle {
     pub(in crate::engine) async fn update<T>(
         &self,
         request_id: Option<&str>,
+        transition: impl FnMut(&mut SessionUpdate) -> T,
+    ) -> Result<Option<T>, StoreError> {
+        self.update_with_turns(request_id, |_| 0..0, transition).await
+    }
+
+    /// [`Self::update`] for a transition that may revise the `wanted` turns of the queue. They are
+    /// loaded under the same lock, so no other change to them can come in between.
+    pub(in crate::engine) async fn update_with_turns<T>(
+        &self,
+        request_id: Option<&str>,
+        wanted: impl Fn(&Session) -> Range<u64>,
         mut transition: impl FnMut(&mut SessionUpdate) -> T,
     ) -> Result<Option<T>, StoreError> {
         let store = self.registry.store();
@@ -130,6 +142,7 @@ impl SessionHandle {
             };
             let before = self.current();
             let mut update = SessionUpdate::new(Session::clone(&before));
+            update.turns = self.turns(wanted(&before)).await?;
             let result = transition(&mut update);
             if update.changes_nothing(&before) {
                 *cached_version = Some(version);
@@ -153,6 +166,15 @@ impl SessionHandle {
                 CommitOutcome::Conflict => {}
             }
         }
+    }
+
+    async fn turns(&self, range: Range<u64>) -> Result<Vec<(u64, QueuedTurn)>, StoreError> {
+        if range.is_empty() {
+            return Ok(Vec::new());
+        }
+        let key = self.key.as_str();
+        let items = self.registry.store().items(key, List::Queue, range.clone()).await?;
+        range.zip(items).map(|(index, item)| Ok((index, decode(&item, key)?))).collect()
     }
 
     /// Loads the record again, since another replica may have changed it.

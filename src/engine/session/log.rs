@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::SessionUpdate;
 use crate::{
     conversation::Entry,
-    session::{LastTurn, LogBounds, QuestionPosition, UnansweredQuestion},
+    session::{LastTurn, LateEdits, LogBounds, QuestionPosition, UnansweredQuestion},
     store::List,
 };
 
@@ -37,6 +37,7 @@ impl LogUpdate<'_> {
         self.0.remove_items(List::Unanswered, 0..MAX_UNANSWERED as u64);
         let session = &mut self.0.session;
         session.log = LogBounds::default();
+        session.late_edits = LateEdits::default();
         let LastTurn { announced_level, unpaired_tag_model, .. } =
             std::mem::take(&mut session.last_turn);
         session.last_turn = LastTurn { announced_level, unpaired_tag_model, ..LastTurn::default() };

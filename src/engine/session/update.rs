@@ -23,13 +23,15 @@ pub(in crate::engine) struct SessionUpdate {
     pub(in crate::engine) session: Session,
     /// Changes to tables.
     pub(in crate::engine) values: Vec<ValueChange>,
+    /// The queued turns that were loaded for the transition, with their indexes.
+    pub(super) turns: Vec<(u64, QueuedTurn)>,
     remove: Vec<(List, Range<u64>)>,
     put: Vec<(List, u64, Vec<u8>)>,
 }
 
 impl SessionUpdate {
     pub(super) fn new(session: Session) -> Self {
-        Self { session, values: Vec::new(), remove: Vec::new(), put: Vec::new() }
+        Self { session, turns: Vec::new(), values: Vec::new(), remove: Vec::new(), put: Vec::new() }
     }
 
     pub(super) fn changes_nothing(&self, before: &Session) -> bool {
@@ -116,6 +118,23 @@ impl SessionUpdate {
         self.session.queue.end += 1;
         let author = turn.author().map(|person| QueueAuthor { index, person: person.into() });
         self.session.queue_authors.extend(author);
+    }
+
+    /// Takes the first of the loaded turns that matches, with its index.
+    pub(in crate::engine) fn take_turn(
+        &mut self,
+        matches: impl Fn(&QueuedTurn) -> bool,
+    ) -> Option<(u64, QueuedTurn)> {
+        self.turns.extract_if(.., |(_, turn)| matches(turn)).next()
+    }
+
+    /// Replaces the turn at `index`, for which [`Session::can_revise`] must hold. If it is running,
+    /// its worker's claim ends, and the worker starts it again.
+    pub(in crate::engine) fn revise(&mut self, index: u64, turn: &QueuedTurn) {
+        self.put_item(List::Queue, index, turn);
+        if index == self.session.queue.start {
+            self.session.running.revision += 1;
+        }
     }
 
     /// Drops the turns that wait behind the running one.

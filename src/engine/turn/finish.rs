@@ -102,6 +102,12 @@ async fn commit(
 ) -> Result<(), Abandoned> {
     let (bus, key) = (&turn.services.events, &turn.session.key);
     let committed = meter::commit(turn, |update| {
+        // `/retry` can no longer reach the author's earlier questions.
+        if let Some(sources) = turn.queued.sources() {
+            update.session.late_edits.retain(|edit| {
+                edit.author.as_deref() != turn.queued.author() || sources.contains(&edit.message)
+            });
+        }
         let events = store_result(update);
         (events, update.finish_turn())
     });

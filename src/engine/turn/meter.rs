@@ -12,7 +12,7 @@ use crate::{
     config::{Agent, Config},
     engine::{
         OwnerNotices,
-        session::{SessionHandle, SessionUpdate, StoreRetry},
+        session::{SessionHandle, SessionUpdate, StoreRetry, TurnClaim},
     },
     present::costs,
     session::{QueuedTurn, Task},
@@ -97,10 +97,25 @@ pub(super) async fn start_call(
 /// stored calls, so a commit that is retried stores none of them twice.
 pub(super) async fn commit<T>(
     turn: &TurnContext<'_>,
+    transition: impl FnMut(&mut SessionUpdate) -> T,
+) -> Result<T, Abandoned> {
+    let result = commit_under(&turn.output.claim, turn, transition).await;
+    turn.services.outbox.start_workers(&turn.output.claim.session);
+    result
+}
+
+/// Stores the calls of an attempt that a revision has ended, since their provider bills them.
+pub(super) async fn store_replaced_calls(turn: &TurnContext<'_>) {
+    let _ = commit_under(&turn.output.claim.for_any_revision(), turn, |_| ()).await;
+}
+
+async fn commit_under<T>(
+    claim: &TurnClaim,
+    turn: &TurnContext<'_>,
     mut transition: impl FnMut(&mut SessionUpdate) -> T,
 ) -> Result<T, Abandoned> {
     let (meter, calls) = (&turn.meter, turn.meter.account.begin_commit());
-    let committed = turn.output.commit(|update| {
+    let committed = claim.commit(|update| {
         let stored = &mut update.session.running.stored_calls;
         update.values.extend(calls.changes(stored.saturating_sub(meter.stored_before)));
         *stored = (*stored).max(meter.stored_before + calls.count);

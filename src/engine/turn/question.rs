@@ -22,7 +22,8 @@ pub(super) fn from_text(queued: &QueuedTurn, text: &str) -> Question {
         heading.insert_str(heading.len() - 1, &format!(", from {name:?} ({person})"));
     }
     let author = queued.author().map(String::from);
-    Question { context: vec![heading], text: text.into(), author, ..Question::default() }
+    let sources = queued.sources().cloned().unwrap_or_default();
+    Question { context: vec![heading], text: text.into(), author, sources, ..Question::default() }
 }
 
 /// Downloads the message's files, and tells the chat about those that cannot be read. If nothing in

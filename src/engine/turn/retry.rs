@@ -13,7 +13,7 @@ use crate::{
 const SEARCHED_ENTRIES: u64 = 400;
 
 pub(super) struct Retry {
-    /// Without the context that plugins added when it was first asked.
+    /// With its latest edits, and without the context that plugins added when it was first asked.
     pub(super) question: Question,
     /// `None` if the question never got into the history.
     pub(super) replaces: Option<ReplacedTurn>,
@@ -32,6 +32,9 @@ pub(super) async fn find(
     let retry = |mut question: Question, replaces| {
         let own_context = question.own_context.or(position.and_then(|known| known.own_context));
         question.context.truncate(own_context.unwrap_or(usize::MAX));
+        for edit in session.late_edits.iter() {
+            question.sources.replace(&mut question.text, &edit.message, &edit.text);
+        }
         Retry { question, replaces }
     };
     let unanswered = match (log.unanswered_index(author), position) {

@@ -57,7 +57,7 @@ pub(super) enum HistorySource<'a> {
 
 /// Why a turn has no outcome yet. It stays in the queue.
 pub(super) enum Interruption {
-    /// Another replica or the next start will run it.
+    /// It has been revised, or another replica or the next start will run it.
     Abandoned,
     Store(StoreError),
 }

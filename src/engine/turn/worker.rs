@@ -1,6 +1,6 @@
 //! The task that works through one session's queue.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
@@ -10,13 +10,14 @@ use super::{
     TurnSlots,
     context::TurnContext,
     finish,
-    meter::TurnMeter,
+    meter::{self, TurnMeter},
     output::TurnOutput,
     runner::{HistorySource, Interruption, Prompt, TurnInput, TurnRunner},
 };
 use crate::{
     access::Caller,
     approvals::Approvals,
+    clock::now_ms,
     engine::{
         ConfigSnapshot, EventBus, EventKind, OwnerNotices, SessionReader, SharedConfig,
         outbox::{Outbox, Preview, ReplyTarget},
@@ -27,7 +28,7 @@ use crate::{
     },
     people::Owners,
     provider::ModelFacts,
-    session::{Chat, QueuedTurn, Recipient, SessionKey, Task, TurnReport},
+    session::{Chat, PART_WAIT_MS, QueuedTurn, Recipient, SessionKey, Task, TurnReport},
     settings::{Reasoning, SettingsScope},
     store::{List, StoreError, table::Table},
     usage::Accounting,
@@ -76,6 +77,7 @@ async fn run_first(
     session: &Arc<SessionHandle>,
     index: u64,
 ) -> Result<(), StoreError> {
+    let claim = TurnClaim::new(session.clone(), index, services.shutdown.clone());
     let missing =
         || StoreError::Corrupt(format!("the queue of {} has no item {index}", session.key));
     let queued: QueuedTurn = session.item(List::Queue, index).await?.ok_or_else(missing)?;
@@ -83,11 +85,14 @@ async fn run_first(
     let Some(snapshot) = snapshot_with_bot(services, session, queued.chat.as_ref()).await else {
         return Ok(());
     };
+    if !wait_for_parts(&claim, &queued).await {
+        return Ok(());
+    }
     let _permit = services.slots.acquire().await;
     let stream = ReplyStream::new(session.key.clone(), queued.run.clone(), services.events.clone());
     *session.reply.lock() = Arc::downgrade(&stream);
     let output = TurnOutput {
-        claim: TurnClaim { session: session.clone(), index, shutdown: services.shutdown.clone() },
+        claim,
         run: &queued.run,
         target: ReplyTarget::find(&snapshot, queued.chat.as_ref()),
         stream,
@@ -109,9 +114,19 @@ async fn run_first(
     };
     let span = tracing::error_span!("turn", session = %session.key, run = ?queued.run);
     match run_turn(&turn).instrument(span).await {
-        Ok(()) | Err(Interruption::Abandoned) => Ok(()),
-        Err(Interruption::Store(error)) => Err(error),
+        Ok(()) => {}
+        Err(Interruption::Abandoned) => meter::store_replaced_calls(&turn).await,
+        Err(Interruption::Store(error)) => return Err(error),
     }
+    Ok(())
+}
+
+/// Waits until `queued` may start or is stopped. Returns `false` if the claim ends meanwhile, as it
+/// does when a further part arrives.
+async fn wait_for_parts(claim: &TurnClaim, queued: &QueuedTurn) -> bool {
+    let Some(not_before) = queued.not_before else { return true };
+    let wait = Duration::from_millis(not_before.saturating_sub(now_ms()).min(PART_WAIT_MS));
+    !matches!(tokio::time::timeout(wait, claim.stopped()).await, Ok(Err(_)))
 }
 
 /// The current config, as soon as it has the bot of `chat`. A turn whose bot was removed must not
@@ -165,7 +180,7 @@ fn scope<'a>(
 async fn run_turn(turn: &TurnContext<'_>) -> Result<(), Interruption> {
     let (output, queued) = (&turn.output, turn.queued);
     let (prompt, history) = match &queued.task {
-        Task::Ask { text, quoted, attachments } => {
+        Task::Ask { text, quoted, attachments, .. } => {
             (Prompt::Message { text, quoted: quoted.as_deref(), attachments }, HistorySource::Own)
         }
         Task::Retry => (Prompt::LastQuestion, HistorySource::Own),

@@ -16,6 +16,8 @@ on_each_platform! {
     fast_mode_admits_that_it_has_no_effect,
     new_clears_the_history_and_keeps_the_overrides,
     every_command_answers,
+    directives_before_a_command_are_stored_first,
+    a_near_miss_gets_a_suggestion_without_a_model_call,
 }
 
 fn each_directive_is_confirmed_in_its_exact_words_without_a_model_call(on: On) {
@@ -185,5 +187,24 @@ fn every_command_answers(on: On) {
     ] {
         assert_has(bot.direct(7).ask(command), part);
     }
+    assert_eq!(bot.model().count(), 0);
+}
+
+fn directives_before_a_command_are_stored_first(on: On) {
+    let bot = on.start();
+    let chat = bot.direct(7);
+    assert_eq!(chat.ask("/t high /status"), "Thinking level set to high.");
+    assert_has(chat.next().text, "Thinking level: high");
+    assert_has(chat.ask("/t big /new"), "big");
+    assert_eq!(chat.ask("请证明。/t low"), "ok");
+    assert_eq!(bot.model().efforts(), ["low"]);
+}
+
+fn a_near_miss_gets_a_suggestion_without_a_model_call(on: On) {
+    let bot = on.start();
+    // In a group, it may be another bot's command.
+    bot.group(100, 7).say("/models");
+    assert_has(bot.group(100, 7).ask_bot("/thnik high"), "Did you mean /think high?");
+    assert_has(bot.direct(7).ask("/models"), "Did you mean /model?");
     assert_eq!(bot.model().count(), 0);
 }

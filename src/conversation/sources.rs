@@ -1,0 +1,79 @@
+//! Which chat message each piece of a question came from, so that an edit can replace its piece.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+/// The messages of one question, in order. The question's text is kept beside this.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sources(Vec<Source>);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Source {
+    /// Names the message among those of all bots and chats.
+    message: String,
+    /// What separates it from the text before it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    separator: String,
+    bytes: Range<usize>,
+}
+
+impl Sources {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn contains(&self, message: &str) -> bool {
+        self.0.iter().any(|source| source.message == message)
+    }
+
+    /// Appends the `piece` that `message` holds to `text`.
+    pub fn append(&mut self, text: &mut String, message: &str, separator: &str, piece: &str) {
+        if !text.is_empty() && !piece.is_empty() {
+            text.push_str(separator);
+        }
+        let bytes = text.len()..text.len() + piece.len();
+        text.push_str(piece);
+        self.0.push(Source { message: message.into(), separator: separator.into(), bytes });
+    }
+
+    /// Replaces the piece of `text` that came from `message`, if there is one.
+    pub fn replace(&mut self, text: &mut String, message: &str, piece: &str) {
+        if !self.contains(message) {
+            return;
+        }
+        let old = std::mem::take(text);
+        for source in std::mem::take(&mut self.0) {
+            let kept = old.get(source.bytes).unwrap_or_default();
+            let piece = if source.message == message { piece } else { kept };
+            self.append(text, &source.message, &source.separator, piece);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edit_replaces_only_the_piece_of_its_message() {
+        let (mut sources, mut text) = (Sources::default(), String::new());
+        for (message, separator, piece) in [("a", "", ""), ("b", "\n", "twö"), ("c", "", "three")]
+        {
+            sources.append(&mut text, message, separator, piece);
+        }
+        for (message, piece, expected) in [
+            ("x", "no", "twöthree"),
+            ("a", "one", "one\ntwöthree"),
+            ("b", "2", "one\n2three"),
+            ("c", "3", "one\n23"),
+        ] {
+            sources.replace(&mut text, message, piece);
+            assert_eq!(text, expected);
+        }
+    }
+}
