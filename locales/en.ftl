@@ -57,13 +57,17 @@ config_rejected = The config was not reloaded, and the old one stays in force. {
 command_description = { $command ->
     [think] Set how hard the model thinks
     [t] Short for /think
-    [reasoning] Show the model's reasoning: on, off or stream
+    [reasoning] Show the model's reasoning: on, off, stream, or last for the latest answer's
+    [within] Limit the time that the model may think, as in /within 30s
+    [now] Stop thinking, and answer with what you have
+    [harder] Answer the last question again at the next higher level
+    [apply] Give the running reply the level that you have just set
     [model] Choose the model
     [fast] Use the provider's fast tier: auto, on or off
     [verbose] Show tool calls: on, full or off
     [trace] Show what plugins did: on or off
     [usage] Add model, level and tokens to each reply: on or off
-    [retry] Answer the last question again, at another level if you name one
+    [retry] Answer the last question again, with another model or level if you name one
     [stop] Stop the current reply; /stop all also drops waiting messages
     [new] Clear the history and keep the settings
     [compact] Summarise the history to free context
@@ -78,7 +82,9 @@ help_entry = /{ $command } – { $description }
 help =
     { $entries }
 
-    Send a directive alone, as in "/t high", to change the setting for this chat. Inside a message, it applies to that message only. Without a value it shows the options, and "default" clears it.
+    Send a directive alone, as in "/t high", to change the setting for this chat. Inside a message, it applies to that message only. Without a value it shows the options, and "default" clears it. "/t high for 1h" and "/t high for 3 messages" expire by themselves.
+
+    While I am thinking, a further message joins your question, and "stop" stops me.
 greeting = Hello! Ask me anything. /t high makes me think harder and /t off answers quickest; /reasoning stream lets you watch. /help lists the rest.
 history_cleared = History cleared. Your settings are kept.
 history_cleared_soon = History cleared for your next message; replies already under way will finish first. Your settings are kept.
@@ -160,9 +166,34 @@ public_budget_warning = { $budget } has reached { $percent }%: the public has sp
 ## Settings
 
 # $setting is the directive's own word. A setting that is not listed gets the [other] wording.
+button_answer_now = Answer now
+button_apply_level = Apply to this reply
+button_think_harder = Think harder
+still_thinking = Still thinking…
+answering_now = Answering now.
+already_hurrying = I am already finishing the answer.
+answered_early = (Answered before the thinking was finished.)
+cannot_think_less = This model cannot think less than it is doing, so the reply goes on as it is.
+cannot_think_harder = That answer was already at { $level }, and there is no higher level for you on this model.
+harder_is_stale = That button has expired: only your latest answer can be thought about again.
+no_reply_running = No reply is being written.
+not_yours_to_steer = That reply is to somebody else's question, so you cannot steer it.
+level_applied = This reply goes on at { $level }, unless its answer has already begun.
+too_many_restarts = This reply has already started again { $limit } times, so it goes on as it is.
+no_last_reasoning = There is no reasoning to show. The model did not think, or its provider does not reveal it.
+time_limit_has_no_effect = The time limit has no effect on { $model } at { $level }, because it cannot think less.
+level_expires_after = { $count ->
+    [1] The earlier level returns after 1 more message.
+   *[other] The earlier level returns after { $count } more messages.
+    }
+level_expires_in = The earlier level returns in { $time }.
+hours_and_minutes = { $hours } h { $minutes } min
+lifetime_is_empty = A level must last for at least one message or one second.
+
 setting_title = { $setting ->
     [model] Model
     [think] Thinking level
+    [within] Time limit on thinking
     [fast] Fast mode
     [reasoning] Reasoning
     [verbose] Verbose logging

@@ -10,6 +10,7 @@ import { Overrides } from "./overrides.js";
 import { keepFresh } from "./refresh.js";
 import { chatAddress } from "./route.js";
 import { SETTINGS } from "./settings.js";
+import { SteeringButtons } from "./steering.js";
 import { Transcript } from "./transcript.js";
 
 /** @import { Context } from "./refresh.js" */
@@ -53,13 +54,8 @@ export function chatView(context, name, opened) {
     remark,
   );
   const welcome = welcomeScreen((text) => composer.begin(text));
-  const again = h(
-    "button",
-    { className: "ghost again", hidden: true, onclick: () => composer.command("/retry") },
-    icon("again"),
-    "Answer again",
-  );
-  const transcript = new Transcript(signal, again, welcome);
+  const steering = new SteeringButtons((command) => composer.command(command));
+  const transcript = new Transcript(signal, steering.element, welcome);
   const agent = h("span", { className: "badge", hidden: true });
 
   const describe = keepFresh(context, ["config.changed"], async () => {
@@ -69,16 +65,18 @@ export function chatView(context, name, opened) {
     overrides.show(session, choices);
     composer.completion.choices = choices;
     composer.writable = gateway.may("operator.write");
+    steering.element.hidden = !gateway.may("operator.write");
+    steering.level = session.settings.think.value;
     remark.textContent = remarkOn(session);
     if (conversation) return;
 
     opened(key);
     Object.assign(agent, { textContent: `agent ${keyParts(key).agent}`, hidden: false });
     welcome.after(approvals(context, key));
-    conversation = new Conversation(context, key, transcript, ({ running, empty, retriable }) => {
-      composer.running = running;
-      welcome.hidden = !empty;
-      again.hidden = running || !retriable || !gateway.may("operator.write");
+    conversation = new Conversation(context, key, transcript, (state) => {
+      composer.running = state.running;
+      welcome.hidden = !state.empty;
+      steering.state = state;
     });
   });
   gateway.on("sessions.changed", ({ sessionKey }) => sessionKey === key && describe(), signal);

@@ -21,16 +21,23 @@ const GRACE_MS = 1000;
 const endOf = ({ messages, first }) => (messages.at(-1)?.index ?? first - 1) + 1;
 
 /**
- * During a retry, the history contains neither the question nor its old answer.
- * @param {HistoryPage} history
+ * @typedef {object} ConversationState
+ * @property {boolean} running
+ * @property {Turn} [thinking] The running turn, as long as its answer has not begun.
+ * @property {boolean} empty
+ * @property {boolean} retriable
  */
-const retrying = ({ queue }) => queue[0]?.text === "/retry";
+
+/** @param {{text: string}} turn */
+const isRetry = ({ text }) => text === "/retry" || text === "/harder";
 
 export class Conversation {
   /** @type {Map<string, Turn>} Keyed by run id, in order. */
   #turns = new Map();
   /** @type {Set<Turn>} The turns whose messages `#end` does not count yet. */
   #uncounted = new Set();
+  /** @type {Set<string>} The runs whose events alone do not give a true transcript. */
+  #reloadAfter = new Set();
   #first = 0;
   #end = 0;
   #stale = true;
@@ -44,7 +51,7 @@ export class Conversation {
    * @param {Context} context
    * @param {string} key A full key.
    * @param {Transcript} transcript
-   * @param {(state: {running: boolean, empty: boolean, retriable: boolean}) => void} changed
+   * @param {(state: ConversationState) => void} changed
    */
   constructor(context, key, transcript, changed) {
     const { gateway, signal } = context;
@@ -65,7 +72,7 @@ export class Conversation {
    * @param {string} idempotencyKey
    */
   async send(message, idempotencyKey) {
-    const params = { sessionKey: this.#key, message, idempotencyKey };
+    const params = { sessionKey: this.#key, message, idempotencyKey, steer: true };
     const { runId, status } = await this.#context.gateway.call("chat.send", params);
     if (status === "repeat") return;
     const turn = this.#turn(runId, message);
@@ -95,7 +102,8 @@ export class Conversation {
     this.#transcript.past.replaceChildren(...history.messages.flatMap(bubbles));
     this.#transcript.earlier.hidden = !history.hasMore;
     this.#first = history.first;
-    this.#stale = retrying(history);
+    this.#stale = false;
+    this.#reloadAfter = new Set(history.queue.filter(isRetry).map(({ runId }) => runId));
     this.#adopt(history);
   }
 
@@ -112,7 +120,7 @@ export class Conversation {
     const queued = new Set(history.queue.map(({ runId }) => this.#turns.get(runId)));
     const finished = [...this.#uncounted].filter((turn) => !queued.has(turn));
     const end = endOf(history);
-    const explained = end < this.#end ? retrying(history) : finished.length > 0;
+    const explained = end > this.#end && finished.length > 0;
     if (end !== this.#end && !explained) return this.#load();
     for (const turn of finished) this.#uncounted.delete(turn);
     this.#adopt(history);
@@ -139,16 +147,35 @@ export class Conversation {
       this.#turn(event.runId, event.data.message);
       this.#draw();
     }
-    if (this.#turns.get(event.runId)?.update(event) === false) this.#sync();
+    const turn = this.#turns.get(event.runId);
+    const wasThinking = turn?.thinking;
+    if (turn?.update(event) === false) this.#sync();
+    if (turn?.thinking !== wasThinking) this.#draw();
   }
 
   /** @param {ChatStateEvent} event */
   #onChatEvent(event) {
     if (event.state === "delta") return;
+    if (event.state === "joined") return this.#join(event.runId, event.intoRunId);
     const ephemeral = event.state === "final" && event.notice;
     const turn = ephemeral ? this.#turn(event.runId, "") : this.#turns.get(event.runId);
     turn?.end(event);
     if (turn?.ephemeral) this.#uncounted.delete(turn);
+    this.#draw();
+    if (this.#reloadAfter.delete(event.runId)) this.#reload();
+  }
+
+  /**
+   * Moves a message to the turn whose answer covers it.
+   * @param {string} runId
+   * @param {string} intoRunId
+   */
+  #join(runId, intoRunId) {
+    const turn = this.#turns.get(runId);
+    if (!turn) return void this.#reloadAfter.add(intoRunId);
+    this.#turns.get(intoRunId)?.addQuestion(turn.text);
+    this.#turns.delete(runId);
+    this.#uncounted.delete(turn);
     this.#draw();
   }
 
@@ -175,7 +202,8 @@ export class Conversation {
     );
     this.#changed({
       running: turns.some((turn) => turn.state !== "ended"),
-      retriable: turns.length > 0 ? !turns[turns.length - 1].ephemeral : this.#end > 0,
+      thinking: turns.find((turn) => turn.thinking),
+      retriable: this.#end > 0 || turns.some((turn) => !turn.ephemeral),
       empty: turns.length === 0 && this.#end === 0,
     });
   }

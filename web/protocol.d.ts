@@ -16,7 +16,11 @@ export interface Methods {
   "models.learned"(params: GetLearnedFacts): LearnedFacts;
   "health"(params: GetHealth): DaemonHealth;
   "status"(params: GetStatus): DaemonStatus;
+  "compare.plan"(params: PlanComparison): ComparisonPlan;
+  "compare.run"(params: RunTrial): TrialResult;
   "usage.list"(params: ListUsage): UsageList;
+  "usage.report"(params: GetUsageReport): UsageReport;
+  "usage.calls"(params: ListCalls): CallList;
   "links"(params: GetLinks): Links;
   "pairing.list"(params: ListPairings): PairingList;
   "pairing.approve"(params: ApprovePairing): PairingRequestInfo;
@@ -91,6 +95,22 @@ export type BotLinks = {
   inviteLink?: string;
 };
 
+export type CallInfo = {
+  at: number;
+  agent: string;
+  person: string;
+  session: string;
+  model: string;
+  level: string;
+  purpose: string;
+  status: string;
+  used: UsageAmounts;
+};
+
+export type CallList = {
+  calls: Array<CallInfo>;
+};
+
 export type ChannelHealth = {
   channel: string;
   account: string;
@@ -137,6 +157,9 @@ export type ChatStateEvent = ({
 } | {
   state: "aborted";
 } | {
+  state: "joined";
+  intoRunId: string;
+} | {
   state: "error";
   errorMessage: string;
 });
@@ -154,6 +177,12 @@ export type CompactStore = {};
 
 export type CompactionState = {
   finished: boolean;
+};
+
+export type ComparisonPlan = {
+  model: string;
+  levels: Array<string>;
+  costUsd: number | null;
 };
 
 export type Connect = {
@@ -335,6 +364,11 @@ export type GetLinks = {};
 
 export type GetStatus = {};
 
+export type GetUsageReport = {
+  by?: UsageGrouping | null;
+  days?: number | null;
+};
+
 export type GrantedAuth = {
   role: string;
   scopes: Array<OperatorScope>;
@@ -422,6 +456,8 @@ export type Links = {
 
 export type ListApprovals = {};
 
+export type ListCalls = {};
+
 export type ListCommands = {};
 
 export type ListJobs = {
@@ -501,11 +537,19 @@ export type PatchSession = {
   key: string;
   model?: OverrideValue | null;
   thinkingLevel?: OverrideValue | null;
+  within?: OverrideValue | null;
   fastMode?: OverrideValue | null;
   reasoningLevel?: OverrideValue | null;
   verboseLevel?: OverrideValue | null;
   traceLevel?: OverrideValue | null;
   responseUsage?: OverrideValue | null;
+};
+
+export type PlanComparison = {
+  agentId?: string | null;
+  model?: string | null;
+  levels?: Array<string>;
+  questionBytes?: number;
 };
 
 export type QueuedMessage = {
@@ -574,6 +618,13 @@ export type RunProgress = {
 
 export type RunStatus = "running" | "quiet" | "waiting" | "sent" | "repeated" | "unsent" | "skipped" | "missed" | "failed";
 
+export type RunTrial = {
+  agentId?: string | null;
+  model?: string | null;
+  level: string;
+  question: string;
+};
+
 export type RunUpdateEvent = ({
   runId: string;
   sessionKey: string;
@@ -626,6 +677,7 @@ export type SendChat = {
   thinking?: string | null;
   model?: string | null;
   provider?: string | null;
+  steer?: boolean;
 };
 
 export type SendResult = {
@@ -635,7 +687,7 @@ export type SendResult = {
   text?: string;
 };
 
-export type SendStatus = "accepted" | "repeat" | "ok" | "aborted";
+export type SendStatus = "accepted" | "repeat" | "ok" | "aborted" | "joined";
 
 export type ServerInfo = {
   version: string;
@@ -659,6 +711,7 @@ export type SessionInfo = {
   fastTier: boolean;
   modelOverride?: OverrideValue;
   thinkingLevel?: OverrideValue;
+  within?: OverrideValue;
   fastMode?: OverrideValue;
   reasoningLevel?: OverrideValue;
   verboseLevel?: OverrideValue;
@@ -705,12 +758,50 @@ export type Subscribe = {
 
 export type ToolPhase = "start" | "end";
 
+export type TrialResult = {
+  level: string;
+  answer: string | null;
+  error: string | null;
+  used: UsageAmounts;
+};
+
+export type UsageAmounts = {
+  calls: number;
+  tokens: number;
+  input: number;
+  cacheRead: number;
+  cacheWrite: number;
+  thinking: number;
+  answer: number;
+  estimatedTokens: number;
+  unpricedTokens: number;
+  seconds: number;
+  costUsd: number | null;
+};
+
+export type UsageGrouping = "person" | "model" | "level" | "agent" | "purpose" | "day";
+
 export type UsageInfo = {
   day: string;
   level: string;
   tokens: number;
+  costUsd: number | null;
 };
 
 export type UsageList = {
   usage: Array<UsageInfo>;
+};
+
+export type UsageReport = {
+  by: UsageGrouping;
+  since: string;
+  pricesDate: string;
+  rows: Array<UsageRow>;
+  total: UsageAmounts;
+};
+
+export type UsageRow = {
+  key: string;
+  name: string;
+  used: UsageAmounts;
 };

@@ -3,6 +3,7 @@
 export const SETTINGS = /** @type {const} */ ({
   model: { title: "Model", field: "model", scope: "operator.write" },
   think: { title: "Thinking", field: "thinkingLevel", scope: "operator.write" },
+  within: { title: "Time limit", field: "within", scope: "operator.write" },
   fast: { title: "Fast", field: "fastMode", scope: "operator.write" },
   reasoning: { title: "Reasoning", field: "reasoningLevel", scope: "operator.admin" },
   verbose: { title: "Verbose", field: "verboseLevel", scope: "operator.admin" },

@@ -28,9 +28,21 @@ export class Turn {
 
   /** @param {string} text */
   constructor(text) {
+    this.text = text;
     this.#done = text ? [question(text)] : [];
     this.#reasoning.open = true;
     this.#reasoning.classList.add("live");
+    this.#draw();
+  }
+
+  /** Whether it is running and its answer has not begun. */
+  get thinking() {
+    return this.state === "running" && this.#streams.assistant.empty;
+  }
+
+  /** @param {string} text A further message that this turn answers. */
+  addQuestion(text) {
+    this.#done.push(question(text));
     this.#draw();
   }
 
@@ -90,7 +102,7 @@ export class Turn {
     return true;
   }
 
-  /** @param {Exclude<ChatStateEvent, {state: "delta"}>} event */
+  /** @param {Exclude<ChatStateEvent, {state: "delta" | "joined"}>} event */
   end(event) {
     if (this.state === "ended") return;
     this.state = "ended";

@@ -11,9 +11,16 @@ use crate::{
     usage::{CallStart, RunningCall},
 };
 
+/// Admits and records model calls.
+#[async_trait]
+pub trait CallMeter: Send + Sync {
+    /// Lets a model call start, unless a budget is used up.
+    async fn start_call(&self, start: CallStart) -> Result<RunningCall, TurnError>;
+}
+
 /// The engine, as one turn sees it.
 #[async_trait]
-pub trait TurnHost: Send + Sync {
+pub trait TurnHost: CallMeter {
     /// A model call begins. The host discards the deltas that [`TurnHost::on_delta`] received
     /// before.
     fn begin_call(&self);
@@ -23,9 +30,6 @@ pub trait TurnHost: Send + Sync {
 
     /// Receives a fragment of the streaming reply.
     fn on_delta(&self, delta: StreamDelta<'_>);
-
-    /// Lets a model call start, unless a budget is used up.
-    async fn start_call(&self, start: CallStart) -> Result<RunningCall, TurnError>;
 
     /// Stores the calls that have ended. [`TurnHost::save`] does that too.
     async fn save_calls(&self) -> Result<(), Abandoned>;

@@ -1,7 +1,7 @@
 //! The one way in which a model is called, so that every call is checked against the budgets and
 //! recorded in the ledger.
 
-use super::{TurnError, TurnHost, compaction::estimated_input, runtime::RuntimeProcess};
+use super::{CallMeter, TurnError, TurnHost, compaction::estimated_input, runtime::RuntimeProcess};
 use crate::{
     provider::{Completion, ModelRequest, ProviderError, Providers, StreamDelta},
     usage::{CallStart, Purpose},
@@ -11,26 +11,19 @@ use crate::{
 #[derive(Clone, Copy)]
 pub(super) struct MeteredProviders<'a> {
     pub(super) providers: &'a Providers,
-    pub(super) host: &'a dyn TurnHost,
+    pub(super) host: &'a dyn CallMeter,
     pub(super) purpose: Purpose,
-}
-
-/// Whether the host gets a reply while it is written.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Streaming {
-    Shown,
-    Hidden,
 }
 
 impl MeteredProviders<'_> {
     /// Makes one attempt. The outer error means that the call was not allowed, and ends the turn.
     /// If the provider reports no usage, the completion has an estimate. A call whose future is
-    /// dropped is recorded as stopped.
+    /// dropped is recorded as stopped. `viewer` gets the reply while it is written.
     pub(super) async fn attempt(
         self,
         runtime_process: &mut RuntimeProcess,
         request: &ModelRequest<'_>,
-        streaming: Streaming,
+        viewer: Option<&dyn TurnHost>,
     ) -> Result<Result<Completion, ProviderError>, TurnError> {
         let (model, input) = (request.model.clone(), estimated_input(request));
         let start = CallStart {
@@ -41,7 +34,6 @@ impl MeteredProviders<'_> {
             input,
         };
         let call = self.host.start_call(start).await?;
-        let viewer = (streaming == Streaming::Shown).then_some(self.host);
         let result = match &request.model.runtime {
             Some(runtime) => runtime_process.call(runtime, request, &call, viewer).await,
             None => {

@@ -24,11 +24,15 @@ mod tool;
 mod tool_loop;
 mod toolbox;
 mod tools;
+mod trial;
 mod turn;
 
 use std::sync::{Arc, atomic::AtomicUsize};
 
-pub use host::{Abandoned, ApprovalDecision, ApprovalRequest, ToolUse, TurnEvent, TurnHost};
+pub use grade::{GradeRequest, PreviousTurn};
+pub use host::{
+    Abandoned, ApprovalDecision, ApprovalRequest, CallMeter, ToolUse, TurnEvent, TurnHost,
+};
 pub(crate) use instructions::HEARTBEAT_FILE;
 pub use memory::distribute_notes;
 pub use plugin::{Plugin, Scope};
@@ -45,7 +49,7 @@ use crate::{
         ConfigError,
         tools::{McpConfig, ToolsConfig},
     },
-    conversation::{History, Question},
+    conversation::History,
     level::Level,
     provider::Providers,
     store::Store,
@@ -130,15 +134,20 @@ impl AgentRunner {
         .await
     }
 
-    /// Asks `grader` which of `levels` suits `question`, in one short call at its lowest level.
-    /// Returns no level if the call times out or the reply is unclear.
-    pub async fn grade(
+    /// Picks the level for `/t auto`. Returns `None` if there is no choice, or if the grader's call
+    /// times out or its reply is unclear.
+    pub async fn grade(&self, request: GradeRequest<'_>, meter: &dyn CallMeter) -> Option<Level> {
+        grade::grade(&self.providers, meter, request).await
+    }
+
+    /// Answers one question without tools or history.
+    pub async fn answer_alone(
         &self,
-        grader: &Arc<Model>,
-        question: &Question,
-        levels: &[Level],
-        host: &dyn TurnHost,
-    ) -> Option<Level> {
-        grade::grade(&self.providers, host, grader, question, levels).await
+        model: &Arc<Model>,
+        level: Level,
+        question: &str,
+        meter: &dyn CallMeter,
+    ) -> Result<String, TurnError> {
+        trial::answer(&self.providers, meter, model, level, question).await
     }
 }

@@ -2,11 +2,8 @@
 //! refuses, and finally tries the fallback models.
 
 use super::{
-    Rejections, Turn, TurnError, TurnHost, compaction,
-    metered::{MeteredProviders, Streaming},
-    refused_history::Search,
-    retries::Retries,
-    runtime::RuntimeProcess,
+    Rejections, Turn, TurnError, TurnHost, compaction, metered::MeteredProviders,
+    refused_history::Search, retries::Retries, runtime::RuntimeProcess,
 };
 use crate::{
     catalog::ReasoningTags,
@@ -87,7 +84,7 @@ async fn call_with_retries(
         let request = ModelRequest { entries: entries.collect(), ..bare.clone() };
         host.begin_call();
         host.expect_reasoning_tags(turn.reasoning_tags());
-        let error = match metered.attempt(runtime_process, &request, Streaming::Shown).await? {
+        let error = match metered.attempt(runtime_process, &request, Some(host)).await? {
             Ok(done) => {
                 turn.context_tokens = done.usage.total().saturating_sub(done.usage.thinking);
                 turn.rejections.confirm(&turn.model, host).await;
@@ -145,7 +142,7 @@ pub(super) async fn ask(
     let (mut rejections, runtime_process) = (Rejections::default(), &mut RuntimeProcess::default());
     loop {
         let asked = ModelRequest { entries: vec![&question], ..request.clone() };
-        match providers.attempt(runtime_process, &asked, Streaming::Hidden).await? {
+        match providers.attempt(runtime_process, &asked, None).await? {
             Ok(done) => {
                 let tags = tags::at_level(
                     request.model.reasoning_tags,
@@ -208,7 +205,13 @@ fn validate_reply(done: Completion, turn: &Turn) -> Result<ModelStep, TurnError>
     if reply.text.trim().is_empty() && reply.calls.is_empty() {
         let id = turn.model.id.to_string();
         if cut {
-            return Err(TurnError::Model(text::token_limit_before_answer(id)));
+            let (cause, can_hurry) =
+                (text::token_limit_before_answer(id), turn.model.can_hurry(turn.level));
+            return Err(if can_hurry {
+                TurnError::TokenLimit(cause)
+            } else {
+                TurnError::Model(cause)
+            });
         }
         if !matches!(turn.steps.last(), Some(Entry::Results(_))) {
             return Err(TurnError::Model(text::empty_reply(id)));

@@ -8,11 +8,8 @@
 use std::mem::discriminant;
 
 use super::{
-    Abandoned, Turn, TurnEvent, TurnHost,
-    compaction::summary_exchange,
-    metered::{MeteredProviders, Streaming},
-    retries::Retries,
-    runtime::RuntimeProcess,
+    Abandoned, Turn, TurnEvent, TurnHost, compaction::summary_exchange, metered::MeteredProviders,
+    retries::Retries, runtime::RuntimeProcess,
 };
 use crate::{
     conversation::{Entry, Question, WITHHELD_NOTE},
@@ -107,7 +104,7 @@ impl Search<'_> {
         let mut retries = Retries::new();
         loop {
             let process = &mut RuntimeProcess::default();
-            match self.providers.attempt(process, &request, Streaming::Hidden).await.ok()? {
+            match self.providers.attempt(process, &request, None).await.ok()? {
                 Ok(_) => return Some(false),
                 Err(error) if discriminant(&error) == discriminant(self.refusal) => {
                     return Some(true);

@@ -37,12 +37,14 @@ pub(super) async fn run(context: LoopContext<'_>, turn: &mut Turn) -> Result<Ans
             call(&agent.providers, &mut runtime_process, turn, &system, &toolbox.specs, host)
                 .await?;
         fell_back = fell_back.or(cause);
+        reply.level = Some(turn.level);
         if rounds >= agent.max_steps && !reply.calls.is_empty() {
             let notice = text::tool_step_limit(rounds as u64);
             reply.text = format!("{}\n\n{notice}", reply.text).trim_start().into();
             (reply.calls, reply.raw) = (Vec::new(), None);
         }
         if reply.calls.is_empty() {
+            reply.model = Some(turn.model.id.to_string());
             turn.steps.push(Entry::Reply(reply));
             let (model, level, context_tokens) =
                 (turn.model.clone(), turn.level, turn.context_tokens);

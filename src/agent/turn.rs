@@ -115,6 +115,9 @@ pub enum TurnError {
     /// No model answered. The text is one plain sentence that names the cause.
     #[error("{0}")]
     Model(Text),
+    /// The thinking used up the token limit before there was an answer, and a lower level exists.
+    #[error("{0}")]
+    TokenLimit(Text),
     /// A budget is used up. The text says which one, and when it resets.
     #[error("{0}")]
     OverBudget(Text),

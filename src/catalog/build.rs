@@ -153,6 +153,9 @@ impl ModelBuilder {
                 usual_tokens: known.and_then(|known| known.usual_output),
                 max_tokens_field: max_tokens_field(entry, vendor),
                 asks_for_cache: known.is_some_and(|known| known.cache),
+                effort_markers: vendor
+                    .filter(|vendor| vendor.api == api)
+                    .and_then(|vendor| vendor.effort_markers(&id.name)),
                 cache_key_field: vendor.and_then(|vendor| vendor.cache_key.as_deref()),
                 temperature: params.temperature,
                 fast: profile.fast.or(vendor_fast.cloned()).filter(|_| tier.is_none()),

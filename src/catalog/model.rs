@@ -99,6 +99,7 @@ pub struct RequestOptions {
     pub max_tokens_field: String,
     /// Whether prompt caching must be asked for.
     pub asks_for_cache: bool,
+    pub(super) effort_markers: Option<&'static super::vendors::EffortMarkers>,
     /// The field that ties a conversation's requests to one cache.
     pub cache_key_field: Option<&'static str>,
     pub(super) temperature: Option<f64>,

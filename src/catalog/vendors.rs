@@ -84,6 +84,18 @@ pub struct Vendor {
     /// The ids that no row describes, although they look like the ids of a family.
     others: Vec<String>,
     pub(super) rows: Vec<CatalogRow>,
+    effort_markers: Vec<EffortMarkers>,
+}
+
+/// Models that take a change of effort as an item of the conversation.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct EffortMarkers {
+    ids: Vec<String>,
+    /// The vendor that decides, from the part of the id after the slash.
+    like: Option<String>,
+    /// The effort of a request that names none.
+    pub(super) default_effort: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -153,6 +165,15 @@ impl Vendor {
     pub(super) fn row_of(&self, model: &str) -> Option<usize> {
         let row = self.rows.iter().position(|row| matches_any(&row.ids, model));
         row.filter(|_| !matches_any(&self.others, model))
+    }
+
+    pub(super) fn effort_markers(&'static self, model: &str) -> Option<&'static EffortMarkers> {
+        let markers =
+            self.effort_markers.iter().find(|markers| matches_any(&markers.ids, model))?;
+        match &markers.like {
+            Some(vendor) => Self::named(vendor)?.effort_markers(model.split_once('/')?.1),
+            None => Some(markers),
+        }
     }
 
     pub(super) fn lookup(&'static self, model: &str) -> Option<KnownModel> {

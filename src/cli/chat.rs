@@ -64,7 +64,7 @@ pub(super) async fn agent(args: AgentArgs, load_context: &LoadContext) -> anyhow
     let message = SendChat { message, thinking, model, ..SendChat::default() };
     let mut reply = connect(load_context).await?.send(&session.key(), message).await?;
     let live = io::stdout().is_terminal() && !format.json;
-    match follow(&mut reply, live).await? {
+    match follow(&mut reply, live, None).await? {
         ReplyEnd::Answered { text, reasoning } if format.json => output::json(
             &json!({ "runId": reply.run, "sessionKey": reply.session, "text": text, "reasoning": reasoning }),
         )?,
@@ -96,9 +96,7 @@ pub(super) async fn chat(session: SessionArgs, load_context: &LoadContext) -> an
             LineInput::Line(_) | LineInput::Interrupted => continue,
             LineInput::Ended => return Ok(()),
         };
-        let idempotency_key = Some(format!("{own_prefix}-{:016x}", rand::random::<u64>()));
-        let message = SendChat { message, idempotency_key, ..SendChat::default() };
-        match exchange(message, &key, load_context).await {
+        match exchange(message, &own_prefix, &key, load_context).await {
             Err(error) if at_terminal && !error.is::<io::Error>() => {
                 remark(format_args!("{error:#}"))
             }
@@ -109,16 +107,31 @@ pub(super) async fn chat(session: SessionArgs, load_context: &LoadContext) -> an
     }
 }
 
-async fn exchange(message: SendChat, key: &str, load_context: &LoadContext) -> anyhow::Result<()> {
-    let mut reply = connect(load_context).await?.send(key, message).await?;
-    let live = io::stdout().is_terminal();
-    match follow(&mut reply, live).await? {
-        ReplyEnd::Answered { text, .. } if !live => say(text)?,
-        ReplyEnd::Answered { .. } => {}
-        ReplyEnd::Stopped => remark("Stopped."),
-        ReplyEnd::Failed(cause) => bail!(cause),
+/// Sends `message` and shows its reply, and then the replies to what was typed meanwhile.
+async fn exchange(
+    message: String,
+    own_prefix: &str,
+    key: &str,
+    load_context: &LoadContext,
+) -> anyhow::Result<()> {
+    let (steer, live) = (io::stdin().is_terminal(), io::stdout().is_terminal());
+    let as_message = |message| {
+        let idempotency_key = Some(format!("{own_prefix}-{:016x}", rand::random::<u64>()));
+        SendChat { message, idempotency_key, steer, ..SendChat::default() }
+    };
+    let mut reply = connect(load_context).await?.send(key, as_message(message)).await?;
+    loop {
+        match follow(&mut reply, live, steer.then_some(&as_message)).await? {
+            ReplyEnd::Answered { text, .. } if !live => say(text)?,
+            ReplyEnd::Answered { .. } => {}
+            ReplyEnd::Stopped => remark("Stopped."),
+            ReplyEnd::Failed(cause) if steer => remark(cause),
+            ReplyEnd::Failed(cause) => bail!(cause),
+        }
+        if !reply.advance() {
+            return Ok(());
+        }
     }
-    Ok(())
 }
 
 fn greet(SessionDetails { session, .. }: &SessionDetails) {
@@ -128,6 +141,7 @@ fn greet(SessionDetails { session, .. }: &SessionDetails) {
     let hint =
         if value("reasoning") == "off" { "/reasoning stream shows the thinking. " } else { "" };
     remark(format_args!("{hint}Tab completes, Ctrl-C stops a reply, Ctrl-D leaves."));
+    remark(format_args!("While it thinks, type /now for the answer, or add to your question."));
 }
 
 /// Updates the prompt's completions with the commands and their values in this session.

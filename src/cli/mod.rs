@@ -2,6 +2,7 @@
 
 mod bot_flags;
 mod chat;
+mod compare;
 mod config;
 mod cron;
 mod doctor;
@@ -24,6 +25,7 @@ mod status;
 mod store;
 mod target;
 mod transfer;
+mod typing;
 mod usage;
 
 use std::{
@@ -68,6 +70,8 @@ enum CliCommand {
     Agent(chat::AgentArgs),
     /// Show the models and their thinking levels
     Models(models::ModelsArgs),
+    /// Compare a model's thinking levels on your own questions
+    Compare(compare::CompareArgs),
     /// Show what has been spent, in tokens and dollars
     Usage(usage::UsageArgs),
     /// List, change, export and import sessions
@@ -156,6 +160,7 @@ async fn dispatch(
         CliCommand::Chat(session) => chat::chat(session, &load_context()?).await,
         CliCommand::Agent(message) => chat::agent(message, &load_context()?).await,
         CliCommand::Models(args) => models::run(args, file).await,
+        CliCommand::Compare(args) => compare::run(args, &load_context()?).await,
         CliCommand::Usage(args) => usage::run(args, &load_context()?).await,
         CliCommand::Sessions(args) => sessions::run(args, &load_context()?).await,
         CliCommand::Store(args) => store::run(args, &load_context()?).await,

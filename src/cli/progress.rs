@@ -7,6 +7,10 @@ pub(super) fn sessions() -> ProgressBar {
     bar(Some(0), "{bar:30} {human_pos}/{human_len} sessions, {msg}")
 }
 
+pub(super) fn answers(total: usize) -> ProgressBar {
+    bar(Some(total as u64), "{bar:30} {human_pos}/{human_len} answers, about {eta} left")
+}
+
 /// Counts bytes, of which there are `total` if that is known.
 pub(super) fn bytes(total: Option<u64>) -> ProgressBar {
     bar(total, if total.is_some() { "{bar:30} {bytes}/{total_bytes}" } else { "{spinner} {bytes}" })

@@ -7,20 +7,35 @@ use tokio::signal::unix::{SignalKind, signal};
 use super::{
     output::{remark, sanitize},
     prompt::LinePrompt,
+    typing,
 };
 use crate::{
     client::{ReplyEnd, ReplyReader, ReplyStep},
-    protocol::{ApprovalInfo, ToolPhase},
+    protocol::{ApprovalInfo, SendChat, ToolPhase},
 };
 
 /// Follows `reply` to its end. Reasoning, tool calls and notices go to standard error. With `live`,
 /// the answer streams to standard output. Ctrl-C stops the reply, and a second one stops waiting.
-pub(super) async fn follow(reply: &mut ReplyReader, live: bool) -> anyhow::Result<ReplyEnd> {
+/// With `as_message`, each line that is typed meanwhile is sent as well.
+pub(super) async fn follow(
+    reply: &mut ReplyReader,
+    live: bool,
+    as_message: Option<&dyn Fn(String) -> SendChat>,
+) -> anyhow::Result<ReplyEnd> {
+    let next_message = async || match as_message {
+        Some(as_message) => typing::next_line().await.map(as_message),
+        None => std::future::pending().await,
+    };
     let mut screen = Screen::default();
     let (mut interrupts, mut stopping) = (signal(SignalKind::interrupt())?, false);
     loop {
         let step = tokio::select! {
             step = reply.next() => step,
+            message = next_message() => {
+                screen.open = None;
+                reply.send_more(message?).await?;
+                continue;
+            }
             _ = interrupts.recv() => match std::mem::replace(&mut stopping, true) {
                 false => {
                     reply.stop().await?;

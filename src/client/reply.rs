@@ -1,11 +1,11 @@
 //! Streams the reply to one message, for displays that cannot erase what they have shown.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 
 use super::{Client, ClientError, steps::StepQueue};
 use crate::protocol::{
-    AbortChat, ApprovalInfo, DecideApproval, DescribeSession, ErrorCode, GatewayEvent,
-    ListApprovals, RunEvent, SendChat, Subscribe, ToolPhase,
+    AbortChat, ApprovalInfo, ChatPart, ChatState, DecideApproval, DescribeSession, ErrorCode,
+    GatewayEvent, ListApprovals, RunEvent, SendChat, Subscribe, ToolPhase,
 };
 
 /// The next thing to show.
@@ -56,6 +56,8 @@ pub struct ReplyReader {
     /// The session's full key.
     pub session: String,
     steps: StepQueue,
+    /// The runs of further messages that have neither ended nor joined this one, oldest first.
+    later_runs: VecDeque<String>,
     approvals_changed: bool,
     /// The ids of the approvals that have already been reported.
     reported_approvals: HashSet<String>,
@@ -73,6 +75,7 @@ impl Client {
             run: sent.run_id,
             session,
             steps,
+            later_runs: VecDeque::new(),
             approvals_changed,
             reported_approvals,
         })
@@ -97,10 +100,50 @@ impl ReplyReader {
                 GatewayEvent::Chat(RunEvent { run_id, what, .. }) if run_id == self.run => {
                     self.steps.state(what)
                 }
+                GatewayEvent::Chat(RunEvent { run_id, what, .. })
+                    if self.later_runs.contains(&run_id) =>
+                {
+                    self.end_later_run(&run_id, what)
+                }
                 GatewayEvent::ApprovalsChanged {} => self.approvals_changed = true,
                 _ => {}
             }
         }
+    }
+
+    /// Sends a further message to the session while this reply is being written.
+    pub async fn send_more(&mut self, message: SendChat) -> Result<(), ClientError> {
+        let message = SendChat { session_key: Some(self.session.clone()), ..message };
+        match self.client.call(message).await {
+            Ok(sent) => self.later_runs.push_back(sent.run_id),
+            Err(ClientError::Refused(error)) => {
+                self.steps.ready.push_back(ReplyStep::Notice(error.message))
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+
+    /// After [`ReplyStep::End`], turns to the reply to the next further message, if there is one.
+    pub fn advance(&mut self) -> bool {
+        let Some(run) = self.later_runs.pop_front() else { return false };
+        (self.run, self.steps) = (run, StepQueue::default());
+        true
+    }
+
+    /// A further message ends before this reply if it is a directive, joins it, or is dropped.
+    fn end_later_run(&mut self, run: &str, state: ChatState) {
+        let notices = match state {
+            ChatState::Delta { .. } => return,
+            ChatState::Final { message, .. } => message.content,
+            ChatState::Error { error_message } => vec![ChatPart::Text(error_message)],
+            ChatState::Aborted | ChatState::Joined { .. } => Vec::new(),
+        };
+        self.later_runs.retain(|later| later != run);
+        self.steps.ready.extend(notices.into_iter().filter_map(|part| match part {
+            ChatPart::Text(text) => Some(ReplyStep::Notice(text)),
+            _ => None,
+        }));
     }
 
     async fn fetch_approvals(&mut self) -> Result<(), ClientError> {

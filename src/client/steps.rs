@@ -75,7 +75,7 @@ impl StepQueue {
     pub(super) fn state(&mut self, state: ChatState) {
         let ending = match state {
             ChatState::Delta { .. } => return,
-            ChatState::Aborted => ReplyEnd::Stopped,
+            ChatState::Aborted | ChatState::Joined { .. } => ReplyEnd::Stopped,
             ChatState::Error { error_message } => ReplyEnd::Failed(error_message),
             ChatState::Final { message, .. } => {
                 let (mut text, mut reasoning) = (String::new(), None);

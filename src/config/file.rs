@@ -41,6 +41,8 @@ pub struct ConfigFile {
     pub gateway: GatewayConfig,
     /// MCP servers.
     pub mcp: McpConfig,
+    /// How messages are queued.
+    pub messages: super::MessagesConfig,
     /// Providers and their models.
     pub models: ModelsConfig,
     /// Which direct chats share a session.

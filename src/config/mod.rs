@@ -9,6 +9,7 @@ mod duplicate_keys;
 mod file;
 pub mod gateway;
 pub mod heartbeat;
+mod messages;
 mod people;
 mod strict;
 mod target;
@@ -25,6 +26,7 @@ pub use bindings::{Binding, BindingMatch, PeerKind};
 pub use channels::{Bot, ChannelConfig, DmPolicy, GroupPolicy, RoomConfig, Streaming};
 pub use decode::decode;
 pub use file::{ConfigFile, StoreConfig};
+pub use messages::MessagesConfig;
 pub use people::{DmScope, Id, Ids, PeopleConfig, Person};
 pub use target::{Target, To};
 use thinkd_channel::Account;
@@ -61,6 +63,7 @@ pub struct Config {
     pub tools: ToolsConfig,
     /// The `mcp` section.
     pub mcp: McpConfig,
+    pub messages: MessagesConfig,
     /// What the config was built from.
     source: Arc<(ConfigFile, LoadContext)>,
 }
@@ -110,6 +113,7 @@ impl Config {
             store: file.store,
             tools: file.tools,
             mcp: file.mcp,
+            messages: file.messages,
             source,
         })
     }

@@ -5,6 +5,7 @@ mod content;
 mod format_1;
 mod media;
 mod sources;
+mod turns;
 mod withhold;
 
 use std::{borrow::Cow, ops::AddAssign};
@@ -19,8 +20,10 @@ pub use self::{
     content::ContentPart,
     format_1::{ConvertedEntry, extract_inline_images},
     media::{AttachmentId, Media, MediaContent},
+    turns::{Turns, earlier_reasoning_note},
     withhold::WITHHELD_NOTE,
 };
+use crate::level::Level;
 
 /// The part of a session's past that a model sees.
 #[derive(Clone, Debug, Default)]
@@ -44,6 +47,10 @@ pub enum Entry {
 }
 
 impl Entry {
+    pub fn as_question(&self) -> Option<&Question> {
+        if let Self::Question(question) = self { Some(question) } else { None }
+    }
+
     /// The attachments of a question, or the output of tools.
     pub fn parts(&self) -> impl Iterator<Item = &ContentPart> {
         let (attached, results): (&[ContentPart], &[ToolResult]) = match self {
@@ -87,6 +94,15 @@ pub struct Question {
     /// Who asked it, in a chat that several people share.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub author: Option<String>,
+    /// The runs whose messages have joined it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub joined: Vec<String>,
+    /// What the model had thought before its call was interrupted. The next call gets it as notes.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub earlier_reasoning: String,
+    /// Whether it was asked again through "Think harder".
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub thought_harder: bool,
     /// How many items of `context` came with the message. Plugins added the rest.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub own_context: Option<usize>,
@@ -103,7 +119,10 @@ impl Question {
             .iter()
             .partition(|part| part.media().and_then(Media::bytes).is_some() && accepts(part));
         let context = self.context.iter().map(String::as_str);
-        let paragraphs = context.chain(content::as_text(rest)).chain([&*self.text]);
+        let notes = (!self.earlier_reasoning.is_empty())
+            .then(|| earlier_reasoning_note(&self.earlier_reasoning));
+        let paragraphs =
+            context.chain(notes.as_deref()).chain(content::as_text(rest)).chain([&*self.text]);
         let text = paragraphs.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n");
         ModelPrompt { text, media }
     }
@@ -133,6 +152,12 @@ pub struct Reply {
     pub raw: Option<Raw>,
     #[serde(skip_serializing_if = "ReplyStatus::is_complete")]
     pub status: ReplyStatus,
+    /// The level that it was written at.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub level: Option<Level>,
+    /// The model that wrote it, if it is a turn's answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
 }
 
 /// The text of a reply that is not complete is a note for the model, which says what happened.
@@ -143,6 +168,8 @@ pub enum ReplyStatus {
     Complete,
     Stopped,
     Failed,
+    /// A further message came during the tool steps, and the next turn answers both.
+    Joined,
 }
 
 impl ReplyStatus {

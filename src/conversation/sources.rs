@@ -41,6 +41,23 @@ impl Sources {
         self.0.push(Source { message: message.into(), separator: separator.into(), bytes });
     }
 
+    /// Appends the question `more`, whose sources are `other`, to `text` as a new paragraph.
+    pub fn append_question(&mut self, text: &mut String, other: &Self, more: &str) {
+        const PARAGRAPH: &str = "\n\n";
+        if other.is_empty() {
+            return self.append(text, "", PARAGRAPH, more);
+        }
+        for (index, source) in other.0.iter().enumerate() {
+            let separator = if index == 0 { PARAGRAPH } else { &source.separator };
+            self.append(
+                text,
+                &source.message,
+                separator,
+                more.get(source.bytes.clone()).unwrap_or_default(),
+            );
+        }
+    }
+
     /// Replaces the piece of `text` that came from `message`, if there is one.
     pub fn replace(&mut self, text: &mut String, message: &str, piece: &str) {
         if !self.contains(message) {

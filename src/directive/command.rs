@@ -27,6 +27,12 @@ keyword_enum! {
         Compact = "compact",
         /// Answers the last question again.
         Retry = "retry",
+        /// Ends the thinking, and has the model answer with what it has.
+        Now = "now",
+        /// Gives the running reply the level that is now in force.
+        Apply = "apply",
+        /// Answers the last question again at the next higher level.
+        Harder = "harder",
     }
 }
 
@@ -48,7 +54,13 @@ impl Command {
         }
         let argument = argument(slash, rest);
         let is_text = match command {
-            Self::Help | Self::Whoami | Self::Status | Self::Cost => !argument.is_empty(),
+            Self::Help
+            | Self::Whoami
+            | Self::Status
+            | Self::Cost
+            | Self::Now
+            | Self::Apply
+            | Self::Harder => !argument.is_empty(),
             Self::Start => rest.len() > 1,
             Self::New | Self::Stop | Self::Compact | Self::Retry => false,
         };
@@ -101,6 +113,9 @@ pub const MENU: [MenuEntry; MENU_LENGTH] = {
 };
 
 const COMMANDS: [MenuEntry; Command::ALL.len()] = [
+    entry("now", None),
+    entry("harder", None),
+    entry("apply", None),
     entry("retry", Some("level")),
     entry("stop", Some("what")),
     entry("new", None),

@@ -2,6 +2,7 @@
 
 mod cjk;
 mod command;
+mod lifetime;
 mod near_miss;
 #[cfg(test)]
 mod tests;
@@ -10,7 +11,8 @@ mod token;
 use std::ops::Range;
 
 pub use command::{Command, MENU, MenuEntry};
-use token::{SlashToken, Token, Tokens};
+pub use lifetime::Lifetime;
+use token::{SlashToken, Token, Tokens, normalize};
 
 use crate::settings::{Directive, Setting};
 
@@ -25,6 +27,8 @@ pub enum ParsedMessage {
     DirectivesAndCommand(Vec<Directive>, Command, String),
     /// A misspelt directive or command, as it was probably meant.
     NearMiss(String),
+    /// A thinking level that expires, as in `/t high for 1h`.
+    TemporaryLevel(Directive, Lifetime),
     /// Text for the model, without its inline directives.
     Text {
         /// The text that remains.
@@ -52,6 +56,7 @@ impl ParsedMessage {
             self,
             Self::Command(..)
                 | Self::Directives(_)
+                | Self::TemporaryLevel(..)
                 | Self::DirectivesAndCommand(..)
                 | Self::Text { leading: true, .. }
         )
@@ -99,6 +104,7 @@ pub fn parse(source: ParserInput<'_>) -> ParsedMessage {
     }
     only_directives(&significant, source)
         .map(ParsedMessage::Directives)
+        .or_else(|| temporary_level(&significant, source))
         .or_else(|| directives_and_command(&significant, source))
         .or_else(|| near_miss::suggest(&significant, source).map(ParsedMessage::NearMiss))
         .unwrap_or_else(|| inline(&tokens.all, source))
@@ -115,6 +121,18 @@ fn directives_and_command(tokens: &[&Token<'_>], source: ParserInput<'_>) -> Opt
         }
         _ => None,
     }
+}
+
+/// Parses a message that is one valid level directive, "for", and a lifetime.
+fn temporary_level(tokens: &[&Token<'_>], source: ParserInput<'_>) -> Option<ParsedMessage> {
+    const MAX_TOKENS: usize = 9;
+    let is_for = |token: &&Token<'_>| token.text.eq_ignore_ascii_case("for");
+    let at = tokens.iter().position(is_for).filter(|_| tokens.len() <= MAX_TOKENS)?;
+    let words: Vec<_> = tokens[at + 1..].iter().map(|token| normalize(token.text)).collect();
+    let [directive] = <[Directive; 1]>::try_from(only_directives(&tokens[..at], source)?).ok()?;
+    let is_level = directive.setting == Setting::Thinking
+        && (source.is_value)(Setting::Thinking, directive.new_value()?);
+    is_level.then_some(ParsedMessage::TemporaryLevel(directive, Lifetime::parse(&words)?))
 }
 
 /// Returns the directives if `tokens` contains nothing else.

@@ -57,6 +57,8 @@ pub enum EventKind {
         /// Set under `/reasoning on`.
         reasoning: Option<String>,
     },
+    /// The message has joined the run `into`, whose answer covers it. This run has no more events.
+    Joined { into: String },
     /// The turn was stopped.
     Stopped,
     /// The turn ended without an answer, for this reason.

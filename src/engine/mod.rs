@@ -25,6 +25,7 @@ mod session;
 mod shutdown;
 mod snapshot;
 mod stream;
+mod trials;
 mod turn;
 mod workers;
 
@@ -41,6 +42,7 @@ pub use request::{Request, RequestBody, RequestOutcome};
 pub use session::{SessionReader, SessionView, SessionViews, Transcript};
 pub use snapshot::{ConfigSnapshot, SharedConfig};
 pub use stream::ReplyProgress;
+pub use trials::{Trial, Trials};
 pub use turn::TurnSlots;
 
 use self::{
@@ -68,6 +70,7 @@ pub struct Engine {
     pub owner_notices: OwnerNotices,
     pub approvals: Approvals,
     pub accounting: Arc<Accounting>,
+    pub trials: Trials,
     pub turn_slots: Arc<TurnSlots>,
     outbox: Outbox,
     moved_chats: MovedChats,
@@ -126,6 +129,11 @@ impl Engine {
         shutdown.spawn_background(workers.follow_store(tables.clone()));
         shutdown.spawn_background(accounting.clone().maintain());
         Arc::new(Self {
+            trials: Trials {
+                accounting: accounting.clone(),
+                tables: tables.clone(),
+                shutdown: shutdown.clone(),
+            },
             config,
             tables,
             admission,

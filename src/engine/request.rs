@@ -4,6 +4,7 @@ use thinkd_channel::{Message, MessageId};
 
 use crate::{
     access::Rights,
+    directive::Command,
     session::{Chat, Requester, ScheduledMessage, ScheduledTurn, SessionKey},
     settings::{Directive, Overrides, WritePermission},
     text::Text,
@@ -42,6 +43,8 @@ pub enum RequestBody {
         message: Message,
         /// Directives that count as if they stood inline before the text.
         inline: Vec<Directive>,
+        /// Whether it may be joined with the sender's other messages, and may be a lone "stop".
+        steer: bool,
     },
     /// The new state of an earlier message.
     Edit(Message),
@@ -51,6 +54,8 @@ pub enum RequestBody {
         /// The menu whose button was pressed. The confirmation replaces it.
         menu: Option<MessageId>,
     },
+    /// A press of a steering button. See [`ButtonAction::Steer`](crate::present::ButtonAction::Steer).
+    Steer { command: Command, reply: u64, message: Option<MessageId> },
     /// Stops the running turn.
     Stop {
         /// If set, the turn is stopped only if it is the one that this draft shows.

@@ -1,6 +1,12 @@
 //! The reply that a model is writing. Previews and the gateway's clients read it at their own pace.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 
 use parking_lot::Mutex;
 use tokio::sync::watch;
@@ -8,6 +14,7 @@ use tokio::sync::watch;
 use super::{DeltaKind, EventBus, EventKind};
 use crate::{
     catalog::ReasoningTags,
+    level::Level,
     provider::StreamDelta,
     session::SessionKey,
     tags::{self, Progress},
@@ -73,7 +80,20 @@ impl StreamBuffer {
     }
 }
 
+/// What a turn is doing, as far as that decides whether it may be interrupted.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum TurnPhase {
+    /// It is preparing a model call or waiting for one.
+    #[default]
+    Model,
+    Tools,
+    /// It waits between two steps to be restarted. With a level, it has paused in order to rise to that.
+    Paused(Option<Level>),
+}
+
 pub(super) struct ReplyStream {
+    phase: watch::Sender<TurnPhase>,
+    pause_requested: AtomicBool,
     session: SessionKey,
     events: EventBus,
     buffer: watch::Sender<StreamBuffer>,
@@ -83,7 +103,14 @@ pub(super) struct ReplyStream {
 impl ReplyStream {
     pub(super) fn new(session: SessionKey, run: String, events: EventBus) -> Arc<Self> {
         let published = Mutex::new(ReplyProgress { run, ..ReplyProgress::default() });
-        Arc::new(Self { session, events, buffer: watch::Sender::default(), published })
+        Arc::new(Self {
+            phase: watch::Sender::default(),
+            pause_requested: AtomicBool::new(false),
+            session,
+            events,
+            buffer: watch::Sender::default(),
+            published,
+        })
     }
 
     pub(super) fn buffer(&self) -> watch::Ref<'_, StreamBuffer> {
@@ -96,6 +123,30 @@ impl ReplyStream {
 
     pub(super) fn subscribe(&self) -> watch::Receiver<StreamBuffer> {
         self.buffer.subscribe()
+    }
+
+    pub(super) fn set_phase(&self, phase: TurnPhase) {
+        self.phase.send_replace(phase);
+    }
+
+    pub(super) fn subscribe_to_phase(&self) -> watch::Receiver<TurnPhase> {
+        self.phase.subscribe()
+    }
+
+    /// Asks the turn to pause after its current tool step.
+    pub(super) fn request_pause(&self) {
+        self.pause_requested.store(true, Ordering::Relaxed);
+    }
+
+    pub(super) fn is_pause_requested(&self) -> bool {
+        self.pause_requested.load(Ordering::Relaxed)
+    }
+
+    /// Prepares for a restart of the turn. Its deltas keep their sequence.
+    pub(super) fn reset(&self) {
+        self.pause_requested.store(false, Ordering::Relaxed);
+        self.set_phase(TurnPhase::Model);
+        self.modify(StreamBuffer::clear);
     }
 
     /// Publishes deltas as the buffer changes, until the future is dropped.

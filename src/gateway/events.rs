@@ -54,6 +54,10 @@ pub(super) fn from_session_event(event: &engine::SessionEvent) -> Vec<GatewayEve
             RunUpdate::Lifecycle(RunLifecycle::End { aborted: false }),
             Some(final_state(reasoning, text, false)),
         ),
+        EventKind::Joined { into } => {
+            let joined = ChatState::Joined { into_run_id: run_id(&into).into() };
+            (RunUpdate::Lifecycle(RunLifecycle::End { aborted: false }), Some(joined))
+        }
         EventKind::Stopped => {
             (RunUpdate::Lifecycle(RunLifecycle::End { aborted: true }), Some(ChatState::Aborted))
         }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     AcpOption, Descriptor, SettingValue, Timing,
     declare::declare_settings,
-    values::{Fast, ModelName, Reasoning, Switch, Thinking, Verbose},
+    values::{Fast, ModelName, Reasoning, Switch, Thinking, TimeLimit, Verbose},
 };
 use crate::{keyword::keyword_enum, level::Level};
 
@@ -44,6 +44,19 @@ declare_settings! {
             acp: Some(AcpOption { id: "thought_level", name: "Thinking" }),
             ..Descriptor::new("Thinking", "level")
         },
+    }
+
+    /// How long the model may think before it must answer.
+    Within = "within" {
+        stored: within: TimeLimit,
+        built_in: TimeLimit::OFF,
+        config: {
+            doc: "The default for `/within`: how long a model may think, such as `30s`, or `off`.",
+            agent: within_default,
+            chat: within_default,
+        },
+        protocol: { patch: within, row: within },
+        descriptor: Descriptor { two_word_values: true, ..Descriptor::new("Time limit", "time") },
     }
 
     /// Whether the provider's fast tier is used.

@@ -1,9 +1,18 @@
 //! The types of the settings' values.
 
-use std::fmt::Display;
+use std::{
+    fmt::{self, Display},
+    time::Duration,
+};
 
-use crate::keyword::{Keyword, keyword_enum};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 pub use crate::level::Thinking;
+use crate::{
+    keyword::{Keyword, keyword_enum},
+    time::Interval,
+};
 
 /// The value of a setting. `Display` gives the canonical spelling, which `parse` must accept.
 ///
@@ -94,5 +103,55 @@ keyword_enum! {
         On = "on" | "true" | "yes",
         /// Off.
         Off = "off" | "false" | "no",
+    }
+}
+
+/// How long a model may think, such as `30s`, or `off`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "serde_json::Value", into = "String")]
+#[schemars(with = "String")]
+pub struct TimeLimit(Option<Interval>);
+
+impl TimeLimit {
+    pub const OFF: Self = Self(None);
+
+    pub fn duration(self) -> Option<Duration> {
+        self.0.map(|limit| Duration::from_millis(limit.ms()))
+    }
+}
+
+impl SettingValue for TimeLimit {
+    /// A number needs its unit, since it could mean seconds or minutes.
+    fn parse(text: &str) -> Option<Self> {
+        if Switch::parse(text) == Some(Switch::Off) {
+            return Some(Self::OFF);
+        }
+        let limit = Interval::try_from(serde_json::Value::from(text)).ok()?;
+        (text.ends_with(char::is_alphabetic) && limit.ms() > 0).then_some(Self(Some(limit)))
+    }
+
+    fn suggestions() -> Vec<String> {
+        ["10s", "30s", "1m", "5m", "off"].map(String::from).into()
+    }
+}
+
+impl Display for TimeLimit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0.map_or("off".into(), |limit| String::from(limit).replace(' ', "")))
+    }
+}
+
+impl TryFrom<serde_json::Value> for TimeLimit {
+    type Error = &'static str;
+
+    fn try_from(value: serde_json::Value) -> Result<Self, Self::Error> {
+        let text = value.as_str().map_or_else(|| value.to_string(), String::from);
+        Self::parse(text.trim()).ok_or("must be a time with its unit, such as 30s or 2m, or off")
+    }
+}
+
+impl From<TimeLimit> for String {
+    fn from(limit: TimeLimit) -> Self {
+        limit.to_string()
     }
 }

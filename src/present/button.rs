@@ -3,6 +3,7 @@
 use thinkd_channel::{Button, ButtonKind};
 
 use crate::{
+    directive::Command,
     settings::Setting,
     text::{Language, Text},
 };
@@ -33,6 +34,9 @@ pub enum ButtonAction {
     ApprovalDecision(String, bool),
     /// Stops the reply whose preview has this draft id.
     Stop(u64),
+    /// Runs a steering command for one reply. `/harder` names it by the checksum of its run's id, and
+    /// the others by its draft id.
+    Steer(Command, u64),
 }
 
 impl ButtonAction {
@@ -41,6 +45,9 @@ impl ButtonAction {
         let (kind, value) = data.split_once(':')?;
         match kind {
             "stop" => value.parse().ok().map(Self::Stop),
+            "now" | "apply" | "harder" => {
+                Some(Self::Steer(Command::parse(kind)?, value.parse().ok()?))
+            }
             "pair" => Some(Self::Pair(value.into())),
             "allow" | "deny" => Some(Self::ApprovalDecision(value.into(), kind == "allow")),
             _ => Some(Self::Set(Setting::parse(kind)?, value.into())),
@@ -52,6 +59,7 @@ impl ButtonAction {
         let data = match self {
             Self::Set(setting, value) => format!("{setting}:{value}"),
             Self::Stop(draft) => format!("stop:{draft}"),
+            Self::Steer(command, reply) => format!("{command}:{reply}"),
             Self::Pair(code) => format!("pair:{code}"),
             Self::ApprovalDecision(id, true) => format!("allow:{id}"),
             Self::ApprovalDecision(id, false) => format!("deny:{id}"),

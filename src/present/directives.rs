@@ -8,6 +8,7 @@ use super::{ButtonAction, Notice};
 use crate::{
     catalog::Caveat,
     level::Thinking,
+    session::Expiry,
     settings::{Fast, Refusal, RefusalReason, Resolved, Setting, Source},
     text::{self, Text, single_line},
 };
@@ -89,6 +90,13 @@ pub fn caveat(setting: Setting, now: &Resolved) -> Option<Text> {
             Caveat::StillReasons => Some(text::still_reasons(model_name(now))),
             Caveat::NotSent => Some(text::level_not_sent(model_name(now))),
         },
+        Setting::Within
+            if now.within.value.duration().is_some()
+                && now.effort.asked.value != Thinking::Auto
+                && !model.can_hurry(now.effort.level) =>
+        {
+            Some(text::time_limit_has_no_effect(model_name(now), now.offer().label()))
+        }
         Setting::Fast if now.fast.value != Fast::Off && !model.has_fast_tier() => {
             Some(text::no_fast_tier(model_name(now)))
         }
@@ -162,4 +170,18 @@ pub fn refusal(refusal: &Refusal) -> Text {
         RefusalReason::ModelAboveCap(cap) => text::model_above_cap(cap.word(), value),
     };
     Text::join([reason, options(&refusal.options)], " ")
+}
+
+/// Says when a temporary level gives way to the earlier one. `now` is the time.
+pub fn expiry(until: Expiry, now: u64) -> Text {
+    match until {
+        Expiry::Messages(left) => text::level_expires_after(left),
+        Expiry::At(time) => text::level_expires_in(match time.saturating_sub(now).div_ceil(1000) {
+            seconds @ ..120 => text::seconds(seconds),
+            seconds @ ..7200 => text::minutes(seconds.div_ceil(60)),
+            seconds => {
+                text::hours_and_minutes(seconds.div_ceil(60) / 60, seconds.div_ceil(60) % 60)
+            }
+        }),
+    }
 }

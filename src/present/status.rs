@@ -19,6 +19,7 @@ pub fn status(
     scope: SettingsScope<'_>,
     now: &Resolved,
     balances: &[Balance],
+    expiry: Option<Text>,
 ) -> Text {
     let mut lines = vec![
         text::status_agent(&scope.agent.id),
@@ -26,11 +27,13 @@ pub fn status(
         line(Setting::Model, now),
     ];
     lines.extend(thinking(session, now));
+    lines.extend(expiry);
     lines.extend(fallback(session, scope, now));
     lines.push(text::status_speed(now.fast.value.word(), source_name(now.fast.source)));
     lines.extend(caveat(Setting::Fast, now));
     let others = Setting::ALL.iter().filter(|setting| !SHOWN_FIRST.contains(setting));
     lines.extend(others.map(|setting| line(*setting, now)));
+    lines.extend(caveat(Setting::Within, now));
     if let Some(model) = &now.model.value {
         let fast = now.fast_mode().map(|fast| fast != Fast::Off);
         lines.push(text::status_request_fields(model.on_the_wire(level(session, now), fast)));

@@ -7,6 +7,7 @@ use crate::{
     catalog::ModelId,
     code::code_ranges,
     conversation::Usage,
+    directive::Command,
     money::Cost,
     text::{self, Text},
 };
@@ -14,6 +15,23 @@ use crate::{
 /// The button under the preview with the id `draft`.
 pub fn stop_button(draft: u64) -> Option<NoticeButton> {
     ButtonAction::Stop(draft).button(text::button_stop())
+}
+
+pub fn hurry_button(draft: u64) -> Option<NoticeButton> {
+    ButtonAction::Steer(Command::Now, draft).button(text::button_answer_now())
+}
+
+pub fn apply_button(draft: u64) -> Option<NoticeButton> {
+    ButtonAction::Steer(Command::Apply, draft).button(text::button_apply_level())
+}
+
+pub fn harder_button(run: &str) -> Option<NoticeButton> {
+    ButtonAction::Steer(Command::Harder, run_checksum(run)).button(text::button_think_harder())
+}
+
+/// Stands for a run's id in a button, whose data is too short for the id itself.
+pub fn run_checksum(run: &str) -> u64 {
+    crc32fast::hash(run.as_bytes()).into()
 }
 
 /// The footer of `/usage on`. `estimated_answer` is the answer's estimated tokens if the model has

@@ -26,6 +26,9 @@ pub struct SendChat {
     /// The provider of `model`, if `model` does not include it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub provider: Option<String>,
+    /// Whether the message may join, or be joined by, other messages that this client sends with it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub steer: bool,
     /// Attachments are not supported. They are parsed so that they can be refused, not silently
     /// dropped.
     #[serde(skip_serializing)]
@@ -64,6 +67,8 @@ pub enum SendStatus {
     Ok,
     /// The reply was stopped.
     Aborted,
+    /// The message has joined an earlier run, whose answer covers it.
+    Joined,
 }
 
 /// Requests the latest page of a conversation, or an earlier one.

@@ -87,6 +87,10 @@ pub enum ChatState {
         notice: bool,
     },
     Aborted,
+    /// The message was sent with `steer`, and has joined another run, whose answer covers it.
+    Joined {
+        into_run_id: String,
+    },
     Error {
         error_message: String,
     },

@@ -76,6 +76,8 @@ methods! {
     "models.learned", Admin: GetLearnedFacts -> LearnedFacts;
     "health", Read: GetHealth -> DaemonHealth;
     "status", Read: GetStatus -> DaemonStatus;
+    "compare.plan", Admin: PlanComparison -> ComparisonPlan;
+    "compare.run", Admin: RunTrial -> TrialResult;
     "usage.list", Read: ListUsage -> UsageList;
     "usage.report", Admin: GetUsageReport -> UsageReport;
     "usage.calls", Admin: ListCalls -> CallList;

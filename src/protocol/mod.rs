@@ -2,6 +2,7 @@
 
 mod admin;
 mod chat;
+mod compare;
 mod connect;
 mod events;
 mod methods;
@@ -16,6 +17,7 @@ mod usage;
 
 pub use admin::*;
 pub use chat::*;
+pub use compare::*;
 pub use connect::*;
 pub use events::*;
 pub use methods::{Method, MethodCall};

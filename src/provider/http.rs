@@ -15,11 +15,15 @@ use thinkd_channel::net;
 use tokio::time::timeout;
 
 use super::{CallError, ModelRequest, formats::WireFormat};
-use crate::catalog::{Credential, Endpoint};
+use crate::{
+    catalog::{Credential, Endpoint},
+    config::models::Api,
+};
 
 /// The most bytes that are read of an error.
 const MAX_ERROR: u64 = 256 << 10;
 const BETA: &str = "anthropic-beta";
+const EFFORT_MARKERS: &str = "mid-conversation-output-config-2026-07-01";
 /// Anthropic takes an OAuth token only with this.
 const OAUTH: &str = "oauth-2025-04-20";
 
@@ -46,7 +50,8 @@ pub(super) async fn send(
     builder = signed(builder, endpoint, &url, &body)?.header("content-type", "application/json");
     let own = format.headers().iter().copied().chain(endpoint.is_oauth().then_some((BETA, OAUTH)));
     let fast = model.fast_headers(request.fast).map(|(name, value)| (&**name, &**value));
-    for (name, value) in own.chain(fast) {
+    let has_markers = endpoint.api == Api::Messages && !request.marker_plan().is_empty();
+    for (name, value) in own.chain(fast).chain(has_markers.then_some((BETA, EFFORT_MARKERS))) {
         if name == BETA || !endpoint.headers.keys().any(|set| set.eq_ignore_ascii_case(name)) {
             builder = builder.header(name, value);
         }

@@ -9,6 +9,7 @@ pub(crate) mod formats;
 mod framing;
 mod http;
 pub(crate) mod json;
+mod markers;
 mod redact;
 mod rejection;
 mod reply_builder;

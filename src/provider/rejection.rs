@@ -8,7 +8,7 @@ use super::{
     CallError, ModelRequest, ProviderError, ToolSpec, classify::ErrorReport, formats::WireFormat,
 };
 use crate::{
-    catalog::{Rejected, remove_field},
+    catalog::{Rejected, markers, remove_field},
     conversation::Entry,
 };
 
@@ -69,6 +69,16 @@ const OPTIONAL_FIELDS: [(&[&str], &[&str]); 11] = [
     (&["prompt_cache_retention"], &["prompt_cache_retention"]),
     (&["session_id"], &["session_id"]),
     (&["stream_options", "include_usage"], &["stream_options"]),
+];
+
+/// What errors call an effort marker, its parts, or the header that allows it.
+const MARKER_WORDS: &[&str] = &[
+    "output_config",
+    "configuration_update",
+    "mid-conversation",
+    "anthropic-beta",
+    "system",
+    "role",
 ];
 
 /// An error is about the level if it has one word of each of the next two lists and none of the
@@ -145,7 +155,10 @@ pub(super) fn find(
     if !blames_request || report.is_overflow() {
         return None;
     }
+    let has_markers = report.has(MARKER_WORDS) && !request.marker_plan().is_empty();
     let fields = named_fields(&report, request.body(format));
+    let fields =
+        fields.or_else(|| has_markers.then(|| vec![Rejected::Field(markers::FIELD.into())]));
     let Some(rejected) = fields.or_else(|| named_level(&report, request)) else {
         let images = || report.has(&["image"]).then_some(RejectionCause::Images);
         return named_tool(&report, request).or_else(images);

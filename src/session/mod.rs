@@ -7,6 +7,7 @@ mod outbox;
 mod parts;
 mod queue;
 mod scheduled;
+mod temporary;
 
 use std::ops::Range;
 
@@ -17,10 +18,11 @@ pub use parts::{IncomingPart, LateEdit, LateEdits, LatestParts, PART_WAIT_MS};
 pub use queue::{Chat, QueuedTurn, Requester, Task};
 pub use scheduled::{PreparedMessage, Recipient, ScheduledMessage, ScheduledTurn, TurnReport};
 use serde::{Deserialize, Serialize};
+pub use temporary::{Expiry, TemporaryLevel};
 use thinkd_channel::MessageId;
 
 use crate::{
-    level::Level,
+    level::{Level, Thinking},
     settings::{Overrides, Resolved, Setting, SettingsScope, Source},
 };
 
@@ -28,6 +30,9 @@ use crate::{
 pub const MAX_WAITING: u64 = 100;
 /// How many of those may be from one person. This is also the limit in any other session.
 pub const MAX_WAITING_PER_PERSON: u64 = 20;
+
+/// How often joining messages and changes of level may restart one turn.
+pub const MAX_RESTARTS: u32 = 5;
 
 /// A session's record. The items of its lists are stored apart, and the record holds their indexes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -37,13 +42,15 @@ pub struct Session {
     pub overrides: Overrides,
     #[serde(skip_serializing_if = "is_default")]
     pub members: MemberOverrides,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub temporary: Vec<TemporaryLevel>,
     pub log: LogBounds,
     /// The indexes of the [`QueuedTurn`]s. The first one is running.
     pub queue: Range<u64>,
     /// The authors of the queued turns that came from a shared chat.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub queue_authors: Vec<QueueAuthor>,
-    /// The indexes in `queue` whose turns their authors have withdrawn.
+    /// The indexes in `queue` whose turns were withdrawn, or have joined an earlier one.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub withdrawn: Vec<u64>,
     #[serde(rename = "head", skip_serializing_if = "is_default")]
@@ -218,6 +225,26 @@ pub struct RunningTurn {
     /// How often it has been changed since it became the first. Each change starts it again.
     #[serde(skip_serializing_if = "is_default")]
     pub revision: u64,
+    /// How often a turn that waits behind it has been changed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub waiting_revisions: u64,
+    #[serde(skip_serializing_if = "is_default")]
+    pub steering: Steering,
+    /// See [`MAX_RESTARTS`].
+    #[serde(skip_serializing_if = "is_default")]
+    pub restarts: u32,
+    /// The message that holds its "Answer now" button.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hurry_message: Option<MessageId>,
+}
+
+/// How a turn is to go on, in place of the level that it began with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Steering {
+    pub level: Option<Thinking>,
+    /// Whether it is to answer with what it has. This comes before `level`.
+    pub hurry: bool,
 }
 
 /// What a session remembers about its last finished turn.

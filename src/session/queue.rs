@@ -1,9 +1,11 @@
 //! The turns that wait in a session's queue.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 use thinkd_channel::{Address, Attachment, MessageId};
 
-use super::{ScheduledMessage, ScheduledTurn};
+use super::{PART_WAIT_MS, ScheduledMessage, ScheduledTurn};
 use crate::{
     conversation::Sources,
     settings::{Overrides, Setting},
@@ -33,9 +35,28 @@ pub struct QueuedTurn {
     /// Until this time it waits for a further part of its question.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub not_before: Option<u64>,
+    /// Whether later messages from the same person may join it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub steerable: bool,
+    /// Whether it may join that person's earlier turn.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub joins: bool,
+    /// The runs that have joined it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub joined: Vec<String>,
+    /// The model's reasoning before the last of them joined.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub earlier_reasoning: String,
 }
 
 impl QueuedTurn {
+    /// How long after `now` it still waits for a further part of its question.
+    pub fn wait_for_parts(&self, now: u64) -> Duration {
+        Duration::from_millis(
+            self.not_before.map_or(0, |time| time.saturating_sub(now).min(PART_WAIT_MS)),
+        )
+    }
+
     /// The text of its question, if it answers a message.
     pub fn text(&self) -> Option<&str> {
         match &self.task {
@@ -74,6 +95,11 @@ pub enum Task {
     },
     /// Answer the last question again.
     Retry,
+    /// Answer the last question again at the next higher level.
+    Harder {
+        /// If set, this checksum must be that of the question's run.
+        of: Option<u64>,
+    },
     /// Replace the history with a summary.
     Compact,
     /// Answer for a schedule, and store a [`TurnReport`](super::TurnReport).
@@ -130,5 +156,17 @@ impl Chat {
     /// The same chat, for messages that reply to nothing.
     pub fn without_message(&self) -> Self {
         Self { message: None, ..self.clone() }
+    }
+}
+
+impl Task {
+    /// A question to which its messages are yet to be added.
+    pub fn empty_question() -> Self {
+        Self::Ask {
+            text: String::new(),
+            quoted: None,
+            attachments: Vec::new(),
+            sources: Sources::default(),
+        }
     }
 }

@@ -102,6 +102,28 @@ messages! {
     budget_warning(budget, percent: number, spent, agent);
     public_budget_warning(budget, percent: number, spent);
 
+    // Steering
+    button_answer_now();
+    button_apply_level();
+    button_think_harder();
+    still_thinking();
+    answering_now();
+    already_hurrying();
+    answered_early();
+    cannot_think_less();
+    cannot_think_harder(level);
+    harder_is_stale();
+    no_reply_running();
+    not_yours_to_steer();
+    level_applied(level);
+    too_many_restarts(limit: number);
+    no_last_reasoning();
+    time_limit_has_no_effect(model, level);
+    level_expires_after(count: number);
+    level_expires_in(time);
+    hours_and_minutes(hours: number, minutes: number);
+    lifetime_is_empty();
+
     // Settings
     setting_title(setting);
     setting_confirmed(setting, title, value, label);

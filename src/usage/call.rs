@@ -25,6 +25,8 @@ keyword_enum! {
         Heartbeat = "heartbeat",
         /// For a scheduled job.
         Job = "job",
+        /// For `thinkd compare`.
+        Compare = "compare",
     }
 }
 

@@ -125,6 +125,9 @@ pub struct Outbound {
     pub answers: Option<MessageId>,
     /// The same on every try to send this message, for platforms that can drop a repeat.
     pub nonce: u64,
+    /// Whether it should arrive without a notification sound.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub silent: bool,
 }
 
 /// Why a message got no answer. Each adapter shows it as an emoji that its platform allows.

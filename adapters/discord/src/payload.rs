@@ -30,10 +30,12 @@ pub(crate) fn create(
     channel: ChannelId,
     reply_to: Option<MessageId>,
 ) -> CreateMessage {
+    let mut flags = MessageFlags::SUPPRESS_EMBEDS;
+    flags.set(MessageFlags::SUPPRESS_NOTIFICATIONS, message.silent);
     let mut create = CreateMessage::new()
         .content(&message.part.text)
         .allowed_mentions(CreateAllowedMentions::new())
-        .flags(MessageFlags::SUPPRESS_EMBEDS)
+        .flags(flags)
         .components(rows(&message.buttons));
     let mark = message.answers.as_ref().and_then(event::slash_nonce_prefix);
     if message.nonce != 0 || mark.is_some() {
@@ -139,6 +141,7 @@ mod tests {
         let message = Outbound {
             part: MessagePart::plain("@everyone"),
             nonce: u64::MAX,
+            silent: false,
             ..Outbound::default()
         };
         let (create, edit) = (

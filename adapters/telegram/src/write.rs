@@ -40,6 +40,7 @@ pub(crate) async fn send(
     let answers = message.answers.as_ref().filter(|_| chat.0 < 0).and_then(message_id);
     let payload = |part: &MessagePart| {
         let mut send = SendMessage::new(chat, &part.text);
+        send.disable_notification = message.silent.then_some(true);
         send.message_thread_id = thread(to);
         send.entities = render::entities(part);
         send.link_preview_options = Some(NO_LINK_PREVIEW);

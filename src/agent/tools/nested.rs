@@ -8,8 +8,8 @@ use serde::Deserialize;
 
 use crate::{
     agent::{
-        Abandoned, ApprovalDecision, ApprovalRequest, Privilege, Rejections, ToolError, Turn,
-        TurnError, TurnEvent, TurnHost,
+        Abandoned, ApprovalDecision, ApprovalRequest, CallMeter, Privilege, Rejections, ToolError,
+        Turn, TurnError, TurnEvent, TurnHost,
     },
     catalog::{Model, Offer, Reach, ReasoningTags, Rejected},
     conversation::{Entry, History, Question},
@@ -99,9 +99,9 @@ fn level(model: &Model, ceiling: Option<Level>, word: &str) -> Result<Level, Too
 impl From<TurnError> for ToolError {
     fn from(error: TurnError) -> Self {
         match error {
-            TurnError::Model(cause) | TurnError::OverBudget(cause) => {
-                Self::new(text::model_did_not_answer(), cause)
-            }
+            TurnError::Model(cause)
+            | TurnError::TokenLimit(cause)
+            | TurnError::OverBudget(cause) => Self::new(text::model_did_not_answer(), cause),
             TurnError::Abandoned(abandoned) => abandoned.into(),
         }
     }
@@ -118,16 +118,19 @@ pub(super) struct NestedHost<'a> {
 }
 
 #[async_trait]
+impl CallMeter for NestedHost<'_> {
+    async fn start_call(&self, start: CallStart) -> Result<RunningCall, TurnError> {
+        self.parent.start_call(CallStart { purpose: Purpose::Subagent, ..start }).await
+    }
+}
+
+#[async_trait]
 impl TurnHost for NestedHost<'_> {
     fn begin_call(&self) {}
 
     fn expect_reasoning_tags(&self, _: ReasoningTags) {}
 
     fn on_delta(&self, _: StreamDelta<'_>) {}
-
-    async fn start_call(&self, start: CallStart) -> Result<RunningCall, TurnError> {
-        self.parent.start_call(CallStart { purpose: Purpose::Subagent, ..start }).await
-    }
 
     async fn save_calls(&self) -> Result<(), Abandoned> {
         self.parent.save_calls().await

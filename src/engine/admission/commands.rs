@@ -1,12 +1,11 @@
 //! Carries out commands such as `/status` and `/stop`.
 
-use super::{DroppedTurns, pending::PendingRequest, spending::Spending};
+use super::{DroppedTurns, pending::PendingRequest, preload::Preloaded, steering};
 use crate::{
     directive::Command,
     engine::{Request, RequestOutcome, draft_id},
     present,
     session::Task,
-    settings::{Directive, Setting},
     text,
 };
 
@@ -14,9 +13,10 @@ pub(super) fn run(
     pending: &mut PendingRequest<'_>,
     command: Command,
     argument: &str,
-    spending: &Spending,
+    loaded: &Preloaded,
 ) -> RequestOutcome {
     let Request { session: key, requester, sender, chat, rights, .. } = pending.request;
+    let spending = &loaded.spending;
     match command {
         Command::Start => pending.answer(text::greeting()),
         Command::Help => pending.answer(present::commands::help()),
@@ -30,16 +30,25 @@ pub(super) fn run(
         Command::Status => {
             let (session, scope) = (&pending.update.session, pending.scope);
             let settings = session.settings_for(&requester.person, scope);
-            pending.answer(present::status(key, session, scope, &settings, &spending.balances))
+            let expiry = session.expiry_for(&requester.person);
+            let expiry = expiry.map(|until| present::directives::expiry(until, pending.now));
+            pending.answer(present::status(
+                key,
+                session,
+                scope,
+                &settings,
+                &spending.balances,
+                expiry,
+            ))
         }
         Command::Cost => {
             pending.answer(present::costs::summary(&spending.summary, &spending.balances))
         }
         Command::Stop => stop(pending, None, argument.eq_ignore_ascii_case("all")),
-        Command::Retry => {
-            let level = (!argument.is_empty()).then(|| Directive::set(Setting::Thinking, argument));
-            pending.queue_question(Task::Retry, level.as_slice())
-        }
+        Command::Retry => steering::retry(pending, argument),
+        Command::Harder => pending.queue_question(Task::Harder { of: None }, &[]),
+        Command::Now => steering::hurry(pending, loaded.queue.first(), None),
+        Command::Apply => steering::apply_level(pending, None),
         Command::New | Command::Compact if pending.request.is_from_member() => {
             pending.forbid(text::admins_only(command.to_string()))
         }

@@ -4,23 +4,27 @@ use thinkd_channel::MessageId;
 
 use super::pending::PendingRequest;
 use crate::{
+    clock::now_ms,
     config::Streaming,
-    engine::{RequestBody, RequestOutcome},
+    directive::Lifetime,
+    engine::{RequestBody, RequestOutcome, draft_id},
     present::{
-        Notice,
+        Notice, NoticeButton,
         costs::{TypicalAnswer, typical_levels},
         directives as present,
     },
-    session::MAX_MEMBERS_WITH_SETTINGS,
+    session::{Expiry, MAX_MEMBERS_WITH_SETTINGS},
     settings::{Directive, Reasoning, Resolved, Setting, Source},
     text::{self, Text, single_line},
 };
 
-/// Stores all of `directives` or none. The reply confirms each one, or shows its menu if it has no
-/// value. That reply replaces the message `menu`, which a refusal or a member's press leaves in place.
+/// Stores all of `directives` or none. A level with a `lifetime` expires. The reply confirms each
+/// one, or shows its menu if it has no value. That reply replaces the message `menu`, which a refusal
+/// or a member's press leaves in place.
 pub(super) fn store(
     pending: &mut PendingRequest<'_>,
     directives: &[Directive],
+    lifetime: Option<Lifetime>,
     menu: Option<MessageId>,
     typical: &[TypicalAnswer],
 ) -> RequestOutcome {
@@ -31,19 +35,27 @@ pub(super) fn store(
     }
     let person = &pending.request.requester.person;
     let before = pending.update.session.settings_for(person, scope);
-    let changed = match apply(pending, directives) {
+    let until = match lifetime {
+        Some(Lifetime::Time(time)) if time.ms() > 0 => Some(Expiry::At(now_ms() + time.ms())),
+        Some(Lifetime::Messages(count @ 1..)) => Some(Expiry::Messages(count)),
+        Some(_) => return pending.refuse(text::nothing_changed(text::lifetime_is_empty())),
+        None => None,
+    };
+    let changed = match apply(pending, directives, until) {
         Ok(changed) => changed,
         Err(reason) => return pending.refuse(text::nothing_changed(reason)),
     };
     let settings = pending.update.session.settings_for(person, scope);
     let mut lines = confirmations(pending, &changed, &before, &settings);
+    lines.extend(until.map(|until| present::expiry(until, now_ms())));
     if !changed.is_empty() {
         pending.record_activity();
     }
     let wants_menu = |setting: &&Setting| {
         !changed.contains(setting) && directives.iter().any(|one| one.setting == **setting)
     };
-    let mut buttons = Vec::new();
+    let mut buttons =
+        Vec::from_iter(apply_button(pending).filter(|_| changed.contains(&Setting::Thinking)));
     for &setting in Setting::ALL.iter().filter(wants_menu) {
         let menu = present::menu(setting, &settings, &scope.choices(setting, &settings));
         lines.push(menu.text);
@@ -58,12 +70,18 @@ pub(super) fn store(
 
 /// Stores the directives for a member's own messages or, for anyone else, for the whole session.
 /// Returns the settings that were set or cleared.
-fn apply(pending: &mut PendingRequest<'_>, directives: &[Directive]) -> Result<Vec<Setting>, Text> {
+fn apply(
+    pending: &mut PendingRequest<'_>,
+    directives: &[Directive],
+    until: Option<Expiry>,
+) -> Result<Vec<Setting>, Text> {
     let (session, person) = (&mut pending.update.session, &pending.request.requester.person);
     let is_member = pending.request.is_from_member();
     let current = if is_member { session.overrides_for(person) } else { session.overrides.clone() };
     let changed =
         pending.scope.apply(&current, directives).map_err(|why| present::refusal(&why))?;
+    let member = is_member.then_some(person.as_str());
+    let earlier_level = session.stored_level(member);
     let mut own = session.members.get(person).cloned().unwrap_or_default();
     for &setting in &changed.settings {
         match is_member {
@@ -78,7 +96,21 @@ fn apply(pending: &mut PendingRequest<'_>, directives: &[Directive]) -> Result<V
     if !is_member {
         session.overrides = changed.overrides;
     }
+    if changed.settings.contains(&Setting::Thinking) {
+        session.set_expiry(Some(person), earlier_level, until.filter(|_| is_member));
+        if !is_member {
+            session.set_expiry(None, earlier_level, until);
+        }
+    }
     Ok(changed.settings)
+}
+
+/// The button that gives the requester's running reply their new level.
+fn apply_button(pending: &PendingRequest<'_>) -> Option<NoticeButton> {
+    let session = &pending.update.session;
+    let is_theirs = pending.request.author().is_none_or(|person| session.is_answering(person));
+    let running = session.queue.clone().next().filter(|_| is_theirs && !session.running.stopped)?;
+    crate::present::turn::apply_button(draft_id(running))
 }
 
 /// The lines that confirm the `changed` settings and warn of their side effects. It also resets
@@ -114,7 +146,7 @@ fn confirmations(
         session.last_turn.announced_fallback = None;
         lines.extend(present::moved_level(before, settings).filter(|_| !has(Setting::Thinking)));
     }
-    for setting in [Setting::Thinking, Setting::Fast] {
+    for setting in [Setting::Thinking, Setting::Within, Setting::Fast] {
         if has(setting) || has(Setting::Model) {
             lines.extend(present::caveat(setting, settings));
         }

@@ -3,15 +3,19 @@
 mod commands;
 mod directives;
 mod pending;
+mod preload;
 mod question;
 mod scheduled;
 mod spending;
+mod steering;
 
 use std::sync::Arc;
 
 use thinkd_channel::Message;
 
-use self::{pending::PendingRequest, question::ParsedQuestion, spending::Spending};
+use self::{
+    pending::PendingRequest, preload::Preloaded, question::ParsedQuestion, steering::Press,
+};
 use super::{
     EventBus, EventKind, Request, RequestBody, RequestOutcome, SessionReader, SharedConfig,
     outbox::ReplyTarget,
@@ -95,24 +99,18 @@ impl Admission {
             _ => None,
         };
 
-        // A transition cannot read the store, so some commands get what they need beforehand.
-        let spending =
-            Spending::read(&services.accounting, &request, scope, parsed.as_ref()).await?;
-        let queue = match parsed.as_ref().and_then(ParsedMessage::command) {
-            Some(Command::Stop) => services.reader.view_with_queue(key).await?.1,
-            _ => Vec::new(),
-        };
-
+        let loaded = preload::load(services, &request, parsed.as_ref(), scope).await?;
         let session = services.sessions.open(key);
         let is_answering = matches!(request.body, RequestBody::Edit(_))
             && session.reply.lock().upgrade().is_some_and(|reply| reply.buffer().has_answer());
         let now = now_ms();
         let transition = |update: &mut SessionUpdate| {
+            update.session.expire_levels(now);
             let chat = request.chat.as_ref().or(update.session.chat.as_ref());
             let scope = snapshot.scope(key, chat, request.rights.owner);
             let target = ReplyTarget::find(&snapshot, request.chat.as_ref());
             let mut pending = PendingRequest::new(services, &request, scope, target, update, now);
-            let outcome = dispatch(&mut pending, parsed.as_ref(), &spending, is_answering);
+            let outcome = dispatch(&mut pending, parsed.as_ref(), &loaded, is_answering);
             Admitted { outcome, added_to_outbox: pending.added_to_outbox, dropped: pending.dropped }
         };
         let turns = |record: &Session| question::turns_to_load(&request, record, now);
@@ -128,7 +126,7 @@ impl Admission {
             services.events.emit_changed(key);
         }
         scheduled_message::emit(&services.events, key, added_to_outbox.into_iter().collect());
-        for turn in queue.iter().skip(1) {
+        for turn in loaded.queue.iter().skip(1) {
             if dropped == DroppedTurns::All
                 || dropped == DroppedTurns::Own && turn.author() == request.author()
             {
@@ -139,28 +137,42 @@ impl Admission {
     }
 }
 
+fn is_blocked_by_outbox(pending: &PendingRequest<'_>, parsed: Option<&ParsedMessage>) -> bool {
+    let (request, session) = (pending.request, &pending.update.session);
+    let is_exempt = match (&request.body, parsed) {
+        (RequestBody::Stop { .. }, _) | (_, Some(ParsedMessage::Command(Command::Stop, _))) => {
+            !session.queue.is_empty()
+        }
+        (body, _) => matches!(body, RequestBody::ScheduledMessage { .. }),
+    };
+    !is_exempt
+        && request
+            .chat
+            .as_ref()
+            .is_some_and(|chat| session.outbox.backlog(&chat.address) >= MAX_BACKLOG)
+}
+
 /// `is_answering` says whether the running turn has begun its answer, as far as this replica knows.
 fn dispatch(
     pending: &mut PendingRequest<'_>,
     parsed: Option<&ParsedMessage>,
-    spending: &Spending,
+    loaded: &Preloaded,
     is_answering: bool,
 ) -> RequestOutcome {
-    let (request, outbox) = (pending.request, &pending.update.session.outbox);
-    let is_full =
-        request.chat.as_ref().is_some_and(|chat| outbox.backlog(&chat.address) >= MAX_BACKLOG);
-    let is_exempt = match (&request.body, parsed) {
-        (RequestBody::Stop { .. }, _) | (_, Some(ParsedMessage::Command(Command::Stop, _))) => {
-            !pending.update.session.queue.is_empty()
-        }
-        (body, _) => matches!(body, RequestBody::ScheduledMessage { .. }),
-    };
-    if is_full && !is_exempt {
+    let request = pending.request;
+    if is_blocked_by_outbox(pending, parsed) {
         return pending.refuse_for_full_outbox();
     }
+    let typical = &loaded.spending.typical;
     match (&request.body, parsed) {
+        (RequestBody::Steer { command, reply, message }, _) => steering::press(
+            pending,
+            *command,
+            Press { turn: *reply, message: message.as_ref() },
+            loaded.queue.first(),
+        ),
         (RequestBody::Patch { directives, menu }, _) => {
-            directives::store(pending, directives, menu.clone(), &spending.typical)
+            directives::store(pending, directives, None, menu.clone(), typical)
         }
         (RequestBody::Stop { draft }, _) => commands::stop(pending, *draft, false),
         (RequestBody::ScheduledTurn { turn, overrides }, _) => {
@@ -177,23 +189,36 @@ fn dispatch(
         (RequestBody::Edit(_), _) => RequestOutcome::Ignored,
         (_, Some(ParsedMessage::NearMiss(meant))) => pending.refuse(text::near_miss(meant.clone())),
         (_, Some(ParsedMessage::DirectivesAndCommand(directives, command, argument))) => {
-            let stored = directives::store(pending, directives, None, &spending.typical);
+            let stored = directives::store(pending, directives, None, None, typical);
             let RequestOutcome::Answered(confirmation) = stored else { return stored };
             let both = |reply| Text::lines([confirmation, reply]);
-            match commands::run(pending, *command, argument, spending) {
+            match commands::run(pending, *command, argument, loaded) {
                 RequestOutcome::Answered(reply) => RequestOutcome::Answered(both(reply)),
                 RequestOutcome::Refused(reason) => RequestOutcome::Refused(both(reason)),
                 outcome => outcome,
             }
         }
+        (_, Some(ParsedMessage::Directives(directives)))
+            if preload::asks_for_last_reasoning(directives) =>
+        {
+            steering::show_last_reasoning(pending, &loaded.recent)
+        }
+        (_, Some(ParsedMessage::TemporaryLevel(level, lifetime))) => {
+            directives::store(pending, std::slice::from_ref(level), Some(*lifetime), None, typical)
+        }
+        (RequestBody::Message { message, steer: true, .. }, Some(ParsedMessage::Text { .. }))
+            if steering::is_lone_stop(pending, message) =>
+        {
+            commands::stop(pending, None, false)
+        }
         (_, Some(ParsedMessage::Directives(directives))) => {
-            directives::store(pending, directives, None, &spending.typical)
+            directives::store(pending, directives, None, None, typical)
         }
         (_, Some(ParsedMessage::Command(command, argument))) => {
-            commands::run(pending, *command, argument, spending)
+            commands::run(pending, *command, argument, loaded)
         }
         (
-            RequestBody::Message { message, inline },
+            RequestBody::Message { message, inline, .. },
             Some(ParsedMessage::Text { text, inline: typed, .. }),
         ) => {
             let (text, inline) = (message.with_extras(text), [inline.as_slice(), typed].concat());

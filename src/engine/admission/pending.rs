@@ -10,7 +10,7 @@ use crate::{
     session::{
         Chat, MAX_WAITING, MAX_WAITING_PER_PERSON, PreparedMessage, QueuedTurn, Recipient, Task,
     },
-    settings::{Directive, SettingsScope},
+    settings::{Directive, Setting, SettingsScope},
     text::{self, Text},
 };
 
@@ -52,12 +52,12 @@ impl<'a> PendingRequest<'a> {
     pub(super) fn queue_question(&mut self, task: Task, inline: &[Directive]) -> RequestOutcome {
         let mut turn = self.new_turn(task);
         match apply_inline(self, &mut turn, inline) {
-            Ok(()) => self.queue_if_room(&turn),
+            Ok(()) => self.queue_if_room(turn),
             Err(reason) => self.refuse(reason),
         }
     }
 
-    pub(super) fn queue_if_room(&mut self, turn: &QueuedTurn) -> RequestOutcome {
+    pub(super) fn queue_if_room(&mut self, mut turn: QueuedTurn) -> RequestOutcome {
         if let Some(reason) = self.why_queue_is_full() {
             if let Some(target) = self.target {
                 let (notice, recent) =
@@ -68,7 +68,15 @@ impl<'a> PendingRequest<'a> {
             return RequestOutcome::Refused(reason);
         }
         self.record_activity();
-        self.queue(turn)
+        // A message keeps a temporary level as its own, since that may expire before a later one joins.
+        if matches!(turn.task, Task::Ask { .. } | Task::Retry)
+            && !turn.inline.contains(&Setting::Thinking)
+            && self.update.session.use_temporary_level(&self.request.requester.person)
+        {
+            turn.inline.push(Setting::Thinking);
+            self.update.session.expire_levels(self.now);
+        }
+        self.queue(&turn)
     }
 
     fn why_queue_is_full(&self) -> Option<Text> {
@@ -99,6 +107,8 @@ impl<'a> PendingRequest<'a> {
     /// A turn with the requester's stored settings.
     pub(super) fn new_turn(&self, task: Task) -> QueuedTurn {
         let Request { id, requester, rights, chat, .. } = self.request;
+        let steerable = matches!(self.request.body, RequestBody::Message { steer: true, .. })
+            && self.scope.config.messages.joins_messages();
         QueuedTurn {
             run: id.clone(),
             received_at: self.now,
@@ -110,6 +120,10 @@ impl<'a> PendingRequest<'a> {
             inline: Vec::new(),
             task,
             not_before: None,
+            steerable,
+            joins: steerable,
+            joined: Vec::new(),
+            earlier_reasoning: String::new(),
         }
     }
 
@@ -162,7 +176,7 @@ impl<'a> PendingRequest<'a> {
     /// A forbidden button press gets no message. The adapter shows the reason to that person alone.
     pub(super) fn forbid(&mut self, reason: Text) -> RequestOutcome {
         match self.request.body {
-            RequestBody::Patch { .. } | RequestBody::Stop { .. } => {
+            RequestBody::Patch { .. } | RequestBody::Stop { .. } | RequestBody::Steer { .. } => {
                 RequestOutcome::Forbidden(reason)
             }
             _ => RequestOutcome::Forbidden(self.reply(reason, None)),

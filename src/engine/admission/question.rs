@@ -6,7 +6,6 @@ use thinkd_channel::Message;
 
 use super::pending::PendingRequest;
 use crate::{
-    conversation::Sources,
     engine::{Request, RequestBody, RequestOutcome},
     present,
     session::{IncomingPart, LateEdit, PART_WAIT_MS, QueuedTurn, Session, Task},
@@ -56,15 +55,7 @@ pub(super) fn ask(
     let is_new = joined.is_none();
     let (index, mut turn) = match joined {
         Some(joined) => joined,
-        None => {
-            let task = Task::Ask {
-                text: String::new(),
-                quoted: None,
-                attachments: Vec::new(),
-                sources: Sources::default(),
-            };
-            (pending.update.session.queue.end, pending.new_turn(task))
-        }
+        None => (pending.update.session.queue.end, pending.new_turn(Task::empty_question())),
     };
     if let Err(reason) = apply_inline(pending, &mut turn, &question.inline) {
         return pending.refuse(reason);
@@ -73,7 +64,7 @@ pub(super) fn ask(
     turn.not_before = part.and(question.message.fragment.as_ref()).map(|_| now + PART_WAIT_MS);
     if !is_new {
         pending.update.revise(index, &turn);
-    } else if let refused @ RequestOutcome::Refused(_) = pending.queue_if_room(&turn) {
+    } else if let refused @ RequestOutcome::Refused(_) = pending.queue_if_room(turn) {
         return refused;
     }
     if let Some(part) = part {
@@ -131,6 +122,7 @@ pub(super) fn apply_inline(
     let mut changed =
         changed.map_err(|refusal| text::message_not_run(present::directives::refusal(&refusal)))?;
     changed.settings.retain(|setting| !turn.inline.contains(setting));
+    turn.joins &= inline.is_empty();
     turn.inline.append(&mut changed.settings);
     turn.overrides = changed.overrides;
     Ok(())

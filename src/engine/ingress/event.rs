@@ -43,7 +43,7 @@ pub(super) async fn handle(
             if let Some(receipt) = check_access(engine, &snapshot, &sender, &message).await? {
                 return Ok(receipt);
             }
-            RequestBody::Message { message, inline: Vec::new() }
+            RequestBody::Message { message, inline: Vec::new(), steer: true }
         }
         InboundEvent::Edit(message) => {
             let AccessDecision::Admitted { needs_mention } = sender.access else {
@@ -61,12 +61,15 @@ pub(super) async fn handle(
                 RequestBody::Patch { directives: vec![Directive::set(setting, value)], menu }
             }
             Some(ButtonAction::Stop(draft)) => RequestBody::Stop { draft: Some(draft) },
+            Some(ButtonAction::Steer(command, reply)) => {
+                RequestBody::Steer { command, reply, message: menu }
+            }
             action => return press_owner_button(engine, &sender, action, menu).await,
         },
         InboundEvent::StopDraft(draft) => RequestBody::Stop { draft: Some(draft) },
         InboundEvent::Moved { .. } => return Ok(Receipt::Ignored),
     };
-    let is_press = matches!(body, RequestBody::Patch { .. } | RequestBody::Stop { .. });
+    let is_press = !matches!(body, RequestBody::Message { .. });
     let origin = sender.origin.clone();
     let mut request = sender.into_request(&snapshot.config, &inbound.id, body);
     if request.is_from_member()
@@ -189,7 +192,9 @@ async fn press_owner_button(
             let approval = engine.approvals.decide(&id, allowed).await?;
             approval.map(|approval| present::access::decision(&approval.command, allowed))
         }
-        Some(ButtonAction::Set(..) | ButtonAction::Stop(_)) | None => None,
+        Some(ButtonAction::Set(..) | ButtonAction::Stop(_) | ButtonAction::Steer(..)) | None => {
+            None
+        }
     };
     let Some(result) = result else { return Ok(refused(text::button_expired())) };
     engine.outbox.notify(&sender.chat, result, menu, Vec::new()).await?;

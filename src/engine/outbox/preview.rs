@@ -10,7 +10,7 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use super::ReplyTarget;
+use super::{ReplyTarget, hurry_button};
 use crate::{
     config::{Config, Streaming},
     engine::{session::TurnClaim, stream::ReplyStream},
@@ -39,6 +39,10 @@ pub(in crate::engine) struct Preview<'a> {
     /// Whether the answer has begun. Its first text is held back for one read interval, in case
     /// the whole answer arrives by then.
     answer_started: bool,
+    /// Whether the model is thinking, and could be told to answer now.
+    offers_hurry: bool,
+    /// When a draft gets a message with that button, unless it has had one.
+    hurry_message_at: Option<Instant>,
     /// When the draft or the typing indicator must be renewed.
     renew_at: Instant,
 }
@@ -57,6 +61,7 @@ impl<'a> Preview<'a> {
         target: ReplyTarget<'a>,
         claim: &'a TurnClaim,
         stream: &'a ReplyStream,
+        began: Instant,
     ) -> Self {
         let ReplyTarget { bot, chat } = target;
         let capabilities = bot.channel.capabilities();
@@ -73,7 +78,18 @@ impl<'a> Preview<'a> {
             false => capabilities.group_preview_interval,
         };
         let renew_at = Instant::now() + TYPING_DELAY;
-        Self { target, claim, stream, mode, interval, shown: None, answer_started: false, renew_at }
+        Self {
+            target,
+            claim,
+            stream,
+            mode,
+            interval,
+            shown: None,
+            answer_started: false,
+            offers_hurry: false,
+            hurry_message_at: Some(began + hurry_button::DELAY),
+            renew_at,
+        }
     }
 
     /// Updates the preview until `turn_ended` is cancelled, and never leaves an update in flight.
@@ -81,6 +97,7 @@ impl<'a> Preview<'a> {
     pub(in crate::engine) async fn run(
         mut self,
         shows_reasoning: impl Fn() -> bool,
+        can_hurry: impl Fn() -> bool,
         send_lock: &Mutex<()>,
         turn_ended: &CancellationToken,
     ) {
@@ -95,17 +112,38 @@ impl<'a> Preview<'a> {
                     tokio::select! {
                         _ = buffer.changed() => {}
                         _ = session.changed() => {}
-                        () = sleep_until(self.renew_at) => {}
+                        () = sleep_until(self.renew_at.min(self.hurry_message_at.filter(|at| *at > Instant::now()).unwrap_or(self.renew_at))) => {}
                     }
                 }
             };
             if turn_ended.run_until_cancelled(due).await.is_none() || turn_ended.is_cancelled() {
-                return;
+                break;
             }
             buffer.mark_unchanged();
             let _sending = send_lock.lock().await;
-            next = Box::pin(self.update(self.content(shows_reasoning()))).await;
+            let content = self.content(shows_reasoning());
+            self.offers_hurry = content.answer.is_empty() && can_hurry();
+            Box::pin(self.update_hurry_message()).await;
+            next = Box::pin(self.update(content)).await;
         }
+    }
+
+    /// A draft can have no buttons, so during long thinking a message carries "Answer now".
+    async fn update_hurry_message(&mut self) {
+        let is_due = self.hurry_message_at.is_some_and(|time| time <= Instant::now());
+        if !self.offers_hurry || self.claim.session.current().running.preview.is_some() {
+            hurry_button::remove(self.target, self.claim).await;
+        } else if is_due && self.needs_hurry_message() && self.claim.session.may_send() {
+            hurry_button::show(self.target, self.claim).await;
+            // A message takes the draft away.
+            (self.shown, self.hurry_message_at, self.renew_at) = (None, None, Instant::now());
+        }
+    }
+
+    /// While reasoning is hidden, a preview that is a message has nothing to show, so there is none.
+    fn needs_hurry_message(&self) -> bool {
+        let running = &self.claim.session.current().running;
+        self.mode != Streaming::Off && running.preview.is_none() && running.hurry_message.is_none()
     }
 
     fn content(&self, shows_reasoning: bool) -> PreviewContent {
@@ -174,11 +212,18 @@ impl<'a> Preview<'a> {
         // A platform that has drafts shows a stop button of its own on them.
         let stop = present::turn::stop_button(draft_id(self.claim.index))
             .filter(|_| capabilities.draft_refresh.is_none());
+        let hurry =
+            present::turn::hurry_button(draft_id(self.claim.index)).filter(|_| self.offers_hurry);
         let message = Outbound {
             part: part.clone(),
-            buttons: stop.iter().map(|button| button.render(Language::ENGLISH)).collect(),
+            buttons: stop
+                .iter()
+                .chain(&hurry)
+                .map(|button| button.render(Language::ENGLISH))
+                .collect(),
             answers: self.target.chat.message.clone(),
             nonce: rand::random(),
+            silent: false,
         };
         let id = match &self.claim.session.current().running.preview {
             Some(id) => match channel.edit(to, id, &message).await {

@@ -43,6 +43,7 @@ impl<'a> ReplyTarget<'a> {
                 buttons: Vec::new(),
                 answers: answers.take(),
                 nonce: rand::random(),
+                silent: false,
             },
             replaces: replaces.take(),
             reaction: None,

@@ -13,7 +13,7 @@ pub(in crate::engine) struct TurnClaim {
     pub(in crate::engine) index: u64,
     /// The revision of the turn that is being run. With `None`, the claim covers all of them.
     revision: Option<u64>,
-    shutdown: Shutdown,
+    pub(in crate::engine) shutdown: Shutdown,
 }
 
 impl TurnClaim {

@@ -60,6 +60,10 @@ impl LogUpdate<'_> {
 
     /// Appends those of the running turn's `steps` that are not in the log yet.
     pub(in crate::engine) fn save_steps(&mut self, steps: &[Entry]) {
+        // A question that a restart saved alone has had context added since.
+        if self.0.session.running.saved_steps == 1 {
+            self.discard_steps();
+        }
         for step in steps.iter().skip(self.0.session.running.saved_steps as usize) {
             self.append(step);
             self.0.session.running.saved_steps += 1;

@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 
 use super::ActiveSessions;
 use crate::{
+    clock::now_ms,
     conversation::{Entry, History},
     engine::{ConfigSnapshot, ReplyProgress},
     session::{QueuedTurn, Session, SessionKey},
@@ -21,6 +22,12 @@ pub struct SessionView {
 }
 
 impl SessionView {
+    /// A temporary level stays in the stored record until the session's next request.
+    fn new(key: SessionKey, mut session: Session) -> Self {
+        session.expire_levels(now_ms());
+        Self { key, session }
+    }
+
     /// Its defaults and caps, for an owner or for anyone else.
     pub fn scope<'a>(&self, snapshot: &'a ConfigSnapshot, owner: bool) -> SettingsScope<'a> {
         snapshot.scope(&self.key, self.session.chat.as_ref(), owner)
@@ -58,13 +65,14 @@ impl SessionReader {
     pub async fn view(&self, key: &SessionKey) -> Result<SessionView, StoreError> {
         let record = self.0.store().load(key.as_str()).await?;
         let session = record.map(|record| decode(&record.bytes, key.as_str())).transpose()?;
-        Ok(SessionView { key: key.clone(), session: session.unwrap_or_default() })
+        Ok(SessionView::new(key.clone(), session.unwrap_or_default()))
     }
 
     pub async fn list(&self, query: &SessionQuery) -> Result<SessionViews, StoreError> {
         let page = self.0.store().list(query).await?;
         let views = page.sessions.into_iter().map(|(key, record)| {
-            Ok(SessionView { session: decode(&record.bytes, &key)?, key: SessionKey::stored(key) })
+            decode(&record.bytes, &key)
+                .map(|session| SessionView::new(SessionKey::stored(key), session))
         });
         let views = views.collect::<Result<_, StoreError>>()?;
         Ok(SessionViews { views, cursor: page.cursor, total: page.total })

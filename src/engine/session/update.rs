@@ -134,7 +134,20 @@ impl SessionUpdate {
         self.put_item(List::Queue, index, turn);
         if index == self.session.queue.start {
             self.session.running.revision += 1;
+        } else {
+            self.session.running.waiting_revisions += 1;
         }
+    }
+
+    /// Replaces what the running turn is to do.
+    pub(in crate::engine) fn replace_running(&mut self, turn: &QueuedTurn) {
+        self.put_item(List::Queue, self.session.queue.start, turn);
+    }
+
+    /// Takes the waiting turn at `index` out of the queue.
+    pub(in crate::engine) fn withdraw(&mut self, index: u64) {
+        self.session.queue_authors.retain(|author| author.index != index);
+        self.session.withdrawn.push(index);
     }
 
     /// Drops the turns that wait behind the running one.
@@ -154,8 +167,7 @@ impl SessionUpdate {
     /// Withdraws the waiting turns of `person`, and returns how many there were.
     pub(in crate::engine) fn withdraw_waiting(&mut self, person: &str) -> u64 {
         let indexes: Vec<_> = self.session.waiting_of(person).collect();
-        self.session.queue_authors.retain(|author| !indexes.contains(&author.index));
-        self.session.withdrawn.extend(&indexes);
+        indexes.iter().for_each(|index| self.withdraw(*index));
         indexes.len() as u64
     }
 

@@ -17,7 +17,7 @@ pub(super) async fn request(
 ) -> Result<ApprovalDecision, Abandoned> {
     match ask_and_wait(turn, request).await {
         Ok(decision) => Ok(decision),
-        Err(Interruption::Abandoned) => Err(Abandoned),
+        Err(Interruption::Abandoned | Interruption::Restart(_)) => Err(Abandoned),
         Err(Interruption::Store(error)) => {
             tracing::error!("no owner could be asked for an approval: {error}");
             Ok(ApprovalDecision::Expired)

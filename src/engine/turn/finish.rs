@@ -3,7 +3,7 @@
 use super::{TurnOutcome, context::TurnContext, meter};
 use crate::{
     agent::{Abandoned, Answer},
-    conversation::{Entry, Reply, ReplyStatus, close_interrupted_calls, estimate_tokens},
+    conversation::{Entry, Reply, ReplyStatus, Turns, close_interrupted_calls, estimate_tokens},
     engine::{
         EventKind,
         outbox::ReplyTarget,
@@ -136,7 +136,7 @@ fn save_steps(
     replaced: Option<&ReplacedTurn>,
 ) {
     let Some(question) = steps.first() else { return };
-    let has_saved_steps = update.session.running.saved_steps > 0;
+    let has_saved_steps = update.session.running.saved_steps > 1;
     let mut log = update.log();
     match (outcome, replaced) {
         (TurnOutcome::Answered(_), Some(replaced)) => {
@@ -147,7 +147,8 @@ fn save_steps(
         (_, Some(_)) => log.discard_steps(),
         // A question that a model refused or never saw must not be sent with every later message.
         (TurnOutcome::Failed(..), None) if !has_saved_steps => {
-            log.save_unanswered(question, author)
+            log.discard_steps();
+            log.save_unanswered(question, author);
         }
         (_, None) => log.save_turn(steps, author),
     }
@@ -187,6 +188,15 @@ fn push_answer(
     let trace = turn.trace.lock().0.clone();
     let (mut text, reasoning) = answer_and_reasoning(steps);
     let (model, level) = (&answer.model.id, answer.model.profile.remap(answer.level).label());
+    if turn.steering.hurry {
+        text = present::turn::followed_by(&text, &text::answered_early().to_string());
+    }
+    let invites_more = turn.steering.hurry
+        || settings.usage.value == Switch::On
+        || settings.effort.asked.value == Thinking::Auto;
+    let can_rise = answer.model.next_level(answer.level, settings.effort.ceiling).is_some();
+    let button =
+        present::turn::harder_button(&turn.queued.run).filter(|_| invites_more && can_rise);
     if settings.usage.value == Switch::On {
         let estimate = reasoning.as_ref().map(|_| estimate_tokens(text.len()));
         let (used, elapsed) = (turn.meter.totals(), turn.began.elapsed());
@@ -222,7 +232,7 @@ fn push_answer(
     remember_unpaired_tag(last, answer);
 
     before.iter().for_each(|notice| turn.output.push_notice(update, notice.clone()));
-    turn.output.push_answer(update, &text, reasoning.as_deref());
+    turn.output.push_answer(update, &text, reasoning.as_deref(), button.as_ref());
     after.iter().for_each(|notice| turn.output.push_notice(update, notice.clone()));
     let notices = before.into_iter().chain(after).map(EventKind::Notice);
     notices.chain([EventKind::Answered { text, reasoning }]).collect()
@@ -265,12 +275,9 @@ fn push_stop_replies(turn: &TurnContext<'_>, update: &mut SessionUpdate, stopped
 
 /// The text of the last reply in `steps`, and the reasoning of all of them.
 fn answer_and_reasoning(steps: &[Entry]) -> (String, Option<String>) {
-    let mut replies = steps.iter().filter_map(|step| match step {
-        Entry::Reply(reply) => Some(reply),
+    let answer = steps.iter().rev().find_map(|step| match step {
+        Entry::Reply(reply) => Some(reply.text.clone()),
         _ => None,
     });
-    let thoughts =
-        replies.clone().map(|reply| reply.reasoning.trim()).filter(|text| !text.is_empty());
-    let reasoning = Some(thoughts.collect::<Vec<_>>().join("\n\n")).filter(|text| !text.is_empty());
-    (replies.next_back().map(|reply| reply.text.clone()).unwrap_or_default(), reasoning)
+    (answer.unwrap_or_default(), Turns(steps).reasoning())
 }

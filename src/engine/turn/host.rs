@@ -4,15 +4,16 @@ use std::ops::Range;
 
 use async_trait::async_trait;
 
-use super::{approval, context::TurnContext, meter};
+use super::{approval, context::TurnContext, meter, restart};
 use crate::{
     agent::{
-        Abandoned, ApprovalDecision, ApprovalRequest, ToolUse, TurnError, TurnEvent, TurnHost,
+        Abandoned, ApprovalDecision, ApprovalRequest, CallMeter, ToolUse, TurnError, TurnEvent,
+        TurnHost,
     },
     catalog::{Model, ReasoningTags, Rejected},
     config::ToolProgressDetail,
     conversation::Entry,
-    engine::EventKind,
+    engine::{EventKind, stream::TurnPhase},
     present::tools,
     provider::StreamDelta,
     settings::Verbose,
@@ -29,6 +30,13 @@ pub(super) struct AgentHost<'a> {
 }
 
 #[async_trait]
+impl CallMeter for AgentHost<'_> {
+    async fn start_call(&self, start: CallStart) -> Result<RunningCall, TurnError> {
+        meter::start_call(self.turn, start).await
+    }
+}
+
+#[async_trait]
 impl TurnHost for AgentHost<'_> {
     fn begin_call(&self) {
         self.turn.output.stream.modify(|buffer| buffer.clear());
@@ -40,10 +48,6 @@ impl TurnHost for AgentHost<'_> {
 
     fn on_delta(&self, delta: StreamDelta<'_>) {
         self.turn.output.stream.modify(|buffer| buffer.push(delta));
-    }
-
-    async fn start_call(&self, start: CallStart) -> Result<RunningCall, TurnError> {
-        meter::start_call(self.turn, start).await
     }
 
     async fn save_calls(&self) -> Result<(), Abandoned> {
@@ -90,7 +94,19 @@ impl TurnHost for AgentHost<'_> {
     }
 
     async fn save(&self, steps: &[Entry]) -> Result<(), Abandoned> {
-        meter::commit(self.turn, |update| update.log().save_steps(steps)).await
+        let stream = &self.turn.output.stream;
+        stream.set_phase(TurnPhase::Tools);
+        meter::commit(self.turn, |update| update.log().save_steps(steps)).await?;
+        if let Some(Entry::Results(_)) = steps.last() {
+            let raised = restart::level_after_failures(self.turn, steps);
+            if raised.is_some() || stream.is_pause_requested() {
+                stream.set_phase(TurnPhase::Paused(raised));
+                return std::future::pending().await;
+            }
+            self.begin_call();
+            stream.set_phase(TurnPhase::Model);
+        }
+        Ok(())
     }
 
     async fn save_summary(&self, summary: &str, covered: usize) -> Result<(), Abandoned> {

@@ -13,8 +13,8 @@ use crate::{
         session::{SessionUpdate, TurnClaim},
         stream::ReplyStream,
     },
-    present::Notice,
-    text::Text,
+    present::{Notice, NoticeButton},
+    text::{Language, Text},
 };
 
 pub(super) struct TurnOutput<'a> {
@@ -64,16 +64,20 @@ impl TurnOutput<'_> {
         }
     }
 
-    /// Does the same for a model's Markdown, after its reasoning if that is given.
+    /// Does the same for a model's Markdown, after its reasoning if that is given, and above `button`.
     pub(super) fn push_answer(
         &self,
         update: &mut SessionUpdate,
         text: &str,
         reasoning: Option<&str>,
+        button: Option<&NoticeButton>,
     ) {
         if let Some(target) = self.target {
-            let entries =
+            let mut entries =
                 target.render_answer(text, reasoning, &mut update.session.running.preview);
+            if let Some((last, button)) = entries.last_mut().zip(button) {
+                last.message.buttons.push(button.render(Language::ENGLISH));
+            }
             update.push_outbox(entries);
         }
     }
@@ -94,6 +98,6 @@ impl TurnOutput<'_> {
     pub(super) async fn send_remark(&self, text: &str) -> Result<(), Abandoned> {
         self.emit(|| EventKind::Remark(text.into()));
         let _sending = self.send_lock.lock().await;
-        self.commit(|update| self.push_answer(update, text, None)).await
+        self.commit(|update| self.push_answer(update, text, None, None)).await
     }
 }

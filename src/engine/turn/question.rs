@@ -11,7 +11,7 @@ use crate::{
     text::{self, Text, single_line, truncate},
 };
 
-const MAX_FILES: usize = 10;
+pub(super) const MAX_FILES: usize = 10;
 const MAX_QUOTED_CHARS: usize = 8000;
 
 /// A question without files. Where several people write, its heading also names the author.
@@ -23,7 +23,15 @@ pub(super) fn from_text(queued: &QueuedTurn, text: &str) -> Question {
     }
     let author = queued.author().map(String::from);
     let sources = queued.sources().cloned().unwrap_or_default();
-    Question { context: vec![heading], text: text.into(), author, sources, ..Question::default() }
+    Question {
+        context: vec![heading],
+        text: text.into(),
+        author,
+        joined: queued.joined.clone(),
+        earlier_reasoning: queued.earlier_reasoning.clone(),
+        sources,
+        ..Question::default()
+    }
 }
 
 /// Downloads the message's files, and tells the chat about those that cannot be read. If nothing in

@@ -1,12 +1,17 @@
 //! Finds the question that `/retry` asks again, and the turn that a new answer replaces.
 
+use super::context::TurnContext;
 use crate::{
     conversation::{Entry, Question},
     engine::{
         SessionReader,
         session::{ReplacedTurn, SessionHandle},
     },
+    level::Level,
+    present::turn::run_checksum,
+    settings::{Overrides, Resolved},
     store::{List, StoreError},
+    text::{self, Text},
 };
 
 /// How far back in a shared log a member's last question is looked for.
@@ -17,6 +22,9 @@ pub(super) struct Retry {
     pub(super) question: Question,
     /// `None` if the question never got into the history.
     pub(super) replaces: Option<ReplacedTurn>,
+    /// The model and the level of the old answer, if they are known.
+    pub(super) model: Option<String>,
+    pub(super) level: Option<Level>,
 }
 
 /// Finds the last question of `author` or, without one, of the session. It changes nothing, so the
@@ -35,7 +43,9 @@ pub(super) async fn find(
         for edit in session.late_edits.iter() {
             question.sources.replace(&mut question.text, &edit.message, &edit.text);
         }
-        Retry { question, replaces }
+        question.earlier_reasoning.clear();
+        question.joined.clear();
+        Retry { question, replaces, model: None, level: None }
     };
     let unanswered = match (log.unanswered_index(author), position) {
         (Some(index), _) => handle.item(List::Unanswered, index).await?,
@@ -58,10 +68,37 @@ pub(super) async fn find(
     let Some(offset) = offset else { return Ok(None) };
     let mut rest = entries.drain(offset..).peekable();
     let Some(Entry::Question(question)) = rest.next() else { return Ok(None) };
-    while rest.next_if(|entry| !matches!(entry, Entry::Question(_))).is_some() {}
+    let (mut model, mut level) = (None, None);
+    while let Some(step) = rest.next_if(|entry| !matches!(entry, Entry::Question(_))) {
+        if let Entry::Reply(reply) = step {
+            (model, level) = (reply.model, reply.level);
+        }
+    }
     let mut later: Vec<_> = rest.collect();
     // Their signatures cover the turn that is about to go.
     later.iter_mut().for_each(|entry| drop(entry.take_raw()));
     let range = from + offset as u64..end - later.len() as u64;
-    Ok(Some(retry(question, Some(ReplacedTurn { range, later }))))
+    Ok(Some(Retry { model, level, ..retry(question, Some(ReplacedTurn { range, later })) }))
+}
+
+/// The settings and the level for "Think harder": the old answer's model, one level up. `of` is the
+/// checksum in the button that was pressed. The error says why there is nothing to do.
+pub(super) fn harder(
+    turn: &TurnContext<'_>,
+    retry: Option<&Retry>,
+    of: Option<u64>,
+) -> Result<(Resolved, Level), Text> {
+    let checksum = retry.and_then(|retry| retry.question.run.as_deref()).map(run_checksum);
+    if of.is_some() && of != checksum {
+        return Err(text::harder_is_stale());
+    }
+    let retry = retry.ok_or_else(text::nothing_to_retry)?;
+    let model = retry.model.clone().or(turn.queued.overrides.model.clone());
+    let settings = turn.scope.resolve(&Overrides { model, ..turn.queued.overrides.clone() });
+    let model = settings.model.value.clone().ok_or_else(text::no_model)?;
+    let old = retry.level.unwrap_or(settings.effort.level);
+    match model.next_level(old, settings.effort.ceiling) {
+        Some(level) => Ok((settings, level)),
+        None => Err(text::cannot_think_harder(model.profile.remap(old).label())),
+    }
 }

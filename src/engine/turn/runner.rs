@@ -8,7 +8,8 @@ use super::{
     TurnOutcome,
     context::TurnContext,
     host::AgentHost,
-    media, question,
+    level, media, question,
+    restart::{self, RestartCause},
     retry::{self, Retry},
     trust::{self, Trust},
 };
@@ -16,9 +17,9 @@ use crate::{
     access::Caller,
     agent::{Abandoned, Persona, Privilege, Rejections, Turn, TurnError, TurnHost},
     catalog::Model,
-    conversation::{Entry, History, close_interrupted_calls},
+    conversation::{Entry, History, Question, close_interrupted_calls},
     engine::session::ReplacedTurn,
-    level::{Level, Thinking},
+    level::Level,
     session::SessionKey,
     settings::Resolved,
     store::StoreError,
@@ -43,6 +44,8 @@ pub(super) enum Prompt<'a> {
     Prepared { text: &'a str, context: &'a [String] },
     /// The session's last question, once more.
     LastQuestion,
+    /// The same, at the next higher level. See [`Task::Harder`](crate::session::Task::Harder).
+    Harder { of: Option<u64> },
     /// A summary of the history.
     Summary,
 }
@@ -59,6 +62,7 @@ pub(super) enum HistorySource<'a> {
 pub(super) enum Interruption {
     /// It has been revised, or another replica or the next start will run it.
     Abandoned,
+    Restart(RestartCause),
     Store(StoreError),
 }
 
@@ -96,18 +100,21 @@ impl<'a> TurnRunner<'a> {
             context.services.sessions.entries(&context.session.key, &session, saved).await?;
         let (reader, author) = (&context.services.sessions, context.queued.author());
         let retry = match input.prompt {
-            Prompt::LastQuestion => retry::find(reader, context.session, author).await?,
+            Prompt::LastQuestion | Prompt::Harder { .. } => {
+                retry::find(reader, context.session, author).await?
+            }
             _ => None,
         };
         Ok(Self { context, input, steps, agent_turn: None, retry })
     }
 
-    pub(super) async fn run_until_stopped(&mut self) -> Result<TurnOutcome, Interruption> {
-        let claim = &self.context.output.claim;
+    pub(super) async fn run_until_interrupted(&mut self) -> Result<TurnOutcome, Interruption> {
+        let context = self.context;
         tokio::select! {
             biased;
-            stopped = claim.stopped() => Ok(stopped.map(|()| TurnOutcome::Stopped)?),
+            stopped = context.output.claim.stopped() => Ok(stopped.map(|()| TurnOutcome::Stopped)?),
             outcome = self.run() => outcome,
+            cause = restart::wait(context) => Err(Interruption::Restart(cause?)),
         }
     }
 
@@ -123,9 +130,16 @@ impl<'a> TurnRunner<'a> {
 
     async fn run(&mut self) -> Result<TurnOutcome, Interruption> {
         let context = self.context;
-        let (services, settings) = (context.services, context.settings());
+        let services = context.services;
+        let (settings, harder_level) = match self.input.prompt {
+            Prompt::Harder { of } => match retry::harder(context, self.retry.as_ref(), of) {
+                Ok((settings, level)) => (settings, Some(level)),
+                Err(reason) => return Ok(TurnOutcome::Completed(reason)),
+            },
+            _ => (context.settings(), None),
+        };
         let takeovers = context.session.current().running.takeovers;
-        if takeovers > 0 {
+        if takeovers > 0 && !context.is_restart {
             services.approvals.close_all_of(&context.session.key).await?;
             // After a saved reply, the process was running that reply's tools.
             if !matches!(self.steps.last(), Some(Entry::Reply(_))) {
@@ -144,8 +158,10 @@ impl<'a> TurnRunner<'a> {
             return Ok(outcome);
         }
         close_interrupted_calls(&mut self.steps);
-        let level = self.choose_level(&settings, &model).await;
         let ((history, authors), host) = (self.load_history().await?, self.host());
+        let question = self.steps.first().and_then(Entry::as_question);
+        let level = level::choose(&host, &settings, &model, harder_level, question, &history).await;
+        let _ = context.level.set(level);
         let trust = trust::assess(context, &authors).await?;
         if context.queued.all_tools && !trust.all_tools {
             host.trace(text::tools_withheld());
@@ -162,7 +178,12 @@ impl<'a> TurnRunner<'a> {
         let turn = self.agent_turn.insert(turn);
         media::load(store, turn, history_owner, &context.session.key).await?;
         let answer = context.snapshot.agent.run(turn, &host).await;
-        into_outcome(answer.map(TurnOutcome::Answered))
+        match answer {
+            Err(TurnError::TokenLimit(_)) if context.can_hurry() => {
+                Err(Interruption::Restart(RestartCause::Hurried))
+            }
+            answer => into_outcome(answer.map(TurnOutcome::Answered)),
+        }
     }
 
     /// Makes the question the turn's first step. Returns an outcome if there is no question to ask.
@@ -180,8 +201,11 @@ impl<'a> TurnRunner<'a> {
                 question.context.extend_from_slice(more);
                 question
             }
-            Prompt::LastQuestion => match &self.retry {
-                Some(retry) => retry.question.clone(),
+            Prompt::LastQuestion | Prompt::Harder { .. } => match &self.retry {
+                Some(retry) => {
+                    let thought_harder = matches!(self.input.prompt, Prompt::Harder { .. });
+                    Question { thought_harder, ..retry.question.clone() }
+                }
                 None => return Ok(Some(TurnOutcome::Completed(text::nothing_to_retry()))),
             },
             Prompt::Summary => return self.summarise(model).await.map(Some),
@@ -206,32 +230,6 @@ impl<'a> TurnRunner<'a> {
             Ok(TurnOutcome::Completed(text::compacted(Text::count(count as u64))))
         };
         into_outcome(summarised.await)
-    }
-
-    /// The level in force or, under `/t auto`, the one that the grader picks for the question.
-    async fn choose_level(&self, settings: &Resolved, model: &Arc<Model>) -> Level {
-        let in_force = settings.effort.level;
-        let (Thinking::Auto, Some(Entry::Question(question))) =
-            (settings.effort.asked.value, self.steps.first())
-        else {
-            return in_force;
-        };
-        let offered = settings.offers().into_iter().map(|offer| offer.level);
-        let levels: Vec<_> = offered.filter(|level| *level != Level::Ultra).collect();
-        if levels.contains(&Level::Adaptive) {
-            return Level::Adaptive;
-        }
-        if levels.len() < 2 {
-            return in_force;
-        }
-        let grader = self.context.scope.agent.grader.as_ref();
-        let grader = grader.filter(|it| it.profile.fits(settings.effort.ceiling)).unwrap_or(model);
-        self.context
-            .snapshot
-            .agent
-            .grade(grader, question, &levels, &self.host())
-            .await
-            .unwrap_or(in_force)
     }
 
     /// Returns the history with its authors.
@@ -310,7 +308,9 @@ impl<'a> TurnRunner<'a> {
 fn into_outcome(result: Result<TurnOutcome, TurnError>) -> Result<TurnOutcome, Interruption> {
     match result {
         Ok(outcome) => Ok(outcome),
-        Err(TurnError::Model(cause)) => Ok(TurnOutcome::Failed(cause, Some(Reaction::Failed))),
+        Err(TurnError::Model(cause) | TurnError::TokenLimit(cause)) => {
+            Ok(TurnOutcome::Failed(cause, Some(Reaction::Failed)))
+        }
         Err(TurnError::OverBudget(cause)) => {
             Ok(TurnOutcome::Failed(cause, Some(Reaction::OverBudget)))
         }

@@ -1,34 +1,37 @@
 //! The task that works through one session's queue.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
 use super::{
-    TurnSlots,
+    TurnOutcome, TurnSlots,
     context::TurnContext,
-    finish,
+    finish, join,
     meter::{self, TurnMeter},
     output::TurnOutput,
+    restart::{self, RestartCause},
     runner::{HistorySource, Interruption, Prompt, TurnInput, TurnRunner},
 };
 use crate::{
     access::Caller,
+    agent::Abandoned,
     approvals::Approvals,
     clock::now_ms,
+    conversation::Entry,
     engine::{
         ConfigSnapshot, EventBus, EventKind, OwnerNotices, SessionReader, SharedConfig,
-        outbox::{Outbox, Preview, ReplyTarget},
+        outbox::{Outbox, Preview, ReplyTarget, hurry_button},
         scheduled_message,
-        session::{SessionHandle, StoreRetry, TurnClaim, WorkerKind},
+        session::{ReplacedTurn, SessionHandle, StoreRetry, TurnClaim, WorkerKind},
         shutdown::Shutdown,
         stream::ReplyStream,
     },
     people::Owners,
     provider::ModelFacts,
-    session::{Chat, PART_WAIT_MS, QueuedTurn, Recipient, SessionKey, Task, TurnReport},
+    session::{Chat, QueuedTurn, Recipient, SessionKey, Task, TurnReport},
     settings::{Reasoning, SettingsScope},
     store::{List, StoreError, table::Table},
     usage::Accounting,
@@ -71,16 +74,14 @@ async fn run_queue(services: Arc<TurnServices>, session: Arc<SessionHandle>) {
     }
 }
 
-/// Loads the first turn of the queue, waits until it can run, and runs it.
+/// Runs the first turn of the queue, and runs it again each time that it is restarted.
 async fn run_first(
     services: &TurnServices,
     session: &Arc<SessionHandle>,
     index: u64,
 ) -> Result<(), StoreError> {
     let claim = TurnClaim::new(session.clone(), index, services.shutdown.clone());
-    let missing =
-        || StoreError::Corrupt(format!("the queue of {} has no item {index}", session.key));
-    let queued: QueuedTurn = session.item(List::Queue, index).await?.ok_or_else(missing)?;
+    let mut queued = load(session, index).await?;
     services.config.wait_for_models().await;
     let Some(snapshot) = snapshot_with_bot(services, session, queued.chat.as_ref()).await else {
         return Ok(());
@@ -91,42 +92,58 @@ async fn run_first(
     let _permit = services.slots.acquire().await;
     let stream = ReplyStream::new(session.key.clone(), queued.run.clone(), services.events.clone());
     *session.reply.lock() = Arc::downgrade(&stream);
-    let output = TurnOutput {
-        claim,
-        run: &queued.run,
-        target: ReplyTarget::find(&snapshot, queued.chat.as_ref()),
-        stream,
-        outbox: &services.outbox,
-        events: &services.events,
-        send_lock: Default::default(),
-    };
-    let scope = scope(&snapshot, session, &queued);
-    let turn = TurnContext {
-        services,
-        snapshot: &snapshot,
-        scope,
-        session,
-        queued: &queued,
-        output,
-        meter: TurnMeter::new(services, scope.agent, session, &queued),
-        trace: Default::default(),
-        began: Instant::now(),
-    };
     let span = tracing::error_span!("turn", session = %session.key, run = ?queued.run);
-    match run_turn(&turn).instrument(span).await {
-        Ok(()) => {}
-        Err(Interruption::Abandoned) => meter::store_replaced_calls(&turn).await,
-        Err(Interruption::Store(error)) => return Err(error),
+    let scope = scope(&snapshot, session, &queued);
+    let (meter, began, mut is_restart) =
+        (TurnMeter::new(services, scope.agent, session, &queued), Instant::now(), false);
+    loop {
+        let output = TurnOutput {
+            claim: claim.clone(),
+            run: &queued.run,
+            target: ReplyTarget::find(&snapshot, queued.chat.as_ref()),
+            stream: stream.clone(),
+            outbox: &services.outbox,
+            events: &services.events,
+            send_lock: Default::default(),
+        };
+        let turn = TurnContext {
+            services,
+            snapshot: &snapshot,
+            scope,
+            session,
+            queued: &queued,
+            output,
+            meter: &meter,
+            trace: Default::default(),
+            began,
+            steering: session.current().running.steering,
+            is_restart,
+            level: Default::default(),
+        };
+        match run_turn(&turn).instrument(span.clone()).await {
+            Ok(()) => return Ok(()),
+            Err(Interruption::Restart(_)) => is_restart = true,
+            Err(Interruption::Abandoned) => {
+                meter::store_replaced_calls(&turn).await;
+                return Ok(());
+            }
+            Err(Interruption::Store(error)) => return Err(error),
+        }
+        queued = load(session, index).await?;
     }
-    Ok(())
 }
 
 /// Waits until `queued` may start or is stopped. Returns `false` if the claim ends meanwhile, as it
 /// does when a further part arrives.
 async fn wait_for_parts(claim: &TurnClaim, queued: &QueuedTurn) -> bool {
-    let Some(not_before) = queued.not_before else { return true };
-    let wait = Duration::from_millis(not_before.saturating_sub(now_ms()).min(PART_WAIT_MS));
-    !matches!(tokio::time::timeout(wait, claim.stopped()).await, Ok(Err(_)))
+    let wait = queued.wait_for_parts(now_ms());
+    wait.is_zero() || !matches!(tokio::time::timeout(wait, claim.stopped()).await, Ok(Err(_)))
+}
+
+async fn load(session: &SessionHandle, index: u64) -> Result<QueuedTurn, StoreError> {
+    let missing =
+        || StoreError::Corrupt(format!("the queue of {} has no item {index}", session.key));
+    session.item(List::Queue, index).await?.ok_or_else(missing)
 }
 
 /// The current config, as soon as it has the bot of `chat`. A turn whose bot was removed must not
@@ -184,6 +201,7 @@ async fn run_turn(turn: &TurnContext<'_>) -> Result<(), Interruption> {
             (Prompt::Message { text, quoted: quoted.as_deref(), attachments }, HistorySource::Own)
         }
         Task::Retry => (Prompt::LastQuestion, HistorySource::Own),
+        Task::Harder { of } => (Prompt::Harder { of: *of }, HistorySource::Own),
         Task::Compact => (Prompt::Summary, HistorySource::Own),
         Task::Scheduled(scheduled) => {
             let reader = scheduled.recipient.as_ref().filter(|_| scheduled.reads_history);
@@ -196,29 +214,59 @@ async fn run_turn(turn: &TurnContext<'_>) -> Result<(), Interruption> {
             return Ok(finish::send_only(turn, prepared).await?);
         }
     };
-    output.emit(|| match prompt {
-        Prompt::Message { text, .. } => EventKind::Started(text.into()),
-        _ => EventKind::Started(String::new()),
-    });
+    if !turn.is_restart {
+        output.emit(|| match prompt {
+            Prompt::Message { text, .. } => EventKind::Started(text.into()),
+            _ => EventKind::Started(String::new()),
+        });
+        if join::join_waiting(turn).await? {
+            return Err(Interruption::Restart(RestartCause::Joined));
+        }
+    }
     let caller = caller(turn.snapshot, &turn.session.key, queued);
     let mut runner = TurnRunner::resume(turn, TurnInput { prompt, history, caller }).await?;
 
     let ended = CancellationToken::new();
     let work = async {
         let _cancel_at_the_end = ended.drop_guard_ref();
-        runner.run_until_stopped().await
+        runner.run_until_interrupted().await
     };
     let reasoning = || turn.settings().reasoning.value;
     // The preview is awaited, not dropped, so that no update of it can arrive after the answer.
     let preview = async {
         let Some(target) = output.target else { return };
-        let preview = Preview::new(&turn.snapshot.config, target, &output.claim, &output.stream);
-        preview.run(|| reasoning() == Reasoning::Stream, &output.send_lock, &ended).await;
+        let preview =
+            Preview::new(&turn.snapshot.config, target, &output.claim, &output.stream, turn.began);
+        preview
+            .run(
+                || reasoning() == Reasoning::Stream,
+                || turn.can_hurry(),
+                &output.send_lock,
+                &ended,
+            )
+            .await;
     };
     let deltas = output.stream.publish_continuously(|| reasoning() != Reasoning::Off);
     let (outcome, (), _) = tokio::join!(biased; work, preview, ended.run_until_cancelled(deltas));
 
-    let (outcome, (steps, replaced)) = (outcome?, runner.into_steps());
+    let (steps, replaced) = runner.into_steps();
+    if let Err(Interruption::Restart(cause)) = outcome {
+        restart::commit(turn, cause, steps).await?;
+        return Err(Interruption::Restart(cause));
+    }
+    Ok(finish_turn(turn, outcome?, steps, replaced).await?)
+}
+
+async fn finish_turn(
+    turn: &TurnContext<'_>,
+    outcome: TurnOutcome,
+    steps: Vec<Entry>,
+    replaced: Option<ReplacedTurn>,
+) -> Result<(), Abandoned> {
+    let queued = turn.queued;
+    if let Some(target) = turn.output.target {
+        hurry_button::remove(target, &turn.output.claim).await;
+    }
     match &queued.task {
         Task::Scheduled(scheduled) => {
             finish::with_report(turn, &outcome, &steps, scheduled.recipient.as_ref()).await?;

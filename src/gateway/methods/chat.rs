@@ -74,8 +74,13 @@ impl ClientState<'_> {
             .collect();
         let message = Message { text: params.message, addressed: true, ..Message::default() };
         let id = events::request_id(&session, &run_id);
-        let outcome =
-            self.submit(id.clone(), &session, RequestBody::Message { message, inline }).await?;
+        let outcome = self
+            .submit(
+                id.clone(),
+                &session,
+                RequestBody::Message { message, inline, steer: params.steer },
+            )
+            .await?;
         let (status, text) = match outcome {
             RequestOutcome::Queued => {
                 self.runs.track_if_remote(&self.gateway.engine, &session, &id).await;

@@ -2,7 +2,7 @@
 
 use super::ClientState;
 use crate::{
-    conversation::{ContentPart, Entry, Reply, ToolResult},
+    conversation::{ContentPart, Entry, Reply, ReplyStatus, ToolResult},
     gateway::events::run_id,
     present::tools,
     protocol::{
@@ -78,6 +78,9 @@ fn message(entry: Entry, now: &Resolved) -> ChatMessage {
             });
             (ChatRole::User, said(question.text).into_iter().chain(attachments).collect())
         }
+        Entry::Reply(Reply { status: ReplyStatus::Joined, .. }) => {
+            (ChatRole::Assistant, Vec::new())
+        }
         Entry::Reply(Reply { text, reasoning, calls, .. }) => {
             let shown = now.reasoning.value == Reasoning::On && !reasoning.is_empty();
             let thinking = shown.then_some(ChatPart::Thinking(reasoning));
@@ -124,6 +127,7 @@ fn waiting(queued: QueuedTurn) -> Option<QueuedMessage> {
     let text = match queued.task {
         Task::Ask { text, .. } => text,
         Task::Retry => "/retry".into(),
+        Task::Harder { .. } => "/harder".into(),
         Task::Compact => "/compact".into(),
         Task::Scheduled(_) | Task::LegacySend(_) => return None,
     };

@@ -2,6 +2,7 @@
 
 mod admin;
 mod chat;
+mod compare;
 mod history;
 mod row;
 mod runs;
@@ -26,7 +27,6 @@ use crate::{
     protocol::{
         ErrorCode, GatewayError, GatewayEvent, JobInfo, MethodCall, OperatorScope, RunInfo,
     },
-    scheduler::{self, ScheduleError, Scheduler},
     session::{Requester, SessionKey},
     store::{
         StoreError,
@@ -40,7 +40,7 @@ const DEFAULT_PAGE_SIZE: usize = 50;
 const MAX_MANUAL_RUNS: usize = 16;
 
 /// A request's id and its result.
-type DeferredResponse = (String, Result<RunInfo, GatewayError>);
+type DeferredResponse = (String, Result<Box<RawValue>, GatewayError>);
 
 /// The state of one client that has logged in.
 pub(super) struct ClientState<'a> {
@@ -56,7 +56,7 @@ pub(super) struct ClientState<'a> {
     /// The sessions that the client has subscribed to. `None` means all of them.
     subscribed: Option<HashSet<SessionKey>>,
     pub(super) runs: runs::RunTracker,
-    /// Jobs and heartbeats that the client has started. They are slow, so they run in the
+    /// Jobs, heartbeats and trials that the client has started. They are slow, so they run in the
     /// background while other requests are handled.
     pub(super) manual_runs: JoinSet<DeferredResponse>,
     export: Option<Export>,
@@ -107,6 +107,15 @@ impl<'a> ClientState<'a> {
             MethodCall::GetLearnedFacts(_) => json(status::learned(engine)),
             MethodCall::GetHealth(_) => json(gateway.health()),
             MethodCall::GetStatus(_) => json(gateway.status().await),
+            MethodCall::PlanComparison(params) => {
+                json(compare::plan(&engine.config.snapshot(), &params)?)
+            }
+            MethodCall::RunTrial(params) => {
+                return self.respond_later(
+                    id,
+                    compare::run(engine.trials.clone(), engine.config.snapshot(), params),
+                );
+            }
             MethodCall::ListUsage(_) => json(usage::list(&engine.accounting.ledger).await?),
             MethodCall::GetUsageReport(query) => {
                 json(usage::report(&engine.accounting.ledger, query).await?)
@@ -121,8 +130,9 @@ impl<'a> ClientState<'a> {
             MethodCall::ListJobs(params) => json(schedules::list(scheduler, params).await?),
             MethodCall::AddJob(params) => json(schedules::add(scheduler, params).await?),
             MethodCall::RunJob(job) => {
-                return self.spawn_manual_run(id, async move |scheduler| {
-                    scheduler.jobs.run_now(&job.id).await
+                let jobs = scheduler.jobs.clone();
+                return self.respond_later(id, async move {
+                    Ok(RunInfo::from(jobs.run_now(&job.id).await?))
                 });
             }
             MethodCall::RemoveJob(job) => {
@@ -133,9 +143,11 @@ impl<'a> ClientState<'a> {
                     .await?,
             ),
             MethodCall::RunHeartbeat(beat) => {
-                return self.spawn_manual_run(id, async move |scheduler| {
-                    scheduler.heartbeats.run_now(beat.agent.as_deref()).await
-                });
+                let heartbeats = scheduler.heartbeats.clone();
+                let run = async move {
+                    Ok(RunInfo::from(heartbeats.run_now(beat.agent.as_deref()).await?))
+                };
+                return self.respond_later(id, run);
             }
             MethodCall::Scratch(params) => json(schedules::scratch(scheduler, params).await?),
             MethodCall::ExportSessions(params) => json(self.export(params).await?),
@@ -144,21 +156,18 @@ impl<'a> ClientState<'a> {
         }))
     }
 
-    fn spawn_manual_run<T, F>(
+    /// Runs `work` in the background, and responds to the request `id` when it ends.
+    fn respond_later<T: Serialize>(
         &mut self,
         id: &str,
-        start: impl FnOnce(Scheduler) -> F,
-    ) -> Result<Option<T>, GatewayError>
-    where
-        F: Future<Output = Result<scheduler::RunRecord, ScheduleError>> + Send + 'static,
-    {
+        work: impl Future<Output = Result<T, GatewayError>> + Send + 'static,
+    ) -> Result<Option<Box<RawValue>>, GatewayError> {
         if self.manual_runs.len() == MAX_MANUAL_RUNS {
             let why = format!("this socket already waits for {MAX_MANUAL_RUNS} runs");
             return Err(GatewayError::new(ErrorCode::Unavailable, why));
         }
-        let (id, run) = (id.to_owned(), start(self.gateway.scheduler.clone()));
-        self.manual_runs
-            .spawn(async { (id, run.await.map(RunInfo::from).map_err(GatewayError::from)) });
+        let id = id.to_owned();
+        self.manual_runs.spawn(async { (id, work.await.map(json)) });
         Ok(None)
     }
 

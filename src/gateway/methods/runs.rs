@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::{
     conversation::{Entry, ReplyStatus},
-    engine::{DeltaKind, Engine, EventKind, SessionEvent},
+    engine::{DeltaKind, Engine, EventKind, SessionEvent, Transcript},
     gateway::events,
     protocol::{ErrorCode, GatewayError, GatewayEvent, SendResult, SendStatus},
     session::{SessionKey, Task},
@@ -78,7 +78,7 @@ impl RunTracker {
             let has_ended = |run: &mut RemoteRun| now.queue.iter().all(|turn| turn.run != run.id);
             ended.extend(runs.extract_if(.., has_ended).map(|run| SessionEvent {
                 session: event.session.clone(),
-                kind: final_event(&now.entries, &run),
+                kind: final_event(&now, &run),
                 run: Some(run.id),
             }));
             // Runs that this replica has taken over get their events in the usual way.
@@ -107,6 +107,7 @@ impl RunTracker {
                     .then(|| events::reply_as_delta(&event.session, run_id, text));
                 response(SendStatus::Ok, Some(text.clone()))
             }
+            EventKind::Joined { .. } => response(SendStatus::Joined, None),
             EventKind::Stopped => response(SendStatus::Aborted, None),
             EventKind::Failed(cause) => Err(GatewayError::new(ErrorCode::Unavailable, cause)),
             other => {
@@ -120,9 +121,17 @@ impl RunTracker {
 }
 
 /// Reads from a history how `run` ended.
-fn final_event(entries: &[Entry], run: &RemoteRun) -> EventKind {
-    let mut turns = entries.chunk_by(|_, next| !matches!(next, Entry::Question(_)));
-    let reply = turns.find_map(|turn| match turn {
+fn final_event(Transcript { entries, queue, .. }: &Transcript, run: &RemoteRun) -> EventKind {
+    let asked = entries.iter().filter_map(|entry| match entry {
+        Entry::Question(question) => Some((question.run.as_ref()?, &question.joined)),
+        _ => None,
+    });
+    let mut runs = asked.chain(queue.iter().map(|turn| (&turn.run, &turn.joined)));
+    if let Some((into, _)) = runs.find(|(_, joined)| joined.contains(&run.id)) {
+        return EventKind::Joined { into: into.clone() };
+    }
+    let turns = entries.chunk_by(|_, next| !matches!(next, Entry::Question(_)));
+    let reply = turns.rev().find_map(|turn| match turn {
         [Entry::Question(asked), .., Entry::Reply(reply)]
             if asked.run.as_ref() == Some(&run.id) =>
         {
@@ -135,6 +144,8 @@ fn final_event(entries: &[Entry], run: &RemoteRun) -> EventKind {
         Some((ReplyStatus::Complete, text)) => answered(text.clone()),
         Some((ReplyStatus::Stopped, _)) => EventKind::Stopped,
         None if !run.asks_question => answered(text::done_by_other_replica().to_string()),
-        Some((ReplyStatus::Failed, _)) | None => EventKind::Failed(text::failed_on_other_replica()),
+        Some((ReplyStatus::Failed | ReplyStatus::Joined, _)) | None => {
+            EventKind::Failed(text::failed_on_other_replica())
+        }
     }
 }

@@ -57,7 +57,9 @@ pub(super) async fn calls(ledger: &Ledger) -> Result<CallList, StoreError> {
     Ok(CallList { calls: ledger.latest_calls().await?.into_iter().map(info).collect() })
 }
 
-fn amounts(Totals { calls, usage, tokens, estimated_tokens, ms, cost }: Totals) -> UsageAmounts {
+pub(super) fn amounts(
+    Totals { calls, usage, tokens, estimated_tokens, ms, cost }: Totals,
+) -> UsageAmounts {
     UsageAmounts {
         calls,
         tokens,

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     catalog::Model,
-    conversation::{Entry, Question, Reply, ToolCall, Usage},
+    conversation::{Entry, Question, Reply, ToolCall, ToolResult, Usage},
     money::Usd,
     provider::{
         CallError, ModelRequest, StreamDelta, call_ids,
@@ -62,15 +62,13 @@ impl WireFormat for Completions {
     fn encode(&self, request: &ModelRequest<'_>, _: &mut Value) -> Value {
         let wire = &request.model.wire;
         let mut messages = vec![message("system", request.system.into())];
-        for entry in &request.entries {
-            match entry {
-                Entry::Question(question) => messages.push(message("user", content(request, question))),
-                Entry::Reply(reply) => messages.push(assistant(request, reply)),
-                Entry::Results(results) => messages.extend(results.iter().map(|result| {
-                    json!({ "role": "tool", "tool_call_id": result.id, "content": result.text() })
-                })),
-            }
-        }
+        let marker = |effort: &str| json!({ "role": "system", "content": "", "configuration_update": { "reasoning": { "effort": effort } } });
+        let result = |result: &ToolResult| json!({ "role": "tool", "tool_call_id": result.id, "content": result.text() });
+        messages.extend(request.items(marker, |entry| match entry {
+            Entry::Question(question) => vec![message("user", content(request, question))],
+            Entry::Reply(reply) => vec![assistant(request, reply)],
+            Entry::Results(results) => results.iter().map(result).collect(),
+        }));
         object([
             ("model", wire.name.as_str().into()),
             ("messages", messages.into()),

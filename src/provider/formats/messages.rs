@@ -32,7 +32,7 @@ impl WireFormat for Messages {
 
     fn encode(&self, request: &ModelRequest<'_>, patch: &mut Value) -> Value {
         let model = &request.model;
-        let message = |entry: &&Entry| {
+        let message = |entry: &Entry| {
             let (role, content): (_, Value) = match entry {
                 Entry::Question(question) => (
                     "user",
@@ -47,7 +47,7 @@ impl WireFormat for Messages {
                         .collect(),
                 ),
             };
-            object([("role", role.into()), ("content", content)])
+            [object([("role", role.into()), ("content", content)])]
         };
         let tools = request.tools(|tool| {
             json!({ "name": tool.name, "description": tool.description, "input_schema": tool.parameters })
@@ -56,7 +56,7 @@ impl WireFormat for Messages {
             ("model", model.wire.name.as_str().into()),
             ("max_tokens", output_limit(request, patch).into()),
             ("system", request.system.into()),
-            ("messages", request.entries.iter().map(message).collect()),
+            ("messages", request.items(effort_marker, message).into()),
             ("tools", tools.into()),
             ("stream", true.into()),
             ("temperature", model.temperature(request.level).into()),
@@ -129,6 +129,10 @@ impl WireFormat for Messages {
             builder.blocks.insert(index, block);
         }
     }
+}
+
+fn effort_marker(effort: &str) -> Value {
+    json!({ "role": "system", "content": [], "output_config": { "effort": effort } })
 }
 
 /// Whether `stop_reason` means that a token limit cut the reply short.

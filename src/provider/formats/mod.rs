@@ -22,7 +22,7 @@ use super::{
 use crate::{
     catalog::Model,
     config::models::Api,
-    conversation::{Reply, ToolCall},
+    conversation::{Entry, Reply, ToolCall},
 };
 
 pub(super) trait WireFormat: Sync {
@@ -67,7 +67,7 @@ impl ModelRequest<'_> {
     /// The whole body: the format's fields, then the configured ones, then the level's.
     pub(super) fn body(&self, format: &dyn WireFormat) -> Value {
         let mut patch = self.model.extra_fields(self.level, self.tools(|_| Value::Null).is_some());
-        json_patch::merge(&mut patch, &self.model.patch(self.level, self.fast));
+        json_patch::merge(&mut patch, &self.model.patch(self.marker_plan().first_level, self.fast));
         let mut body = self.with_valid_call_ids(|request| format.encode(request, &mut patch));
         if let Some(field) = self.model.wire.cache_key_field {
             // A session's key holds a person's id, which the provider has no need of.
@@ -77,6 +77,21 @@ impl ModelRequest<'_> {
         json_patch::merge(&mut body, &patch);
         self.model.remove_rejected_fields(&mut body);
         body
+    }
+
+    /// Encodes the entries with `item`, and puts an effort marker wherever the level changes.
+    fn items<I: IntoIterator<Item = Value>>(
+        &self,
+        marker: fn(&str) -> Value,
+        item: impl Fn(&Entry) -> I,
+    ) -> Vec<Value> {
+        let (plan, mut items) = (self.marker_plan(), Vec::new());
+        for (index, entry) in self.entries.iter().enumerate() {
+            items.extend(plan.before(index).map(marker));
+            items.extend(item(entry));
+        }
+        items.extend(plan.before(self.entries.len()).map(marker));
+        items
     }
 
     fn tools(&self, encode: impl Fn(&ToolSpec) -> Value) -> Option<Value> {

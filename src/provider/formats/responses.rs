@@ -21,24 +21,20 @@ impl WireFormat for Responses {
 
     fn encode(&self, request: &ModelRequest<'_>, _: &mut Value) -> Value {
         let model = &request.model;
-        let mut input = Vec::new();
-        for entry in &request.entries {
-            match entry {
-                Entry::Question(question) => {
-                    let content =
-                        parts::text_then_media(request.prompt(question), parts::responses);
-                    input.push(object([("role", "user".into()), ("content", content.into())]));
-                }
-                Entry::Reply(reply) => {
-                    // The other form of an assistant's message needs an id from the provider.
-                    let message = |text: &str| json!({ "type": "message", "role": "assistant", "content": text });
-                    input.extend(
-                        request.own_blocks(reply).unwrap_or_else(|| reply_items(reply, message)),
-                    );
-                }
-                Entry::Results(results) => input.extend(results.iter().map(result_item)),
+        let marker = |effort: &str| json!({ "type": "configuration_update", "reasoning": { "effort": effort } });
+        let input = request.items(marker, |entry| match entry {
+            Entry::Question(question) => {
+                let content = parts::text_then_media(request.prompt(question), parts::responses);
+                vec![object([("role", "user".into()), ("content", content.into())])]
             }
-        }
+            Entry::Reply(reply) => {
+                // The other form of an assistant's message needs an id from the provider.
+                let message =
+                    |text: &str| json!({ "type": "message", "role": "assistant", "content": text });
+                request.own_blocks(reply).unwrap_or_else(|| reply_items(reply, message))
+            }
+            Entry::Results(results) => results.iter().map(result_item).collect(),
+        });
         let tools = request.tools(|tool| {
             json!({ "type": "function", "name": tool.name, "description": tool.description, "parameters": tool.parameters, "strict": false })
         });

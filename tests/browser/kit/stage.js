@@ -31,6 +31,8 @@ const configFor = (model, telegram) => ({
       })),
     },
   },
+  // Most tests count on one answer for each message, however fast they write.
+  messages: { queue: { mode: "followup" } },
   agents: {
     defaults: { model: "demo/sage", thinkingDefault: "high", heartbeat: { every: "0m" } },
   },

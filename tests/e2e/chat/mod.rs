@@ -34,6 +34,7 @@ mod queue;
 mod replies;
 mod retry;
 mod routing;
+mod steering;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum On {

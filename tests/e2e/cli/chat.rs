@@ -93,3 +93,22 @@ fn a_reminder_shows_while_a_line_is_being_typed() {
     chat.press(" line\r");
     assert_eq!(fixture.model.request(1).last_line(), "half a line");
 }
+
+#[test]
+fn lines_typed_during_a_reply_steer_it() {
+    let (fixture, _daemon) = start(json!({"messages": {"queue": {"mode": "steer"}}}));
+    let mut chat = InteractiveProcess::at_terminal(&fixture, &["chat"]);
+    let gates = [Gate::new(), Gate::new()];
+    fixture.model.next(think("Hm.").hold(&gates[0])).next(think("Hm.").hold(&gates[1]));
+    fixture.model.next(say("A day in Milan."));
+    chat.answer(PROMPT, "plan Rome");
+    for (gate, line) in gates.iter().zip(["no, Milan\r", "/now\r"]) {
+        gate.reached();
+        chat.press(line);
+    }
+    chat.expect("A day in Milan.");
+    assert_has(fixture.model.last().question(), "plan Rome\n\nno, Milan");
+    chat.answer(PROMPT, "/quit");
+    assert!(chat.ended().success());
+    assert_eq!(fixture.model.efforts(), ["medium", "medium", "none"]);
+}

@@ -2,6 +2,7 @@
 
 mod agent;
 mod chat;
+mod compare;
 mod interactive;
 mod schedules;
 mod sessions;

@@ -9,6 +9,7 @@ mod protocol;
 mod replicas;
 mod schedules;
 mod sessions;
+mod steering;
 mod tokens;
 mod transfer;
 

@@ -150,6 +150,8 @@ fn default_config(telegram: &Telegram) -> Value {
     let efforts = ["low", "medium", "high", "xhigh"];
     json!({
         "gateway": {"port": 0, "auth": {"token": GATEWAY_TOKEN}},
+        // Most tests count on one answer for each message, however fast they write.
+        "messages": {"queue": {"mode": "followup"}},
         "commands": {"ownerAllowFrom": [OWNER]},
         "agents": {"defaults": {"model": "fake/m1", "heartbeat": {"every": "0m"}}},
         "models": {"providers": {"fake": {

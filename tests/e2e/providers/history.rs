@@ -66,10 +66,11 @@ fn thinking_that_ends_before_its_signature_is_never_sent_back() {
         gate.reached();
         chat.ask("/stop");
         fixture.model.next(think("half a thought").hit_limit());
-        assert_has(chat.ask("more"), "token limit before it answered");
-        assert_eq!(chat.ask("go on"), "ok");
+        assert_has(chat.ask("more"), "Answered before the thinking was finished");
+        // The hurried call gets it as notes in the question, and not as a block of the model's own.
+        assert_has(fixture.model.last().question(), "half a thought");
+        assert_eq!(fixture.model.last().text().matches("half a thought").count(), 1);
     }
-    assert!(fixture.model.requests().iter().all(|it| !it.text().contains("half a thought")));
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod history;
 mod keys;
 mod levels;
 mod listings;
+mod markers;
 mod ollama;
 mod rejections;
 mod sdk_types;

@@ -26,7 +26,7 @@ fn a_bare_closing_tag_holds_back_the_previews_of_its_own_session_alone() {
     first.ask("/new");
     fixture.model.next(say("a secret").pause(500).say("</think>Two."));
     assert_eq!(first.ask("count"), "Two.");
-    fixture.model.next(say("a secret that was cut").hit_limit());
+    fixture.model.next(say("a secret that was cut").hit_limit()).next(say("").hit_limit());
     assert_has(first.ask("count"), "token limit before it answered");
     assert!(first.calls().iter().all(|call| !call.text.contains("secret")));
 
@@ -57,7 +57,7 @@ fn an_open_block_that_the_token_limit_or_a_tool_call_ends_stays_hidden() {
     let (fixture, _daemon) = open("fake/m1", json!({}));
     let chat = fixture.telegram.direct(OWNER);
     fixture.model.next(say("<think>a secret").hit_limit());
-    assert_has(chat.ask("one"), "token limit before it answered");
+    assert_eq!(chat.ask("one"), "ok\n\n(Answered before the thinking was finished.)");
     fixture.model.next(say("<think>a secret").tool("read", json!({"path": "list.txt"})));
     assert_eq!(chat.ask("two"), "ok");
 }
