@@ -18,7 +18,7 @@ use crate::{clock, store::StoreError};
 /// How long the text of a cleared conversation may stay in the files of a running daemon.
 const ERASE_AFTER_MS: u64 = 12 * 60 * 60 * 1000;
 
-/// The log may have this many bytes beyond twice the content.
+/// The log may have this many bytes beyond 2.5 times the content. A new one has about twice the content.
 const SLACK_BYTES: u64 = 5 << 20;
 
 /// The pause after a rebuild is this many times as long as the rebuild was.
@@ -84,7 +84,7 @@ impl Compactor {
         let must_erase = cleared_at
             .is_some_and(|time| self.erase_now || clock::now_ms().abs_diff(time) >= ERASE_AFTER_MS);
         let log_bytes = tree.database.log_bytes().unwrap_or_default();
-        let limit = 2 * tally.content_bytes + SLACK_BYTES;
+        let limit = tally.content_bytes * 5 / 2 + SLACK_BYTES;
         // A rebuild helps only if the log has grown since the last one, or the content has shrunk.
         let would_help = log_bytes > built_log_bytes / 8 * 9
             || tally.content_bytes < built_content_bytes / 8 * 7;
