@@ -21,8 +21,10 @@ const ERASE_AFTER_MS: u64 = 12 * 60 * 60 * 1000;
 /// The log may have this many bytes beyond 2.5 times the content. A new one has about twice the content.
 const SLACK_BYTES: u64 = 5 << 20;
 
-/// The pause after a rebuild is this many times as long as the rebuild was.
+/// While commits keep coming, the pause after a rebuild is this many times as long as the rebuild.
 const PAUSE_FACTOR: u32 = 5;
+/// The store counts as idle after this long without a commit.
+const IDLE_AFTER: Duration = Duration::from_secs(1);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(300);
 
 pub(super) type CompactionReply = oneshot::Sender<Result<(), StoreError>>;
@@ -40,6 +42,9 @@ pub(super) struct Compactor {
     requests: Vec<CompactionReply>,
     /// No rebuild starts unrequested before this.
     paused_until: Instant,
+    /// Nor before this, unless the store is idle.
+    throttled_until: Instant,
+    last_commit: Instant,
     /// Whether cleared text is to be erased without the usual delay.
     erase_now: bool,
     /// The thread that removes the previous tree, which can take seconds.
@@ -48,8 +53,8 @@ pub(super) struct Compactor {
 
 impl Compactor {
     pub(super) fn new(shared: Arc<SharedDb>, opened: &TreeSummary) -> Self {
-        let (paused_until, erase_now) = (Instant::now(), opened.cleared_at.is_some());
-        Self { shared, running: None, requests: Vec::new(), paused_until, erase_now, removal: None }
+        let now = Instant::now();
+        Self { shared, running: None, requests: Vec::new(), paused_until: now, throttled_until: now, last_commit: now, erase_now: opened.cleared_at.is_some(), removal: None }
     }
 
     pub(super) fn request(&mut self, reply: CompactionReply) {
@@ -58,7 +63,8 @@ impl Compactor {
 
     /// Makes any pending work due, because the store is about to close.
     pub(super) fn hurry(&mut self) {
-        (self.paused_until, self.erase_now) = (Instant::now(), true);
+        (self.paused_until, self.throttled_until) = (Instant::now(), Instant::now());
+        self.erase_now = true;
     }
 
     pub(super) fn is_busy(&self) -> bool {
@@ -88,11 +94,14 @@ impl Compactor {
         // A rebuild helps only if the log has grown since the last one, or the content has shrunk.
         let would_help = log_bytes > built_log_bytes / 8 * 9
             || tally.content_bytes < built_content_bytes / 8 * 7;
-        Instant::now() >= self.paused_until && (must_erase || log_bytes > limit && would_help)
+        let now = Instant::now();
+        let is_throttled = now < self.throttled_until && self.last_commit.elapsed() < IDLE_AFTER;
+        now >= self.paused_until && !is_throttled && (must_erase || log_bytes > limit && would_help)
     }
 
     /// See [`Rebuild::follow`].
     pub(super) fn follow(&mut self, writes: &Writes, cleared_at: Option<u64>) {
+        self.last_commit = Instant::now();
         if let Some(running) = &mut self.running
             && let Err(error) = running.rebuild.follow(writes, cleared_at)
         {
@@ -124,7 +133,7 @@ impl Compactor {
         };
         let old = std::mem::replace(tree, OpenTree::adopt(rebuild.target, summary)?);
         self.shared.publish(Ok(tree.database.db.clone()));
-        self.paused_until = Instant::now() + PAUSE_FACTOR * started.elapsed();
+        self.throttled_until = Instant::now() + PAUSE_FACTOR * started.elapsed();
         self.erase_now = false;
         tracing::debug!(bytes = summary.built_log_bytes, "the store was compacted");
         self.remove(old.database, replies);
