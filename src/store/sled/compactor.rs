@@ -54,7 +54,16 @@ pub(super) struct Compactor {
 impl Compactor {
     pub(super) fn new(shared: Arc<SharedDb>, opened: &TreeSummary) -> Self {
         let now = Instant::now();
-        Self { shared, running: None, requests: Vec::new(), paused_until: now, throttled_until: now, last_commit: now, erase_now: opened.cleared_at.is_some(), removal: None }
+        Self {
+            shared,
+            running: None,
+            requests: Vec::new(),
+            paused_until: now,
+            throttled_until: now,
+            last_commit: now,
+            erase_now: opened.cleared_at.is_some(),
+            removal: None,
+        }
     }
 
     pub(super) fn request(&mut self, reply: CompactionReply) {
