@@ -30,7 +30,9 @@ fn check(text: &str) {
                 }
             }
             ParsedMessage::NearMiss(meant) => assert!(!has_more && meant.starts_with('/')),
-            ParsedMessage::Directives(found) | ParsedMessage::DirectivesAndCommand(found, ..) => assert!(!has_more && !found.is_empty()),
+            ParsedMessage::Directives(found) | ParsedMessage::DirectivesAndCommand(found, ..) => {
+                assert!(!has_more && !found.is_empty())
+            }
             ParsedMessage::Command(..) | ParsedMessage::Foreign => {
                 assert!(text.contains(['/', '／']))
             }

@@ -2,7 +2,7 @@
 #![no_main]
 
 use serde_json::{Value, from_str, from_value, to_value};
-use thinkd::protocol::{MethodCall, ErrorCode, Connect, Frame, Method, OperatorScope};
+use thinkd::protocol::{Connect, ErrorCode, Frame, Method, MethodCall, OperatorScope};
 
 fn check(text: &str) {
     let params = match from_str::<Frame>(text) {
@@ -10,7 +10,11 @@ fn check(text: &str) {
             assert_eq!(from_value::<Frame>(to_value(&frame).unwrap()).unwrap(), frame);
             let Frame::Req { method, params, .. } = frame else { return };
             let is_known = MethodCall::NAMES.contains(&&*method);
-            assert!(is_known || MethodCall::read(&method, params.clone(), Some(OperatorScope::Admin)).is_err());
+            assert!(
+                is_known
+                    || MethodCall::read(&method, params.clone(), Some(OperatorScope::Admin))
+                        .is_err()
+            );
             params
         }
         Err(_) => from_str::<Value>(text).ok(),
@@ -20,7 +24,8 @@ fn check(text: &str) {
     }
     for method in MethodCall::NAMES {
         let is_forbidden = |params, scope| {
-            MethodCall::read(method, params, scope).is_err_and(|error| error.code == ErrorCode::Forbidden)
+            MethodCall::read(method, params, scope)
+                .is_err_and(|error| error.code == ErrorCode::Forbidden)
         };
         assert!(is_forbidden(params.clone(), None));
         for &scope in OperatorScope::ALL {
