@@ -49,3 +49,35 @@ fn the_post_that_opens_a_forum_thread_is_not_quoted_to_itself() {
     post.ask_bot("any idea?");
     assert_has(last_request(&fixture), "why is it red?");
 }
+
+#[test]
+fn a_split_paste_is_one_question_although_only_its_start_mentions_the_bot() {
+    let (fixture, _daemon) = start();
+    let chat = fixture.discord.group(100, 7);
+    fixture.model.always(|request| match request.question().contains("LAST") {
+        true => say("ok"),
+        false => think("Hm.").hold(&Gate::new()),
+    });
+    let start = format!("{} /t high FIRST", fixture.discord.mention());
+    chat.say(&format!("{start:<1996}kett"));
+    chat.say("le LAST");
+    assert_eq!(chat.next().text, "ok");
+    let request = fixture.model.last();
+    assert_has(request.question(), "FIRST");
+    assert_has(request.question(), "kettle LAST");
+    assert_eq!(request.effort(), "high");
+}
+
+#[test]
+fn each_edit_of_the_latest_question_reaches_the_retry() {
+    let (fixture, _daemon) = start();
+    let chat = fixture.discord.direct(7);
+    let id = chat.say("weather in Pariss");
+    chat.next();
+    for text in ["weather in Paris", "weather in Prague"] {
+        fixture.discord.edit_message(&chat, id, text);
+        chat.ask("/retry");
+        assert_eq!(fixture.model.last().last_line(), text);
+    }
+    assert_eq!(fixture.model.count(), 3);
+}
