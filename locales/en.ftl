@@ -300,6 +300,13 @@ tool_output =
 tool_failed = ⚠️ { $title } failed: { $reason }
 tool_failure_hidden = /verbose full shows why
 
+## Damaged data
+
+conversation_damaged = I cannot read what is stored for this conversation, because it is damaged. Send /new to start a new one.
+queued_message_damaged = A message that waited for an answer was damaged in my store. Please send it again.
+unsent_message_damaged = A message from me was damaged in my store before I could send it. /retry answers your last question again.
+history_entry_damaged = This part of the conversation is damaged. Send /new to start a new one.
+
 ## Attachments
 
 cannot_read = I cannot read that ({ $name }): { $reason }.

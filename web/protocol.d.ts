@@ -750,6 +750,7 @@ export type SocketPolicy = {
 export type StoreHealth = {
   kind: string;
   problem?: string;
+  unreadable?: Array<string>;
 };
 
 export type Subscribe = {

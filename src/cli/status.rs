@@ -40,6 +40,7 @@ fn show_status(status: &DaemonStatus) -> io::Result<()> {
         say(format_args!("Config    rejected, so the old one is in force: {problem}"))?;
     }
     status.mcp_problems.iter().try_for_each(|problem| say(format_args!("MCP       {problem}")))?;
+    health.store.unreadable.iter().try_for_each(|key| say(format_args!("Damaged   {key}")))?;
     health.channels.iter().try_for_each(|bot| {
         let name = bot.name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
         let (channel, account, state) = (&bot.channel, &bot.account, bot.state);

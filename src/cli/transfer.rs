@@ -21,12 +21,12 @@ use crate::{
     client::Client,
     config::LoadContext,
     daemon,
-    gateway::{export_page, import_result},
+    gateway::{RECORD_CHECK, export_page, import_result},
     protocol::{CountsInfo, ExportSessions, ImportResult, ImportSessions},
     setup::{self, PrivateFile},
     store::{
         Store,
-        transfer::{Export, Import, PAGE_BYTES, RecordCheck},
+        transfer::{Export, Import, PAGE_BYTES},
     },
 };
 
@@ -80,7 +80,7 @@ impl StoreAccess {
         to: &mut impl Write,
         bar: ProgressBar,
     ) -> anyhow::Result<Exported> {
-        let (mut export, mut start, mut bytes) = (Export::new(RecordCheck::READABLE), true, 0);
+        let (mut export, mut start, mut bytes) = (Export::new(RECORD_CHECK), true, 0);
         loop {
             let request = ExportSessions { start: std::mem::take(&mut start) };
             let page = match self {
@@ -105,7 +105,7 @@ impl StoreAccess {
         mut reader: impl AsyncRead + Unpin,
         bar: ProgressBar,
     ) -> anyhow::Result<ImportResult> {
-        let (mut import, mut start) = (Import::new(RecordCheck::READABLE), true);
+        let (mut import, mut start) = (Import::new(RECORD_CHECK), true);
         let mut buffer = vec![0; PAGE_BYTES];
         loop {
             let length = reader.read(&mut buffer).await.context("the export cannot be read")?;

@@ -10,6 +10,7 @@ mod login_limiter;
 mod methods;
 mod metrics;
 mod page;
+mod record_check;
 mod routes;
 mod socket;
 
@@ -22,6 +23,7 @@ pub use auth::{Authenticator, CLIENT_PREFIX};
 pub use listener::Listener;
 pub use methods::{export_page, import_result, links};
 use parking_lot::Mutex;
+pub use record_check::RECORD_CHECK;
 use tokio::sync::{Semaphore, watch};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 

@@ -60,9 +60,10 @@ impl Owners {
         if !self.all(config).await?.is_empty() {
             return Ok(None);
         }
-        let new = random_code(CODE_LENGTH);
-        self.code.commit([self.code.expect("", None), self.code.put("", &new)]).await?;
-        self.code.get("").await
+        if let Some(code) = self.code.get("").await? {
+            return Ok(Some(code));
+        }
+        self.code.update("", &[], |code| code.or_else(|| Some(random_code(CODE_LENGTH)))).await
     }
 
     /// Stores `grant` and uses up the owner code, if `text` ends in that code.

@@ -27,6 +27,9 @@ pub struct StoreHealth {
     /// Why the store does not accept writes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub problem: Option<String>,
+    /// The keys of up to 100 sessions and rows in which this process has met unreadable data.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unreadable: Vec<String>,
 }
 
 /// The health of one bot.

@@ -13,7 +13,7 @@ const MAX_ALERTS: usize = 1000;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct HeartbeatState {
+pub(crate) struct HeartbeatState {
     #[serde(rename = "since")]
     pub(super) enabled_at: u64,
     /// When it was last due, whether it then ran or was skipped. At first this is `enabled_at`.

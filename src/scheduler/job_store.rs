@@ -30,7 +30,7 @@ impl JobStore {
 
     /// Finds a job by an id that somebody typed.
     pub(super) async fn find(&self, id: &str) -> Result<Job, ScheduleError> {
-        let id = single_line(id, 40).to_lowercase();
+        let id = typed_id(id);
         let job = self.table.get(&id).await?;
         job.ok_or_else(|| ScheduleError::Invalid(format!("there is no job with the id {id}")))
     }
@@ -47,10 +47,13 @@ impl JobStore {
         Ok(job)
     }
 
+    /// A job that cannot be read is removed too, though the result is that there is none.
     pub(super) async fn remove(&self, id: &str) -> Result<Job, ScheduleError> {
-        let job = self.find(id).await?;
-        self.table.commit([self.table.remove(&job.id)]).await?;
-        Ok(job)
+        let job = self.find(id).await;
+        if let Ok(_) | Err(ScheduleError::Invalid(_)) = job {
+            self.table.commit([self.table.remove(&typed_id(id))]).await?;
+        }
+        job
     }
 
     /// Changes a job unless it has been removed, and commits `also` in either case.
@@ -66,4 +69,8 @@ impl JobStore {
         };
         self.table.update(id, also, update).await
     }
+}
+
+fn typed_id(typed: &str) -> String {
+    single_line(typed, 40).to_lowercase()
 }

@@ -21,6 +21,7 @@ mod tool;
 use std::sync::Arc;
 
 pub use heartbeat::{HeartbeatStatus, Heartbeats};
+pub(crate) use heartbeat_state::HeartbeatState;
 pub use job::{Authority, Creator, Job, NewJob};
 pub use jobs::Jobs;
 pub use run::RunRecord;

@@ -7,6 +7,7 @@ mod outbox;
 mod parts;
 mod queue;
 mod scheduled;
+mod stored;
 mod temporary;
 
 use std::ops::Range;
@@ -76,14 +77,22 @@ pub struct Session {
     pub chat: Option<Chat>,
     #[serde(rename = "latest", skip_serializing_if = "is_default")]
     pub last_turn: LastTurn,
+    /// Above 0 while the session may have attachments that no entry refers to. Each new cause adds
+    /// one, so that a cleanup can tell whether it has missed any.
+    #[serde(skip_serializing_if = "is_default")]
+    pub pending_cleanups: u32,
+    /// What was stored before this record and could not be read. Until `/new`, the session has no
+    /// usable history.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unreadable_record: Option<String>,
     /// When it was last used.
     pub updated_at: u64,
 }
 
 impl Session {
-    /// Whether it has a turn to run or a message to send.
+    /// Whether it has a turn to run, a message to send or attachments to remove.
     pub fn has_work(&self) -> bool {
-        !self.queue.is_empty() || !self.outbox.is_empty()
+        !self.queue.is_empty() || !self.outbox.is_empty() || self.pending_cleanups > 0
     }
 
     /// Whether the turn at the queue's `index` may still be changed. The running one may until it is

@@ -63,7 +63,7 @@ pub enum Destination {
 }
 
 impl Destination {
-    fn includes(&self, address: &Address) -> bool {
+    pub fn includes(&self, address: &Address) -> bool {
         match self {
             Self::Chat(account, chat) => *account == address.account && *chat == address.chat,
             Self::Any => true,

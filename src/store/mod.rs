@@ -11,6 +11,7 @@ pub mod postgres;
 pub mod sled;
 pub mod table;
 pub mod transfer;
+mod unreadable;
 
 use std::ops::Range;
 
@@ -20,6 +21,7 @@ use serde::{Deserialize, Serialize};
 pub use self::attachments::AttachmentStore;
 pub use self::lead::Leadership;
 pub use self::limits::{MAX_COMMIT_BYTES, MAX_KEY_BYTES, MAX_PAGE, SEEN_IDS};
+pub use self::unreadable::UnreadableKeys;
 
 /// A storage backend. Every backend passes the suite in `tests/store`.
 ///

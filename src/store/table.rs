@@ -5,7 +5,7 @@ use std::{marker::PhantomData, sync::Arc};
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::sync::broadcast;
 
-use super::{Commit, CommitOutcome, Store, StoreError, ValueChange};
+use super::{Commit, CommitOutcome, Store, StoreError, UnreadableKeys, ValueChange};
 
 /// How many events a subscriber may fall behind before it gets [`TableEvent::Unknown`].
 const EVENT_BACKLOG: usize = 256;
@@ -55,6 +55,11 @@ tables! {
 }
 
 impl TableId {
+    /// The table that a key of the store belongs to.
+    pub fn of_key(key: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|table| key.starts_with(table.prefix()))
+    }
+
     /// [`Table::put`] for code that builds a commit without access to the store.
     pub fn put(self, key: &str, row: &impl Serialize) -> ValueChange {
         ValueChange::Put([self.prefix(), key].concat(), encode(row))
@@ -126,15 +131,40 @@ impl TableEvents {
 pub struct Tables {
     store: Arc<dyn Store>,
     events: broadcast::Sender<TableEvent>,
+    unreadable: UnreadableKeys,
 }
 
 impl Tables {
     pub fn new(store: Arc<dyn Store>) -> Self {
-        Self { store, events: broadcast::Sender::new(EVENT_BACKLOG) }
+        Self {
+            store,
+            events: broadcast::Sender::new(EVENT_BACKLOG),
+            unreadable: UnreadableKeys::default(),
+        }
     }
 
     pub fn store(&self) -> &Arc<dyn Store> {
         &self.store
+    }
+
+    pub fn unreadable(&self) -> &UnreadableKeys {
+        &self.unreadable
+    }
+
+    /// Removes those of the counters under `keys` that hold no number, since the store refuses any
+    /// commit that adds to one. Returns whether there was one.
+    pub async fn remove_unreadable_counters(&self, keys: &[String]) -> Result<bool, StoreError> {
+        let mut found = false;
+        for key in keys {
+            let Some(stored) = self.store.get(key).await? else { continue };
+            if !stored.iter().all(u8::is_ascii_digit) || decode::<u64>(&stored, key).is_err() {
+                tracing::error!(key, "a counter cannot be read, and starts again at 0");
+                let expect = ValueChange::Expect(key.clone(), Some(stored));
+                self.commit(vec![expect, ValueChange::Remove(key.clone())]).await?;
+                found = true;
+            }
+        }
+        Ok(found)
     }
 
     pub fn table<T>(&self, id: TableId) -> Table<T> {
@@ -154,6 +184,9 @@ impl Tables {
     /// Tells subscribers about changes that did not go through [`Tables::commit`].
     pub fn publish(&self, events: impl IntoIterator<Item = TableEvent>) {
         for event in events {
+            if let TableEvent::Changed(table, key) = &event {
+                self.unreadable.remove(&[table.prefix(), key].concat());
+            }
             let _ = self.events.send(event);
         }
     }
@@ -164,6 +197,8 @@ impl Tables {
 }
 
 /// Rows of one type, each under a key. A table with a single row uses the empty key.
+///
+/// A row that cannot be decoded counts as absent, and is named in [`Tables::unreadable`].
 pub struct Table<T> {
     tables: Tables,
     id: TableId,
@@ -179,7 +214,7 @@ impl<T> Clone for Table<T> {
 impl<T: Serialize + DeserializeOwned> Table<T> {
     pub async fn get(&self, key: &str) -> Result<Option<T>, StoreError> {
         let key = self.store_key(key);
-        self.tables.store.get(&key).await?.map(|bytes| decode(&bytes, &key)).transpose()
+        Ok(self.tables.store.get(&key).await?.and_then(|bytes| self.decode(&bytes, &key).ok()))
     }
 
     /// The rows whose keys start with `prefix`, in key order, each after the rest of its key. A row
@@ -190,12 +225,14 @@ impl<T: Serialize + DeserializeOwned> Table<T> {
     ) -> Result<Vec<(String, Result<T, StoreError>)>, StoreError> {
         let prefix = self.store_key(prefix);
         let rows = self.tables.store.scan(&prefix).await?.into_iter();
-        Ok(rows.map(|(key, bytes)| (key[prefix.len()..].into(), decode(&bytes, &key))).collect())
+        Ok(rows
+            .map(|(key, bytes)| (key[prefix.len()..].into(), self.decode(&bytes, &key)))
+            .collect())
     }
 
     /// Every row, in key order.
     pub async fn all(&self) -> Result<Vec<T>, StoreError> {
-        self.scan("").await?.into_iter().map(|(_, row)| row).collect()
+        Ok(self.scan("").await?.into_iter().filter_map(|(_, row)| row.ok()).collect())
     }
 
     /// Commits `changes`, which may also concern other tables. See [`Tables::commit`].
@@ -214,7 +251,7 @@ impl<T: Serialize + DeserializeOwned> Table<T> {
         let store_key = self.store_key(key);
         loop {
             let stored = self.tables.store.get(&store_key).await?;
-            let row = update(stored.as_ref().map(|bytes| decode(bytes, &store_key)).transpose()?);
+            let row = update(stored.as_ref().and_then(|bytes| self.decode(bytes, &store_key).ok()));
             let change = row.as_ref().map_or_else(|| self.remove(key), |row| self.put(key, row));
             let changes = [ValueChange::Expect(store_key.clone(), stored), change];
             if self.commit([&changes, also].concat()).await? {
@@ -238,6 +275,10 @@ impl<T: Serialize + DeserializeOwned> Table<T> {
 
     pub fn subscribe(&self) -> TableEvents {
         self.tables.subscribe()
+    }
+
+    fn decode(&self, bytes: &[u8], store_key: &str) -> Result<T, StoreError> {
+        decode(bytes, store_key).inspect_err(|_| self.tables.unreadable.insert(store_key))
     }
 
     fn store_key(&self, key: &str) -> String {

@@ -194,6 +194,12 @@ messages! {
     tool_failed(title, reason);
     tool_failure_hidden();
 
+    // Damaged data
+    conversation_damaged();
+    queued_message_damaged();
+    unsent_message_damaged();
+    history_entry_damaged();
+
     // Attachments
     cannot_read(name, reason);
     attachment_unsupported();

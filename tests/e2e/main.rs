@@ -9,12 +9,14 @@ mod cli;
 mod costs;
 mod crashes;
 mod crowd;
+mod damage;
 mod discord;
 mod formats;
 mod gateway;
 mod harness;
 mod lifecycle;
 mod network;
+mod photos;
 #[path = "../support/postgres.rs"]
 mod postgres;
 mod providers;

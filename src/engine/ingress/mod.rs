@@ -133,6 +133,6 @@ impl Host for Ingress {
     async fn load_state(&self) -> Result<Vec<(String, String)>, HostError> {
         let (table, prefix) = self.adapter_state();
         let rows = table.scan(&prefix).await.map_err(host_error)?.into_iter();
-        rows.map(|(key, value)| Ok((key, value.map_err(host_error)?))).collect()
+        Ok(rows.filter_map(|(key, value)| Some((key, value.ok()?))).collect())
     }
 }

@@ -2,8 +2,9 @@
 
 use std::{sync::Arc, time::Duration};
 
-use thinkd_channel::{Channel, MessagePart, SendError, net::retry_delays};
+use thinkd_channel::{Address, Channel, MessagePart, SendError, net::retry_delays};
 
+use super::ReplyTarget;
 use crate::{
     engine::{
         SharedConfig,
@@ -12,7 +13,7 @@ use crate::{
         shutdown::Shutdown,
     },
     open_files,
-    session::OutboxEntry,
+    session::{Chat, Destination, OutboxEntry},
     store::{List, StoreError},
     text::{self, single_line},
 };
@@ -60,7 +61,11 @@ impl DeliveryWorker {
         index: u64,
         last: &mut Option<(u64, DeliveryOutcome)>,
     ) -> Result<(), StoreError> {
-        if let Some(entry) = self.session.item::<OutboxEntry>(List::Outbox, index).await?
+        let entry = match self.session.item::<OutboxEntry>(List::Outbox, index).await {
+            Err(StoreError::Corrupt(cause)) => return self.replace_unreadable(index, &cause).await,
+            entry => entry?,
+        };
+        if let Some(entry) = entry
             && last.as_ref().is_none_or(|(nonce, _)| *nonce != entry.message.nonce)
         {
             let is_explained =
@@ -84,6 +89,31 @@ impl DeliveryWorker {
             .update(None, |update| update.remove_from_outbox(index, refusal))
             .await
             .map(drop)
+    }
+
+    /// Removes an entry that cannot be read, and tells its chat.
+    async fn replace_unreadable(&self, index: u64, cause: &str) -> Result<(), StoreError> {
+        let WorkerKind::Delivery(destination) = &self.kind else { return Ok(()) };
+        let last_chat = self.session.current().chat.clone();
+        let chat = match (last_chat.filter(|chat| destination.includes(&chat.address)), destination)
+        {
+            (None, Destination::Chat(account, chat)) => Some(Chat::direct(Address {
+                account: account.clone(),
+                chat: chat.clone(),
+                topic: None,
+            })),
+            (chat, _) => chat,
+        };
+        let snapshot = self.config.snapshot();
+        let notice = ReplyTarget::find(&snapshot, chat.as_ref())
+            .map(|target| target.render_notice(text::unsent_message_damaged().into(), None));
+        let replaced = self.session.update(None, |update| {
+            if update.session.outbox.contains(index) {
+                update.push_outbox(notice.iter().flatten().cloned());
+                update.remove_from_outbox(index, Some(cause));
+            }
+        });
+        replaced.await.map(drop)
     }
 
     /// Delivers `entry`. If the platform refuses it, the chat is told why, unless that `is_explained`.

@@ -12,10 +12,11 @@ use tokio::sync::watch;
 
 use super::SessionUpdate;
 use crate::{
+    clock::now_ms,
     engine::stream::ReplyStream,
     session::{Destination, QueuedTurn, Session, SessionKey},
     store::{
-        Commit, CommitOutcome, List, Store, StoreError,
+        Commit, CommitOutcome, List, Store, StoreError, UnreadableKeys, ValueChange,
         table::{TableEvent, Tables, decode},
     },
 };
@@ -33,6 +34,10 @@ impl ActiveSessions {
 
     pub(in crate::engine) fn store(&self) -> &dyn Store {
         &**self.tables.store()
+    }
+
+    pub(in crate::engine) fn unreadable(&self) -> &UnreadableKeys {
+        self.tables.unreadable()
     }
 
     /// The handle of a session, which is created if none is in use.
@@ -64,7 +69,7 @@ impl ActiveSessions {
 /// The kinds of task that work for a session. Each session has at most one of each.
 #[derive(Clone, PartialEq, Eq)]
 pub(in crate::engine) enum WorkerKind {
-    /// Runs the queued turns.
+    /// Runs the queued turns, and removes unused attachments between them.
     Turns,
     /// Sends the outbox entries for one destination.
     Delivery(Destination),
@@ -108,7 +113,8 @@ impl SessionHandle {
     ) -> Result<Option<T>, StoreError> {
         let key = self.key.as_str();
         let item = self.registry.store().items(key, list, index..index + 1).await?.pop();
-        item.map(|bytes| decode(&bytes, key)).transpose()
+        let item = item.map(|bytes| decode(&bytes, key)).transpose();
+        item.inspect_err(|_| self.registry.unreadable().insert(key))
     }
 
     /// Commits what `transition` does to the session, and returns its result. If another replica
@@ -152,12 +158,20 @@ impl SessionHandle {
             let next_version = if change.record.is_some() { version + 1 } else { 0 };
             let events = TableEvent::for_changes(&update.values);
             let seen = request_id.map(String::from);
-            match store
-                .commit(Commit { session: Some(change), seen, values: update.values })
-                .await?
+            let counters = counter_keys(&update.values);
+            let commit = Commit { session: Some(change), seen, values: update.values };
+            let outcome = store.commit(commit).await;
+            if matches!(outcome, Err(StoreError::Invalid(_)))
+                && self.registry.tables.remove_unreadable_counters(&counters).await?
             {
+                continue;
+            }
+            match outcome? {
                 CommitOutcome::Done => {
                     *cached_version = Some(next_version);
+                    if update.clears_history {
+                        self.registry.unreadable().remove(self.key.as_str());
+                    }
                     self.current.send_replace(Arc::new(update.session));
                     self.registry.tables.publish(events);
                     return Ok(Some(result));
@@ -174,7 +188,11 @@ impl SessionHandle {
         }
         let key = self.key.as_str();
         let items = self.registry.store().items(key, List::Queue, range.clone()).await?;
-        range.zip(items).map(|(index, item)| Ok((index, decode(&item, key)?))).collect()
+        // The worker reports an unreadable turn when it gets to it.
+        Ok(range
+            .zip(items)
+            .filter_map(|(index, item)| Some((index, decode(&item, key).ok()?)))
+            .collect())
     }
 
     /// Loads the record again, since another replica may have changed it.
@@ -185,10 +203,19 @@ impl SessionHandle {
         Ok(())
     }
 
+    /// Loads the record, and returns its version. An unreadable one is replaced first.
     async fn load(&self) -> Result<u64, StoreError> {
-        let (version, session) = match self.registry.store().load(self.key.as_str()).await? {
-            Some(record) => (record.version, decode(&record.bytes, self.key.as_str())?),
-            None => (0, Session::default()),
+        let (store, key) = (self.registry.store(), self.key.as_str());
+        let (version, session) = loop {
+            let Some(record) = store.load(key).await? else { break (0, Session::default()) };
+            if let Some(session) = Session::from_record(&record.bytes) {
+                break (record.version, session);
+            }
+            self.registry.unreadable().insert(key);
+            let session = Session { updated_at: now_ms(), ..Session::in_place_of(&record.bytes) };
+            let change =
+                SessionUpdate::new(session).take_change(&self.key, record.version, store.replica());
+            store.commit(Commit { session: Some(change), ..Commit::default() }).await?;
         };
         self.current.send_replace(Arc::new(session));
         Ok(version)
@@ -228,9 +255,18 @@ impl SessionHandle {
     fn first_item(&self, kind: &WorkerKind) -> Option<u64> {
         let session = self.current.borrow();
         let first = match kind {
-            WorkerKind::Turns => session.queue.clone().next(),
+            WorkerKind::Turns => (!session.queue.is_empty() || session.pending_cleanups > 0)
+                .then_some(session.queue.start),
             WorkerKind::Delivery(destination) => session.outbox.first(destination),
         };
         first.filter(|_| self.is_holder(&session))
     }
+}
+
+fn counter_keys(changes: &[ValueChange]) -> Vec<String> {
+    let key = |change: &ValueChange| match change {
+        ValueChange::Add(key, _) => Some(key.clone()),
+        _ => None,
+    };
+    changes.iter().filter_map(key).collect()
 }

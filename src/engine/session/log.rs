@@ -31,8 +31,7 @@ impl LogUpdate<'_> {
     }
 
     pub(super) fn clear(&mut self) {
-        let end = self.bounds().end;
-        self.0.remove_items(List::Log, 0..end + 1);
+        self.0.remove_items(List::Log, 0..u64::MAX);
         self.0.remove_items(List::Summaries, 0..1);
         self.0.remove_items(List::Unanswered, 0..MAX_UNANSWERED as u64);
         let session = &mut self.0.session;
@@ -111,6 +110,7 @@ impl LogUpdate<'_> {
         if let Some(index) = self.bounds().unanswered_index(author) {
             self.bounds().unanswered.retain(|question| question.index != index);
             self.0.remove_items(List::Unanswered, index..index + 1);
+            self.0.request_cleanup();
         }
     }
 

@@ -7,11 +7,12 @@ use serde::de::DeserializeOwned;
 use super::ActiveSessions;
 use crate::{
     clock::now_ms,
-    conversation::{Entry, History},
+    conversation::{Entry, History, Reply},
     engine::{ConfigSnapshot, ReplyProgress},
     session::{QueuedTurn, Session, SessionKey},
     settings::SettingsScope,
     store::{List, SessionQuery, StoreError, table::decode},
+    text,
 };
 
 /// A session at one moment. One that was never used is empty.
@@ -64,18 +65,25 @@ pub struct SessionReader(pub(in crate::engine) Arc<ActiveSessions>);
 impl SessionReader {
     pub async fn view(&self, key: &SessionKey) -> Result<SessionView, StoreError> {
         let record = self.0.store().load(key.as_str()).await?;
-        let session = record.map(|record| decode(&record.bytes, key.as_str())).transpose()?;
+        let session = record.map(|record| self.session(key.as_str(), &record.bytes));
         Ok(SessionView::new(key.clone(), session.unwrap_or_default()))
     }
 
     pub async fn list(&self, query: &SessionQuery) -> Result<SessionViews, StoreError> {
         let page = self.0.store().list(query).await?;
         let views = page.sessions.into_iter().map(|(key, record)| {
-            decode(&record.bytes, &key)
-                .map(|session| SessionView::new(SessionKey::stored(key), session))
+            let session = self.session(&key, &record.bytes);
+            SessionView::new(SessionKey::stored(key), session)
         });
-        let views = views.collect::<Result<_, StoreError>>()?;
-        Ok(SessionViews { views, cursor: page.cursor, total: page.total })
+        Ok(SessionViews { views: views.collect(), cursor: page.cursor, total: page.total })
+    }
+
+    fn session(&self, key: &str, record: &[u8]) -> Session {
+        let session = Session::from_record(record).unwrap_or_else(|| Session::in_place_of(record));
+        if session.unreadable_record.is_some() {
+            self.0.unreadable().insert(key);
+        }
+        session
     }
 
     /// Up to `limit` entries before the index `before`, or before the end.
@@ -88,7 +96,14 @@ impl SessionReader {
         let (view, queue) = self.view_with_queue(key).await?;
         let end = view.session.finished_log_end().min(before.unwrap_or(u64::MAX));
         let first = end.saturating_sub(limit);
-        let entries = self.items(key, List::Log, first..end).await?;
+        let note = |_| {
+            Entry::Reply(Reply {
+                text: text::history_entry_damaged().to_string(),
+                ..Reply::default()
+            })
+        };
+        let entries = self.each_item(key, List::Log, first..end).await?;
+        let entries = entries.into_iter().map(|entry| entry.unwrap_or_else(note)).collect();
         let reply = self.0.find(key).and_then(|handle| handle.reply.lock().upgrade());
         Ok(Transcript {
             view,
@@ -108,16 +123,16 @@ impl SessionReader {
         let mut view = self.view(key).await?;
         loop {
             let range = view.session.queue.clone();
-            let queue = self.items(key, List::Queue, range.clone()).await?;
+            let queue = self.each_item(key, List::Queue, range.clone()).await?;
             if queue.len() as u64 == range.end - range.start {
                 let kept =
                     range.zip(queue).filter(|(index, _)| !view.session.withdrawn.contains(index));
-                let queue = kept.map(|(_, turn)| turn).collect();
+                let queue = kept.filter_map(|(_, turn)| turn.ok()).collect();
                 return Ok((view, queue));
             }
             view = self.view(key).await?;
             if view.session.queue == range {
-                return Ok((view, queue));
+                return Ok((view, queue.into_iter().flatten().collect()));
             }
         }
     }
@@ -128,6 +143,10 @@ impl SessionReader {
         key: &SessionKey,
         session: &Session,
     ) -> Result<History, StoreError> {
+        if session.unreadable_record.is_some() {
+            self.0.unreadable().insert(key.as_str());
+            return Err(StoreError::Corrupt(format!("the record of {key} could not be read")));
+        }
         let summaries = 0..session.log.summarised.into();
         let entries = session.log.context_from..session.finished_log_end();
         let mut history = History {
@@ -157,10 +176,21 @@ impl SessionReader {
         list: List,
         range: Range<u64>,
     ) -> Result<Vec<T>, StoreError> {
+        self.each_item(key, list, range).await?.into_iter().collect()
+    }
+
+    /// An item that cannot be decoded is an error of its own.
+    async fn each_item<T: DeserializeOwned>(
+        &self,
+        key: &SessionKey,
+        list: List,
+        range: Range<u64>,
+    ) -> Result<Vec<Result<T, StoreError>>, StoreError> {
         if range.is_empty() {
             return Ok(Vec::new());
         }
         let items = self.0.store().items(key.as_str(), list, range).await?;
-        items.iter().map(|item| decode(item, key.as_str())).collect()
+        let report = |_: &StoreError| self.0.unreadable().insert(key.as_str());
+        Ok(items.iter().map(|item| decode(item, key.as_str()).inspect_err(report)).collect())
     }
 }

@@ -25,13 +25,22 @@ pub(in crate::engine) struct SessionUpdate {
     pub(in crate::engine) values: Vec<ValueChange>,
     /// The queued turns that were loaded for the transition, with their indexes.
     pub(super) turns: Vec<(u64, QueuedTurn)>,
+    /// Whether the update clears the history.
+    pub(super) clears_history: bool,
     remove: Vec<(List, Range<u64>)>,
     put: Vec<(List, u64, Vec<u8>)>,
 }
 
 impl SessionUpdate {
     pub(super) fn new(session: Session) -> Self {
-        Self { session, turns: Vec::new(), values: Vec::new(), remove: Vec::new(), put: Vec::new() }
+        Self {
+            session,
+            turns: Vec::new(),
+            values: Vec::new(),
+            clears_history: false,
+            remove: Vec::new(),
+            put: Vec::new(),
+        }
     }
 
     pub(super) fn changes_nothing(&self, before: &Session) -> bool {
@@ -183,9 +192,12 @@ impl SessionUpdate {
         let next = queue.start;
         withdrawn.retain(|index| *index > next);
         queue_authors.retain(|author| author.index >= next);
-        *running = RunningTurn::default();
+        // A turn that was cut short may have stored attachments, but not its question.
+        let RunningTurn { stopped, takeovers, .. } = std::mem::take(running);
         if resets.extract_if(.., |reset| *reset <= next).count() > 0 {
             self.clear_history();
+        } else if stopped || takeovers > 0 {
+            self.request_cleanup();
         }
         self.remove_items(List::Queue, finished..next);
         let deferred = std::mem::take(&mut self.session.deferred);
@@ -261,6 +273,18 @@ impl SessionUpdate {
 
     fn clear_history(&mut self) {
         self.log().clear();
+        self.clears_history = true;
         self.session.outbox.forget_log_positions();
+        self.request_cleanup();
+        if self.session.unreadable_record.take().is_some() {
+            // Only the unreadable record knew which items the lists have.
+            self.remove_items(List::Queue, self.session.queue.end..u64::MAX);
+            self.remove_items(List::Outbox, self.session.outbox.total_added()..u64::MAX);
+        }
+    }
+
+    /// Has the session's worker remove the attachments that no entry refers to.
+    pub(super) fn request_cleanup(&mut self) {
+        self.session.pending_cleanups = self.session.pending_cleanups.saturating_add(1);
     }
 }

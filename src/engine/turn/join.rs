@@ -62,7 +62,11 @@ impl Join {
         };
         let (mut turns, mut files) = (Vec::new(), attachments.len());
         for index in indexes.into_iter().take_while(|index| *index < end) {
-            let Some(next) = session.item::<QueuedTurn>(List::Queue, index).await? else { break };
+            let next = match session.item::<QueuedTurn>(List::Queue, index).await {
+                Ok(Some(next)) => next,
+                Ok(None) | Err(StoreError::Corrupt(_)) => break,
+                Err(error) => return Err(error),
+            };
             let Task::Ask { attachments, .. } = &next.task else { break };
             files += attachments.len();
             if !next.joins || !is_same_sender(head, &next) || files > MAX_FILES {

@@ -5,6 +5,7 @@
 
 mod approval;
 mod attachment;
+mod cleanup;
 mod context;
 mod finish;
 mod host;

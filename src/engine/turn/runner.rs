@@ -89,23 +89,20 @@ pub(super) struct TurnRunner<'a> {
 }
 
 impl<'a> TurnRunner<'a> {
-    /// Starts from the steps that an earlier process saved for this turn, if there are any.
-    pub(super) async fn resume(
-        context: &'a TurnContext<'a>,
-        input: TurnInput<'a>,
-    ) -> Result<Self, StoreError> {
-        let session = context.session.current();
-        let saved = session.finished_log_end()..session.log.end;
-        let steps =
-            context.services.sessions.entries(&context.session.key, &session, saved).await?;
-        let (reader, author) = (&context.services.sessions, context.queued.author());
-        let retry = match input.prompt {
-            Prompt::LastQuestion | Prompt::Harder { .. } => {
-                retry::find(reader, context.session, author).await?
-            }
-            _ => None,
-        };
-        Ok(Self { context, input, steps, agent_turn: None, retry })
+    pub(super) fn new(context: &'a TurnContext<'a>, input: TurnInput<'a>) -> Self {
+        Self { context, input, steps: Vec::new(), agent_turn: None, retry: None }
+    }
+
+    /// Loads the steps that an earlier process saved for this turn, and what a `/retry` asks again.
+    pub(super) async fn resume(&mut self) -> Result<(), StoreError> {
+        let TurnContext { services, session, queued, .. } = self.context;
+        let record = session.current();
+        let saved = record.finished_log_end()..record.log.end;
+        self.steps = services.sessions.entries(&session.key, &record, saved).await?;
+        if let Prompt::LastQuestion | Prompt::Harder { .. } = self.input.prompt {
+            self.retry = retry::find(&services.sessions, session, queued.author()).await?;
+        }
+        Ok(())
     }
 
     pub(super) async fn run_until_interrupted(&mut self) -> Result<TurnOutcome, Interruption> {

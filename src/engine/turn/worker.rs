@@ -7,7 +7,7 @@ use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
 use super::{
-    TurnOutcome, TurnSlots,
+    TurnOutcome, TurnSlots, cleanup,
     context::TurnContext,
     finish, join,
     meter::{self, TurnMeter},
@@ -34,6 +34,7 @@ use crate::{
     session::{Chat, QueuedTurn, Recipient, SessionKey, Task, TurnReport},
     settings::{Reasoning, SettingsScope},
     store::{List, StoreError, table::Table},
+    text,
     usage::Accounting,
 };
 
@@ -81,7 +82,21 @@ async fn run_first(
     index: u64,
 ) -> Result<(), StoreError> {
     let claim = TurnClaim::new(session.clone(), index, services.shutdown.clone());
-    let mut queued = load(session, index).await?;
+    let record = session.current();
+    if record.pending_cleanups > 0 {
+        return cleanup::run(&services.sessions.0, session).await;
+    }
+    if record.queue.is_empty() {
+        return Ok(());
+    }
+    let mut queued = match load(session, index).await {
+        Ok(queued) => queued,
+        Err(StoreError::Corrupt(_)) => {
+            skip_unreadable(services, &claim).await;
+            return Ok(());
+        }
+        Err(error) => return Err(error),
+    };
     services.config.wait_for_models().await;
     let Some(snapshot) = snapshot_with_bot(services, session, queued.chat.as_ref()).await else {
         return Ok(());
@@ -144,6 +159,26 @@ async fn load(session: &SessionHandle, index: u64) -> Result<QueuedTurn, StoreEr
     let missing =
         || StoreError::Corrupt(format!("the queue of {} has no item {index}", session.key));
     session.item(List::Queue, index).await?.ok_or_else(missing)
+}
+
+/// Removes a turn that cannot be read from the queue, and tells the chat that last wrote.
+async fn skip_unreadable(services: &TurnServices, claim: &TurnClaim) {
+    let (session, chat) = (&claim.session, claim.session.current().chat.clone());
+    let Some(snapshot) = snapshot_with_bot(services, session, chat.as_ref()).await else { return };
+    let skipped = claim.commit(|update| {
+        if let Some(target) = ReplyTarget::find(&snapshot, chat.as_ref()) {
+            let preview = update.session.running.preview.take();
+            update
+                .push_outbox(target.render_notice(text::queued_message_damaged().into(), preview));
+        }
+        update.log().discard_steps();
+        update.finish_turn()
+    });
+    if let Ok(sent) = skipped.await {
+        services.outbox.start_workers(session);
+        scheduled_message::emit(&services.events, &session.key, sent);
+        services.events.emit_changed(&session.key);
+    }
 }
 
 /// The current config, as soon as it has the bot of `chat`. A turn whose bot was removed must not
@@ -224,11 +259,13 @@ async fn run_turn(turn: &TurnContext<'_>) -> Result<(), Interruption> {
         }
     }
     let caller = caller(turn.snapshot, &turn.session.key, queued);
-    let mut runner = TurnRunner::resume(turn, TurnInput { prompt, history, caller }).await?;
+    let mut runner = TurnRunner::new(turn, TurnInput { prompt, history, caller });
+    let resumed = runner.resume().await;
 
     let ended = CancellationToken::new();
     let work = async {
         let _cancel_at_the_end = ended.drop_guard_ref();
+        resumed?;
         runner.run_until_interrupted().await
     };
     let reasoning = || turn.settings().reasoning.value;
@@ -254,7 +291,13 @@ async fn run_turn(turn: &TurnContext<'_>) -> Result<(), Interruption> {
         restart::commit(turn, cause, steps).await?;
         return Err(Interruption::Restart(cause));
     }
-    Ok(finish_turn(turn, outcome?, steps, replaced).await?)
+    let outcome = match outcome {
+        Err(Interruption::Store(StoreError::Corrupt(_))) => {
+            TurnOutcome::Failed(text::conversation_damaged(), None)
+        }
+        outcome => outcome?,
+    };
+    Ok(finish_turn(turn, outcome, steps, replaced).await?)
 }
 
 async fn finish_turn(

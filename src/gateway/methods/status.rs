@@ -25,7 +25,11 @@ impl Gateway {
             |bot: &ChannelHealth| matches!(bot.state, ChannelState::Stalled | ChannelState::Failed);
         DaemonHealth {
             ok: problem.is_none() && !channels.iter().any(down),
-            store: StoreHealth { kind: self.store_kind.into(), problem },
+            store: StoreHealth {
+                kind: self.store_kind.into(),
+                problem,
+                unreadable: self.engine.tables.unreadable().sorted(),
+            },
             channels,
         }
     }

@@ -7,6 +7,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 
 use super::ClientState;
 use crate::{
+    gateway::RECORD_CHECK,
     protocol::{
         CompactionState, CountsInfo, ErrorCode, ExportPage, ExportProgress, ExportSessions,
         GatewayError, ImportPage, ImportResult, ImportSessions,
@@ -14,7 +15,7 @@ use crate::{
     store::{
         Store, StoreError,
         table::TableEvent,
-        transfer::{self, Export, Import, Imported, RecordCheck, TransferError},
+        transfer::{self, Export, Import, Imported, TransferError},
     },
 };
 
@@ -39,7 +40,7 @@ impl ClientState<'_> {
         params: ExportSessions,
     ) -> Result<ExportPage, GatewayError> {
         if params.start {
-            self.export = Some(Export::new(RecordCheck::READABLE));
+            self.export = Some(Export::new(RECORD_CHECK));
         }
         let export = self.export.as_mut().ok_or_else(not_started)?;
         let page = export_page(export, &**self.gateway.engine.tables.store()).await?;
@@ -60,7 +61,7 @@ impl ClientState<'_> {
 
     async fn import_chunk(&mut self, params: ImportSessions) -> Result<ImportPage, GatewayError> {
         let store = &**self.gateway.engine.tables.store();
-        let begun = params.start.then(|| Import::new(RecordCheck::READABLE)).or(self.import.take());
+        let begun = params.start.then(|| Import::new(RECORD_CHECK)).or(self.import.take());
         let mut import = begun.ok_or_else(not_started)?;
         let data = BASE64_STANDARD.decode(params.data);
         import.page(store, &data.map_err(|_| GatewayError::invalid("data is not base64"))?).await?;

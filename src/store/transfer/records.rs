@@ -37,7 +37,7 @@ impl Default for RecordCheck {
 
 fn is_readable(kind: RecordKind<'_>, content: &[u8]) -> bool {
     match kind {
-        RecordKind::Session => decode::<Session>(content).is_some(),
+        RecordKind::Session => Session::from_record(content).is_some(),
         RecordKind::Item(List::Log) => {
             let converted = || decode::<Entry>(&extract_inline_images(content)?.entry);
             decode::<Entry>(content).or_else(converted).is_some()

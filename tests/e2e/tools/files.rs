@@ -14,6 +14,25 @@ fn a_file_is_written_edited_and_read_in_the_order_of_the_calls() {
 }
 
 #[test]
+fn an_edit_keeps_the_encoding_of_its_file() {
+    let (fixture, _daemon) = open(json!({}));
+    let edit = |new: &str| {
+        let call = tool("edit", json!({"path": "a.txt", "oldText": "é", "newText": new}));
+        result_of(&fixture, fixture.telegram.direct(OWNER), call)
+    };
+    for (before, after) in [
+        (&b"\xff\xfe\xe9\0!\0"[..], &b"\xff\xfe\xe8\0!\0"[..]),
+        (b"un caf\xe9 \xe0 la maison", b"un caf\xe8 \xe0 la maison"),
+    ] {
+        let file = fixture.write("work/a.txt", before);
+        edit("è");
+        assert_eq!(fs::read(file).unwrap(), after);
+    }
+    fixture.write("work/a.txt", b"un caf\xe9 \xe0 la maison");
+    assert_has(edit("🙂"), "encoding lacks");
+}
+
+#[test]
 fn no_path_or_symlink_leads_out_of_the_workspace() {
     let (fixture, _daemon) = open(json!({}));
     let chat = fixture.telegram.direct(OWNER);
