@@ -146,3 +146,19 @@ fn three_replicas_run_heartbeats_no_more_often_than_one() {
     assert_has(cluster.fixture.model.request(5).question(), "All well?");
     assert!(began.elapsed().as_secs() >= 5, "six heartbeats came in {:?}", began.elapsed());
 }
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn steering_reaches_a_turn_on_any_replica() {
+    let cluster = Cluster::start(json!({"messages": {"queue": {"mode": "steer"}}}));
+    let chats = cluster.people(3);
+    hold_replies(&cluster.fixture, &chats);
+    for (index, chat) in chats.iter().enumerate() {
+        cluster.fixture.model.next(think("Hm.").hold(&Gate::new()));
+        chat.say("and more");
+        assert_has(cluster.fixture.model.request(3 + 2 * index).question(), "hi\n\nand more");
+        chat.say("/now");
+        chat.expect("Answered before the thinking was finished");
+    }
+    cluster.replicas.iter().for_each(|replica| drop(replica.logged("a turn ended")));
+}

@@ -24,6 +24,7 @@ macro_rules! for_both {
 for_both!(
     reasoning_streams_and_a_stop_ends_the_program,
     history_follows_the_session,
+    a_reply_can_be_joined_and_hurried,
     a_photo_reaches_the_model,
     our_tools_run_under_our_rights,
     a_kill_during_a_tool_does_not_repeat_it,
@@ -194,5 +195,21 @@ fn a_rejected_level_and_a_refused_message_are_recovered_from() {
         });
         assert_has(chat.ask("And you?"), "refuses one earlier message");
         assert_eq!(chat.next().text, "ok");
+    }
+}
+
+fn a_reply_can_be_joined_and_hurried(model: &str) {
+    let patch = json!({"channels": {"telegram": {"streaming": "draft"}}, "messages": {"queue": {"mode": "steer"}}});
+    let fixture = fixture_for(model, patch);
+    let (_daemon, chat) = (fixture.start(), fixture.telegram.direct(GUEST));
+    for (message, thought) in [("/t high /reasoning stream plan Rome", "Ruins first."), ("no, Milan", "The dome first.")] {
+        fixture.model.next(think(thought).hold(&Gate::new()));
+        chat.say(message);
+        chat.saw(CallKind::Draft, thought);
+    }
+    chat.say("/now");
+    chat.expect("Answered before the thinking was finished");
+    for part in ["plan Rome", "no, Milan", "Ruins first.", "The dome first."] {
+        assert_has(fixture.model.last().text(), part);
     }
 }
