@@ -59,6 +59,8 @@ command_description = { $command ->
     [t] Short for /think
     [reasoning] Show the model's reasoning: on, off, stream, or last for the latest answer's
     [within] Limit the time that the model may think, as in /within 30s
+    [memory] List my notes about you, or delete one
+    [tz] Set your time zone, as in /tz Asia/Tokyo
     [now] Stop thinking, and answer with what you have
     [harder] Answer the last question again at the next higher level
     [apply] Give the running reply the level that you have just set
@@ -166,6 +168,16 @@ public_budget_warning = { $budget } has reached { $percent }%: the public has sp
 ## Settings
 
 # $setting is the directive's own word. A setting that is not listed gets the [other] wording.
+notes_are_private = Notes are private, so /memory works only in your own direct chat with me.
+notes_listed = { $count ->
+    [0] I have no notes about you.
+   *[other] You have { $count } in all, and I list at most the latest { $limit }. To delete one, send /memory forget and its number.
+    }
+note_forgotten = The note is deleted. If this conversation has seen it, send /new as well.
+which_note = That names no note of yours. /memory lists them, and /memory forget 3 deletes the one with that number.
+time_zone_is = Your time zone is { $zone }, where it is { $time }.
+unknown_time_zone = I do not know that time zone. Give its name or its main city, as in /tz Europe/Lisbon or /tz Tokyo.
+
 button_answer_now = Answer now
 button_apply_level = Apply to this reply
 button_think_harder = Think harder

@@ -18,8 +18,8 @@ pub fn format_time(ms: u64, zone: TimeZone) -> String {
 }
 
 /// The line that tells a model when a message came.
-pub fn heading(ms: u64) -> String {
-    format!("[{}]", format_time(ms, TimeZone::system()))
+pub fn heading(ms: u64, zone: TimeZone) -> String {
+    format!("[{}]", format_time(ms, zone))
 }
 
 /// Sleeps until `time`, but for a minute at most, because the clock may be set or the machine

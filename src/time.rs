@@ -58,6 +58,21 @@ impl From<Interval> for String {
 pub struct Zone(Option<TimeZone>);
 
 impl Zone {
+    /// The zone with this name, or the one that is named after this city.
+    pub fn find(name: &str) -> Option<Self> {
+        let name = name.trim().replace(' ', "_");
+        let by_city = || {
+            let is_city = |zone: &str| {
+                zone.rsplit_once('/')
+                    .is_some_and(|(area, city)| area != "Etc" && city.eq_ignore_ascii_case(&name))
+            };
+            let found = jiff::tz::db().available().filter(|zone| is_city(zone.as_str()));
+            TimeZone::get(found.min_by_key(|zone| zone.as_str().len())?.as_str()).ok()
+        };
+        let zone = TimeZone::get(&name).ok().or_else(by_city)?;
+        zone.iana_name().is_some().then_some(Self(Some(zone)))
+    }
+
     pub fn rules(&self) -> TimeZone {
         self.0.clone().unwrap_or_else(TimeZone::system)
     }

@@ -2,8 +2,9 @@
 
 use std::{fmt, sync::Arc};
 
+use super::Rooms;
 use crate::{
-    config::Config,
+    config::{Config, RoomConfig},
     session::{Recipient, Requester},
 };
 
@@ -26,5 +27,16 @@ pub struct Caller {
 impl fmt::Debug for Caller {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Caller").field("requester", &self.requester).finish_non_exhaustive()
+    }
+}
+
+impl Caller {
+    /// The config's tables for the chat that the answer goes to, outermost first.
+    pub fn rooms(&self) -> Vec<&RoomConfig> {
+        let chat = self.recipient.as_ref().and_then(|recipient| recipient.chat.as_ref());
+        let rooms = chat.and_then(|chat| {
+            Some(Rooms::new(&self.config.bot(&chat.address.account)?.config, &chat.rooms))
+        });
+        rooms.map(|rooms| rooms.tables).unwrap_or_default()
     }
 }

@@ -8,7 +8,7 @@ use crate::config::{ChannelConfig, Defaults, RoomConfig};
 /// before the room's own table.
 pub struct Rooms<'a> {
     channel: &'a ChannelConfig,
-    tables: Vec<&'a RoomConfig>,
+    pub(super) tables: Vec<&'a RoomConfig>,
     /// Whether the chat is in every allow-list of groups, servers or channels that applies to it.
     pub(super) listed: bool,
     /// Whether the config names the chat or an enclosing room by id.

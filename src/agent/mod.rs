@@ -34,7 +34,7 @@ pub use host::{
     Abandoned, ApprovalDecision, ApprovalRequest, CallMeter, ToolUse, TurnEvent, TurnHost,
 };
 pub(crate) use instructions::HEARTBEAT_FILE;
-pub use memory::distribute_notes;
+pub use memory::{StoredNotes, distribute_notes};
 pub use plugin::{Plugin, Scope};
 pub(crate) use policy::names_a_tool;
 pub use rejections::Rejections;

@@ -1,9 +1,11 @@
 //! Decides who may use which tool.
 
+use std::borrow::Cow;
+
 use wildmatch::WildMatch;
 
 use super::{
-    Privilege,
+    Privilege, Turn,
     text::{safe_name, safe_start},
     tools::{BUILT_IN, REGISTRY},
 };
@@ -18,6 +20,7 @@ pub(crate) fn names_a_tool(written: &str) -> bool {
 }
 
 /// The patterns of `tools.allow` and `tools.deny`, in lower case and with groups expanded.
+#[derive(Clone)]
 pub(super) struct ToolPolicy {
     allow: Vec<WildMatch>,
     deny: Vec<WildMatch>,
@@ -29,6 +32,20 @@ impl ToolPolicy {
         let for_guests = REGISTRY.iter().filter(|tool| tool.for_guests);
         allow.extend(for_guests.map(|tool| WildMatch::new(tool.name)));
         Self { allow, deny: patterns(&config.deny) }
+    }
+
+    /// This policy with the lists of the turn's agent and chat added.
+    pub(super) fn for_turn(&self, turn: &Turn) -> Cow<'_, Self> {
+        let agent = turn.caller.config.agent(&turn.persona.id).map(|agent| &agent.tools);
+        let rooms = turn.caller.rooms().into_iter().map(|room| &room.tools);
+        let mut policy = Cow::Borrowed(self);
+        for lists in
+            agent.into_iter().chain(rooms).filter(|it| !it.allow.is_empty() || !it.deny.is_empty())
+        {
+            policy.to_mut().allow.extend(patterns(&lists.allow));
+            policy.to_mut().deny.extend(patterns(&lists.deny));
+        }
+        policy
     }
 
     /// Whether someone with `privilege` may use `tool`.

@@ -29,7 +29,10 @@ pub(super) async fn run(context: LoopContext<'_>, turn: &mut Turn) -> Result<Ans
     if context.depth == 0 && turn.steps.len() == 1 {
         add_context(context, turn, &toolbox).await;
     }
-    let system = agent.prompts.get(&turn.persona.workspace);
+    let mut system = agent.prompts.get(&turn.persona.workspace);
+    for prompt in turn.caller.rooms().into_iter().filter_map(|room| room.system_prompt.as_ref()) {
+        system = format!("{system}\n\n# Instructions for this chat\n\n{prompt}").into();
+    }
     let mut rounds = turn.steps.iter().filter(|step| matches!(step, Entry::Results(_))).count();
     let (mut runtime_process, mut fell_back) = (RuntimeProcess::default(), None);
     loop {

@@ -34,11 +34,11 @@ impl Toolbox {
     pub(super) async fn gather(scope: &Scope<'_>) -> Self {
         let agent = scope.context.agent;
         let offers = join_all(agent.plugins.iter().map(|plugin| plugin.tools(scope))).await;
+        let policy = agent.policy.for_turn(scope.turn);
         let mut toolbox = Self { tools: Vec::new(), specs: Vec::new() };
         for tool in offers.into_iter().flatten() {
             let spec = tool.spec();
-            if agent.policy.allows(scope.turn.privilege, &spec.name)
-                && toolbox.find(&spec.name).is_none()
+            if policy.allows(scope.turn.privilege, &spec.name) && toolbox.find(&spec.name).is_none()
             {
                 toolbox.specs.push(spec.clone());
                 toolbox.tools.push(tool);

@@ -7,7 +7,9 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 use thinkd_channel::{Account, Platform};
 
-use super::{ConfigError, Id, Ids, LoadContext, decode, defaults::with_defaults};
+use super::{
+    ConfigError, Id, Ids, LoadContext, agents::ToolLists, decode, defaults::with_defaults,
+};
 use crate::keyword::{keyword_enum, unknown};
 
 /// One bot to run.
@@ -79,6 +81,10 @@ with_defaults! {
         /// If set, the only people whom it answers here.
         #[serde(alias = "users")]
         pub allow_from: Option<Ids>,
+        /// Additions to `tools.allow` and `tools.deny` here.
+        pub tools: ToolLists,
+        /// Instructions that are added to the agent's here.
+        pub system_prompt: Option<String>,
         /// Rules for a group's topics by id. Other topics follow the group's.
         pub topics: BTreeMap<String, RoomConfig>,
         /// Rules for a server's channels by id, or for `"*"`. Under `allowlist`, listing any shuts

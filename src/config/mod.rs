@@ -21,7 +21,9 @@ pub mod tools;
 
 use std::{path::PathBuf, sync::Arc};
 
-pub use agents::{Agent, AgentConfig, Allowance, Budget, Compaction, ToolProgressDetail};
+pub use agents::{
+    Agent, AgentConfig, Allowance, Budget, Compaction, ToolLists, ToolProgressDetail,
+};
 pub use bindings::{Binding, BindingMatch, PeerKind};
 pub use channels::{Bot, ChannelConfig, DmPolicy, GroupPolicy, RoomConfig, Streaming};
 pub use decode::decode;

@@ -4,6 +4,7 @@ mod budget;
 mod content;
 mod format_1;
 mod media;
+pub mod silence;
 mod sources;
 mod turns;
 mod withhold;

@@ -19,6 +19,10 @@ keyword_enum! {
         Status = "status",
         /// Shows what the sender has spent.
         Cost = "cost",
+        /// Lists the sender's notes, or deletes one.
+        Memory = "memory",
+        /// Shows or sets the sender's time zone.
+        TimeZone = "tz" | "timezone",
         /// Clears the history.
         New = "new" | "reset",
         /// Ends the running reply.
@@ -62,7 +66,12 @@ impl Command {
             | Self::Apply
             | Self::Harder => !argument.is_empty(),
             Self::Start => rest.len() > 1,
-            Self::New | Self::Stop | Self::Compact | Self::Retry => false,
+            Self::New
+            | Self::Stop
+            | Self::Compact
+            | Self::Retry
+            | Self::Memory
+            | Self::TimeZone => false,
         };
         (!is_text && !has_more).then_some(ParsedMessage::Command(command, argument))
     }
@@ -122,6 +131,8 @@ const COMMANDS: [MenuEntry; Command::ALL.len()] = [
     entry("compact", None),
     entry("status", None),
     entry("cost", None),
+    entry("memory", Some("action")),
+    entry("tz", Some("zone")),
     entry("whoami", None),
     entry("help", None),
     entry("start", Some("code")),

@@ -51,7 +51,7 @@ use self::{
 };
 use crate::{
     approvals::Approvals,
-    people::People,
+    people::{People, TimeZones},
     provider::ModelFacts,
     store::table::{TableId, Tables},
     usage::Accounting,
@@ -103,6 +103,7 @@ impl Engine {
             events: events.clone(),
             approvals: approvals.clone(),
             owners: people.owners.clone(),
+            zones: TimeZones::new(&tables),
             owner_notices: owner_notices.clone(),
             accounting: accounting.clone(),
             reports: tables.table(TableId::TurnReports),
@@ -118,6 +119,7 @@ impl Engine {
             workers: workers.clone(),
             events: events.clone(),
             owners: people.owners.clone(),
+            zones: TimeZones::new(&tables),
             accounting: accounting.clone(),
             shutdown: shutdown.clone(),
         }));

@@ -23,7 +23,7 @@ pub(super) fn prepare(
         run: run.into(),
         series,
         author: None,
-        heading: heading(now_ms()),
+        heading: heading(now_ms(), jiff::tz::TimeZone::system()),
         message: message.clone(),
         entries,
     }

@@ -2,12 +2,14 @@
 
 mod owners;
 mod pairings;
+mod zones;
 
 pub use owners::Owners;
 pub use pairings::{PairingRequest, Pairings};
 use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 use thinkd_channel::Account;
+pub use zones::TimeZones;
 
 use crate::{
     access::SenderStatus,

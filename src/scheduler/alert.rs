@@ -1,11 +1,11 @@
 //! Decides whether a scheduled turn's answer is an alert, or only says that all is well.
 
-use crate::text;
+use crate::{conversation::silence, text};
 
 pub(super) const TOKEN: &str = "HEARTBEAT_OK";
 
 /// Returns `reply` without the token. Returns `None` if it starts or ends with the token and has at
-/// most `max_chars` other characters, or if the model said nothing.
+/// most `max_chars` other characters, or if the model said nothing or `NO_REPLY`.
 pub(super) fn extract(reply: &str, max_chars: usize) -> Option<String> {
     let reply = reply.replace("HEARTBEAT\\_OK", TOKEN);
     let is_markup = |c: char| "*_~`|.!:".contains(c);
@@ -18,7 +18,7 @@ pub(super) fn extract(reply: &str, max_chars: usize) -> Option<String> {
     }
     let rest = rest.trim();
     let all_clear = found && (is_decoration(rest) || rest.chars().count() <= max_chars);
-    (!all_clear && !is_silence(rest)).then(|| rest.into())
+    (!all_clear && !is_silence(rest) && !silence::is_silent(rest)).then(|| rest.into())
 }
 
 /// Whether the model ended its turn after a tool call, without an answer.

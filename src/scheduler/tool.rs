@@ -13,7 +13,7 @@ use crate::{
     agent::{Label, Plugin, Scope, Tool, ToolError, Turn, read_arguments, tool_spec},
     clock::format_time,
     config::{Defaults, Interval, Zone},
-    people::{Owners, People},
+    people::{Owners, People, TimeZones},
     provider::ToolSpec,
     settings::SettingsScope,
     store::table::Tables,
@@ -37,7 +37,7 @@ struct CronArguments {
     every: Option<Interval>,
     /// Five fields like 15 7 * * 1
     cron: Option<String>,
-    /// IANA zone of at or cron
+    /// IANA zone, if not theirs
     #[schemars(with = "Option<String>")]
     tz: Option<Zone>,
     name: Option<String>,
@@ -86,6 +86,7 @@ impl Plugin for CronPlugin {
 struct CronTool {
     jobs: JobStore,
     owners: Owners,
+    zones: TimeZones,
     spec: ToolSpec,
 }
 
@@ -94,11 +95,21 @@ impl CronTool {
         let about = "Reminders and recurring jobs, answered in this chat. To add one, give message \
             and one of at, every and cron.";
         let spec = tool_spec::<CronArguments>("cron", about);
-        Self { jobs: JobStore::new(tables), owners: People::new(tables).owners, spec }
+        Self {
+            jobs: JobStore::new(tables),
+            owners: People::new(tables).owners,
+            zones: TimeZones::new(tables),
+            spec,
+        }
     }
 
     /// Adds a job for the turn's requester, who already has `unfinished` ones.
-    async fn add(&self, new: NewJob, turn: &Turn, unfinished: usize) -> Result<String, ToolError> {
+    async fn add(
+        &self,
+        mut new: NewJob,
+        turn: &Turn,
+        unfinished: usize,
+    ) -> Result<String, ToolError> {
         let Caller { config, requester, owner, all_tools, recipient, scheduled } =
             (*turn.caller).clone();
         let limit = if owner { MAX_JOBS_PER_OWNER } else { MAX_JOBS_PER_GUEST };
@@ -117,10 +128,9 @@ impl CronTool {
         };
         let creator =
             Creator::Turn { requester, recipient: recipient.map(Box::new), authority, all_tools };
-        let (zone, agent) = (
-            new.tz.clone().unwrap_or_default(),
-            super::find_agent(&config, Some(&turn.persona.id))?,
-        );
+        let agent = super::find_agent(&config, Some(&turn.persona.id))?;
+        let own_zone = self.zones.of(&turn.person, agent).await?;
+        let zone = new.tz.get_or_insert(own_zone).clone();
         let chat = Defaults { max: turn.ceiling, ..Defaults::default() };
         let job = self
             .jobs
@@ -167,8 +177,9 @@ impl Tool for CronTool {
                 self.add(arguments.into_job(), turn, unfinished).await
             }
             CronAction::List => {
-                let lines: Vec<_> =
-                    visible.map(|job| describe(job, &Zone::default(), turn)).collect();
+                let agent = super::find_agent(&turn.caller.config, Some(&turn.persona.id))?;
+                let zone = self.zones.of(&turn.person, agent).await?;
+                let lines: Vec<_> = visible.map(|job| describe(job, &zone, turn)).collect();
                 Ok(if lines.is_empty() { "No jobs.".into() } else { lines.join("\n") })
             }
             CronAction::Remove => {

@@ -48,6 +48,7 @@ tables! {
     Owners = "owners/",
     PairedPeople = "paired/",
     PairingRequests = "pairing/",
+    TimeZones = "time-zones/",
     TokensByLevel = "usage/",
     TokensSpent = "spent/",
     TurnReports = "reports/",

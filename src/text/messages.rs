@@ -102,6 +102,14 @@ messages! {
     budget_warning(budget, percent: number, spent, agent);
     public_budget_warning(budget, percent: number, spent);
 
+    // Notes and time zones
+    notes_are_private();
+    notes_listed(count: number, limit: number);
+    note_forgotten();
+    which_note();
+    time_zone_is(zone, time);
+    unknown_time_zone();
+
     // Steering
     button_answer_now();
     button_apply_level();

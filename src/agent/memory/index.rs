@@ -36,6 +36,15 @@ impl NoteIndex {
         }
     }
 
+    /// The latest notes that fit in `bytes`.
+    pub(super) fn latest(&self, mut bytes: usize) -> BTreeMap<u32, String> {
+        let fitting = self.notes.iter().rev().map_while(|(id, note)| {
+            bytes = bytes.checked_sub(note.len())?;
+            Some((*id, note.clone()))
+        });
+        fitting.collect()
+    }
+
     /// The best `limit` notes for `query`: rare words weigh more, and the newer wins a tie.
     pub(super) fn search(&self, query: &str, limit: usize) -> Vec<(u32, String)> {
         let mut scores = HashMap::<u32, f64>::new();

@@ -5,18 +5,18 @@ mod index;
 mod migrate;
 mod notes;
 
-use std::{sync::Arc, time::Instant};
+use std::{collections::HashSet, sync::Arc, time::Instant};
 
 use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-pub use self::migrate::distribute_notes;
 use self::{
     index::NoteIndex,
     notes::{NoteChange, Notes},
 };
+pub use self::{migrate::distribute_notes, notes::StoredNotes};
 use super::{
     Label, Plugin, Scope, Tool, ToolError, read_arguments, text, tool_spec, tools::label_argument,
 };
@@ -24,7 +24,10 @@ use crate::{conversation::Entry, provider::ToolSpec};
 
 /// The most characters in a note.
 const NOTE_LENGTH: usize = 1_000;
-/// How many notes are recalled before a turn.
+/// How much of the latest notes the model always has.
+const ALWAYS_KNOWN_BYTES: usize = 2048;
+const RECALL_HEADING: &str = "Your notes on this person that may help:";
+/// How many notes that match a message are recalled besides.
 const RECALLED: usize = 5;
 /// The most notes that the tool returns.
 const LISTED: usize = 20;
@@ -35,7 +38,7 @@ pub(super) struct ActiveMemory(Arc<Memory>);
 impl ActiveMemory {
     pub(super) fn new() -> Self {
         let about = "This person's private notes, which outlast the chat. Save lasting facts and \
-            wishes, one to a note. Notes that match a message are recalled for you.";
+            wishes, one to a note. The latest, and those that match a message, are recalled for you.";
         let spec = tool_spec::<MemoryAction>("memory", about);
         Self(Arc::new(Memory { spec, notes: Notes::default() }))
     }
@@ -45,7 +48,13 @@ impl ActiveMemory {
 impl Plugin for ActiveMemory {
     async fn context(&self, scope: &Scope<'_>) -> Option<String> {
         let Some(Entry::Question(question)) = scope.turn.steps.first() else { return None };
-        if !scope.context.agent.policy.allows(scope.turn.privilege, &self.0.spec.name) {
+        if !scope
+            .context
+            .agent
+            .policy
+            .for_turn(scope.turn)
+            .allows(scope.turn.privilege, &self.0.spec.name)
+        {
             return None;
         }
         if !scope.turn.private {
@@ -53,15 +62,24 @@ impl Plugin for ActiveMemory {
             return None;
         }
         let began = Instant::now();
-        let recall =
-            |index: &NoteIndex| (index.search(&question.text, RECALLED), index.notes.len());
+        let recall = |index: &NoteIndex| {
+            let mut found = index.latest(ALWAYS_KNOWN_BYTES);
+            found.extend(index.search(&question.text, RECALLED));
+            (found, index.notes.len())
+        };
         let recalled = self.0.notes.read(scope, recall).await;
         let (found, total) = recalled
             .inspect_err(|error| scope.trace(crate::text::memory_failed(error.to_string())))
             .ok()?;
         let (count, time) = (found.len(), began.elapsed().as_millis());
         scope.trace(crate::text::memory_recalled(count as u64, total as u64, time.to_string()));
-        (count > 0).then(|| format!("Your notes on this person that may help:\n{}", listed(found)))
+        let known = recalled_lines(&scope.turn.history.entries);
+        let mut lines =
+            found.into_iter().map(line).filter(|line| !known.contains(line.as_str())).peekable();
+        lines
+            .peek()
+            .is_some()
+            .then(|| lines.fold(RECALL_HEADING.into(), |text: String, line| text + "\n" + &line))
     }
 
     async fn tools(&self, scope: &Scope<'_>) -> Vec<Arc<dyn Tool>> {
@@ -144,5 +162,19 @@ impl Tool for Memory {
 }
 
 fn listed(notes: Vec<(u32, String)>) -> String {
-    notes.iter().map(|(id, note)| format!("[{id}] {note}")).collect::<Vec<_>>().join("\n")
+    notes.into_iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+fn line((id, note): (u32, String)) -> String {
+    format!("[{id}] {note}")
+}
+
+/// The notes that earlier messages of the conversation already carry.
+fn recalled_lines(history: &[Entry]) -> HashSet<&str> {
+    let contexts =
+        history.iter().filter_map(Entry::as_question).flat_map(|question| &question.context);
+    contexts
+        .filter_map(|context| context.strip_prefix(RECALL_HEADING))
+        .flat_map(str::lines)
+        .collect()
 }

@@ -4,7 +4,7 @@
 //! holds the note that change `id` added. An index is used only while the count is the one that it
 //! was built at, so another replica's change is seen at once.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use indexmap::IndexMap;
 use parking_lot::Mutex;
@@ -13,7 +13,7 @@ use url::form_urlencoded::byte_serialize;
 use super::index::NoteIndex;
 use crate::{
     agent::{Scope, ToolError},
-    store::{Commit, CommitOutcome, StoreError, ValueChange},
+    store::{Commit, CommitOutcome, Store, StoreError, ValueChange},
     text,
 };
 
@@ -124,17 +124,44 @@ impl NoteCache {
         let stored = scope.store().get(key).await?;
         let changes = change_count(stored.as_deref());
         if changes != self.changes {
-            let prefix = format!("{key}/");
             let mut index = NoteIndex::default();
-            for (key, note) in scope.store().scan(&prefix).await? {
-                if let Ok(id) = key[prefix.len()..].parse() {
-                    index.add(id, String::from_utf8_lossy(&note).into());
-                }
-            }
+            scan(&**scope.store(), key)
+                .await?
+                .into_iter()
+                .for_each(|(id, note)| index.add(id, note));
             *self = Self { changes, index };
         }
         Ok(stored)
     }
+}
+
+/// One person's notes, as `/memory` reads and deletes them outside a turn.
+pub struct StoredNotes {
+    key: String,
+    pub notes: BTreeMap<u32, String>,
+}
+
+impl StoredNotes {
+    pub async fn read(store: &dyn Store, agent: &str, person: &str) -> Result<Self, StoreError> {
+        let key = key_of(agent, person);
+        Ok(Self { notes: scan(store, &key).await?, key })
+    }
+
+    /// The changes that delete the note `id`, if there is one.
+    pub fn forget(&self, id: u32) -> Option<[ValueChange; 2]> {
+        let Self { key, notes } = self;
+        notes
+            .contains_key(&id)
+            .then(|| [ValueChange::Add(key.clone(), 1), ValueChange::Remove(format!("{key}/{id}"))])
+    }
+}
+
+async fn scan(store: &dyn Store, key: &str) -> Result<BTreeMap<u32, String>, StoreError> {
+    let prefix = format!("{key}/");
+    let note = |(key, note): (String, Vec<u8>)| {
+        Some((key[prefix.len()..].parse().ok()?, String::from_utf8_lossy(&note).into()))
+    };
+    Ok(store.scan(&prefix).await?.into_iter().filter_map(note).collect())
 }
 
 pub(super) fn change_count(stored: Option<&[u8]>) -> u32 {

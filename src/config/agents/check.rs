@@ -153,6 +153,16 @@ impl AgentEntry<'_> {
             grader: grader.map(find).transpose()?,
             workspace,
             heartbeat: None,
+            user_timezone: own
+                .user_timezone
+                .as_ref()
+                .or(global.user_timezone.as_ref())
+                .cloned()
+                .unwrap_or_default(),
+            tools: super::ToolLists {
+                allow: [&global.tools.allow[..], &own.tools.allow].concat(),
+                deny: [&global.tools.deny[..], &own.tools.deny].concat(),
+            },
             own: own.defaults(),
             global: global.defaults(),
             tool_progress_detail: own

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 pub use self::budget::{Allowance, Budget, Compaction};
 use super::{
-    Defaults,
+    Defaults, Zone,
     defaults::with_defaults,
     heartbeat::{Heartbeat, HeartbeatConfig},
     models::NamedModel,
@@ -42,6 +42,10 @@ pub struct Agent {
     pub global_budget: Budget,
     /// `compaction.maxContextTokens`.
     pub max_context_tokens: u64,
+    /// The zone of people who have set none.
+    pub user_timezone: Zone,
+    /// The lists of `agents.defaults` and of its own table together.
+    pub tools: ToolLists,
     /// `None` if the heartbeat is off.
     pub heartbeat: Option<Heartbeat>,
 }
@@ -80,6 +84,10 @@ with_defaults! {
         pub workspace: Option<String>,
         /// How `/t auto` picks a level.
         pub auto_thinking: AutoThinking,
+        /// The time zone of people who have not used `/tz`. The default is the machine's.
+        pub user_timezone: Option<Zone>,
+        /// Additions to `tools.allow` and `tools.deny` for this agent.
+        pub tools: ToolLists,
         /// Limits on spending.
         pub budget: Budget,
         /// When a conversation is summarised.
@@ -89,6 +97,16 @@ with_defaults! {
         /// How tool messages are worded.
         pub tool_progress_detail: Option<ToolProgressDetail>,
     }
+}
+
+/// Additions to the top-level lists of tools.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ToolLists {
+    /// More tools that everyone gets here.
+    pub allow: Vec<String>,
+    /// Tools that nobody gets here, whatever another list allows.
+    pub deny: Vec<String>,
 }
 
 /// A model, and those that answer when it fails.

@@ -3,6 +3,7 @@
 mod commands;
 mod directives;
 mod pending;
+mod personal;
 mod preload;
 mod question;
 mod scheduled;
@@ -27,7 +28,7 @@ use super::{
 use crate::{
     clock::now_ms,
     directive::{self, Command, ParsedMessage, ParserInput},
-    people::Owners,
+    people::{Owners, TimeZones},
     session::{PreparedMessage, Session},
     settings::SettingsScope,
     store::StoreError,
@@ -48,6 +49,7 @@ pub(super) struct AdmissionServices {
     pub(super) workers: Workers,
     pub(super) events: EventBus,
     pub(super) owners: Owners,
+    pub(super) zones: TimeZones,
     pub(super) accounting: Arc<Accounting>,
     pub(super) shutdown: Shutdown,
 }

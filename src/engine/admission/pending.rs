@@ -15,7 +15,7 @@ use crate::{
 };
 
 pub(super) struct PendingRequest<'a> {
-    services: &'a AdmissionServices,
+    pub(super) services: &'a AdmissionServices,
     pub(super) request: &'a Request,
     pub(super) scope: SettingsScope<'a>,
     pub(super) target: Option<ReplyTarget<'a>>,

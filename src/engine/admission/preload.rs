@@ -1,7 +1,9 @@
 //! Reads what a request needs from the store beforehand, since a transition cannot wait for that.
 
-use super::{AdmissionServices, spending::Spending};
+use super::{AdmissionServices, personal, spending::Spending};
 use crate::{
+    agent::StoredNotes,
+    config::Zone,
     conversation::Entry,
     directive::{Command, ParsedMessage},
     engine::{Request, RequestBody},
@@ -21,6 +23,8 @@ pub(super) struct Preloaded {
     pub(super) queue: Vec<QueuedTurn>,
     /// The last entries of the history.
     pub(super) recent: Vec<Entry>,
+    pub(super) notes: Option<StoredNotes>,
+    pub(super) zone: Zone,
 }
 
 pub(super) async fn load(
@@ -40,6 +44,14 @@ pub(super) async fn load(
             if asks_for_last_reasoning(directives) =>
         {
             loaded.recent = services.reader.transcript(key, None, RECENT_ENTRIES).await?.entries;
+        }
+        (_, Some(Command::Memory), _) if personal::is_private(request) => {
+            let store = services.sessions.store();
+            loaded.notes =
+                Some(StoredNotes::read(store, &scope.agent.id, &request.requester.person).await?);
+        }
+        (_, Some(Command::TimeZone), _) => {
+            loaded.zone = services.zones.of(&request.requester.person, scope.agent).await?
         }
         _ => {}
     }

@@ -30,11 +30,9 @@ pub(super) async fn show(target: ReplyTarget<'_>, claim: &TurnClaim) {
     }
 }
 
-/// Deletes the message if there is one. Nothing waits for the platform's response.
+/// Deletes the message if there is one.
 pub(in crate::engine) async fn remove(target: ReplyTarget<'_>, claim: &TurnClaim) {
-    let Some(id) = claim.session.current().running.hurry_message.clone() else { return };
-    if claim.commit(|update| update.session.running.hurry_message = None).await.is_ok() {
-        let (channel, address) = (target.bot.channel.clone(), target.chat.address.clone());
-        claim.shutdown.tasks.spawn(async move { channel.delete(&address, &id).await });
+    if claim.session.current().running.hurry_message.is_some() {
+        target.delete_later(claim, |running| running.hurry_message.take()).await;
     }
 }

@@ -3,7 +3,7 @@
 
 use std::{sync::atomic::Ordering, time::Duration};
 
-use thinkd_channel::{MessagePart, Outbound, PreviewContent, SendError};
+use thinkd_channel::{MessageId, MessagePart, Outbound, PreviewContent, SendError};
 use tokio::{
     sync::Mutex,
     time::{Instant, sleep_until},
@@ -13,8 +13,10 @@ use tokio_util::sync::CancellationToken;
 use super::{ReplyTarget, hurry_button};
 use crate::{
     config::{Config, Streaming},
+    conversation::silence,
     engine::{session::TurnClaim, stream::ReplyStream},
     present,
+    session::RunningTurn,
     text::Language,
 };
 
@@ -154,7 +156,7 @@ impl<'a> Preview<'a> {
         let (reasoning, answer) = buffer.reasoning_and_answer();
         let lines = [if shows_reasoning { reasoning.trim() } else { "" }, &buffer.activity];
         let lines: Vec<_> = lines.into_iter().filter(|text| !text.is_empty()).collect();
-        let answer = if answer.trim().is_empty() { String::new() } else { answer };
+        let answer = if silence::may_become_silent(&answer) { String::new() } else { answer };
         PreviewContent { aside: lines.join("\n\n"), answer }
     }
 
@@ -256,5 +258,20 @@ impl<'a> Preview<'a> {
             _ => tracing::debug!(bot = %bot.account, "a preview update was dropped: {error}"),
         }
         NextCheck::At(now + self.interval)
+    }
+}
+
+impl ReplyTarget<'_> {
+    /// Deletes the temporary message that `take` removes from the running turn, if there is one.
+    /// Nothing waits for the platform's response.
+    pub(in crate::engine) async fn delete_later(
+        self,
+        claim: &TurnClaim,
+        take: fn(&mut RunningTurn) -> Option<MessageId>,
+    ) {
+        if let Ok(Some(id)) = claim.commit(|update| take(&mut update.session.running)).await {
+            let (channel, address) = (self.bot.channel.clone(), self.chat.address.clone());
+            claim.shutdown.tasks.spawn(async move { channel.delete(&address, &id).await });
+        }
     }
 }

@@ -3,7 +3,9 @@
 use super::{TurnOutcome, context::TurnContext, meter};
 use crate::{
     agent::{Abandoned, Answer},
-    conversation::{Entry, Reply, ReplyStatus, Turns, close_interrupted_calls, estimate_tokens},
+    conversation::{
+        Entry, Reply, ReplyStatus, Turns, close_interrupted_calls, estimate_tokens, silence,
+    },
     engine::{
         EventKind,
         outbox::ReplyTarget,
@@ -39,6 +41,11 @@ pub(super) async fn with_reply(
     if let Some((note, status)) = unanswered.filter(|_| !steps.is_empty()) {
         close_interrupted_calls(&mut steps);
         steps.push(Entry::Reply(Reply { text: note.into(), status, ..Reply::default() }));
+    }
+    if let (Some(Entry::Reply(reply)), Some(target)) = (steps.last(), turn.output.target)
+        && silence::is_silent(&reply.text)
+    {
+        target.delete_later(&turn.output.claim, |running| running.preview.take()).await;
     }
     commit(turn, outcome, |update| {
         if !steps.is_empty() {
@@ -187,6 +194,7 @@ fn push_answer(
     let settings = turn.settings();
     let trace = turn.trace.lock().0.clone();
     let (mut text, reasoning) = answer_and_reasoning(steps);
+    let is_silent = silence::is_silent(&text);
     let (model, level) = (&answer.model.id, answer.model.profile.remap(answer.level).label());
     if turn.steering.hurry {
         text = present::turn::followed_by(&text, &text::answered_early().to_string());
@@ -232,7 +240,9 @@ fn push_answer(
     remember_unpaired_tag(last, answer);
 
     before.iter().for_each(|notice| turn.output.push_notice(update, notice.clone()));
-    turn.output.push_answer(update, &text, reasoning.as_deref(), button.as_ref());
+    if !is_silent {
+        turn.output.push_answer(update, &text, reasoning.as_deref(), button.as_ref());
+    }
     after.iter().for_each(|notice| turn.output.push_notice(update, notice.clone()));
     let notices = before.into_iter().chain(after).map(EventKind::Notice);
     notices.chain([EventKind::Answered { text, reasoning }]).collect()

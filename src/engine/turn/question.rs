@@ -7,7 +7,7 @@ use crate::{
     catalog::Model,
     clock::heading,
     conversation::Question,
-    session::QueuedTurn,
+    store::StoreError,
     text::{self, Text, single_line, truncate},
 };
 
@@ -15,15 +15,17 @@ pub(super) const MAX_FILES: usize = 10;
 const MAX_QUOTED_CHARS: usize = 8000;
 
 /// A question without files. Where several people write, its heading also names the author.
-pub(super) fn from_text(queued: &QueuedTurn, text: &str) -> Question {
-    let mut heading = heading(queued.received_at);
+pub(super) async fn from_text(turn: &TurnContext<'_>, text: &str) -> Result<Question, StoreError> {
+    let queued = turn.queued;
+    let zone = turn.services.zones.of(&queued.requester.person, turn.scope.agent).await?;
+    let mut heading = heading(queued.received_at, zone.rules());
     if queued.requester.shared {
         let (name, person) = (single_line(&queued.requester.name, 64), &queued.requester.person);
         heading.insert_str(heading.len() - 1, &format!(", from {name:?} ({person})"));
     }
     let author = queued.author().map(String::from);
     let sources = queued.sources().cloned().unwrap_or_default();
-    Question {
+    Ok(Question {
         context: vec![heading],
         text: text.into(),
         author,
@@ -31,7 +33,7 @@ pub(super) fn from_text(queued: &QueuedTurn, text: &str) -> Question {
         earlier_reasoning: queued.earlier_reasoning.clone(),
         sources,
         ..Question::default()
-    }
+    })
 }
 
 /// Downloads the message's files, and tells the chat about those that cannot be read. If nothing in
@@ -43,7 +45,7 @@ pub(super) async fn from_message(
     attachments: &[Attachment],
     model: &Model,
 ) -> Result<Result<Question, Text>, Interruption> {
-    let mut question = from_text(turn.queued, text);
+    let mut question = from_text(turn, text).await?;
     let mut attachments = attachments.to_vec();
     if let Some(opener) = thread_opener(turn).await {
         question

@@ -194,7 +194,7 @@ impl<'a> TurnRunner<'a> {
                 }
             }
             Prompt::Prepared { text, context: more } => {
-                let mut question = question::from_text(context.queued, text);
+                let mut question = question::from_text(context, text).await?;
                 question.context.extend_from_slice(more);
                 question
             }

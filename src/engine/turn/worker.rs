@@ -29,7 +29,7 @@ use crate::{
         shutdown::Shutdown,
         stream::ReplyStream,
     },
-    people::Owners,
+    people::{Owners, TimeZones},
     provider::ModelFacts,
     session::{Chat, QueuedTurn, Recipient, SessionKey, Task, TurnReport},
     settings::{Reasoning, SettingsScope},
@@ -46,6 +46,7 @@ pub(in crate::engine) struct TurnServices {
     pub(in crate::engine) events: EventBus,
     pub(in crate::engine) approvals: Approvals,
     pub(in crate::engine) owners: Owners,
+    pub(in crate::engine) zones: TimeZones,
     pub(in crate::engine) owner_notices: OwnerNotices,
     pub(in crate::engine) accounting: Arc<Accounting>,
     /// Keyed by run id.

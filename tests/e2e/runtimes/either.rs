@@ -202,7 +202,9 @@ fn a_reply_can_be_joined_and_hurried(model: &str) {
     let patch = json!({"channels": {"telegram": {"streaming": "draft"}}, "messages": {"queue": {"mode": "steer"}}});
     let fixture = fixture_for(model, patch);
     let (_daemon, chat) = (fixture.start(), fixture.telegram.direct(GUEST));
-    for (message, thought) in [("/t high /reasoning stream plan Rome", "Ruins first."), ("no, Milan", "The dome first.")] {
+    for (message, thought) in
+        [("/t high /reasoning stream plan Rome", "Ruins first."), ("no, Milan", "The dome first.")]
+    {
         fixture.model.next(think(thought).hold(&Gate::new()));
         chat.say(message);
         chat.saw(CallKind::Draft, thought);

@@ -1,6 +1,7 @@
 //! Tools, from the model's call to what the chat shows.
 
 mod approvals;
+mod assistant;
 mod commands;
 mod files;
 mod instructions;

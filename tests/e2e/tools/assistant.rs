@@ -1,0 +1,79 @@
+//! What the bot knows about a person, and which tools and prompts apply where.
+
+use super::*;
+
+#[test]
+fn a_few_notes_are_always_known_and_are_sent_once() {
+    let (fixture, _daemon) = open(json!({}));
+    let chat = fixture.telegram.direct(GUEST);
+    result_of(
+        &fixture,
+        chat,
+        tool("memory", json!({"action": "save", "text": "Allergic to peanuts"})),
+    );
+    chat.ask("/new");
+    for question in ["a satay sauce?", "and peanuts?"] {
+        chat.ask(question);
+        assert_eq!(fixture.model.last().text().matches("Allergic to peanuts").count(), 1);
+    }
+    assert_has(chat.ask("/memory"), "[1] Allergic to peanuts");
+    assert_has(fixture.telegram.group(50, GUEST).ask("/memory"), "direct chat");
+    assert_has(fixture.telegram.direct(77).ask("/memory forget 1"), "no note");
+    assert_has(chat.ask("/memory forget 1"), "deleted");
+    assert_has(chat.ask("/memory"), "no notes");
+    chat.ask("/new");
+    chat.ask("and peanuts?");
+    assert_lacks(fixture.model.last().text(), "Allergic");
+}
+
+#[test]
+fn the_time_and_reminders_are_in_the_persons_zone() {
+    let (fixture, mut daemon) =
+        open(json!({"agents": {"defaults": {"userTimezone": "Asia/Kolkata"}}}));
+    let chat = fixture.telegram.direct(OWNER);
+    assert_has(chat.ask("/tz"), "Asia/Kolkata");
+    assert_has(chat.ask("/tz Atlantis"), "Europe/Lisbon");
+    assert_has(chat.ask("/tz new york"), "America/New_York");
+    assert_has(chat.ask("/tz Asia/Tokyo"), "JST");
+    assert!(daemon.terminate().success());
+    daemon.restart();
+    let add = tool("cron", json!({"action": "add", "at": "2040-03-05T17:00", "message": "vet"}));
+    assert_has(result_of(&fixture, chat, add), "next Mon 2040-03-05 17:00 JST");
+    assert_has(fixture.model.last().text(), "JST]");
+    fixture.telegram.direct(GUEST).ask("hello");
+    assert_has(fixture.model.last().text(), "IST]");
+    assert_has(chat.ask("/tz default"), "Asia/Kolkata");
+}
+
+#[test]
+fn no_reply_sends_nothing_and_no_preview() {
+    let (fixture, _daemon) = open(json!({"channels": {"telegram": {"streaming": "edit"}}}));
+    let chat = fixture.telegram.direct(GUEST);
+    fixture.model.next(say("NO").pause(300).say("_RE").pause(1200).say("PLY\n"));
+    chat.say("thanks");
+    fixture.model.request(0);
+    assert_eq!(chat.ask("hello"), "ok");
+    assert!(chat.calls().iter().all(|call| !call.text.contains("NO")));
+}
+
+#[test]
+fn tool_lists_add_up_and_a_deny_at_any_level_wins() {
+    let topics = json!({"9": {"tools": {"deny": ["read"]}, "systemPrompt": "Speak of tides."}});
+    let group = json!({"tools": {"allow": ["read", "exec"]}, "systemPrompt": "Be brief.", "topics": topics});
+    let (fixture, _daemon) = open(json!({
+        "agents": {"entries": {"main": {"tools": {"deny": ["exec"]}}}},
+        "channels": {"telegram": {"groups": {"-50": group}}},
+    }));
+    let offered = |chat: Chat<'_>| {
+        chat.ask_bot("hello");
+        ["read", "exec"].map(|name| fixture.model.last().tools().contains(&name))
+    };
+    assert_eq!(offered(fixture.telegram.direct(OWNER)), [true, false]);
+    assert_eq!(offered(fixture.telegram.direct(GUEST)), [false, false]);
+    assert_lacks(fixture.model.last().text(), "Be brief.");
+    assert_eq!(offered(fixture.telegram.group(50, GUEST)), [true, false]);
+    assert_eq!(offered(fixture.telegram.group(50, GUEST).topic(9)), [false, false]);
+    for part in ["Be brief.", "Speak of tides."] {
+        assert_has(fixture.model.last().text(), part);
+    }
+}
