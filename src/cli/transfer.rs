@@ -152,7 +152,15 @@ pub(super) async fn export(
     format: Format,
     load_context: &LoadContext,
 ) -> anyhow::Result<()> {
-    let (file, access) = (output_file(&file), StoreAccess::open(load_context).await?);
+    let (access, _copy) = match setup::connect_if_up(load_context).await? {
+        Some(client) => (StoreAccess::Daemon(client.into()), None),
+        None => {
+            let config = setup::only(&["store"], load_context)?.store;
+            let (store, copy) = daemon::open_store_to_read(&config, load_context).await?;
+            (StoreAccess::Direct(store), copy)
+        }
+    };
+    let file = output_file(&file);
     let exported = access.run(async |access| access.export_to(file).await).await?;
     exported.print(file, format)?;
     ensure!(exported.losses.is_empty(), "the export has everything except what cannot be read");

@@ -21,7 +21,7 @@ pub use self::{
     content::ContentPart,
     format_1::{ConvertedEntry, extract_inline_images},
     media::{AttachmentId, Media, MediaContent},
-    turns::{Turns, earlier_reasoning_note},
+    turns::{Turns, drop_reasoning_notes, earlier_reasoning_note},
     withhold::WITHHELD_NOTE,
 };
 use crate::level::Level;
@@ -101,6 +101,12 @@ pub struct Question {
     /// What the model had thought before its call was interrupted. The next call gets it as notes.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub earlier_reasoning: String,
+    /// `earlier_reasoning` once the turn has ended. It is shown to people, and sent to no model.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub used_reasoning: String,
+    /// The level that it was being thought about at, if its answer was hurried.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hurried_from: Option<Level>,
     /// Whether it was asked again through "Think harder".
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub thought_harder: bool,

@@ -1,6 +1,6 @@
 //! Finds whole turns in a list of entries.
 
-use super::{Entry, ReplyStatus};
+use super::{Entry, ReplyStatus, ToolResult};
 
 /// Consecutive entries of a history.
 #[derive(Clone, Copy)]
@@ -21,7 +21,7 @@ impl<'a> Turns<'a> {
     /// All of their reasoning, if there is any.
     pub fn reasoning(self) -> Option<String> {
         let thoughts = self.0.iter().map(|entry| match entry {
-            Entry::Question(question) => question.earlier_reasoning.trim(),
+            Entry::Question(question) => question.used_reasoning.trim(),
             Entry::Reply(reply) => reply.reasoning.trim(),
             Entry::Results(_) => "",
         });
@@ -30,10 +30,38 @@ impl<'a> Turns<'a> {
     }
 }
 
+const NOTE_START: &str = "[Your thinking was interrupted. These are your notes so far. Build on them, \
+and do not quote or mention them, since the user has not seen them.]\n<notes>\n";
+
 /// How a model is handed the reasoning of a call that was interrupted.
 pub fn earlier_reasoning_note(reasoning: &str) -> String {
-    format!(
-        "[Your thinking was interrupted. These are your notes so far. Build on them, and do not \
-        quote or mention them, since the user has not seen them.]\n<notes>\n{reasoning}\n</notes>"
-    )
+    format!("{NOTE_START}{reasoning}\n</notes>")
+}
+
+/// Takes those notes out of a turn that has ended, so that later requests do not carry them. Returns
+/// whether there were any.
+pub fn drop_reasoning_notes(steps: &mut [Entry]) -> bool {
+    let mut found = false;
+    for step in &mut *steps {
+        match step {
+            Entry::Question(question) if !question.earlier_reasoning.is_empty() => {
+                question.used_reasoning = std::mem::take(&mut question.earlier_reasoning);
+                found = true;
+            }
+            Entry::Results(results) => {
+                for text in results.iter_mut().flat_map(ToolResult::texts_mut) {
+                    if let Some(start) = text.find(NOTE_START) {
+                        text.truncate(text[..start].trim_end().len());
+                        found = true;
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    if found {
+        // A signature may cover the text before it.
+        steps.iter_mut().for_each(|step| drop(step.take_raw()));
+    }
+    found
 }

@@ -17,6 +17,7 @@ use std::{
 
 use anyhow::Context;
 use secrecy::ExposeSecret;
+use tempfile::TempDir;
 use tokio::signal::unix::{SignalKind, signal};
 
 pub use self::learner::with_listings;
@@ -115,6 +116,20 @@ pub async fn open_store(
         Some(url) => Arc::new(PostgresStore::open(url.expose_secret()).await?),
         None => Arc::new(SledStore::open(&load_context.store_folder())?),
     })
+}
+
+/// Opens the store for a command that only reads it. An embedded store of an older format is read
+/// from a copy in the returned folder, so that the release that wrote it can still open it.
+pub async fn open_store_to_read(
+    config: &StoreConfig,
+    load_context: &LoadContext,
+) -> anyhow::Result<(Arc<dyn Store>, Option<TempDir>)> {
+    let folder = load_context.store_folder();
+    if config.url.is_some() || !SledStore::needs_migration(&folder) {
+        return Ok((open_store(config, load_context).await?, None));
+    }
+    let scratch = TempDir::with_prefix_in("store-copy-", &load_context.state)?;
+    Ok((Arc::new(SledStore::verified_copy(&folder, scratch.path())?), Some(scratch)))
 }
 
 /// Takes a folder's permissions from everyone but its owner, unless it is one like `/tmp`.

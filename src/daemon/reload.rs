@@ -42,6 +42,12 @@ impl ConfigWatcher {
     /// Waits for a reason to load the config again, and loads it.
     pub(super) async fn next(&mut self) -> Result<Config, ConfigError> {
         self.changed().await;
+        // A full disk or a shell's `>` empties a file. Applying that would stop every bot.
+        if let Some(file) = &self.load_context.file
+            && std::fs::read(file).is_ok_and(|bytes| bytes.trim_ascii().is_empty())
+        {
+            return Err(ConfigError::new(file.display().to_string(), "the file is empty"));
+        }
         read_config(&self.load_context)
     }
 

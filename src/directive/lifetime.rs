@@ -22,7 +22,9 @@ impl Lifetime {
         }
         match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             ["message"] => Some(Self::Messages(1)),
-            [count, "message" | "messages"] => count.parse().ok().map(Self::Messages),
+            [count, "message" | "messages" | "msg" | "msgs" | "turn" | "turns"] => {
+                count.parse().ok().map(Self::Messages)
+            }
             [.., last] if last.ends_with(char::is_alphabetic) => {
                 serde_json::Value::from(words.join(" ")).try_into().ok().map(Self::Time)
             }

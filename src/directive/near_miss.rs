@@ -7,8 +7,17 @@ use crate::settings::Setting;
 const MIN_NAME_LENGTH: usize = 4;
 
 /// Returns what was probably meant, if `tokens` are one slash word that is one typing error away
-/// from a name, and at most its value.
+/// from a name, and at most its value. Directives may come before it.
 pub(super) fn suggest(tokens: &[&Token<'_>], source: ParserInput<'_>) -> Option<String> {
+    let (before, last) = tokens.split_at(tokens.iter().rposition(|token| token.slash.is_some())?);
+    let meant = correct(last, source)?;
+    if !before.is_empty() {
+        super::only_directives(before, source)?;
+    }
+    Some(before.iter().map(|token| token.text).chain([&*meant]).collect::<Vec<_>>().join(" "))
+}
+
+fn correct(tokens: &[&Token<'_>], source: ParserInput<'_>) -> Option<String> {
     let (first, rest) = tokens.split_first().filter(|(_, rest)| rest.len() <= 2)?;
     let slash = first.slash.as_ref()?;
     if slash.setting().is_some() || Command::parse(&slash.name).is_some() {

@@ -160,6 +160,7 @@ fn directives_may_come_before_a_command() {
 fn a_lone_near_miss_gets_a_suggestion() {
     for (typed, meant) in [
         ("/thnik high", "/think high"),
+        ("/t high /reasonign on", "/t high /reasoning on"),
         ("/thnik:extra high", "/think extra high"),
         ("@bot /Models", "/model"),
         ("/stats", "/status"),

@@ -101,8 +101,8 @@ async fn check_daemon_and_store(config: &Config, load_context: &LoadContext) -> 
             health.channels,
         ),
         Ok(None) => {
-            let opened = daemon::open_store(&config.store, load_context).await;
-            if let Ok(store) = &opened {
+            let opened = daemon::open_store_to_read(&config.store, load_context).await;
+            if let Ok((store, _)) = &opened {
                 store.close().await;
             }
             (check_port(config), opened.err().map(|error| format!("{error:#}")), Vec::new())

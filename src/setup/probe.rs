@@ -7,7 +7,7 @@ use tokio::{process::Command, sync::Notify, time::timeout};
 use crate::{
     catalog::{Model, Runtime},
     conversation::{Entry, Question},
-    provider::{ModelRequest, Providers},
+    provider::{ModelRequest, ProviderError, Providers},
 };
 
 /// Long enough for a local server to load a model.
@@ -35,7 +35,11 @@ async fn call(model: &Arc<Model>) -> Result<(), String> {
     let (providers, first_delta) = (Providers::default(), Notify::new());
     let sink = |_: crate::provider::StreamDelta<'_>| first_delta.notify_one();
     tokio::select! {
-        called = providers.call(&request, &sink) => called.map(drop).map_err(|error| error.to_string()),
+        called = providers.call(&request, &sink) => match called {
+            // The model exists and takes the key. A turn would go on without what it rejected.
+            Ok(_) | Err(ProviderError::Rejected(..)) => Ok(()),
+            Err(error) => Err(error.to_string()),
+        },
         () = first_delta.notified() => Ok(()),
     }
 }

@@ -1,6 +1,9 @@
 //! The model calls of one turn, from their admission until they are stored.
 
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
 
 use parking_lot::Mutex;
 use tokio::time::Instant;
@@ -44,6 +47,8 @@ pub struct TurnAccount {
     pub identity: TurnIdentity,
     pub limits: Vec<Limit>,
     ended: Mutex<Vec<EndedCall>>,
+    /// Whether a provider has reported its output without saying how much of it was thinking.
+    pub(super) estimated_thinking: AtomicBool,
 }
 
 struct EndedCall {
@@ -59,7 +64,13 @@ impl TurnAccount {
         identity: TurnIdentity,
         limits: Vec<Limit>,
     ) -> Arc<Self> {
-        Arc::new(Self { accounting: accounting.clone(), identity, limits, ended: Mutex::default() })
+        Arc::new(Self {
+            accounting: accounting.clone(),
+            identity,
+            limits,
+            ended: Mutex::default(),
+            estimated_thinking: AtomicBool::new(false),
+        })
     }
 
     /// Lets a call start, or returns the budget that is used up.
@@ -72,6 +83,17 @@ impl TurnAccount {
             (self.pending(start, start.prompt()), &*self.accounting);
         let admitted = all.admit(&pending, &self.limits, counters, config).await?;
         Ok(admitted.map(|()| RunningCall::new(self.clone(), start.clone(), pending)))
+    }
+
+    /// Lets a call start without a look at the budgets. It still counts against them.
+    pub fn start_unchecked(self: &Arc<Self>, start: CallStart) -> RunningCall {
+        let pending = self.pending(&start, start.prompt());
+        self.accounting.pending.add(&pending);
+        RunningCall::new(self.clone(), start, pending)
+    }
+
+    pub fn has_estimated_thinking(&self) -> bool {
+        self.estimated_thinking.load(Ordering::Relaxed)
     }
 
     /// Records that a process died during a call like `start`. Its output is unknown.

@@ -1,6 +1,9 @@
 //! Measures one model call, however it ends.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, atomic::Ordering},
+    time::Duration,
+};
 
 use parking_lot::Mutex;
 use tokio::time::Instant;
@@ -78,7 +81,12 @@ impl RunningCall {
 impl Drop for RunningCall {
     fn drop(&mut self) {
         let (status, reported) = self.outcome;
-        let usage = reported.unwrap_or_else(|| self.estimate());
+        let mut usage = reported.unwrap_or_else(|| self.estimate());
+        let (reasoning, other) = *self.streamed.lock();
+        if usage.thinking == 0 && reasoning > 0 {
+            usage.thinking = usage.output.saturating_sub(estimate_tokens(other));
+            self.account.estimated_thinking.store(true, Ordering::Relaxed);
+        }
         let call = Call {
             estimated: reported.is_none(),
             ms: self.began.elapsed().as_millis() as u64,

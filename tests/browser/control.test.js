@@ -64,7 +64,8 @@ test("/usage on adds the model, level and tokens to an answer", async (t) => {
   const tab = await (await stage(t)).open();
   await tab.send("/usage on");
   await tab.send("/t low hello");
-  await matches(tab.answers, /^Done\.\s+demo\/sage · low · 20 tokens · [\d.]+ s$/);
+  const footer = /^Done\.\s+demo\/sage · low · 100 input · 20 tokens · [\d.]+ s · cost unknown$/;
+  await matches(tab.answers, footer);
 });
 
 test("a cap shortens the picker and the offers, but not an admin's", async (t) => {

@@ -24,12 +24,12 @@ test("a further message joins the question, above their one answer", async (t) =
   await shows(tab.page.locator(".question, .answer"), "plan Rome", "no, Milan", "Done.");
 });
 
-test("Answer now ends the thinking, and Think harder goes one level up", async (t) => {
+test("Answer now ends the thinking, and Think harder finishes it", async (t) => {
   const { tab, model } = await thinking(t);
   await tab.button("Answer now").click();
   await matches(tab.answers, /Answered before/);
   await tab.button("Think harder").click();
-  await becomes(() => efforts(model), ["high", "none", "minimal"]);
+  await becomes(() => efforts(model), ["high", "none", "high"]);
 });
 
 test("a level that is picked during a reply can be applied to it", async (t) => {

@@ -156,3 +156,11 @@ fn with_no_model_directives_work_and_a_message_is_told_how_to_add_one() {
     assert_eq!(fixture.telegram.direct(7).ask("/t high"), "Thinking level set to high.");
     assert_has(fixture.telegram.direct(7).ask("hi"), "ANTHROPIC_API_KEY");
 }
+
+#[test]
+fn an_emptied_config_is_rejected_and_the_bots_go_on() {
+    let (fixture, daemon) = start(json!({}));
+    fixture.write("thinkd.json", "\n");
+    daemon.logged("the file is empty");
+    assert_eq!(fixture.telegram.direct(7).ask("hi"), "ok");
+}

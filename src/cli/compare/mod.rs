@@ -83,7 +83,9 @@ pub(super) async fn run(args: CompareArgs, load_context: &LoadContext) -> anyhow
     if !answers.is_empty() {
         args.format.print(&Report::new(&plan, &answers), Report::print)?;
     }
-    ended.with_context(|| format!("the comparison ended after {} answers", answers.len()))?;
+    ended.with_context(|| {
+        format!("the comparison ended early; answers so far: {}", answers.len())
+    })?;
     match answers.iter().map(|answer| answer.result.error.as_ref()).collect::<Option<Vec<_>>>() {
         Some(errors) => bail!("no question was answered: {}", errors[0]),
         None => Ok(()),
@@ -92,6 +94,9 @@ pub(super) async fn run(args: CompareArgs, load_context: &LoadContext) -> anyhow
 
 fn confirm(plan: &ComparisonPlan, questions: usize, is_confirmed: bool) -> anyhow::Result<()> {
     let cost = plan.cost_usd.map_or("unknown, since the model has no price".into(), |each| {
+        if each == 0.0 {
+            return "nothing".into();
+        }
         format!(
             "roughly {}, and several times that for hard questions",
             report::dollars(each * questions as f64)
@@ -100,7 +105,7 @@ fn confirm(plan: &ComparisonPlan, questions: usize, is_confirmed: bool) -> anyho
     let (model, levels, answers) =
         (&plan.model, plan.levels.join(", "), questions * plan.levels.len());
     remark(format_args!(
-        "{model} will write {answers} answers, at {levels}.\nThe estimated cost is {cost}."
+        "{model} will be asked at {levels}. Number of answers: {answers}.\nThe estimated cost is {cost}."
     ));
     if !is_confirmed {
         ensure!(io::stdin().is_terminal(), "there is no terminal to ask; add --yes to start");

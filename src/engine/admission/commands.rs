@@ -49,8 +49,8 @@ pub(super) fn run(
         Command::TimeZone => personal::time_zone(pending, argument, &loaded.zone),
         Command::Retry => steering::retry(pending, argument),
         Command::Harder => pending.queue_question(Task::Harder { of: None }, &[]),
-        Command::Now => steering::hurry(pending, loaded.queue.first(), None),
-        Command::Apply => steering::apply_level(pending, None),
+        Command::Now => steering::hurry(pending, loaded, None),
+        Command::Apply => steering::apply_level(pending, loaded, None),
         Command::New | Command::Compact if pending.request.is_from_member() => {
             pending.forbid(text::admins_only(command.to_string()))
         }

@@ -101,9 +101,11 @@ impl Admission {
             _ => None,
         };
 
-        let loaded = preload::load(services, &request, parsed.as_ref(), scope).await?;
+        let mut loaded = preload::load(services, &request, parsed.as_ref(), scope).await?;
         let session = services.sessions.open(key);
-        let is_answering = matches!(request.body, RequestBody::Edit(_))
+        let interrupts = matches!(request.body, RequestBody::Edit(_))
+            || preload::steers(&request, parsed.as_ref());
+        loaded.is_answering = interrupts
             && session.reply.lock().upgrade().is_some_and(|reply| reply.buffer().has_answer());
         let now = now_ms();
         let transition = |update: &mut SessionUpdate| {
@@ -112,7 +114,7 @@ impl Admission {
             let scope = snapshot.scope(key, chat, request.rights.owner);
             let target = ReplyTarget::find(&snapshot, request.chat.as_ref());
             let mut pending = PendingRequest::new(services, &request, scope, target, update, now);
-            let outcome = dispatch(&mut pending, parsed.as_ref(), &loaded, is_answering);
+            let outcome = dispatch(&mut pending, parsed.as_ref(), &loaded);
             Admitted { outcome, added_to_outbox: pending.added_to_outbox, dropped: pending.dropped }
         };
         let turns = |record: &Session| question::turns_to_load(&request, record, now);
@@ -154,12 +156,10 @@ fn is_blocked_by_outbox(pending: &PendingRequest<'_>, parsed: Option<&ParsedMess
             .is_some_and(|chat| session.outbox.backlog(&chat.address) >= MAX_BACKLOG)
 }
 
-/// `is_answering` says whether the running turn has begun its answer, as far as this replica knows.
 fn dispatch(
     pending: &mut PendingRequest<'_>,
     parsed: Option<&ParsedMessage>,
     loaded: &Preloaded,
-    is_answering: bool,
 ) -> RequestOutcome {
     let request = pending.request;
     if is_blocked_by_outbox(pending, parsed) {
@@ -171,7 +171,7 @@ fn dispatch(
             pending,
             *command,
             Press { turn: *reply, message: message.as_ref() },
-            loaded.queue.first(),
+            loaded,
         ),
         (RequestBody::Patch { directives, menu }, _) => {
             directives::store(pending, directives, None, menu.clone(), typical)
@@ -186,7 +186,7 @@ fn dispatch(
         (RequestBody::Edit(message), Some(ParsedMessage::Text { text, inline, .. })) => {
             let edited =
                 ParsedQuestion { message, text: message.with_extras(text), inline: inline.clone() };
-            question::edit(pending, &edited, is_answering)
+            question::edit(pending, &edited, loaded.is_answering)
         }
         (RequestBody::Edit(_), _) => RequestOutcome::Ignored,
         (_, Some(ParsedMessage::NearMiss(meant))) => pending.refuse(text::near_miss(meant.clone())),

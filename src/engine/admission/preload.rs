@@ -25,6 +25,8 @@ pub(super) struct Preloaded {
     pub(super) recent: Vec<Entry>,
     pub(super) notes: Option<StoredNotes>,
     pub(super) zone: Zone,
+    /// Whether the running turn has begun its answer, as far as this replica knows.
+    pub(super) is_answering: bool,
 }
 
 pub(super) async fn load(
@@ -35,27 +37,33 @@ pub(super) async fn load(
 ) -> Result<Preloaded, StoreError> {
     let spending = Spending::read(&services.accounting, request, scope, parsed).await?;
     let (key, mut loaded) = (&request.session, Preloaded { spending, ..Preloaded::default() });
-    match (&request.body, parsed.and_then(ParsedMessage::command), parsed) {
-        (RequestBody::Steer { command: Command::Now, .. }, ..)
-        | (_, Some(Command::Stop | Command::Now), _) => {
+    match (parsed.and_then(ParsedMessage::command), parsed) {
+        (command, _) if command == Some(Command::Stop) || steers(request, parsed) => {
             loaded.queue = services.reader.view_with_queue(key).await?.1;
         }
-        (.., Some(ParsedMessage::Directives(directives)))
-            if asks_for_last_reasoning(directives) =>
-        {
+        (_, Some(ParsedMessage::Directives(directives))) if asks_for_last_reasoning(directives) => {
             loaded.recent = services.reader.transcript(key, None, RECENT_ENTRIES).await?.entries;
         }
-        (_, Some(Command::Memory), _) if personal::is_private(request) => {
+        (Some(Command::Memory), _) if personal::is_private(request) => {
             let store = services.sessions.store();
             loaded.notes =
                 Some(StoredNotes::read(store, &scope.agent.id, &request.requester.person).await?);
         }
-        (_, Some(Command::TimeZone), _) => {
+        (Some(Command::TimeZone), _) => {
             loaded.zone = services.zones.of(&request.requester.person, scope.agent).await?
         }
         _ => {}
     }
     Ok(loaded)
+}
+
+/// Whether `request` is `/now` or `/apply`, typed or as a button.
+pub(super) fn steers(request: &Request, parsed: Option<&ParsedMessage>) -> bool {
+    let command = match request.body {
+        RequestBody::Steer { command, .. } => Some(command),
+        _ => parsed.and_then(ParsedMessage::command),
+    };
+    matches!(command, Some(Command::Now | Command::Apply))
 }
 
 pub(super) fn asks_for_last_reasoning(directives: &[Directive]) -> bool {

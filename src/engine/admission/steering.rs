@@ -2,13 +2,13 @@
 
 use thinkd_channel::{Content, Message, MessageId};
 
-use super::pending::PendingRequest;
+use super::{pending::PendingRequest, preload::Preloaded};
 use crate::{
     conversation::{Entry, Turns},
     directive::Command,
     engine::{RequestOutcome, draft_id},
     level::Thinking,
-    session::{MAX_RESTARTS, QueuedTurn, Task},
+    session::{MAX_RESTARTS, Task},
     settings::{Directive, Setting},
     text::{self, Text},
 };
@@ -21,16 +21,16 @@ pub(super) struct Press<'a> {
     pub(super) message: Option<&'a MessageId>,
 }
 
-/// Carries out the `command` of a button. `head` is the running turn.
+/// Carries out the `command` of a button.
 pub(super) fn press(
     pending: &mut PendingRequest<'_>,
     command: Command,
     press: Press<'_>,
-    head: Option<&QueuedTurn>,
+    loaded: &Preloaded,
 ) -> RequestOutcome {
     match command {
-        Command::Now => hurry(pending, head, Some(press)),
-        Command::Apply => apply_level(pending, Some(press)),
+        Command::Now => hurry(pending, loaded, Some(press)),
+        Command::Apply => apply_level(pending, loaded, Some(press)),
         _ => pending.queue_question(Task::Harder { of: Some(press.turn) }, &[]),
     }
 }
@@ -52,10 +52,10 @@ fn check_running(
     is_foreign.then(|| pending.forbid(text::not_yours_to_steer()))
 }
 
-/// `/now`. `head` is the running turn.
+/// `/now`.
 pub(super) fn hurry(
     pending: &mut PendingRequest<'_>,
-    head: Option<&QueuedTurn>,
+    loaded: &Preloaded,
     press: Option<Press<'_>>,
 ) -> RequestOutcome {
     if let Some(refusal) = check_running(pending, press) {
@@ -63,13 +63,14 @@ pub(super) fn hurry(
     }
     let steering = pending.update.session.running.steering;
     // Under auto, or after a change of level, only the turn knows its level. It then says this itself.
-    let is_at_lowest = head.filter(|_| steering.level.is_none()).is_some_and(|head| {
-        let settings = pending.scope.resolve(&head.overrides);
-        matches!(head.task, Task::Ask { .. } | Task::Retry)
-            && settings.effort.asked.value != Thinking::Auto
-            && settings.model.value.is_some_and(|model| !model.can_hurry(settings.effort.level))
-    });
-    if is_at_lowest || steering.hurry {
+    let is_at_lowest =
+        loaded.queue.first().filter(|_| steering.level.is_none()).is_some_and(|head| {
+            let settings = pending.scope.resolve(&head.overrides);
+            matches!(head.task, Task::Ask { .. } | Task::Retry)
+                && settings.effort.asked.value != Thinking::Auto
+                && settings.model.value.is_some_and(|model| !model.can_hurry(settings.effort.level))
+        });
+    if is_at_lowest || steering.hurry || loaded.is_answering {
         let reason =
             if is_at_lowest { text::cannot_think_less() } else { text::already_hurrying() };
         return if press.is_some() { pending.forbid(reason) } else { pending.answer(reason) };
@@ -84,6 +85,7 @@ pub(super) fn hurry(
 /// `/apply`: the running reply goes on at the requester's current level.
 pub(super) fn apply_level(
     pending: &mut PendingRequest<'_>,
+    loaded: &Preloaded,
     press: Option<Press<'_>>,
 ) -> RequestOutcome {
     if let Some(refusal) = check_running(pending, press) {
@@ -96,7 +98,16 @@ pub(super) fn apply_level(
         Thinking::Level(_) => (Thinking::Level(settings.effort.level), settings.offer().label()),
     };
     let running = &mut session.running;
-    if running.steering.level != Some(level) || running.steering.hurry {
+    let began_at =
+        loaded.queue.first().filter(|head| !matches!(head.task, Task::Harder { .. })).map(|head| {
+            let effort = pending.scope.resolve(&head.overrides).effort;
+            if effort.asked.value == Thinking::Auto {
+                Thinking::Auto
+            } else {
+                Thinking::Level(effort.level)
+            }
+        });
+    if running.steering.level.or(began_at) != Some(level) || running.steering.hurry {
         if running.restarts >= MAX_RESTARTS {
             return pending.refuse(text::too_many_restarts(MAX_RESTARTS.into()));
         }

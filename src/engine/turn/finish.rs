@@ -4,7 +4,8 @@ use super::{TurnOutcome, context::TurnContext, meter};
 use crate::{
     agent::{Abandoned, Answer},
     conversation::{
-        Entry, Reply, ReplyStatus, Turns, close_interrupted_calls, estimate_tokens, silence,
+        Entry, Reply, ReplyStatus, Turns, close_interrupted_calls, drop_reasoning_notes,
+        estimate_tokens, silence,
     },
     engine::{
         EventKind,
@@ -47,9 +48,13 @@ pub(super) async fn with_reply(
     {
         target.delete_later(&turn.output.claim, |running| running.preview.take()).await;
     }
+    let had_notes = drop_reasoning_notes(&mut steps);
     commit(turn, outcome, |update| {
         if !steps.is_empty() {
             update.session.add_author(&turn.queued.requester);
+        }
+        if had_notes {
+            update.log().discard_steps();
         }
         save_steps(update, outcome, &steps, turn.queued.author(), replaced.as_ref());
         update.session.last_turn.failed = matches!(outcome, TurnOutcome::Failed(..));
@@ -143,7 +148,8 @@ fn save_steps(
     replaced: Option<&ReplacedTurn>,
 ) {
     let Some(question) = steps.first() else { return };
-    let has_saved_steps = update.session.running.saved_steps > 1;
+    // Without tool steps, there is only the question and the note that stands for its reply.
+    let ran_tools = steps.len() > 2;
     let mut log = update.log();
     match (outcome, replaced) {
         (TurnOutcome::Answered(_), Some(replaced)) => {
@@ -153,7 +159,7 @@ fn save_steps(
         // A retry that fails or is stopped leaves the old turn as it was.
         (_, Some(_)) => log.discard_steps(),
         // A question that a model refused or never saw must not be sent with every later message.
-        (TurnOutcome::Failed(..), None) if !has_saved_steps => {
+        (TurnOutcome::Failed(..), None) if !ran_tools => {
             log.discard_steps();
             log.save_unanswered(question, author);
         }
@@ -202,13 +208,21 @@ fn push_answer(
     let invites_more = turn.steering.hurry
         || settings.usage.value == Switch::On
         || settings.effort.asked.value == Thinking::Auto;
-    let can_rise = answer.model.next_level(answer.level, settings.effort.ceiling).is_some();
+    let can_rise = turn.steering.hurry
+        || answer.model.next_level(answer.level, settings.effort.ceiling).is_some();
     let button =
         present::turn::harder_button(&turn.queued.run).filter(|_| invites_more && can_rise);
     if settings.usage.value == Switch::On {
         let estimate = reasoning.as_ref().map(|_| estimate_tokens(text.len()));
         let (used, elapsed) = (turn.meter.totals(), turn.began.elapsed());
-        let footer = present::turn::footer(model, level, used.usage, used.cost, estimate, elapsed);
+        let footer = present::turn::footer(
+            model,
+            level,
+            turn.meter.reported_usage(),
+            used.cost,
+            estimate,
+            elapsed,
+        );
         text = present::turn::followed_by(&text, &footer.to_string());
     }
     let reasoning = reasoning.filter(|_| settings.reasoning.value == Reasoning::On);

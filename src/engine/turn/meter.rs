@@ -10,6 +10,7 @@ use crate::{
     agent::{Abandoned, TurnError},
     budget::{self, Limit, Payer},
     config::{Agent, Config},
+    conversation::Usage,
     engine::{
         OwnerNotices,
         session::{SessionHandle, SessionUpdate, StoreRetry, TurnClaim},
@@ -30,6 +31,8 @@ pub(super) struct TurnMeter {
     stored_before: usize,
     /// Whether the next call repeats one during which a process died.
     repeats_lost_call: AtomicBool,
+    /// Whether the next call takes the place of one that the budgets had admitted.
+    replaces_call: AtomicBool,
 }
 
 impl TurnMeter {
@@ -52,12 +55,28 @@ impl TurnMeter {
             purpose,
             stored_before: session.current().running.stored_calls,
             repeats_lost_call: AtomicBool::new(false),
+            replaces_call: AtomicBool::new(false),
         }
     }
 
     /// The sum of the calls that have ended.
     pub(super) fn totals(&self) -> Totals {
         self.account.totals()
+    }
+
+    /// The tokens of the calls that have ended, without an estimate of the thinking among them.
+    pub(super) fn reported_usage(&self) -> Usage {
+        let usage = self.totals().usage;
+        Usage {
+            thinking: if self.account.has_estimated_thinking() { 0 } else { usage.thinking },
+            ..usage
+        }
+    }
+
+    /// Lets the next call start whatever the budgets say, since steering must not cost a person the
+    /// answer that they would have had.
+    pub(super) fn allow_replacement(&self) {
+        self.replaces_call.store(true, Ordering::Relaxed);
     }
 
     /// Notes that a process died while it was calling a model for this turn. That call is estimated
@@ -78,6 +97,9 @@ pub(super) async fn start_call(
     }
     if start.purpose != Purpose::Grade && meter.repeats_lost_call.swap(false, Ordering::Relaxed) {
         meter.account.record_interrupted(&start);
+    }
+    if start.purpose == meter.purpose && meter.replaces_call.swap(false, Ordering::Relaxed) {
+        return Ok(meter.account.start_unchecked(start));
     }
     let mut retry = StoreRetry::default();
     while !shutdown.closed.is_cancelled() {

@@ -14,7 +14,10 @@ use super::{
     runner::Interruption,
 };
 use crate::{
-    conversation::{Entry, Reply, ReplyStatus, ToolResult, earlier_reasoning_note},
+    conversation::{
+        Entry, Reply, ReplyStatus, ToolResult, close_interrupted_calls, drop_reasoning_notes,
+        earlier_reasoning_note,
+    },
     engine::{session::SessionUpdate, stream::TurnPhase},
     level::{Level, Thinking},
     session::{MAX_RESTARTS, QueuedTurn, Task},
@@ -102,7 +105,9 @@ async fn requested(turn: &TurnContext<'_>) -> Result<RestartCause, StoreError> {
 }
 
 async fn time_limit(turn: &TurnContext<'_>) {
-    if let Some(limit) = turn.settings().within.value.duration().filter(|_| !turn.steering.hurry) {
+    // Whoever asks for harder thinking has seen what the limit gives.
+    let applies = !turn.steering.hurry && !matches!(turn.queued.task, Task::Harder { .. });
+    if let Some(limit) = turn.settings().within.value.duration().filter(|_| applies) {
         tokio::time::sleep_until(turn.began + limit).await;
         if turn.can_hurry() {
             return;
@@ -132,6 +137,8 @@ pub(super) async fn commit(
     cause: RestartCause,
     mut steps: Vec<Entry>,
 ) -> Result<(), Interruption> {
+    // A turn that resumes after a crash may be interrupted before it has done this itself.
+    close_interrupted_calls(&mut steps);
     let (reasoning, _) = turn.output.stream.buffer().reasoning_and_answer();
     let was_thinking = *turn.output.stream.subscribe_to_phase().borrow() == TurnPhase::Model;
     let reasoning = if was_thinking { reasoning.trim() } else { "" };
@@ -142,6 +149,11 @@ pub(super) async fn commit(
     let joined_head = join.as_ref().map(|_| head_for_join(turn.queued, &steps, reasoning));
     let before_join = steps.clone();
     add_reasoning(&mut steps, reasoning);
+    let hurries =
+        matches!(cause, RestartCause::Hurried) || turn.session.current().running.steering.hurry;
+    if let Some(Entry::Question(question)) = steps.first_mut() {
+        question.hurried_from = turn.level.get().copied().filter(|_| hurries);
+    }
     let committed = meter::commit(turn, |update| {
         update.log().discard_steps();
         let join = join.as_ref().filter(|join| join.is_current(update));
@@ -163,6 +175,9 @@ pub(super) async fn commit(
     });
     let join = committed.await?;
     turn.output.stream.reset();
+    if was_thinking && turn.level.get().is_some() {
+        turn.meter.allow_replacement();
+    }
     join.iter().for_each(|join| join.emit(&turn.output));
     Ok(())
 }
@@ -191,7 +206,9 @@ fn end_tool_steps(turn: &TurnContext<'_>, update: &mut SessionUpdate, steps: &[E
         let note =
             Reply { text: JOINED_NOTE.into(), status: ReplyStatus::Joined, ..Reply::default() };
         update.session.add_author(&turn.queued.requester);
-        update.log().save_turn(&[steps, &[Entry::Reply(note)]].concat(), turn.queued.author());
+        let mut steps = [steps, &[Entry::Reply(note)]].concat();
+        drop_reasoning_notes(&mut steps);
+        update.log().save_turn(&steps, turn.queued.author());
         update.session.running.saved_steps = 0;
     }
 }

@@ -25,6 +25,8 @@ pub(super) struct Retry {
     /// The model and the level of the old answer, if they are known.
     pub(super) model: Option<String>,
     pub(super) level: Option<Level>,
+    /// See [`Question::hurried_from`].
+    pub(super) hurried_from: Option<Level>,
 }
 
 /// Finds the last question of `author` or, without one, of the session. It changes nothing, so the
@@ -44,8 +46,10 @@ pub(super) async fn find(
             question.sources.replace(&mut question.text, &edit.message, &edit.text);
         }
         question.earlier_reasoning.clear();
+        question.used_reasoning.clear();
         question.joined.clear();
-        Retry { question, replaces, model: None, level: None }
+        let hurried_from = question.hurried_from.take();
+        Retry { question, replaces, model: None, level: None, hurried_from }
     };
     let unanswered = match (log.unanswered_index(author), position) {
         (Some(index), _) => handle.item(List::Unanswered, index).await?,
@@ -96,8 +100,9 @@ pub(super) fn harder(
     let model = retry.model.clone().or(turn.queued.overrides.model.clone());
     let settings = turn.scope.resolve(&Overrides { model, ..turn.queued.overrides.clone() });
     let model = settings.model.value.clone().ok_or_else(text::no_model)?;
-    let old = retry.level.unwrap_or(settings.effort.level);
-    match model.next_level(old, settings.effort.ceiling) {
+    let old = retry.hurried_from.or(retry.level).unwrap_or(settings.effort.level);
+    // Finishing the thinking is harder than hurrying it, even at the highest level.
+    match model.next_level(old, settings.effort.ceiling).or(retry.hurried_from) {
         Some(level) => Ok((settings, level)),
         None => Err(text::cannot_think_harder(model.profile.remap(old).label())),
     }

@@ -102,6 +102,13 @@ impl<'a> TurnRunner<'a> {
         if let Prompt::LastQuestion | Prompt::Harder { .. } = self.input.prompt {
             self.retry = retry::find(&services.sessions, session, queued.author()).await?;
         }
+        if record.running.takeovers > 0 && !self.context.is_restart {
+            services.approvals.close_all_of(&session.key).await?;
+            // After a saved reply, the process was running that reply's tools.
+            if !matches!(self.steps.last(), Some(Entry::Reply(_))) {
+                self.context.meter.note_lost_call();
+            }
+        }
         Ok(())
     }
 
@@ -136,13 +143,6 @@ impl<'a> TurnRunner<'a> {
             _ => (context.settings(), None),
         };
         let takeovers = context.session.current().running.takeovers;
-        if takeovers > 0 && !context.is_restart {
-            services.approvals.close_all_of(&context.session.key).await?;
-            // After a saved reply, the process was running that reply's tools.
-            if !matches!(self.steps.last(), Some(Entry::Reply(_))) {
-                context.meter.note_lost_call();
-            }
-        }
         if takeovers >= MAX_TAKEOVERS {
             return Ok(TurnOutcome::Failed(text::reply_interrupted(), Some(Reaction::Failed)));
         }

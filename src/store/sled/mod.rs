@@ -82,6 +82,11 @@ impl SledStore {
         opened.map_err(|error| store_error(folder, &error))
     }
 
+    /// Whether opening the closed store in `folder` would migrate it from an older format.
+    pub fn needs_migration(folder: &Path) -> bool {
+        StoreFolder::lock(folder).is_ok_and(|folder| open::needs_migration(&folder))
+    }
+
     /// Copies the closed store in `folder`, which it does not change, to `scratch`. Fails unless
     /// every entry matches the checksums.
     pub fn verified_copy(folder: &Path, scratch: &Path) -> Result<Self, StoreError> {

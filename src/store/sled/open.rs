@@ -36,6 +36,10 @@ fn has_entries(database: &Path) -> bool {
     database.join("db").metadata().is_ok_and(|log| log.len() > MAX_EMPTY_LOG_BYTES)
 }
 
+pub(super) fn needs_migration(folder: &StoreFolder) -> bool {
+    matches!(FolderContent::of(folder), Ok(FolderContent::Format1))
+}
+
 pub(super) fn open(folder: &StoreFolder) -> sled::Result<OpenTree> {
     let tree = match FolderContent::of(folder)? {
         FolderContent::Nothing => {

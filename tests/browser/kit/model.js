@@ -23,7 +23,8 @@ export const toolCall = (name, input) => ({
 export async function fakeModel(t) {
   const replies = [];
   const requests = [];
-  const url = await serve(t, async (_path, body, response) => {
+  const url = await serve(t, async (path, body, response) => {
+    if (!path.endsWith("/chat/completions")) return response.writeHead(404).end();
     requests.push(body);
     const steps = replies.shift() ?? ["Done."];
     if (steps[0].status) {

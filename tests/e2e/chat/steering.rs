@@ -9,6 +9,9 @@ on_each_platform! {
     other_peoples_messages_and_inline_directives_do_not_join,
     a_turn_restarts_five_times_at_most,
     a_joined_question_survives_a_kill,
+    a_join_that_a_kill_overtakes_leaves_no_call_without_a_result,
+    steering_does_not_lose_an_answer_to_the_budget,
+    think_harder_after_a_hurry_counts_from_the_interrupted_level,
     a_lone_stop_is_a_command_only_during_a_reply,
     now_answers_from_the_hidden_reasoning_and_keeps_the_level,
     now_is_refused_when_it_can_do_nothing,
@@ -113,6 +116,43 @@ fn a_joined_question_survives_a_kill(on: On) {
     assert_has(bot.model().last().question(), "plan Rome\n\nno, Milan");
 }
 
+fn a_join_that_a_kill_overtakes_leaves_no_call_without_a_result(on: On) {
+    let rest = json!({"messages": {"queue": {"mode": "steer"}}, "tools": {"exec": {"ask": "off"}}});
+    let mut bot = on.start_with(json!({}), rest);
+    bot.model().next(tool("exec", json!({"command": "sleep 20"})));
+    bot.direct(OWNER).say("/v on run it");
+    bot.direct(OWNER).expect("Exec");
+    bot.direct(OWNER).say("also this");
+    bot.direct(OWNER).ask("/t");
+    bot.daemon.kill();
+    bot.daemon.restart();
+    eventually("the joined call", || bot.model().last().text().contains("also this").then_some(()));
+    let last = bot.model().last();
+    assert_eq!(last.messages().iter().filter(|message| message["role"] == "tool").count(), 1);
+}
+
+fn steering_does_not_lose_an_answer_to_the_budget(on: On) {
+    let budget = json!({"dailyTokens": {"perSender": 3000}});
+    let bot = on.start_with(json!({}), json!({"agents": {"defaults": {"budget": budget}}}));
+    let (chat, gate) = (bot.direct(7), Gate::new());
+    bot.model().next(think(&"Hm. ".repeat(5000)).pause(300).hold(&gate));
+    chat.say("prove it");
+    gate.reached();
+    chat.ask("/now");
+    assert_has(chat.next().text, "Answered before");
+    assert_has(chat.ask("more"), "budget");
+}
+
+fn think_harder_after_a_hurry_counts_from_the_interrupted_level(on: On) {
+    let bot = steerable(on);
+    let chat = bot.direct(7);
+    begin_thinking(&bot, &chat, "prove it");
+    chat.ask("/now");
+    chat.tap(&chat.next(), "Think harder");
+    assert_eq!(chat.next().text, "ok");
+    assert_eq!(bot.model().efforts(), ["medium", "none", "high"]);
+}
+
 fn a_lone_stop_is_a_command_only_during_a_reply(on: On) {
     let bot = steerable(on);
     let chat = bot.direct(7);
@@ -130,6 +170,7 @@ fn now_answers_from_the_hidden_reasoning_and_keeps_the_level(on: On) {
     assert_has(chat.next().text, "ok\n\n(Answered before the thinking was finished.)");
     assert_has(bot.model().last().question(), NOTES);
     assert_eq!(chat.ask("next"), "ok");
+    assert_lacks(bot.model().last().text(), NOTES);
     assert_eq!(bot.model().efforts(), ["medium", "none", "medium"]);
     assert_lacks(chat.texts().concat(), NOTES);
 }
@@ -163,6 +204,7 @@ fn a_new_level_applies_to_the_running_reply_on_request(on: On) {
     let bot = steerable(on);
     let chat = bot.direct(7);
     begin_thinking(&bot, &chat, "prove it");
+    assert_has(chat.ask("/apply"), "medium");
     chat.say("/t high");
     chat.tap(&chat.expect("Thinking level set to high."), "Apply to this reply");
     chat.expect("ok");

@@ -63,3 +63,11 @@ fn a_used_up_budget_ends_the_comparison() {
     assert_has(fixture.run(&["compare", &file, "-y"]).failed(), "budget");
     assert_eq!(fixture.model.count(), 2);
 }
+
+#[test]
+fn thinking_is_estimated_where_the_provider_reports_only_the_output() {
+    let (fixture, _daemon, file) = with_questions(json!({}));
+    fixture.model.always(|_| think("Hm.").say("42").usage(10, 0, 100));
+    let report = fixture.run(&["compare", &file, "-y", "--levels", "high", "--json"]).json();
+    assert_eq!(report["levels"][0]["thinkingTokens"], 198);
+}

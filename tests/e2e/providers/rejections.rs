@@ -128,3 +128,10 @@ fn an_earlier_photo_that_a_model_rejects_is_left_out_for_that_model_alone() {
         assert_eq!(fixture.model.last().text().contains("/9j/Y2F0"), sees_photo);
     }
 }
+
+#[test]
+fn doctor_passes_a_model_that_only_rejects_its_lowest_level() {
+    let (fixture, _daemon) = rejecting(&["none"], json!({}));
+    assert_lacks(fixture.run(&["doctor"]).ok(), "Unsupported value");
+    assert_eq!(fixture.model.efforts(), ["none"]);
+}
