@@ -322,13 +322,17 @@ history_entry_damaged = This part of the conversation is damaged. Send /new to s
 ## Attachments
 
 cannot_read = I cannot read that ({ $name }): { $reason }.
-attachment_unsupported = I read only text, photos and text files
+attachment_unsupported = I read only text, photos, and PDF, docx, xlsx and pptx files
 attachment_needs_vision = this model takes no images; /model lists the others
 attachment_too_large = it is larger than { $kilobytes } KB
 too_many_attachments = I read at most { $limit } files in one message
 attachment_not_stored = I could not save it, most likely because my disk is full; send it again later
 image_too_many_pixels = the image has too many pixels; send a smaller one
 image_undecodable = the image is damaged, or too large to decode
+document_has_no_text = it has no text that I can extract; if it is a scan, send its pages as photos
+document_encrypted = it needs a password; send a copy without one
+document_too_long = its text is longer than { $kilobytes } KB; send a part of it
+document_unreadable = it is damaged, or takes too much memory or time to read
 attachment_download_failed = fetching it failed ({ $cause })
 
 ## Heartbeats and scheduled jobs

@@ -10,7 +10,7 @@ use std::{
 /// The modules of each layer, from the bottom up.
 const LAYERS: [&str; 5] = [
     "access budget catalog code config conversation directive encoding keyword level money overrides protocol present session settings tags text time",
-    "agent approvals clock images open_files people provider store usage",
+    "agent approvals clock documents images open_files parser_process people provider store usage",
     "engine",
     "acp client gateway scheduler",
     "cli daemon lib main setup",

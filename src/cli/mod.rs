@@ -38,7 +38,7 @@ use std::{
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::output::Format;
-use crate::{acp, agent::Plugin, daemon, images, setup};
+use crate::{acp, agent::Plugin, daemon, documents, images, setup};
 
 /// Language models in Telegram, Discord and a web chat, with thinking that people can steer.
 #[derive(Parser)]
@@ -111,8 +111,10 @@ const PIPE_CLOSED: u8 = 141;
 
 /// Runs the `thinkd` program, with `plugins` in addition to the built-in ones.
 pub fn main(plugins: Vec<Arc<dyn Plugin>>) -> ExitCode {
-    if std::env::args_os().nth(1).is_some_and(|first| first == images::CHILD_ARGUMENT) {
-        return images::run_child();
+    match std::env::args_os().nth(1) {
+        Some(first) if first == images::CHILD_ARGUMENT => return images::run_child(),
+        Some(first) if first == documents::CHILD_ARGUMENT => return documents::run_child(),
+        _ => {}
     }
     match run(Cli::parse(), plugins) {
         Ok(()) => ExitCode::SUCCESS,

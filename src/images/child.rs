@@ -5,9 +5,8 @@ use std::{
     process::ExitCode,
 };
 
-use rustix::process::{Resource, Rlimit, setrlimit};
-
 use super::{ImageError, scale};
+use crate::parser_process;
 
 /// The argument that makes the program call [`run_child`].
 pub(crate) const CHILD_ARGUMENT: &str = "--scale-image";
@@ -17,10 +16,7 @@ const MAX_MEMORY_BYTES: u64 = 192 << 20;
 
 /// Reads an image from standard input. Writes the scaled one, or nothing if it needs no change.
 pub(crate) fn run_child() -> ExitCode {
-    // A core dump would hold the image. Setting a limit fails only if a lower one is in force.
-    for (resource, limit) in [(Resource::Data, MAX_MEMORY_BYTES), (Resource::Core, 0)] {
-        let _ = setrlimit(resource, Rlimit { current: Some(limit), maximum: Some(limit) });
-    }
+    parser_process::limit_self(MAX_MEMORY_BYTES);
     let mut content = Vec::new();
     let read = io::stdin().read_to_end(&mut content).map_err(|_| ImageError::Undecodable);
     let write = |bytes: &[u8]| io::stdout().write_all(bytes).and_then(|()| io::stdout().flush());

@@ -1,8 +1,6 @@
 //! Prepares images for models: upright, and no larger than a model uses.
 //!
-//! Images are decoded in a child process. A release build aborts on a panic, so in the daemon one
-//! bug in a decoder would let a stranger's photo stop every chat. The child also has a memory limit
-//! of its own, and gives all of its memory back.
+//! Images are decoded in a child process.
 
 mod child;
 mod decode;
@@ -10,14 +8,17 @@ mod scale;
 #[cfg(test)]
 mod tests;
 
-use std::{io, path::PathBuf, process::Stdio, time::Duration};
+use std::io;
 
 use bytes::Bytes;
 use image::ImageFormat;
-use tokio::{io::AsyncWriteExt, process::Command, sync::Semaphore};
+use tokio::sync::Semaphore;
 
 pub(crate) use self::child::{CHILD_ARGUMENT, run_child};
-use crate::conversation::{MAX_MEDIA_BYTES, Media};
+use crate::{
+    conversation::{MAX_MEDIA_BYTES, Media},
+    parser_process::{self, TIMEOUT},
+};
 
 /// The largest file that is accepted, which is the most that Telegram lets a bot download.
 pub const MAX_INPUT_BYTES: u64 = 20 << 20;
@@ -25,7 +26,6 @@ pub const MAX_INPUT_BYTES: u64 = 20 << 20;
 const MAX_OUTPUT_BYTES: usize = MAX_MEDIA_BYTES as usize / 10;
 /// Anthropic scales a longer side down to this, and other providers to something near it.
 const MAX_SIDE: u32 = 1568;
-const TIMEOUT: Duration = Duration::from_secs(60);
 
 static CHILDREN: Semaphore = Semaphore::const_new(2);
 
@@ -68,23 +68,10 @@ pub async fn prepare(content: Bytes) -> Result<Media, ImageError> {
 
 /// Runs [`scale::fit`] in a child process.
 async fn in_child(content: &[u8]) -> io::Result<Result<Option<Vec<u8>>, ImageError>> {
-    let mut command = Command::new(own_program()?);
-    command.arg(CHILD_ARGUMENT).env_clear().kill_on_drop(true);
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-    if let Some(mut input) = child.stdin.take() {
-        // The child reads everything before it writes. If it dies first, its status says so.
-        let _ = input.write_all(content).await;
-    }
-    let output = child.wait_with_output().await?;
+    let output = parser_process::run(CHILD_ARGUMENT, content).await?;
     Ok(match output.status.code() {
         Some(0) => Ok(Some(output.stdout).filter(|changed| !changed.is_empty())),
         Some(code) if code == i32::from(child::TOO_MANY_PIXELS) => Err(ImageError::TooManyPixels),
         _ => Err(ImageError::Undecodable),
     })
-}
-
-/// On Linux, this is the running program even after an upgrade has replaced its file.
-fn own_program() -> io::Result<PathBuf> {
-    if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { std::env::current_exe() }
 }

@@ -218,6 +218,10 @@ messages! {
     attachment_not_stored();
     image_too_many_pixels();
     image_undecodable();
+    document_has_no_text();
+    document_encrypted();
+    document_too_long(kilobytes);
+    document_unreadable();
 
     // Heartbeats and scheduled jobs
     prompt_has_no_question();

@@ -7,6 +7,7 @@ use tokio::sync::Semaphore;
 use crate::{
     catalog::Model,
     conversation::{ContentPart, Media, Question},
+    documents::{self, DocumentError},
     encoding,
     images::{self, ImageError},
     open_files,
@@ -17,7 +18,7 @@ use crate::{
 
 const MAX_TEXT_BYTES: u64 = 200_000;
 /// A file with one of these labels is not downloaded.
-const UNSUPPORTED_TYPES: [&str; 3] = ["audio/", "application/pdf", "application/zip"];
+const UNSUPPORTED_TYPES: [&str; 2] = ["audio/", "application/zip"];
 const DOWNLOAD_RETRIES: usize = 3;
 const LARGE_FILE_BYTES: u64 = 2 << 20;
 
@@ -80,6 +81,9 @@ impl AttachmentReader<'_> {
                 }
             });
         }
+        if documents::may_be_document(&content) {
+            return document_text(&content).await.map(FileContent::Text);
+        }
         let start = &content[..content.len().min(MAX_TEXT_BYTES as usize)];
         let decoded = encoding::decode(start).ok_or_else(text::attachment_unsupported)?;
         if start.len() < content.len() {
@@ -125,6 +129,19 @@ impl AttachmentReader<'_> {
                 (Err(error), _) => return Err(text::attachment_download_failed(error.to_string())),
             }
         }
+    }
+}
+
+async fn document_text(content: &[u8]) -> Result<String, Text> {
+    match documents::extract_text(content).await {
+        Ok(extracted) if extracted.len() as u64 <= MAX_TEXT_BYTES => Ok(extracted),
+        Ok(_) | Err(DocumentError::TooMuchText) => {
+            Err(text::document_too_long(Text::count(MAX_TEXT_BYTES / 1000)))
+        }
+        Err(DocumentError::Unsupported) => Err(text::attachment_unsupported()),
+        Err(DocumentError::NoText) => Err(text::document_has_no_text()),
+        Err(DocumentError::Encrypted) => Err(text::document_encrypted()),
+        Err(DocumentError::Unreadable) => Err(text::document_unreadable()),
     }
 }
 

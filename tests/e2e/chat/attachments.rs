@@ -39,7 +39,7 @@ fn a_text_file_is_inlined_and_holds_no_directive(on: On) {
 fn any_other_file_is_refused_in_a_sentence(on: On) {
     let bot = on.start();
     for (name, kind, content, why) in [
-        ("a.pdf", "application/pdf", b"%PDF".to_vec(), "only text"),
+        ("a.zip", "application/zip", b"PK".to_vec(), "only text"),
         ("a.bin", "application/octet-stream", vec![0, 159], "only text"),
         ("a.txt", "text/plain", vec![b'a'; 200_001], "larger than 200 KB"),
     ] {

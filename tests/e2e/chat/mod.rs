@@ -25,6 +25,7 @@ mod access;
 mod attachments;
 mod delivery;
 mod directives;
+mod documents;
 mod groups;
 mod limits;
 mod members;

@@ -1,0 +1,50 @@
+//! The process that reads one document.
+
+use std::{
+    io::{self, Read, Write},
+    process::ExitCode,
+};
+
+use super::{DocumentError, MAX_TEXT_BYTES, is_pdf, office, pdf};
+use crate::parser_process;
+
+/// The argument that makes the program call [`run_child`].
+pub(crate) const CHILD_ARGUMENT: &str = "--read-document";
+const MAX_MEMORY_BYTES: u64 = 256 << 20;
+
+/// Reads a document from standard input, and writes its text.
+pub(crate) fn run_child() -> ExitCode {
+    parser_process::limit_self(MAX_MEMORY_BYTES);
+    convert().map_or_else(|error| (error as u8).into(), |()| ExitCode::SUCCESS)
+}
+
+fn convert() -> Result<(), DocumentError> {
+    let (mut content, mut sections) = (Vec::new(), Sections::default());
+    io::stdin().read_to_end(&mut content).map_err(|_| DocumentError::Unreadable)?;
+    let read = if is_pdf(&content) { pdf::read } else { office::read };
+    read(&content, &mut sections)?;
+    if !sections.has_text {
+        return Err(DocumentError::NoText);
+    }
+    let written = io::stdout().write_all(sections.text.trim_end().as_bytes());
+    written.and_then(|()| io::stdout().flush()).map_err(|_| DocumentError::Unreadable)
+}
+
+/// The pages, slides or sheets that have been read so far.
+#[derive(Default)]
+pub(super) struct Sections {
+    text: String,
+    has_text: bool,
+}
+
+impl Sections {
+    /// A blank section is marked as such, so that a model knows of a scanned page among the others.
+    pub(super) fn push(&mut self, title: &str, body: &str) -> Result<(), DocumentError> {
+        let body = body.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "");
+        let has_text = body.chars().any(|c| !c.is_whitespace() && c != char::REPLACEMENT_CHARACTER);
+        let body = if has_text { body.trim_start_matches('\n').trim_end() } else { "(no text)" };
+        self.has_text |= has_text;
+        self.text.push_str(&format!("[{title}]\n{body}\n\n"));
+        if self.text.len() > MAX_TEXT_BYTES { Err(DocumentError::TooMuchText) } else { Ok(()) }
+    }
+}

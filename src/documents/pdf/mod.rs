@@ -1,0 +1,28 @@
+//! Reads a PDF's text in the order in which it is drawn.
+//!
+//! A PDF places glyphs, and often has no characters for spaces and line breaks. `lopdf`'s own
+//! extraction ignores positions and so joins words. This module follows the positions instead.
+
+mod font;
+mod page;
+
+use lopdf::Document;
+
+use self::page::PageReader;
+use super::{DocumentError, child::Sections};
+
+pub(super) fn read(content: &[u8], sections: &mut Sections) -> Result<(), DocumentError> {
+    let document = Document::load_mem(content).map_err(|_| DocumentError::Unreadable)?;
+    // Loading has already decrypted a document whose password is empty.
+    if document.trailer.has(b"Encrypt") && !document.was_encrypted() {
+        return Err(DocumentError::Encrypted);
+    }
+    let pages = document.get_pages();
+    if pages.is_empty() {
+        return Err(DocumentError::Unreadable);
+    }
+    let mut reader = PageReader::new(&document);
+    pages
+        .into_iter()
+        .try_for_each(|(number, id)| sections.push(&format!("Page {number}"), &reader.read(id)?))
+}
