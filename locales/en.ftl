@@ -41,10 +41,19 @@ change_approval_request =
     Change the standing instructions in { $file } for { $person }? An owner can decide within { $time }.
 
     { $diff }
+fetch_approval_request =
+    Fetch this URL from { $host } for { $person }? The model composed it, so check it for private text. An owner can decide within { $time }.
+
+    { $url }
 command_allowed = Allowed: { $command }
+always_allowed =
+    Always allowed: { $subject }
+
+    To undo that, run thinkd approvals.
 command_denied = Denied: { $command }
 button_approve = Approve
 button_allow = Allow
+button_always = Always
 button_deny = Deny
 button_stop = Stop
 button_default = default
@@ -417,6 +426,8 @@ title_write = Write
 title_edit = Edit
 title_llm_task = LLM task
 title_subagent = Subagent
+title_web_fetch = Web fetch
+title_web_search = Web search
 title_memory = Memory
 title_cron = Cron
 title_in_subagent = { $title } (sub-agent { $number })
@@ -431,6 +442,10 @@ store_failed = the store failed
 no_such_tool = no such tool
 owner_refused = an owner refused
 approval_expired = not approved in time
+fetch_failed = the page could not be read
+search_failed = the search failed
+address_not_public = the address is not public
+url_not_given = nobody gave that URL
 outside_workspace = the path is outside the workspace
 permission_denied = permission denied
 no_such_file = no such file

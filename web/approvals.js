@@ -1,4 +1,4 @@
-// The commands and changes to instructions that are waiting for an owner's approval.
+// The commands, fetches and changes to instructions that are waiting for an owner's approval.
 
 import { h, list } from "./dom.js";
 import { reason } from "./format.js";
@@ -19,17 +19,18 @@ export function approvals(context, key) {
   const { gateway } = context;
   const element = h("div", { className: "approvals", ariaLive: "polite" });
   const show = list(element, (/** @type {ApprovalInfo} */ approval) => {
-    const { id, sessionKey, person, command, file, expiresAt } = approval;
+    const { id, sessionKey, person, command, file, host, offersAlways, expiresAt } = approval;
+    const action = host ? `Fetch this URL from ${host}?` : "Run this command?";
     const problem = h("p", "problem");
-    const decide = (/** @type {boolean} */ allow) => () =>
+    const decide = (/** @type {{ allow: boolean, always?: boolean }} */ decision) => () =>
       gateway
-        .call("approvals.decide", { id, allow })
+        .call("approvals.decide", { id, ...decision })
         .then(refresh, (error) => (problem.textContent = reason(error)));
     const origin = h("a", { href: chatAddress(sessionKey) }, sessionKey);
     return h(
       "div",
       { className: "approval", role: "group", ariaLabel: "Approval" },
-      h("h2", {}, file ? `Change the instructions in ${file}?` : "Run this command?"),
+      h("h2", {}, file ? `Change the instructions in ${file}?` : action),
       !key && h("small", "clip", `For ${person} in `, origin),
       h(
         "pre",
@@ -40,8 +41,9 @@ export function approvals(context, key) {
       h(
         "footer",
         {},
-        h("button", { className: "primary", onclick: decide(true) }, "Allow"),
-        h("button", { onclick: decide(false) }, "Deny"),
+        h("button", { className: "primary", onclick: decide({ allow: true }) }, "Allow"),
+        offersAlways && h("button", { onclick: decide({ allow: true, always: true }) }, "Always"),
+        h("button", { onclick: decide({ allow: false }) }, "Deny"),
         h("small", {}, `Expires at ${new Date(expiresAt).toLocaleTimeString()}`),
       ),
     );

@@ -27,6 +27,8 @@ export interface Methods {
   "pairing.revoke"(params: RevokePairing): Ack;
   "approvals.list"(params: ListApprovals): ApprovalList;
   "approvals.decide"(params: DecideApproval): Ack;
+  "approvals.standing"(params: ListStandingApprovals): StandingApprovalList;
+  "approvals.revoke"(params: RevokeApproval): Ack;
   "cron.list"(params: ListJobs): JobPage;
   "cron.add"(params: AddJob): JobInfo;
   "cron.run"(params: RunJob): RunInfo;
@@ -76,6 +78,8 @@ export type ApprovalInfo = {
   person: string;
   command: string;
   file?: string;
+  host?: string;
+  offersAlways: boolean;
   expiresAt: number;
 };
 
@@ -226,6 +230,7 @@ export type DaemonStatus = {
 export type DecideApproval = {
   id: string;
   allow: boolean;
+  always?: boolean;
 };
 
 export type DescribeSession = {
@@ -475,6 +480,8 @@ export type ListSessions = {
   cursor?: string | null;
 };
 
+export type ListStandingApprovals = {};
+
 export type ListUsage = {};
 
 export type ModelInfo = {
@@ -567,6 +574,10 @@ export type ResolvedModel = {
   model?: string;
   thinkingLevel: string;
   thinkingLevels: Array<ChoiceInfo>;
+};
+
+export type RevokeApproval = {
+  id: string;
 };
 
 export type RevokePairing = {
@@ -745,6 +756,17 @@ export type SlashCommand = {
 export type SocketPolicy = {
   maxPayload: number;
   tickIntervalMs: number;
+};
+
+export type StandingApprovalInfo = {
+  id: string;
+  tool: string;
+  subject: string;
+  createdAt: number;
+};
+
+export type StandingApprovalList = {
+  approvals: Array<StandingApprovalInfo>;
 };
 
 export type StoreHealth = {

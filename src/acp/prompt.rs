@@ -115,7 +115,11 @@ async fn ask(
     editor: &EditorConnection,
 ) -> Result<bool, Error> {
     let (call, command) = (approval.id.clone(), approval.command.clone());
-    let kind = if approval.file.is_some() { ToolKind::Edit } else { ToolKind::Execute };
+    let kind = match (&approval.file, &approval.host) {
+        (Some(_), _) => ToolKind::Edit,
+        (None, Some(_)) => ToolKind::Fetch,
+        (None, None) => ToolKind::Execute,
+    };
     let question = ToolCall::new(call.clone(), command.clone()).kind(kind);
     send_update(editor, session, SessionUpdate::ToolCall(question))?;
     let fields = ToolCallUpdateFields::new().kind(kind).title(command);

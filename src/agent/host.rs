@@ -98,13 +98,15 @@ pub struct ToolUse {
     pub raw: Option<String>,
 }
 
-/// A command, or a change to an instruction file, that needs an owner's approval.
+/// A command, a fetch or a change to an instruction file, that needs an owner's approval.
 #[derive(Clone, Copy, Debug)]
 pub struct ApprovalRequest<'a> {
-    /// The whole command, or the change as a unified diff.
+    /// The whole command or URL, or the change as a unified diff.
     pub text: &'a str,
     /// The name of the instruction file, for a change.
     pub file: Option<&'a str>,
+    /// The URL's host, with its port unless that is the default, for a fetch.
+    pub host: Option<&'a str>,
 }
 
 /// An owner's answer to [`TurnHost::request_approval`].

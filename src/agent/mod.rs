@@ -40,7 +40,7 @@ pub(crate) use policy::names_a_tool;
 pub use rejections::Rejections;
 pub use schema::tool_spec;
 pub use tool::{Label, Tool, ToolError, read_arguments};
-pub(crate) use tools::BUILT_IN;
+pub(crate) use tools::{BUILT_IN, WRITTEN_BY_MODEL};
 pub use turn::{Answer, Persona, Privilege, Turn, TurnError};
 
 use crate::{
@@ -76,8 +76,11 @@ impl AgentRunner {
         store: Arc<dyn Store>,
         previous: Option<&Self>,
     ) -> Result<Self, ConfigError> {
-        let mut plugins: Vec<Arc<dyn Plugin>> =
-            vec![Arc::new(tools::BuiltInTools::new(tools)), Arc::new(memory::ActiveMemory::new())];
+        let mut plugins: Vec<Arc<dyn Plugin>> = vec![
+            Arc::new(tools::BuiltInTools::new(tools)),
+            Arc::new(tools::SearchPlugin::new()),
+            Arc::new(memory::ActiveMemory::new()),
+        ];
         let mcp_servers = mcp::plugins(mcp, previous.map_or(&[], |runner| &runner.mcp_servers))?;
         plugins.extend(mcp_servers.iter().map(|server| server.clone() as Arc<dyn Plugin>));
         Ok(Self {
@@ -111,7 +114,11 @@ impl AgentRunner {
     /// stops the turn and every process that it started.
     pub async fn run(&self, turn: &mut Turn, host: &dyn TurnHost) -> Result<Answer, TurnError> {
         let subagents = &AtomicUsize::new(0);
-        tool_loop::run(plugin::LoopContext { agent: self, host, depth: 0, subagents }, turn).await
+        tool_loop::run(
+            plugin::LoopContext { agent: self, host, depth: 0, parent: None, subagents },
+            turn,
+        )
+        .await
     }
 
     /// Writes a summary that can replace all of `history`, at the lowest level that `model` accepts.

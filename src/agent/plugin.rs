@@ -61,6 +61,8 @@ pub(super) struct LoopContext<'a> {
     pub(super) host: &'a dyn TurnHost,
     /// How many loops enclose this one.
     pub(super) depth: usize,
+    /// The turn that started this sub-agent.
+    pub(super) parent: Option<&'a Scope<'a>>,
     /// How many sub-agents the whole turn has started.
     pub(super) subagents: &'a AtomicUsize,
 }

@@ -47,7 +47,8 @@ impl PromptCache {
     }
 }
 
-fn section(workspace: &Path, name: &str) -> Option<String> {
+/// The text of the instruction file `name` under a heading, unless it is empty or unreadable.
+pub(super) fn section(workspace: &Path, name: &str) -> Option<String> {
     // UTF-16 takes at most twice the bytes of UTF-8, so this is enough to see that a file is long.
     let enough = 2 * FILE_LIMIT as u64 + 8;
     let mut bytes = Vec::new();

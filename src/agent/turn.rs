@@ -86,7 +86,7 @@ pub struct Persona {
 pub enum Privilege {
     /// An owner's direct chat, a heartbeat or an admin client: every tool.
     Owner,
-    /// Anyone else: `memory`, `subagent` and what `tools.allow` grants.
+    /// Anyone else: `memory`, `subagent`, the web tools and what `tools.allow` grants.
     Guest,
 }
 

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod approvals;
 mod bot_flags;
 mod chat;
 mod compare;
@@ -80,6 +81,8 @@ enum CliCommand {
     Store(store::StoreArgs),
     /// List, approve and revoke pairings
     Pairing(pairing::PairingArgs),
+    /// List and revoke the commands and hosts that are always allowed
+    Approvals(approvals::ApprovalsArgs),
     /// Run a heartbeat, see the last one, or edit its checklist
     Heartbeat(heartbeat::HeartbeatArgs),
     /// Add, list, run and remove scheduled jobs
@@ -167,6 +170,7 @@ async fn dispatch(
         CliCommand::Sessions(args) => sessions::run(args, &load_context()?).await,
         CliCommand::Store(args) => store::run(args, &load_context()?).await,
         CliCommand::Pairing(args) => pairing::run(args, &load_context()?).await,
+        CliCommand::Approvals(args) => approvals::run(args, &load_context()?).await,
         CliCommand::Heartbeat(args) => heartbeat::run(args, &load_context()?).await,
         CliCommand::Cron(args) => cron::run(args, &load_context()?).await,
         CliCommand::Acp { agent } => {

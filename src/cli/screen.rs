@@ -70,6 +70,7 @@ fn ask(approval: &ApprovalInfo) -> anyhow::Result<bool> {
     let command: Vec<_> = approval.command.lines().map(|line| format!("  | {line}")).collect();
     let (action, hint) = match &approval.file {
         Some(file) => (format!("change {file}"), ""),
+        None if approval.host.is_some() => ("fetch".into(), ""),
         None => ("run".into(), " tools.exec.allowlist can allow it."),
     };
     remark(format_args!("The model wants to {action}:\n{}", command.join("\n")));

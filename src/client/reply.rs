@@ -161,7 +161,7 @@ impl ReplyReader {
 
     /// Allows or denies a command. If it has expired or was decided elsewhere, a notice follows.
     pub async fn decide(&mut self, approval: ApprovalInfo, allow: bool) -> Result<(), ClientError> {
-        match self.client.call(DecideApproval { id: approval.id, allow }).await {
+        match self.client.call(DecideApproval { id: approval.id, allow, always: false }).await {
             Err(ClientError::Refused(error)) if error.code == ErrorCode::InvalidRequest => {
                 self.steps.ready.push_back(ReplyStep::Notice(error.message));
                 Ok(())

@@ -18,6 +18,7 @@ pub(crate) mod testing;
 #[cfg(test)]
 mod tests;
 pub mod tools;
+pub mod web;
 
 use std::{path::PathBuf, sync::Arc};
 
@@ -63,6 +64,8 @@ pub struct Config {
     pub store: StoreConfig,
     /// The `tools` section.
     pub tools: ToolsConfig,
+    /// The service of `tools.web.search`, or the one whose variable is set.
+    pub search: Option<web::SearchService>,
     /// The `mcp` section.
     pub mcp: McpConfig,
     pub messages: MessagesConfig,
@@ -113,6 +116,7 @@ impl Config {
             bindings: file.bindings,
             gateway: file.gateway,
             store: file.store,
+            search: file.tools.web.search.service(&load_context.environment)?,
             tools: file.tools,
             mcp: file.mcp,
             messages: file.messages,

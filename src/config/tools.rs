@@ -7,14 +7,15 @@ use schemars::JsonSchema;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 
+use super::web::WebConfig;
 use crate::keyword::keyword_enum;
 
 /// Who gets which tools, and their limits.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct ToolsConfig {
-    /// Tools for everyone who may talk to the bot, in addition to `memory` and `subagent`. `*`
-    /// matches any text, as in `github__*`.
+    /// Tools for everyone who may talk to the bot, in addition to `memory`, `subagent` and the web
+    /// tools. `*` matches any text, as in `github__*`.
     pub allow: Vec<String>,
     /// Tools that nobody gets, not even owners. It takes precedence over `allow`.
     pub deny: Vec<String>,
@@ -24,6 +25,8 @@ pub struct ToolsConfig {
     pub exec: ExecConfig,
     /// The `subagent` tool.
     pub subagents: SubagentsConfig,
+    /// The tools that reach the web.
+    pub web: WebConfig,
 }
 
 impl Default for ToolsConfig {
@@ -34,6 +37,7 @@ impl Default for ToolsConfig {
             max_steps: const { NonZero::new(50).unwrap() },
             exec: ExecConfig::default(),
             subagents: SubagentsConfig::default(),
+            web: WebConfig::default(),
         }
     }
 }

@@ -17,12 +17,15 @@ pub fn pairing_request(person: &Person, name: &str, code: &str) -> Notice {
     }
 }
 
-/// Asks an owner to allow a command, or a diff of the instruction `file`. Neither is truncated here.
+/// Asks an owner to allow a command, a URL on `host`, or a diff of the instruction `file`. None is
+/// truncated here.
 pub fn approval_request(
     id: &str,
     person: &str,
     shown: &str,
     file: Option<&str>,
+    host: Option<&str>,
+    offers_always: bool,
     timeout: Duration,
 ) -> Notice {
     let time = match timeout.as_secs() {
@@ -30,14 +33,23 @@ pub fn approval_request(
         seconds => text::seconds(seconds),
     };
     let button = |allow, label| ButtonAction::ApprovalDecision(id.into(), allow).button(label);
-    let buttons = [button(true, text::button_allow()), button(false, text::button_deny())];
+    let always = ButtonAction::AllowAlways(id.into())
+        .button(text::button_always())
+        .filter(|_| offers_always);
+    let buttons = [button(true, text::button_allow()), always, button(false, text::button_deny())];
     Notice {
-        text: match file {
-            Some(file) => text::change_approval_request(file, person, time, shown),
-            None => text::approval_request(person, time, shown),
+        text: match (file, host) {
+            (Some(file), _) => text::change_approval_request(file, person, time, shown),
+            (None, Some(host)) => text::fetch_approval_request(host, person, time, shown),
+            (None, None) => text::approval_request(person, time, shown),
         },
         buttons: buttons.into_iter().flatten().collect(),
     }
+}
+
+/// Replaces an approval request once an owner has answered "Always".
+pub fn always_allowed(command: &str, host: Option<&str>) -> Text {
+    text::always_allowed(truncate(host.unwrap_or(command), 1500))
 }
 
 /// Replaces an approval request once an owner has decided.

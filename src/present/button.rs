@@ -32,6 +32,8 @@ pub enum ButtonAction {
     Pair(String),
     /// Allows or denies the command with this id.
     ApprovalDecision(String, bool),
+    /// Allows the command or host of the approval with this id from now on.
+    AllowAlways(String),
     /// Stops the reply whose preview has this draft id.
     Stop(u64),
     /// Runs a steering command for one reply. `/harder` names it by the checksum of its run's id, and
@@ -49,6 +51,7 @@ impl ButtonAction {
                 Some(Self::Steer(Command::parse(kind)?, value.parse().ok()?))
             }
             "pair" => Some(Self::Pair(value.into())),
+            "always" => Some(Self::AllowAlways(value.into())),
             "allow" | "deny" => Some(Self::ApprovalDecision(value.into(), kind == "allow")),
             _ => Some(Self::Set(Setting::parse(kind)?, value.into())),
         }
@@ -61,6 +64,7 @@ impl ButtonAction {
             Self::Stop(draft) => format!("stop:{draft}"),
             Self::Steer(command, reply) => format!("{command}:{reply}"),
             Self::Pair(code) => format!("pair:{code}"),
+            Self::AllowAlways(id) => format!("always:{id}"),
             Self::ApprovalDecision(id, true) => format!("allow:{id}"),
             Self::ApprovalDecision(id, false) => format!("deny:{id}"),
         };

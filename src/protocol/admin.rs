@@ -113,11 +113,17 @@ pub struct ApprovalInfo {
     pub session_key: String,
     /// The person who requested that turn.
     pub person: String,
-    /// The command or, if there is a `file`, the change as a unified diff.
+    /// The command, the URL if there is a `host`, or a unified diff if there is a `file`.
     pub command: String,
     /// The instruction file that would change.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
+    /// The host that would be fetched from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
+    /// Whether the decision may have `always`.
+    #[serde(default)]
+    pub offers_always: bool,
     /// When the command is denied if nobody has decided.
     pub expires_at: u64,
 }
@@ -128,6 +134,39 @@ pub struct ApprovalInfo {
 pub struct DecideApproval {
     pub id: String,
     pub allow: bool,
+    /// With `allow`, also allows this exact command or host from now on.
+    #[serde(default)]
+    pub always: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct ListStandingApprovals {}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct StandingApprovalList {
+    pub approvals: Vec<StandingApprovalInfo>,
+}
+
+/// A command or a host that is always allowed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct StandingApprovalInfo {
+    pub id: String,
+    /// `exec` or `web_fetch`.
+    pub tool: String,
+    /// The command or the host.
+    pub subject: String,
+    pub created_at: u64,
+}
+
+/// Removes a standing approval.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct RevokeApproval {
+    pub id: String,
 }
 
 /// Requests the next page of this socket's export.

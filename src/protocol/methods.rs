@@ -87,6 +87,8 @@ methods! {
     "pairing.revoke", Admin: RevokePairing -> Ack;
     "approvals.list", Admin: ListApprovals -> ApprovalList;
     "approvals.decide", Admin: DecideApproval -> Ack;
+    "approvals.standing", Admin: ListStandingApprovals -> StandingApprovalList;
+    "approvals.revoke", Admin: RevokeApproval -> Ack;
     "cron.list", Admin: ListJobs -> JobPage;
     "cron.add", Admin: AddJob -> JobInfo;
     "cron.run", Admin: RunJob -> RunInfo;

@@ -13,6 +13,7 @@ mod markers;
 mod redact;
 mod rejection;
 mod reply_builder;
+mod search;
 #[cfg(test)]
 mod tests;
 
@@ -25,9 +26,12 @@ use futures_util::stream;
 use parking_lot::Mutex;
 use thinkd_channel::net::Proxy;
 
-pub use self::rejection::RejectionCause;
 pub(crate) use self::{classify::is_content_filter, redact::redact};
 use self::{error::CallError, reply_builder::ReplyBuilder};
+pub use self::{
+    rejection::RejectionCause,
+    search::{Findings, SearchSource, SearchTool},
+};
 use crate::{
     catalog::{Endpoint, Model},
     conversation::{Entry, Reply, Usage},

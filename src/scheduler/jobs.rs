@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     access::Rights,
+    agent::WRITTEN_BY_MODEL,
     clock::{format_time, now_ms},
     config::Target,
     directive::ParsedMessage,
@@ -155,11 +156,14 @@ impl Jobs {
                 (requester, Rights { owner, all_tools, write_permission }, recipient.map(|to| *to))
             }
         };
-        let context = vec![format!(
+        let mut context = vec![format!(
             "[Nobody wrote. The scheduled job {:?} is due now; it needs no new job. Do what it says, \
             and reply with the message to send.]",
             job.name
         )];
+        if matches!(job.creator, Creator::Turn { .. }) {
+            context.push(WRITTEN_BY_MODEL.into());
+        }
         let turn =
             ScheduledTurn { text: job.message.clone(), context, recipient, reads_history: false };
         let (session, overrides) =

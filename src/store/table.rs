@@ -48,6 +48,7 @@ tables! {
     Owners = "owners/",
     PairedPeople = "paired/",
     PairingRequests = "pairing/",
+    StandingApprovals = "standing-approvals/",
     TimeZones = "time-zones/",
     TokensByLevel = "usage/",
     TokensSpent = "spent/",

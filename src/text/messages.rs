@@ -38,10 +38,13 @@ messages! {
     approved(person);
     approval_request(person, time, command);
     change_approval_request(file, person, time, diff);
+    fetch_approval_request(host, person, time, url);
     command_allowed(command);
+    always_allowed(subject);
     command_denied(command);
     button_approve();
     button_allow();
+    button_always();
     button_deny();
     button_stop();
     button_default();
@@ -297,6 +300,8 @@ messages! {
     title_edit();
     title_llm_task();
     title_subagent();
+    title_web_fetch();
+    title_web_search();
     title_memory();
     title_cron();
     title_in_subagent(title, number: number);
@@ -310,6 +315,10 @@ messages! {
     no_such_tool();
     owner_refused();
     approval_expired();
+    fetch_failed();
+    search_failed();
+    address_not_public();
+    url_not_given();
     outside_workspace();
     permission_denied();
     no_such_file();

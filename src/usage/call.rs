@@ -21,6 +21,8 @@ keyword_enum! {
         Summary = "summary",
         /// For a sub-agent or an `llm-task`.
         Subagent = "sub-agent",
+        /// To search the web, with a model or a search service.
+        Search = "search",
         /// For a heartbeat.
         Heartbeat = "heartbeat",
         /// For a scheduled job.
@@ -49,7 +51,7 @@ keyword_enum! {
 pub struct Group {
     pub agent: String,
     pub person: String,
-    /// `provider/model`.
+    /// `provider/model`, or the name of a search service.
     pub model: String,
     /// The word of the level that ran.
     pub level: String,

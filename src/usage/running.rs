@@ -11,6 +11,7 @@ use tokio::time::Instant;
 use super::{Call, CallStart, CallStatus, TurnAccount, pending::PendingCall};
 use crate::{
     conversation::{Reply, Usage, estimate_tokens},
+    money::Usd,
     provider::StreamDelta,
 };
 
@@ -29,6 +30,10 @@ pub struct RunningCall {
     streamed: Mutex<(usize, usize)>,
     /// With the usage that the provider has reported.
     outcome: (CallStatus, Option<Usage>),
+    /// The search service that is called in place of the model.
+    service: Option<&'static str>,
+    /// What the call costs on top of its tokens.
+    fee: Usd,
 }
 
 impl RunningCall {
@@ -38,7 +43,27 @@ impl RunningCall {
         pending: Arc<PendingCall>,
     ) -> Self {
         let (began, outcome) = (Instant::now(), (CallStatus::Stopped, None));
-        Self { account, start, began, pending, streamed: Mutex::default(), outcome }
+        Self {
+            account,
+            start,
+            began,
+            pending,
+            streamed: Mutex::default(),
+            outcome,
+            service: None,
+            fee: Usd::default(),
+        }
+    }
+
+    /// Records the call under the name of a search service, and not of the model.
+    pub fn for_service(mut self, name: &'static str) -> Self {
+        self.service = Some(name);
+        self
+    }
+
+    pub fn with_fee(mut self, fee: Usd) -> Self {
+        self.fee = fee;
+        self
     }
 
     pub fn count(&self, delta: StreamDelta<'_>) {
@@ -87,11 +112,16 @@ impl Drop for RunningCall {
             usage.thinking = usage.output.saturating_sub(estimate_tokens(other));
             self.account.estimated_thinking.store(true, Ordering::Relaxed);
         }
-        let call = Call {
+        let mut call = Call {
             estimated: reported.is_none(),
             ms: self.began.elapsed().as_millis() as u64,
             ..self.account.entry(&self.start, status, usage)
         };
+        if let Some(service) = self.service {
+            (call.group.model, call.group.level) = (service.into(), String::new());
+            (call.cost, call.estimated) = (Some(Usd::default()), false);
+        }
+        call.cost = call.cost.map(|cost| Usd(cost.0.saturating_add(self.fee.0)));
         self.account.record(call, self.pending.clone());
     }
 }

@@ -27,7 +27,8 @@ pub(super) async fn obtain(
     if command.contains(is_deceptive) {
         return Err(ToolError::bad_arguments("command: write control characters as escapes"));
     }
-    ask(ApprovalRequest { text: command, file: None }, host, "The command did not run.").await
+    ask(ApprovalRequest { text: command, file: None, host: None }, host, "The command did not run.")
+        .await
 }
 
 /// Returns once an owner has allowed `request`. Otherwise the model reads `consequence`.

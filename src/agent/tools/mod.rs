@@ -8,6 +8,7 @@ mod files;
 mod llm_task;
 mod nested;
 mod subagent;
+mod web;
 mod workspace;
 
 use std::sync::Arc;
@@ -15,6 +16,8 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde_json::Value;
 
+pub(super) use self::web::SearchPlugin;
+pub(crate) use self::web::WRITTEN_BY_MODEL;
 use super::{Plugin, Scope, Tool};
 use crate::config::tools::ToolsConfig;
 
@@ -25,9 +28,9 @@ pub(super) struct Registration {
     pub(super) name: &'static str,
     /// The name that stands for this tool and similar ones in `tools.allow` and `tools.deny`.
     pub(super) group: Option<&'static str>,
-    /// Whether guests get the tool by default. It must then reach only the caller's own data.
+    /// Whether guests get the tool by default. It must then reach only public data and the caller's own.
     pub(super) for_guests: bool,
-    /// `None` if a built-in plugin offers the tool, because the two share state.
+    /// `None` if a built-in plugin offers the tool, because not every turn gets it.
     constructor: Option<Constructor>,
 }
 
@@ -41,6 +44,10 @@ pub(super) const REGISTRY: &[Registration] = &[
     from_plugin("memory").in_group("group:memory").open_to_guests(),
     tool("llm-task", |_| Arc::new(llm_task::LlmTask::new())),
     tool(subagent::NAME, |config| Arc::new(subagent::Subagent::new(config))).open_to_guests(),
+    tool("web_fetch", |config| Arc::new(web::WebFetch::new(config)))
+        .in_group("group:web")
+        .open_to_guests(),
+    from_plugin("web_search").in_group("group:web").open_to_guests(),
 ];
 
 /// The names in [`REGISTRY`].

@@ -120,7 +120,9 @@ pub(super) struct NestedHost<'a> {
 #[async_trait]
 impl CallMeter for NestedHost<'_> {
     async fn start_call(&self, start: CallStart) -> Result<RunningCall, TurnError> {
-        self.parent.start_call(CallStart { purpose: Purpose::Subagent, ..start }).await
+        let purpose =
+            if start.purpose == Purpose::Search { Purpose::Search } else { Purpose::Subagent };
+        self.parent.start_call(CallStart { purpose, ..start }).await
     }
 }
 

@@ -65,7 +65,12 @@ impl Tool for Subagent {
             return Err(ToolError::new(text::too_many_subagents(), rule));
         }
         let host = NestedHost { parent: scope.context.host, number };
-        let context = LoopContext { host: &host, depth: scope.context.depth + 1, ..scope.context };
+        let context = LoopContext {
+            host: &host,
+            depth: scope.context.depth + 1,
+            parent: Some(scope),
+            ..scope.context
+        };
         let answer = tool_loop::run(context, &mut turn).await?;
         let Some(Entry::Reply(reply)) = turn.steps.pop() else { return Ok(String::new()) };
         Ok(reply.text + if answer.cut { "\n[Cut by the token limit.]" } else { "" })

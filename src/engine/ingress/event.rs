@@ -188,6 +188,12 @@ async fn press_owner_button(
             let request = engine.pairing.approve(&code).await?;
             request.map(|request| text::approved(request.person.to_string()))
         }
+        Some(ButtonAction::AllowAlways(id)) => {
+            let approval = engine.approvals.allow_always(&id).await?;
+            approval.map(|approval| {
+                present::access::always_allowed(&approval.command, approval.host.as_deref())
+            })
+        }
         Some(ButtonAction::ApprovalDecision(id, allowed)) => {
             let approval = engine.approvals.decide(&id, allowed).await?;
             approval.map(|approval| present::access::decision(&approval.command, allowed))

@@ -1,10 +1,11 @@
-//! Asks the owners to allow a command or a change to an instruction file, and waits for their decision.
+//! Asks the owners to allow a command, a fetch or a change to an instruction file, and waits for their decision.
 
 use std::time::Duration;
 
 use super::{TurnServices, context::TurnContext, runner::Interruption};
 use crate::{
     agent::{Abandoned, ApprovalDecision, ApprovalRequest},
+    config::tools::Ask,
     engine::owner_chats,
     present,
     session::Chat,
@@ -34,13 +35,22 @@ async fn ask_and_wait(
 ) -> Result<ApprovalDecision, Interruption> {
     let (services, person) = (turn.services, &turn.queued.requester.person);
     let timeout = Duration::from_secs(turn.snapshot.config.tools.exec.ask_timeout_sec.get().into());
-    let approval = services.approvals.open(&turn.session.key, person, request, timeout).await?;
+    let asks_each_time =
+        request.host.is_none() && turn.snapshot.config.tools.exec.ask == Ask::Always;
+    let offers_always = request.file.is_none() && !asks_each_time;
+    if offers_always && services.approvals.is_always_allowed(request).await? {
+        return Ok(ApprovalDecision::Allowed);
+    }
+    let approval =
+        services.approvals.open(&turn.session.key, person, request, offers_always, timeout).await?;
     let _close_on_drop = CloseOnDrop { services, id: &approval.id };
     let notice = present::access::approval_request(
         &approval.id,
         person,
         request.text,
         request.file,
+        request.host,
+        offers_always,
         timeout,
     );
     let target = turn.output.target;

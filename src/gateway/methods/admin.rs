@@ -5,7 +5,7 @@ use crate::{
     people,
     protocol::{
         ACK, Ack, ApprovalInfo, ApprovalList, BotLinks, DecideApproval, GatewayError, Links,
-        PairedPerson, PairingList, PairingRequestInfo,
+        PairedPerson, PairingList, PairingRequestInfo, StandingApprovalInfo, StandingApprovalList,
     },
 };
 
@@ -71,14 +71,39 @@ pub(super) async fn approvals(engine: &Engine) -> Result<ApprovalList, GatewayEr
         person: approval.person,
         command: approval.command,
         file: approval.file,
+        host: approval.host,
+        offers_always: approval.offers_always,
         expires_at: approval.expires_at,
     });
     Ok(ApprovalList { approvals: approvals.collect() })
 }
 
 pub(super) async fn decide(engine: &Engine, decision: DecideApproval) -> Result<Ack, GatewayError> {
+    if decision.allow && decision.always {
+        let refusal = "that approval is no longer waiting, or cannot be given for always";
+        let allowed = engine.approvals.allow_always(&decision.id).await?;
+        return allowed.map(|_| ACK).ok_or_else(|| GatewayError::invalid(refusal));
+    }
     let decided = engine.approvals.decide(&decision.id, decision.allow).await?;
     decided
         .map(|_| ACK)
         .ok_or_else(|| GatewayError::invalid("that command is no longer waiting for approval"))
+}
+
+pub(super) async fn standing_approvals(
+    engine: &Engine,
+) -> Result<StandingApprovalList, GatewayError> {
+    let approvals =
+        engine.approvals.standing().await?.into_iter().map(|row| StandingApprovalInfo {
+            id: row.id,
+            tool: row.tool,
+            subject: row.subject,
+            created_at: row.created_at,
+        });
+    Ok(StandingApprovalList { approvals: approvals.collect() })
+}
+
+pub(super) async fn revoke_approval(engine: &Engine, id: &str) -> Result<Ack, GatewayError> {
+    let existed = engine.approvals.revoke(id).await?;
+    existed.then_some(ACK).ok_or_else(|| GatewayError::invalid("no standing approval has that id"))
 }

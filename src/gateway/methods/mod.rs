@@ -126,6 +126,10 @@ impl<'a> ClientState<'a> {
             MethodCall::ApprovePairing(params) => json(admin::approve(engine, &params.code).await?),
             MethodCall::RevokePairing(params) => json(admin::revoke(engine, &params.person).await?),
             MethodCall::ListApprovals(_) => json(admin::approvals(engine).await?),
+            MethodCall::ListStandingApprovals(_) => json(admin::standing_approvals(engine).await?),
+            MethodCall::RevokeApproval(params) => {
+                json(admin::revoke_approval(engine, &params.id).await?)
+            }
             MethodCall::DecideApproval(params) => json(admin::decide(engine, params).await?),
             MethodCall::ListJobs(params) => json(schedules::list(scheduler, params).await?),
             MethodCall::AddJob(params) => json(schedules::add(scheduler, params).await?),

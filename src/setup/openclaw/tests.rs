@@ -127,7 +127,18 @@ fn a_token_in_the_environment_starts_no_bot_that_was_off() {
 #[test]
 fn a_tool_that_anyone_lacked_is_denied_and_none_is_handed_out() {
     let all_but = |kept: &[&str]| {
-        let all = ["read", "write", "edit", "exec", "cron", "memory", "llm-task", "subagent"];
+        let all = [
+            "read",
+            "write",
+            "edit",
+            "exec",
+            "cron",
+            "memory",
+            "llm-task",
+            "subagent",
+            "web_fetch",
+            "web_search",
+        ];
         json!(all.into_iter().filter(|tool| !kept.contains(tool)).collect::<Vec<_>>())
     };
     let sandbox = json!({ "mode": "all", "workspaceAccess": "ro" });
@@ -137,6 +148,7 @@ fn a_tool_that_anyone_lacked_is_denied_and_none_is_handed_out() {
             all_but(&["read", "write", "edit", "exec"]),
         ),
         (json!({ "tools": { "profile": "messaging" } }), all_but(&["subagent"])),
+        (json!({ "tools": { "web": { "fetch": { "enabled": false } } } }), json!(["web_fetch"])),
         (json!({ "tools": { "exec": { "security": "deny" } } }), json!(["exec"])),
         (
             json!({ "agents": { "list": [{ "id": "a", "tools": { "deny": ["bash"] } }] } }),
@@ -144,7 +156,7 @@ fn a_tool_that_anyone_lacked_is_denied_and_none_is_handed_out() {
         ),
         (
             json!({ "agents": { "defaults": { "sandbox": sandbox } } }),
-            json!(["write", "edit", "exec", "cron"]),
+            json!(["write", "edit", "exec", "cron", "web_fetch", "web_search"]),
         ),
     ] {
         assert_eq!(imported(theirs.clone()).0["tools"], json!({ "deny": deny }), "{theirs}");

@@ -11,7 +11,7 @@ use super::{ImportReport, anywhere, children, prune::NO_SUCH_KEY, strings};
 use crate::config::Platform;
 
 /// Each of our tools, the profiles that have it, and its name and groups in OpenClaw.
-const TOOLS: [(&str, &[&str], &[&str]); 8] = [
+const TOOLS: [(&str, &[&str], &[&str]); 10] = [
     ("read", &["coding"], &["read", "group:fs"]),
     ("write", &["coding"], &["write", "group:fs"]),
     ("edit", &["coding"], &["edit", "group:fs"]),
@@ -20,6 +20,8 @@ const TOOLS: [(&str, &[&str], &[&str]); 8] = [
     ("memory", &["coding"], &["memory_search", "group:memory", "group:openclaw"]),
     ("llm-task", &[], &["llm-task", "group:plugins"]),
     ("subagent", &["coding", "messaging"], &["sessions_spawn", "group:sessions", "group:openclaw"]),
+    ("web_fetch", &["coding"], &["web_fetch", "group:web", "group:openclaw"]),
+    ("web_search", &["coding"], &["web_search", "group:web", "group:openclaw"]),
 ];
 
 pub(super) fn translate(tree: &mut Value, platforms: &[Platform], report: &mut ImportReport) {
@@ -154,6 +156,11 @@ impl ToolRestrictions {
         };
         match tool {
             "exec" => !self.sandboxes.is_empty() || self.policies.iter().any(bounds_exec),
+            "web_fetch" | "web_search" => {
+                let key = tool.trim_start_matches("web_");
+                self.policies.iter().any(|policy| policy["web"][key]["enabled"] == false)
+                    || !self.sandboxes.is_empty()
+            }
             "cron" | "mcp" => !self.sandboxes.is_empty(),
             "read" => !workspace_access(&["ro", "rw"]),
             "write" | "edit" => !workspace_access(&["rw"]),

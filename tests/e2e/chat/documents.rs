@@ -12,7 +12,7 @@ on_each_platform! {
 }
 
 /// A PDF with one page for each content stream. `/Self` is a form that draws itself.
-fn pdf(pages: &[&str]) -> Vec<u8> {
+pub(crate) fn pdf(pages: &[&str]) -> Vec<u8> {
     let stream = |keys: &str, data: &str| {
         format!("<<{keys}/Length {}>>\nstream\n{data}\nendstream", data.len())
     };

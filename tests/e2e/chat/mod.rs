@@ -25,7 +25,7 @@ mod access;
 mod attachments;
 mod delivery;
 mod directives;
-mod documents;
+pub(crate) mod documents;
 mod groups;
 mod limits;
 mod members;

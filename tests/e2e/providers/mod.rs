@@ -11,6 +11,7 @@ mod markers;
 mod ollama;
 mod rejections;
 mod sdk_types;
+mod search;
 mod tags;
 mod tools;
 

@@ -45,7 +45,7 @@ fn chat_text_reads_no_file_and_runs_no_command() {
         assert_eq!(chat.ask(&text), "ok");
         assert_has(fixture.model.last().question(), &text);
     }
-    assert_eq!(fixture.model.last().tools(), ["memory", "subagent"]);
+    assert_eq!(fixture.model.last().tools(), ["memory", "subagent", "web_fetch"]);
     fixture
         .model
         .next(tool("Read", json!({"file_path": secret})).tool("Bash", json!({"command": touch})));

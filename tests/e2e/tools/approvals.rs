@@ -9,7 +9,7 @@ fn only_an_owner_decides(fixture: &Fixture, platform: &dyn Platform) {
     fixture.model.next(exec("echo ran >> runs")).next(say("Finished."));
     guest.say(&format!("{} go", platform.mention()));
     let request = guest.expect("echo ran >> runs");
-    assert_eq!(request.labels(), ["Allow", "Deny"]);
+    assert_eq!(request.labels(), ["Allow", "Always", "Deny"]);
 
     guest.tap(&request, "Allow");
     platform.called(&|call| call.text.contains("Only an owner"));
@@ -112,4 +112,35 @@ fn the_allow_list_spares_the_question_only_for_a_plain_command() {
     assert_eq!(result_of(&fixture, owner, exec("cat list.txt")), "oat milk");
     fixture.model.next(exec("cat list.txt; touch made"));
     assert_has(owner.ask("go"), "Run this command");
+}
+
+#[test]
+fn always_covers_the_exact_command_across_a_restart_until_it_is_revoked() {
+    let (fixture, mut daemon) = open(json!({}));
+    let owner = fixture.telegram.direct(OWNER);
+    let is_asked = |command: &str, button: &str, answer: &str| {
+        fixture.model.next(exec(command)).next(say(answer));
+        owner.say("go");
+        let request = owner.expect(&format!("\n\n{command}"));
+        owner.tap(&request, button);
+        owner.expect(answer);
+        request.labels().join(" ")
+    };
+    is_asked("echo one", "Always", "First.");
+    daemon.terminate();
+    daemon.restart();
+    assert_has(result_of(&fixture, owner, exec("echo one")), "one");
+    is_asked("echo one two", "Deny", "Second.");
+
+    daemon.reloaded(|| fixture.configure(json!({"tools": {"exec": {"ask": "always"}}})));
+    assert_eq!(is_asked("echo one", "Allow", "Third."), "Allow Deny");
+    daemon.reloaded(|| fixture.configure(json!({"tools": {"exec": {"ask": "on-miss"}}})));
+
+    assert_has(fixture.run(&["approvals"]).ok(), "echo one");
+    let listed = daemon.socket().call("approvals.standing", json!({}));
+    let [only] = items(&listed["approvals"]) else { panic!("{listed}") };
+    let revoke = ["approvals", "revoke", only["id"].as_str().unwrap()];
+    fixture.run(&revoke).ok();
+    assert_has(fixture.run(&revoke).failed(), "no standing approval");
+    is_asked("echo one", "Deny", "Fourth.");
 }

@@ -12,6 +12,7 @@ mod steps;
 mod subagents;
 mod trust;
 mod verbose;
+mod web;
 
 use std::{fs, path::Path};
 

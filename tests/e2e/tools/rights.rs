@@ -14,15 +14,15 @@ fn offered(fixture: &Fixture, chat: Chat<'_>) -> String {
 #[test]
 fn only_an_owner_in_a_direct_chat_gets_files_and_a_shell() {
     let (fixture, _daemon) = open(json!({}));
-    let all = "cron edit exec llm-task memory read subagent write";
+    let all = "cron edit exec llm-task memory read subagent web_fetch write";
     assert_eq!(offered(&fixture, fixture.telegram.direct(OWNER)), all);
-    assert_eq!(offered(&fixture, fixture.telegram.direct(GUEST)), "memory subagent");
-    assert_eq!(offered(&fixture, fixture.telegram.group(50, OWNER)), "subagent");
+    assert_eq!(offered(&fixture, fixture.telegram.direct(GUEST)), "memory subagent web_fetch");
+    assert_eq!(offered(&fixture, fixture.telegram.group(50, OWNER)), "subagent web_fetch");
 }
 
 #[test]
 fn allow_widens_and_deny_narrows() {
-    let tools = json!({"allow": ["group:fs"], "deny": ["write", "cron", "sub*"]});
+    let tools = json!({"allow": ["group:fs"], "deny": ["write", "cron", "sub*", "group:web"]});
     let (fixture, _daemon) = open(json!({"tools": tools}));
     assert_eq!(offered(&fixture, fixture.telegram.direct(GUEST)), "edit memory read");
     assert_eq!(offered(&fixture, fixture.telegram.direct(OWNER)), "edit exec llm-task memory read");

@@ -41,7 +41,7 @@ fn subagents_run_at_once_and_count_to_their_parent() {
     chat.say("A confidence: look round /v on");
     let fourth = fixture.model.request(4);
     assert_lacks(fourth.text(), "A confidence");
-    assert_eq!(fourth.tools(), ["memory"]);
+    assert_eq!(fourth.tools(), ["web_fetch", "memory"]);
     chat.expect("🤖 Subagent: west");
     gate.open();
     assert_has(chat.expect("All round.").text, "410 tokens");

@@ -103,10 +103,10 @@ fn a_write_token_reaches_neither_the_tools_nor_the_notes_of_an_owner() {
     writer.connect("canary-writer", &["operator.write"]).unwrap();
     send(&mut writer, "agent:main:telegram:direct:1", "wombat");
     fixture.telegram.direct(OWNER).ask("hello");
-    assert_eq!(fixture.model.last().tools(), ["subagent"]);
+    assert_eq!(fixture.model.last().tools(), ["subagent", "web_fetch"]);
     send(&mut writer, "main", "wombat");
     send(&mut daemon.socket(), "main", "hello");
-    assert_eq!(fixture.model.last().tools(), ["subagent"]);
+    assert_eq!(fixture.model.last().tools(), ["subagent", "web_fetch"]);
 }
 
 #[test]

@@ -1,9 +1,12 @@
-//! Commands and changes to instruction files that wait until an owner allows or denies them.
+//! Commands, fetches and changes to instruction files that wait until an owner allows or denies them.
+
+mod standing;
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::standing::StandingApproval;
 use crate::{
     agent::{ApprovalDecision, ApprovalRequest},
     clock::now_ms,
@@ -25,11 +28,17 @@ pub struct Approval {
     pub session_key: SessionKey,
     /// Who requested that turn.
     pub person: String,
-    /// The command or, if there is a `file`, the diff.
+    /// The command, the URL if there is a `host`, or the diff if there is a `file`.
     pub command: String,
     /// The instruction file that would change.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
+    /// The host that would be fetched from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
+    /// Whether an owner may answer "Always".
+    #[serde(default)]
+    pub offers_always: bool,
     pub expires_at: u64,
     /// The owner's decision, once there is one.
     pub allowed: Option<bool>,
@@ -46,11 +55,16 @@ impl Approval {
 pub struct Approvals {
     /// Keyed by id.
     table: Table<Approval>,
+    /// Keyed by id.
+    standing: Table<StandingApproval>,
 }
 
 impl Approvals {
     pub fn new(tables: &Tables) -> Self {
-        Self { table: tables.table(TableId::Approvals) }
+        Self {
+            table: tables.table(TableId::Approvals),
+            standing: tables.table(TableId::StandingApprovals),
+        }
     }
 
     pub async fn pending(&self) -> Result<Vec<Approval>, StoreError> {
@@ -63,6 +77,7 @@ impl Approvals {
         session: &SessionKey,
         person: &str,
         request: ApprovalRequest<'_>,
+        offers_always: bool,
         timeout: Duration,
     ) -> Result<Approval, StoreError> {
         let approval = Approval {
@@ -71,6 +86,8 @@ impl Approvals {
             person: person.into(),
             command: request.text.into(),
             file: request.file.map(String::from),
+            host: request.host.map(String::from),
+            offers_always,
             expires_at: now_ms() + timeout.as_secs() * 1000,
             allowed: None,
         };
@@ -83,12 +100,53 @@ impl Approvals {
 
     /// Stores an owner's decision. Returns `None` if the approval is no longer pending.
     pub async fn decide(&self, id: &str, allowed: bool) -> Result<Option<Approval>, StoreError> {
-        let Some(pending) = self.table.get(id).await?.filter(Approval::is_pending) else {
+        self.settle(id, allowed, false).await
+    }
+
+    /// Allows a request, and every later one with the same command or host. Returns `None` if the
+    /// approval is no longer pending or does not offer that.
+    pub async fn allow_always(&self, id: &str) -> Result<Option<Approval>, StoreError> {
+        self.settle(id, true, true).await
+    }
+
+    async fn settle(
+        &self,
+        id: &str,
+        allowed: bool,
+        always: bool,
+    ) -> Result<Option<Approval>, StoreError> {
+        let is_open =
+            |approval: &Approval| approval.is_pending() && (approval.offers_always || !always);
+        let Some(pending) = self.table.get(id).await?.filter(is_open) else {
             return Ok(None);
         };
         let decided = Approval { allowed: Some(allowed), ..pending.clone() };
-        let changes = [self.table.expect(id, Some(&pending)), self.table.put(id, &decided)];
+        let mut changes = vec![self.table.expect(id, Some(&pending)), self.table.put(id, &decided)];
+        if always {
+            let standing = StandingApproval::new(&decided.command, decided.host.as_deref());
+            changes.push(self.standing.put(&standing.id, &standing));
+        }
         Ok(self.table.commit(changes).await?.then_some(decided))
+    }
+
+    pub async fn standing(&self) -> Result<Vec<StandingApproval>, StoreError> {
+        self.standing.all().await
+    }
+
+    pub async fn is_always_allowed(
+        &self,
+        request: ApprovalRequest<'_>,
+    ) -> Result<bool, StoreError> {
+        let wanted = StandingApproval::new(request.text, request.host);
+        // An id is short enough to type, and so too short to rule out a collision.
+        let stored = self.standing.get(&wanted.id).await?;
+        Ok(stored.is_some_and(|row| row.tool == wanted.tool && row.subject == wanted.subject))
+    }
+
+    /// Removes a standing approval. Returns whether it existed.
+    pub async fn revoke(&self, id: &str) -> Result<bool, StoreError> {
+        Ok(self.standing.get(id).await?.is_some()
+            && self.standing.commit([self.standing.remove(id)]).await?)
     }
 
     pub async fn wait_for_decision(&self, id: &str, timeout: Duration) -> ApprovalDecision {
