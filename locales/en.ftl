@@ -331,7 +331,7 @@ history_entry_damaged = This part of the conversation is damaged. Send /new to s
 ## Attachments
 
 cannot_read = I cannot read that ({ $name }): { $reason }.
-attachment_unsupported = I read only text, photos, and PDF, docx, xlsx and pptx files
+attachment_unsupported = I read only text, photos, audio, and PDF, docx, xlsx and pptx files
 attachment_needs_vision = this model takes no images; /model lists the others
 attachment_too_large = it is larger than { $kilobytes } KB
 too_many_attachments = I read at most { $limit } files in one message
@@ -342,6 +342,12 @@ document_has_no_text = it has no text that I can extract; if it is a scan, send 
 document_encrypted = it needs a password; send a copy without one
 document_too_long = its text is longer than { $kilobytes } KB; send a part of it
 document_unreadable = it is damaged, or takes too much memory or time to read
+transcript_title = Transcript
+transcription_off = transcription is turned off
+no_speech_model = I have no speech model; my owner can name one in tools.media.audio.models, or set an OpenAI, Groq, Mistral or Gemini key if this chat's model is not a local one
+audio_unsupported = I transcribe only Ogg, MP3, M4A, WAV, FLAC and WebM audio
+no_speech = I heard no speech in it
+transcription_failed = transcribing it failed. { $cause }
 attachment_download_failed = fetching it failed ({ $cause })
 
 ## Heartbeats and scheduled jobs

@@ -1,9 +1,17 @@
 //! The one way in which a model is called, so that every call is checked against the budgets and
 //! recorded in the ledger.
 
-use super::{CallMeter, TurnError, TurnHost, compaction::estimated_input, runtime::RuntimeProcess};
+use std::sync::Arc;
+
+use super::{
+    AgentRunner, CallMeter, TurnError, TurnHost, compaction::estimated_input,
+    runtime::RuntimeProcess,
+};
 use crate::{
-    provider::{Completion, ModelRequest, ProviderError, Providers, StreamDelta},
+    catalog::Model,
+    level::Level,
+    provider::{Audio, Completion, ModelRequest, ProviderError, Providers, StreamDelta},
+    text,
     usage::{CallStart, Purpose},
 };
 
@@ -51,5 +59,34 @@ impl MeteredProviders<'_> {
                 Err(error)
             }
         })
+    }
+}
+
+impl AgentRunner {
+    /// The transcript from the first of `models` that gives one. The error is the last model's.
+    pub async fn transcribe(
+        &self,
+        models: &[Arc<Model>],
+        audio: &Audio,
+        meter: &dyn CallMeter,
+    ) -> Result<String, TurnError> {
+        let (purpose, input) = (Purpose::Transcription, audio.estimated_tokens());
+        let mut cause = text::no_speech_model();
+        for model in models {
+            let start =
+                CallStart { model: model.clone(), level: Level::Off, fast: None, purpose, input };
+            let call = meter.start_call(start).await?;
+            match self.providers.transcribe(model, audio).await {
+                Ok(done) => {
+                    call.complete(done.usage, &done.reply);
+                    return Ok(done.reply.text);
+                }
+                Err(error) => {
+                    call.fail();
+                    cause = error.into_message();
+                }
+            }
+        }
+        Err(TurnError::Model(cause))
     }
 }

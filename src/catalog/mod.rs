@@ -15,6 +15,7 @@ mod prices;
 mod profile;
 mod profile_config;
 mod select_profile;
+mod speech;
 #[cfg(test)]
 pub(crate) mod tests;
 mod vendors;

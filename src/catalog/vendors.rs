@@ -67,6 +67,8 @@ pub struct Vendor {
     pub(super) after_local: bool,
     /// The model that is used when only the API key is configured.
     pub default: Option<String>,
+    /// The model that transcribes voice notes when only the API key is configured.
+    pub(super) speech: Option<String>,
     /// An example model for each row.
     pub models: Vec<String>,
     /// An example for each row whose models the vendor has closed. Proxies may still serve them.

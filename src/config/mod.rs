@@ -9,6 +9,7 @@ mod duplicate_keys;
 mod file;
 pub mod gateway;
 pub mod heartbeat;
+pub mod media;
 mod messages;
 mod people;
 mod strict;
@@ -108,6 +109,7 @@ impl Config {
             binding.check(index, &agents, &load_context.platforms)?;
         }
         file.gateway.check()?;
+        file.tools.media.audio.check(&models)?;
         Ok(Self {
             bots,
             people: PeopleConfig::new(file.commands, file.session, &load_context.platforms)?,

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 
+use super::media::MediaConfig;
 use super::web::WebConfig;
 use crate::keyword::keyword_enum;
 
@@ -21,6 +22,8 @@ pub struct ToolsConfig {
     pub deny: Vec<String>,
     /// How many rounds of tool calls one turn may make. The default is 50.
     pub max_steps: NonZero<usize>,
+    /// How the files in messages are read.
+    pub media: MediaConfig,
     /// The `exec` tool.
     pub exec: ExecConfig,
     /// The `subagent` tool.
@@ -35,6 +38,7 @@ impl Default for ToolsConfig {
             allow: Vec::new(),
             deny: Vec::new(),
             max_steps: const { NonZero::new(50).unwrap() },
+            media: MediaConfig::default(),
             exec: ExecConfig::default(),
             subagents: SubagentsConfig::default(),
             web: WebConfig::default(),

@@ -81,7 +81,7 @@ fn with_joined_betas(mut request: reqwest::Request) -> reqwest::Request {
     request
 }
 
-async fn error_from_response(response: Response) -> CallError {
+pub(super) async fn error_from_response(response: Response) -> CallError {
     let (status, headers) = (response.status().as_u16(), response.headers().clone());
     let body = net::body(response, MAX_ERROR).await.unwrap_or_default();
     CallError::from_response(status, &headers, &String::from_utf8_lossy(&body))

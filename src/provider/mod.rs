@@ -16,6 +16,7 @@ mod reply_builder;
 mod search;
 #[cfg(test)]
 mod tests;
+mod transcribe;
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
@@ -31,6 +32,7 @@ use self::{error::CallError, reply_builder::ReplyBuilder};
 pub use self::{
     rejection::RejectionCause,
     search::{Findings, SearchSource, SearchTool},
+    transcribe::Audio,
 };
 use crate::{
     catalog::{Endpoint, Model},

@@ -225,6 +225,12 @@ messages! {
     document_encrypted();
     document_too_long(kilobytes);
     document_unreadable();
+    transcript_title();
+    transcription_off();
+    no_speech_model();
+    audio_unsupported();
+    no_speech();
+    transcription_failed(cause);
 
     // Heartbeats and scheduled jobs
     prompt_has_no_question();

@@ -23,6 +23,8 @@ keyword_enum! {
         Subagent = "sub-agent",
         /// To search the web, with a model or a search service.
         Search = "search",
+        /// To transcribe a voice note.
+        Transcription = "transcription",
         /// For a heartbeat.
         Heartbeat = "heartbeat",
         /// For a scheduled job.

@@ -17,10 +17,8 @@ use crate::{
 };
 
 const MAX_TEXT_BYTES: u64 = 200_000;
-/// A file with one of these labels is not downloaded.
-const UNSUPPORTED_TYPES: [&str; 2] = ["audio/", "application/zip"];
 const DOWNLOAD_RETRIES: usize = 3;
-const LARGE_FILE_BYTES: u64 = 2 << 20;
+pub(super) const LARGE_FILE_BYTES: u64 = 2 << 20;
 
 /// Bounds the memory that large files take. Ordinary photos do not wait for them.
 static LARGE_FILES: Semaphore = Semaphore::const_new(2);
@@ -99,9 +97,7 @@ impl AttachmentReader<'_> {
         let is_text = label.starts_with("text/");
         let limit = if is_text { MAX_TEXT_BYTES } else { images::MAX_INPUT_BYTES };
         // A TypeScript file is often labelled as a video.
-        if UNSUPPORTED_TYPES.iter().any(|prefix| label.starts_with(prefix))
-            || label.starts_with("video/") && exceeds(MAX_TEXT_BYTES)
-        {
+        if label == "application/zip" || label.starts_with("video/") && exceeds(MAX_TEXT_BYTES) {
             Err(text::attachment_unsupported())
         } else if label.starts_with("image/") && !self.model.sees_images && exceeds(MAX_TEXT_BYTES)
         {
@@ -113,7 +109,7 @@ impl AttachmentReader<'_> {
         }
     }
 
-    async fn download(&self, file: &Attachment, max_bytes: u64) -> Result<Bytes, Text> {
+    pub(super) async fn download(&self, file: &Attachment, max_bytes: u64) -> Result<Bytes, Text> {
         let channel = self.channel.filter(|_| file.is_file());
         let channel = channel.ok_or_else(text::attachment_unsupported)?;
         let mut delays = retry_delays().skip(1).take(DOWNLOAD_RETRIES);
@@ -145,6 +141,6 @@ async fn document_text(content: &[u8]) -> Result<String, Text> {
     }
 }
 
-fn too_large(limit: u64) -> Text {
+pub(super) fn too_large(limit: u64) -> Text {
     text::attachment_too_large(Text::count(limit / 1000))
 }

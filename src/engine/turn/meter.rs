@@ -95,7 +95,9 @@ pub(super) async fn start_call(
     if start.purpose == Purpose::Answer {
         start.purpose = meter.purpose;
     }
-    if start.purpose != Purpose::Grade && meter.repeats_lost_call.swap(false, Ordering::Relaxed) {
+    if !matches!(start.purpose, Purpose::Grade | Purpose::Transcription)
+        && meter.repeats_lost_call.swap(false, Ordering::Relaxed)
+    {
         meter.account.record_interrupted(&start);
     }
     if start.purpose == meter.purpose && meter.replaces_call.swap(false, Ordering::Relaxed) {

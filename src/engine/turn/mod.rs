@@ -21,6 +21,7 @@ mod runner;
 mod slots;
 mod trace;
 mod trust;
+mod voice;
 mod worker;
 
 pub use slots::TurnSlots;

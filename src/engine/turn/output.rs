@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use thinkd_channel::Reaction;
+use thinkd_channel::{Content, Reaction};
 use tokio::sync::Mutex;
 
 use crate::{
@@ -86,6 +86,17 @@ impl TurnOutput<'_> {
     pub(super) async fn send_notice(&self, notice: impl Into<Notice>) -> Result<(), Abandoned> {
         let (notice, _sending) = (notice.into(), self.send_lock.lock().await);
         self.commit(|update| self.push_notice(update, notice.clone())).await
+    }
+
+    /// Does the same for any content.
+    pub(super) async fn send(&self, content: &Content) -> Result<(), Abandoned> {
+        let Some(target) = self.target else { return Ok(()) };
+        let _sending = self.send_lock.lock().await;
+        self.commit(|update| {
+            let entries = target.render(content, Vec::new(), &mut update.session.running.preview);
+            update.push_outbox(entries);
+        })
+        .await
     }
 
     /// Sends a notice to the turn's chat and to the gateway's clients.

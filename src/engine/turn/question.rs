@@ -2,7 +2,7 @@
 
 use thinkd_channel::{Attachment, Message};
 
-use super::{attachment::AttachmentReader, context::TurnContext, runner::Interruption};
+use super::{attachment::AttachmentReader, context::TurnContext, runner::Interruption, voice};
 use crate::{
     catalog::Model,
     clock::heading,
@@ -60,6 +60,9 @@ pub(super) async fn from_message(
     let mut errors = Vec::new();
     for (index, file) in attachments.iter().enumerate() {
         let attached = match index {
+            ..MAX_FILES if voice::is_audio(file) => {
+                Box::pin(voice::add_to(&mut question, turn, &reader, file)).await?
+            }
             ..MAX_FILES => reader.add_to(&mut question, file).await?,
             _ => Err(text::too_many_attachments(MAX_FILES as u64)),
         };

@@ -36,6 +36,7 @@ mod replies;
 mod retry;
 mod routing;
 mod steering;
+mod voice;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum On {
