@@ -435,6 +435,8 @@ title_subagent = Subagent
 title_web_fetch = Web fetch
 title_web_search = Web search
 title_memory = Memory
+title_skill = Skill
+file_is_personal = that file is private
 title_cron = Cron
 title_in_subagent = { $title } (sub-agent { $number })
 

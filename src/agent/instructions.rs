@@ -7,7 +7,10 @@ use std::{
 };
 
 /// The files that go into every system prompt, in this order.
-pub(super) const SYSTEM_PROMPT_FILES: [&str; 2] = ["SOUL.md", "AGENTS.md"];
+pub(super) const SYSTEM_PROMPT_FILES: [&str; 3] = ["IDENTITY.md", "SOUL.md", "AGENTS.md"];
+/// The files that follow them where only an owner reads the answer.
+pub(super) const PERSONAL_FILES: [&str; 2] = ["USER.md", "MEMORY.md"];
+pub(super) const SKILLS_FOLDER: &str = "skills";
 /// The heartbeat's checklist.
 pub(crate) const HEARTBEAT_FILE: &str = "HEARTBEAT.md";
 
@@ -16,7 +19,7 @@ const MAX_SYMLINKS: usize = 40;
 
 /// Every file that needs an owner's approval to change. A folder stands for all that is in it.
 fn all() -> impl Iterator<Item = &'static str> {
-    SYSTEM_PROMPT_FILES.into_iter().chain([HEARTBEAT_FILE])
+    SYSTEM_PROMPT_FILES.into_iter().chain(PERSONAL_FILES).chain([HEARTBEAT_FILE, SKILLS_FOLDER])
 }
 
 /// The name of the instruction file of `workspace` that `path` leads to, if there is one. Neither

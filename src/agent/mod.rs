@@ -18,6 +18,7 @@ mod rejections;
 mod retries;
 mod runtime;
 mod schema;
+mod skills;
 mod summary;
 mod text;
 mod tool;
@@ -80,6 +81,7 @@ impl AgentRunner {
             Arc::new(tools::BuiltInTools::new(tools)),
             Arc::new(tools::SearchPlugin::new()),
             Arc::new(memory::ActiveMemory::new()),
+            Arc::new(skills::Skills),
         ];
         let mcp_servers = mcp::plugins(mcp, previous.map_or(&[], |runner| &runner.mcp_servers))?;
         plugins.extend(mcp_servers.iter().map(|server| server.clone() as Arc<dyn Plugin>));

@@ -29,7 +29,7 @@ pub(super) async fn run(context: LoopContext<'_>, turn: &mut Turn) -> Result<Ans
     if context.depth == 0 && turn.steps.len() == 1 {
         add_context(context, turn, &toolbox).await;
     }
-    let mut system = agent.prompts.get(&turn.persona.workspace);
+    let mut system = agent.prompts.get(&turn.persona.workspace, turn.is_owners_own());
     for prompt in turn.caller.rooms().into_iter().filter_map(|room| room.system_prompt.as_ref()) {
         system = format!("{system}\n\n# Instructions for this chat\n\n{prompt}").into();
     }

@@ -62,6 +62,14 @@ pub struct Turn {
 }
 
 impl Turn {
+    /// Whether an owner asks, and nobody else reads the answer.
+    pub(super) fn is_owners_own(&self) -> bool {
+        let chat = self.caller.recipient.as_ref().and_then(|recipient| recipient.chat.as_ref());
+        self.private
+            && self.privilege == Privilege::Owner
+            && chat.is_none_or(|chat| chat.is_direct())
+    }
+
     /// How the model uses reasoning tags at this level, by the catalog and by its earlier replies.
     pub(super) fn reasoning_tags(&self) -> ReasoningTags {
         let was_seen =

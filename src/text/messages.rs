@@ -309,6 +309,8 @@ messages! {
     title_web_fetch();
     title_web_search();
     title_memory();
+    title_skill();
+    file_is_personal();
     title_cron();
     title_in_subagent(title, number: number);
 

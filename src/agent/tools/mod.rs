@@ -41,6 +41,7 @@ pub(super) const REGISTRY: &[Registration] = &[
     tool("edit", |_| Arc::new(files::Edit::new())).in_group("group:fs"),
     tool("exec", |config| Arc::new(exec::Exec::new(config))).in_group("group:runtime"),
     from_plugin("cron"),
+    from_plugin(super::skills::NAME),
     from_plugin("memory").in_group("group:memory").open_to_guests(),
     tool("llm-task", |_| Arc::new(llm_task::LlmTask::new())),
     tool(subagent::NAME, |config| Arc::new(subagent::Subagent::new(config))).open_to_guests(),

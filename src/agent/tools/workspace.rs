@@ -8,7 +8,10 @@ use std::{
 use cap_std::{ambient_authority, fs::Dir};
 
 use crate::{
-    agent::{Scope, ToolError},
+    agent::{
+        Scope, ToolError,
+        instructions::{self, PERSONAL_FILES},
+    },
     text,
 };
 
@@ -32,8 +35,21 @@ impl WorkspacePath {
         work: impl FnOnce(Self) -> Result<T, ToolError> + Send + 'static,
     ) -> Result<T, ToolError> {
         let root = scope.turn.persona.workspace.clone();
-        let done = tokio::task::spawn_blocking(move || work(Self::new(&root, &path)?)).await;
-        done.map_err(io::Error::other)?
+        let is_owners_own = scope.turn.is_owners_own();
+        let done = tokio::task::spawn_blocking(move || {
+            let file = Self::new(&root, &path)?;
+            if !is_owners_own
+                && instructions::reached_by(&file.full_path(), &root)
+                    .is_some_and(|name| PERSONAL_FILES.contains(&name))
+            {
+                return Err(ToolError::new(
+                    text::file_is_personal(),
+                    "Only an owner's own chat may use it.",
+                ));
+            }
+            work(file)
+        });
+        done.await.map_err(io::Error::other)?
     }
 
     fn new(root: &Path, path: &Path) -> io::Result<Self> {

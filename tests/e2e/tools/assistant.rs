@@ -77,3 +77,43 @@ fn tool_lists_add_up_and_a_deny_at_any_level_wins() {
         assert_has(fixture.model.last().text(), part);
     }
 }
+
+#[test]
+fn personal_files_are_for_an_owners_own_chat() {
+    let (fixture, _daemon) = open(json!({"tools": {"allow": ["read"]}}));
+    fixture.write("work/IDENTITY.md", "You are Pip.");
+    fixture.write("work/USER.md", "The door code is 4711.");
+    for chat in [fixture.telegram.direct(GUEST), fixture.telegram.group(50, OWNER)] {
+        assert_has(
+            result_of(&fixture, chat, tool("read", json!({"path": "./USER.md"}))),
+            "private",
+        );
+        assert_has(fixture.model.last().text(), "You are Pip.");
+        assert_lacks(fixture.model.last().text(), "door code");
+    }
+    fixture.telegram.direct(OWNER).ask("hello");
+    assert_has(fixture.model.last().text(), "door code");
+}
+
+#[test]
+fn a_skill_is_listed_for_owners_and_read_on_demand() {
+    let (fixture, _daemon) = open(json!({}));
+    fixture.write("work/skills/brew/SKILL.md", "---\r\nname: brew\r\ndescription: >\r\n  How to brew\r\n  sencha\r\n---\r\nSteep at seventy.");
+    fixture.write("work/skills/brew/times.txt", "two minutes");
+    fixture
+        .write("work/skills/fold/SKILL.md", "---\ndescription: Use when: folding\n---\nFold it.");
+    let chat = fixture.telegram.direct(OWNER);
+    chat.ask("hello");
+    for part in ["brew: How to brew sencha", "fold: Use when: folding"] {
+        assert_has(fixture.model.last().body.to_string(), part);
+    }
+    assert_lacks(fixture.model.last().body.to_string(), "seventy");
+    let load =
+        |name, file| result_of(&fixture, chat, tool("skill", json!({"name": name, "file": file})));
+    assert_has(load("brew", ""), "Steep at seventy.");
+    assert_eq!(load("brew", "times.txt"), "two minutes");
+    assert_has(load("brew", "../../list.txt"), "Error");
+    assert_has(load("..", "list.txt"), "Error");
+    fixture.telegram.direct(GUEST).ask("hello");
+    assert!(!fixture.model.last().tools().contains(&"skill"));
+}

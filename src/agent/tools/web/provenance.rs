@@ -34,7 +34,7 @@ pub(super) fn was_given(url: &Url, scope: &Scope<'_>) -> bool {
             .iter()
             .filter_map(|room| room.system_prompt.as_ref())
             .any(|text| mentions(text, url))
-        || mentions(&scope.context.agent.prompts.get(workspace), url)
+        || mentions(&scope.context.agent.prompts.get(workspace, scope.turn.is_owners_own()), url)
         || workspace.join(HEARTBEAT_FILE).is_file()
             && prompt::section(workspace, HEARTBEAT_FILE).is_some_and(|text| mentions(&text, url))
 }
