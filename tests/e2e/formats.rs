@@ -127,6 +127,7 @@ fn the_migration_from_format_1_survives_kills_and_removes_the_old_files() {
     assert_has(fixture.run(&["store", "check"]).ok(), "intact");
     assert_same_values(&fixture);
     fixture.run(&["doctor"]);
+    fixture.model.forget();
     let old_settings = fixture.path("state/store/conf");
     assert!(old_settings.exists());
     let mut delay = Duration::from_millis(2);
