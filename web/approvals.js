@@ -1,5 +1,6 @@
 // The commands, fetches and changes to instructions that are waiting for an owner's approval.
 
+import { decisionButton } from "./decision.js";
 import { h, list } from "./dom.js";
 import { reason } from "./format.js";
 import { keepFresh } from "./refresh.js";
@@ -41,9 +42,9 @@ export function approvals(context, key) {
       h(
         "footer",
         {},
-        h("button", { className: "primary", onclick: decide({ allow: true }) }, "Allow"),
-        offersAlways && h("button", { onclick: decide({ allow: true, always: true }) }, "Always"),
-        h("button", { onclick: decide({ allow: false }) }, "Deny"),
+        decisionButton(decide({ allow: true }), "primary", "Allow"),
+        offersAlways && decisionButton(decide({ allow: true, always: true }), "", "Always"),
+        decisionButton(decide({ allow: false }), "", "Deny"),
         h("small", {}, `Expires at ${new Date(expiresAt).toLocaleTimeString()}`),
       ),
     );

@@ -47,7 +47,7 @@ export function chatView(context, name, opened) {
         if (!conversation) throw new ConnectionError("the session has not been opened yet");
         await conversation.send(message, id);
       },
-      stop: () => gateway.call("chat.abort", { sessionKey: key }),
+      stop: async () => conversation?.stop(),
     },
     problem,
     h("div", "pickers", ...pickers),

@@ -1,6 +1,7 @@
 // The message box. It is cleared only after the gateway has accepted the message.
 
 import { Completion } from "./completion.js";
+import { singlePress } from "./decision.js";
 import { isTouchScreen, h, icon } from "./dom.js";
 import { reason } from "./format.js";
 import { ConnectionError } from "./gateway.js";
@@ -39,10 +40,10 @@ export class Composer {
     this.box.value = sessionStorage.getItem(this.#draft) ?? "";
     this.box.oninput = () => sessionStorage.setItem(this.#draft, this.box.value);
     this.box.onkeydown = (event) => this.#press(event);
-    this.#stop.onclick = () => {
+    this.#stop.onclick = singlePress(() => {
       this.box.focus();
-      actions.stop().catch((error) => (problem.textContent = reason(error)));
-    };
+      return actions.stop().catch((error) => (problem.textContent = reason(error)));
+    });
     this.element = h(
       "form",
       "composer card",
@@ -85,7 +86,7 @@ export class Composer {
     // Safari ends a composition before the Enter that confirms it, and marks that with 229.
     if (event.isComposing || event.keyCode === 229) return;
     if (this.completion.press(event)) event.preventDefault();
-    else if (event.key === "Escape" && !this.#stop.hidden) this.#stop.click();
+    else if (event.key === "Escape" && !event.repeat && !this.#stop.hidden) this.#stop.click();
     else if (event.key === "Enter" && !event.shiftKey && !isTouchScreen()) {
       event.preventDefault();
       this.#send.click();

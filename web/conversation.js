@@ -81,6 +81,12 @@ export class Conversation {
     this.#transcript.follow();
   }
 
+  /** Stops the reply that the page shows as running, and never the one after it. */
+  async stop() {
+    const [runId] = [...this.#turns].find(([, turn]) => turn.state !== "ended") ?? [];
+    if (runId) await this.#context.gateway.call("chat.abort", { sessionKey: this.#key, runId });
+  }
+
   /** @param {{limit: number, before?: number}} range */
   #history(range) {
     return this.#context.gateway.call("chat.history", { sessionKey: this.#key, ...range });

@@ -1,5 +1,6 @@
 // A card on the overview with a list of rows, each with its own buttons.
 
+import { decisionButton } from "./decision.js";
 import { h, list } from "./dom.js";
 import { reason } from "./format.js";
 import { keepFresh } from "./refresh.js";
@@ -32,16 +33,12 @@ export function panel(title, whenEmpty) {
 
   /** @param {Action} action */
   const button = ({ label, run, confirm: question }) => {
-    const onclick = () => {
-      if (element.ariaBusy || (question && !confirm(question))) return;
+    const decide = async () => {
+      if (question && !confirm(question)) return;
       problem.textContent = "";
-      element.ariaBusy = "true";
-      run()
-        .catch((error) => (problem.textContent = reason(error)))
-        .finally(() => (element.ariaBusy = null));
+      await run().catch((error) => (problem.textContent = reason(error)));
     };
-    const element = h("button", { onclick }, label);
-    return element;
+    return decisionButton(decide, "", label);
   };
   const showRows = list(rows, (/** @type {Line} */ { title, detail, note, badge, actions = [] }) =>
     h(
