@@ -1,19 +1,21 @@
-// The app shell: the current view, recent sessions, the connection state and the theme.
+// The app shell: the current screen, the menu, the connection state and the theme.
 
 import { chatView } from "./chat.js";
-import { byId, isTouchScreen, h, list } from "./dom.js";
-import { keyParts, reason, relative } from "./format.js";
-import { overviewView } from "./overview.js";
+import { byId, isTouchScreen, h } from "./dom.js";
+import { reason } from "./format.js";
+import { UNREACHABLE } from "./gateway.js";
+import { followRecent } from "./recent.js";
 import { keepFresh } from "./refresh.js";
 import { chatAddress, route } from "./route.js";
-import { sessionsView } from "./sessions.js";
+import { isScreen, loadScreen } from "./screens.js";
 
 /** @import { Gateway } from "./gateway.js" */
 /** @import { Context } from "./refresh.js" */
 
 const THEME = "thinkd.theme";
-const RECENT = 15;
 const MINUTE_MS = 60_000;
+const app = byId("app", HTMLElement);
+const menu = byId("menu", HTMLElement);
 const errorBanner = byId("app-error", HTMLElement);
 const root = document.documentElement;
 
@@ -31,81 +33,74 @@ export function startApp(gateway) {
   /** @type {HTMLElement} */
   let shown = h("section");
   errorBanner.after(shown);
+  const enter = () => {
+    const field = shown.querySelector("textarea, input[type=search]");
+    (field instanceof HTMLElement ? field : shown).focus();
+  };
+  /** @param {HTMLElement} screen */
+  const display = (screen) => {
+    shown.replaceWith(screen);
+    shown = screen;
+    shown.tabIndex = -1;
+    document.title = [shown.querySelector("h1")?.textContent, "thinkd"].filter(Boolean).join(" · ");
+    // On a touch screen, focus in a field would cover half of the screen with the keyboard.
+    if (isTouchScreen()) shown.focus();
+    else enter();
+  };
   const show = () => {
     leaving.abort();
     leaving = new AbortController();
     const within = { ...context, signal: leaving.signal };
     const { view, key } = route();
-    const links = [...byId("views", HTMLElement).querySelectorAll("a")];
-    const current = links.find((link) => link.hash === `#/${view}`) ?? links[0];
-    for (const link of links) link.ariaCurrent = link === current ? "page" : null;
-    if (current === links[0]) current.href = chatAddress(key);
-
+    markLink(isScreen(view) ? view : "chat", key);
     errorBanner.textContent = "";
     markRecent("");
-    const before = shown;
-    if (view === "sessions") shown = sessionsView(within);
-    else if (view === "overview") shown = overviewView(within);
-    else shown = chatView(within, key, markRecent);
+    menu.togglePopover(false);
+    if (!isScreen(view)) return display(chatView(within, key, markRecent));
+
     // Unsubscribe, or a busy daemon would send the events of every session.
-    const unsubscribe = () => gateway.call("chat.subscribe", { sessionKeys: [] });
-    if (current !== links[0]) keepFresh(within, [], unsubscribe);
-    shown.tabIndex = -1;
-    before.replaceWith(shown);
-    document.title = `${shown.querySelector("h1")?.textContent} · thinkd`;
-    // On a touch screen, focus in a field would cover half of the view with the keyboard.
-    if (isTouchScreen()) shown.focus();
-    else enter();
+    keepFresh(within, [], () => gateway.call("chat.subscribe", { sessionKeys: [] }));
+    display(h("section", { ariaBusy: "true" }));
+    loadScreen(gateway, view).then(
+      (build) => within.signal.aborted || display(build(within)),
+      () => within.signal.aborted || showError("this screen could not be loaded. Reload the page."),
+    );
   };
-  const enter = () =>
-    (shown.querySelector("textarea") ?? shown.querySelector("input") ?? shown).focus();
   byId("skip", HTMLElement).onclick = enter;
+  // A link to the open screen does not change the address.
+  menu.onclick = ({ target }) => {
+    if (target instanceof Element && target.closest("a")) menu.togglePopover(false);
+  };
   addEventListener("hashchange", show);
   show();
 }
 
 /**
- * @param {Context} context
- * @returns {(key: string) => void} Marks the open session.
+ * Marks the link of the open screen. The link to the chat leads back to the latest one.
+ * @param {string} view
+ * @param {string} key
  */
-function followRecent(context) {
-  /** @type {{key: string, when: string}[]} */
-  let recent = [];
-  let open = "";
-  const nav = byId("recent", HTMLElement);
-  const show = list(nav, (/** @type {typeof recent[0]} */ { key, when }) => {
-    const name = h("span", "clip", keyParts(key).name);
-    return h("a", { href: chatAddress(key), title: key }, name, h("time", {}, when));
-  });
-  const mark = (key = open) => {
-    open = key;
-    for (const link of nav.querySelectorAll("a"))
-      link.ariaCurrent = link.title === key ? "true" : null;
-  };
-  const load = async () => {
-    const { sessions } = await context.gateway.call("sessions.list", { limit: RECENT });
-    recent = sessions.map(({ key, updatedAt }) => ({ key, when: relative(updatedAt) }));
-    show(recent);
-    mark();
-  };
-  setInterval(keepFresh(context, ["sessions.changed"], load, 1000), MINUTE_MS);
-  return mark;
+function markLink(view, key) {
+  for (const link of byId("views", HTMLElement).querySelectorAll("a")) {
+    const current = link.hash.split("/")[1] === view;
+    link.ariaCurrent = current ? "page" : null;
+    if (current && view === "chat") link.href = chatAddress(key);
+  }
 }
 
 /**
- * Shows how many pairing requests and commands are waiting for approval.
+ * Shows how many commands and pairing requests are waiting for approval.
  * @param {Context} context
  */
 function followPending(context) {
   const { gateway } = context;
-  const badge = byId("waiting", HTMLElement);
+  /** @type {(id: string, waiting: unknown[]) => void} */
+  const show = (id, { length }) =>
+    Object.assign(byId(id, HTMLElement), { textContent: String(length), hidden: length === 0 });
   const load = async () => {
     if (!gateway.may("operator.admin")) return;
-    const { requests } = await gateway.call("pairing.list", {});
-    const { approvals } = await gateway.call("approvals.list", {});
-    const count = requests.length + approvals.length;
-    badge.textContent = String(count);
-    badge.hidden = count === 0;
+    show("requests", (await gateway.call("pairing.list", {})).requests);
+    show("waiting", (await gateway.call("approvals.list", {})).approvals);
   };
   setInterval(keepFresh(context, ["pairing.changed", "approvals.changed"], load, 250), MINUTE_MS);
 }
@@ -116,11 +111,17 @@ function followConnection(gateway) {
   const show = () => {
     link.textContent = gateway.up ? "Connected" : "Reconnecting";
     link.classList.toggle("up", gateway.up);
+    app.classList.toggle("offline", !gateway.up);
     byId("offline", HTMLElement).hidden = gateway.up;
     errorBanner.textContent = "";
   };
   gateway.on("up", show);
   gateway.on("down", show);
+  // Any control can report that the daemon cannot be reached, which is now no longer true.
+  gateway.on("up", () => {
+    for (const problem of app.querySelectorAll(".problem"))
+      if (problem.textContent.toLowerCase().includes(UNREACHABLE)) problem.replaceChildren();
+  });
   show();
 }
 

@@ -4,10 +4,12 @@
 
 const PROTOCOL = 4;
 /** @type {OperatorScope[]} Each includes the one before. */
-const SCOPES = ["operator.read", "operator.write", "operator.admin"];
+export const SCOPES = ["operator.read", "operator.write", "operator.admin"];
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 5000;
 const HANDSHAKE_MS = 10_000;
+
+export const UNREACHABLE = "the daemon cannot be reached";
 
 /** No response arrived, so the request may or may not have been carried out. */
 export class ConnectionError extends Error {}
@@ -64,7 +66,7 @@ export class Gateway {
    * @returns {Promise<ReturnType<Methods[Method]>>}
    */
   async call(method, params) {
-    if (!this.up) throw new ConnectionError("the daemon cannot be reached");
+    if (!this.up) throw new ConnectionError(UNREACHABLE);
     return this.#request(method, params);
   }
 

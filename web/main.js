@@ -4,15 +4,19 @@ import { startApp } from "./app.js";
 import { byId } from "./dom.js";
 import { reason } from "./format.js";
 import { Gateway } from "./gateway.js";
+import {
+  discardToken,
+  enterToken,
+  onSignOut,
+  saveToken,
+  signOut,
+  takeToken,
+  tokenIn,
+} from "./token.js";
 
-const TOKEN = "thinkd.token";
 const form = byId("sign-in", HTMLFormElement);
 const field = byId("token", HTMLInputElement);
 const app = byId("app", HTMLElement);
-
-/** The token in a link from `thinkd open`. A `+` in it does not stand for a space. */
-const linkedToken = () =>
-  new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")).get("token");
 
 /** @param {string} token It replaces the saved token only after it has been accepted. */
 function connect(token) {
@@ -23,12 +27,19 @@ function connect(token) {
     app.hidden = false;
     startApp(gateway);
   };
-  gateway.on("up", () => localStorage.setItem(TOKEN, token));
+  const accepted = new AbortController();
+  gateway.on(
+    "up",
+    () => {
+      accepted.abort();
+      saveToken(token, gateway);
+    },
+    accepted.signal,
+  );
   gateway.on("up", start, first.signal);
   gateway.on("down", start, first.signal);
   gateway.on("refused", (refusal) => {
-    const wrong = refusal.code === "UNAUTHORIZED";
-    if (wrong && localStorage.getItem(TOKEN) === token) localStorage.removeItem(TOKEN);
+    if (refusal.code === "UNAUTHORIZED") discardToken(token);
     askForToken(reason(refusal));
   });
 }
@@ -42,25 +53,20 @@ function askForToken(problem = "") {
 
 form.onsubmit = (event) => {
   event.preventDefault();
-  localStorage.setItem(TOKEN, field.value.trim());
+  enterToken(field.value.trim());
   location.reload();
 };
 byId("sign-out", HTMLElement).onclick = () => {
-  localStorage.removeItem(TOKEN);
-  sessionStorage.clear();
+  signOut();
   location.reload();
 };
-// Signing out applies to every tab.
-addEventListener("storage", ({ key, newValue }) => {
-  if (key === TOKEN && !newValue && form.hidden) location.reload();
-});
+onSignOut(() => location.reload());
 addEventListener("hashchange", (event) => {
-  if (!linkedToken()) return;
+  if (!tokenIn(location.hash)) return;
   event.stopImmediatePropagation();
   location.reload();
 });
 
-const token = linkedToken() || localStorage.getItem(TOKEN);
-if (linkedToken()) history.replaceState(null, "", location.pathname);
+const token = takeToken();
 if (token) connect(token);
 else askForToken();

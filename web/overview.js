@@ -2,10 +2,10 @@
 
 import { approvals } from "./approvals.js";
 import { DAYS, byDay, chart, total } from "./chart.js";
-import { h, list } from "./dom.js";
-import { capital, compact, duration, relative, whole } from "./format.js";
+import { fill, h, icon, list } from "./dom.js";
+import { capital, compact, duration, whole } from "./format.js";
 import { keepFresh } from "./refresh.js";
-import { adminPanel, panel } from "./panel.js";
+import { panel } from "./panel.js";
 import { heartbeatsPanel, jobsPanel } from "./schedules.js";
 
 /** @import { Context } from "./refresh.js" */
@@ -58,7 +58,7 @@ export function overviewView(context) {
     );
   };
 
-  const pairing = pairingPanel(context);
+  const pairing = pairingNotice(context);
   const schedules = [heartbeatsPanel(context), jobsPanel(context)];
   const refreshes = [
     keepFresh(context, ["config.changed", "sessions.changed"], load, 1000),
@@ -72,37 +72,27 @@ export function overviewView(context) {
     "page",
     h("header", {}, h("h1", {}, "Overview"), health, about),
     storeProblem,
+    pairing.element,
     approvals(context),
     figures,
     h("section", "panel card", h("h2", {}, "Tokens by day and level"), plot),
-    h("div", "panels", channels.element, pairing.element),
+    channels.element,
     ...schedules.map(({ element }) => element),
   );
 }
 
-/** @param {Context} context */
-function pairingPanel(context) {
+/**
+ * A link to the People screen, while somebody is waiting there.
+ * @param {Context} context
+ */
+function pairingNotice(context) {
   const { gateway } = context;
-  return adminPanel(context, "Pairing", "There are no pairing requests.", "pairing", async () => {
-    const { requests, paired } = await gateway.call("pairing.list", {});
-    return [
-      ...requests.map(({ code, person, name, expiresAt }) => ({
-        title: name || person,
-        detail: `${person} · code ${code} · expires ${relative(expiresAt)}`,
-        actions: [{ label: "Approve", run: () => gateway.call("pairing.approve", { code }) }],
-      })),
-      ...paired.map(({ person, name, owner }) => ({
-        title: name || person,
-        detail: person,
-        badge: { text: owner ? "Owner" : "Paired" },
-        actions: [
-          {
-            label: "Revoke",
-            confirm: `Revoke the pairing of ${person}?`,
-            run: () => gateway.call("pairing.revoke", { person }),
-          },
-        ],
-      })),
-    ];
+  const element = h("a", { className: "callout", href: "#/people", hidden: true });
+  const refresh = keepFresh(context, ["pairing.changed"], async () => {
+    if (!gateway.may("operator.admin")) return;
+    const { length } = (await gateway.call("pairing.list", {})).requests;
+    const who = length === 1 ? "1 person is" : `${whole(length)} people are`;
+    fill(element, `${who} waiting for access`, icon("next")).hidden = length === 0;
   });
+  return { element, refresh };
 }

@@ -1,4 +1,4 @@
-// The page's addresses: `#/chat/<key>`, `#/sessions` and `#/overview`.
+// The page's addresses: `#/chat/<key>`, and `#/<name>` for each screen in screens.js.
 
 /** @param {string} key */
 export const chatAddress = (key) => `#/chat/${encodeURIComponent(key).replaceAll("%3A", ":")}`;

@@ -16,10 +16,11 @@ test("no view is wider than the screen, whatever it holds", async (t) => {
   )("cron.add", { message: long, every: "1h", target: "none" });
   telegram.type(8, "let me in", long);
   const tab = await open();
-  await shows(tab.page.locator("#waiting"), "1");
+  await shows(tab.page.locator("#requests"), "1");
   for (const [view, sign] of [
     [`chat/${key}`, "table"],
     ["sessions", "tbody a"],
+    ["usage", ".chart"],
     ["overview", "[aria-label=Jobs] li"],
   ]) {
     await tab.go(view);

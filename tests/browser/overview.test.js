@@ -22,6 +22,7 @@ test("a stranger's request appears, and is approved and revoked with buttons", a
   const tab = await open("overview");
   const pairing = tab.panel("Pairing");
   telegram.type(8, "let me in", "<b>Stranger</b>");
+  await tab.page.getByRole("link", { name: "1 person is waiting for access" }).click();
   await shows(pairing.locator("li b"), "<b>Stranger</b>");
   await tab.button("Approve").click();
   await shows(pairing.locator(".badge"), "Paired");

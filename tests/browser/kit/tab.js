@@ -32,6 +32,7 @@ export async function tab(page) {
         view,
       );
       if (view.startsWith("chat")) await it.ready();
+      else await page.locator("main > .page").waitFor();
     },
     async submit(text) {
       await box.fill(text);
