@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::config::{ChannelConfig, Defaults, RoomConfig};
+use crate::config::{ChannelConfig, Defaults, HistoryLimit, RoomConfig};
 
 /// The config's tables for a chat, from the outermost to the innermost. At each depth `*` comes
 /// before the room's own table.
@@ -39,6 +39,16 @@ impl<'a> Rooms<'a> {
     /// The innermost value of a key.
     pub(super) fn innermost<T>(&self, key: impl Fn(&'a RoomConfig) -> Option<T>) -> Option<T> {
         self.tables.iter().rev().find_map(|room| key(room))
+    }
+
+    /// The name of the chat's own model.
+    pub fn model(&self) -> Option<&'a str> {
+        self.innermost(|room| room.model.as_deref())
+    }
+
+    pub fn history_limit(&self) -> usize {
+        let set = self.innermost(|room| room.history_limit).or(self.channel.history_limit);
+        set.unwrap_or(HistoryLimit::DEFAULT).0
     }
 
     /// The chat's defaults.

@@ -45,7 +45,7 @@ async fn check(format: Format, load_context: &LoadContext) -> anyhow::Result<()>
         .iter()
         .map(|agent| (&agent.id, agent.model.value.as_ref().map(|model| model.id.to_string())));
     let bots: Vec<_> = config.bots.iter().map(|bot| bot.account.to_string()).collect();
-    let warnings = setup::cap_warnings(&config).into_iter();
+    let warnings = setup::cap_warnings(&config).into_iter().chain(setup::tool_warnings(&config));
     let warnings: Vec<_> = warnings.map(|(key, text)| format!("{key}: {text}")).collect();
     if format.json {
         let agents: Vec<_> =

@@ -24,6 +24,20 @@ pub struct Bot {
 }
 
 impl Bot {
+    /// The table of each of its groups, topics, servers and channels, with its path in the config.
+    pub fn rooms(&self) -> Vec<(String, &RoomConfig)> {
+        let mut rooms = Vec::new();
+        collect_rooms(&self.config.groups, &format!("{}.groups", self.path), &mut rooms);
+        collect_rooms(&self.config.guilds, &format!("{}.guilds", self.path), &mut rooms);
+        rooms
+    }
+
+    /// Each model that one of its rooms names, as (key path, name).
+    pub(super) fn mentioned_models(&self) -> impl Iterator<Item = (String, String)> {
+        let rooms = self.rooms().into_iter();
+        rooms.filter_map(|(path, room)| Some((path + ".model", room.model.clone()?)))
+    }
+
     /// Decodes the keys that only the adapter knows.
     pub fn adapter_config<T: DeserializeOwned>(&self) -> Result<T, ConfigError> {
         decode(Value::Object(self.config.adapter.clone()), &self.path, || {
@@ -31,6 +45,35 @@ impl Bot {
             let keys = schema.get("properties").and_then(Value::as_object);
             keys.into_iter().flat_map(Map::keys).cloned().collect()
         })
+    }
+}
+
+fn collect_rooms<'a>(
+    list: &'a BTreeMap<String, RoomConfig>,
+    path: &str,
+    rooms: &mut Vec<(String, &'a RoomConfig)>,
+) {
+    for (id, room) in list {
+        rooms.push((format!("{path}.{id}"), room));
+        collect_rooms(&room.topics, &format!("{path}.{id}.topics"), rooms);
+        collect_rooms(&room.channels, &format!("{path}.{id}.channels"), rooms);
+    }
+}
+
+/// How many of a group's messages that did not address the bot go with the next question.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "usize")]
+pub struct HistoryLimit(pub usize);
+
+impl HistoryLimit {
+    pub const DEFAULT: Self = Self(50);
+}
+
+impl TryFrom<usize> for HistoryLimit {
+    type Error = &'static str;
+
+    fn try_from(limit: usize) -> Result<Self, Self::Error> {
+        (limit <= 1000).then_some(Self(limit)).ok_or("must be at most 1000")
     }
 }
 
@@ -54,6 +97,10 @@ with_defaults! {
         pub groups: BTreeMap<String, RoomConfig>,
         /// Rules for each Discord server by id, or for `"*"`.
         pub guilds: BTreeMap<String, RoomConfig>,
+        /// How many of a group's messages that did not address the bot go with the next question;
+        /// 50 unless set, and 0 is off.
+        #[schemars(with = "Option<usize>", range(max = 1000))]
+        pub history_limit: Option<HistoryLimit>,
         /// How a reply is shown while it is written; `draft` unless set.
         pub streaming: Option<Streaming>,
         /// More bots, by a name of your choice. Each takes these same keys, and inherits all but the
@@ -81,6 +128,11 @@ with_defaults! {
         /// If set, the only people whom it answers here.
         #[serde(alias = "users")]
         pub allow_from: Option<Ids>,
+        /// The model that answers here in place of the agent's, as `provider/model` or an alias.
+        pub model: Option<String>,
+        /// How many messages that did not address the bot go with the next question here.
+        #[schemars(with = "Option<usize>", range(max = 1000))]
+        pub history_limit: Option<HistoryLimit>,
         /// Additions to `tools.allow` and `tools.deny` here.
         pub tools: ToolLists,
         /// Instructions that are added to the agent's here.

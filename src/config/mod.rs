@@ -27,7 +27,9 @@ pub use agents::{
     Agent, AgentConfig, Allowance, Budget, Compaction, ToolLists, ToolProgressDetail,
 };
 pub use bindings::{Binding, BindingMatch, PeerKind};
-pub use channels::{Bot, ChannelConfig, DmPolicy, GroupPolicy, RoomConfig, Streaming};
+pub use channels::{
+    Bot, ChannelConfig, DmPolicy, GroupPolicy, HistoryLimit, RoomConfig, Streaming,
+};
 pub use decode::decode;
 pub use file::{ConfigFile, StoreConfig};
 pub use messages::MessagesConfig;
@@ -95,15 +97,17 @@ impl Config {
         learned: Arc<Learned>,
     ) -> Result<Self, ConfigError> {
         let (file, load_context) = (source.0.clone(), &source.1);
+        let bots = channels::bots(&file.channels, load_context)?;
+        let mut mentioned = file.mentioned_models();
+        mentioned.extend(bots.iter().flat_map(Bot::mentioned_models));
         let models = Models::new(
             &file.models,
             &file.agents.defaults.models,
-            &file.mentioned_models(),
+            &mentioned,
             &load_context.environment,
             load_context.profile_hook.clone(),
             learned,
         )?;
-        let bots = channels::bots(&file.channels, load_context)?;
         let agents = file.agents.check(&models, &bots, load_context)?;
         for (index, binding) in file.bindings.iter().enumerate() {
             binding.check(index, &agents, &load_context.platforms)?;
@@ -134,6 +138,11 @@ impl Config {
     /// The agent with this id.
     pub fn agent(&self, id: &str) -> Option<&Agent> {
         self.agents.iter().find(|agent| agent.id == id)
+    }
+
+    /// The tool lists of `agents.defaults` and of each agent's own table, with the table's path.
+    pub fn agent_tool_lists(&self) -> Vec<(String, &ToolLists)> {
+        self.source.0.agents.tool_lists()
     }
 
     /// The bot of this account.

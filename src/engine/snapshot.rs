@@ -42,11 +42,16 @@ impl ConfigSnapshot {
     pub fn scope(&self, key: &SessionKey, chat: Option<&Chat>, owner: bool) -> SettingsScope<'_> {
         let config = &*self.config;
         let agent = key.agent().and_then(|id| config.agent(id)).unwrap_or(config.default_agent());
-        let rooms = chat.and_then(|chat| {
-            Some(Rooms::new(&config.bot(&chat.address.account)?.config, &chat.rooms))
-        });
-        let chat = rooms.map(|rooms| rooms.defaults()).unwrap_or_default();
-        SettingsScope { config, agent, chat, owner }
+        let mut scope = SettingsScope::new(config, agent, owner);
+        if let Some(rooms) = chat.and_then(|chat| self.rooms(chat)) {
+            (scope.chat, scope.chat_model) = (rooms.defaults(), rooms.model());
+        }
+        scope
+    }
+
+    /// The config's tables for `chat`, unless the config no longer has its bot.
+    pub(super) fn rooms(&self, chat: &Chat) -> Option<Rooms<'_>> {
+        Some(Rooms::new(&self.config.bot(&chat.address.account)?.config, &chat.rooms))
     }
 }
 

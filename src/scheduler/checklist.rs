@@ -81,10 +81,19 @@ fn without_comments(text: &str) -> String {
     (kept + rest).trim().into()
 }
 
-/// Whether there is more than headings, rules and empty items.
+/// Whether there is more than headings, rules and empty items. Code fences are ignored, since a
+/// template is often copied with the fence around it.
 fn has_content(markdown: &str) -> bool {
+    let is_fence = |line: &str| {
+        let rest = line.trim().strip_prefix("```").or(line.trim().strip_prefix("~~~"));
+        rest.is_some_and(|rest| {
+            rest.trim_start_matches(['`', '~', ' ']).chars().all(|c| c.is_ascii_alphanumeric())
+        })
+    };
+    let lines: Vec<_> =
+        markdown.lines().map(|line| if is_fence(line) { "" } else { line }).collect();
     let mut in_heading = false;
-    Parser::new_ext(markdown, Options::ENABLE_TASKLISTS).any(|event| match event {
+    Parser::new_ext(&lines.join("\n"), Options::ENABLE_TASKLISTS).any(|event| match event {
         Event::Start(Tag::Heading { .. }) | Event::End(TagEnd::Heading(_)) => {
             in_heading = !in_heading;
             false
@@ -111,6 +120,9 @@ mod tests {
         for (text, parts) in [
             ("# Checks\n\n<!-- one\ntwo -->\n- [ ]\n-\n\n---\n", 0),
             ("# Checks\n<!-- a --> - café\n", 1),
+            ("```markdown\n# Checks\n\n# Add tasks below.\n```\n", 0),
+            ("~~~\n# Checks\ndf -h\n~~~\n", 1),
+            ("```uptime```\n", 1),
         ] {
             let clean = checklist(text.as_bytes()).await.unwrap();
             assert_eq!(clean.len(), parts, "{text:?}");

@@ -55,7 +55,7 @@ impl Jobs {
             (new.target.as_deref(), new.to.as_ref(), new.account_id.as_deref());
         let target = Target::new(target, to, account, &config.bots)
             .map_err(|(key, problem)| ScheduleError::Invalid(format!("{key}: {problem}")))?;
-        let scope = SettingsScope { config: &config, agent, chat: Default::default(), owner: true };
+        let scope = SettingsScope::new(&config, agent, true);
         self.store.add(new, Creator::Admin(target), scope).await
     }
 

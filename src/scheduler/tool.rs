@@ -12,7 +12,7 @@ use crate::{
     access::Caller,
     agent::{Label, Plugin, Scope, Tool, ToolError, Turn, read_arguments, tool_spec},
     clock::format_time,
-    config::{Defaults, Interval, Zone},
+    config::{Interval, Zone},
     people::{Owners, People, TimeZones},
     provider::ToolSpec,
     settings::SettingsScope,
@@ -131,11 +131,10 @@ impl CronTool {
         let agent = super::find_agent(&config, Some(&turn.persona.id))?;
         let own_zone = self.zones.of(&turn.person, agent).await?;
         let zone = new.tz.get_or_insert(own_zone).clone();
-        let chat = Defaults { max: turn.ceiling, ..Defaults::default() };
-        let job = self
-            .jobs
-            .add(new, creator, SettingsScope { config: &config, agent, chat, owner })
-            .await?;
+        let mut scope = SettingsScope::new(&config, agent, owner);
+        scope.chat.max = turn.ceiling;
+        scope.chat_model = turn.caller.rooms().iter().rev().find_map(|room| room.model.as_deref());
+        let job = self.jobs.add(new, creator, scope).await?;
         Ok(format!("Added {}", describe(&job, &zone, turn)))
     }
 }

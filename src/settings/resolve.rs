@@ -18,6 +18,8 @@ pub struct SettingsScope<'a> {
     pub agent: &'a Agent,
     /// The defaults of the chat's channel and rooms.
     pub chat: Defaults,
+    /// The name of the model that the chat's rooms set.
+    pub chat_model: Option<&'a str>,
     /// Whether the requester is an owner. Owners have no level cap and may name any model.
     pub owner: bool,
 }
@@ -96,7 +98,12 @@ impl Effort {
     }
 }
 
-impl SettingsScope<'_> {
+impl<'a> SettingsScope<'a> {
+    /// The scope of a request that comes from no chat.
+    pub fn new(config: &'a Config, agent: &'a Agent, owner: bool) -> Self {
+        Self { config, agent, chat: Defaults::default(), chat_model: None, owner }
+    }
+
     /// Resolves every setting. Apply a message's inline directives to `overrides` first.
     pub fn resolve(&self, overrides: &Overrides) -> Resolved {
         let model = self.model(overrides);
@@ -118,8 +125,8 @@ impl SettingsScope<'_> {
         Resolved::new(model, profile, effort, &layers)
     }
 
-    /// If the stored model is no longer configured or is above the requester's cap, the agent's
-    /// model is used.
+    /// If the stored model is no longer configured or is above the requester's cap, the default
+    /// one is used.
     fn model(&self, overrides: &Overrides) -> Sourced<Option<Arc<Model>>> {
         let stored = overrides
             .model
@@ -128,6 +135,14 @@ impl SettingsScope<'_> {
             .filter(|model| self.allows(model));
         match stored {
             Some(model) => Sourced { value: Some(model), source: Source::Session },
+            None => self.default_model(),
+        }
+    }
+
+    /// The chat's model, or else the agent's.
+    fn default_model(&self) -> Sourced<Option<Arc<Model>>> {
+        match self.chat_model.and_then(|name| self.config.models.find(name, Reach::Any).ok()) {
+            Some(model) => Sourced { value: Some(model), source: Source::Chat },
             None => self.agent.model.clone(),
         }
     }
@@ -151,11 +166,11 @@ impl SettingsScope<'_> {
         caps.into_iter().flatten().min_by_key(|level| level.rank()).filter(|_| !self.owner)
     }
 
-    /// Whether the requester's cap lets them use `model`. The agent's own model always runs, if need
+    /// Whether the requester's cap lets them use `model`. The default model always runs, if need
     /// be at a lowest level that is above the cap.
     pub fn allows(&self, model: &Model) -> bool {
         model.profile.fits(self.ceiling())
-            || self.agent.model.value.as_ref().is_some_and(|own| own.id == model.id)
+            || self.default_model().value.is_some_and(|own| own.id == model.id)
     }
 
     /// Which models the requester may name.

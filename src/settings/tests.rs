@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::{
-    config::{Config, Defaults, testing},
+    config::{Config, testing},
     level::{Level, Thinking},
 };
 
@@ -11,7 +11,7 @@ fn config(defaults: Value, agent: Value) -> Config {
 }
 
 fn scope(config: &Config) -> SettingsScope<'_> {
-    SettingsScope { config, agent: config.default_agent(), chat: Defaults::default(), owner: false }
+    SettingsScope::new(config, config.default_agent(), false)
 }
 
 fn apply(scope: SettingsScope<'_>, directives: &[(Setting, &str)]) -> Result<Overrides, Refusal> {

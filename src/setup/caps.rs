@@ -1,8 +1,8 @@
 //! Finds the caps on the thinking level that an agent's own model cannot keep.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use crate::config::{Bot, Config, Defaults, RoomConfig};
+use crate::config::{Bot, Config, Defaults};
 
 /// Each cap that is below the lowest level of an agent's model, as (key, warning). A chat's cap is
 /// checked against every agent that may answer on its platform.
@@ -40,21 +40,7 @@ pub fn cap_warnings(config: &Config) -> BTreeSet<(String, String)> {
 }
 
 /// The defaults that a bot's table and each of its rooms set, with the path of each table.
-pub(super) fn chat_defaults(Bot { path, config, .. }: &Bot) -> Vec<(String, Defaults)> {
-    let mut chats = vec![(path.clone(), config.defaults())];
-    collect_rooms(&config.groups, &format!("{path}.groups"), &mut chats);
-    collect_rooms(&config.guilds, &format!("{path}.guilds"), &mut chats);
-    chats
-}
-
-fn collect_rooms(
-    list: &BTreeMap<String, RoomConfig>,
-    path: &str,
-    chats: &mut Vec<(String, Defaults)>,
-) {
-    for (id, room) in list {
-        chats.push((format!("{path}.{id}"), room.defaults()));
-        collect_rooms(&room.topics, &format!("{path}.{id}.topics"), chats);
-        collect_rooms(&room.channels, &format!("{path}.{id}.channels"), chats);
-    }
+pub(super) fn chat_defaults(bot: &Bot) -> Vec<(String, Defaults)> {
+    let rooms = bot.rooms().into_iter().map(|(path, room)| (path, room.defaults()));
+    [(bot.path.clone(), bot.config.defaults())].into_iter().chain(rooms).collect()
 }

@@ -7,11 +7,11 @@ use serde::Serialize;
 
 use super::{
     cap_warnings, caps::chat_defaults, connect_if_up, prices::price_warnings, probe, startable,
+    tool_warnings,
 };
 use crate::{
-    agent::{BUILT_IN, names_a_tool},
-    catalog::{Credential, Model},
-    config::{Bot, Config, LoadContext, unknown},
+    catalog::{Credential, Model, Reach},
+    config::{Bot, Config, LoadContext},
     daemon::{self, platforms},
     keyword::keyword_enum,
     level::Thinking,
@@ -65,7 +65,7 @@ pub async fn examine(load_context: &LoadContext) -> Vec<Finding> {
         .chain(bots)
         .chain(models)
         .chain(check_levels(&config))
-        .chain(check_tools(&config))
+        .chain(tool_warnings(&config).map(|(key, text)| Severity::Warning.finding(key, text)))
         .chain(
             price_warnings(&config)
                 .into_iter()
@@ -149,13 +149,20 @@ async fn check_bot(bot: &Bot) -> Vec<Finding> {
     }
 }
 
-/// Probes each model that an agent uses, and one of every other provider in the menu.
+/// Probes each model that an agent or a chat uses, and one of every other provider in the menu.
 async fn check_models(config: &Config) -> Vec<Finding> {
     let mut chosen: Vec<&Arc<Model>> = Vec::new();
     for agent in &config.agents {
         for model in agent.model.value.iter().chain(&agent.fallbacks).chain(&agent.grader) {
             chosen.extend(chosen.iter().all(|other| other.id != model.id).then_some(model));
         }
+    }
+    let rooms = config.bots.iter().flat_map(Bot::rooms);
+    let of_rooms: Vec<_> = rooms
+        .filter_map(|(_, room)| config.models.find(room.model.as_ref()?, Reach::Any).ok())
+        .collect();
+    for model in &of_rooms {
+        chosen.extend(chosen.iter().all(|other| other.id != model.id).then_some(model));
     }
     for model in config.models.offered() {
         let new = chosen.iter().all(|other| other.id.provider != model.id.provider);
@@ -188,17 +195,6 @@ async fn check_models(config: &Config) -> Vec<Finding> {
         }
     }))
     .await
-}
-
-/// Finds misspelt tool names. Start-up accepts them, since a plugin may add a tool of any name.
-fn check_tools(config: &Config) -> impl Iterator<Item = Finding> {
-    let lists = [("allow", &config.tools.allow), ("deny", &config.tools.deny)];
-    lists.into_iter().flat_map(|(key, list)| {
-        list.iter().enumerate().filter(|(_, name)| !names_a_tool(name)).map(move |(index, name)| {
-            Severity::Warning
-                .finding(format!("tools.{key}[{index}]"), unknown("tool", name, &BUILT_IN))
-        })
-    })
 }
 
 /// Finds configured levels that the model lacks. A chat's level is checked against the default

@@ -11,6 +11,7 @@ mod private;
 mod probe;
 mod schema;
 mod service;
+mod tool_names;
 
 pub use caps::cap_warnings;
 pub use initial_config::{InitialBot, InitialConfig};
@@ -19,6 +20,7 @@ pub use private::PrivateFile;
 use probe::probe;
 pub use schema::schema;
 pub use service::Service;
+pub use tool_names::tool_warnings;
 
 use crate::{
     agent::AgentRunner,

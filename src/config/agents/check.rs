@@ -38,6 +38,11 @@ impl AgentsConfig {
         entries.chain(list).collect()
     }
 
+    pub(in crate::config) fn tool_lists(&self) -> Vec<(String, &super::ToolLists)> {
+        let own = self.written().into_iter().map(|entry| (entry.path, &entry.table.tools));
+        [(DEFAULTS.into(), &self.defaults.tools)].into_iter().chain(own).collect()
+    }
+
     pub(in crate::config) fn mentioned_models(&self) -> Vec<(String, String)> {
         let defaults = AgentEntry { id: "", path: DEFAULTS.into(), table: &self.defaults };
         let mut mentioned = Vec::new();

@@ -220,11 +220,12 @@ fn scope<'a>(
     let in_chat = |chat| snapshot.scope(&session.key, chat, queued.owner);
     let record = session.current();
     let mut scope = in_chat(queued.chat.as_ref().or(record.chat.as_ref()));
-    // A job must not get around the cap of the chat that it answers in.
+    // A job has the cap and the model of the chat that it answers in.
     if let Task::Scheduled(scheduled) = &queued.task
         && let Some(recipient) = &scheduled.recipient
     {
-        scope.chat.max = in_chat(recipient.chat.as_ref()).chat.max;
+        let theirs = in_chat(recipient.chat.as_ref());
+        (scope.chat.max, scope.chat_model) = (theirs.chat.max, theirs.chat_model);
     }
     scope
 }

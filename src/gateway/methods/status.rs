@@ -83,7 +83,7 @@ fn channel(bot: &BotHandle) -> ChannelHealth {
 /// The models that a client may choose for the default agent. An `admin` has no cap.
 pub(super) fn models(config: &Config, admin: bool) -> ModelList {
     let agent = config.default_agent();
-    let scope = SettingsScope { config, agent, chat: Default::default(), owner: admin };
+    let scope = SettingsScope::new(config, agent, admin);
     let models =
         config.models.offered().iter().filter(|model| scope.allows(model)).map(|model| ModelInfo {
             key: model.id.to_string(),

@@ -170,7 +170,7 @@ fn the_report_names_each_omitted_key_by_its_path_in_the_source() {
     let (ours, report) = imported(json!({
         "plugins": { "a": { "password": { "source": "file", "id": "/canary" } } },
         "gateway": { "port": 9, "bind": "lan", "auth": { "mode": "password", "password": "canary" } },
-        "channels": { "slack": {}, "telegram": { "webhookUrl": "https://canary", "historyLimit": 5 } },
+        "channels": { "slack": {}, "telegram": { "webhookUrl": "https://canary", "dmHistoryLimit": 5 } },
         "mcp": { "servers": { "empty": {} } },
         "bindings": [
             { "agentId": "main", "match": { "channel": "slack" } },
@@ -184,7 +184,7 @@ fn the_report_names_each_omitted_key_by_its_path_in_the_source() {
             "bindings[0]",
             "bindings[2]",
             "channels.slack",
-            "channels.telegram.historyLimit",
+            "channels.telegram.dmHistoryLimit",
             "channels.telegram.webhookUrl",
             "gateway.auth",
             "gateway.bind",

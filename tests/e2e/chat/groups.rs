@@ -12,6 +12,7 @@ on_each_platform! {
     commands_allow_from_names_who_sets_the_groups_value,
     a_group_gets_tool_lines_while_verbose_is_on,
     chat_defaults_lie_between_the_session_and_the_agent,
+    a_chats_model_lies_between_the_session_and_the_agent,
     other_bots_are_not_heard,
 }
 
@@ -119,6 +120,18 @@ fn chat_defaults_lie_between_the_session_and_the_agent(on: On) {
     group.ask("/t off");
     group.ask_bot("hi");
     assert_eq!(bot.model().efforts(), ["low", "high", "none"]);
+}
+
+fn a_chats_model_lies_between_the_session_and_the_agent(on: On) {
+    let bot = on.start_with(on.group_rules(json!({"model": "fake/wide"})), json!({}));
+    let group = bot.group(100, OWNER);
+    group.topic(42).ask_bot("hi");
+    bot.direct(7).ask("hi");
+    assert_has(group.ask("/status"), "fake/wide (this chat's default)");
+    group.ask("/model fake/plain");
+    group.ask_bot("hi");
+    let models: Vec<_> = bot.model().requests().iter().map(|it| it.body["model"].clone()).collect();
+    assert_eq!(models, ["wide", "m1", "plain"]);
 }
 
 fn other_bots_are_not_heard(on: On) {

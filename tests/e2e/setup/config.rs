@@ -59,3 +59,29 @@ fn a_named_file_is_checked_in_place_of_the_usual_one() {
     let checked = fixture.run(&["config", "check", file.to_str().unwrap()]);
     assert_has(checked.failed(), "did you mean port?");
 }
+
+#[test]
+fn a_chats_model_and_history_limit_are_validated() {
+    for (room, key) in
+        [(json!({"model": "nobody/m"}), "model"), (json!({"historyLimit": 1001}), "historyLimit")]
+    {
+        let groups = json!({"-1": {"topics": {"2": room}}});
+        let fixture = Fixture::new(json!({"channels": {"telegram": {"groups": groups}}}));
+        let path = format!("channels.telegram.groups.-1.topics.2.{key}");
+        assert_has(thinkd(&fixture, "config check").failed(), &path);
+    }
+}
+
+#[test]
+fn a_misspelt_tool_is_named_in_whichever_list_it_stands() {
+    let fixture = Fixture::new(json!({
+        "tools": {"deny": ["exec", "exce"]},
+        "agents": {"entries": {"main": {"tools": {"deny": ["wirte"]}}}},
+        "channels": {"telegram": {"groups": {"-1": {"tools": {"allow": ["raed"]}}}}},
+    }));
+    let warnings = thinkd(&fixture, "config check --json").json()["warnings"].clone();
+    let keys: Vec<_> =
+        items(&warnings).iter().filter_map(|it| it.as_str()?.split(':').next()).collect();
+    let of_group = "channels.telegram.groups.-1.tools.allow[0]";
+    assert_eq!(keys, ["tools.deny[1]", "agents.entries.main.tools.deny[0]", of_group]);
+}
