@@ -8,10 +8,14 @@
 # 3. Run `cargo test --lib text::`, which lists the messages that are missing or whose variables
 #    differ.
 #
-# The build finds the new file by itself. There is no setting to choose a language yet, so every
-# chat gets English.
+# The build finds the new file by itself. de.ftl shows how to add words that people may type.
 #
 # To add a message, declare it in src/text/messages.rs and word it in every file of this folder.
+
+## Words that people type
+
+-name = English
+-typed-language = Englisch, 英语, 英文
 
 ## Numbers
 
@@ -70,6 +74,7 @@ command_description = { $command ->
     [within] Limit the time that the model may think, as in /within 30s
     [memory] List my notes about you, or delete one
     [tz] Set your time zone, as in /tz Asia/Tokyo
+    [language] Choose the language of my own messages
     [now] Stop thinking, and answer with what you have
     [harder] Answer the last question again at the next higher level
     [apply] Give the running reply the level that you have just set
@@ -173,6 +178,12 @@ budget_resets_tomorrow = It resets at 00:00 UTC, in { $hours } h { $minutes } mi
 budget_resets_next_month = It resets at 00:00 UTC on the first of next month.
 budget_warning = { $budget } has reached { $percent }%: the agent { $agent } has spent { $spent }. Send /cost to see who spends most.
 public_budget_warning = { $budget } has reached { $percent }%: the public has spent { $spent }. This default applies until you set agents.defaults.budget.
+
+## /language
+
+language_chosen = My own messages to you are in { $name }. /language auto follows your app again.
+language_automatic = My own messages to you follow the language of your app, if I know that language.
+unknown_language = I do not have the language "{ $value }".
 
 ## Settings
 

@@ -33,7 +33,7 @@ pub fn route(config: &Config, origin: &Origin, former: Option<&str>) -> Route {
     let Address { account, chat, topic } = &origin.address;
     let sender = Person::new(&account.channel, origin.sender.id.as_ref().unwrap_or(chat));
     let link = config.people.links.get(&sender);
-    let person = link.cloned().unwrap_or_else(|| sender.to_string());
+    let person = config.people.identity(&sender);
     let (name, shared) = match (&origin.place, config.people.dm_scope) {
         (ChatKind::Group { .. }, _) => (
             format!("{}:group:{}", account.channel, with_topic(former.unwrap_or(chat), topic)),

@@ -1,15 +1,28 @@
 //! The `messages` section.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
-use crate::keyword::keyword_enum;
+use crate::{
+    keyword::{self, keyword_enum},
+    text::Language,
+};
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct MessagesConfig {
     /// Messages that arrive during a reply.
     pub queue: QueueConfig,
+    /// The language of the bot's own messages, such as `de` or `zh-CN`, for people who have not used
+    /// `/language` and whose app has no language that the bot knows.
+    #[serde(deserialize_with = "known_language")]
+    #[schemars(with = "String")]
+    pub language: Language,
+}
+
+fn known_language<'de, D: Deserializer<'de>>(from: D) -> Result<Language, D::Error> {
+    let tags: Vec<_> = Language::all().map(Language::tag).collect();
+    keyword::deserialize(from, Language::find, &tags)
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]

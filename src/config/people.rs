@@ -192,6 +192,11 @@ pub struct PeopleConfig {
 }
 
 impl PeopleConfig {
+    /// The name under which what belongs to `person` is stored: their linked identity, or their id.
+    pub fn identity(&self, person: &Person) -> String {
+        self.links.get(person).cloned().unwrap_or_else(|| person.to_string())
+    }
+
     pub(super) fn new(
         commands: CommandsConfig,
         session: SessionConfig,

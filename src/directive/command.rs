@@ -23,6 +23,8 @@ keyword_enum! {
         Memory = "memory",
         /// Shows or sets the sender's time zone.
         TimeZone = "tz" | "timezone",
+        /// Shows or sets the language of the bot's own messages to the sender.
+        Language = "language" | "lang",
         /// Clears the history.
         New = "new" | "reset",
         /// Ends the running reply.
@@ -71,6 +73,7 @@ impl Command {
             | Self::Compact
             | Self::Retry
             | Self::Memory
+            | Self::Language
             | Self::TimeZone => false,
         };
         (!is_text && !has_more).then_some(ParsedMessage::Command(command, argument))
@@ -133,6 +136,7 @@ const COMMANDS: [MenuEntry; Command::ALL.len()] = [
     entry("cost", None),
     entry("memory", Some("action")),
     entry("tz", Some("zone")),
+    entry("language", Some("language")),
     entry("whoami", None),
     entry("help", None),
     entry("start", Some("code")),

@@ -46,8 +46,8 @@ pub use trials::{Trial, Trials};
 pub use turn::TurnSlots;
 
 use self::{
-    admission::AdmissionServices, moved_chats::MovedChats, outbox::Outbox, pairing::owner_chats,
-    session::ActiveSessions, shutdown::Shutdown, turn::TurnServices, workers::Workers,
+    admission::AdmissionServices, moved_chats::MovedChats, outbox::Outbox, session::ActiveSessions,
+    shutdown::Shutdown, turn::TurnServices, workers::Workers,
 };
 use crate::{
     approvals::Approvals,
@@ -91,11 +91,8 @@ impl Engine {
             moved_chats: moved_chats.clone(),
             shutdown: shutdown.clone(),
         };
-        let owner_notices = OwnerNotices {
-            config: config.clone(),
-            owners: people.owners.clone(),
-            outbox: outbox.clone(),
-        };
+        let owner_notices =
+            OwnerNotices { config: config.clone(), people: people.clone(), outbox: outbox.clone() };
         let turns = Arc::new(TurnServices {
             config: config.clone(),
             sessions: sessions.clone(),
@@ -119,6 +116,7 @@ impl Engine {
             workers: workers.clone(),
             events: events.clone(),
             owners: people.owners.clone(),
+            languages: people.languages.clone(),
             zones: TimeZones::new(&tables),
             accounting: accounting.clone(),
             shutdown: shutdown.clone(),
@@ -126,6 +124,7 @@ impl Engine {
         let pairing = PairingService {
             config: config.clone(),
             people: people.clone(),
+            owner_notices: owner_notices.clone(),
             outbox: outbox.clone(),
         };
         shutdown.spawn_background(workers.follow_store(tables.clone()));

@@ -7,7 +7,7 @@ use crate::{
     directive::Command,
     session::{Chat, Requester, ScheduledMessage, ScheduledTurn, SessionKey},
     settings::{Directive, Overrides, WritePermission},
-    text::Text,
+    text::{Language, Text},
 };
 
 #[derive(Clone, Debug)]
@@ -21,6 +21,8 @@ pub struct Request {
     pub rights: Rights,
     /// Where replies go. Without a chat, they come only as the [`RequestOutcome`] and as events.
     pub chat: Option<Chat>,
+    /// The language of the replies in that chat, and of what the bot adds to an answer.
+    pub language: Language,
     pub body: RequestBody,
 }
 
@@ -56,6 +58,8 @@ pub enum RequestBody {
     },
     /// A press of a steering button. See [`ButtonAction::Steer`](crate::present::ButtonAction::Steer).
     Steer { command: Command, reply: u64, message: Option<MessageId> },
+    /// A press of a button of `/language`.
+    Language { choice: String, menu: Option<MessageId> },
     /// Stops the running turn.
     Stop {
         /// If set, the turn is stopped only if it is the one that this draft shows.

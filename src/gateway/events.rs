@@ -7,6 +7,7 @@ use crate::{
         RunUpdate, ToolPhase,
     },
     session::SessionKey,
+    text::Language,
 };
 
 /// The engine's id for a client's message. The prefix and the session keep a client's idempotency
@@ -22,7 +23,10 @@ pub(super) fn run_id(request_id: &str) -> &str {
 }
 
 /// The protocol events for one event of a session.
-pub(super) fn from_session_event(event: &engine::SessionEvent) -> Vec<GatewayEvent> {
+pub(super) fn from_session_event(
+    event: &engine::SessionEvent,
+    language: Language,
+) -> Vec<GatewayEvent> {
     let mut seq = 0;
     let (stream, state) = match event.kind.clone() {
         EventKind::Changed => {
@@ -45,11 +49,11 @@ pub(super) fn from_session_event(event: &engine::SessionEvent) -> Vec<GatewayEve
         }
         EventKind::Tool { id, ended, text, title, lasting, failed } => {
             let phase = if ended { ToolPhase::End } else { ToolPhase::Start };
-            let (name, text) = (title.to_string(), text.to_string());
+            let (name, text) = (title.render(language), text.render(language));
             (RunUpdate::Tool { phase, tool_call_id: id, name, text, lasting, failed }, None)
         }
         EventKind::Remark(text) => (RunUpdate::Remark { text }, None),
-        EventKind::Notice(text) => (RunUpdate::Notice { text: text.to_string() }, None),
+        EventKind::Notice(text) => (RunUpdate::Notice { text: text.render(language) }, None),
         EventKind::Answered { text, reasoning } => (
             RunUpdate::Lifecycle(RunLifecycle::End { aborted: false }),
             Some(final_state(reasoning, text, false)),
@@ -62,8 +66,8 @@ pub(super) fn from_session_event(event: &engine::SessionEvent) -> Vec<GatewayEve
             (RunUpdate::Lifecycle(RunLifecycle::End { aborted: true }), Some(ChatState::Aborted))
         }
         EventKind::Failed(error) => (
-            RunUpdate::Lifecycle(RunLifecycle::Error { error: error.to_string() }),
-            Some(ChatState::Error { error_message: error.to_string() }),
+            RunUpdate::Lifecycle(RunLifecycle::Error { error: error.render(language) }),
+            Some(ChatState::Error { error_message: error.render(language) }),
         ),
     };
     let run = run_id(event.run.as_deref().unwrap_or_default());

@@ -1,9 +1,11 @@
 //! The people whom the store lets in, in addition to those that the config names.
 
+mod languages;
 mod owners;
 mod pairings;
 mod zones;
 
+pub use languages::{LanguagePreference, Languages};
 pub use owners::Owners;
 pub use pairings::{PairingRequest, Pairings};
 use rand::seq::IndexedRandom;
@@ -33,6 +35,7 @@ pub struct Grant {
 pub struct People {
     pub owners: Owners,
     pub pairings: Pairings,
+    pub languages: Languages,
     tables: Tables,
 }
 
@@ -41,6 +44,7 @@ impl People {
         Self {
             owners: Owners::new(tables),
             pairings: Pairings::new(tables),
+            languages: Languages::new(tables),
             tables: tables.clone(),
         }
     }

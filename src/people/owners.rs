@@ -49,10 +49,7 @@ impl Owners {
 
     /// Whether `identity`, which is `telegram:123` or the name of a linked identity, is an owner's.
     pub async fn has_identity(&self, config: &Config, identity: &str) -> Result<bool, StoreError> {
-        let identity_of = |owner: &Person| {
-            config.people.links.get(owner).cloned().unwrap_or_else(|| owner.to_string())
-        };
-        Ok(self.all(config).await?.iter().any(|owner| identity_of(owner) == identity))
+        Ok(self.all(config).await?.iter().any(|owner| config.people.identity(owner) == identity))
     }
 
     /// The code that makes its sender the owner. There is one only while there is no owner.

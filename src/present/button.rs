@@ -20,6 +20,10 @@ impl NoticeButton {
     pub fn render(&self, language: Language) -> Button {
         Button { label: self.label.render(language), data: self.data.clone(), kind: self.kind }
     }
+
+    pub(super) fn fixed_in(self, language: Language) -> Self {
+        Self { label: self.label.render(language).into(), ..self }
+    }
 }
 
 /// What a button does. A client can forge the data, so an action needs the same rights as the
@@ -28,6 +32,8 @@ impl NoticeButton {
 pub enum ButtonAction {
     /// Sets a setting to a value.
     Set(Setting, String),
+    /// Gives this value to `/language`.
+    Language(String),
     /// Approves a pairing code.
     Pair(String),
     /// Allows or denies the command with this id.
@@ -50,6 +56,7 @@ impl ButtonAction {
             "now" | "apply" | "harder" => {
                 Some(Self::Steer(Command::parse(kind)?, value.parse().ok()?))
             }
+            "language" => Some(Self::Language(value.into())),
             "pair" => Some(Self::Pair(value.into())),
             "always" => Some(Self::AllowAlways(value.into())),
             "allow" | "deny" => Some(Self::ApprovalDecision(value.into(), kind == "allow")),
@@ -63,6 +70,7 @@ impl ButtonAction {
             Self::Set(setting, value) => format!("{setting}:{value}"),
             Self::Stop(draft) => format!("stop:{draft}"),
             Self::Steer(command, reply) => format!("{command}:{reply}"),
+            Self::Language(choice) => format!("language:{choice}"),
             Self::Pair(code) => format!("pair:{code}"),
             Self::AllowAlways(id) => format!("always:{id}"),
             Self::ApprovalDecision(id, true) => format!("allow:{id}"),

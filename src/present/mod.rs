@@ -6,6 +6,7 @@ mod button;
 pub mod commands;
 pub mod costs;
 pub mod directives;
+pub mod language;
 mod status;
 pub mod tools;
 pub mod turn;
@@ -28,6 +29,12 @@ impl Notice {
     pub fn render(&self, language: Language) -> (String, Vec<Button>) {
         let buttons = self.buttons.iter().map(|button| button.render(language));
         (self.text.render(language), buttons.collect())
+    }
+
+    /// The notice in `language`, whoever it is rendered for.
+    pub fn fixed_in(self, language: Language) -> Self {
+        let buttons = self.buttons.into_iter().map(|button| button.fixed_in(language));
+        Self { text: self.text.render(language).into(), buttons: buttons.collect() }
     }
 }
 

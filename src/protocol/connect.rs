@@ -44,6 +44,9 @@ pub struct Connect {
     pub scopes: Vec<String>,
     #[serde(default)]
     pub auth: ConnectAuth,
+    /// A language tag, such as `de`, for the bot's own sentences. They are English without one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub locale: Option<String>,
 }
 
 impl Connect {
@@ -53,6 +56,7 @@ impl Connect {
             max_protocol: PROTOCOL,
             scopes: vec![scope.to_string()],
             auth: ConnectAuth { token: Some(token.into()) },
+            locale: None,
         }
     }
 }

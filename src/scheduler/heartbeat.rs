@@ -151,8 +151,11 @@ impl Heartbeats {
         let status = match (answer, &alert) {
             (Err(cause), _) => {
                 if state.failures + 1 == FAILURE_THRESHOLD {
-                    send(ScheduledMessage::Notice(text::heartbeat_failing(cause).to_string()))
-                        .await?;
+                    let language =
+                        recipient::language(&self.engine, report.recipient.as_ref()).await?;
+                    let notice =
+                        text::heartbeat_failing(report.translated_cause.as_ref().unwrap_or(cause));
+                    send(ScheduledMessage::Notice(notice.render(language))).await?;
                 }
                 RunStatus::Failed
             }

@@ -23,7 +23,7 @@ use crate::{
     session::{DeliveryReport, Recipient, ScheduledMessage, ScheduledTurn, SessionKey, TurnReport},
     settings::{SettingsScope, WritePermission},
     store::{StoreError, ValueChange, table::TableId},
-    text::{self, single_line},
+    text::{self, Language, single_line},
 };
 
 /// A one-off job that is later than this says when it was due.
@@ -174,8 +174,14 @@ impl Jobs {
         if run.status == RunStatus::Failed && job.single_time().is_some() {
             // A turn that was refused is handled like one that failed.
             let answer = Err(run.detail.clone());
-            let report =
-                TurnReport { recipient, answer, reasoning: None, model_and_level: None, tokens: 0 };
+            let report = TurnReport {
+                recipient,
+                answer,
+                translated_cause: None,
+                reasoning: None,
+                model_and_level: None,
+                tokens: 0,
+            };
             engine.tables.commit(vec![TableId::TurnReports.put(run_id, &report)]).await?;
             run.status = RunStatus::Running;
         }
@@ -196,16 +202,18 @@ impl Jobs {
         let (recipient, reason) = (report.recipient.as_ref(), history_reason(&job));
         let series = job.single_time().is_none().then(|| job.id.clone());
         let send = |message, series| send_message(&self.engine, run_id, recipient, message, series);
+        let language = recipient::language(&self.engine, recipient).await?;
         let status = match report.answer.as_ref().map(|answer| alert::extract(answer, 0)) {
             Err(_) if job.single_time().is_some() => {
-                self.send_own_words(&job, run_id, recipient).await?
+                self.send_own_words(&job, run_id, recipient, language).await?
             }
             Err(cause) => {
                 let mut earlier = job.runs.iter().filter(|run| run.id != run_id);
                 let previous = earlier.rfind(|run| run.status != RunStatus::Skipped);
                 if previous.is_none_or(|run| run.status != RunStatus::Failed) {
+                    let cause = report.translated_cause.as_ref().unwrap_or(cause);
                     let notice = text::job_failed(single_line(&job.name, 80), cause);
-                    send(ScheduledMessage::Notice(notice.to_string()), None).await?;
+                    send(ScheduledMessage::Notice(notice.render(language)), None).await?;
                 }
                 RunStatus::Failed
             }
@@ -213,11 +221,11 @@ impl Jobs {
                 if job.single_time().is_some()
                     && report.answer.as_deref().is_ok_and(alert::is_silence) =>
             {
-                self.send_own_words(&job, run_id, recipient).await?
+                self.send_own_words(&job, run_id, recipient, language).await?
             }
             Ok(None) => RunStatus::Quiet,
             Ok(Some(answer)) => {
-                let text = with_due_time(&job, answer);
+                let text = with_due_time(&job, answer, language);
                 send(ScheduledMessage::Answer { reason, text, reasoning: None }, series).await?
             }
         };
@@ -231,6 +239,7 @@ impl Jobs {
         job: &Job,
         run_id: &str,
         recipient: Option<&Recipient>,
+        language: Language,
     ) -> Result<RunStatus, StoreError> {
         let (snapshot, session) =
             (self.engine.config.snapshot(), SessionKey::background(&job.agent, &job.id));
@@ -239,7 +248,7 @@ impl Jobs {
             ParsedMessage::Text { text, .. } => text,
             _ => message.text,
         };
-        let notice = with_due_time(job, text::reminder(words).to_string());
+        let notice = with_due_time(job, text::reminder(words).render(language), language);
         send_message(&self.engine, run_id, recipient, ScheduledMessage::Notice(notice), None).await
     }
 
@@ -267,11 +276,11 @@ fn history_reason(job: &Job) -> String {
 }
 
 /// Adds when a one-off job was due to its message, if that was a while ago.
-fn with_due_time(job: &Job, message: String) -> String {
+fn with_due_time(job: &Job, message: String, language: Language) -> String {
     match job.single_time().filter(|due| due + NOTABLE_LATENESS_MS <= now_ms()) {
         Some(due) => {
             let time = format_time(due, TimeZone::system());
-            followed_by(&message, &text::reminder_was_due(time).to_string())
+            followed_by(&message, &text::reminder_was_due(time).render(language))
         }
         None => message,
     }

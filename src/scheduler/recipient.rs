@@ -8,7 +8,7 @@ use crate::{
     engine::{ConfigSnapshot, Engine},
     session::{Chat, Recipient, Requester, Session, SessionKey},
     store::StoreError,
-    text::{self, Text},
+    text::{self, Language, Text},
 };
 
 /// The recipient, which is `None` for the target "none"; or why the target cannot be reached.
@@ -114,6 +114,18 @@ pub(super) fn requester_for(recipient: Option<&Recipient>) -> Requester {
             shared: false,
             public: false,
         },
+    }
+}
+
+/// The language in which the recipient is written to now. The web page gets English.
+pub(super) async fn language(
+    engine: &Engine,
+    recipient: Option<&Recipient>,
+) -> Result<Language, StoreError> {
+    let config = engine.config.snapshot().config.clone();
+    match recipient.filter(|recipient| recipient.chat.is_some()) {
+        Some(recipient) => engine.people.languages.of(&recipient.requester.person, &config).await,
+        None => Ok(Language::ENGLISH),
     }
 }
 

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::recipient;
 use crate::{
     access::Rights,
     clock::now_ms,
@@ -142,10 +143,19 @@ impl RunRequest {
     /// Submits the turn as the run `id`, and returns that run's first record.
     pub(super) async fn submit(self, engine: &Engine, id: &str) -> Result<RunRecord, StoreError> {
         let Self { session, requester, rights, overrides, turn } = self;
+        let language = recipient::language(engine, turn.recipient.as_ref()).await?;
         let (sender, body) =
             (requester.person.clone(), RequestBody::ScheduledTurn { turn, overrides });
-        let request =
-            Request { id: id.into(), session, requester, sender, rights, chat: None, body };
+        let request = Request {
+            id: id.into(),
+            session,
+            requester,
+            sender,
+            rights,
+            chat: None,
+            language,
+            body,
+        };
         Ok(match engine.admission.submit(request).await? {
             RequestOutcome::Refused(reason) => {
                 tracing::warn!(run = id, "a scheduled run was refused: {reason}");
@@ -188,6 +198,7 @@ pub(super) async fn send_message(
         requester,
         rights: Rights::WRITE,
         chat,
+        language: recipient::language(engine, recipient).await?,
         body: RequestBody::ScheduledMessage { message, series },
     };
     Ok(match engine.admission.submit(request).await? {

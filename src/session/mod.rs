@@ -25,6 +25,7 @@ use thinkd_channel::MessageId;
 use crate::{
     level::{Level, Thinking},
     settings::{Overrides, Resolved, Setting, SettingsScope, Source},
+    text::Language,
 };
 
 /// How many messages may wait behind the one that is being answered, in a shared chat.
@@ -75,6 +76,9 @@ pub struct Session {
     /// The chat that last wrote to the session, whose defaults it inherits.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub chat: Option<Chat>,
+    /// The language of whoever last wrote in that chat.
+    #[serde(skip_serializing_if = "is_default")]
+    pub language: Language,
     #[serde(rename = "latest", skip_serializing_if = "is_default")]
     pub last_turn: LastTurn,
     /// Above 0 while the session may have attachments that no entry refers to. Each new cause adds

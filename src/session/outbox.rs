@@ -5,6 +5,8 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use thinkd_channel::{Account, Address, MessageId, Outbound, Reaction};
 
+use crate::text::Language;
+
 /// A message that waits to be sent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OutboxEntry {
@@ -23,6 +25,9 @@ pub struct OutboxEntry {
     /// Whether it is a later part of a long message.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub continues: bool,
+    /// The language in which the chat is told if the platform refuses it.
+    #[serde(default, skip_serializing_if = "Language::is_english")]
+    pub language: Language,
 }
 
 /// What became of a scheduled message. It is kept under the id of the message's request until the

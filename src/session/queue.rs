@@ -9,6 +9,7 @@ use super::{PART_WAIT_MS, ScheduledMessage, ScheduledTurn};
 use crate::{
     conversation::Sources,
     settings::{Overrides, Setting},
+    text::Language,
 };
 
 /// A request that waits for a model.
@@ -27,6 +28,9 @@ pub struct QueuedTurn {
     pub all_tools: bool,
     /// Where the answer goes. Without a chat, only the gateway's clients get it.
     pub chat: Option<Chat>,
+    /// The language of what the bot itself says during the turn.
+    #[serde(default, skip_serializing_if = "Language::is_english")]
+    pub language: Language,
     /// The session's overrides when the request came, with its inline directives applied.
     pub overrides: Overrides,
     /// The settings that its inline directives set.

@@ -40,6 +40,9 @@ pub struct TurnReport {
     pub recipient: Option<Recipient>,
     /// The answer, or why there is none.
     pub answer: Result<String, String>,
+    /// Why there is no answer in the recipient's language, unless that is English.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub translated_cause: Option<String>,
     pub reasoning: Option<String>,
     /// The model that answered, and its level.
     #[serde(rename = "ran")]

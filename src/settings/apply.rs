@@ -96,7 +96,8 @@ pub fn is_word_of(setting: Setting, value: &str) -> bool {
     clears(value) || (setting != Setting::Model && Overrides::default().set(setting, value))
 }
 
-fn clears(value: &str) -> bool {
+/// Whether `value` is a word that removes a setting, such as `default`.
+pub fn clears(value: &str) -> bool {
     CLEAR_WORDS.iter().any(|word| word.eq_ignore_ascii_case(value))
 }
 

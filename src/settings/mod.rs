@@ -5,7 +5,7 @@ mod resolve;
 #[cfg(test)]
 mod tests;
 
-pub use apply::{Changed, Directive, Refusal, RefusalReason, WritePermission, is_word_of};
+pub use apply::{Changed, Directive, Refusal, RefusalReason, WritePermission, clears, is_word_of};
 pub use resolve::{Effort, Resolved, SettingsScope};
 
 pub use crate::overrides::{

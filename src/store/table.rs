@@ -37,6 +37,7 @@ tables! {
     HeartbeatScratch = "scratch/",
     Heartbeats = "heartbeats/",
     Jobs = "cron/",
+    Languages = "languages/",
     LastOwner = "last-owner",
     ModelListings = "model-listings/",
     ModelRejections = "model-rejections/",

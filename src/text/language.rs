@@ -6,6 +6,9 @@ use std::{
 };
 
 use fluent_bundle::{FluentArgs, FluentResource, concurrent::FluentBundle};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::vocabulary::VOCABULARIES;
 
 #[derive(rust_embed::Embed)]
 #[folder = "locales"]
@@ -24,8 +27,8 @@ static LOCALES: LazyLock<Vec<Locale>> = LazyLock::new(|| {
     tags.map(|tag| Locale { tag, bundle: OnceLock::new() }).collect()
 });
 
-/// A language that has a file in `locales/`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A language that has a file in `locales/`. The default is English.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Language(usize);
 
 impl Language {
@@ -33,6 +36,32 @@ impl Language {
 
     pub fn all() -> impl Iterator<Item = Self> {
         (0..LOCALES.len()).map(Self)
+    }
+
+    /// The language for a client's tag, such as `de-AT` or `zh-hans`: the one with that very tag, or
+    /// else the first with the same primary subtag.
+    pub fn find(tag: &str) -> Option<Self> {
+        let primary = |tag| str::split(tag, ['-', '_']).next().unwrap_or_default();
+        let is_related = |known: &Self| primary(known.tag()).eq_ignore_ascii_case(primary(tag));
+        Self::all().filter(is_related).min_by_key(|known| !known.tag().eq_ignore_ascii_case(tag))
+    }
+
+    /// The language that a person means by a tag or a name, such as `de`, `Deutsch` or `German`.
+    pub fn named(typed: &str) -> Option<Self> {
+        let word = typed.to_lowercase();
+        let named = VOCABULARIES.iter().find(|known| {
+            known.name.to_lowercase() == word || known.translate(&word) == Some("language")
+        });
+        named.map(|known| known.language).or_else(|| Self::find(typed))
+    }
+
+    /// What the language calls itself.
+    pub fn name(self) -> &'static str {
+        &VOCABULARIES[self.0].name
+    }
+
+    pub fn is_english(&self) -> bool {
+        *self == Self::ENGLISH
     }
 
     /// Its BCP 47 tag, such as `en` or `pt-BR`, which is also the name of its file.
@@ -61,5 +90,18 @@ impl Language {
         bundle.set_use_isolating(false);
         bundle.add_resource_overriding(resource);
         bundle
+    }
+}
+
+impl Serialize for Language {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(self.tag())
+    }
+}
+
+/// A stored language that this build lacks is read as English.
+impl<'de> Deserialize<'de> for Language {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        Ok(Self::find(&String::deserialize(from)?).unwrap_or_default())
     }
 }

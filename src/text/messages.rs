@@ -105,6 +105,11 @@ messages! {
     budget_warning(budget, percent: number, spent, agent);
     public_budget_warning(budget, percent: number, spent);
 
+    // /language
+    language_chosen(name);
+    language_automatic();
+    unknown_language(value);
+
     // Notes and time zones
     notes_are_private();
     notes_listed(count: number, limit: number);

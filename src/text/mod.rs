@@ -8,14 +8,17 @@ mod language;
 mod messages;
 #[cfg(test)]
 mod tests;
+mod vocabulary;
 
 use std::fmt;
 
 use fluent_bundle::{FluentArgs, FluentValue};
 pub use language::Language;
 pub use messages::*;
+pub use vocabulary::in_english;
 
-/// Something to say to a person. `Display` renders it in English.
+/// Something to say to a person. `Display` renders it in English, for logs, the CLI and models. What
+/// goes to a chat or a client gets [`Text::render`] with the reader's language.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Text(Node);
 

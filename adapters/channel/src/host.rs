@@ -15,8 +15,9 @@ pub trait Host: Send + Sync + 'static {
     /// The commands for the platform's menu.
     fn commands(&self) -> Vec<CommandInfo>;
 
-    /// The wording of a reply that the adapter sends by itself.
-    fn reply_text(&self, reply: AdapterReply) -> String;
+    /// The wording of a reply that the adapter sends by itself, for a client whose language has the
+    /// tag `language`.
+    fn reply_text(&self, reply: AdapterReply, language: &str) -> String;
 
     /// The values that `command` takes in the session of `origin`; none for a stranger.
     async fn choices(&self, origin: &Origin, command: &str) -> Vec<Choice>;

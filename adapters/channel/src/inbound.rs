@@ -47,6 +47,8 @@ pub struct Sender {
     /// Whether the event itself shows that they administer the group. It is for the adapter's own
     /// [`Channel::is_admin`](crate::Channel::is_admin).
     pub known_admin: bool,
+    /// The language tag of their client, such as `de` or `pt-BR`, if the event has one.
+    pub language: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -136,6 +136,7 @@ impl EventParser<'_> {
         let mut origin = self.origin(*guild, *channel_id, user, membership);
         let permissions = member.as_ref().and_then(|member| member.permissions).unwrap_or_default();
         origin.sender.known_admin = permissions.contains(Permissions::MANAGE_MESSAGES);
+        origin.sender.language = Some(invocation.locale.clone()).filter(|tag| !tag.is_empty());
         Some(origin)
     }
 

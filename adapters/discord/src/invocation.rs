@@ -25,6 +25,8 @@ pub(crate) struct Invocation {
     pub(crate) context: Option<InteractionContext>,
     pub(crate) user: User,
     pub(crate) member: Option<Member>,
+    /// The language of the person's client.
+    pub(crate) locale: String,
     pub(crate) action: Action,
 }
 
@@ -71,6 +73,7 @@ impl Invocation {
             channel: command.channel,
             context: command.context,
             user: command.user,
+            locale: command.locale,
             member: command.member.map(|member| *member),
             action: match is_autocomplete {
                 true => Action::Autocomplete { name, typed: value },
@@ -93,6 +96,7 @@ impl Invocation {
             channel: press.channel,
             context: press.context,
             user: press.user,
+            locale: press.locale,
             member: press.member,
             action: Action::Press { data, message: press.message.id },
         })

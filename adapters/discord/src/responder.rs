@@ -31,6 +31,7 @@ pub(crate) struct Responder {
     pub(crate) channel: ChannelId,
     application: ApplicationId,
     token: String,
+    locale: String,
     is_press: bool,
     /// Whether only the person who ran the command sees its replies.
     is_private: bool,
@@ -69,6 +70,7 @@ impl Responder {
             channel: invocation.channel_id,
             application: invocation.application,
             token: invocation.token.clone(),
+            locale: invocation.locale.clone(),
             is_press: original.is_some(),
             is_private,
             expires_at: Instant::now() + TOKEN_LIFETIME,
@@ -98,9 +100,9 @@ impl Responder {
         };
         let notice = match receipt {
             Ok(Receipt::Refused(why)) => Some(why),
-            Err(_) => Some(host.reply_text(AdapterReply::Busy)),
+            Err(_) => Some(host.reply_text(AdapterReply::Busy, &self.locale)),
             Ok(_) if self.is_press => return self.defer(rest).await,
-            Ok(Receipt::Ignored) => Some(host.reply_text(AdapterReply::Ignored)),
+            Ok(Receipt::Ignored) => Some(host.reply_text(AdapterReply::Ignored, &self.locale)),
             Ok(Receipt::Accepted) => {
                 self.defer(rest).await;
                 timeout_at(self.expires_at, self.replied.notified()).await.ok();

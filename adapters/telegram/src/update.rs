@@ -158,9 +158,14 @@ fn author(message: &Message) -> Option<Sender> {
         return message.from.as_ref().filter(|user| !user.is_bot).map(person);
     };
     let name = message.author_signature().or(chat.title()).unwrap_or("Anonymous").to_owned();
-    Some(Sender { id: None, name, known_admin: chat.id == message.chat.id })
+    Some(Sender { id: None, name, known_admin: chat.id == message.chat.id, ..Sender::default() })
 }
 
 fn person(user: &User) -> Sender {
-    Sender { id: Some(user.id.to_string()), name: user.full_name(), ..Sender::default() }
+    Sender {
+        id: Some(user.id.to_string()),
+        name: user.full_name(),
+        language: user.language_code.clone(),
+        ..Sender::default()
+    }
 }

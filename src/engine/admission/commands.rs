@@ -1,6 +1,8 @@
 //! Carries out commands such as `/status` and `/stop`.
 
-use super::{DroppedTurns, pending::PendingRequest, personal, preload::Preloaded, steering};
+use super::{
+    DroppedTurns, language, pending::PendingRequest, personal, preload::Preloaded, steering,
+};
 use crate::{
     directive::Command,
     engine::{Request, RequestOutcome, draft_id},
@@ -47,6 +49,7 @@ pub(super) fn run(
         Command::Stop => stop(pending, None, argument.eq_ignore_ascii_case("all")),
         Command::Memory => personal::memory(pending, argument, loaded.notes.as_ref()),
         Command::TimeZone => personal::time_zone(pending, argument, &loaded.zone),
+        Command::Language => language::choose(pending, argument, None, loaded.language),
         Command::Retry => steering::retry(pending, argument),
         Command::Harder => pending.queue_question(Task::Harder { of: None }, &[]),
         Command::Now => steering::hurry(pending, loaded, None),

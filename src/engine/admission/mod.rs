@@ -2,6 +2,7 @@
 
 mod commands;
 mod directives;
+mod language;
 mod pending;
 mod personal;
 mod preload;
@@ -28,7 +29,7 @@ use super::{
 use crate::{
     clock::now_ms,
     directive::{self, Command, ParsedMessage, ParserInput},
-    people::{Owners, TimeZones},
+    people::{Languages, Owners, TimeZones},
     session::{PreparedMessage, Session},
     settings::SettingsScope,
     store::StoreError,
@@ -49,6 +50,7 @@ pub(super) struct AdmissionServices {
     pub(super) workers: Workers,
     pub(super) events: EventBus,
     pub(super) owners: Owners,
+    pub(super) languages: Languages,
     pub(super) zones: TimeZones,
     pub(super) accounting: Arc<Accounting>,
     pub(super) shutdown: Shutdown,
@@ -112,7 +114,7 @@ impl Admission {
             update.session.expire_levels(now);
             let chat = request.chat.as_ref().or(update.session.chat.as_ref());
             let scope = snapshot.scope(key, chat, request.rights.owner);
-            let target = ReplyTarget::find(&snapshot, request.chat.as_ref());
+            let target = ReplyTarget::find(&snapshot, request.chat.as_ref(), request.language);
             let mut pending = PendingRequest::new(services, &request, scope, target, update, now);
             let outcome = dispatch(&mut pending, parsed.as_ref(), &loaded);
             Admitted { outcome, added_to_outbox: pending.added_to_outbox, dropped: pending.dropped }
@@ -175,6 +177,9 @@ fn dispatch(
         ),
         (RequestBody::Patch { directives, menu }, _) => {
             directives::store(pending, directives, None, menu.clone(), typical)
+        }
+        (RequestBody::Language { choice, menu }, _) => {
+            language::choose(pending, choice, menu.clone(), loaded.language)
         }
         (RequestBody::Stop { draft }, _) => commands::stop(pending, *draft, false),
         (RequestBody::ScheduledTurn { turn, overrides }, _) => {

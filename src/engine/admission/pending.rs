@@ -116,6 +116,7 @@ impl<'a> PendingRequest<'a> {
             owner: rights.owner,
             all_tools: rights.all_tools,
             chat: chat.clone(),
+            language: self.request.language,
             overrides: self.update.session.overrides_for(&requester.person),
             inline: Vec::new(),
             task,
@@ -153,6 +154,7 @@ impl<'a> PendingRequest<'a> {
             self.update.values.push(self.services.owners.set_last_chat(&owner));
         }
         self.update.session.chat = Some(chat);
+        self.update.session.language = self.request.language;
     }
 
     /// Sends `notice` to the request's chat, if it has one, and returns its text.

@@ -7,6 +7,7 @@ use crate::{
     conversation::Entry,
     directive::{Command, ParsedMessage},
     engine::{Request, RequestBody},
+    people::LanguagePreference,
     session::QueuedTurn,
     settings::{Directive, Setting, SettingsScope},
     store::StoreError,
@@ -25,6 +26,7 @@ pub(super) struct Preloaded {
     pub(super) recent: Vec<Entry>,
     pub(super) notes: Option<StoredNotes>,
     pub(super) zone: Zone,
+    pub(super) language: LanguagePreference,
     /// Whether the running turn has begun its answer, as far as this replica knows.
     pub(super) is_answering: bool,
 }
@@ -48,6 +50,12 @@ pub(super) async fn load(
             let store = services.sessions.store();
             loaded.notes =
                 Some(StoredNotes::read(store, &scope.agent.id, &request.requester.person).await?);
+        }
+        (command, _)
+            if command == Some(Command::Language)
+                || matches!(request.body, RequestBody::Language { .. }) =>
+        {
+            loaded.language = services.languages.preference(&request.requester.person).await?;
         }
         (Some(Command::TimeZone), _) => {
             loaded.zone = services.zones.of(&request.requester.person, scope.agent).await?

@@ -146,8 +146,10 @@ pub(super) fn show_last_reasoning(
         return pending.answer(text::no_last_reasoning());
     };
     if let Some(target) = pending.target {
-        let aside =
-            Content::Aside { title: text::reasoning_title().to_string(), body: reasoning.clone() };
+        let aside = Content::Aside {
+            title: text::reasoning_title().render(target.language),
+            body: reasoning.clone(),
+        };
         pending.update.push_outbox(target.render(&aside, Vec::new(), &mut None));
     }
     RequestOutcome::Answered(Text::from(reasoning))

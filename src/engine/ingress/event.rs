@@ -17,7 +17,7 @@ use crate::{
     session::IncomingPart,
     settings::{Directive, WritePermission},
     store::StoreError,
-    text::{self, Text},
+    text,
 };
 
 const ADMIN_CHECK_TIMEOUT: Duration = Duration::from_secs(2);
@@ -55,11 +55,12 @@ pub(super) async fn handle(
             sender.chat.message = message.id.clone();
             RequestBody::Edit(message)
         }
-        _ if !has_access => return Ok(refused(text::no_access())),
+        _ if !has_access => return Ok(sender.refuse(&text::no_access())),
         InboundEvent::ButtonPress { data, menu } => match ButtonAction::parse(&data) {
             Some(ButtonAction::Set(setting, value)) => {
                 RequestBody::Patch { directives: vec![Directive::set(setting, value)], menu }
             }
+            Some(ButtonAction::Language(choice)) => RequestBody::Language { choice, menu },
             Some(ButtonAction::Stop(draft)) => RequestBody::Stop { draft: Some(draft) },
             Some(ButtonAction::Steer(command, reply)) => {
                 RequestBody::Steer { command, reply, message: menu }
@@ -70,7 +71,8 @@ pub(super) async fn handle(
         InboundEvent::Moved { .. } => return Ok(Receipt::Ignored),
     };
     let is_press = !matches!(body, RequestBody::Message { .. });
-    let origin = sender.origin.clone();
+    sender.remember_language(engine, &snapshot.config).await?;
+    let (origin, language) = (sender.origin.clone(), sender.language);
     let mut request = sender.into_request(&snapshot.config, &inbound.id, body);
     if request.is_from_member()
         && depends_on_rights(&snapshot, &request)
@@ -80,7 +82,7 @@ pub(super) async fn handle(
     }
     Ok(match engine.admission.submit_in_this_task(request).await? {
         RequestOutcome::Repeat | RequestOutcome::Ignored => Receipt::Ignored,
-        RequestOutcome::Forbidden(reason) if is_press => refused(reason),
+        RequestOutcome::Forbidden(reason) if is_press => Receipt::Refused(reason.render(language)),
         _ => Receipt::Accepted,
     })
 }
@@ -99,10 +101,6 @@ async fn is_admin(bot: &BotHandle, origin: &Origin) -> bool {
     origin.place != ChatKind::Direct
         && tokio::time::timeout(ADMIN_CHECK_TIMEOUT, bot.channel.is_admin(origin)).await
             == Ok(Ok(true))
-}
-
-fn refused(reason: Text) -> Receipt {
-    Receipt::Refused(reason.to_string())
 }
 
 /// Makes the sender the first owner, if they sent the owner code in a direct chat.
@@ -124,7 +122,11 @@ async fn claim_ownership(
         && engine.people.owners.claim(&snapshot.config, text, grant).await?;
     if claimed {
         tracing::info!(person = %sender.person(), "is now the owner");
-        engine.outbox.notify(&sender.chat, text::now_owner(), None, Vec::new()).await?;
+        sender.remember_language(engine, &snapshot.config).await?;
+        engine
+            .outbox
+            .notify(&sender.chat, sender.language, text::now_owner(), None, Vec::new())
+            .await?;
     }
     Ok(claimed)
 }
@@ -146,13 +148,18 @@ async fn check_access(
         }
         AccessDecision::Unpaired => {
             let name = &sender.origin.sender.name;
-            let got_code = engine.pairing.request(sender.person(), name, chat).await?;
-            Some(if got_code { Receipt::Accepted } else { refused(text::no_access()) })
+            let got_code =
+                engine.pairing.request(sender.person(), name, chat, sender.language).await?;
+            if !got_code {
+                return Ok(Some(sender.refuse(&text::no_access())));
+            }
+            sender.remember_language(engine, &snapshot.config).await?;
+            Some(Receipt::Accepted)
         }
         AccessDecision::Denied(key) if is_for_the_bot(snapshot, sender, message) => {
             let (bot, rooms) = (&chat.address.account, chat.rooms.join(" > "));
             tracing::info!(%bot, person = %sender.person(), rooms, "a message was turned away by {key}");
-            Some(refused(text::no_access()))
+            Some(sender.refuse(&text::no_access()))
         }
         AccessDecision::Denied(_) => Some(Receipt::Ignored),
     })
@@ -183,7 +190,7 @@ async fn press_owner_button(
     menu: Option<MessageId>,
 ) -> Result<Receipt, StoreError> {
     let result = match action {
-        Some(_) if !sender.status.owner => return Ok(refused(text::owners_only())),
+        Some(_) if !sender.status.owner => return Ok(sender.refuse(&text::owners_only())),
         Some(ButtonAction::Pair(code)) => {
             let request = engine.pairing.approve(&code).await?;
             request.map(|request| text::approved(request.person.to_string()))
@@ -198,11 +205,15 @@ async fn press_owner_button(
             let approval = engine.approvals.decide(&id, allowed).await?;
             approval.map(|approval| present::access::decision(&approval.command, allowed))
         }
-        Some(ButtonAction::Set(..) | ButtonAction::Stop(_) | ButtonAction::Steer(..)) | None => {
-            None
-        }
+        Some(
+            ButtonAction::Set(..)
+            | ButtonAction::Language(_)
+            | ButtonAction::Stop(_)
+            | ButtonAction::Steer(..),
+        )
+        | None => None,
     };
-    let Some(result) = result else { return Ok(refused(text::button_expired())) };
-    engine.outbox.notify(&sender.chat, result, menu, Vec::new()).await?;
+    let Some(result) = result else { return Ok(sender.refuse(&text::button_expired())) };
+    engine.outbox.notify(&sender.chat, sender.language, result, menu, Vec::new()).await?;
     Ok(Receipt::Accepted)
 }

@@ -85,17 +85,22 @@ impl Host for Ingress {
     }
 
     fn commands(&self) -> Vec<CommandInfo> {
-        present::commands::menu(Language::ENGLISH)
+        present::commands::menu(self.engine.config.snapshot().config.messages.language)
     }
 
-    fn reply_text(&self, reply: AdapterReply) -> String {
-        match reply {
-            AdapterReply::Busy => text::adapter_busy().to_string(),
-            AdapterReply::Ignored => text::adapter_ignored().to_string(),
-        }
+    fn reply_text(&self, reply: AdapterReply, language: &str) -> String {
+        let text = match reply {
+            AdapterReply::Busy => text::adapter_busy(),
+            AdapterReply::Ignored => text::adapter_ignored(),
+        };
+        let default = self.engine.config.snapshot().config.messages.language;
+        text.render(Language::find(language).unwrap_or(default))
     }
 
     async fn choices(&self, origin: &Origin, command: &str) -> Vec<Choice> {
+        if Command::parse(command) == Some(Command::Language) {
+            return present::language::choices();
+        }
         let is_retry = Command::parse(command) == Some(Command::Retry);
         let setting = is_retry.then_some(Setting::Thinking).or(Setting::parse(command));
         let snapshot = self.engine.config.snapshot();
@@ -109,7 +114,10 @@ impl Host for Ingress {
         let scope = snapshot.scope(&view.key, Some(&sender.chat), sender.status.owner);
         let mut choices =
             scope.choices(setting, &view.session.settings_for(&sender.route.person, scope));
-        choices.push(Choice { label: "default".into(), value: "default".into() });
+        choices.push(Choice {
+            label: text::button_default().render(sender.language),
+            value: "default".into(),
+        });
         choices
     }
 

@@ -1,13 +1,15 @@
 //! Looks up who sent an event, whether they have access, and which session they write to.
 
-use thinkd_channel::{ChatKind, Origin};
+use thinkd_channel::{ChatKind, Origin, Receipt};
 
 use crate::{
     access::{self, AccessDecision, Rights, Route, SenderStatus},
     config::{Config, Person},
     engine::{Engine, Request, RequestBody},
+    people::LanguagePreference,
     session::{Chat, Requester},
     store::StoreError,
+    text::{Language, Text},
 };
 
 pub(super) struct ResolvedSender {
@@ -16,6 +18,8 @@ pub(super) struct ResolvedSender {
     pub(super) status: SenderStatus,
     pub(super) access: AccessDecision,
     pub(super) route: Route,
+    pub(super) language: Language,
+    stored_language: LanguagePreference,
     /// See [`Requester::public`].
     public: bool,
 }
@@ -44,7 +48,24 @@ impl ResolvedSender {
         let access = access::admit(bot, &origin, status);
         let route = access::route(config, &origin, former_id.as_deref());
         let public = access::is_public(bot, &origin, status);
-        Ok(Some(Self { origin, chat, status, access, route, public }))
+        let stored_language = engine.people.languages.preference(&route.person).await?;
+        let language =
+            stored_language.with_client(origin.sender.language.as_deref()).resolve(config);
+        Ok(Some(Self { origin, chat, status, access, route, language, stored_language, public }))
+    }
+
+    /// Call this only for a sender whom the bot answers, so that strangers cannot fill the store.
+    pub(super) async fn remember_language(
+        &self,
+        engine: &Engine,
+        config: &Config,
+    ) -> Result<(), StoreError> {
+        let (person, tag) = (&self.route.person, self.origin.sender.language.as_deref());
+        engine.people.languages.remember_client(person, self.stored_language, tag, config).await
+    }
+
+    pub(super) fn refuse(&self, reason: &Text) -> Receipt {
+        Receipt::Refused(reason.render(self.language))
     }
 
     pub(super) fn person(&self) -> Person {
@@ -65,6 +86,6 @@ impl ResolvedSender {
         let requester =
             Requester { person, name: self.origin.sender.name, shared, public: self.public };
         let (sender, chat) = (sender.to_string(), Some(self.chat));
-        Request { id, session, requester, sender, rights, chat, body }
+        Request { id, session, requester, sender, rights, chat, language: self.language, body }
     }
 }

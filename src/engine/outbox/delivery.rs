@@ -105,7 +105,7 @@ impl DeliveryWorker {
             (chat, _) => chat,
         };
         let snapshot = self.config.snapshot();
-        let notice = ReplyTarget::find(&snapshot, chat.as_ref())
+        let notice = ReplyTarget::find(&snapshot, chat.as_ref(), self.session.current().language)
             .map(|target| target.render_notice(text::unsent_message_damaged().into(), None));
         let replaced = self.session.update(None, |update| {
             if update.session.outbox.contains(index) {
@@ -130,7 +130,7 @@ impl DeliveryWorker {
             && !is_explained
         {
             let notice = text::message_refused(single_line(cause, MAX_CAUSE_CHARS));
-            entry.message.part = MessagePart::plain(notice.to_string());
+            entry.message.part = MessagePart::plain(notice.render(entry.language));
             entry.message.buttons.clear();
             entry.message.nonce = entry.message.nonce.wrapping_add(1);
             if let DeliveryOutcome::Postponed =

@@ -5,11 +5,7 @@ use std::time::Duration;
 use thinkd_channel::{MessagePart, Outbound};
 
 use super::{ReplyTarget, draft_id};
-use crate::{
-    engine::session::TurnClaim,
-    present,
-    text::{self, Language},
-};
+use crate::{engine::session::TurnClaim, present, text};
 
 /// How long a model thinks before the message appears.
 pub(super) const DELAY: Duration = Duration::from_secs(15);
@@ -18,8 +14,8 @@ pub(super) const DELAY: Duration = Duration::from_secs(15);
 pub(super) async fn show(target: ReplyTarget<'_>, claim: &TurnClaim) {
     let button = present::turn::hurry_button(draft_id(claim.index));
     let message = Outbound {
-        part: MessagePart::plain(text::still_thinking().to_string()),
-        buttons: button.iter().map(|button| button.render(Language::ENGLISH)).collect(),
+        part: MessagePart::plain(text::still_thinking().render(target.language)),
+        buttons: button.iter().map(|button| button.render(target.language)).collect(),
         silent: true,
         nonce: rand::random(),
         ..Outbound::default()

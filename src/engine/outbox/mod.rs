@@ -26,6 +26,7 @@ use crate::{
     present::Notice,
     session::{Chat, SessionKey},
     store::{StoreError, ValueChange},
+    text::Language,
 };
 
 #[derive(Clone)]
@@ -59,12 +60,15 @@ impl Outbox {
     pub(super) async fn notify(
         &self,
         chat: &Chat,
+        language: Language,
         notice: impl Into<Notice>,
         replaces: Option<MessageId>,
         values: Vec<ValueChange>,
     ) -> Result<(), StoreError> {
         let snapshot = self.config.snapshot();
-        let Some(target) = ReplyTarget::find(&snapshot, Some(chat)) else { return Ok(()) };
+        let Some(target) = ReplyTarget::find(&snapshot, Some(chat), language) else {
+            return Ok(());
+        };
         let entries = target.render_notice(notice.into(), replaces);
         let session = self.sessions.open(&SessionKey::notices(&chat.address));
         let committed = session.update(None, |update| {

@@ -17,7 +17,6 @@ use crate::{
     engine::{session::TurnClaim, stream::ReplyStream},
     present,
     session::RunningTurn,
-    text::Language,
 };
 
 /// How long a turn may show nothing before it shows that the bot is typing.
@@ -65,7 +64,7 @@ impl<'a> Preview<'a> {
         stream: &'a ReplyStream,
         began: Instant,
     ) -> Self {
-        let ReplyTarget { bot, chat } = target;
+        let ReplyTarget { bot, chat, .. } = target;
         let capabilities = bot.channel.capabilities();
         let has_drafts = chat.is_direct()
             && capabilities.draft_refresh.is_some()
@@ -162,7 +161,7 @@ impl<'a> Preview<'a> {
 
     /// Shows `content` if it is new and the rate limits allow it.
     async fn update(&mut self, content: PreviewContent) -> NextCheck {
-        let ReplyTarget { bot, chat } = self.target;
+        let ReplyTarget { bot, chat, .. } = self.target;
         let (now, session) = (Instant::now(), self.claim.session.current());
         let next_read = now + self.stream.buffer().read_interval();
         let is_first_text =
@@ -221,7 +220,7 @@ impl<'a> Preview<'a> {
             buttons: stop
                 .iter()
                 .chain(&hurry)
-                .map(|button| button.render(Language::ENGLISH))
+                .map(|button| button.render(self.target.language))
                 .collect(),
             answers: self.target.chat.message.clone(),
             nonce: rand::random(),
@@ -241,7 +240,7 @@ impl<'a> Preview<'a> {
 
     /// `was_message` says whether the failed call sent or edited a message.
     fn handle_error(&mut self, error: SendError, was_message: bool) -> NextCheck {
-        let (ReplyTarget { bot, chat }, now) = (self.target, Instant::now());
+        let (ReplyTarget { bot, chat, .. }, now) = (self.target, Instant::now());
         match error {
             SendError::Unsupported | SendError::Rejected(_) if self.mode == Streaming::Draft => {
                 bot.lacks_drafts.fetch_or(error == SendError::Unsupported, Ordering::Relaxed);

@@ -10,11 +10,12 @@ use crate::{
     text::{self, Language},
 };
 
-/// A chat, with the bot that writes to it.
+/// A chat, with the bot that writes to it and the language of the reader.
 #[derive(Clone, Copy)]
 pub(in crate::engine) struct ReplyTarget<'a> {
     pub(in crate::engine) bot: &'a BotHandle,
     pub(in crate::engine) chat: &'a Chat,
+    pub(in crate::engine) language: Language,
 }
 
 impl<'a> ReplyTarget<'a> {
@@ -22,9 +23,10 @@ impl<'a> ReplyTarget<'a> {
     pub(in crate::engine) fn find(
         snapshot: &'a ConfigSnapshot,
         chat: Option<&'a Chat>,
+        language: Language,
     ) -> Option<Self> {
         let chat = chat?;
-        Some(Self { bot: snapshot.bot(&chat.address.account)?, chat })
+        Some(Self { bot: snapshot.bot(&chat.address.account)?, chat, language })
     }
 
     /// Splits `content` into as many entries as it takes. The first one takes `replaces` and refers
@@ -49,6 +51,7 @@ impl<'a> ReplyTarget<'a> {
             reaction: None,
             in_direct_topic: self.chat.is_direct() && self.chat.address.topic.is_some(),
             continues: !std::mem::take(&mut is_first),
+            language: self.language,
         };
         let mut entries: Vec<_> = self.bot.channel.render(content).into_iter().map(entry).collect();
         if let Some(last) = entries.last_mut() {
@@ -62,7 +65,7 @@ impl<'a> ReplyTarget<'a> {
         notice: Notice,
         mut replaces: Option<MessageId>,
     ) -> Vec<OutboxEntry> {
-        let (text, buttons) = notice.render(Language::ENGLISH);
+        let (text, buttons) = notice.render(self.language);
         self.render(&Content::Plain(text), buttons, &mut replaces)
     }
 
@@ -94,7 +97,7 @@ impl<'a> ReplyTarget<'a> {
         replaces: &mut Option<MessageId>,
     ) -> Vec<OutboxEntry> {
         let reasoning = reasoning.map(|body| Content::Aside {
-            title: text::reasoning_title().to_string(),
+            title: text::reasoning_title().render(self.language),
             body: body.into(),
         });
         let contents = reasoning.into_iter().chain([Content::Markdown(answer.into())]);

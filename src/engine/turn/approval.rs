@@ -6,7 +6,6 @@ use super::{TurnServices, context::TurnContext, runner::Interruption};
 use crate::{
     agent::{Abandoned, ApprovalDecision, ApprovalRequest},
     config::tools::Ask,
-    engine::owner_chats,
     present,
     session::Chat,
 };
@@ -56,12 +55,15 @@ async fn ask_and_wait(
     let target = turn.output.target;
     let asks_here =
         |chat: &Chat| if chat.is_direct() { turn.queued.owner } else { request.file.is_none() };
-    if target.is_some_and(|target| asks_here(target.chat)) {
-        turn.output.send_notice(notice).await?;
-    } else {
-        let preferred = target.map(|target| &target.bot.account);
-        for chat in owner_chats(&services.config.snapshot(), &services.owners, preferred).await? {
-            services.outbox.notify(&chat, notice.clone(), None, Vec::new()).await?;
+    match target.filter(|target| asks_here(target.chat)) {
+        Some(_) if turn.queued.owner => turn.output.send_notice(notice).await?,
+        Some(group) => {
+            let language = services.owner_notices.language_in_group(&group.bot.account).await?;
+            turn.output.send_notice(notice.fixed_in(language)).await?;
+        }
+        None => {
+            let preferred = target.map(|target| &target.bot.account);
+            services.owner_notices.send_through(preferred, notice).await?;
         }
     }
     Ok(services.approvals.wait_for_decision(&approval.id, timeout).await)

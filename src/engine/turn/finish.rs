@@ -77,13 +77,20 @@ pub(super) async fn with_report(
         TurnOutcome::Answered(answer) => {
             (Ok(text), Some((answer.model.id.to_string(), answer.level)))
         }
-        TurnOutcome::Failed(cause, _) | TurnOutcome::Completed(cause) => {
-            (Err(cause.to_string()), None)
-        }
-        TurnOutcome::Stopped => (Err(text::stopped(0).to_string()), None),
+        TurnOutcome::Failed(cause, _) | TurnOutcome::Completed(cause) => (Err(cause.clone()), None),
+        TurnOutcome::Stopped => (Err(text::stopped(0)), None),
     };
-    let mut report =
-        TurnReport { recipient: recipient.cloned(), answer, reasoning, model_and_level, tokens: 0 };
+    let (language, cause) = (turn.queued.language, answer.as_ref().err());
+    let translated_cause = cause.filter(|_| !language.is_english()).map(|it| it.render(language));
+    let answer = answer.map_err(|cause| cause.to_string());
+    let mut report = TurnReport {
+        recipient: recipient.cloned(),
+        answer,
+        translated_cause,
+        reasoning,
+        model_and_level,
+        tokens: 0,
+    };
     commit(turn, outcome, |update| {
         report.tokens = turn.meter.totals().tokens;
         update.values.push(turn.services.reports.put(&turn.queued.run, &report));
@@ -178,7 +185,7 @@ fn push_reply(
         TurnOutcome::Answered(answer) => push_answer(turn, update, answer, steps),
         TurnOutcome::Completed(text) => {
             turn.output.push_notice(update, text.clone());
-            vec![EventKind::Answered { text: text.to_string(), reasoning: None }]
+            vec![EventKind::Answered { text: text.render(turn.queued.language), reasoning: None }]
         }
         TurnOutcome::Failed(cause, kind) => {
             match kind {
@@ -200,10 +207,15 @@ fn push_answer(
     let settings = turn.settings();
     let trace = turn.trace.lock().0.clone();
     let (mut text, reasoning) = answer_and_reasoning(steps);
+    // The history has this sentence in English, since the model reads it there.
+    if !turn.queued.language.is_english() && text == text::nothing_after_tools().to_string() {
+        text = text::nothing_after_tools().render(turn.queued.language);
+    }
     let is_silent = silence::is_silent(&text);
     let (model, level) = (&answer.model.id, answer.model.profile.remap(answer.level).label());
     if turn.steering.hurry {
-        text = present::turn::followed_by(&text, &text::answered_early().to_string());
+        text =
+            present::turn::followed_by(&text, &text::answered_early().render(turn.queued.language));
     }
     let invites_more = turn.steering.hurry
         || settings.usage.value == Switch::On
@@ -223,7 +235,7 @@ fn push_answer(
             estimate,
             elapsed,
         );
-        text = present::turn::followed_by(&text, &footer.to_string());
+        text = present::turn::followed_by(&text, &footer.render(turn.queued.language));
     }
     let reasoning = reasoning.filter(|_| settings.reasoning.value == Reasoning::On);
 
@@ -291,7 +303,9 @@ fn push_stop_replies(turn: &TurnContext<'_>, update: &mut SessionUpdate, stopped
     if stopped && !stopped_here {
         turn.output.push_notice(update, reply.clone());
     }
-    if let Some(target) = ReplyTarget::find(turn.snapshot, stopper.as_ref()) {
+    if let Some(target) =
+        ReplyTarget::find(turn.snapshot, stopper.as_ref(), update.session.language)
+    {
         let preview = update.session.running.preview.take_if(|_| stopped_here);
         update.push_outbox(target.render_notice(reply.into(), preview));
     }

@@ -55,7 +55,7 @@ impl TurnHost for AgentHost<'_> {
     }
 
     fn trace(&self, line: Text) {
-        self.turn.trace.lock().push(&line.to_string());
+        self.turn.trace.lock().push(&line.render(self.turn.queued.language));
     }
 
     async fn on_event(&self, event: TurnEvent) -> Result<(), Abandoned> {
@@ -73,7 +73,8 @@ impl TurnHost for AgentHost<'_> {
                 let line =
                     tools::line(tool.emoji, tool.title.clone(), tool.explanation.clone(), raw);
                 if verbose == Verbose::Off {
-                    self.turn.output.stream.modify(|buffer| buffer.activity = line.to_string());
+                    let activity = line.render(self.turn.queued.language);
+                    self.turn.output.stream.modify(|buffer| buffer.activity = activity);
                 }
                 self.show_tool(tool, ToolStatus::Started, line, verbose != Verbose::Off).await
             }

@@ -14,7 +14,7 @@ use crate::{
         stream::ReplyStream,
     },
     present::{Notice, NoticeButton},
-    text::{Language, Text},
+    text::Text,
 };
 
 pub(super) struct TurnOutput<'a> {
@@ -76,7 +76,7 @@ impl TurnOutput<'_> {
             let mut entries =
                 target.render_answer(text, reasoning, &mut update.session.running.preview);
             if let Some((last, button)) = entries.last_mut().zip(button) {
-                last.message.buttons.push(button.render(Language::ENGLISH));
+                last.message.buttons.push(button.render(target.language));
             }
             update.push_outbox(entries);
         }

@@ -43,7 +43,8 @@ pub(super) async fn add_to(
         }
     };
     let body = truncate(&transcript, MAX_SHOWN_CHARS);
-    turn.output.send(&Content::Aside { title: text::transcript_title().to_string(), body }).await?;
+    let title = text::transcript_title().render(turn.queued.language);
+    turn.output.send(&Content::Aside { title, body }).await?;
     if question.text.trim().is_empty() {
         question.context.push("[This message was transcribed from speech.]".into());
         (question.text, question.sources) = (transcript, Sources::default());
@@ -78,9 +79,9 @@ async fn transcribe(
         Ok(heard) if heard.trim().is_empty() => Err(TurnError::Model(text::no_speech())),
         Ok(heard) => Ok(heard.trim().into()),
         Err(TurnError::Model(cause) | TurnError::OverBudget(cause)) => {
-            let cause = cause.to_string();
+            let cause = cause.render(turn.queued.language);
             Err(TurnError::Model(text::transcription_failed(
-                cause.trim_end_matches('.').to_owned(),
+                cause.trim_end_matches(['.', '。']).to_owned(),
             )))
         }
         Err(other) => Err(other),

@@ -116,7 +116,7 @@ async fn run_first(
         let output = TurnOutput {
             claim: claim.clone(),
             run: &queued.run,
-            target: ReplyTarget::find(&snapshot, queued.chat.as_ref()),
+            target: ReplyTarget::find(&snapshot, queued.chat.as_ref(), queued.language),
             stream: stream.clone(),
             outbox: &services.outbox,
             events: &services.events,
@@ -167,7 +167,7 @@ async fn skip_unreadable(services: &TurnServices, claim: &TurnClaim) {
     let (session, chat) = (&claim.session, claim.session.current().chat.clone());
     let Some(snapshot) = snapshot_with_bot(services, session, chat.as_ref()).await else { return };
     let skipped = claim.commit(|update| {
-        if let Some(target) = ReplyTarget::find(&snapshot, chat.as_ref()) {
+        if let Some(target) = ReplyTarget::find(&snapshot, chat.as_ref(), update.session.language) {
             let preview = update.session.running.preview.take();
             update
                 .push_outbox(target.render_notice(text::queued_message_damaged().into(), preview));

@@ -13,7 +13,7 @@ use crate::{
     },
     session::SessionKey,
     settings::{Directive, Setting},
-    text,
+    text::{self, Language},
 };
 
 /// The size limit for an idempotency key.
@@ -86,8 +86,10 @@ impl ClientState<'_> {
                 self.runs.track_if_remote(&self.gateway.engine, &session, &id).await;
                 (SendStatus::Accepted, None)
             }
-            RequestOutcome::Answered(text) => (SendStatus::Ok, Some(text.to_string())),
-            RequestOutcome::Stopping => (SendStatus::Ok, Some(text::stopped(0).to_string())),
+            RequestOutcome::Answered(text) => (SendStatus::Ok, Some(text.render(self.language))),
+            RequestOutcome::Stopping => {
+                (SendStatus::Ok, Some(text::stopped(0).render(self.language)))
+            }
             RequestOutcome::Ignored => {
                 return Err(GatewayError::invalid("that is for another bot"));
             }
@@ -97,7 +99,7 @@ impl ClientState<'_> {
         Ok((session, sent))
     }
 
-    pub(super) async fn abort(&self, params: AbortChat) -> Result<AbortResult, GatewayError> {
+    pub(super) async fn abort(&mut self, params: AbortChat) -> Result<AbortResult, GatewayError> {
         let (session, mut draft) = (self.key(&params.session_key)?, None);
         if let Some(run) = params.run_id {
             let now = self.gateway.engine.sessions.transcript(&session, None, 0).await?;
@@ -131,13 +133,13 @@ impl ClientState<'_> {
     }
 }
 
-pub(super) fn commands() -> CommandList {
+pub(super) fn commands(language: Language) -> CommandList {
     let commands = MENU.iter().map(|entry| {
         let retry = directive::Command::parse(entry.name) == Some(directive::Command::Retry);
         let setting = retry.then_some(Setting::Thinking).or(Setting::parse(entry.name));
         SlashCommand {
             name: entry.name.into(),
-            description: text::command_description(entry.name).to_string(),
+            description: text::command_description(entry.name).render(language),
             value: entry.value.map(String::from),
             setting: setting.map(|setting| setting.to_string()),
         }

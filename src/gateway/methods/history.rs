@@ -11,7 +11,7 @@ use crate::{
     },
     session::{QueuedTurn, Task},
     settings::{Reasoning, Resolved, Setting, Verbose},
-    text::{self, truncate},
+    text::{self, Language, Text, truncate},
 };
 
 const USUAL_LIMIT: u64 = 200;
@@ -43,7 +43,7 @@ impl ClientState<'_> {
             }
             let Some(entry) = entries.pop() else { break };
             first -= 1;
-            let message = message(entry, &now);
+            let message = message(entry, &now, self.language);
             bytes += message.content.iter().map(length).sum::<usize>();
             if !message.content.is_empty() {
                 messages.push(HistoryMessage { index: first, message });
@@ -67,7 +67,7 @@ impl ClientState<'_> {
     }
 }
 
-fn message(entry: Entry, now: &Resolved) -> ChatMessage {
+fn message(entry: Entry, now: &Resolved, language: Language) -> ChatMessage {
     let said = |text: String| (!text.is_empty()).then_some(ChatPart::Text(text));
     let verbose = now.verbose.value;
     let (role, content) = match entry {
@@ -96,7 +96,7 @@ fn message(entry: Entry, now: &Resolved) -> ChatMessage {
         }
         Entry::Results(results) => {
             let shown = results.iter().filter_map(|result| outcome(result, verbose));
-            (ChatRole::Tool, shown.map(ChatPart::Tool).collect())
+            (ChatRole::Tool, shown.map(|text| ChatPart::Tool(text.render(language))).collect())
         }
     };
     ChatMessage { role, content }
@@ -110,14 +110,10 @@ fn length(part: &ChatPart) -> usize {
     text.len()
 }
 
-fn outcome(result: &ToolResult, verbose: Verbose) -> Option<String> {
+fn outcome(result: &ToolResult, verbose: Verbose) -> Option<Text> {
     match verbose {
-        Verbose::Full => {
-            Some(tools::output(TOOL, result.name.as_str().into(), &result.text()).to_string())
-        }
-        _ if result.failed => {
-            Some(text::tool_failed(&result.name, text::tool_failure_hidden()).to_string())
-        }
+        Verbose::Full => Some(tools::output(TOOL, result.name.as_str().into(), &result.text())),
+        _ if result.failed => Some(text::tool_failed(&result.name, text::tool_failure_hidden())),
         _ => None,
     }
 }

@@ -32,6 +32,7 @@ use crate::{
         StoreError,
         transfer::{Export, Import},
     },
+    text::Language,
 };
 
 /// How many sessions or jobs a page has if the client sets no limit.
@@ -49,6 +50,10 @@ pub(super) struct ClientState<'a> {
     pub(super) scope: Option<OperatorScope>,
     /// Who it is while it lacks the admin scope.
     person: &'a str,
+    /// The language that it asked for when it connected.
+    locale: Language,
+    /// The language of the bot's own sentences.
+    pub(super) language: Language,
     /// Events for this client only, to be sent before the response to the current request.
     pub(super) before_response: Vec<GatewayEvent>,
     /// Events to be sent after that response.
@@ -65,11 +70,18 @@ pub(super) struct ClientState<'a> {
 }
 
 impl<'a> ClientState<'a> {
-    pub(super) fn new(gateway: &'a Gateway, scope: Option<OperatorScope>, person: &'a str) -> Self {
+    pub(super) fn new(
+        gateway: &'a Gateway,
+        scope: Option<OperatorScope>,
+        person: &'a str,
+        locale: Language,
+    ) -> Self {
         Self {
             gateway,
             scope,
             person,
+            locale,
+            language: locale,
             before_response: Vec::new(),
             after_response: Vec::new(),
             subscribed: None,
@@ -100,7 +112,7 @@ impl<'a> ClientState<'a> {
             MethodCall::GetHistory(params) => json(self.history(params).await?),
             MethodCall::AbortChat(params) => json(self.abort(params).await?),
             MethodCall::Subscribe(params) => json(self.subscribe(&params.session_keys)?),
-            MethodCall::ListCommands(_) => json(chat::commands()),
+            MethodCall::ListCommands(_) => json(chat::commands(self.language)),
             MethodCall::ListModels(_) => {
                 json(status::models(&engine.config.snapshot().config, self.is_admin()))
             }
@@ -179,6 +191,15 @@ impl<'a> ClientState<'a> {
         self.scope == Some(OperatorScope::Admin)
     }
 
+    /// Applies what the client's person has set with `/language`. If the store fails, the language
+    /// stays as it is.
+    pub(super) async fn update_language(&mut self) {
+        let person = if self.is_admin() { Requester::ADMIN } else { self.person };
+        if let Ok(stored) = self.gateway.engine.people.languages.preference(person).await {
+            self.language = stored.chosen.unwrap_or(self.locale);
+        }
+    }
+
     fn key(&self, text: &str) -> Result<SessionKey, GatewayError> {
         SessionKey::parse(text, &self.gateway.engine.config.snapshot().config)
             .map_err(GatewayError::invalid)
@@ -186,7 +207,7 @@ impl<'a> ClientState<'a> {
 
     /// Submits a request to the engine, and converts a refusal to an error.
     async fn submit(
-        &self,
+        &mut self,
         id: String,
         session: &SessionKey,
         body: RequestBody,
@@ -214,6 +235,7 @@ impl<'a> ClientState<'a> {
             sender: person.into(),
             rights,
             chat: None,
+            language: self.language,
             body,
         };
         match engine.admission.submit(request).await? {
@@ -221,8 +243,13 @@ impl<'a> ClientState<'a> {
             RequestOutcome::Refused(_) if engine.tables.store().seen(&id).await? => {
                 Ok(RequestOutcome::Repeat)
             }
-            RequestOutcome::Refused(why) => Err(GatewayError::invalid(why)),
+            RequestOutcome::Refused(why) => Err(GatewayError::invalid(why.render(self.language))),
             RequestOutcome::Forbidden(_) => Err(GatewayError::missing(OperatorScope::Admin)),
+            // The request may have been `/language`.
+            answered @ RequestOutcome::Answered(_) => {
+                self.update_language().await;
+                Ok(answered)
+            }
             outcome => Ok(outcome),
         }
     }

@@ -9,7 +9,7 @@ use crate::{
     protocol::{ErrorCode, GatewayError, GatewayEvent, SendResult, SendStatus},
     session::{SessionKey, Task},
     store::StoreError,
-    text,
+    text::{self, Language},
 };
 
 /// How many of a history's last entries are searched for another replica's answer.
@@ -68,6 +68,7 @@ impl RunTracker {
         &mut self,
         engine: &Engine,
         event: &SessionEvent,
+        language: Language,
     ) -> Result<Vec<SessionEvent>, StoreError> {
         let Some(runs) = self.remote.get_mut(&event.session) else { return Ok(Vec::new()) };
         let mut ended = Vec::new();
@@ -78,7 +79,7 @@ impl RunTracker {
             let has_ended = |run: &mut RemoteRun| now.queue.iter().all(|turn| turn.run != run.id);
             ended.extend(runs.extract_if(.., has_ended).map(|run| SessionEvent {
                 session: event.session.clone(),
-                kind: final_event(&now, &run),
+                kind: final_event(&now, &run, language),
                 run: Some(run.id),
             }));
             // Runs that this replica has taken over get their events in the usual way.
@@ -93,7 +94,11 @@ impl RunTracker {
     }
 
     /// Returns what is left to send, if `event` ends a run that a request waits for.
-    pub(in crate::gateway) fn completion(&mut self, event: &SessionEvent) -> Option<RunCompletion> {
+    pub(in crate::gateway) fn completion(
+        &mut self,
+        event: &SessionEvent,
+        language: Language,
+    ) -> Option<RunCompletion> {
         let run = event.run.as_deref()?;
         let awaited = self.awaited.get_mut(run)?;
         let (run_id, mut delta) = (events::run_id(run), None);
@@ -109,7 +114,9 @@ impl RunTracker {
             }
             EventKind::Joined { .. } => response(SendStatus::Joined, None),
             EventKind::Stopped => response(SendStatus::Aborted, None),
-            EventKind::Failed(cause) => Err(GatewayError::new(ErrorCode::Unavailable, cause)),
+            EventKind::Failed(cause) => {
+                Err(GatewayError::new(ErrorCode::Unavailable, cause.render(language)))
+            }
             other => {
                 awaited.streamed |=
                     matches!(other, EventKind::Delta { kind: DeltaKind::Answer, .. });
@@ -121,7 +128,11 @@ impl RunTracker {
 }
 
 /// Reads from a history how `run` ended.
-fn final_event(Transcript { entries, queue, .. }: &Transcript, run: &RemoteRun) -> EventKind {
+fn final_event(
+    Transcript { entries, queue, .. }: &Transcript,
+    run: &RemoteRun,
+    language: Language,
+) -> EventKind {
     let asked = entries.iter().filter_map(|entry| match entry {
         Entry::Question(question) => Some((question.run.as_ref()?, &question.joined)),
         _ => None,
@@ -143,7 +154,7 @@ fn final_event(Transcript { entries, queue, .. }: &Transcript, run: &RemoteRun) 
     match reply.map(|reply| (reply.status, &reply.text)) {
         Some((ReplyStatus::Complete, text)) => answered(text.clone()),
         Some((ReplyStatus::Stopped, _)) => EventKind::Stopped,
-        None if !run.asks_question => answered(text::done_by_other_replica().to_string()),
+        None if !run.asks_question => answered(text::done_by_other_replica().render(language)),
         Some((ReplyStatus::Failed | ReplyStatus::Joined, _)) | None => {
             EventKind::Failed(text::failed_on_other_replica())
         }

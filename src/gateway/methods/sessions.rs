@@ -53,11 +53,14 @@ impl ClientState<'_> {
         Ok(SessionDetails { session: row(&view, scope), choices: choices.collect() })
     }
 
-    pub(super) async fn patch(&self, params: PatchSession) -> Result<PatchResult, GatewayError> {
+    pub(super) async fn patch(
+        &mut self,
+        params: PatchSession,
+    ) -> Result<PatchResult, GatewayError> {
         let key = self.key(&params.key)?;
         let body = RequestBody::Patch { directives: directives(params)?, menu: None };
         let text = match self.submit(random_id(), &key, body).await? {
-            RequestOutcome::Answered(text) => text.to_string(),
+            RequestOutcome::Answered(text) => text.render(self.language),
             _ => String::new(),
         };
         let entry = self.describe(key.as_str()).await?.session;

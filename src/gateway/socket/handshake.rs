@@ -15,6 +15,7 @@ use crate::{
         Connect, Features, GatewayError, GatewayEvent, GrantedAuth, Hello, MAX_PAYLOAD, Method,
         MethodCall, OperatorScope, PROTOCOL, ServerInfo, SocketPolicy,
     },
+    text::Language,
 };
 
 /// A client that has presented a valid token.
@@ -26,6 +27,8 @@ pub(super) struct AuthenticatedClient {
     pub(super) person: String,
     /// The widest scope that it asked for and its token allows.
     pub(super) scope: Option<OperatorScope>,
+    /// The language that it asked for, or English.
+    pub(super) locale: Language,
 }
 
 pub(super) async fn log_in(
@@ -72,6 +75,7 @@ fn check(
         token,
         person: grant.person,
         scope: asked.min(Some(allowed)),
+        locale: connect.locale.as_deref().and_then(Language::find).unwrap_or_default(),
     })
 }
 

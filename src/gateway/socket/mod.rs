@@ -59,8 +59,9 @@ async fn serve_until_closed(
         frames,
         engine: &gateway.engine,
         events,
-        client: ClientState::new(gateway, login.scope, &login.person),
+        client: ClientState::new(gateway, login.scope, &login.person, login.locale),
     };
+    Box::pin(socket.client.update_language()).await;
     let mut ticks = tokio::time::interval_at(Instant::now() + TICK_INTERVAL, TICK_INTERVAL);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {
@@ -137,7 +138,8 @@ impl ClientSocket<'_> {
         let event = event.map_err(|_| CloseReason::SLOW)?;
         self.send_session_event(&event).await?;
         // If the store fails here, the session's next change triggers another check.
-        let ended = Box::pin(self.client.runs.ended_elsewhere(self.engine, &event)).await;
+        let language = self.client.language;
+        let ended = Box::pin(self.client.runs.ended_elsewhere(self.engine, &event, language)).await;
         for event in ended.unwrap_or_default() {
             self.send_session_event(&event).await?;
         }
@@ -148,11 +150,16 @@ impl ClientSocket<'_> {
         &mut self,
         event: &engine::SessionEvent,
     ) -> Result<(), CloseReason> {
-        let mut ending = self.client.runs.completion(event);
+        let mut ending = self.client.runs.completion(event, self.client.language);
         if self.client.follows(event) {
             let delta = ending.as_mut().and_then(|ending| ending.delta.take());
             self.frames
-                .send_events(delta.into_iter().chain(events::from_session_event(event)).collect())
+                .send_events(
+                    delta
+                        .into_iter()
+                        .chain(events::from_session_event(event, self.client.language))
+                        .collect(),
+                )
                 .await?;
         }
         match ending {

@@ -208,7 +208,12 @@ fn a_press_of_a_button_or_a_list_item_comes_from_who_pressed_it() {
             "message": {"id": "50", "channel_id": "20", "author": {"id": "1"}},
         }))
         .unwrap();
-        let sender = Sender { id: Some("8".into()), name: "Bo".into(), known_admin: true };
+        let sender = Sender {
+            id: Some("8".into()),
+            name: "Bo".into(),
+            known_admin: true,
+            ..Sender::default()
+        };
         assert_eq!(press.origin.sender, sender);
         let menu = Some(MessageId("50".into()));
         assert_eq!(press.event, InboundEvent::ButtonPress { data: "d".into(), menu });

@@ -131,7 +131,10 @@ fn an_anonymous_admin_has_no_id() {
     let sent = event(
         json!({"text": "x", "from": from, "sender_chat": {"id": -100, "type": "supergroup", "title": "Club"}}),
     );
-    assert_eq!(sent.origin.sender, Sender { id: None, name: "Club".into(), known_admin: true });
+    assert_eq!(
+        sent.origin.sender,
+        Sender { id: None, name: "Club".into(), known_admin: true, ..Sender::default() }
+    );
 }
 
 #[test]
