@@ -194,6 +194,7 @@ export type Connect = {
   maxProtocol: number;
   scopes?: Array<string>;
   auth?: ConnectAuth;
+  locale?: string | null;
 };
 
 export type ConnectAuth = {
