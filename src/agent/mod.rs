@@ -4,6 +4,7 @@
 mod compaction;
 mod grade;
 mod host;
+pub mod inbox;
 mod instructions;
 mod mcp;
 mod memory;
@@ -45,6 +46,7 @@ pub(crate) use tools::{BUILT_IN, WRITTEN_BY_MODEL};
 pub use turn::{Answer, Persona, Privilege, Turn, TurnError};
 
 use crate::{
+    access::Caller,
     catalog::Model,
     config::{
         ConfigError,
@@ -104,6 +106,12 @@ impl AgentRunner {
     /// The name of each MCP server that is not available, with the cause.
     pub fn mcp_failures(&self) -> impl Iterator<Item = (&str, String)> {
         self.mcp_servers.iter().filter_map(|server| server.failure())
+    }
+
+    /// Whether `caller` may have the agent with this id read files of its workspace.
+    pub fn allows_file_tools(&self, caller: &Caller, agent: &str) -> bool {
+        let privilege = if caller.all_tools { Privilege::Owner } else { Privilege::Guest };
+        self.policy.for_caller(caller, agent).allows(privilege, "read")
     }
 
     /// Adds `plugins` after the built-in ones.

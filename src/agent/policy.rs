@@ -9,7 +9,7 @@ use super::{
     text::{safe_name, safe_start},
     tools::{BUILT_IN, REGISTRY},
 };
-use crate::config::tools::ToolsConfig;
+use crate::{access::Caller, config::tools::ToolsConfig};
 
 /// Whether `written`, an item of `tools.allow` or `tools.deny`, could match a built-in tool or an
 /// MCP tool.
@@ -36,8 +36,12 @@ impl ToolPolicy {
 
     /// This policy with the lists of the turn's agent and chat added.
     pub(super) fn for_turn(&self, turn: &Turn) -> Cow<'_, Self> {
-        let agent = turn.caller.config.agent(&turn.persona.id).map(|agent| &agent.tools);
-        let rooms = turn.caller.rooms().into_iter().map(|room| &room.tools);
+        self.for_caller(&turn.caller, &turn.persona.id)
+    }
+
+    pub(super) fn for_caller(&self, caller: &Caller, agent: &str) -> Cow<'_, Self> {
+        let agent = caller.config.agent(agent).map(|agent| &agent.tools);
+        let rooms = caller.rooms().into_iter().map(|room| &room.tools);
         let mut policy = Cow::Borrowed(self);
         for lists in
             agent.into_iter().chain(rooms).filter(|it| !it.allow.is_empty() || !it.deny.is_empty())

@@ -13,7 +13,7 @@ use tokio::time::timeout;
 use tokio_tungstenite::tungstenite::Message;
 
 use crate::protocol::{
-    Connect, Frame, GatewayError, GatewayEvent, MAX_PAYLOAD, Method, OperatorScope, Subscribe,
+    Connect, Frame, GatewayError, GatewayEvent, MAX_UPLOAD_PAYLOAD, Method, OperatorScope, Subscribe,
 };
 
 /// How long connecting and the handshake may take.
@@ -88,8 +88,8 @@ impl Client {
         let call = self.calls.to_string();
         let request = Frame::Req { id: call.clone(), method: M::NAME.into(), params: Some(params) };
         let text = serde_json::to_string(&request).map_err(broken)?;
-        if text.len() > MAX_PAYLOAD {
-            let limit = MAX_PAYLOAD >> 20;
+        if text.len() > MAX_UPLOAD_PAYLOAD {
+            let limit = MAX_UPLOAD_PAYLOAD >> 20;
             return Err(
                 GatewayError::invalid(format!("the message is larger than {limit} MiB")).into()
             );

@@ -68,7 +68,7 @@ impl StepQueue {
                 self.ready.push_back(ReplyStep::Tool { phase, id, text, lasting, failed });
             }
             RunUpdate::Notice { text } => self.ready.push_back(ReplyStep::Notice(text)),
-            RunUpdate::Lifecycle(_) => {}
+            RunUpdate::Lifecycle(_) | RunUpdate::Attachments { .. } | RunUpdate::File(_) => {}
         }
     }
 
@@ -127,7 +127,7 @@ mod tests {
             });
         }
         let message =
-            ChatMessage { role: ChatRole::Assistant, content: vec![ChatPart::Text(answer.into())] };
+            ChatMessage { role: ChatRole::Assistant, content: vec![ChatPart::Text(answer.into())], files: Vec::new() };
         steps.state(ChatState::Final { message, notice: false });
         let show = |step| match step {
             ReplyStep::Text(text) => text,

@@ -2,6 +2,7 @@
 
 mod budget;
 mod content;
+mod file;
 mod format_1;
 mod media;
 pub mod silence;
@@ -19,6 +20,7 @@ pub use sources::Sources;
 pub use self::{
     budget::{MAX_MEDIA_BYTES, omit_oldest_media},
     content::ContentPart,
+    file::{MAX_FILE_BYTES, MAX_FILES, StoredFile},
     format_1::{ConvertedEntry, extract_inline_images},
     media::{AttachmentId, Media, MediaContent},
     turns::{Turns, drop_reasoning_notes, earlier_reasoning_note},
@@ -71,6 +73,20 @@ impl Entry {
         attached.iter_mut().chain(results.iter_mut().flat_map(|result| &mut result.parts))
     }
 
+    /// The files that came with a question, or that were sent during a reply's turn.
+    pub fn files(&self) -> &[StoredFile] {
+        match self {
+            Self::Question(Question { files, .. }) | Self::Reply(Reply { files, .. }) => files,
+            Self::Results(_) => &[],
+        }
+    }
+
+    /// Every attachment that the entry refers to.
+    pub fn attachment_ids(&self) -> impl Iterator<Item = AttachmentId> {
+        let media = self.parts().filter_map(ContentPart::media).map(|media| media.id);
+        media.chain(self.files().iter().map(|file| file.id))
+    }
+
     /// Removes the provider-specific blocks from a reply and returns them.
     pub fn take_raw(&mut self) -> Option<Raw> {
         if let Self::Reply(reply) = self { reply.raw.take() } else { None }
@@ -89,6 +105,9 @@ pub struct Question {
     /// The attachments. Their stored name dates from when all of them were images.
     #[serde(rename = "images", skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<ContentPart>,
+    /// The files as the person sent them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<StoredFile>,
     /// The id of the run that answered it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub run: Option<String>,
@@ -165,6 +184,9 @@ pub struct Reply {
     /// The model that wrote it, if it is a turn's answer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
+    /// The files that its turn has sent, if it is that turn's last reply.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<StoredFile>,
 }
 
 /// The text of a reply that is not complete is a note for the model, which says what happened.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tokio::sync::broadcast;
 
-use crate::{session::SessionKey, text::Text};
+use crate::{conversation::StoredFile, session::SessionKey, text::Text};
 
 /// How many events a subscriber may fall behind before it misses some.
 const BACKLOG: usize = 4096;
@@ -46,6 +46,10 @@ pub enum EventKind {
         /// Whether the text stays in the chat, or is shown only while the tool runs.
         lasting: bool,
     },
+    /// The question's files have been read.
+    FilesRead(Vec<StoredFile>),
+    /// The bot has sent a file.
+    FileSent(StoredFile),
     /// The model wrote this Markdown before it called tools.
     Remark(String),
     /// The bot says this in addition to the answer.
@@ -56,6 +60,8 @@ pub enum EventKind {
         text: String,
         /// Set under `/reasoning on`.
         reasoning: Option<String>,
+        /// The files that the turn has sent.
+        files: Vec<StoredFile>,
     },
     /// The message has joined the run `into`, whose answer covers it. This run has no more events.
     Joined { into: String },

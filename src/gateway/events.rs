@@ -1,9 +1,10 @@
 //! Converts the engine's events to the protocol's events.
 
 use crate::{
+    conversation::StoredFile,
     engine::{self, DeltaKind, EventKind},
     protocol::{
-        ChatMessage, ChatPart, ChatRole, ChatState, GatewayEvent, RunDelta, RunEvent, RunLifecycle,
+        ChatMessage, ChatPart, ChatRole, ChatState, FileInfo, GatewayEvent, RunDelta, RunEvent, RunLifecycle,
         RunUpdate, ToolPhase,
     },
     session::SessionKey,
@@ -52,11 +53,13 @@ pub(super) fn from_session_event(
             let (name, text) = (title.render(language), text.render(language));
             (RunUpdate::Tool { phase, tool_call_id: id, name, text, lasting, failed }, None)
         }
+        EventKind::FilesRead(files) => (RunUpdate::Attachments { files: file_infos(&files) }, None),
+        EventKind::FileSent(file) => (RunUpdate::File(file_info(&file)), None),
         EventKind::Remark(text) => (RunUpdate::Remark { text }, None),
         EventKind::Notice(text) => (RunUpdate::Notice { text: text.render(language) }, None),
-        EventKind::Answered { text, reasoning } => (
+        EventKind::Answered { text, reasoning, files } => (
             RunUpdate::Lifecycle(RunLifecycle::End { aborted: false }),
-            Some(final_state(reasoning, text, false)),
+            Some(final_state(reasoning, text, &files, false)),
         ),
         EventKind::Joined { into } => {
             let joined = ChatState::Joined { into_run_id: run_id(&into).into() };
@@ -78,7 +81,7 @@ pub(super) fn from_session_event(
 
 /// The reply to a directive or command, as a run's final event.
 pub(super) fn reply_as_final(session: &SessionKey, run: &str, text: &str) -> GatewayEvent {
-    GatewayEvent::Chat(run_event(session, run, 0, final_state(None, text.into(), true)))
+    GatewayEvent::Chat(run_event(session, run, 0, final_state(None, text.into(), &[], true)))
 }
 
 /// The reply to a directive or command as a delta, for clients that read only deltas.
@@ -87,10 +90,20 @@ pub(super) fn reply_as_delta(session: &SessionKey, run: &str, text: &str) -> Gat
     GatewayEvent::Agent(run_event(session, run, 1, RunUpdate::Assistant(delta)))
 }
 
-fn final_state(reasoning: Option<String>, text: String, notice: bool) -> ChatState {
+fn final_state(reasoning: Option<String>, text: String, files: &[StoredFile], notice: bool) -> ChatState {
     let content =
         reasoning.map(ChatPart::Thinking).into_iter().chain([ChatPart::Text(text)]).collect();
-    ChatState::Final { message: ChatMessage { role: ChatRole::Assistant, content }, notice }
+    let message = ChatMessage { role: ChatRole::Assistant, content, files: file_infos(files) };
+    ChatState::Final { message, notice }
+}
+
+pub(super) fn file_infos(files: &[StoredFile]) -> Vec<FileInfo> {
+    files.iter().map(file_info).collect()
+}
+
+fn file_info(file: &StoredFile) -> FileInfo {
+    let StoredFile { name, mime, id, size, transcript, caption } = file.clone();
+    FileInfo { id: id.to_string(), name, mime_type: mime, size, transcript, caption }
 }
 
 fn run_event<T>(session: &SessionKey, run: &str, seq: u64, what: T) -> RunEvent<T> {

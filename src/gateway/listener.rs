@@ -24,6 +24,7 @@ use tokio::{net::TcpListener, sync::Semaphore, time::timeout};
 use super::{
     CLIENT_TIMEOUT,
     auth::{generate_token, write_private},
+    read_limit::ReadLimit,
 };
 use crate::{
     config::ConfigError,
@@ -82,17 +83,20 @@ impl Listener {
         }
     }
 
-    /// Serves `router`, and adds the peer's `IpAddr` to each request as an extension. `axum::serve`
-    /// is not used, because it has no header timeout and no connection limit.
+    /// Serves `router`, and adds the peer's `IpAddr` and a [`ReadLimit`] to each request as
+    /// extensions. `axum::serve` is not used, because it has no header timeout and no connection
+    /// limit.
     pub(super) async fn serve(mut self, router: Router) {
         let permits = Arc::new(Semaphore::new(MAX_CONNECTIONS));
         loop {
             let (stream, peer) = axum::serve::Listener::accept(&mut self.tcp).await;
             let Ok(permit) = permits.clone().try_acquire_owned() else { continue };
             let _ = stream.set_nodelay(true);
+            let (stream, read_limit) = ReadLimit::wrap(stream);
             let router = TowerToHyperService::new(router.clone());
             let service = service_fn(move |mut request: Request<_>| {
                 request.extensions_mut().insert(peer.ip());
+                request.extensions_mut().insert(read_limit.clone());
                 router.call(request)
             });
             let connection = http1::Builder::new()

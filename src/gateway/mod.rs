@@ -10,6 +10,7 @@ mod login_limiter;
 mod methods;
 mod metrics;
 mod page;
+mod read_limit;
 mod record_check;
 mod routes;
 mod socket;

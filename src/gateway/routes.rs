@@ -15,10 +15,10 @@ use axum::{
 };
 use thinkd_channel::{Account, Webhook, WebhookStatus};
 
-use super::{CLIENT_TIMEOUT, Gateway, auth::PageOrigin, metrics, page, socket};
+use super::{CLIENT_TIMEOUT, Gateway, auth::PageOrigin, metrics, page, read_limit::ReadLimit, socket};
 use crate::{
     engine::Ingress,
-    protocol::{Ack, ErrorCode, GatewayError, MAX_PAYLOAD},
+    protocol::{Ack, ErrorCode, GatewayError, MAX_PAYLOAD, MAX_UPLOAD_PAYLOAD},
 };
 
 /// The initial size of a socket's read buffer. The library's default is 128 KiB.
@@ -41,6 +41,7 @@ pub(super) fn router(gateway: Arc<Gateway>) -> Router {
 async fn root(
     State(gateway): GatewayState,
     Extension(peer): PeerIp,
+    Extension(read_limit): Extension<ReadLimit>,
     headers: HeaderMap,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Response {
@@ -60,9 +61,9 @@ async fn root(
     let Ok(permit) = gateway.socket_permits.clone().try_acquire_owned() else {
         return (StatusCode::SERVICE_UNAVAILABLE, "too many sockets are open\n").into_response();
     };
-    let limited = upgrade.max_message_size(MAX_PAYLOAD).max_frame_size(MAX_PAYLOAD);
+    let limited = upgrade.max_message_size(MAX_UPLOAD_PAYLOAD).max_frame_size(MAX_UPLOAD_PAYLOAD);
     limited.read_buffer_size(READ_BUFFER).on_upgrade(async move |socket| {
-        gateway.sockets.track_future(socket::serve(&gateway, socket, peer, page)).await;
+        gateway.sockets.track_future(socket::serve(&gateway, socket, read_limit, peer, page)).await;
         drop(permit);
     })
 }

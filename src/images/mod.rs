@@ -20,8 +20,6 @@ use crate::{
     parser_process::{self, TIMEOUT},
 };
 
-/// The largest file that is accepted, which is the most that Telegram lets a bot download.
-pub const MAX_INPUT_BYTES: u64 = 20 << 20;
 /// Ten images of this size fit in one request.
 const MAX_OUTPUT_BYTES: usize = MAX_MEDIA_BYTES as usize / 10;
 /// Anthropic scales a longer side down to this, and other providers to something near it.

@@ -1,6 +1,8 @@
 //! Messages, history and commands.
 
-use serde::{Deserialize, Serialize, de::IgnoredAny};
+use serde::{Deserialize, Serialize};
+
+use super::{FileInfo, FileUpload};
 
 /// Sends a message, which may contain directives or be a command.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -13,6 +15,8 @@ pub struct SendChat {
     /// The agent to use if the session key names none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub agent_id: Option<String>,
+    /// It may be empty if there are attachments.
+    #[serde(default)]
     pub message: String,
     /// Makes it safe to send the message again. It becomes the run's id.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -29,11 +33,9 @@ pub struct SendChat {
     /// Whether the message may join, or be joined by, other messages that this client sends with it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub steer: bool,
-    /// Attachments are not supported. They are parsed so that they can be refused, not silently
-    /// dropped.
-    #[serde(skip_serializing)]
-    #[cfg_attr(test, schemars(skip))]
-    pub attachments: Option<Vec<IgnoredAny>>,
+    /// Pictures, documents and recordings.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attachments: Option<Vec<FileUpload>>,
 }
 
 /// Like [`SendChat`], but after [`SendStatus::Accepted`] a second response comes when the run ends.
@@ -120,6 +122,9 @@ pub struct HistoryMessage {
 pub struct ChatMessage {
     pub role: ChatRole,
     pub content: Vec<ChatPart>,
+    /// The files that the person sent with it, or that the bot sent during its turn.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<FileInfo>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -144,7 +149,7 @@ pub enum ChatPart {
     Thinking(String),
     /// A tool call's summary, output or error.
     Tool(String),
-    /// The media type of an image. The image itself is not sent.
+    /// The media type of an image. The message's `files` list the image too.
     Image(String),
 }
 
@@ -158,6 +163,9 @@ pub struct QueuedMessage {
     pub text: String,
     /// When the message was received.
     pub at: u64,
+    /// The files that a client sent with it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<FileInfo>,
 }
 
 /// A reply that is still being generated.
@@ -170,6 +178,9 @@ pub struct RunProgress {
     pub seq: u64,
     pub reasoning: String,
     pub answer: String,
+    /// The files that the bot has sent so far.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<FileInfo>,
 }
 
 /// Stops the running reply.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::ChatMessage;
+use super::{ChatMessage, FileInfo};
 
 /// An event with its payload. Times are in milliseconds since 1970.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -119,6 +119,12 @@ pub enum RunUpdate {
         lasting: bool,
         failed: bool,
     },
+    /// The message's files have been read. If the event comes again, it replaces the earlier one.
+    Attachments {
+        files: Vec<FileInfo>,
+    },
+    /// The bot has sent a file. The final message lists it again.
+    File(FileInfo),
     /// Markdown that the model wrote before calling tools.
     Remark {
         text: String,

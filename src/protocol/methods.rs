@@ -69,6 +69,7 @@ methods! {
     "chat.send", Write: SendChat -> SendResult;
     "agent", Write: RunAgent -> SendResult;
     "chat.history", Read: GetHistory -> HistoryPage;
+    "chat.file", Read: GetFile -> FileChunk;
     "chat.abort", Write: AbortChat -> AbortResult;
     "chat.subscribe", Read: Subscribe -> Subscribe;
     "commands.list", Read: ListCommands -> CommandList;

@@ -5,6 +5,7 @@ mod chat;
 mod compare;
 mod connect;
 mod events;
+mod files;
 mod methods;
 mod schedules;
 mod sessions;
@@ -20,6 +21,7 @@ pub use chat::*;
 pub use compare::*;
 pub use connect::*;
 pub use events::*;
+pub use files::*;
 pub use methods::{Method, MethodCall};
 pub use schedules::*;
 use serde::{Deserialize, Serialize};
@@ -30,8 +32,10 @@ pub use usage::*;
 
 /// The version of the protocol.
 pub const PROTOCOL: u32 = 4;
-/// The size limit, in bytes, for a frame from a client.
+/// The size limit, in bytes, for a message's text, and for a frame from a client that may not write.
 pub const MAX_PAYLOAD: usize = 1 << 20;
+/// The size limit for a frame from a client that may write. The largest file fits in base64.
+pub const MAX_UPLOAD_PAYLOAD: usize = 32 << 20;
 /// The file in the state folder that holds the running gateway's `ws://` URL.
 pub const ADDRESS_FILE: &str = "gateway-address";
 /// The file in the state folder that holds the token, unless the config has one.

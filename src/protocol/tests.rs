@@ -50,7 +50,7 @@ fn events() -> impl Strategy<Value = Vec<GatewayEvent>> {
         let states = [
             ChatState::Delta { delta_text: said(), replace: flag },
             ChatState::Final {
-                message: ChatMessage { role: ChatRole::Assistant, content },
+                message: ChatMessage { role: ChatRole::Assistant, content, files: Vec::new() },
                 notice: flag,
             },
             ChatState::Aborted,

@@ -23,6 +23,7 @@ pub use temporary::{Expiry, TemporaryLevel};
 use thinkd_channel::MessageId;
 
 use crate::{
+    conversation::{AttachmentId, StoredFile},
     level::{Level, Thinking},
     settings::{Overrides, Resolved, Setting, SettingsScope, Source},
     text::Language,
@@ -249,6 +250,12 @@ pub struct RunningTurn {
     /// The message that holds its "Answer now" button.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hurry_message: Option<MessageId>,
+    /// The recordings that it has transcribed, so that a restart does not pay for them again.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub transcripts: Vec<(AttachmentId, String)>,
+    /// The files that it has sent. They go into the log with its last reply.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sent_files: Vec<StoredFile>,
 }
 
 /// How a turn is to go on, in place of the level that it began with.

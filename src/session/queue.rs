@@ -7,7 +7,7 @@ use thinkd_channel::{Address, Attachment, MessageId};
 
 use super::{PART_WAIT_MS, ScheduledMessage, ScheduledTurn};
 use crate::{
-    conversation::Sources,
+    conversation::{Sources, StoredFile},
     settings::{Overrides, Setting},
     text::Language,
 };
@@ -67,6 +67,15 @@ impl QueuedTurn {
             Task::Ask { text, .. } => Some(text),
             _ => None,
         }
+    }
+
+    /// The files of its question that a client has uploaded.
+    pub fn uploads(&self) -> impl Iterator<Item = StoredFile> {
+        let attachments = match &self.task {
+            Task::Ask { attachments, .. } => attachments.as_slice(),
+            _ => &[],
+        };
+        attachments.iter().filter_map(StoredFile::from_attachment)
     }
 
     pub fn sources(&self) -> Option<&Sources> {

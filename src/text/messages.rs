@@ -224,6 +224,8 @@ messages! {
     too_many_attachments(limit: number);
     attachment_download_failed(cause);
     attachment_not_stored();
+    attachment_lost();
+    attachment_saved(path);
     image_too_many_pixels();
     image_undecodable();
     document_has_no_text();

@@ -10,9 +10,11 @@ mod question;
 mod scheduled;
 mod spending;
 mod steering;
+mod uploads;
 
 use std::sync::Arc;
 
+use bytes::Bytes;
 use thinkd_channel::Message;
 
 use self::{
@@ -77,12 +79,24 @@ impl Admission {
     /// Returns once what `request` changes is on disk. After an error, submit it again, since a
     /// repeat is harmless. Dropping the future does not withdraw the request.
     pub async fn submit(&self, request: Request) -> Result<RequestOutcome, StoreError> {
+        self.submit_with_uploads(request, Vec::new()).await
+    }
+
+    /// [`Admission::submit`] for a request that refers to `uploads` as
+    /// [`StoredFile`](crate::conversation::StoredFile)s.
+    pub async fn submit_with_uploads(
+        &self,
+        request: Request,
+        uploads: Vec<Bytes>,
+    ) -> Result<RequestOutcome, StoreError> {
         let admission = self.clone();
-        let task = self
-            .0
-            .shutdown
-            .tasks
-            .spawn(async move { admission.submit_in_this_task(request).await });
+        let task = self.0.shutdown.tasks.spawn(async move {
+            if uploads.is_empty() {
+                admission.submit_in_this_task(request).await
+            } else {
+                Box::pin(admission.submit_after_uploads(request, uploads)).await
+            }
+        });
         task.await
             .unwrap_or_else(|_| Err(StoreError::Unavailable("the daemon is shutting down".into())))
     }

@@ -51,6 +51,7 @@ impl ActiveSessions {
                 current: watch::Sender::default(),
                 workers: Mutex::default(),
                 reply: Mutex::default(),
+                attachment_lock: tokio::sync::Mutex::default(),
             });
             handles.insert(key.clone(), Arc::downgrade(&handle));
             handle
@@ -85,6 +86,9 @@ pub(in crate::engine) struct SessionHandle {
     workers: Mutex<Vec<WorkerKind>>,
     /// The reply that the running turn is writing.
     pub(in crate::engine) reply: Mutex<Weak<ReplyStream>>,
+    /// Held while attachments are added or removed. Whoever is not the session's turn worker keeps
+    /// it until a commit refers to what they have added, or a cleanup could remove that.
+    pub(in crate::engine) attachment_lock: tokio::sync::Mutex<()>,
 }
 
 impl Drop for SessionHandle {

@@ -284,7 +284,7 @@ impl SessionUpdate {
     }
 
     /// Has the session's worker remove the attachments that no entry refers to.
-    pub(super) fn request_cleanup(&mut self) {
+    pub(in crate::engine) fn request_cleanup(&mut self) {
         self.session.pending_cleanups = self.session.pending_cleanups.saturating_add(1);
     }
 }

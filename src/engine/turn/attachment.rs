@@ -1,101 +1,177 @@
 //! Downloads a message's file and adds it to the question. Its bytes decide what kind it is.
 
 use bytes::Bytes;
-use thinkd_channel::{Attachment, Channel, SendError, net::retry_delays};
+use thinkd_channel::{Attachment, SendError, net::retry_delays};
 use tokio::sync::Semaphore;
 
+use super::{context::TurnContext, runner::Interruption, voice};
 use crate::{
+    agent::{Abandoned, inbox},
     catalog::Model,
-    conversation::{ContentPart, Media, Question},
+    conversation::{ContentPart, MAX_FILE_BYTES, Media, Question, StoredFile},
     documents::{self, DocumentError},
     encoding,
     images::{self, ImageError},
     open_files,
-    session::SessionKey,
-    store::{Store, StoreError},
+    store::StoreError,
     text::{self, Text, single_line},
 };
 
 const MAX_TEXT_BYTES: u64 = 200_000;
 const DOWNLOAD_RETRIES: usize = 3;
-pub(super) const LARGE_FILE_BYTES: u64 = 2 << 20;
+const LARGE_FILE_BYTES: u64 = 2 << 20;
 
-/// Bounds the memory that large files take. Ordinary photos do not wait for them.
+/// Bounds the memory that large files take. Ordinary photos and voice notes do not wait for them.
 static LARGE_FILES: Semaphore = Semaphore::const_new(2);
+static LONG_RECORDINGS: Semaphore = Semaphore::const_new(2);
 
 pub(super) struct AttachmentReader<'a> {
-    pub(super) channel: Option<&'a dyn Channel>,
-    pub(super) store: &'a dyn Store,
-    pub(super) session: &'a SessionKey,
+    pub(super) turn: &'a TurnContext<'a>,
     pub(super) model: &'a Model,
+    /// Whether the sender has file tools, so that each file is also saved in their inbox.
+    pub(super) has_inbox: bool,
+    /// The path of the last file that was saved there.
+    pub(super) saved: Option<String>,
 }
 
-enum FileContent {
-    Text(String),
-    Image(Media),
+pub(super) enum ReadError {
+    /// The file is left out, and the chat is told this reason.
+    Unreadable(Text),
+    Interrupted(Interruption),
+}
+
+impl From<Text> for ReadError {
+    fn from(reason: Text) -> Self {
+        Self::Unreadable(reason)
+    }
+}
+
+impl From<StoreError> for ReadError {
+    fn from(error: StoreError) -> Self {
+        Self::Interrupted(error.into())
+    }
+}
+
+impl From<Abandoned> for ReadError {
+    fn from(abandoned: Abandoned) -> Self {
+        Self::Interrupted(abandoned.into())
+    }
 }
 
 impl AttachmentReader<'_> {
-    /// The inner error tells the chat why the file is left out. The outer one means that the whole
-    /// store is unavailable, so the turn must wait for it.
     pub(super) async fn add_to(
-        &self,
+        &mut self,
         question: &mut Question,
         file: &Attachment,
-    ) -> Result<Result<(), Text>, StoreError> {
-        match self.read(file).await {
-            Ok(FileContent::Text(content)) => {
-                let name = single_line(&file.name, 200);
-                question.context.push(format!("<file name={name:?}>\n{content}\n</file>"));
-            }
-            Ok(FileContent::Image(image)) => {
-                let content = image.bytes().cloned().unwrap_or_default();
-                let stored = self.store.attachments().put(self.session.as_str(), content).await;
-                if let Err(error) = stored {
-                    self.store.health()?;
-                    tracing::error!("an attachment was not stored: {error}");
-                    return Ok(Err(text::attachment_not_stored()));
-                }
-                question.parts.push(ContentPart::Image(image));
-            }
-            Err(reason) => return Ok(Err(reason)),
+    ) -> Result<(), ReadError> {
+        let upload = StoredFile::from_attachment(file);
+        let added = self.read(question, file, upload.as_ref()).await;
+        if added.is_err() {
+            question.files.extend(upload);
         }
-        Ok(Ok(()))
+        added
     }
 
-    async fn read(&self, file: &Attachment) -> Result<FileContent, Text> {
+    async fn read(
+        &mut self,
+        question: &mut Question,
+        file: &Attachment,
+        upload: Option<&StoredFile>,
+    ) -> Result<(), ReadError> {
         let max_bytes = self.max_bytes(file)?;
         let is_large = file.size.is_some_and(|size| size > LARGE_FILE_BYTES);
-        let _permit = if is_large { LARGE_FILES.acquire().await.ok() } else { None };
-        let content = self.download(file, max_bytes).await?;
-        if images::mime_type(&content).is_some() {
-            if !self.model.sees_images {
-                return Err(text::attachment_needs_vision());
+        let permits = if voice::is_audio(file) { &LONG_RECORDINGS } else { &LARGE_FILES };
+        let _permit = if is_large { permits.acquire().await.ok() } else { None };
+        let content = match upload {
+            Some(upload) => self.load(upload).await?,
+            None => self.download(file, max_bytes).await?,
+        };
+        let mime = images::mime_type(&content).or(file.mime.as_deref());
+        let mut stored = StoredFile::new(&single_line(&file.name, 200), mime, &content);
+        if self.has_inbox {
+            self.save_in_inbox(question, &stored, content.clone()).await;
+        }
+        if voice::is_audio(file) {
+            let heard = voice::add_to(question, self.turn, self.model, &stored, content.clone());
+            stored.transcript = Some(Box::pin(heard).await?);
+        } else if images::mime_type(&content).is_some() {
+            let image = self.prepare_image(content.clone()).await?;
+            let prepared = image.bytes().cloned().unwrap_or_default();
+            if upload.is_none() {
+                // The platform keeps the original, which can be much larger.
+                stored = StoredFile::new(&stored.name, Some(&image.mime), &prepared);
+                self.store(prepared).await?;
+            } else if image.id != stored.id {
+                self.store(prepared).await?;
             }
-            return images::prepare(content).await.map(FileContent::Image).map_err(|error| {
-                match error {
-                    ImageError::TooManyPixels => text::image_too_many_pixels(),
-                    ImageError::Undecodable => text::image_undecodable(),
-                }
-            });
+            question.parts.push(ContentPart::Image(image));
+            question.files.push(stored);
+            return Ok(());
+        } else {
+            let (name, text) = (&stored.name, text_of(&content).await?);
+            question.context.push(format!("<file name={name:?}>\n{text}\n</file>"));
         }
-        if documents::may_be_document(&content) {
-            return document_text(&content).await.map(FileContent::Text);
+        // The model has the text, so a copy that cannot be stored is no reason to leave it out.
+        if upload.is_some() || self.store(content).await.is_ok() {
+            question.files.push(stored);
         }
-        let start = &content[..content.len().min(MAX_TEXT_BYTES as usize)];
-        let decoded = encoding::decode(start).ok_or_else(text::attachment_unsupported)?;
-        if start.len() < content.len() {
-            return Err(too_large(MAX_TEXT_BYTES));
+        Ok(())
+    }
+
+    async fn prepare_image(&self, content: Bytes) -> Result<Media, Text> {
+        if !self.model.sees_images {
+            return Err(text::attachment_needs_vision());
         }
-        Ok(FileContent::Text(decoded))
+        images::prepare(content).await.map_err(|error| match error {
+            ImageError::TooManyPixels => text::image_too_many_pixels(),
+            ImageError::Undecodable => text::image_undecodable(),
+        })
+    }
+
+    async fn save_in_inbox(&mut self, question: &mut Question, file: &StoredFile, content: Bytes) {
+        let (workspace, name) = (&self.turn.scope.agent.workspace, &file.name);
+        match inbox::save(workspace, &self.turn.queued.requester.person, file, content).await {
+            Ok(path) => {
+                question.context.push(format!("[The file {name:?} is in the workspace: {path}]"));
+                self.saved = Some(path);
+            }
+            Err(error) => {
+                tracing::warn!("a file was not saved in the inbox: {error}");
+                question.context.push(format!("[The file {name:?} could not be saved: {error}]"));
+            }
+        }
+    }
+
+    async fn store(&self, content: Bytes) -> Result<(), ReadError> {
+        let (store, session) = (self.turn.services.sessions.0.store(), self.turn.session);
+        let _locked = session.attachment_lock.lock().await;
+        if let Err(error) = store.attachments().put(session.key.as_str(), content).await {
+            store.health()?;
+            tracing::error!("an attachment was not stored: {error}");
+            return Err(text::attachment_not_stored().into());
+        }
+        Ok(())
+    }
+
+    async fn load(&self, upload: &StoredFile) -> Result<Bytes, ReadError> {
+        let store = self.turn.services.sessions.0.store();
+        match store.attachments().get(self.turn.session.key.as_str(), upload.id).await {
+            Ok(Some(content)) => Ok(content),
+            Ok(None) | Err(_) => {
+                store.health()?;
+                Err(text::attachment_lost().into())
+            }
+        }
     }
 
     /// How much of `file` may be downloaded. Its label serves only to avoid a useless download.
     fn max_bytes(&self, file: &Attachment) -> Result<u64, Text> {
-        let label = file.mime.as_deref().unwrap_or_default();
+        let label = file.mime.as_deref().filter(|_| !self.has_inbox).unwrap_or_default();
         let exceeds = |limit| file.size.is_some_and(|size| size > limit);
-        let is_text = label.starts_with("text/");
-        let limit = if is_text { MAX_TEXT_BYTES } else { images::MAX_INPUT_BYTES };
+        let limit = if label.starts_with("text/") { MAX_TEXT_BYTES } else { MAX_FILE_BYTES };
+        if label.starts_with("audio/") {
+            voice::speech_models(self.turn, self.model)?;
+        }
         // A TypeScript file is often labelled as a video.
         if label == "application/zip" || label.starts_with("video/") && exceeds(MAX_TEXT_BYTES) {
             Err(text::attachment_unsupported())
@@ -109,9 +185,9 @@ impl AttachmentReader<'_> {
         }
     }
 
-    pub(super) async fn download(&self, file: &Attachment, max_bytes: u64) -> Result<Bytes, Text> {
-        let channel = self.channel.filter(|_| file.is_file());
-        let channel = channel.ok_or_else(text::attachment_unsupported)?;
+    async fn download(&self, file: &Attachment, max_bytes: u64) -> Result<Bytes, Text> {
+        let target = self.turn.output.target.filter(|_| file.is_file());
+        let channel = &target.ok_or_else(text::attachment_unsupported)?.bot.channel;
         let mut delays = retry_delays().skip(1).take(DOWNLOAD_RETRIES);
         loop {
             let permit = open_files::platform_call().await;
@@ -128,6 +204,15 @@ impl AttachmentReader<'_> {
     }
 }
 
+async fn text_of(content: &[u8]) -> Result<String, Text> {
+    if documents::may_be_document(content) {
+        return document_text(content).await;
+    }
+    let start = &content[..content.len().min(MAX_TEXT_BYTES as usize)];
+    let decoded = encoding::decode(start).ok_or_else(text::attachment_unsupported)?;
+    if start.len() < content.len() { Err(too_large(MAX_TEXT_BYTES)) } else { Ok(decoded) }
+}
+
 async fn document_text(content: &[u8]) -> Result<String, Text> {
     match documents::extract_text(content).await {
         Ok(extracted) if extracted.len() as u64 <= MAX_TEXT_BYTES => Ok(extracted),
@@ -141,6 +226,6 @@ async fn document_text(content: &[u8]) -> Result<String, Text> {
     }
 }
 
-pub(super) fn too_large(limit: u64) -> Text {
+fn too_large(limit: u64) -> Text {
     text::attachment_too_large(Text::count(limit / 1000))
 }

@@ -1,12 +1,12 @@
 //! Removes the attachments that a session no longer refers to.
 //!
-//! Only the worker that runs a session's turns does this, so no attachment is being added meanwhile.
+//! Only the worker that runs a session's turns does this, so no turn adds an attachment meanwhile.
 //! The request is part of the session's record, so a crash only delays it until the next start.
 
 use crate::{
-    conversation::{AttachmentId, ContentPart, Entry},
+    conversation::{AttachmentId, Entry},
     engine::session::{ActiveSessions, SessionHandle},
-    session::Session,
+    session::{QueuedTurn, Session},
     store::{List, Store, StoreError, table::decode},
 };
 
@@ -17,6 +17,8 @@ pub(super) async fn run(
     sessions: &ActiveSessions,
     session: &SessionHandle,
 ) -> Result<(), StoreError> {
+    let _locked = session.attachment_lock.lock().await;
+    session.reload().await?;
     let (store, key, record) = (sessions.store(), session.key.as_str(), session.current());
     if let Some(keep) = referenced(store, key, &record).await? {
         if !session.may_send() {
@@ -55,8 +57,13 @@ async fn referenced(
     for (list, range) in log.chain([(List::Unanswered, 0..u64::MAX)]) {
         for item in store.items(key, list, range).await? {
             let Ok(entry) = decode::<Entry>(&item, key) else { return Ok(None) };
-            ids.extend(entry.parts().filter_map(ContentPart::media).map(|media| media.id));
+            ids.extend(entry.attachment_ids());
         }
     }
+    for item in store.items(key, List::Queue, record.queue.clone()).await? {
+        let Ok(turn) = decode::<QueuedTurn>(&item, key) else { return Ok(None) };
+        ids.extend(turn.uploads().map(|file| file.id));
+    }
+    ids.extend(record.running.sent_files.iter().map(|file| file.id));
     Ok(Some(ids))
 }

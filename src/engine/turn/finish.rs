@@ -48,10 +48,15 @@ pub(super) async fn with_reply(
     {
         target.delete_later(&turn.output.claim, |running| running.preview.take()).await;
     }
+    if let Some(Entry::Reply(reply)) = steps.last_mut() {
+        reply.files.clone_from(&turn.session.current().running.sent_files);
+    }
     let had_notes = drop_reasoning_notes(&mut steps);
     commit(turn, outcome, |update| {
         if !steps.is_empty() {
             update.session.add_author(&turn.queued.requester);
+        } else if turn.queued.uploads().next().is_some() {
+            update.request_cleanup();
         }
         if had_notes {
             update.log().discard_steps();
@@ -185,7 +190,8 @@ fn push_reply(
         TurnOutcome::Answered(answer) => push_answer(turn, update, answer, steps),
         TurnOutcome::Completed(text) => {
             turn.output.push_notice(update, text.clone());
-            vec![EventKind::Answered { text: text.render(turn.queued.language), reasoning: None }]
+let text = text.render(turn.queued.language);
+vec![EventKind::Answered { text, reasoning: None, files: Vec::new() }]
         }
         TurnOutcome::Failed(cause, kind) => {
             match kind {
@@ -271,7 +277,8 @@ fn push_answer(
     }
     after.iter().for_each(|notice| turn.output.push_notice(update, notice.clone()));
     let notices = before.into_iter().chain(after).map(EventKind::Notice);
-    notices.chain([EventKind::Answered { text, reasoning }]).collect()
+    let files = steps.last().map_or(&[][..], Entry::files).to_vec();
+    notices.chain([EventKind::Answered { text, reasoning, files }]).collect()
 }
 
 /// Notes that the model's text starts inside a reasoning block. A whole answer that was asked to

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use super::{context::TurnContext, output::TurnOutput, question::MAX_FILES, runner::Interruption};
+use super::{context::TurnContext, output::TurnOutput, runner::Interruption};
 use crate::{
     clock::now_ms,
+    conversation::MAX_FILES,
     engine::{
         EventKind,
         session::{SessionHandle, SessionUpdate},

@@ -88,13 +88,19 @@ impl TurnOutput<'_> {
         self.commit(|update| self.push_notice(update, notice.clone())).await
     }
 
-    /// Does the same for any content.
-    pub(super) async fn send(&self, content: &Content) -> Result<(), Abandoned> {
-        let Some(target) = self.target else { return Ok(()) };
+    /// Does the same for any content, in one commit with `transition`.
+    pub(super) async fn send(
+        &self,
+        content: &Content,
+        mut transition: impl FnMut(&mut SessionUpdate),
+    ) -> Result<(), Abandoned> {
         let _sending = self.send_lock.lock().await;
         self.commit(|update| {
-            let entries = target.render(content, Vec::new(), &mut update.session.running.preview);
-            update.push_outbox(entries);
+            transition(update);
+            if let Some(target) = self.target {
+                let entries = target.render(content, Vec::new(), &mut update.session.running.preview);
+                update.push_outbox(entries);
+            }
         })
         .await
     }

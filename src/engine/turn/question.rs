@@ -2,16 +2,17 @@
 
 use thinkd_channel::{Attachment, Message};
 
-use super::{attachment::AttachmentReader, context::TurnContext, runner::Interruption, voice};
+use super::{attachment::{AttachmentReader, ReadError}, context::TurnContext, runner::Interruption};
 use crate::{
+    access::Caller,
     catalog::Model,
     clock::heading,
-    conversation::Question,
+    conversation::{MAX_FILES, Question},
+    engine::EventKind,
     store::StoreError,
     text::{self, Text, single_line, truncate},
 };
 
-pub(super) const MAX_FILES: usize = 10;
 const MAX_QUOTED_CHARS: usize = 8000;
 
 /// A question without files. Where several people write, its heading also names the author.
@@ -44,6 +45,7 @@ pub(super) async fn from_message(
     quoted: Option<&str>,
     attachments: &[Attachment],
     model: &Model,
+    caller: &Caller,
 ) -> Result<Result<Question, Text>, Interruption> {
     let mut question = from_text(turn, text).await?;
     let mut attachments = attachments.to_vec();
@@ -54,27 +56,34 @@ pub(super) async fn from_message(
         attachments.extend(opener.attachments);
     }
     question.context.extend(quoted.map(|quoted| quotation("In reply to", quoted)));
-    let channel = turn.output.target.map(|target| &*target.bot.channel);
-    let (store, session) = (turn.services.sessions.0.store(), &turn.session.key);
-    let reader = AttachmentReader { channel, store, session, model };
-    let mut errors = Vec::new();
+    if attachments.is_empty() {
+        return Ok(Ok(question));
+    }
+    let has_inbox = turn.snapshot.agent.allows_file_tools(caller, &turn.scope.agent.id);
+    let mut reader = AttachmentReader { turn, model, has_inbox, saved: None };
+    let (mut errors, mut unread) = (Vec::new(), 0);
     for (index, file) in attachments.iter().enumerate() {
         let attached = match index {
-            ..MAX_FILES if voice::is_audio(file) => {
-                Box::pin(voice::add_to(&mut question, turn, &reader, file)).await?
-            }
-            ..MAX_FILES => reader.add_to(&mut question, file).await?,
-            _ => Err(text::too_many_attachments(MAX_FILES as u64)),
+            ..MAX_FILES => Box::pin(reader.add_to(&mut question, file)).await,
+            _ => Err(text::too_many_attachments(MAX_FILES as u64).into()),
         };
-        if let Err(reason) = attached {
-            let name = single_line(&file.name, 80);
-            question.context.push(format!("[An attachment could not be read: {name}]"));
-            errors.push(text::cannot_read(name, reason));
+        let saved = reader.saved.take();
+        match attached {
+            Ok(()) => {}
+            Err(ReadError::Interrupted(interruption)) => return Err(interruption),
+            Err(ReadError::Unreadable(reason)) => {
+                let name = single_line(&file.name, 80);
+                question.context.push(format!("[An attachment could not be read: {name}]"));
+                errors.push(text::cannot_read(name, reason));
+                errors.extend(saved.map(text::attachment_saved));
+                unread += 1;
+            }
         }
     }
-    if text.trim().is_empty() && errors.len() == attachments.len() {
+    if text.trim().is_empty() && unread == attachments.len() {
         return Ok(Err(Text::lines(errors)));
     }
+    turn.output.emit(|| EventKind::FilesRead(question.files.clone()));
     if !errors.is_empty() {
         turn.output.announce(Text::lines(errors)).await?;
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use thinkd_channel::{Attachment, Reaction};
+use tokio_util::sync::CancellationToken;
 
 use super::{
     TurnOutcome,
@@ -12,6 +13,7 @@ use super::{
     restart::{self, RestartCause},
     retry::{self, Retry},
     trust::{self, Trust},
+    voice,
 };
 use crate::{
     access::Caller,
@@ -114,11 +116,21 @@ impl<'a> TurnRunner<'a> {
 
     pub(super) async fn run_until_interrupted(&mut self) -> Result<TurnOutcome, Interruption> {
         let context = self.context;
+        // A restart waits for a transcription, which would otherwise be paid for twice.
+        let asked = CancellationToken::new();
+        let has_audio = matches!(self.input.prompt, Prompt::Message { attachments, .. }
+            if attachments.iter().any(voice::is_audio));
+        let restart = async {
+            if has_audio {
+                asked.cancelled().await;
+            }
+            restart::wait(context).await
+        };
         tokio::select! {
             biased;
             stopped = context.output.claim.stopped() => Ok(stopped.map(|()| TurnOutcome::Stopped)?),
-            outcome = self.run() => outcome,
-            cause = restart::wait(context) => Err(Interruption::Restart(cause?)),
+            outcome = self.run(&asked) => outcome,
+            cause = restart => Err(Interruption::Restart(cause?)),
         }
     }
 
@@ -132,7 +144,8 @@ impl<'a> TurnRunner<'a> {
         self.retry.as_ref()?.replaces.as_ref()
     }
 
-    async fn run(&mut self) -> Result<TurnOutcome, Interruption> {
+    /// Cancels `asked` once the question is ready.
+    async fn run(&mut self, asked: &CancellationToken) -> Result<TurnOutcome, Interruption> {
         let context = self.context;
         let services = context.services;
         let (settings, harder_level) = match self.input.prompt {
@@ -154,6 +167,7 @@ impl<'a> TurnRunner<'a> {
         {
             return Ok(outcome);
         }
+        asked.cancel();
         close_interrupted_calls(&mut self.steps);
         let ((history, authors), host) = (self.load_history().await?, self.host());
         let question = self.steps.first().and_then(Entry::as_question);
@@ -188,7 +202,8 @@ impl<'a> TurnRunner<'a> {
         let context = self.context;
         let mut question = match self.input.prompt {
             Prompt::Message { text, quoted, attachments } => {
-                match question::from_message(context, text, quoted, attachments, model).await? {
+                let caller = &self.input.caller;
+ match question::from_message(context, text, quoted, attachments, model, caller).await? {
                     Ok(question) => question,
                     Err(unreadable) => return Ok(Some(TurnOutcome::Failed(unreadable, None))),
                 }

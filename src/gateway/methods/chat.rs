@@ -2,13 +2,13 @@
 
 use thinkd_channel::Message;
 
-use super::{ClientState, random_id};
+use super::{ClientState, files, random_id};
 use crate::{
     directive::{self, MENU},
     engine::{self, RequestBody, RequestOutcome},
     gateway::events,
     protocol::{
-        AbortChat, AbortResult, CommandList, GatewayError, SendChat, SendResult, SendStatus,
+        AbortChat, AbortResult, CommandList, GatewayError, MAX_PAYLOAD, SendChat, SendResult, SendStatus,
         SlashCommand, Subscribe,
     },
     session::SessionKey,
@@ -61,9 +61,11 @@ impl ClientState<'_> {
                 "an idempotencyKey has 1 to {MAX_KEY} bytes"
             )));
         }
-        if params.attachments.is_some_and(|files| !files.is_empty()) {
-            return Err(GatewayError::invalid("the gateway takes text only, and no attachments"));
+        if params.message.len() > MAX_PAYLOAD {
+            let limit = MAX_PAYLOAD >> 20;
+            return Err(GatewayError::invalid(format!("the message is larger than {limit} MiB")));
         }
+        let (attachments, uploads) = files::decode(params.attachments.unwrap_or_default())?;
         let model = params.model.map(|model| match params.provider {
             Some(provider) => format!("{provider}/{model}"),
             None => model,
@@ -72,15 +74,10 @@ impl ClientState<'_> {
             .into_iter()
             .filter_map(|(setting, value)| Some(Directive::set(setting, value?)))
             .collect();
-        let message = Message { text: params.message, addressed: true, ..Message::default() };
+        let message = Message { text: params.message, addressed: true, attachments, ..Message::default() };
         let id = events::request_id(&session, &run_id);
-        let outcome = self
-            .submit(
-                id.clone(),
-                &session,
-                RequestBody::Message { message, inline, steer: params.steer },
-            )
-            .await?;
+        let body = RequestBody::Message { message, inline, steer: params.steer };
+        let outcome = self.submit_with_uploads(id.clone(), &session, body, uploads).await?;
         let (status, text) = match outcome {
             RequestOutcome::Queued => {
                 self.runs.track_if_remote(&self.gateway.engine, &session, &id).await;

@@ -2,11 +2,11 @@
 
 use super::ClientState;
 use crate::{
-    conversation::{ContentPart, Entry, Reply, ReplyStatus, ToolResult},
-    gateway::events::run_id,
+    conversation::{ContentPart, Entry, Reply, ReplyStatus, StoredFile, ToolResult},
+    gateway::events::{file_infos, run_id},
     present::tools,
     protocol::{
-        ChatMessage, ChatPart, ChatRole, GatewayError, GetHistory, HistoryMessage, HistoryPage,
+        ChatMessage, ChatPart, ChatRole, FileInfo, GatewayError, GetHistory, HistoryMessage, HistoryPage,
         QueuedMessage, RunProgress,
     },
     session::{QueuedTurn, Task},
@@ -45,7 +45,8 @@ impl ClientState<'_> {
             first -= 1;
             let message = message(entry, &now, self.language);
             bytes += message.content.iter().map(length).sum::<usize>();
-            if !message.content.is_empty() {
+            bytes += message.files.iter().flat_map(|it| &it.transcript).map(String::len).sum::<usize>();
+            if !message.content.is_empty() || !message.files.is_empty() {
                 messages.push(HistoryMessage { index: first, message });
             }
         }
@@ -62,6 +63,7 @@ impl ClientState<'_> {
                 seq: progress.sequence,
                 reasoning: progress.reasoning,
                 answer: progress.answer,
+                files: file_infos(&view.session.running.sent_files),
             }),
         })
     }
@@ -69,7 +71,7 @@ impl ClientState<'_> {
 
 fn message(entry: Entry, now: &Resolved, language: Language) -> ChatMessage {
     let said = |text: String| (!text.is_empty()).then_some(ChatPart::Text(text));
-    let verbose = now.verbose.value;
+    let (verbose, files) = (now.verbose.value, files(&entry));
     let (role, content) = match entry {
         Entry::Question(question) => {
             let attachments = question.parts.into_iter().map(|part| match part {
@@ -99,7 +101,23 @@ fn message(entry: Entry, now: &Resolved, language: Language) -> ChatMessage {
             (ChatRole::Tool, shown.map(|text| ChatPart::Tool(text.render(language))).collect())
         }
     };
-    ChatMessage { role, content }
+    ChatMessage { role, content, files }
+}
+
+/// A question from store format 1 has only its photos.
+fn files(entry: &Entry) -> Vec<FileInfo> {
+    let Some(old) = entry.as_question().filter(|question| question.files.is_empty()) else {
+        return file_infos(entry.files());
+    };
+    let photos = old.parts.iter().filter_map(ContentPart::media).map(|photo| StoredFile {
+        name: "photo".into(),
+        mime: photo.mime.clone(),
+        id: photo.id,
+        size: photo.size,
+        transcript: None,
+        caption: None,
+    });
+    file_infos(&photos.collect::<Vec<_>>())
 }
 
 fn length(part: &ChatPart) -> usize {
@@ -120,6 +138,7 @@ fn outcome(result: &ToolResult, verbose: Verbose) -> Option<Text> {
 
 /// What a schedule has queued is nobody's message.
 fn waiting(queued: QueuedTurn) -> Option<QueuedMessage> {
+    let files = file_infos(&queued.uploads().collect::<Vec<_>>());
     let text = match queued.task {
         Task::Ask { text, .. } => text,
         Task::Retry => "/retry".into(),
@@ -127,5 +146,5 @@ fn waiting(queued: QueuedTurn) -> Option<QueuedMessage> {
         Task::Compact => "/compact".into(),
         Task::Scheduled(_) | Task::LegacySend(_) => return None,
     };
-    Some(QueuedMessage { run_id: run_id(&queued.run).into(), text, at: queued.received_at })
+    Some(QueuedMessage { run_id: run_id(&queued.run).into(), text, at: queued.received_at, files })
 }

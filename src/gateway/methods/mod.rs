@@ -3,6 +3,7 @@
 mod admin;
 mod chat;
 mod compare;
+mod files;
 mod history;
 mod row;
 mod runs;
@@ -15,6 +16,7 @@ mod usage;
 use std::collections::HashSet;
 
 pub use admin::links;
+use bytes::Bytes;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 use tokio::task::{JoinHandle, JoinSet};
@@ -64,6 +66,7 @@ pub(super) struct ClientState<'a> {
     /// Jobs, heartbeats and trials that the client has started. They are slow, so they run in the
     /// background while other requests are handled.
     pub(super) manual_runs: JoinSet<DeferredResponse>,
+    download: Option<files::Download>,
     export: Option<Export>,
     import: Option<Import>,
     compaction: Option<JoinHandle<Result<(), StoreError>>>,
@@ -87,6 +90,7 @@ impl<'a> ClientState<'a> {
             subscribed: None,
             runs: runs::RunTracker::default(),
             manual_runs: JoinSet::new(),
+            download: None,
             export: None,
             import: None,
             compaction: None,
@@ -110,6 +114,7 @@ impl<'a> ClientState<'a> {
             MethodCall::SendChat(params) => json(self.send(params).await?),
             MethodCall::RunAgent(params) => json(self.run(id, params.0).await?),
             MethodCall::GetHistory(params) => json(self.history(params).await?),
+            MethodCall::GetFile(params) => json(self.file(params).await?),
             MethodCall::AbortChat(params) => json(self.abort(params).await?),
             MethodCall::Subscribe(params) => json(self.subscribe(&params.session_keys)?),
             MethodCall::ListCommands(_) => json(chat::commands(self.language)),
@@ -212,6 +217,16 @@ impl<'a> ClientState<'a> {
         session: &SessionKey,
         body: RequestBody,
     ) -> Result<RequestOutcome, GatewayError> {
+        self.submit_with_uploads(id, session, body, Vec::new()).await
+    }
+
+    async fn submit_with_uploads(
+        &self,
+        id: String,
+        session: &SessionKey,
+        body: RequestBody,
+        uploads: Vec<Bytes>,
+    ) -> Result<RequestOutcome, GatewayError> {
         let engine = &self.gateway.engine;
         let (person, name, rights) = match self.is_admin() {
             true => (Requester::ADMIN, "Admin", Rights::ALL),
@@ -238,7 +253,7 @@ impl<'a> ClientState<'a> {
             language: self.language,
             body,
         };
-        match engine.admission.submit(request).await? {
+        match engine.admission.submit_with_uploads(request, uploads).await? {
             // The queue may be full because it already holds this message.
             RequestOutcome::Refused(_) if engine.tables.store().seen(&id).await? => {
                 Ok(RequestOutcome::Repeat)

@@ -150,7 +150,8 @@ fn final_event(
         }
         _ => None,
     });
-    let answered = |text: String| EventKind::Answered { text, reasoning: None };
+    let files = reply.map(|reply| reply.files.clone()).unwrap_or_default();
+    let answered = |text: String| EventKind::Answered { text, reasoning: None, files };
     match reply.map(|reply| (reply.status, &reply.text)) {
         Some((ReplyStatus::Complete, text)) => answered(text.clone()),
         Some((ReplyStatus::Stopped, _)) => EventKind::Stopped,

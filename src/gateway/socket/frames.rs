@@ -1,6 +1,6 @@
 //! Reads and writes protocol frames on a WebSocket. Every write has a timeout.
 
-use std::error::Error;
+use std::{error::Error, io::ErrorKind};
 
 use axum::extract::ws::{CloseFrame, Message, WebSocket, close_code};
 use serde::Serialize;
@@ -9,8 +9,8 @@ use tokio::time::timeout;
 use tokio_tungstenite::tungstenite;
 
 use crate::{
-    gateway::{CLIENT_TIMEOUT, CLOSE_TIMEOUT},
-    protocol::{Frame, GatewayError, GatewayEvent},
+    gateway::{CLIENT_TIMEOUT, CLOSE_TIMEOUT, read_limit::ReadLimit},
+    protocol::{Frame, GatewayError, GatewayEvent, MAX_PAYLOAD},
 };
 
 /// The size limit for a request's id.
@@ -24,6 +24,7 @@ impl CloseReason {
     const DISCONNECTED: Self = Self(close_code::NORMAL, "");
     const MALFORMED: Self =
         Self(close_code::INVALID, r#"a frame must be JSON text: {"type":"req","id","method"}"#);
+    const TOO_LARGE: Self = Self(close_code::SIZE, "the frame is larger than maxPayload");
     pub(super) const SLOW: Self = Self(close_code::AGAIN, "this client reads too slowly");
 }
 
@@ -48,26 +49,37 @@ impl RequestFrame {
 
 pub(super) struct FrameSocket {
     socket: WebSocket,
+    read_limit: ReadLimit,
+    max_payload: usize,
     events_sent: u64,
 }
 
 impl FrameSocket {
-    pub(super) fn new(socket: WebSocket) -> Self {
-        Self { socket, events_sent: 0 }
+    pub(super) fn new(socket: WebSocket, read_limit: ReadLimit) -> Self {
+        read_limit.set(MAX_PAYLOAD);
+        Self { socket, read_limit, max_payload: MAX_PAYLOAD, events_sent: 0 }
+    }
+
+    /// Lets a client that has logged in send any number of frames of this size.
+    pub(super) fn allow(&mut self, max_payload: usize) {
+        self.read_limit.set(usize::MAX);
+        self.max_payload = max_payload;
     }
 
     /// Waits for the next request. This is cancel-safe.
     pub(super) async fn request(&mut self) -> Result<RequestFrame, CloseReason> {
         loop {
             match self.socket.recv().await.ok_or(CloseReason::DISCONNECTED)? {
+                Ok(Message::Text(text)) if text.len() > self.max_payload => {
+                    return Err(CloseReason::TOO_LARGE);
+                }
                 Ok(Message::Text(text)) => return RequestFrame::read(&text),
                 Ok(Message::Binary(_)) => return Err(CloseReason::MALFORMED),
                 Ok(Message::Ping(_) | Message::Pong(_) | Message::Close(_)) => {}
                 Err(error) => {
                     return Err(match error.source().and_then(|cause| cause.downcast_ref()) {
-                        Some(tungstenite::Error::Capacity(_)) => {
-                            CloseReason(close_code::SIZE, "the frame is larger than maxPayload")
-                        }
+                        Some(tungstenite::Error::Capacity(_)) => CloseReason::TOO_LARGE,
+                        Some(tungstenite::Error::Io(cause)) if cause.kind() == ErrorKind::FileTooLarge => CloseReason::TOO_LARGE,
                         _ => CloseReason::MALFORMED,
                     });
                 }

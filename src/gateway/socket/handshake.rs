@@ -12,7 +12,7 @@ use crate::{
     clock::now_ms,
     gateway::{Gateway, VERSION},
     protocol::{
-        Connect, Features, GatewayError, GatewayEvent, GrantedAuth, Hello, MAX_PAYLOAD, Method,
+        Connect, Features, GatewayError, GatewayEvent, GrantedAuth, Hello, MAX_PAYLOAD, MAX_UPLOAD_PAYLOAD, Method,
         MethodCall, OperatorScope, PROTOCOL, ServerInfo, SocketPolicy,
     },
     text::Language,
@@ -82,6 +82,7 @@ fn check(
 pub(super) fn hello(scope: Option<OperatorScope>) -> Hello {
     let names = |names: &[&str]| names.iter().map(|name| name.to_string()).collect();
     let scopes = OperatorScope::ALL.iter().copied().filter(|one| Some(*one) <= scope).collect();
+    let may_write = scope >= Some(OperatorScope::Write);
     Hello {
         protocol: PROTOCOL,
         server: ServerInfo { version: VERSION.into() },
@@ -91,7 +92,7 @@ pub(super) fn hello(scope: Option<OperatorScope>) -> Hello {
         },
         auth: GrantedAuth { role: "operator".into(), scopes },
         policy: SocketPolicy {
-            max_payload: MAX_PAYLOAD,
+            max_payload: if may_write { MAX_UPLOAD_PAYLOAD } else { MAX_PAYLOAD },
             tick_interval_ms: TICK_INTERVAL.as_secs() * 1000,
         },
     }

@@ -16,7 +16,7 @@ use self::{
     changes::ChangeNotifier,
     frames::{CloseReason, FrameSocket, RequestFrame},
 };
-use super::{CLIENT_TIMEOUT, Gateway, auth::PageOrigin, events, methods::ClientState};
+use super::{CLIENT_TIMEOUT, Gateway, auth::PageOrigin, events, methods::ClientState, read_limit::ReadLimit};
 use crate::{
     clock::now_ms,
     engine::{self, Engine},
@@ -29,10 +29,11 @@ const TICK_INTERVAL: Duration = Duration::from_secs(15);
 pub(super) async fn serve(
     gateway: &Gateway,
     socket: WebSocket,
+    read_limit: ReadLimit,
     peer: IpAddr,
     page: Option<PageOrigin>,
 ) {
-    let mut frames = FrameSocket::new(socket);
+    let mut frames = FrameSocket::new(socket, read_limit);
     let Err(end) = serve_until_closed(gateway, &mut frames, peer, page).await;
     if end == CloseReason::SLOW {
         gateway.counters.slow_clients.inc();
@@ -53,7 +54,9 @@ async fn serve_until_closed(
     // Subscribe before sending `hello-ok`, so that the client misses no event that follows it.
     let events = gateway.engine.events.subscribe();
     let mut changes = ChangeNotifier::new(gateway.engine.tables.subscribe());
-    frames.respond(login.request, Ok(handshake::hello(login.scope))).await?;
+    let hello = handshake::hello(login.scope);
+    frames.allow(hello.policy.max_payload);
+    frames.respond(login.request, Ok(hello)).await?;
 
     let mut socket = ClientSocket {
         frames,

@@ -52,8 +52,7 @@ fn is_readable(kind: RecordKind<'_>, content: &[u8]) -> bool {
 
 /// The attachments that a log entry refers to.
 pub(super) fn attachment_ids(entry: &[u8]) -> Vec<AttachmentId> {
-    let ids = |entry: Entry| entry.parts().filter_map(|part| Some(part.media()?.id)).collect();
-    decode(entry).map(ids).unwrap_or_default()
+    decode(entry).map(|entry: Entry| entry.attachment_ids().collect()).unwrap_or_default()
 }
 
 /// How many entries the log of a session has at least.

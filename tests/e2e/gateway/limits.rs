@@ -19,13 +19,19 @@ fn dial(daemon: &Daemon) -> TcpStream {
 #[test]
 fn a_frame_may_be_as_large_as_the_hello_says() {
     let (_stage, daemon) = start(json!({}));
-    let mut socket = daemon.socket();
     let request = json!({"type": "req", "id": "big", "method": "health"}).to_string();
     let padded = |size: usize| request.clone() + &" ".repeat(size - request.len());
-    socket.send(padded(MIB));
-    assert!(std::iter::from_fn(|| socket.receive()).any(|frame| frame["id"] == "big"));
-    socket.send(padded(MIB + 1));
-    assert_eq!(closed(&mut socket), Some(1009));
+    for (scope, limit) in [("read", MIB), ("write", 32 * MIB)] {
+        let mut socket = log_in(&daemon, GATEWAY_TOKEN, scope).unwrap();
+        socket.send(padded(limit));
+        assert!(std::iter::from_fn(|| socket.receive()).any(|frame| frame["id"] == "big"));
+        socket.send(padded(limit + 1));
+        // A frame that is refused at its header is not read, so the close frame may be lost.
+        assert!(closed(&mut socket).map_or(scope == "write", |code| code == 1009));
+    }
+    let mut stranger = Socket::open(&daemon.address(), &[]).unwrap();
+    stranger.send(padded(2 * MIB));
+    assert!(std::iter::from_fn(|| stranger.receive()).all(|frame| frame["type"] == "event"));
 }
 
 #[test]

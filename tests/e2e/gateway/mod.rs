@@ -2,6 +2,7 @@
 
 mod access;
 mod chatting;
+mod files;
 mod http;
 mod limits;
 mod openclaw;

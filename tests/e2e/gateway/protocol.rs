@@ -22,7 +22,7 @@ fn the_challenge_comes_first_and_the_hello_names_what_the_server_has() {
     assert_eq!((&hello["type"], &hello["protocol"]), (&json!("hello-ok"), &json!(4)));
     let scopes = ["operator.read", "operator.write"];
     assert_eq!(hello["auth"], json!({"role": "operator", "scopes": scopes}));
-    assert_eq!(hello["policy"], json!({"maxPayload": 1 << 20, "tickIntervalMs": 15_000}));
+    assert_eq!(hello["policy"], json!({"maxPayload": 32 << 20, "tickIntervalMs": 15_000}));
     let manual = include_str!("../../../docs/gateway.md");
     for name in
         [each(&hello["features"]["methods"], ""), each(&hello["features"]["events"], "")].concat()
@@ -56,7 +56,7 @@ fn a_bad_connect_is_explained_and_ends_the_socket() {
 fn a_bad_request_gets_an_error_and_the_socket_stays_open() {
     let (fixture, daemon) = start(json!({}));
     let mut socket = daemon.socket();
-    let file = json!({"mimeType": "image/png", "content": "AAAA"});
+    let file = json!({"name": "a.txt", "content": "not base64"});
     for (method, params, cause) in [
         ("sessions.lst", json!({}), "unknown method: sessions.lst"),
         ("sessions.list", json!({"limit": -1}), "limit"),
@@ -68,7 +68,7 @@ fn a_bad_request_gets_an_error_and_the_socket_stays_open() {
         ("sessions.describe", json!({"key": "a\nb"}), "control characters"),
         ("chat.send", json!({"message": " "}), "is empty"),
         ("chat.send", json!({"message": "hi", "thinking": "big"}), "medium"),
-        ("chat.send", json!({"message": "hi", "attachments": [file]}), "no attachments"),
+        ("chat.send", json!({"message": "hi", "attachments": [file]}), "base64"),
         ("cron.list", json!({"cursor": "nonsense"}), "cursor"),
     ] {
         let error = refusal(&mut socket, method, params);

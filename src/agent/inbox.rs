@@ -1,0 +1,113 @@
+//! The workspace's folder for the files that people send: `inbox/<person>/`.
+
+use std::{
+    fmt::Write as _,
+    io::{self, ErrorKind, Write},
+    path::{Path, PathBuf},
+};
+
+use bytes::Bytes;
+use cap_std::{ambient_authority, fs::Dir};
+
+use crate::conversation::{AttachmentId, StoredFile};
+
+pub(super) const FOLDER: &str = "inbox";
+/// With a checksum and an extension, a name stays below the 255 bytes that file systems allow.
+const MAX_STEM_BYTES: usize = 120;
+const MAX_EXTENSION_BYTES: usize = 16;
+
+/// The folder of `person`'s files. It may not exist.
+pub fn folder(workspace: &Path, person: &str) -> PathBuf {
+    workspace.join(FOLDER).join(folder_name(person))
+}
+
+/// No two people get the same name, even where letter case is ignored.
+fn folder_name(person: &str) -> String {
+    let mut name = String::new();
+    for byte in person.bytes() {
+        match byte {
+            b'a'..=b'z' | b'0'..=b'9' => name.push(byte.into()),
+            b':' => name.push('-'),
+            _ => _ = write!(name, "_{byte:02x}"),
+        }
+    }
+    name
+}
+
+/// Saves a file for `person`, and returns its path in the workspace. It replaces no file, and makes
+/// no second copy of one that is already there under that name.
+pub async fn save(
+    workspace: &Path,
+    person: &str,
+    file: &StoredFile,
+    content: Bytes,
+) -> io::Result<String> {
+    let (workspace, file) = (workspace.to_owned(), file.clone());
+    let relative = format!("{FOLDER}/{}", folder_name(person));
+    let saved = tokio::task::spawn_blocking(move || {
+        std::fs::create_dir_all(&workspace)?;
+        let workspace = Dir::open_ambient_dir(workspace, ambient_authority())?;
+        workspace.create_dir_all(&relative)?;
+        let name = write_once(&workspace.open_dir(&relative)?, &file, &content)?;
+        Ok(format!("{relative}/{name}"))
+    });
+    saved.await.map_err(io::Error::other)?
+}
+
+fn write_once(folder: &Dir, file: &StoredFile, content: &[u8]) -> io::Result<String> {
+    let ((stem, extension), id) = (safe_name(file), file.id.to_string());
+    // Two turns of one person may save files of the same name at once.
+    static SAVING: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
+    let _saving = SAVING.lock();
+    for suffix in [String::new(), format!("-{id:.8}"), format!("-{id}")] {
+        let name = format!("{stem}{suffix}{extension}");
+        match folder.symlink_metadata(&name) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                return write_atomically(folder, &name, content).map(|()| name);
+            }
+            Err(error) => return Err(error),
+            Ok(old) if old.is_file() && old.len() == file.size => {
+                if AttachmentId::of(&folder.read(&name)?) == file.id {
+                    return Ok(name);
+                }
+            }
+            Ok(_) => {}
+        }
+    }
+    Err(ErrorKind::AlreadyExists.into())
+}
+
+fn write_atomically(folder: &Dir, name: &str, content: &[u8]) -> io::Result<()> {
+    let temporary = format!(".thinkd-{:016x}", rand::random::<u64>());
+    let mut file = folder.create(&temporary)?;
+    file.write_all(content)
+        .and_then(|()| file.sync_all())
+        .and_then(|()| folder.rename(&temporary, folder, name))
+        .inspect_err(|_| drop(folder.remove_file(&temporary)))
+}
+
+/// The stem, and the extension with its dot. Neither needs quoting in a shell, and the name is not
+/// hidden and does not look like an option.
+fn safe_name(file: &StoredFile) -> (String, String) {
+    let last = file.name.rsplit(['/', '\\']).next().unwrap_or_default();
+    let name = last.replace(|c: char| !c.is_alphanumeric() && !matches!(c, '.' | '-'), "_");
+    let name = name.trim_start_matches(['.', '-']).trim_end_matches('.');
+    let split = name.rsplit_once('.').filter(|(_, it)| it.len() <= MAX_EXTENSION_BYTES);
+    let (stem, extension) = split.unwrap_or((name, usual_extension(&file.mime)));
+    let stem = if stem.is_empty() { "file" } else { stem };
+    let dot = if extension.is_empty() { "" } else { "." };
+    (stem[..stem.floor_char_boundary(MAX_STEM_BYTES)].into(), format!("{dot}{extension}"))
+}
+
+/// Platforms give photos and voice notes no name.
+fn usual_extension(mime: &str) -> &str {
+    match mime {
+        "image/jpeg" => "jpg",
+        "image/png" => "png",
+        "image/gif" => "gif",
+        "image/webp" => "webp",
+        "audio/ogg" => "ogg",
+        "video/mp4" => "mp4",
+        _ => "",
+    }
+}
