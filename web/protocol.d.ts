@@ -9,6 +9,7 @@ export interface Methods {
   "chat.send"(params: SendChat): SendResult;
   "agent"(params: RunAgent): SendResult;
   "chat.history"(params: GetHistory): HistoryPage;
+  "chat.file"(params: GetFile): FileChunk;
   "chat.abort"(params: AbortChat): AbortResult;
   "chat.subscribe"(params: Subscribe): Subscribe;
   "commands.list"(params: ListCommands): CommandList;
@@ -128,6 +129,7 @@ export type ChannelState = "starting" | "up" | "limited" | "stalled" | "failed" 
 export type ChatMessage = {
   role: ChatRole;
   content: Array<ChatPart>;
+  files?: Array<FileInfo>;
 };
 
 export type ChatPart = {
@@ -261,6 +263,27 @@ export type Features = {
   events: Array<string>;
 };
 
+export type FileChunk = {
+  content: string;
+  size: number;
+  next?: number;
+};
+
+export type FileInfo = {
+  id: string;
+  name: string;
+  mimeType: string;
+  size: number;
+  transcript?: string;
+  caption?: string;
+};
+
+export type FileUpload = {
+  name?: string;
+  mimeType?: string | null;
+  content: string;
+};
+
 export type Frame = {
   type: "req";
   id: string;
@@ -352,6 +375,12 @@ export type GatewayEvent = {
   payload: {};
 };
 
+export type GetFile = {
+  sessionKey: string;
+  id: string;
+  offset?: number | null;
+};
+
 export type GetHealth = {};
 
 export type GetHeartbeats = {
@@ -403,6 +432,7 @@ export type HistoryMessage = {
   index: number;
   role: ChatRole;
   content: Array<ChatPart>;
+  files?: Array<FileInfo>;
 };
 
 export type HistoryPage = {
@@ -564,6 +594,7 @@ export type QueuedMessage = {
   runId: string;
   text: string;
   at: number;
+  files?: Array<FileInfo>;
 };
 
 export type RemoveJob = {
@@ -626,6 +657,7 @@ export type RunProgress = {
   seq: number;
   reasoning: string;
   answer: string;
+  files?: Array<FileInfo>;
 };
 
 export type RunStatus = "running" | "quiet" | "waiting" | "sent" | "repeated" | "unsent" | "skipped" | "missed" | "failed";
@@ -661,6 +693,14 @@ export type RunUpdateEvent = ({
     failed: boolean;
   };
 } | {
+  stream: "attachments";
+  data: {
+    files: Array<FileInfo>;
+  };
+} | {
+  stream: "file";
+  data: FileInfo;
+} | {
   stream: "remark";
   data: {
     text: string;
@@ -684,12 +724,13 @@ export type ScratchText = {
 export type SendChat = {
   sessionKey?: string | null;
   agentId?: string | null;
-  message: string;
+  message?: string;
   idempotencyKey?: string | null;
   thinking?: string | null;
   model?: string | null;
   provider?: string | null;
   steer?: boolean;
+  attachments?: Array<FileUpload> | null;
 };
 
 export type SendResult = {

@@ -13,7 +13,8 @@ use tokio::time::timeout;
 use tokio_tungstenite::tungstenite::Message;
 
 use crate::protocol::{
-    Connect, Frame, GatewayError, GatewayEvent, MAX_UPLOAD_PAYLOAD, Method, OperatorScope, Subscribe,
+    Connect, Frame, GatewayError, GatewayEvent, MAX_UPLOAD_PAYLOAD, Method, OperatorScope,
+    Subscribe,
 };
 
 /// How long connecting and the handshake may take.

@@ -126,8 +126,11 @@ mod tests {
                 _ => RunUpdate::Assistant(RunDelta { delta: text.into(), replace: kind == "=" }),
             });
         }
-        let message =
-            ChatMessage { role: ChatRole::Assistant, content: vec![ChatPart::Text(answer.into())], files: Vec::new() };
+        let message = ChatMessage {
+            role: ChatRole::Assistant,
+            content: vec![ChatPart::Text(answer.into())],
+            files: Vec::new(),
+        };
         steps.state(ChatState::Final { message, notice: false });
         let show = |step| match step {
             ReplyStep::Text(text) => text,

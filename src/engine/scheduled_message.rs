@@ -37,7 +37,11 @@ pub(super) fn emit(events: &EventBus, session: &SessionKey, sent: Vec<PreparedMe
             ScheduledMessage::Notice(text) => (text, None),
         };
         events.emit(session, Some(&run), || EventKind::Started(String::new()));
-        events.emit(session, Some(&run), || EventKind::Answered { text, reasoning, files: Vec::new() });
+        events.emit(session, Some(&run), || EventKind::Answered {
+            text,
+            reasoning,
+            files: Vec::new(),
+        });
         events.emit_changed(session);
     }
 }

@@ -4,8 +4,8 @@ use crate::{
     conversation::StoredFile,
     engine::{self, DeltaKind, EventKind},
     protocol::{
-        ChatMessage, ChatPart, ChatRole, ChatState, FileInfo, GatewayEvent, RunDelta, RunEvent, RunLifecycle,
-        RunUpdate, ToolPhase,
+        ChatMessage, ChatPart, ChatRole, ChatState, FileInfo, GatewayEvent, RunDelta, RunEvent,
+        RunLifecycle, RunUpdate, ToolPhase,
     },
     session::SessionKey,
     text::Language,
@@ -90,7 +90,12 @@ pub(super) fn reply_as_delta(session: &SessionKey, run: &str, text: &str) -> Gat
     GatewayEvent::Agent(run_event(session, run, 1, RunUpdate::Assistant(delta)))
 }
 
-fn final_state(reasoning: Option<String>, text: String, files: &[StoredFile], notice: bool) -> ChatState {
+fn final_state(
+    reasoning: Option<String>,
+    text: String,
+    files: &[StoredFile],
+    notice: bool,
+) -> ChatState {
     let content =
         reasoning.map(ChatPart::Thinking).into_iter().chain([ChatPart::Text(text)]).collect();
     let message = ChatMessage { role: ChatRole::Assistant, content, files: file_infos(files) };

@@ -15,7 +15,9 @@ use axum::{
 };
 use thinkd_channel::{Account, Webhook, WebhookStatus};
 
-use super::{CLIENT_TIMEOUT, Gateway, auth::PageOrigin, metrics, page, read_limit::ReadLimit, socket};
+use super::{
+    CLIENT_TIMEOUT, Gateway, auth::PageOrigin, metrics, page, read_limit::ReadLimit, socket,
+};
 use crate::{
     engine::Ingress,
     protocol::{Ack, ErrorCode, GatewayError, MAX_PAYLOAD, MAX_UPLOAD_PAYLOAD},

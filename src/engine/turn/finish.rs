@@ -190,8 +190,8 @@ fn push_reply(
         TurnOutcome::Answered(answer) => push_answer(turn, update, answer, steps),
         TurnOutcome::Completed(text) => {
             turn.output.push_notice(update, text.clone());
-let text = text.render(turn.queued.language);
-vec![EventKind::Answered { text, reasoning: None, files: Vec::new() }]
+            let text = text.render(turn.queued.language);
+            vec![EventKind::Answered { text, reasoning: None, files: Vec::new() }]
         }
         TurnOutcome::Failed(cause, kind) => {
             match kind {

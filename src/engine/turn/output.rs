@@ -98,7 +98,8 @@ impl TurnOutput<'_> {
         self.commit(|update| {
             transition(update);
             if let Some(target) = self.target {
-                let entries = target.render(content, Vec::new(), &mut update.session.running.preview);
+                let entries =
+                    target.render(content, Vec::new(), &mut update.session.running.preview);
                 update.push_outbox(entries);
             }
         })

@@ -2,7 +2,11 @@
 
 use thinkd_channel::{Attachment, Message};
 
-use super::{attachment::{AttachmentReader, ReadError}, context::TurnContext, runner::Interruption};
+use super::{
+    attachment::{AttachmentReader, ReadError},
+    context::TurnContext,
+    runner::Interruption,
+};
 use crate::{
     access::Caller,
     catalog::Model,

@@ -203,7 +203,9 @@ impl<'a> TurnRunner<'a> {
         let mut question = match self.input.prompt {
             Prompt::Message { text, quoted, attachments } => {
                 let caller = &self.input.caller;
- match question::from_message(context, text, quoted, attachments, model, caller).await? {
+                match question::from_message(context, text, quoted, attachments, model, caller)
+                    .await?
+                {
                     Ok(question) => question,
                     Err(unreadable) => return Ok(Some(TurnOutcome::Failed(unreadable, None))),
                 }

@@ -80,7 +80,9 @@ async fn transcribe(
         Ok(heard) if heard.trim().is_empty() => Err(text::no_speech().into()),
         Ok(heard) => Ok(heard.trim().into()),
         Err(TurnError::Abandoned(abandoned)) => Err(abandoned.into()),
-        Err(TurnError::Model(cause) | TurnError::TokenLimit(cause) | TurnError::OverBudget(cause)) => {
+        Err(
+            TurnError::Model(cause) | TurnError::TokenLimit(cause) | TurnError::OverBudget(cause),
+        ) => {
             let cause = cause.render(turn.queued.language);
             Err(text::transcription_failed(cause.trim_end_matches(['.', '。']).to_owned()).into())
         }

@@ -8,8 +8,8 @@ use crate::{
     engine::{self, RequestBody, RequestOutcome},
     gateway::events,
     protocol::{
-        AbortChat, AbortResult, CommandList, GatewayError, MAX_PAYLOAD, SendChat, SendResult, SendStatus,
-        SlashCommand, Subscribe,
+        AbortChat, AbortResult, CommandList, GatewayError, MAX_PAYLOAD, SendChat, SendResult,
+        SendStatus, SlashCommand, Subscribe,
     },
     session::SessionKey,
     settings::{Directive, Setting},
@@ -74,7 +74,8 @@ impl ClientState<'_> {
             .into_iter()
             .filter_map(|(setting, value)| Some(Directive::set(setting, value?)))
             .collect();
-        let message = Message { text: params.message, addressed: true, attachments, ..Message::default() };
+        let message =
+            Message { text: params.message, addressed: true, attachments, ..Message::default() };
         let id = events::request_id(&session, &run_id);
         let body = RequestBody::Message { message, inline, steer: params.steer };
         let outcome = self.submit_with_uploads(id.clone(), &session, body, uploads).await?;

@@ -6,8 +6,8 @@ use crate::{
     gateway::events::{file_infos, run_id},
     present::tools,
     protocol::{
-        ChatMessage, ChatPart, ChatRole, FileInfo, GatewayError, GetHistory, HistoryMessage, HistoryPage,
-        QueuedMessage, RunProgress,
+        ChatMessage, ChatPart, ChatRole, FileInfo, GatewayError, GetHistory, HistoryMessage,
+        HistoryPage, QueuedMessage, RunProgress,
     },
     session::{QueuedTurn, Task},
     settings::{Reasoning, Resolved, Setting, Verbose},
@@ -45,7 +45,8 @@ impl ClientState<'_> {
             first -= 1;
             let message = message(entry, &now, self.language);
             bytes += message.content.iter().map(length).sum::<usize>();
-            bytes += message.files.iter().flat_map(|it| &it.transcript).map(String::len).sum::<usize>();
+            bytes +=
+                message.files.iter().flat_map(|it| &it.transcript).map(String::len).sum::<usize>();
             if !message.content.is_empty() || !message.files.is_empty() {
                 messages.push(HistoryMessage { index: first, message });
             }

@@ -79,7 +79,11 @@ impl FrameSocket {
                 Err(error) => {
                     return Err(match error.source().and_then(|cause| cause.downcast_ref()) {
                         Some(tungstenite::Error::Capacity(_)) => CloseReason::TOO_LARGE,
-                        Some(tungstenite::Error::Io(cause)) if cause.kind() == ErrorKind::FileTooLarge => CloseReason::TOO_LARGE,
+                        Some(tungstenite::Error::Io(cause))
+                            if cause.kind() == ErrorKind::FileTooLarge =>
+                        {
+                            CloseReason::TOO_LARGE
+                        }
                         _ => CloseReason::MALFORMED,
                     });
                 }

@@ -12,8 +12,8 @@ use crate::{
     clock::now_ms,
     gateway::{Gateway, VERSION},
     protocol::{
-        Connect, Features, GatewayError, GatewayEvent, GrantedAuth, Hello, MAX_PAYLOAD, MAX_UPLOAD_PAYLOAD, Method,
-        MethodCall, OperatorScope, PROTOCOL, ServerInfo, SocketPolicy,
+        Connect, Features, GatewayError, GatewayEvent, GrantedAuth, Hello, MAX_PAYLOAD,
+        MAX_UPLOAD_PAYLOAD, Method, MethodCall, OperatorScope, PROTOCOL, ServerInfo, SocketPolicy,
     },
     text::Language,
 };

@@ -16,7 +16,9 @@ use self::{
     changes::ChangeNotifier,
     frames::{CloseReason, FrameSocket, RequestFrame},
 };
-use super::{CLIENT_TIMEOUT, Gateway, auth::PageOrigin, events, methods::ClientState, read_limit::ReadLimit};
+use super::{
+    CLIENT_TIMEOUT, Gateway, auth::PageOrigin, events, methods::ClientState, read_limit::ReadLimit,
+};
 use crate::{
     clock::now_ms,
     engine::{self, Engine},
