@@ -6,6 +6,7 @@ export interface Methods {
   "sessions.list"(params: ListSessions): SessionList;
   "sessions.describe"(params: DescribeSession): SessionDetails;
   "sessions.patch"(params: PatchSession): PatchResult;
+  "sessions.delete"(params: DeleteSession): Ack;
   "chat.send"(params: SendChat): SendResult;
   "agent"(params: RunAgent): SendResult;
   "chat.history"(params: GetHistory): HistoryPage;
@@ -234,6 +235,10 @@ export type DecideApproval = {
   id: string;
   allow: boolean;
   always?: boolean;
+};
+
+export type DeleteSession = {
+  key: string;
 };
 
 export type DescribeSession = {
@@ -573,6 +578,7 @@ export type PatchResult = {
 
 export type PatchSession = {
   key: string;
+  displayName?: string | null;
   model?: OverrideValue | null;
   thinkingLevel?: OverrideValue | null;
   within?: OverrideValue | null;
@@ -753,6 +759,9 @@ export type SessionDetails = {
 
 export type SessionInfo = {
   key: string;
+  displayName?: string;
+  kind: string;
+  agentRemoved?: boolean;
   updatedAt: number;
   running: boolean;
   modelProvider?: string;
@@ -784,6 +793,7 @@ export type SessionList = {
 export type SettingInfo = {
   value: string;
   source: string;
+  capped?: boolean;
   stored?: string;
   inherited: string;
 };

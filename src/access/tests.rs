@@ -17,6 +17,7 @@ fn origin(channel: &str, sender: &str, rooms: &[&str]) -> Origin {
     Origin {
         address: Address { account: Account::new(channel, Account::DEFAULT), chat, topic },
         place: if rooms.is_empty() { ChatKind::Direct } else { ChatKind::Group { rooms } },
+        title: None,
         sender: Sender { id: Some(sender.into()), ..Sender::default() },
     }
 }

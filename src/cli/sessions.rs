@@ -9,7 +9,7 @@ use super::{
 use crate::{
     config::LoadContext,
     overrides::Setting,
-    protocol::{ListSessions, PatchSession, SessionInfo, SessionList},
+    protocol::{DeleteSession, ListSessions, PatchSession, SessionInfo, SessionList},
     setup::connect,
 };
 
@@ -25,7 +25,7 @@ pub(super) struct SessionsArgs {
 enum SessionsCommand {
     /// List sessions, the latest first
     List {
-        /// Only those whose key holds this text
+        /// Only those whose name or key holds this text
         #[arg(long)]
         search: Option<String>,
         /// The most to list
@@ -41,6 +41,17 @@ enum SessionsCommand {
         key: String,
         #[command(flatten)]
         overrides: OverrideFlags,
+    },
+    /// Give a session a name; an empty one brings its own name back
+    Rename {
+        /// The session: a name, or a full key
+        key: String,
+        name: String,
+    },
+    /// Remove a session with its history, files and settings
+    Delete {
+        /// The session: a name, or a full key
+        key: String,
     },
     /// Write the whole store as JSON Lines, also with the daemon down
     Export {
@@ -105,6 +116,17 @@ pub(super) async fn run(
                 say(&patched.text)
             })
         }
+        SessionsCommand::Rename { key, name } => {
+            let patch = PatchSession { key, display_name: Some(Some(name)), ..Default::default() };
+            format.print(&connect(load_context).await?.call(patch).await?, |patched| {
+                let name = patched.entry.display_name.as_deref().unwrap_or(&patched.key);
+                say(format_args!("The session is now called {name}."))
+            })
+        }
+        SessionsCommand::Delete { key } => {
+            let deleted = connect(load_context).await?.call(DeleteSession { key }).await?;
+            format.print(&deleted, |_| say("The session is deleted."))
+        }
         SessionsCommand::Export { file } => transfer::export(file, format, load_context).await,
         SessionsCommand::Import { file } => transfer::import(&file, format, load_context).await,
     }
@@ -124,13 +146,17 @@ fn list(page: &SessionList) -> io::Result<()> {
         let used = if row.running { "running".into() } else { time(row.updated_at) };
         [
             row.key.clone(),
+            row.display_name.clone().unwrap_or_default(),
             used,
             value("model"),
             value("think"),
             stored.collect::<Vec<_>>().join(" "),
         ]
     };
-    table(["KEY", "USED", "MODEL", "THINKING", "OVERRIDES"], page.sessions.iter().map(row))?;
+    table(
+        ["KEY", "NAME", "USED", "MODEL", "THINKING", "OVERRIDES"],
+        page.sessions.iter().map(row),
+    )?;
     more(page.total, page.cursor.as_deref());
     Ok(())
 }

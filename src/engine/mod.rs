@@ -38,7 +38,7 @@ pub use ingress::Ingress;
 pub use outbox::draft_id;
 pub use owner_notices::OwnerNotices;
 pub use pairing::PairingService;
-pub use request::{Request, RequestBody, RequestOutcome};
+pub use request::{Request, RequestBody, RequestNames, RequestOutcome};
 pub use session::{SessionReader, SessionView, SessionViews, Transcript};
 pub use snapshot::{ConfigSnapshot, SharedConfig};
 pub use stream::ReplyProgress;
@@ -113,6 +113,7 @@ impl Engine {
             config: config.clone(),
             sessions: active,
             reader: sessions.clone(),
+            names: people.names.clone(),
             workers: workers.clone(),
             events: events.clone(),
             owners: people.owners.clone(),

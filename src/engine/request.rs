@@ -5,7 +5,7 @@ use thinkd_channel::{Message, MessageId};
 use crate::{
     access::Rights,
     directive::Command,
-    session::{Chat, Requester, ScheduledMessage, ScheduledTurn, SessionKey},
+    session::{Chat, Name, Requester, ScheduledMessage, ScheduledTurn, SessionKey},
     settings::{Directive, Overrides, WritePermission},
     text::{Language, Text},
 };
@@ -23,7 +23,18 @@ pub struct Request {
     pub chat: Option<Chat>,
     /// The language of the replies in that chat, and of what the bot adds to an answer.
     pub language: Language,
+    /// Only a request from a platform has them.
+    pub names: Option<RequestNames>,
     pub body: RequestBody,
+}
+
+/// What the platform calls the sender and the chat of a request.
+#[derive(Clone, Debug)]
+pub struct RequestNames {
+    /// `None` if the platform hides who it is.
+    pub sender: Option<Name>,
+    /// The group's title.
+    pub title: Option<String>,
 }
 
 impl Request {
@@ -56,6 +67,10 @@ pub enum RequestBody {
         /// The menu whose button was pressed. The confirmation replaces it.
         menu: Option<MessageId>,
     },
+    /// Gives the session a name, or takes that away if it is empty.
+    Rename(String),
+    /// Stops the session's work, and removes it with all that it holds.
+    Delete,
     /// A press of a steering button. See [`ButtonAction::Steer`](crate::present::ButtonAction::Steer).
     Steer { command: Command, reply: u64, message: Option<MessageId> },
     /// A press of a button of `/language`.

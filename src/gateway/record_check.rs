@@ -6,7 +6,7 @@ use crate::{
     approvals::Approval,
     people::{Grant, PairingRequest},
     scheduler::{HeartbeatState, Job},
-    session::{DeliveryReport, Recipient, TurnReport},
+    session::{DeliveryReport, Name, Recipient, TurnReport},
     store::{
         table::TableId,
         transfer::{RecordCheck, RecordKind},
@@ -31,6 +31,7 @@ fn is_row(table: TableId, content: &[u8]) -> bool {
         TableId::Heartbeats => is::<HeartbeatState>(content),
         TableId::Jobs => is::<Job>(content),
         TableId::LastOwner => is::<Recipient>(content),
+        TableId::Names => is::<Name>(content),
         TableId::Owners | TableId::PairedPeople => is::<Grant>(content),
         TableId::PairingRequests => is::<PairingRequest>(content),
         TableId::TurnReports => is::<TurnReport>(content),

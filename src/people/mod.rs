@@ -1,11 +1,13 @@
 //! The people whom the store lets in, in addition to those that the config names.
 
 mod languages;
+mod names;
 mod owners;
 mod pairings;
 mod zones;
 
 pub use languages::{LanguagePreference, Languages};
+pub use names::Names;
 pub use owners::Owners;
 pub use pairings::{PairingRequest, Pairings};
 use rand::seq::IndexedRandom;
@@ -33,6 +35,7 @@ pub struct Grant {
 /// Owners and paired people.
 #[derive(Clone)]
 pub struct People {
+    pub names: Names,
     pub owners: Owners,
     pub pairings: Pairings,
     pub languages: Languages,
@@ -42,6 +45,7 @@ pub struct People {
 impl People {
     pub fn new(tables: &Tables) -> Self {
         Self {
+            names: Names::new(tables),
             owners: Owners::new(tables),
             pairings: Pairings::new(tables),
             languages: Languages::new(tables),

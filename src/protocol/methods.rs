@@ -66,6 +66,7 @@ methods! {
     "sessions.list", Read: ListSessions -> SessionList;
     "sessions.describe", Read: DescribeSession -> SessionDetails;
     "sessions.patch", Write: PatchSession -> PatchResult;
+    "sessions.delete", Write: DeleteSession -> Ack;
     "chat.send", Write: SendChat -> SendResult;
     "agent", Write: RunAgent -> SendResult;
     "chat.history", Read: GetHistory -> HistoryPage;

@@ -12,7 +12,7 @@ pub struct ListSessions {
     /// The most to give.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub limit: Option<usize>,
-    /// Text that the key must hold.
+    /// Text that the key or a name must hold, in any letter case.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub search: Option<String>,
     /// Where the page before ended.
@@ -44,6 +44,15 @@ pub struct SessionList {
 pub struct SessionInfo {
     /// Its full key.
     pub key: String,
+    /// The name that it was given, or else its person's, its group's, or the start of its first
+    /// question. It is one line of other people's text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub display_name: Option<String>,
+    /// `direct` or `group` for a platform's chat, and otherwise `web`.
+    pub kind: String,
+    /// Whether the config no longer has its agent. It can then only be deleted.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub agent_removed: bool,
     /// When it was last used; 0 if never.
     pub updated_at: u64,
     /// Whether a message is being answered.
@@ -53,7 +62,7 @@ pub struct SessionInfo {
     pub offering: ModelOptions,
     #[serde(flatten)]
     pub overrides: StoredOverrides,
-    /// Each setting, by the name of its directive.
+    /// Each setting, by the name of its directive, as it holds for the session's own person.
     pub settings: IndexMap<String, SettingInfo>,
 }
 
@@ -88,6 +97,9 @@ pub struct SettingInfo {
     pub value: String,
     /// Where that comes from.
     pub source: String,
+    /// Whether the person's cap has lowered it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub capped: bool,
     /// The override.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stored: Option<String>,
@@ -121,6 +133,13 @@ pub enum OverrideValue {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct DescribeSession {
     /// Its key.
+    pub key: String,
+}
+
+/// Stops a session's work, and removes it with its history, files and settings.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct DeleteSession {
     pub key: String,
 }
 
@@ -160,6 +179,10 @@ macro_rules! declare_setting_fields {
         pub struct PatchSession {
             /// The session's key.
             pub key: String,
+            /// Renames the session. A null brings its own name back.
+            #[serde(default, deserialize_with = "present")]
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub display_name: Option<Option<String>>,
             $(
                 #[serde(default, deserialize_with = "present")]
                 #[serde(skip_serializing_if = "Option::is_none")]
@@ -190,7 +213,9 @@ impl PatchSession {
 }
 
 /// Tells a null from an absent field.
-fn present<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Option<OverrideValue>>, D::Error> {
+fn present<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+    from: D,
+) -> Result<Option<Option<T>>, D::Error> {
     Option::deserialize(from).map(Some)
 }
 

@@ -101,7 +101,7 @@ fn origin(chat: &Chat, sender_id: Option<&str>) -> Origin {
         false => ChatKind::Group { rooms: chat.rooms.clone() },
     };
     let sender = Sender { id: sender_id.map(String::from), ..Sender::default() };
-    Origin { address: chat.address.clone(), place, sender }
+    Origin { address: chat.address.clone(), place, title: None, sender }
 }
 
 /// Whose notes and budget a scheduled turn for `recipient` uses.

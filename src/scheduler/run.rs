@@ -154,6 +154,7 @@ impl RunRequest {
             rights,
             chat: None,
             language,
+            names: None,
             body,
         };
         Ok(match engine.admission.submit(request).await? {
@@ -199,6 +200,7 @@ pub(super) async fn send_message(
         rights: Rights::WRITE,
         chat,
         language: recipient::language(engine, recipient).await?,
+        names: None,
         body: RequestBody::ScheduledMessage { message, series },
     };
     Ok(match engine.admission.submit(request).await? {

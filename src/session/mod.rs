@@ -3,6 +3,7 @@
 mod authors;
 mod key;
 mod members;
+mod names;
 mod outbox;
 mod parts;
 mod queue;
@@ -14,6 +15,7 @@ use std::ops::Range;
 
 pub use key::SessionKey;
 pub use members::{MAX_MEMBERS_WITH_SETTINGS, MemberOverrides, QueueAuthor, RecentNotices};
+pub use names::{MAX_NAME_CHARS, Name, SessionNames};
 pub use outbox::{DeliveryReport, Destination, OutboxEntry, OutboxIndex, TrackedMessage};
 pub use parts::{IncomingPart, LateEdit, LateEdits, LatestParts, PART_WAIT_MS};
 pub use queue::{Chat, QueuedTurn, Requester, Task};
@@ -41,6 +43,8 @@ pub const MAX_RESTARTS: u32 = 5;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Session {
+    #[serde(skip_serializing_if = "is_default")]
+    pub names: SessionNames,
     /// What directives have stored.
     pub overrides: Overrides,
     #[serde(skip_serializing_if = "is_default")]
@@ -90,11 +94,22 @@ pub struct Session {
     /// usable history.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unreadable_record: Option<String>,
+    /// Whether it was deleted. It is then no longer listed, and is removed once it has no work.
+    #[serde(skip_serializing_if = "is_default")]
+    pub deleted: bool,
     /// When it was last used.
     pub updated_at: u64,
 }
 
 impl Session {
+    /// Lists a new or deleted session as of `now`. Any other keeps its time and its place.
+    pub fn ensure_listed(&mut self, now: u64) {
+        self.deleted = false;
+        if self.updated_at == 0 {
+            self.updated_at = now;
+        }
+    }
+
     /// Whether it has a turn to run, a message to send or attachments to remove.
     pub fn has_work(&self) -> bool {
         !self.queue.is_empty() || !self.outbox.is_empty() || self.pending_cleanups > 0

@@ -137,6 +137,11 @@ impl OutboxIndex {
         index
     }
 
+    /// The indexes of all entries.
+    pub fn indexes(&self) -> Vec<u64> {
+        self.queues.iter().flat_map(|queue| queue.entries.iter().copied()).collect()
+    }
+
     pub fn contains(&self, index: u64) -> bool {
         self.queues.iter().any(|queue| queue.entries.binary_search(&index).is_ok())
     }

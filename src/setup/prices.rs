@@ -45,7 +45,8 @@ fn admits_the_public(bot: &Bot) -> bool {
     groups.chain([ChatKind::Direct]).any(|place| {
         let address = Address { account: bot.account.clone(), chat: UNLISTED.into(), topic: None };
         let sender = Sender { id: Some(UNLISTED.into()), ..Sender::default() };
-        let decision = admit(bot, &Origin { address, place, sender }, SenderStatus::default());
+        let decision =
+            admit(bot, &Origin { address, place, title: None, sender }, SenderStatus::default());
         matches!(decision, AccessDecision::Admitted { .. })
     })
 }

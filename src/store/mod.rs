@@ -8,6 +8,7 @@ mod cursor;
 mod lead;
 mod limits;
 pub mod postgres;
+mod search;
 pub mod sled;
 pub mod table;
 pub mod transfer;
@@ -21,6 +22,7 @@ use serde::{Deserialize, Serialize};
 pub use self::attachments::AttachmentStore;
 pub use self::lead::Leadership;
 pub use self::limits::{MAX_COMMIT_BYTES, MAX_KEY_BYTES, MAX_PAGE, SEEN_IDS};
+pub use self::search::fold;
 pub use self::unreadable::UnreadableKeys;
 
 /// A storage backend. Every backend passes the suite in `tests/store`.
@@ -156,6 +158,8 @@ pub struct SessionChange {
     pub put: Vec<(List, u64, Vec<u8>)>,
     /// When it was last used, in milliseconds since 1970; `None` keeps it out of listings.
     pub updated_at: Option<u64>,
+    /// What a search finds it by, apart from its key. It is never read back.
+    pub names: String,
     /// The replica that is responsible for the session's unfinished work, if there is any.
     pub holder: Option<String>,
 }
@@ -195,7 +199,7 @@ pub enum CommitOutcome {
 /// Which sessions to list.
 #[derive(Clone, Debug, Default)]
 pub struct SessionQuery {
-    /// A substring that the key must contain, ignoring ASCII case.
+    /// A substring that the key or the names must contain, once all are [`fold`]ed.
     pub search: String,
     /// The [`SessionPage::cursor`] of the previous page.
     pub cursor: Option<String>,

@@ -45,6 +45,7 @@ tables! {
     LedgerDays = "ledger/days/",
     LedgerRollUps = "ledger/roll-ups",
     MovedChats = "moved/",
+    Names = "names/",
     OwnerCode = "owner-code",
     Owners = "owners/",
     PairedPeople = "paired/",

@@ -1,6 +1,6 @@
 //! Pages of sessions.
 
-use thinkd::store::{MAX_PAGE, SessionQuery, Store};
+use thinkd::store::{MAX_PAGE, SessionChange, SessionQuery, Store};
 
 use crate::helpers::*;
 
@@ -51,7 +51,7 @@ pub(crate) async fn the_listing_follows_changes(backend: &Backend) {
     }
 }
 
-pub(crate) async fn a_search_is_plain_text_in_any_ascii_case(backend: &Backend) {
+pub(crate) async fn a_search_is_plain_text_in_any_case(backend: &Backend) {
     let store = &*backend.open().await;
     let keys = ["Telegram:1", "telegram:2", "web:100%", "web:Ä"];
     commit_all_ok(store, keys.iter().map(|key| session(listed(key, 0, 1)))).await;
@@ -59,13 +59,40 @@ pub(crate) async fn a_search_is_plain_text_in_any_ascii_case(backend: &Backend) 
         ("TELEG", &keys[..2]),
         ("%", &keys[2..3]),
         ("B:Ä", &keys[3..]),
-        ("ä", &[]),
+        ("b:ä", &keys[3..]),
         ("_", &[]),
         ("' OR true", &[]),
     ] {
         let (found, total) = list_all(store, search, 1).await;
         assert_eq!(found, expected, "{search}");
         assert_eq!(total, 4);
+    }
+}
+
+pub(crate) async fn a_search_finds_names_in_any_script_and_follows_their_changes(
+    backend: &Backend,
+) {
+    let store = &*backend.open().await;
+    let named = |key, version, names: &str| {
+        session(SessionChange { names: names.into(), ..listed(key, version, 1) })
+    };
+    let people = [
+        ("1", "Jürgen Groß (@jg)", "GROSS"),
+        ("2", "ΟΔΥΣΣΕΥΣ", "οδυσσεύς"),
+        ("3", "Ирина", "ИРИ"),
+        ("4", "王小明", "小明"),
+        ("5", "İlkay Işık", "ilkay ISIK"),
+        ("6", "Jose\u{301}", "JOSÉ"),
+        ("7", "𝓑𝓮𝓵𝓵𝓪", "ｂｅｌｌａ"),
+    ];
+    commit_all_ok(store, people.iter().map(|(key, names, _)| named(key, 0, names))).await;
+    for (key, _, search) in people {
+        assert_eq!(list_all(store, search, 9).await.0, [key], "{search}");
+    }
+    commit_ok(store, named("3", 1, "Мария")).await;
+    commit_ok(store, session(removal("4", 1))).await;
+    for (search, expected) in [("ири", ""), ("мария", "3"), ("小明", ""), ("3м", "")] {
+        assert_eq!(list_all(store, search, 9).await.0.concat(), expected, "{search}");
     }
 }
 
@@ -77,4 +104,10 @@ pub(crate) async fn a_search_reaches_the_oldest_of_many(backend: &Backend) {
     assert!(list_all(store, "", usize::MAX).await.0.into_iter().eq((0..4500).rev().map(key)));
     let ninth = (0..450).rev().map(|tens| key(tens * 10 + 9));
     assert!(list_all(store, "9.", 300).await.0.into_iter().eq(ninth));
+    let thousands = (1000..2000).chain(100..200).chain(10..20).chain([1]);
+    let mut expected: Vec<_> = thousands.collect();
+    expected.sort_unstable();
+    assert!(
+        list_all(store, "T:1", 700).await.0.into_iter().eq(expected.into_iter().rev().map(key))
+    );
 }

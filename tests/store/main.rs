@@ -61,7 +61,8 @@ suite! {
     listing: [
         pages_give_each_session_once_and_the_latest_first,
         the_listing_follows_changes,
-        a_search_is_plain_text_in_any_ascii_case,
+        a_search_is_plain_text_in_any_case,
+        a_search_finds_names_in_any_script_and_follows_their_changes,
         a_search_reaches_the_oldest_of_many,
     ]
     compaction: [compaction_keeps_what_is_committed_meanwhile]

@@ -21,6 +21,8 @@ pub struct Origin {
     /// Where replies go.
     pub address: Address,
     pub place: ChatKind,
+    /// The group's title, if the adapter knows it. Like a person's name, it proves nothing.
+    pub title: Option<String>,
     pub sender: Sender,
 }
 
@@ -44,6 +46,8 @@ pub struct Sender {
     pub id: Option<String>,
     /// The name that others see. The person chooses it, so it proves nothing.
     pub name: String,
+    /// Their user name, without an `@`. It can pass to somebody else.
+    pub username: Option<String>,
     /// Whether the event itself shows that they administer the group. It is for the adapter's own
     /// [`Channel::is_admin`](crate::Channel::is_admin).
     pub known_admin: bool,

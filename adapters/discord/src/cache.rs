@@ -1,5 +1,5 @@
-//! Caches what Discord leaves out of a message: a thread's parent, a person's direct channel, and
-//! the roles and overwrites that decide permissions. Gateway events keep it current.
+//! Caches what Discord leaves out of a message: names, a thread's parent, a person's direct channel,
+//! and the roles and overwrites that decide permissions. Gateway events keep it current.
 
 use std::{collections::HashMap, hash::Hash, sync::Arc};
 
@@ -27,6 +27,8 @@ pub(crate) const DIRECT_PREFIX: &str = "user:";
 #[derive(Default)]
 pub(crate) struct Cache {
     channels: BoundedMap<ChannelId, ChannelInfo>,
+    channel_names: BoundedMap<ChannelId, Box<str>>,
+    guild_names: BoundedMap<GuildId, Box<str>>,
     /// For each person, their direct channel.
     direct_channels: BoundedMap<UserId, ChannelId>,
     guilds: BoundedMap<GuildId, Arc<GuildRoles>>,
@@ -53,6 +55,9 @@ impl Cache {
         }
         let Some(roles) = guild.get_mut("roles").map(Value::take) else { return };
         let Some(id) = decode(guild["id"].take()) else { return };
+        if let Some(name) = guild["name"].as_str() {
+            self.guild_names.set(id, name.into());
+        }
         let roles: Vec<Role> = decode_each(roles).collect();
         if let Some(role) = roles.iter().find(|role| bot.is_some() && role.tags.bot_id == bot) {
             self.bot_roles.set(id, role.id);
@@ -70,6 +75,7 @@ impl Cache {
     /// Only a thread's parent is recorded. Any other channel's parent is a category, which has no
     /// access rules.
     pub(crate) fn update_channel(&self, channel: GuildChannel) {
+        self.channel_names.set(channel.id, channel.name.into());
         if !is_thread(channel.kind) {
             let overwrites = channel.permission_overwrites.into();
             self.channels.set(channel.id, ChannelInfo::Channel { overwrites });
@@ -96,6 +102,13 @@ impl Cache {
 
     pub(crate) fn bot_role(&self, guild: GuildId) -> Option<RoleId> {
         self.bot_roles.get(&guild)
+    }
+
+    /// A channel's or thread's name after its server's, as in `Harbour #general`.
+    pub(crate) fn title(&self, guild: GuildId, channel: ChannelId) -> Option<String> {
+        let channel = self.channel_names.get(&channel)?;
+        let guild = self.guild_names.get(&guild).unwrap_or_default();
+        Some(format!("{guild} #{channel}").trim_start().into())
     }
 
     /// The parent of `channel`, if that is known to be a thread.

@@ -200,10 +200,12 @@ impl EventParser<'_> {
             (format!("{DIRECT_PREFIX}{}", user.id), ChatKind::Direct)
         };
         let name = display_name(user, nick.flatten()).to_owned();
+        let username = Some(user.name.clone());
         Origin {
             address: Address { account: self.account.clone(), chat, topic: None },
             place,
-            sender: Sender { id: Some(user.id.to_string()), name, ..Sender::default() },
+            title: guild.and_then(|guild| self.cache.title(guild, channel)),
+            sender: Sender { id: Some(user.id.to_string()), name, username, ..Sender::default() },
         }
     }
 

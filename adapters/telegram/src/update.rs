@@ -115,8 +115,13 @@ impl UpdateReader<'_> {
         let stop = Stop::deserialize(self.raw.get("stopped_message_generation")?).ok()?;
         let draft = stop.draft_id.as_i64().or_else(|| stop.draft_id.as_str()?.parse().ok())?;
         // Drafts exist only in private chats, where the chat is the person.
-        let name = stop.chat.first_name().unwrap_or_default().to_owned();
-        let sender = Sender { id: Some(stop.chat.id.to_string()), name, ..Sender::default() };
+        let name = [stop.chat.first_name(), stop.chat.last_name()].into_iter().flatten();
+        let sender = Sender {
+            id: Some(stop.chat.id.to_string()),
+            name: name.collect::<Vec<_>>().join(" "),
+            username: stop.chat.username().map(String::from),
+            ..Sender::default()
+        };
         let origin = self.origin(&stop.chat, stop.message_thread_id, sender)?;
         self.inbound(draft, origin, InboundEvent::StopDraft(draft.cast_unsigned()))
     }
@@ -142,7 +147,8 @@ impl UpdateReader<'_> {
             }
         };
         let address = Address { account: self.account.clone(), chat: id, topic };
-        (!chat.is_channel()).then_some(Origin { address, place, sender })
+        let title = chat.title().map(String::from);
+        (!chat.is_channel()).then_some(Origin { address, place, title, sender })
     }
 }
 
@@ -165,6 +171,7 @@ fn person(user: &User) -> Sender {
     Sender {
         id: Some(user.id.to_string()),
         name: user.full_name(),
+        username: user.username.clone(),
         language: user.language_code.clone(),
         ..Sender::default()
     }

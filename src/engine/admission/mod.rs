@@ -3,6 +3,7 @@
 mod commands;
 mod directives;
 mod language;
+mod names;
 mod pending;
 mod personal;
 mod preload;
@@ -31,7 +32,7 @@ use super::{
 use crate::{
     clock::now_ms,
     directive::{self, Command, ParsedMessage, ParserInput},
-    people::{Languages, Owners, TimeZones},
+    people::{Languages, Names, Owners, TimeZones},
     session::{PreparedMessage, Session},
     settings::SettingsScope,
     store::StoreError,
@@ -49,6 +50,7 @@ pub(super) struct AdmissionServices {
     pub(super) config: SharedConfig,
     pub(super) sessions: Arc<ActiveSessions>,
     pub(super) reader: SessionReader,
+    pub(super) names: Names,
     pub(super) workers: Workers,
     pub(super) events: EventBus,
     pub(super) owners: Owners,
@@ -64,6 +66,8 @@ struct Admitted {
     /// The scheduled message that it put in the outbox.
     added_to_outbox: Option<PreparedMessage>,
     dropped: DroppedTurns,
+    /// Whether the commit stores the sender's name.
+    stores_name: bool,
 }
 
 /// The waiting turns that a `/stop` dropped.
@@ -131,7 +135,8 @@ impl Admission {
             let target = ReplyTarget::find(&snapshot, request.chat.as_ref(), request.language);
             let mut pending = PendingRequest::new(services, &request, scope, target, update, now);
             let outcome = dispatch(&mut pending, parsed.as_ref(), &loaded);
-            Admitted { outcome, added_to_outbox: pending.added_to_outbox, dropped: pending.dropped }
+            let PendingRequest { added_to_outbox, dropped, stores_name, .. } = pending;
+            Admitted { outcome, added_to_outbox, dropped, stores_name }
         };
         let turns = |record: &Session| question::turns_to_load(&request, record, now);
         let committed = session.update_with_turns(Some(&request.id), turns, transition).await;
@@ -139,7 +144,10 @@ impl Admission {
         services.workers.start(&session);
         let Some(admitted) = committed? else { return Ok(RequestOutcome::Repeat) };
 
-        let Admitted { outcome, added_to_outbox, dropped } = admitted;
+        let Admitted { outcome, added_to_outbox, dropped, stores_name } = admitted;
+        if let Some(name) = names::of_sender(&request).filter(|_| stores_name) {
+            services.names.note_stored(&request.sender, name);
+        }
         if let RequestOutcome::Queued | RequestOutcome::Answered(_) | RequestOutcome::Stopping =
             outcome
         {
@@ -194,6 +202,12 @@ fn dispatch(
         }
         (RequestBody::Language { choice, menu }, _) => {
             language::choose(pending, choice, menu.clone(), loaded.language)
+        }
+        (RequestBody::Rename(name), _) => names::rename(pending, name),
+        (RequestBody::Delete, _) => {
+            pending.update.delete();
+            pending.dropped = DroppedTurns::All;
+            RequestOutcome::Queued
         }
         (RequestBody::Stop { draft }, _) => commands::stop(pending, *draft, false),
         (RequestBody::ScheduledTurn { turn, overrides }, _) => {

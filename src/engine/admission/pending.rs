@@ -2,7 +2,7 @@
 
 use thinkd_channel::{MessageId, Reaction};
 
-use super::{AdmissionServices, DroppedTurns, question::apply_inline};
+use super::{AdmissionServices, DroppedTurns, names, question::apply_inline};
 use crate::{
     clock::now_ms,
     engine::{Request, RequestBody, RequestOutcome, outbox::ReplyTarget, session::SessionUpdate},
@@ -25,6 +25,7 @@ pub(super) struct PendingRequest<'a> {
     /// See [`Admitted`](super::Admitted).
     pub(super) added_to_outbox: Option<PreparedMessage>,
     pub(super) dropped: DroppedTurns,
+    pub(super) stores_name: bool,
 }
 
 impl<'a> PendingRequest<'a> {
@@ -45,6 +46,7 @@ impl<'a> PendingRequest<'a> {
             now,
             added_to_outbox: None,
             dropped: DroppedTurns::None,
+            stores_name: false,
         }
     }
 
@@ -68,6 +70,7 @@ impl<'a> PendingRequest<'a> {
             return RequestOutcome::Refused(reason);
         }
         self.record_activity();
+        names::offer_title(self, &turn.task);
         // A message keeps a temporary level as its own, since that may expire before a later one joins.
         if matches!(turn.task, Task::Ask { .. } | Task::Retry)
             && !turn.inline.contains(&Setting::Thinking)
@@ -139,10 +142,15 @@ impl<'a> PendingRequest<'a> {
         RequestOutcome::Queued
     }
 
-    /// Marks the session as used just now, from the request's chat.
+    /// Marks the session as used just now, from the request's chat. A client's patch is no use of
+    /// it, and neither is anything else that a client does in the session of a platform's chat.
     pub(super) fn record_activity(&mut self) {
-        let Request { session: key, requester, rights, chat, .. } = self.request;
+        let Request { session: key, requester, rights, chat, body, .. } = self.request;
         let session = &mut self.update.session;
+        if chat.is_none() && (session.chat.is_some() || matches!(body, RequestBody::Patch { .. })) {
+            return session.ensure_listed(self.now);
+        }
+        session.deleted = false;
         // The time always changes, so that clients see the change. It follows a clock that was set back.
         let now = now_ms();
         let is_recent = (now..now + 1000).contains(&session.updated_at);
@@ -155,6 +163,7 @@ impl<'a> PendingRequest<'a> {
         }
         self.update.session.chat = Some(chat);
         self.update.session.language = self.request.language;
+        names::record(self);
     }
 
     /// Sends `notice` to the request's chat, if it has one, and returns its text.

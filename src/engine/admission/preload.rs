@@ -40,7 +40,11 @@ pub(super) async fn load(
     let spending = Spending::read(&services.accounting, request, scope, parsed).await?;
     let (key, mut loaded) = (&request.session, Preloaded { spending, ..Preloaded::default() });
     match (parsed.and_then(ParsedMessage::command), parsed) {
-        (command, _) if command == Some(Command::Stop) || steers(request, parsed) => {
+        (command, _)
+            if command == Some(Command::Stop)
+                || steers(request, parsed)
+                || matches!(request.body, RequestBody::Delete) =>
+        {
             loaded.queue = services.reader.view_with_queue(key).await?.1;
         }
         (_, Some(ParsedMessage::Directives(directives))) if asks_for_last_reasoning(directives) => {

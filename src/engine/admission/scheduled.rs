@@ -4,7 +4,6 @@ use thinkd_channel::Message;
 
 use super::{parse_message, pending::PendingRequest};
 use crate::{
-    clock::now_ms,
     directive::ParsedMessage,
     engine::{RequestOutcome, scheduled_message},
     level::Thinking,
@@ -60,9 +59,7 @@ pub(super) fn send_message(
         scheduled_message::prepare(&pending.request.id, message, series.clone(), pending.target);
     prepared.author = Some(pending.request.requester.clone());
     let session = &mut pending.update.session;
-    if session.updated_at == 0 {
-        session.updated_at = now_ms();
-    }
+    session.ensure_listed(pending.now);
     if session.queue.is_empty() {
         pending.update.send_scheduled(&prepared);
         pending.added_to_outbox = Some(prepared);

@@ -5,9 +5,9 @@ use thinkd_channel::{ChatKind, Origin, Receipt};
 use crate::{
     access::{self, AccessDecision, Rights, Route, SenderStatus},
     config::{Config, Person},
-    engine::{Engine, Request, RequestBody},
+    engine::{Engine, Request, RequestBody, RequestNames},
     people::LanguagePreference,
-    session::{Chat, Requester},
+    session::{Chat, Name, Requester},
     store::StoreError,
     text::{Language, Text},
 };
@@ -73,6 +73,10 @@ impl ResolvedSender {
         Person::new(&address.account.channel, sender.id.as_deref().unwrap_or("anonymous"))
     }
 
+    pub(super) fn name(&self) -> Name {
+        Name::new(&self.origin.sender.name, self.origin.sender.username.as_deref())
+    }
+
     /// The request for the platform's event `event_id`.
     pub(super) fn into_request(
         self,
@@ -82,10 +86,22 @@ impl ResolvedSender {
     ) -> Request {
         let rights = Rights::of(config, &self.origin, self.status, &self.route);
         let (id, sender) = (format!("{}/{event_id}", self.origin.address.account), self.person());
+        let name = self.origin.sender.id.as_ref().map(|_| self.name());
+        let names = Some(RequestNames { sender: name, title: self.origin.title });
         let Route { session, person, shared } = self.route;
         let requester =
             Requester { person, name: self.origin.sender.name, shared, public: self.public };
         let (sender, chat) = (sender.to_string(), Some(self.chat));
-        Request { id, session, requester, sender, rights, chat, language: self.language, body }
+        Request {
+            id,
+            session,
+            requester,
+            sender,
+            rights,
+            chat,
+            language: self.language,
+            names,
+            body,
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Reads and changes sessions. Nothing here starts a task.
 
 mod claim;
+mod delete;
 mod handle;
 mod log;
 mod reader;

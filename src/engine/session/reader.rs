@@ -1,6 +1,6 @@
 //! Reads sessions without changing them.
 
-use std::{ops::Range, sync::Arc};
+use std::{ops::Range, sync::Arc, time::Duration};
 
 use serde::de::DeserializeOwned;
 
@@ -14,6 +14,9 @@ use crate::{
     store::{List, SessionQuery, StoreError, table::decode},
     text,
 };
+
+const REMOVAL_POLLS: usize = 1000;
+const REMOVAL_POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// A session at one moment. One that was never used is empty.
 #[derive(Clone, Debug)]
@@ -67,6 +70,19 @@ impl SessionReader {
         let record = self.0.store().load(key.as_str()).await?;
         let session = record.map(|record| self.session(key.as_str(), &record.bytes));
         Ok(SessionView::new(key.clone(), session.unwrap_or_default()))
+    }
+
+    /// Waits until a deleted session is gone from the store or is in use again. Returns `false` if
+    /// its work has not ended in time.
+    pub async fn wait_for_removal(&self, key: &SessionKey) -> Result<bool, StoreError> {
+        // The session may be another replica's, whose commits no local handle would show.
+        for _ in 0..REMOVAL_POLLS {
+            if !self.view(key).await?.session.deleted {
+                return Ok(true);
+            }
+            tokio::time::sleep(REMOVAL_POLL_INTERVAL).await;
+        }
+        Ok(false)
     }
 
     pub async fn list(&self, query: &SessionQuery) -> Result<SessionViews, StoreError> {

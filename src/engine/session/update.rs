@@ -48,14 +48,15 @@ impl SessionUpdate {
     }
 
     /// Builds the store's change for a session at `version`. Work that has no holder yet goes to
-    /// `replica`. A session that is not listed is removed once it has no work.
+    /// `replica`. A session that is not listed, or is deleted, is removed once it has no work.
     pub(super) fn take_change(
         &mut self,
         key: &SessionKey,
         version: u64,
         replica: &str,
     ) -> SessionChange {
-        let (session, listed) = (&mut self.session, key.is_listed());
+        let listed = key.is_listed() && !self.session.deleted;
+        let session = &mut self.session;
         let holder = session.holder.take().unwrap_or_else(|| replica.into());
         session.holder = session.has_work().then_some(holder);
         SessionChange {
@@ -65,6 +66,7 @@ impl SessionUpdate {
             remove: std::mem::take(&mut self.remove),
             put: std::mem::take(&mut self.put),
             updated_at: listed.then_some(session.updated_at),
+            names: session.names.searchable(),
             holder: session.holder.clone(),
         }
     }
@@ -117,7 +119,7 @@ impl SessionUpdate {
         }
     }
 
-    fn report_delivery(&mut self, run: &str, report: &DeliveryReport) {
+    pub(super) fn report_delivery(&mut self, run: &str, report: &DeliveryReport) {
         self.values.push(TableId::DeliveryReports.put(run, report));
     }
 
@@ -273,6 +275,7 @@ impl SessionUpdate {
 
     fn clear_history(&mut self) {
         self.log().clear();
+        self.session.names.clear_question();
         self.clears_history = true;
         self.session.outbox.forget_log_positions();
         self.request_cleanup();

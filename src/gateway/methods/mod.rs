@@ -111,6 +111,7 @@ impl<'a> ClientState<'a> {
             MethodCall::ListSessions(params) => json(self.list(params).await?),
             MethodCall::DescribeSession(params) => json(self.describe(&params.key).await?),
             MethodCall::PatchSession(params) => json(self.patch(params).await?),
+            MethodCall::DeleteSession(params) => json(self.delete(&params.key).await?),
             MethodCall::SendChat(params) => json(self.send(params).await?),
             MethodCall::RunAgent(params) => json(self.run(id, params.0).await?),
             MethodCall::GetHistory(params) => json(self.history(params).await?),
@@ -251,6 +252,7 @@ impl<'a> ClientState<'a> {
             rights,
             chat: None,
             language: self.language,
+            names: None,
             body,
         };
         match engine.admission.submit_with_uploads(request, uploads).await? {

@@ -10,22 +10,37 @@ use crate::{
     settings::{Fast, Overrides, Setting, SettingsScope, Source, Sourced},
 };
 
-pub(super) fn row(view: &SessionView, scope: SettingsScope<'_>) -> SessionInfo {
+/// `scope` is that of the session's person, and `client` that of the client, who may be able to
+/// choose more.
+pub(super) fn row(
+    view: &SessionView,
+    scope: SettingsScope<'_>,
+    client: SettingsScope<'_>,
+) -> SessionInfo {
     let overrides = &view.session.overrides;
     let now = scope.resolve(overrides);
     let settings = Setting::ALL.iter().map(|&setting| {
         let Sourced { value, source } = now.get(setting);
         let (stored, inherited) = (overrides.get(setting), inherited(setting, scope, overrides));
-        (
-            setting.to_string(),
-            SettingInfo { value, source: source_name(source).into(), stored, inherited },
-        )
+        let (source, capped) =
+            (source_name(source).into(), setting == Setting::Thinking && now.effort.capped);
+        (setting.to_string(), SettingInfo { value, source, capped, stored, inherited })
     });
     SessionInfo {
         key: view.key.to_string(),
+        display_name: view.session.names.display_name(),
+        kind: match &view.session.chat {
+            Some(chat) if chat.is_direct() => "direct".into(),
+            Some(_) => "group".into(),
+            None => "web".into(),
+        },
+        agent_removed: view.key.agent().is_some_and(|agent| scope.config.agent(agent).is_none()),
         updated_at: view.session.updated_at,
         running: !view.session.queue.is_empty(),
-        offering: offering(scope, overrides),
+        offering: ModelOptions {
+            thinking_default: inherited(Setting::Thinking, scope, overrides),
+            ..offering(client, overrides)
+        },
         overrides: StoredOverrides::from_fn(|setting| match (setting, overrides.fast) {
             // The protocol gives `fastMode` as a boolean unless it is `auto`.
             (Setting::Fast, Some(Fast::On)) => Some(OverrideValue::Switch(true)),

@@ -32,6 +32,7 @@ fn admitted(config: &Config, rooms: &[&str]) -> String {
         };
         let origin = Origin {
             address: Address { account: bot.account.clone(), chat: "1".into(), topic: None },
+            title: None,
             sender: Sender { id: Some(id.to_string()), ..Sender::default() },
             place,
         };

@@ -9,7 +9,8 @@ use super::connection::{QUERY_TIMEOUT, QueryParams, single_row};
 use super::peers::PeerNotification;
 use super::pool::ConnectionPool;
 use super::read::signed;
-use crate::store::{Commit, CommitOutcome, SEEN_IDS, SessionChange, StoreError, ValueChange};
+use crate::store::search::SEPARATOR;
+use crate::store::{Commit, CommitOutcome, SEEN_IDS, SessionChange, StoreError, ValueChange, fold};
 
 const SQL: &str = "SELECT thinkd_commit(
     $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)";
@@ -38,6 +39,8 @@ async fn write(pool: &ConnectionPool, commit: &Commit) -> Result<CommitOutcome, 
     let none = SessionChange::default();
     let change = commit.session.as_ref().unwrap_or(&none);
     let key = commit.session.as_ref().map(|change| change.key.as_bytes());
+    let searchable =
+        [&change.key, &change.names].map(|text| fold(text).into_bytes()).join(&SEPARATOR);
     let removed = change.remove.iter();
     let (remove_lists, starts, ends): (Vec<_>, Vec<_>, Vec<_>) = removed
         .map(|(list, range)| (*list as i16, signed(range.start), signed(range.end)))
@@ -51,7 +54,7 @@ async fn write(pool: &ConnectionPool, commit: &Commit) -> Result<CommitOutcome, 
         commit.values.iter().map(columns).collect();
     let params: QueryParams = &[
         &key,
-        &key.map(<[u8]>::to_ascii_lowercase),
+        &searchable,
         &signed(change.version),
         &change.record,
         &change.updated_at.map(signed),

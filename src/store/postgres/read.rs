@@ -10,7 +10,7 @@ use super::pool::ConnectionPool;
 use crate::store::cursor::PageCursor;
 use crate::store::limits::{LOG_PART_BYTES, NUMBER_LIMIT};
 use crate::store::{
-    List, MAX_PAGE, Record, SessionChange, SessionPage, SessionPart, SessionQuery, StoreError,
+    List, MAX_PAGE, Record, SessionChange, SessionPage, SessionPart, SessionQuery, StoreError, fold,
 };
 
 /// A part of a session may have several megabytes.
@@ -56,7 +56,7 @@ impl ConnectionPool {
                 ORDER BY -updated_at, key LIMIT $4
             ) AS page ON true
             ORDER BY -updated_at, key";
-        let (after, search) = (query.after()?, query.search.to_ascii_lowercase());
+        let (after, search) = (query.after()?, fold(&query.search));
         let (time, size) = (-signed(after.updated_at), query.size() as i64);
         let rows = self
             .query(QUERY_TIMEOUT, sql, &[&time, &after.key.as_bytes(), &search.as_bytes(), &size])

@@ -6,10 +6,10 @@ use std::ops::Range;
 
 use sled::Tree;
 
-use super::chunks;
 use super::journal::Writes;
 use super::layout::{self, SessionEntry, TreeKey};
-use crate::store::{Commit, CommitOutcome, List, SessionChange, ValueChange};
+use super::{chunks, search};
+use crate::store::{Commit, CommitOutcome, List, SessionChange, ValueChange, fold};
 
 /// The new content of each key. `None` removes the key.
 type Changes = BTreeMap<TreeKey, Option<Vec<u8>>>;
@@ -99,7 +99,7 @@ impl<'a> CommitBatch<'a> {
 
     /// Returns false if the stored session has a different version.
     fn change_session(&mut self, change: SessionChange) -> sled::Result<bool> {
-        let SessionChange { key, version, record, remove, put, updated_at, holder } = change;
+        let SessionChange { key, version, record, remove, put, updated_at, names, holder } = change;
         let old = self
             .get(&layout::session(&key))?
             .map(|entry| SessionEntry::decode(&entry))
@@ -109,7 +109,7 @@ impl<'a> CommitBatch<'a> {
         }
         let new =
             record.map(|record| SessionEntry { version: version + 1, updated_at, holder, record });
-        self.reindex(&key, old.as_ref(), new.as_ref())?;
+        self.reindex(&key, old.as_ref(), new.as_ref(), &names)?;
         self.set(layout::session(&key), new.as_ref().map(SessionEntry::encode));
         if new.is_none() {
             for list in List::ALL {
@@ -131,11 +131,19 @@ impl<'a> CommitBatch<'a> {
         key: &str,
         old: Option<&SessionEntry>,
         new: Option<&SessionEntry>,
+        names: &str,
     ) -> sled::Result<()> {
         let [was, is] = [old, new].map(|entry| entry?.updated_at);
-        if was != is {
+        let old_names = was.map_or(Ok(None), |time| self.get(&layout::listed(time, key)))?;
+        let names = is.map(|_| fold(names).into_bytes());
+        if old_names != names {
+            let bucket = layout::search_bucket(key);
+            let lines = self.get(&bucket)?.unwrap_or_default();
+            self.set(bucket, search::replace_line(&lines, key, names.as_deref()));
+        }
+        if was != is || old_names != names {
             self.tentative.extend(was.map(|time| (layout::listed(time, key), None)));
-            self.tentative.extend(is.map(|time| (layout::listed(time, key), Some(Vec::new()))));
+            self.tentative.extend(is.map(|time| (layout::listed(time, key), names)));
         }
         if was.is_some() != is.is_some() {
             self.count(layout::LISTED, if is.is_some() { 1 } else { -1 })?;

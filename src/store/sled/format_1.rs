@@ -17,7 +17,7 @@ use super::folder::{FORMAT, StoreFolder};
 use super::journal::{JOURNAL_FILE, Writes, decode_writes};
 use super::summary::{Tally, TreeSummary};
 use super::tree::{self, OpenTree};
-use super::{chunks, layout, log_reader, space, trial};
+use super::{chunks, layout, log_reader, search, space, trial};
 use crate::conversation::extract_inline_images;
 use crate::store::attachments::AttachmentFiles;
 
@@ -64,6 +64,9 @@ fn build(folder: &StoreFolder) -> sled::Result<OpenTree> {
         writes.iter().for_each(|(key, entry)| tally.replace(key, None, entry.as_deref()));
         target.apply(&writes)?;
     }
+    let index = search::rebuild(&target.db)?;
+    index.iter().for_each(|(key, entry)| tally.replace(key, None, entry.as_deref()));
+    target.apply(&index)?;
     target.sync()?;
     target.close()?;
     let target = Database::open(&path)?;

@@ -4,7 +4,8 @@
 //! |---|---|
 //! | `s` session | its [`SessionEntry`] |
 //! | `i` length, session, list, index | an item |
-//! | `u` inverted time, session | nothing; the keys are the index for listings |
+//! | `u` inverted time, session | its folded names; the keys are the index for listings |
+//! | `f` number | a bucket of the index for searches |
 //! | `w` session | the holder of its unfinished work |
 //! | `v` key | a value |
 //! | `n` id | nothing; the key marks the request id as seen |
@@ -46,7 +47,7 @@ impl EntryGroup {
         match key {
             LAST_WRITE => None,
             [b'p', owner @ ..] => Self::of(owner),
-            LISTED | [b's' | b'u' | b'w', ..] => Some(Self::Sessions),
+            LISTED | [b's' | b'u' | b'w' | b'f', ..] => Some(Self::Sessions),
             [b'i', ..] => Some(Self::Items),
             SEEN | [b'n' | b'r', ..] => Some(Self::RequestIds),
             _ => Some(Self::Values),
@@ -65,7 +66,7 @@ impl EntryGroup {
 
 /// Whether the entry only repeats what another has.
 pub(super) fn is_index(key: &[u8]) -> bool {
-    matches!(key, [b'u' | b'w' | b'n', ..])
+    matches!(key, [b'u' | b'w' | b'n' | b'f', ..] | [b'p', b'f', ..])
 }
 
 pub(super) fn is_chunk(key: &[u8]) -> bool {
@@ -117,6 +118,21 @@ pub(super) fn index_of(item: &[u8]) -> sled::Result<u64> {
 
 pub(super) fn listed(updated_at: u64, session: &str) -> TreeKey {
     [&b"u"[..], &(!updated_at).to_be_bytes(), session.as_bytes()].concat()
+}
+
+/// All keys that [`listed`] makes.
+pub(super) fn listing() -> Range<TreeKey> {
+    b"u".to_vec()..b"v".to_vec()
+}
+
+/// With 100,000 sessions, a bucket still fits one chunk.
+pub(super) fn search_bucket(session: &str) -> TreeKey {
+    const BUCKETS: u32 = 2048;
+    [&b"f"[..], &(crc32fast::hash(session.as_bytes()) % BUCKETS).to_be_bytes()].concat()
+}
+
+pub(super) fn search_buckets() -> Range<TreeKey> {
+    b"f".to_vec()..b"g".to_vec()
 }
 
 /// The time and the session in a key made by [`listed`].

@@ -25,6 +25,7 @@ mod pages;
 mod reader;
 mod rebuild;
 mod salvage;
+mod search;
 mod sectors;
 mod shared;
 mod space;

@@ -2,18 +2,23 @@
 
 use std::ops::Range;
 
+use memchr::memmem;
 use sled::Tree;
 
-use super::chunks;
 use super::layout::{self, SessionEntry, TreeKey};
+use super::{chunks, search};
+use crate::store::cursor::PageCursor;
 use crate::store::limits::LOG_PART_BYTES;
 use crate::store::{
     List, MAX_PAGE, Record, SEEN_IDS, SessionChange, SessionPage, SessionPart, SessionQuery,
-    StoreError, StoreEvent,
+    StoreError, StoreEvent, fold,
 };
 
 /// How many sessions a search examines before it releases the lock for the writer.
 const SEARCH_STEP: usize = 2048;
+/// Up to this many matches are looked up and sorted. More are found sooner by going through the
+/// listing, which is in order, until the page is full.
+const MAX_SORTED_MATCHES: usize = 500;
 
 pub(super) fn record(tree: &Tree, key: &[u8]) -> sled::Result<Option<Record>> {
     let entry = chunks::get(tree, key)?.map(|bytes| SessionEntry::decode(&bytes)).transpose()?;
@@ -82,7 +87,10 @@ pub(super) fn seen_after(tree: &Tree, after: u64) -> sled::Result<Vec<(u64, Stri
 
 /// Collects a page of sessions in steps.
 pub(super) struct PageBuilder {
+    /// It is folded.
     search: String,
+    /// Whether the next step begins with the index for searches.
+    tries_index: bool,
     size: usize,
     /// The keys that have not been examined yet.
     rest: Option<Range<TreeKey>>,
@@ -92,8 +100,10 @@ pub(super) struct PageBuilder {
 impl PageBuilder {
     pub(super) fn new(query: &SessionQuery) -> Result<Self, StoreError> {
         let after = query.after()?;
+        let search = fold(&query.search);
         Ok(Self {
-            search: query.search.to_ascii_lowercase(),
+            tries_index: !search.is_empty(),
+            search,
             size: query.size(),
             rest: Some(layout::after(layout::listed(after.updated_at, &after.key))),
             page: SessionPage::default(),
@@ -107,17 +117,18 @@ impl PageBuilder {
     pub(super) fn advance(mut self, tree: &Tree) -> sled::Result<Self> {
         self.page.total = layout::count(chunks::get(tree, layout::LISTED)?)?;
         let Some(rest) = self.rest.take().filter(|_| self.size > 0) else { return Ok(self) };
-        for (examined, key) in (1..).zip(tree.range(rest).keys()) {
-            let key = key?;
+        if std::mem::take(&mut self.tries_index)
+            && let Some(matches) = search::find(tree, &self.search, MAX_SORTED_MATCHES)?
+        {
+            self.add_matches(tree, matches, &rest)?;
+            return Ok(self);
+        }
+        for (examined, result) in (1..).zip(chunks::range(tree, rest)) {
+            let (key, names) = result?;
             let cursor = layout::cursor_of(&key)?;
-            if cursor.key.to_ascii_lowercase().contains(&self.search) {
-                let record = record(tree, &layout::session(&cursor.key))?;
-                self.page
-                    .sessions
-                    .push((cursor.key.clone(), record.ok_or_else(layout::malformed)?));
-            }
-            if self.page.sessions.len() == self.size {
-                self.page.cursor = Some(cursor.to_string());
+            let is_match = memmem::find(&names, self.search.as_bytes()).is_some()
+                || fold(&cursor.key).contains(&self.search);
+            if is_match && !self.add(tree, cursor)? {
                 break;
             }
             if examined == SEARCH_STEP {
@@ -126,6 +137,37 @@ impl PageBuilder {
             }
         }
         Ok(self)
+    }
+
+    /// Fills the page with those of the sessions `matches` whose place in the listing is in `rest`.
+    fn add_matches(
+        &mut self,
+        tree: &Tree,
+        matches: Vec<String>,
+        rest: &Range<TreeKey>,
+    ) -> sled::Result<()> {
+        let mut places = Vec::new();
+        for key in matches {
+            let Some(entry) = chunks::get(tree, &layout::session(&key))? else { continue };
+            let place = SessionEntry::decode(&entry)?.updated_at.map(|at| layout::listed(at, &key));
+            places.extend(place.filter(|place| rest.contains(place)));
+        }
+        places.sort_unstable();
+        for place in places {
+            if !self.add(tree, layout::cursor_of(&place)?)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a session to the page, and returns whether there is room for another.
+    fn add(&mut self, tree: &Tree, session: PageCursor) -> sled::Result<bool> {
+        let record = record(tree, &layout::session(&session.key))?.ok_or_else(layout::malformed)?;
+        let is_full = self.page.sessions.len() + 1 == self.size;
+        self.page.cursor = is_full.then(|| session.to_string());
+        self.page.sessions.push((session.key, record));
+        Ok(!is_full)
     }
 
     pub(super) fn into_page(self) -> SessionPage {

@@ -13,7 +13,7 @@ use super::journal::{JournalContent, Writes};
 use super::layout::{self, EntryGroup, SessionEntry};
 use super::summary::{Tally, TreeSummary};
 use super::tree::OpenTree;
-use super::{chunks, format_1, log_reader, pages};
+use super::{chunks, format_1, log_reader, pages, search};
 
 /// Returns a tree in `scratch`, and a sentence for each loss. It only reads `source`.
 pub(super) fn salvage(
@@ -40,6 +40,7 @@ pub(super) fn salvage(
     }
     let (removals, names) = inspect(&database.db)?;
     database.apply(&removals)?;
+    database.apply(&search::rebuild(&database.db)?)?;
     losses.extend(names);
     Ok((OpenTree::adopt_copy(database)?, losses))
 }

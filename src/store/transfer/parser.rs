@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::Bytes;
 
 use super::line::{ExportLine, FORMAT};
-use super::{Counts, RecordCheck, RecordKind};
+use super::{Counts, RecordCheck, RecordKind, records};
 use crate::conversation::AttachmentId;
 use crate::store::{Commit, List, MAX_COMMIT_BYTES, SessionChange, ValueChange};
 
@@ -102,9 +102,16 @@ impl ExportParser {
             }
             ExportLine::Begin(key) => ImportStep::Begin(key),
             ExportLine::Session { key, updated_at, holder, items, content } => {
-                let record = Some(readable(RecordKind::Session, content.into_bytes()?)?);
-                let session =
-                    Some(SessionChange { key, record, updated_at, holder, ..<_>::default() });
+                let record = readable(RecordKind::Session, content.into_bytes()?)?;
+                let (names, record) = (records::names(&record), Some(record));
+                let session = Some(SessionChange {
+                    key,
+                    record,
+                    updated_at,
+                    names,
+                    holder,
+                    ..<_>::default()
+                });
                 let commit = within_limits(Commit { session, ..Commit::default() })?;
                 ImportStep::Record(commit.session.unwrap_or_default(), items)
             }

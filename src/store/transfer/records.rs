@@ -60,6 +60,11 @@ pub(super) fn log_length(record: &[u8]) -> u64 {
     decode(record).map_or(0, |session: Session| session.log.end)
 }
 
+/// See [`SessionChange::names`](crate::store::SessionChange::names).
+pub(super) fn names(record: &[u8]) -> String {
+    decode(record).map(|session: Session| session.names.searchable()).unwrap_or_default()
+}
+
 fn decode<T: DeserializeOwned>(content: &[u8]) -> Option<T> {
     serde_json::from_slice(content).ok()
 }

@@ -30,6 +30,7 @@ mod groups;
 mod limits;
 mod members;
 mod menus;
+mod names;
 mod previews;
 mod queue;
 mod replies;

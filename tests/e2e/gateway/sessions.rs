@@ -103,3 +103,58 @@ fn pages_give_each_session_once_the_latest_first() {
     assert_eq!(all(" even "), keys.iter().step_by(2).cloned().collect::<Vec<_>>());
     assert_eq!(all("%"), [""; 0]);
 }
+
+#[test]
+fn a_web_chat_has_the_title_of_its_first_question_until_it_is_renamed_or_cleared() {
+    let (fixture, daemon) = start(json!({}));
+    let mut socket = daemon.socket();
+    ask(&mut socket, "/t low");
+    assert_eq!(row(&mut socket, MAIN).get("displayName"), None);
+    ask(&mut socket, &format!("/t high Why is\nthe sky {}?", "so blue ".repeat(20)));
+    ask(&mut socket, "And the sea?");
+    let title = "Why is the sky so blue so blue so blue so blue so blue so bl…";
+    assert_eq!((&row(&mut socket, MAIN)["displayName"], fixture.model.count()), (&json!(title), 2));
+    for (name, shown) in [(json!("Optics"), "Optics"), (Value::Null, title)] {
+        let patched = socket.call("sessions.patch", json!({"key": MAIN, "displayName": name}));
+        assert_eq!(patched["entry"]["displayName"], shown);
+    }
+    let long = json!({"key": MAIN, "displayName": "x".repeat(200)});
+    assert_has(refusal(&mut socket, "sessions.patch", long), "at most 129 characters");
+    ask(&mut socket, "/new");
+    assert_eq!(socket.call("sessions.list", json!({"search": "sky"}))["count"], 0);
+}
+
+#[test]
+fn deleting_a_session_stops_its_turns_and_leaves_nothing_of_it() {
+    let (fixture, daemon) = start(json!({}));
+    let mut socket = daemon.socket();
+    ask(&mut socket, "/t low");
+    ask(&mut socket, "an axolotl");
+    let gate = Gate::new();
+    fixture.model.next(say("The axolotl").hold(&gate));
+    let runs = ["running axolotl", "waiting axolotl"].map(|text| send(&mut socket, text));
+    gate.reached();
+    for _ in 0..2 {
+        socket.call("sessions.delete", json!({"key": "main"}));
+    }
+    for run in runs {
+        assert_eq!(end_of(&mut socket, &run)["state"], "aborted");
+    }
+    assert_eq!(socket.call("sessions.list", json!({}))["total"], 0);
+    assert_lacks(fixture.run(&["sessions", "export"]).ok(), "axolotl");
+    assert_eq!(ask(&mut socket, "again"), "ok");
+    assert_eq!(fixture.model.efforts(), ["low", "low", "medium"]);
+    assert_eq!(row(&mut socket, MAIN)["displayName"], "again");
+}
+
+#[test]
+fn only_an_admin_renames_or_deletes_the_session_of_a_platforms_chat() {
+    let (fixture, daemon) = start(json!({}));
+    fixture.telegram.direct(7).ask("hi");
+    let mut writer = log_in(&daemon, GATEWAY_TOKEN, "write").unwrap();
+    let params = json!({"key": SEVEN, "displayName": "Mine"});
+    for method in ["sessions.patch", "sessions.delete"] {
+        assert_has(refusal(&mut writer, method, params.clone()), "FORBIDDEN");
+    }
+    assert_eq!(row(&mut writer, SEVEN)["displayName"], "User7");
+}

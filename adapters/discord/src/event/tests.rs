@@ -211,6 +211,7 @@ fn a_press_of_a_button_or_a_list_item_comes_from_who_pressed_it() {
         let sender = Sender {
             id: Some("8".into()),
             name: "Bo".into(),
+            username: Some("bo".into()),
             known_admin: true,
             ..Sender::default()
         };
