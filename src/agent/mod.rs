@@ -21,6 +21,7 @@ mod runtime;
 mod schema;
 mod skills;
 mod summary;
+mod templates;
 mod text;
 mod tool;
 mod tool_loop;
@@ -41,6 +42,7 @@ pub use plugin::{Plugin, Scope};
 pub(crate) use policy::names_a_tool;
 pub use rejections::Rejections;
 pub use schema::tool_spec;
+pub use templates::create_workspace;
 pub use tool::{Label, Tool, ToolError, read_arguments};
 pub(crate) use tools::{BUILT_IN, WRITTEN_BY_MODEL};
 pub use turn::{Answer, Persona, Privilege, Turn, TurnError};
@@ -123,9 +125,9 @@ impl AgentRunner {
     /// Runs `turn` to its answer, which it leaves as the last of `turn.steps`. Dropping the future
     /// stops the turn and every process that it started.
     pub async fn run(&self, turn: &mut Turn, host: &dyn TurnHost) -> Result<Answer, TurnError> {
-        let subagents = &AtomicUsize::new(0);
+        let (subagents, policy) = (&AtomicUsize::new(0), &*self.policy.for_turn(turn));
         tool_loop::run(
-            plugin::LoopContext { agent: self, host, depth: 0, parent: None, subagents },
+            plugin::LoopContext { agent: self, policy, host, depth: 0, parent: None, subagents },
             turn,
         )
         .await

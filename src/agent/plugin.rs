@@ -4,7 +4,7 @@ use std::sync::{Arc, atomic::AtomicUsize};
 
 use async_trait::async_trait;
 
-use super::{AgentRunner, Tool, Turn, TurnHost};
+use super::{AgentRunner, Tool, Turn, TurnHost, policy::ToolPolicy};
 use crate::{
     catalog::ModelId,
     config::models::{ModelEntry, ProfileConfig},
@@ -58,6 +58,8 @@ impl Scope<'_> {
 #[derive(Clone, Copy)]
 pub(super) struct LoopContext<'a> {
     pub(super) agent: &'a AgentRunner,
+    /// With the lists of the turn's agent and chat.
+    pub(super) policy: &'a ToolPolicy,
     pub(super) host: &'a dyn TurnHost,
     /// How many loops enclose this one.
     pub(super) depth: usize,

@@ -11,7 +11,10 @@ use std::{
 
 use parking_lot::Mutex;
 
-use super::instructions::{PERSONAL_FILES, SYSTEM_PROMPT_FILES};
+use super::{
+    instructions::{PERSONAL_FILES, SYSTEM_PROMPT_FILES},
+    templates::without_template,
+};
 use crate::encoding;
 
 const BASE: &str = "You are a helpful assistant in a chat. Answer in the language of the message, \
@@ -66,7 +69,7 @@ pub(super) fn section(workspace: &Path, name: &str) -> Option<String> {
         text.truncate(text.floor_char_boundary(FILE_LIMIT));
         text.push_str("\n[The rest of this file is cut.]");
     }
-    let text = text.trim().replace("\r\n", "\n");
+    let text = without_template(&text).trim().replace("\r\n", "\n");
     (!text.is_empty()).then(|| format!("\n\n# Standing instructions from {name}\n\n{text}"))
 }
 

@@ -35,9 +35,9 @@ pub(super) struct Skills;
 #[async_trait]
 impl Plugin for Skills {
     async fn tools(&self, scope: &Scope<'_>) -> Vec<Arc<dyn Tool>> {
-        let (turn, policy) = (scope.turn, &scope.context.agent.policy);
+        let (turn, policy) = (scope.turn, scope.context.policy);
         let folder = turn.persona.workspace.join(SKILLS_FOLDER);
-        if !policy.for_turn(turn).allows(turn.privilege, NAME) || !folder.is_dir() {
+        if !policy.allows(turn.privilege, NAME) || !folder.is_dir() {
             return Vec::new();
         }
         let tool = tokio::task::spawn_blocking(|| SkillTool::find(folder)).await.ok().flatten();

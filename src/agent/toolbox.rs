@@ -34,7 +34,7 @@ impl Toolbox {
     pub(super) async fn gather(scope: &Scope<'_>) -> Self {
         let agent = scope.context.agent;
         let offers = join_all(agent.plugins.iter().map(|plugin| plugin.tools(scope))).await;
-        let policy = agent.policy.for_turn(scope.turn);
+        let policy = scope.context.policy;
         let mut toolbox = Self { tools: Vec::new(), specs: Vec::new() };
         for tool in offers.into_iter().flatten() {
             let spec = tool.spec();

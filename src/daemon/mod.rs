@@ -6,6 +6,7 @@ pub mod platforms;
 mod reload;
 mod running;
 mod welcome;
+mod workspaces;
 
 use std::{
     fs::{self, DirBuilder, Permissions},

@@ -5,7 +5,7 @@ use std::{net::SocketAddr, sync::Arc};
 use secrecy::ExposeSecret;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{bots::BotTasks, learner::Learner, open_store, welcome};
+use super::{bots::BotTasks, learner::Learner, open_store, welcome, workspaces};
 use crate::{
     agent::{AgentRunner, Plugin, distribute_notes},
     config::{Config, ConfigError, LoadContext},
@@ -58,6 +58,7 @@ impl Daemon {
         let snapshot = snapshot(config, handles, &tables, &plugins, None)?;
         distribute_shared_notes(&snapshot.config, &authenticator, &tables).await?;
         let listener = Listener::bind(startup.address, &context.state).await?;
+        workspaces::set_up(&snapshot.config, &context.state);
         let engine = Engine::start(tables, snapshot);
         let learner_task = AbortOnDropHandle::new(tokio::spawn(learner.run(engine.config.clone())));
         let scheduler = Scheduler::new(&engine);
@@ -97,6 +98,7 @@ impl Daemon {
             &self.plugins,
             Some(&previous),
         )?);
+        workspaces::set_up(&engine.config.snapshot().config, &context.state);
         self.bots.sync(&self.engine);
         self.gateway.reconfigure(authenticator);
         if wanted.store_url != self.startup.store_url {

@@ -7,8 +7,9 @@ use thinkd_channel::SendError;
 
 use crate::rate_limit;
 
-pub(crate) const MISSING_CONTENT_INTENT: &str = "In servers the bot can read only messages that mention it. To change \
-    that, switch on Message Content Intent under Bot in the Discord Developer Portal and restart.";
+pub(crate) const MISSING_CONTENT_INTENT: &str = "In servers the bot can read only messages that mention it, \
+    so a question comes without the discussion before it. To change that, \
+    switch on Message Content Intent under Bot in the Discord Developer Portal and restart.";
 
 /// Why a call or a connection failed.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]

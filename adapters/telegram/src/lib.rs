@@ -55,8 +55,8 @@ pub async fn examine(config: Config) -> Result<Diagnosis, String> {
     let mut warnings = Vec::new();
     if !me.can_read_all_group_messages {
         warnings.push(
-            "Privacy mode is on, so in groups the bot sees replies and commands but no mentions. \
-             To change that, make it an admin, or send /setprivacy to @BotFather, choose Disable \
+            "Privacy mode is on, so in groups the bot sees replies and commands, but no mentions \
+             and none of the messages that would give a question its context. To change that, make it an admin, or send /setprivacy to @BotFather, choose Disable \
              and add it to the group again."
                 .to_owned(),
         );

@@ -54,7 +54,7 @@ impl McpPlugin {
     }
 
     fn is_for(&self, scope: &Scope<'_>) -> bool {
-        let policy = scope.context.agent.policy.for_turn(scope.turn);
+        let policy = scope.context.policy;
         policy.allows_any_with_prefix(scope.turn.privilege, &self.0.server.prefix)
     }
 }

@@ -48,13 +48,7 @@ impl ActiveMemory {
 impl Plugin for ActiveMemory {
     async fn context(&self, scope: &Scope<'_>) -> Option<String> {
         let Some(Entry::Question(question)) = scope.turn.steps.first() else { return None };
-        if !scope
-            .context
-            .agent
-            .policy
-            .for_turn(scope.turn)
-            .allows(scope.turn.privilege, &self.0.spec.name)
-        {
+        if !scope.context.policy.allows(scope.turn.privilege, &self.0.spec.name) {
             return None;
         }
         if !scope.turn.private {

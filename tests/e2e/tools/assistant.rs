@@ -117,3 +117,32 @@ fn a_skill_is_listed_for_owners_and_read_on_demand() {
     fixture.telegram.direct(GUEST).ask("hello");
     assert!(!fixture.model.last().tools().contains(&"skill"));
 }
+
+#[test]
+fn the_first_start_writes_templates_that_cost_nothing_and_never_come_back() {
+    let fixture = Fixture::new(json!({}));
+    let (mut daemon, chat) = (fixture.start(), fixture.telegram.direct(OWNER));
+    let (folder, system) = (fixture.path("state/workspaces/main"), || {
+        chat.ask("hello");
+        fixture.model.last().messages()[0]["content"].to_string()
+    });
+    let template = std::fs::read_to_string(folder.join("USER.md")).unwrap();
+    assert_has(&template, "only in an owner's own chat");
+    assert_lacks(system(), ".md");
+
+    fixture.write(folder.join("USER.md"), template + "I am Ann. <!-- mine -->");
+    assert!(system().ends_with(r#"USER.md\n\nI am Ann. <!-- mine -->""#));
+    std::fs::remove_dir_all(&folder).unwrap();
+    assert!(daemon.terminate().success());
+    daemon.restart();
+    assert!(!folder.exists());
+}
+
+#[test]
+fn a_workspace_that_has_files_gets_no_templates() {
+    let fixture = Fixture::new(json!({}));
+    let file = fixture.write("state/workspaces/main/SOUL.md", "Be kind.");
+    let _daemon = fixture.start();
+    assert_eq!(file.parent().unwrap().read_dir().unwrap().count(), 1);
+    assert_eq!(std::fs::read_to_string(file).unwrap(), "Be kind.");
+}
