@@ -222,7 +222,7 @@ impl<'a> ClientState<'a> {
     }
 
     async fn submit_with_uploads(
-        &self,
+        &mut self,
         id: String,
         session: &SessionKey,
         body: RequestBody,
