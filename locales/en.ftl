@@ -4,7 +4,7 @@
 #
 # 1. Copy this file to locales/<tag>.ftl, where <tag> is a BCP 47 tag such as de or pt-BR.
 # 2. Translate the text after each "=". Keep the message ids, the $variables, the [keys] of the
-#    selectors, and whatever people type, such as /commands, their values and config keys.
+#    selectors, /commands and config keys.
 # 3. Run `cargo test --lib text::`, which lists the messages that are missing or whose variables
 #    differ.
 #
@@ -17,11 +17,17 @@
 -name = English
 -typed-language = Englisch, 英语, 英文
 
+# How a setting's value, such as "high" or "off", is shown.
+value_name = { $value }
+
 ## Numbers
 
 # $low is the last three digits, and $high is all that comes before them.
 digit_groups = { $high },{ $low }
 decimal = { $whole }.{ $fraction }
+dollars = { "$" }{ $amount }
+# $weekday is Mon, Tue and so on.
+weekday_and_time = { $weekday } { $time }
 minutes = { $count } minutes
 seconds = { $count } s
 
@@ -187,7 +193,6 @@ unknown_language = I do not have the language "{ $value }".
 
 ## Settings
 
-# $setting is the directive's own word. A setting that is not listed gets the [other] wording.
 notes_are_private = Notes are private, so /memory works only in your own direct chat with me.
 notes_listed = { $count ->
     [0] I have no notes about you.
@@ -222,6 +227,7 @@ level_expires_in = The earlier level returns in { $time }.
 hours_and_minutes = { $hours } h { $minutes } min
 lifetime_is_empty = A level must last for at least one message or one second.
 
+# $setting is the directive's own word. A setting that is not listed gets the [other] wording.
 setting_title = { $setting ->
     [model] Model
     [think] Thinking level
@@ -266,6 +272,7 @@ source_model = this model's configured default
 source_global = the global default
 source_built_in = the built-in default
 model_none = none
+model_not_listed = I do not find { $model } among the known models, so check its spelling if replies fail.
 applies_to_everyone = This applies to everyone in this chat.
 applies_to_you = This applies only to your own messages in this chat.
 applies_to_member = This applies only to messages from { $name } in this chat.
@@ -284,6 +291,10 @@ options = Options: { $options }.
 options_and_more = Options: { $options } and { $more } more.
 unknown_model = There is no model "{ $value }" here.
 unknown_value = "{ $value }" is not a value of /{ $setting }.
+unknown_level_or_model =
+    "{ $value }" is neither a thinking level nor a model here.
+    Levels: { $levels }.
+    /model lists the models.
 ambiguous_model = Several models are called "{ $value }".
 model_lacks_level = { $model } has no thinking level { $level }.
 level_needs_model = The thinking level { $level } needs a model that offers it.
@@ -412,6 +423,7 @@ history_withheld =
        *[other] { $count } earlier messages or tool outputs in this chat, so the model no longer sees them.
     }
 level_rejected = { $model } rejected the thinking level { $asked }, so { $used } is used.
+level_field_rejected = { $model } rejected the thinking level { $asked }, so no level is sent and its own default applies.
 model_needs_runtime = { $model } needs its command-line runtime and cannot be called directly.
 no_fallback_answered = { $first } No fallback answered either. { $cause }
 token_limit_before_answer = { $model } reached its token limit before it answered; try a lower thinking level.

@@ -6,9 +6,8 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use serde_json::json;
-use tempfile::TempDir;
 
 use super::{
     output::{Format, say},
@@ -17,6 +16,7 @@ use super::{
 };
 use crate::{
     config::LoadContext,
+    daemon::scratch_in,
     protocol::{CompactStore, GetHealth},
     setup,
     store::sled::SledStore,
@@ -124,9 +124,4 @@ async fn closed_folder(load_context: &LoadContext) -> anyhow::Result<Option<Path
     let folder = load_context.store_folder();
     ensure!(folder.exists(), "there is no store in {}", folder.display());
     Ok(Some(folder))
-}
-
-fn scratch_in(parent: &Path) -> anyhow::Result<TempDir> {
-    let scratch = TempDir::with_prefix_in("store-copy-", parent);
-    scratch.with_context(|| format!("{} cannot be written", parent.display()))
 }

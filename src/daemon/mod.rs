@@ -129,8 +129,14 @@ pub async fn open_store_to_read(
     if config.url.is_some() || !SledStore::needs_migration(&folder) {
         return Ok((open_store(config, load_context).await?, None));
     }
-    let scratch = TempDir::with_prefix_in("store-copy-", &load_context.state)?;
+    let scratch = scratch_in(&load_context.state)?;
     Ok((Arc::new(SledStore::verified_copy(&folder, scratch.path())?), Some(scratch)))
+}
+
+/// A temporary folder for a copy of the store.
+pub fn scratch_in(parent: &Path) -> anyhow::Result<TempDir> {
+    let scratch = TempDir::with_prefix_in("store-copy-", parent);
+    scratch.with_context(|| format!("{} cannot be written", parent.display()))
 }
 
 /// Takes a folder's permissions from everyone but its owner, unless it is one like `/tmp`.

@@ -1,6 +1,6 @@
 //! Parses how long a level is to last, as in `/t high for 3 messages`.
 
-use crate::time::Interval;
+use crate::{text::in_english, time::Interval};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lifetime {
@@ -15,17 +15,18 @@ impl Lifetime {
         if words.starts_with(&["the".into(), "next".into()]) {
             words.drain(..2);
         }
-        if let Some(first) =
-            words.first_mut().filter(|word| ["a", "an", "one"].contains(&word.as_str()))
+        if let Some(first) = words
+            .first_mut()
+            .filter(|word| matches!(word.as_str(), "a" | "an") || in_english(word) == "one")
         {
             *first = "1".into();
         }
-        match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        match words.iter().map(|word| in_english(word)).collect::<Vec<_>>()[..] {
             ["message"] => Some(Self::Messages(1)),
             [count, "message" | "messages" | "msg" | "msgs" | "turn" | "turns"] => {
                 count.parse().ok().map(Self::Messages)
             }
-            [.., last] if last.ends_with(char::is_alphabetic) => {
+            ref words @ [.., last] if last.ends_with(char::is_alphabetic) => {
                 serde_json::Value::from(words.join(" ")).try_into().ok().map(Self::Time)
             }
             _ => None,
@@ -44,6 +45,8 @@ mod tests {
             ("1h", time(60)),
             ("an hour", time(60)),
             ("90 Minutes", time(90)),
+            ("eine Stunde", time(60)),
+            ("3 条消息", Some(Lifetime::Messages(3))),
             ("3 messages", Some(Lifetime::Messages(3))),
             ("the next message", Some(Lifetime::Messages(1))),
             ("3", None),

@@ -14,7 +14,10 @@ pub use command::{Command, MENU, MenuEntry};
 pub use lifetime::Lifetime;
 use token::{SlashToken, Token, Tokens, normalize};
 
-use crate::settings::{Directive, Setting};
+use crate::{
+    settings::{Directive, Setting},
+    text::in_english,
+};
 
 /// The result of parsing a message.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -126,8 +129,9 @@ fn directives_and_command(tokens: &[&Token<'_>], source: ParserInput<'_>) -> Opt
 /// Parses a message that is one valid level directive, "for", and a lifetime.
 fn temporary_level(tokens: &[&Token<'_>], source: ParserInput<'_>) -> Option<ParsedMessage> {
     const MAX_TOKENS: usize = 9;
-    let is_for = |token: &&Token<'_>| token.text.eq_ignore_ascii_case("for");
-    let at = tokens.iter().position(is_for).filter(|_| tokens.len() <= MAX_TOKENS)?;
+    let is_for = |token: &&Token<'_>| in_english(token.text).eq_ignore_ascii_case("for");
+    let at =
+        tokens.iter().take(MAX_TOKENS).position(is_for).filter(|_| tokens.len() <= MAX_TOKENS)?;
     let words: Vec<_> = tokens[at + 1..].iter().map(|token| normalize(token.text)).collect();
     let [directive] = <[Directive; 1]>::try_from(only_directives(&tokens[..at], source)?).ok()?;
     let is_level = directive.setting == Setting::Thinking
@@ -155,9 +159,11 @@ fn only_directives(mut tokens: &[&Token<'_>], source: ParserInput<'_>) -> Option
 fn inline(tokens: &[Token<'_>], source: ParserInput<'_>) -> ParsedMessage {
     let mut directives = Vec::new();
     let mut cuts: Vec<Range<usize>> = Vec::new();
-    let mut at = 0;
+    // Whether nothing but mentions and directives has come before on this line.
+    let (mut at, mut opens_line) = (0, true);
     while at < tokens.len() {
-        if let Some((directive, used)) = inline_at(&tokens[at..], source) {
+        opens_line |= tokens[at].starts_line;
+        if let Some((directive, used)) = inline_at(&tokens[at..], opens_line, source) {
             let bytes = tokens[at].bytes.start..tokens[at + used].bytes.end;
             match cuts.last_mut() {
                 Some(last) if is_one_space(&source.text[last.end..bytes.start]) => {
@@ -167,6 +173,8 @@ fn inline(tokens: &[Token<'_>], source: ParserInput<'_>) -> ParsedMessage {
             }
             directives.push(directive);
             at += used;
+        } else {
+            opens_line &= tokens[at].mentions_bot;
         }
         at += 1;
     }
@@ -181,7 +189,11 @@ fn is_one_space(text: &str) -> bool {
 }
 
 /// Returns the inline directive at the start of `tokens`, and how many following tokens it uses.
-fn inline_at(tokens: &[Token<'_>], source: ParserInput<'_>) -> Option<(Directive, usize)> {
+fn inline_at(
+    tokens: &[Token<'_>],
+    opens_line: bool,
+    source: ParserInput<'_>,
+) -> Option<(Directive, usize)> {
     let slash: &SlashToken = tokens[0].slash.as_ref()?;
     let setting = slash.setting().filter(|setting| setting.descriptor().inline)?;
     let same_line = tokens[1..].iter().take_while(|token| !token.starts_line && !token.literal);
@@ -190,14 +202,18 @@ fn inline_at(tokens: &[Token<'_>], source: ParserInput<'_>) -> Option<(Directive
         let ends_line = tokens
             .get(used + 1)
             .is_none_or(|next| next.starts_line || next.text.starts_with(cjk::is_cjk));
-        let everyday = setting
-            .descriptor()
-            .everyday_words
-            .iter()
-            .any(|token| token.eq_ignore_ascii_case(value));
-        (ends_line || !everyday) && (source.is_value)(setting, value)
+        (source.is_value)(setting, value) && (ends_line || !is_everyday(setting, value, opens_line))
     })?;
     Some((Directive { setting, value: Some(value) }, used))
+}
+
+/// Whether `value` may just as well be the next word of a sentence. The words for on and off are
+/// among the commonest in other languages, as in "Ich schalte /verbose aus und warte".
+fn is_everyday(setting: Setting, value: &str, opens_line: bool) -> bool {
+    let word = in_english(value);
+    let is_switch = ["on", "off", "yes", "no"].contains(&word);
+    setting.descriptor().everyday_words.iter().any(|everyday| everyday.eq_ignore_ascii_case(word))
+        || word != value && (word == "default" || is_switch && !opens_line)
 }
 
 /// Removes each range in `cuts` from `text`, with one adjacent space or else one line break.

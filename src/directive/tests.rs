@@ -9,7 +9,7 @@ fn reading(text: &str) -> ParsedMessage {
 
 fn source<'a>(text: &'a str, handles: &'a [String]) -> ParserInput<'a> {
     let is_value = &|setting, value: &str| {
-        is_word_of(setting, value) || (setting == Setting::Model && value == "a/b:1")
+        is_word_of(setting, in_english(value)) || (setting == Setting::Model && value == "a/b:1")
     };
     ParserInput { text, literal: &[], handles, has_more: false, is_value }
 }
@@ -146,6 +146,37 @@ fn commands_take_their_argument_and_other_bots_keep_theirs() {
 }
 
 #[test]
+fn a_translated_value_counts_only_where_it_is_no_part_of_a_sentence() {
+    for (text, left, expected) in [
+        ("/t hoch Warum?", "Warum?", "think=hoch"),
+        ("Warum /t sehr hoch nicht?", "Warum nicht?", "think=sehr hoch"),
+        ("@bot /t aus /v an Wie spät?", "@bot Wie spät?", "think=aus verbose=an"),
+        ("Wie spät? /t aus", "Wie spät?", "think=aus"),
+        ("/t 高 为什么", "为什么", "think=高"),
+        ("/t高，为什么", "为什么", "think=高"),
+        ("为什么/t：关闭", "为什么", "think=关闭"),
+        ("/t高/v开 为什么", "为什么", "think=高 verbose=开"),
+    ] {
+        let ParsedMessage::Text { text: found, inline, .. } = reading(text) else {
+            panic!("{text:?} was not text")
+        };
+        assert_eq!((&*found, &*written(&inline)), (left, expected), "{text:?}");
+    }
+    for text in [
+        "Ich schalte /verbose aus und warte",
+        "/t an wen schreibe ich",
+        "/t standard deviation of 3 and 4",
+        "/t高中数学怎么学",
+        "请问 /t 中国有多大",
+        "3000元/t高于去年",
+    ] {
+        let unchanged =
+            ParsedMessage::Text { text: text.into(), inline: Vec::new(), leading: false };
+        assert_eq!(reading(text), unchanged);
+    }
+}
+
+#[test]
 fn directives_may_come_before_a_command() {
     let high = vec![Directive::set(Setting::Thinking, "high")];
     let both = |command, argument: &str| {
@@ -182,12 +213,12 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn text_loses_only_what_its_directives_cover(text in "(/t|/v|／|high|on|:|@bot|`|```|>| |\u{a0}|\r\n|\n|é|中|。|x){0,24}") {
+    fn text_loses_only_what_its_directives_cover(text in "(/t|/v|／|high|on|:|@bot|`|```|>| |\u{a0}|\r\n|\n|é|文|高|。|x){0,24}") {
         if let ParsedMessage::Text { text: left, inline, .. } = reading(&text) {
             let mut original = text.chars();
             prop_assert!(left.chars().all(|c| original.any(|o| o == c)));
             prop_assert_eq!(left.matches('é').count(), text.matches('é').count());
-            prop_assert_eq!(left.matches('中').count(), text.matches('中').count());
+            prop_assert_eq!(left.matches('文').count(), text.matches('文').count());
             prop_assert_eq!(left == text, inline.is_empty());
         }
     }

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
+use crate::store::StoreError;
+
 /// How long running turns get to finish, before they are left for the next start.
 const TURN_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long messages in flight get after that.
@@ -20,6 +22,11 @@ pub(super) struct Shutdown {
 }
 
 impl Shutdown {
+    /// The error of work that a shutdown has cut short.
+    pub(super) fn error() -> StoreError {
+        StoreError::Unavailable("the daemon is shutting down".into())
+    }
+
     pub(super) async fn run(&self) {
         self.draining.cancel();
         self.tasks.close();

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use super::{ConfigSnapshot, shutdown::Shutdown};
+use super::{ConfigSnapshot, shutdown::Shutdown, turn::over_budget};
 use crate::{
     agent::{CallMeter, GradeRequest, TurnError},
     budget::{self, Payer},
@@ -14,11 +14,10 @@ use crate::{
     config::Agent,
     conversation::Question,
     level::{Level, Thinking},
-    present::costs,
     settings::Resolved,
     store::{StoreError, table::Tables},
     text::Text,
-    usage::{Accounting, CallStart, RunningCall, Totals, TurnAccount, TurnIdentity, until_reset},
+    usage::{Accounting, CallStart, RunningCall, Totals, TurnAccount, TurnIdentity},
 };
 
 #[derive(Clone)]
@@ -52,7 +51,7 @@ impl Trials {
         let (stop, tasks) = (self.shutdown.draining.child_token(), self.shutdown.tasks.clone());
         let _stop_when_dropped = stop.clone().drop_guard();
         let finished = tasks.spawn(async move { self.run_until(&stop, &trial).await }).await;
-        finished.unwrap_or_else(|_| Err(shutting_down()))
+        finished.unwrap_or_else(|_| Err(Shutdown::error()))
     }
 
     async fn run_until(
@@ -74,14 +73,10 @@ impl Trials {
         let level = *meter.level.lock();
         Ok(TrialOutcome {
             level,
-            answer: answer.ok_or_else(shutting_down)?,
+            answer: answer.ok_or_else(Shutdown::error)?,
             used: meter.account.totals(),
         })
     }
-}
-
-fn shutting_down() -> StoreError {
-    StoreError::Unavailable("the daemon is shutting down".into())
 }
 
 async fn ask(trial: &Trial, meter: &TrialMeter<'_>) -> Result<String, TurnError> {
@@ -115,8 +110,6 @@ impl CallMeter for TrialMeter<'_> {
         let started = self.account.start_call(&self.trial.snapshot.config, &start).await;
         let admitted =
             started.map_err(|error| TurnError::Model(Text::verbatim(error.to_string())))?;
-        admitted.map_err(|used| {
-            TurnError::OverBudget(costs::over_budget(used, until_reset(used.limit.period)))
-        })
+        admitted.map_err(over_budget)
     }
 }

@@ -5,14 +5,15 @@ use thinkd_channel::CommandInfo;
 use crate::{
     directive::{Command, MENU},
     session::{Chat, Requester, SessionKey},
-    text::{self, Language, Text},
+    text::{self, Language, Renderer, Text},
 };
 
 /// The command menu that a platform shows.
 pub fn menu(language: Language) -> Vec<CommandInfo> {
+    let renderer = Renderer::temporary(language);
     let entries = MENU.map(|entry| CommandInfo {
         name: entry.name,
-        description: text::command_description(entry.name).render(language),
+        description: renderer.render(&text::command_description(entry.name)),
         value: entry.value,
         is_private: matches!(
             Command::parse(entry.name),

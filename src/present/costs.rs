@@ -41,9 +41,15 @@ pub struct CostSummary {
 pub fn cost(cost: Cost) -> Text {
     match cost.amount() {
         None => text::cost_unknown(),
-        Some(usd) if cost.unpriced_tokens > 0 => text::cost_partly_known(usd.to_string()),
-        Some(usd) => Text::verbatim(usd),
+        Some(usd) if cost.unpriced_tokens > 0 => text::cost_partly_known(dollars(usd)),
+        Some(usd) => dollars(usd),
     }
+}
+
+fn dollars(amount: Usd) -> Text {
+    let written = amount.to_string();
+    let (whole, fraction) = written.trim_start_matches('$').split_once('.').unwrap_or_default();
+    text::dollars(text::decimal(whole, fraction))
 }
 
 /// The reply to `/cost`.
@@ -113,7 +119,7 @@ fn budget_name(limit: Limit) -> Text {
 fn number(unit: Unit, number: u64) -> Text {
     match unit {
         Unit::Tokens => Text::count(number),
-        Unit::Usd => Text::verbatim(Usd(number)),
+        Unit::Usd => dollars(Usd(number)),
     }
 }
 

@@ -6,7 +6,8 @@ use thinkd_channel::{Button, Choice};
 
 use super::{ButtonAction, Notice};
 use crate::{
-    catalog::Caveat,
+    catalog::{Caveat, Models, Origin},
+    conversation::Usage,
     level::Thinking,
     session::Expiry,
     settings::{Fast, Refusal, RefusalReason, Resolved, Setting, Source},
@@ -104,6 +105,20 @@ pub fn caveat(setting: Setting, now: &Resolved) -> Option<Text> {
     }
 }
 
+/// Warns if nothing shows that the model in force exists. An owner may name any model of a provider,
+/// so this is all that a typing error gets.
+pub fn unlisted_model(now: &Resolved, models: &Models) -> Option<Text> {
+    let model = now.model.value.as_ref()?;
+    let is_known = match model.origin {
+        Origin::Provider | Origin::Plugin => true,
+        // A row of the catalog also fits unknown members of its family, which have no price.
+        Origin::Catalog | Origin::Config => model.cost(Usage::default(), None).is_some(),
+        Origin::Unknown => false,
+    };
+    let is_offered = models.offered().iter().any(|offered| offered.id == model.id);
+    (!is_known && !is_offered).then(|| text::model_not_listed(model_name(now)))
+}
+
 /// Explains why the level in use is not the one that was asked for, if they differ, or why it is
 /// above the cap.
 pub fn replaced_level(now: &Resolved) -> Option<Text> {
@@ -140,7 +155,7 @@ pub fn menu(setting: Setting, now: &Resolved, choices: &[Choice]) -> Notice {
     let button = |label, value: &str| ButtonAction::Set(setting, value.into()).button(label);
     let buttons = choices
         .iter()
-        .filter_map(|choice| button(Text::from(&choice.label), &choice.value))
+        .filter_map(|choice| button(text::value_name(&choice.label), &choice.value))
         .take(Button::MAX_COUNT - 1)
         .chain(button(text::button_default(), "default"));
     Notice { text: Text::lines(lines.into_iter().flatten()), buttons: buttons.collect() }
@@ -149,12 +164,21 @@ pub fn menu(setting: Setting, now: &Resolved, choices: &[Choice]) -> Notice {
 fn options(labels: &[String]) -> Text {
     match labels.len() {
         0 => text::no_options(),
-        1..=MAX_LISTED_OPTIONS => text::options(labels.join(", ")),
+        1..=MAX_LISTED_OPTIONS => text::options(names(labels)),
         all => text::options_and_more(
-            labels[..MAX_LISTED_OPTIONS].join(", "),
+            names(&labels[..MAX_LISTED_OPTIONS]),
             (all - MAX_LISTED_OPTIONS) as u64,
         ),
     }
+}
+
+fn names(labels: &[String]) -> Text {
+    Text::join(labels.iter().map(text::value_name), ", ")
+}
+
+/// Refuses an argument of `/retry` that is no model, and that was refused as a level too.
+pub fn unknown_level_or_model(refusal: &Refusal) -> Text {
+    text::unknown_level_or_model(single_line(&refusal.value, 60), names(&refusal.options))
 }
 
 /// Says what is wrong with a value, and lists the valid ones.

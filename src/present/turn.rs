@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use super::{ButtonAction, NoticeButton};
 use crate::{
-    catalog::ModelId,
+    catalog::{Caveat, Model, ModelId},
     code::code_ranges,
     conversation::Usage,
     directive::Command,
+    level::Level,
     money::Cost,
     text::{self, Text},
 };
@@ -32,6 +33,16 @@ pub fn harder_button(run: &str) -> Option<NoticeButton> {
 /// Stands for a run's id in a button, whose data is too short for the id itself.
 pub fn run_checksum(run: &str) -> u64 {
     crc32fast::hash(run.as_bytes()).into()
+}
+
+/// Says that the provider rejected the level `asked`, and what happens instead. `model` is without
+/// what was rejected.
+pub fn rejected_level(model: &Model, asked: Level, used: Level) -> Text {
+    let (id, offer) = (model.id.to_string(), model.profile.remap(used));
+    match offer.caveat {
+        Some(Caveat::NotSent) => text::level_field_rejected(id, asked.word()),
+        _ => text::level_rejected(id, asked.word(), offer.label()),
+    }
 }
 
 /// The footer of `/usage on`. `estimated_answer` is the answer's estimated tokens if the model has

@@ -23,7 +23,7 @@ use crate::{
     session::{DeliveryReport, Recipient, ScheduledMessage, ScheduledTurn, SessionKey, TurnReport},
     settings::{SettingsScope, WritePermission},
     store::{StoreError, ValueChange, table::TableId},
-    text::{self, Language, single_line},
+    text::{self, Language, Text, single_line},
 };
 
 /// A one-off job that is later than this says when it was due.
@@ -280,7 +280,7 @@ fn with_due_time(job: &Job, message: String, language: Language) -> String {
     match job.single_time().filter(|due| due + NOTABLE_LATENESS_MS <= now_ms()) {
         Some(due) => {
             let time = format_time(due, TimeZone::system());
-            followed_by(&message, &text::reminder_was_due(time).render(language))
+            followed_by(&message, &text::reminder_was_due(Text::time(&time)).render(language))
         }
         None => message,
     }

@@ -4,6 +4,7 @@ use super::{Overrides, Setting, SettingsScope};
 use crate::{
     catalog::{ModelId, NoSuchModel},
     level::{Level, Thinking},
+    text::in_english,
 };
 
 const CLEAR_WORDS: [&str; 5] = ["default", "inherit", "clear", "reset", "unpin"];
@@ -102,8 +103,14 @@ pub fn clears(value: &str) -> bool {
 }
 
 impl SettingsScope<'_> {
-    /// Whether `value` is valid for `setting` on at least one model.
+    /// Whether `value`, in any language, is valid for `setting` on at least one model.
     pub fn is_value(&self, setting: Setting, value: &str) -> bool {
+        self.is_own_word(setting, value) || self.is_own_word(setting, in_english(value))
+    }
+
+    /// Whether `value` is a keyword, or a name or label from the config. These come before a
+    /// translation, so that a model may be called `standard`.
+    fn is_own_word(&self, setting: Setting, value: &str) -> bool {
         let models = &self.config.models;
         is_word_of(setting, value)
             || match setting {
@@ -140,12 +147,13 @@ impl SettingsScope<'_> {
         Ok(changed)
     }
 
-    fn set(&self, overrides: &mut Overrides, setting: Setting, value: &str) -> Result<(), Refusal> {
+    fn set(&self, overrides: &mut Overrides, setting: Setting, typed: &str) -> Result<(), Refusal> {
+        let value = if self.is_own_word(setting, typed) { typed } else { in_english(typed) };
         if clears(value) {
             overrides.clear(setting);
             return Ok(());
         }
-        let refuse = |reason, options| Refusal { setting, value: value.into(), reason, options };
+        let refuse = |reason, options| Refusal { setting, value: typed.into(), reason, options };
         let result = match setting {
             Setting::Model => match self.config.models.find(value, self.reach()) {
                 Ok(model) => match self.ceiling().filter(|_| !self.allows(&model)) {

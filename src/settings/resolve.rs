@@ -90,7 +90,7 @@ pub struct Effort {
 
 impl Effort {
     /// `auto` if that was requested, and otherwise the level that is used.
-    fn effective(&self) -> Thinking {
+    pub fn effective(&self) -> Thinking {
         match self.asked.value {
             Thinking::Auto => Thinking::Auto,
             Thinking::Level(_) => Thinking::Level(self.level),

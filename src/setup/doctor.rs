@@ -37,7 +37,7 @@ keyword_enum! {
         /// It works, but perhaps not as intended.
         Warning = "warning",
         /// It does not work.
-        Error = "fault",
+        Error = "error",
     }
 }
 

@@ -3,11 +3,14 @@
 use super::{Argument, Node, Text};
 
 /// Makes a function for each message. An argument is anything that converts to [`Text`], or a
-/// `u64` if it is marked as a `number`.
+/// `u64` if it is marked as a `number`. A `keyword` is a value such as `high` or `off`, which is shown
+/// under its name in the reader's language.
 macro_rules! messages {
     (@type) => { impl Into<Text> };
+    (@type keyword) => { impl Into<Text> };
     (@type number) => { u64 };
     (@value $name:ident) => { Argument::Text($name.into()) };
+    (@value $name:ident keyword) => { Argument::Text(value_name($name)) };
     (@value $name:ident number) => { Argument::Number($name) };
     ($($id:ident($($name:ident $(: $kind:ident)?),*);)*) => {
         $(pub fn $id($($name: messages!(@type $($kind)?)),*) -> Text {
@@ -25,6 +28,8 @@ messages! {
     // Numbers
     digit_groups(high, low);
     decimal(whole, fraction);
+    dollars(amount);
+    weekday_and_time(weekday, time);
     minutes(count: number);
     seconds(count: number);
 
@@ -95,7 +100,7 @@ messages! {
     cost_spender(who, spent);
     name_with_id(name, id);
     costs_are_estimates();
-    typical_answer(level, seconds: number, cost);
+    typical_answer(level: keyword, seconds: number, cost);
     budget_name(spenders, period, amount);
     budget_balance(spenders, period, spent, limit, left);
     budget_used(budget, resets);
@@ -127,14 +132,14 @@ messages! {
     already_hurrying();
     answered_early();
     cannot_think_less();
-    cannot_think_harder(level);
+    cannot_think_harder(level: keyword);
     harder_is_stale();
     no_reply_running();
     not_yours_to_steer();
-    level_applied(level);
+    level_applied(level: keyword);
     too_many_restarts(limit: number);
     no_last_reasoning();
-    time_limit_has_no_effect(model, level);
+    time_limit_has_no_effect(model, level: keyword);
     level_expires_after(count: number);
     level_expires_in(time);
     hours_and_minutes(hours: number, minutes: number);
@@ -142,9 +147,10 @@ messages! {
 
     // Settings
     setting_title(setting);
-    setting_confirmed(setting, title, value, label);
-    setting_cleared(title, value, source);
-    setting_line(title, value, source);
+    value_name(value);
+    setting_confirmed(setting, title, value, label: keyword);
+    setting_cleared(title, value: keyword, source);
+    setting_line(title, value: keyword, source);
     setting_sentence(line);
     source_member();
     source_session();
@@ -154,27 +160,29 @@ messages! {
     source_global();
     source_built_in();
     model_none();
+    model_not_listed(model);
     applies_to_everyone();
     applies_to_you();
     applies_to_member(name);
     previews_off();
     still_reasons(model);
     level_not_sent(model);
-    level_runs_as(level, other);
+    level_runs_as(level: keyword, other: keyword);
     no_fast_tier(model);
-    level_lowered_to_cap(cap, used, asked);
-    level_replaced(model, asked, used);
-    level_capped(cap);
-    model_above_cap(cap, model);
-    lowest_level_above_cap(cap, model, level);
+    level_lowered_to_cap(cap: keyword, used: keyword, asked: keyword);
+    level_replaced(model, asked: keyword, used: keyword);
+    level_capped(cap: keyword);
+    model_above_cap(cap: keyword, model);
+    lowest_level_above_cap(cap: keyword, model, level: keyword);
     no_options();
     options(options);
     options_and_more(options, more: number);
     unknown_model(value);
     unknown_value(value, setting);
+    unknown_level_or_model(value, levels);
     ambiguous_model(value);
-    model_lacks_level(model, level);
-    level_needs_model(level);
+    model_lacks_level(model, level: keyword);
+    level_needs_model(level: keyword);
     nothing_changed(reason);
     message_not_run(reason);
 
@@ -185,9 +193,9 @@ messages! {
     status_request_fields(fields);
     status_context(used, window, percent: number);
     status_replying(waiting: number);
-    status_fallback(model, level);
-    status_latest_pick(level);
-    status_no_pick(level);
+    status_fallback(model, level: keyword);
+    status_latest_pick(level: keyword);
+    status_no_pick(level: keyword);
 
     // Around an answer
     reasoning_title();
@@ -196,8 +204,8 @@ messages! {
     no_model();
     done_by_other_replica();
     failed_on_other_replica();
-    fallback_used(cause, model, level);
-    footer(model, level, input, output, seconds, cost);
+    fallback_used(cause, model, level: keyword);
+    footer(model, level: keyword, input, output, seconds, cost);
     footer_input(tokens);
     footer_cached_input(tokens, percent: number);
     footer_cost(cost);
@@ -281,7 +289,8 @@ messages! {
     request_refused(provider, cause);
     workspace_needed(provider);
     history_withheld(provider, count: number);
-    level_rejected(model, asked, used);
+    level_rejected(model, asked: keyword, used: keyword);
+    level_field_rejected(model, asked: keyword);
     model_needs_runtime(model);
     no_fallback_answered(first, cause);
     token_limit_before_answer(model);

@@ -6,15 +6,16 @@
 
 mod language;
 mod messages;
+mod renderer;
 #[cfg(test)]
 mod tests;
 mod vocabulary;
 
 use std::fmt;
 
-use fluent_bundle::{FluentArgs, FluentValue};
 pub use language::Language;
 pub use messages::*;
+pub use renderer::Renderer;
 pub use vocabulary::in_english;
 
 /// Something to say to a person. `Display` renders it in English, for logs, the CLI and models. What
@@ -65,28 +66,16 @@ impl Text {
         }
     }
 
-    pub fn render(&self, language: Language) -> String {
-        match &self.0 {
-            Node::Message { id, arguments } => {
-                let values = arguments.iter().map(|(name, argument)| match argument {
-                    Argument::Text(text) => (*name, FluentValue::from(text.render(language))),
-                    Argument::Number(number) => (*name, FluentValue::from(*number)),
-                });
-                language.format(id, &values.collect::<FluentArgs<'_>>())
-            }
-            Node::Verbatim(text) => text.clone(),
-            Node::Joined { parts, separator } => {
-                parts.iter().map(|part| part.render(language)).collect::<Vec<_>>().join(separator)
-            }
-            Node::SingleLine { text, max_chars } => {
-                let line = single_line(&text.render(language), usize::MAX);
-                if line.chars().count() > *max_chars {
-                    truncate(&line, max_chars - 1)
-                } else {
-                    line
-                }
-            }
+    /// A time that starts with its weekday in English, such as `Mon 2027-01-04 09:30 CET`.
+    pub fn time(formatted: &str) -> Self {
+        match formatted.split_once(' ') {
+            Some((weekday, time)) => weekday_and_time(weekday, time),
+            None => formatted.into(),
         }
+    }
+
+    pub fn render(&self, language: Language) -> String {
+        Renderer::shared(language).render(self)
     }
 }
 

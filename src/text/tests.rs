@@ -12,7 +12,8 @@ fn worded(source: &str) -> Vec<(&str, BTreeSet<&str>)> {
             messages.push((identifier(line), BTreeSet::new()));
         }
         if let Some((_, variables)) = messages.last_mut() {
-            variables.extend(line.split('$').skip(1).map(identifier));
+            variables
+                .extend(line.split('$').skip(1).map(identifier).filter(|name| !name.is_empty()));
         }
     }
     messages.sort();
@@ -53,7 +54,8 @@ fn every_locale_words_exactly_the_declared_messages_with_their_arguments() {
 fn every_declared_message_is_used() {
     let code = product_code(Path::new("src"));
     let used: BTreeSet<_> = code.split("text::").skip(1).map(identifier).collect();
-    let is_used = |id: &&str| used.contains(id) || *id == "digit_groups";
+    let is_used =
+        |id: &&str| used.contains(id) || ["digit_groups", "weekday_and_time"].contains(id);
     let unused: Vec<_> = DECLARED.iter().map(|(id, _)| *id).filter(|id| !is_used(id)).collect();
     assert!(unused.is_empty(), "nothing says {unused:?}");
 }
@@ -74,5 +76,47 @@ fn counts_are_grouped_in_thousands() {
     let cases = [(0, "0"), (999, "999"), (1000, "1,000"), (12_003_040, "12,003,040")];
     for (number, expected) in cases {
         assert_eq!(Text::count(number).to_string(), expected);
+    }
+}
+
+#[test]
+fn a_client_s_tag_finds_the_nearest_language() {
+    for (tag, expected) in [
+        ("de-AT", Some("de")),
+        ("DE_de", Some("de")),
+        ("zh-hans", Some("zh-CN")),
+        ("zh-TW", Some("zh-CN")),
+        ("en-US", Some("en")),
+        ("pt-br", None),
+        ("den", None),
+        ("", None),
+    ] {
+        assert_eq!(Language::find(tag).map(Language::tag), expected, "{tag}");
+    }
+}
+
+#[test]
+fn every_value_can_be_typed_as_it_is_shown() {
+    let values = "off on minimal low medium high xhigh adaptive max ultra auto full stream";
+    for language in Language::all() {
+        for value in values.split(' ') {
+            assert_eq!(in_english(&value_name(value).render(language)), value, "{language:?}");
+        }
+        assert_eq!(in_english(&button_default().render(language)), "default");
+        assert_eq!(Language::named(language.name()), Some(language));
+    }
+}
+
+#[test]
+fn numbers_plurals_and_times_follow_the_language() {
+    let german = Language::find("de").unwrap();
+    for (text, expected) in [
+        (Text::count(1_234_567), "1.234.567"),
+        (dollars(decimal("0", "05")), "0,05 $"),
+        (mcp_tools(1), "1 Werkzeug"),
+        (mcp_tools(2), "2 Werkzeuge"),
+        (Text::time("Tue 2027-01-05 09:30 CET"), "Di. 2027-01-05 09:30 CET"),
+    ] {
+        assert_eq!(text.render(german), expected);
     }
 }

@@ -12,8 +12,11 @@ pub trait Host: Send + Sync + 'static {
     /// harmless. It never waits for a model or for a send.
     async fn receive(&self, events: Vec<Inbound>) -> Result<Vec<Receipt>, HostError>;
 
-    /// The commands for the platform's menu.
+    /// The commands for the platform's menu, in the default language.
     fn commands(&self) -> Vec<CommandInfo>;
+
+    /// The same commands in each language that the host has. It is slower, so ask only once.
+    fn translated_commands(&self) -> Vec<TranslatedCommands>;
 
     /// The wording of a reply that the adapter sends by itself, for a client whose language has the
     /// tag `language`.
@@ -61,8 +64,16 @@ pub enum AdapterReply {
     Ignored,
 }
 
+/// The command menu in one language.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct TranslatedCommands {
+    /// A BCP 47 tag, such as `de` or `zh-CN`.
+    pub language: &'static str,
+    pub commands: Vec<CommandInfo>,
+}
+
 /// An entry of the command menu.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct CommandInfo {
     /// The word after the slash.
     pub name: &'static str,

@@ -16,6 +16,7 @@ pub use address::{Account, Address, MessageId};
 pub use channel::{Capabilities, Channel, SendError, Webhook, WebhookStatus};
 pub use host::{
     AdapterReply, BotHealth, Choice, CommandInfo, Diagnosis, Host, HostError, Identity, Receipt,
+    TranslatedCommands,
 };
 pub use inbound::{
     Attachment, ChatKind, Extra, Fragment, Inbound, InboundEvent, Message, Origin, Sender,

@@ -6,6 +6,7 @@
 mod backfill;
 mod cache;
 mod channel;
+mod commands;
 mod config;
 mod content;
 mod decode;

@@ -3,17 +3,17 @@
 use serenity::{
     builder::{
         AutocompleteChoice, CreateActionRow, CreateAllowedMentions, CreateAutocompleteResponse,
-        CreateButton, CreateCommand, CreateCommandOption, CreateInteractionResponse,
-        CreateInteractionResponseFollowup, CreateInteractionResponseMessage, CreateMessage,
-        CreateSelectMenu, CreateSelectMenuKind, CreateSelectMenuOption, EditMessage,
+        CreateButton, CreateInteractionResponse, CreateInteractionResponseFollowup,
+        CreateInteractionResponseMessage, CreateMessage, CreateSelectMenu, CreateSelectMenuKind,
+        CreateSelectMenuOption, EditMessage,
     },
     model::{
-        application::{ButtonStyle, CommandOptionType},
+        application::ButtonStyle,
         channel::{MessageFlags, MessageReference, MessageReferenceKind, Nonce},
         id::{ChannelId, MessageId},
     },
 };
-use thinkd_channel::{Button, ButtonKind, Choice, CommandInfo, Outbound};
+use thinkd_channel::{Button, ButtonKind, Choice, Outbound};
 
 use crate::event;
 
@@ -72,19 +72,6 @@ pub(crate) fn notice(text: &str) -> CreateInteractionResponseMessage {
         .content(truncate(text, MAX_NOTICE))
         .allowed_mentions(CreateAllowedMentions::new())
         .ephemeral(true)
-}
-
-pub(crate) fn commands(commands: &[CommandInfo]) -> Vec<CreateCommand> {
-    let command = |info: &CommandInfo| {
-        let value = info.value.map(|name| {
-            CreateCommandOption::new(CommandOptionType::String, name, &info.description)
-                .set_autocomplete(true)
-        });
-        CreateCommand::new(info.name)
-            .description(&info.description)
-            .set_options(value.into_iter().collect())
-    };
-    commands.iter().map(command).collect()
 }
 
 /// The choices that contain the `typed` text.

@@ -6,9 +6,9 @@ use reqwest::Method;
 use thinkd_channel::{Host, net};
 
 use crate::{
-    dispatch::Dispatcher, error::ApiError, forwarder::Forwarder, gateway::Gateway,
+    commands, dispatch::Dispatcher, error::ApiError, forwarder::Forwarder, gateway::Gateway,
     health::HealthReporter, interaction::InteractionHandler, open_interactions::OpenInteractions,
-    payload, position_store::PositionStore, queue::EventQueue, resolver::EventResolver,
+    position_store::PositionStore, queue::EventQueue, resolver::EventResolver,
 };
 
 /// Receives events until an error that only a config change can fix, and returns its description.
@@ -50,7 +50,7 @@ async fn register(resolver: &EventResolver, host: &dyn Host) {
     let me = resolver.bot_user.wait().await;
     host.connected(me.identity()).await;
     let path = format!("applications/{}/commands", me.application);
-    let commands = payload::commands(&host.commands());
+    let commands = commands::payload(&host.commands(), &host.translated_commands());
     let on_error = |error: &ApiError| {
         tracing::warn!(account = %resolver.account, "cannot register the slash commands: {error}");
         error.retry_after()

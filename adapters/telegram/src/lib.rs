@@ -8,6 +8,7 @@ mod channel;
 mod config;
 mod error;
 mod forwarder;
+mod menu;
 mod payloads;
 mod poll;
 mod receive;

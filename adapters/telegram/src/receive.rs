@@ -2,17 +2,13 @@
 
 use std::convert::Infallible;
 
-use serde::de::IgnoredAny;
-use teloxide_core::{
-    payloads::{GetMe, SetMyCommands},
-    types::BotCommand,
-};
+use teloxide_core::payloads::GetMe;
 use thinkd_channel::{Account, BotHealth, Host, Webhook, WebhookStatus};
 use tokio::sync::OnceCell;
 
 use crate::{
-    api::Api, bot_user::BotUser, config::UpdateMode, error::ApiError, forwarder::Forwarder, poll,
-    webhook,
+    api::Api, bot_user::BotUser, config::UpdateMode, error::ApiError, forwarder::Forwarder, menu,
+    poll, webhook,
 };
 
 pub(crate) struct UpdateReceiver {
@@ -47,7 +43,9 @@ impl UpdateReceiver {
         };
         let register = async {
             host.connected(me.identity()).await;
-            self.set_command_menu(host).await;
+            if let Err(error) = menu::register(&self.api, host, me).await {
+                tracing::warn!(account = %self.account, "cannot set the command menu: {error}");
+            }
             std::future::pending().await
         };
         tokio::select! {
@@ -74,17 +72,6 @@ impl UpdateReceiver {
         match self.forwarder(host, me).forward(&[update]).await {
             Ok(()) => WebhookStatus::Taken,
             Err(_) => WebhookStatus::Later,
-        }
-    }
-
-    async fn set_command_menu(&self, host: &dyn Host) {
-        let menu = || {
-            SetMyCommands::new(
-                host.commands().into_iter().map(|c| BotCommand::new(c.name, c.description)),
-            )
-        };
-        if let Err(error) = self.api.call_with_retries::<IgnoredAny, _>(menu, |_| {}).await {
-            tracing::warn!(account = %self.account, "cannot set the command menu: {error}");
         }
     }
 

@@ -144,6 +144,7 @@ fn confirmations(
     }
     if has(Setting::Model) {
         session.last_turn.announced_fallback = None;
+        lines.extend(present::unlisted_model(settings, &pending.scope.config.models));
         lines.extend(present::moved_level(before, settings).filter(|_| !has(Setting::Thinking)));
     }
     for setting in [Setting::Thinking, Setting::Within, Setting::Fast] {

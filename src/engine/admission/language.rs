@@ -20,12 +20,12 @@ pub(super) fn choose(
     stored: LanguagePreference,
 ) -> RequestOutcome {
     let request = pending.request;
-    let is_auto = text::in_english(choice).eq_ignore_ascii_case(present::AUTO);
+    let word = text::in_english(choice);
     let chosen = match Language::named(choice) {
         _ if choice.is_empty() => {
             return RequestOutcome::Answered(pending.reply(present::menu(stored.chosen), None));
         }
-        _ if is_auto || clears(choice) => None,
+        _ if word.eq_ignore_ascii_case(present::AUTO) || clears(word) => None,
         None => return pending.refuse(present::unknown(choice)),
         found => found,
     };

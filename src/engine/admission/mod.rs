@@ -101,8 +101,7 @@ impl Admission {
                 Box::pin(admission.submit_after_uploads(request, uploads)).await
             }
         });
-        task.await
-            .unwrap_or_else(|_| Err(StoreError::Unavailable("the daemon is shutting down".into())))
+        task.await.unwrap_or_else(|_| Err(Shutdown::error()))
     }
 
     /// [`Admission::submit`] for a caller that is a tracked task, and so is never dropped.

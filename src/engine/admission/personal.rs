@@ -69,5 +69,5 @@ pub(super) fn time_zone(
 fn describe(pending: &mut PendingRequest<'_>, zone: &Zone) -> RequestOutcome {
     let rules = zone.rules();
     let name = rules.iana_name().unwrap_or("local").to_owned();
-    pending.answer(text::time_zone_is(name, format_time(pending.now, rules)))
+    pending.answer(text::time_zone_is(name, Text::time(&format_time(pending.now, rules))))
 }

@@ -8,8 +8,9 @@ use crate::{
     directive::Command,
     engine::{RequestOutcome, draft_id},
     level::Thinking,
+    present,
     session::{MAX_RESTARTS, Task},
-    settings::{Directive, Setting},
+    settings::{Directive, RefusalReason, Setting},
     text::{self, Text},
 };
 
@@ -93,20 +94,14 @@ pub(super) fn apply_level(
     }
     let session = &mut pending.update.session;
     let settings = session.settings_for(&pending.request.requester.person, pending.scope);
-    let (level, label) = match settings.effort.asked.value {
-        Thinking::Auto => (Thinking::Auto, Thinking::Auto.word()),
-        Thinking::Level(_) => (Thinking::Level(settings.effort.level), settings.offer().label()),
-    };
+    let level = settings.effort.effective();
+    let label = if level == Thinking::Auto { level.word() } else { settings.offer().label() };
     let running = &mut session.running;
-    let began_at =
-        loaded.queue.first().filter(|head| !matches!(head.task, Task::Harder { .. })).map(|head| {
-            let effort = pending.scope.resolve(&head.overrides).effort;
-            if effort.asked.value == Thinking::Auto {
-                Thinking::Auto
-            } else {
-                Thinking::Level(effort.level)
-            }
-        });
+    let began_at = loaded
+        .queue
+        .first()
+        .filter(|head| !matches!(head.task, Task::Harder { .. }))
+        .map(|head| pending.scope.resolve(&head.overrides).effort.effective());
     if running.steering.level.or(began_at) != Some(level) || running.steering.hurry {
         if running.restarts >= MAX_RESTARTS {
             return pending.refuse(text::too_many_restarts(MAX_RESTARTS.into()));
@@ -127,7 +122,13 @@ pub(super) fn retry(pending: &mut PendingRequest<'_>, argument: &str) -> Request
     let named = [(Setting::Model, model), (Setting::Thinking, level)].into_iter();
     let named = named.filter(|(_, value)| !value.is_empty());
     let inline: Vec<_> = named.map(|(setting, value)| Directive::set(setting, value)).collect();
-    pending.queue_question(Task::Retry, &inline)
+    let overrides = pending.update.session.overrides_for(&pending.request.requester.person);
+    match pending.scope.apply(&overrides, &inline) {
+        Err(refusal) if !names_model && refusal.reason == RefusalReason::Unknown => {
+            pending.refuse(present::directives::unknown_level_or_model(&refusal))
+        }
+        _ => pending.queue_question(Task::Retry, &inline),
+    }
 }
 
 /// `/reasoning last`. `recent` are the last entries of the history.
@@ -137,8 +138,7 @@ pub(super) fn show_last_reasoning(
 ) -> RequestOutcome {
     let request = pending.request;
     if !request.rights.write_permission.covers(Setting::Reasoning) {
-        return pending
-            .forbid(text::needs_admin(crate::present::directives::title(Setting::Reasoning)));
+        return pending.forbid(text::needs_admin(present::directives::title(Setting::Reasoning)));
     }
     let Some(reasoning) =
         Turns(recent).last_answered(request.author()).and_then(|turn| Turns(turn).reasoning())
@@ -168,8 +168,9 @@ pub(super) fn is_lone_stop(pending: &PendingRequest<'_>, message: &Message) -> b
     is_running
         && message.attachments.is_empty()
         && message.extras.is_empty()
-        && words
-            .next()
-            .is_some_and(|word| word.trim_end_matches(['.', '!']).eq_ignore_ascii_case("stop"))
+        && words.next().is_some_and(|word| {
+            text::in_english(word.trim_end_matches(['.', '!', '。', '！']))
+                .eq_ignore_ascii_case("stop")
+        })
         && words.next().is_none()
 }

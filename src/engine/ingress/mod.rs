@@ -8,7 +8,7 @@ use std::{collections::HashMap, sync::Arc};
 use async_trait::async_trait;
 use thinkd_channel::{
     AdapterReply, BotHealth, Choice, CommandInfo, Host, HostError, Identity, Inbound, InboundEvent,
-    Origin, Receipt,
+    Origin, Receipt, TranslatedCommands,
 };
 
 use self::sender::ResolvedSender;
@@ -88,6 +88,14 @@ impl Host for Ingress {
         present::commands::menu(self.engine.config.snapshot().config.messages.language)
     }
 
+    fn translated_commands(&self) -> Vec<TranslatedCommands> {
+        let translate = |language: Language| TranslatedCommands {
+            language: language.tag(),
+            commands: present::commands::menu(language),
+        };
+        Language::all().map(translate).collect()
+    }
+
     fn reply_text(&self, reply: AdapterReply, language: &str) -> String {
         let text = match reply {
             AdapterReply::Busy => text::adapter_busy(),
@@ -114,6 +122,9 @@ impl Host for Ingress {
         let scope = snapshot.scope(&view.key, Some(&sender.chat), sender.status.owner);
         let mut choices =
             scope.choices(setting, &view.session.settings_for(&sender.route.person, scope));
+        for choice in &mut choices {
+            choice.label = text::value_name(&choice.label).render(sender.language);
+        }
         choices.push(Choice {
             label: text::button_default().render(sender.language),
             value: "default".into(),

@@ -251,7 +251,7 @@ fn push_answer(
     let used = if rejected.is_some() { answer.level } else { settings.effort.level };
     let replaced = settings.replaced_level().or(rejected).map(|asked| (asked, used));
     if replaced.is_some() && std::mem::replace(&mut last.announced_level, replaced) != replaced {
-        let announce = |asked: Level| text::level_rejected(model.to_string(), asked.word(), level);
+        let announce = |asked| present::turn::rejected_level(&answer.model, asked, answer.level);
         before.extend(
             rejected.map(announce).or_else(|| present::directives::replaced_level(&settings)),
         );

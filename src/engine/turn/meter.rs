@@ -8,7 +8,7 @@ use std::sync::{
 use super::{TurnServices, context::TurnContext};
 use crate::{
     agent::{Abandoned, TurnError},
-    budget::{self, Limit, Payer},
+    budget::{self, Balance, Limit, Payer},
     config::{Agent, Config},
     conversation::Usage,
     engine::{
@@ -107,14 +107,16 @@ pub(super) async fn start_call(
     while !shutdown.closed.is_cancelled() {
         match meter.account.start_call(&turn.snapshot.config, &start).await {
             Ok(Ok(call)) => return Ok(call),
-            Ok(Err(used)) => {
-                let refusal = costs::over_budget(used, until_reset(used.limit.period));
-                return Err(TurnError::OverBudget(refusal));
-            }
+            Ok(Err(used)) => return Err(over_budget(used)),
             Err(error) => retry.wait(turn.session, shutdown, &error).await,
         }
     }
     Err(Abandoned.into())
+}
+
+/// The error of a call that the budget `used` has no room for.
+pub(in crate::engine) fn over_budget(used: Balance) -> TurnError {
+    TurnError::OverBudget(costs::over_budget(used, until_reset(used.limit.period)))
 }
 
 /// Commits `transition` together with the calls of `turn` that have ended. The session counts the

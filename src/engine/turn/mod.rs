@@ -24,6 +24,7 @@ mod trust;
 mod voice;
 mod worker;
 
+pub(super) use meter::over_budget;
 pub use slots::TurnSlots;
 pub(super) use worker::{TurnServices, start_worker};
 

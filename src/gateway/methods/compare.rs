@@ -30,12 +30,7 @@ pub(super) fn plan(
     let model = trial_at(None)?.model;
     let mut levels = Vec::new();
     for word in &params.levels {
-        let effort = trial_at(Some(word))?.settings.effort;
-        let level = if effort.asked.value == Thinking::Auto {
-            Thinking::Auto
-        } else {
-            Thinking::Level(effort.level)
-        };
+        let level = trial_at(Some(word))?.settings.effort.effective();
         if !levels.contains(&level) {
             levels.push(level);
         }

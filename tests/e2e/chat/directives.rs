@@ -208,3 +208,17 @@ fn a_near_miss_gets_a_suggestion_without_a_model_call(on: On) {
     assert_has(bot.direct(7).ask("/models"), "Did you mean /model?");
     assert_eq!(bot.model().count(), 0);
 }
+
+#[test]
+fn an_owner_is_warned_of_a_model_that_nothing_knows() {
+    let anthropic = json!({"baseUrl": "${MODEL_URL}", "apiKey": API_KEY});
+    let bot = On::Telegram
+        .start_with(json!({}), json!({"models": {"providers": {"anthropic": anthropic}}}));
+    let owner = bot.direct(OWNER);
+    for mistyped in ["fake/wdie", "anthropic/claude-sonet-4-5"] {
+        assert_has(owner.ask(&format!("/model {mistyped}")), "check its spelling");
+    }
+    for known in ["fake/plain", "anthropic/claude-sonnet-4-5"] {
+        assert_lacks(owner.ask(&format!("/model {known}")), "check its spelling");
+    }
+}

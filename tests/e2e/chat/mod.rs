@@ -27,6 +27,7 @@ mod delivery;
 mod directives;
 pub(crate) mod documents;
 mod groups;
+mod languages;
 mod limits;
 mod members;
 mod menus;

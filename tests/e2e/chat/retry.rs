@@ -5,6 +5,7 @@ use super::*;
 on_each_platform! {
     a_retry_that_fails_or_is_stopped_keeps_the_old_exchange,
     a_retry_that_is_killed_after_a_tool_replaces_the_old_exchange_once,
+    an_unknown_argument_is_refused_as_a_level_and_as_a_model,
 }
 
 fn counts<const N: usize>(bot: &Bot, parts: [&str; N]) -> [usize; N] {
@@ -42,4 +43,13 @@ fn a_retry_that_is_killed_after_a_tool_replaces_the_old_exchange_once(on: On) {
     assert_eq!(counts(&bot, ["The capital?", "Lyon."]), [1, 0]);
     bot.direct(7).ask("go on");
     assert_eq!(counts(&bot, ["The capital?", "Lyon.", "Paris."]), [1, 0, 1]);
+}
+
+fn an_unknown_argument_is_refused_as_a_level_and_as_a_model(on: On) {
+    let bot = on.start();
+    let refusal = bot.direct(7).ask("/retry nosuch");
+    assert_has(&refusal, "\"nosuch\" is neither a thinking level nor a model");
+    assert_has(&refusal, "low, medium, high");
+    assert_has(bot.direct(7).ask("/retry wide nosuch"), "is not a value of /think");
+    assert_eq!(bot.model().count(), 0);
 }

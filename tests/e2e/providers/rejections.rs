@@ -69,7 +69,7 @@ fn a_model_that_does_not_know_the_level_field_is_asked_without_it() {
     let (fixture, _daemon) = open("fake/m1", json!({}));
     fixture.model.next(error(400, "Unrecognized request argument supplied: reasoning_effort"));
     let chat = fixture.telegram.direct(7);
-    assert_has(chat.ask("/t high hi"), "rejected the thinking level high");
+    assert_has(chat.ask("/t high hi"), "rejected the thinking level high, so no level is sent");
     assert_eq!(chat.next().text, "ok");
     assert_eq!(fixture.model.efforts(), ["high", ""]);
 }

@@ -67,7 +67,7 @@ fn a_broken_setup_fails_and_the_fix_is_named() {
         (json!({"store": {"url": "postgres://me:canary@127.0.0.1:1/db"}}), "store:"),
     ] {
         let (passed, line) = finding(&Fixture::new(patch), cure);
-        assert!(!passed && line.starts_with("fault"), "{line}");
+        assert!(!passed && line.starts_with("error"), "{line}");
     }
     let fixture = Fixture::new(json!({}));
     fixture.model.next(refuse(401, json!({"error": {"message": format!("Bad key {API_KEY}")}})));
