@@ -7,10 +7,10 @@ use std::{
 };
 
 /// The files that go into every system prompt, in this order.
-pub(super) const SYSTEM_PROMPT_FILES: [&str; 3] = ["IDENTITY.md", "SOUL.md", "AGENTS.md"];
+pub(crate) const SYSTEM_PROMPT_FILES: [&str; 3] = ["IDENTITY.md", "SOUL.md", "AGENTS.md"];
 /// The files that follow them where only an owner reads the answer.
-pub(super) const PERSONAL_FILES: [&str; 2] = ["USER.md", "MEMORY.md"];
-pub(super) const SKILLS_FOLDER: &str = "skills";
+pub(crate) const PERSONAL_FILES: [&str; 2] = ["USER.md", "MEMORY.md"];
+pub(crate) const SKILLS_FOLDER: &str = "skills";
 /// The heartbeat's checklist.
 pub(crate) const HEARTBEAT_FILE: &str = "HEARTBEAT.md";
 

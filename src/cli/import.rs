@@ -55,11 +55,15 @@ pub(super) fn run(command: ImportCommand, mut load_context: LoadContext) -> anyh
 }
 
 fn show(ImportOutput { written, report }: &ImportOutput) -> io::Result<()> {
-    for (title, notes) in [("Left out:", &report.left_out), ("Changed:", &report.changed)] {
+    for (title, notes) in [("Left out:", &report.left_out), ("Changed:", &report.changed), ("Kept:", &report.kept)] {
         if !notes.is_empty() {
             say(title)?;
             notes.iter().try_for_each(|(path, note)| say(format_args!("  {path}: {note}")))?;
         }
+    }
+    if !report.next_steps.is_empty() {
+        say("To do:")?;
+        report.next_steps.iter().try_for_each(|step| say(format_args!("  {step}")))?;
     }
     if !report.variables.is_empty() {
         let names: Vec<_> = report.variables.iter().map(String::as_str).collect();

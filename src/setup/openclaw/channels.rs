@@ -9,10 +9,19 @@ use super::{
 use crate::config::{DmPolicy, GroupPolicy, LoadContext, Platform};
 
 pub(super) fn translate(tree: &mut Value, load_context: &LoadContext, report: &mut ImportReport) {
+    rooms::apply_models(tree, report);
+    let history_limit = tree.pointer_mut("/messages/groupChat").and_then(Value::as_object_mut);
+    let history_limit = history_limit.and_then(|table| table.remove("historyLimit"));
+    if let Some(rest) = tree.pointer_mut("/messages/groupChat").filter(|it| **it == json!({})) {
+        rest.take();
+    }
     let source = tree.clone();
     for (name, path, section) in children(tree.get_mut("channels"), "channels") {
         match load_context.platforms.iter().find(|platform| platform.name == name) {
             Some(platform) => {
+                if let Some((root, limit)) = section.as_object_mut().zip(history_limit.clone()) {
+                    root.entry("historyLimit").or_insert(limit);
+                }
                 ChannelTranslator { platform, source: &source, report }.translate(section, &path)
             }
             None => report.leave_out(section, &path, "thinkd has no such channel"),
@@ -110,21 +119,21 @@ impl ChannelTranslator<'_> {
         for key in ["groups", "guilds"] {
             rooms::normalize_keys(bot.get_mut(key), &format!("{path}.{key}"), &ids, self.report);
         }
-        for (key, value) in bot {
-            let reason = match key.as_str() {
-                "streaming" if value["mode"] == "off" => {
-                    *value = "off".into();
-                    continue;
-                }
-                "streaming" if value != "off" && !value.is_boolean() => {
-                    "previews are on by default"
-                }
-                "webhookUrl" | "webhookSecret" => {
-                    "the bot polls instead, because thinkd's webhook has a different path"
-                }
-                _ => continue,
+        let legacy = bot.remove("streamMode");
+        let streaming = bot.get("streaming").map(|it| it.get("mode").unwrap_or(it));
+        if let Some(mode) = streaming.filter(|it| !it.is_object()).or(legacy.as_ref()) {
+            let is_on = mode != "off" && mode != false;
+            let (mode, description) = match is_on {
+                true => ("draft", "set to draft, which shows a reply while it is written"),
+                false => ("off", "set to off"),
             };
-            self.report.leave_out(value, &format!("{path}.{key}"), reason);
+            self.report.change(bot, path, "streaming", mode.into(), description);
+        }
+        for key in ["webhookUrl", "webhookSecret"] {
+            if let Some(value) = bot.get_mut(key) {
+                let reason = "the bot polls instead, because thinkd's webhook has a different path";
+                self.report.leave_out(value, &format!("{path}.{key}"), reason);
+            }
         }
     }
 

@@ -1,8 +1,10 @@
 //! Translates lists of people. thinkd identifies people only by their permanent ids.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
-use super::{ImportReport, anywhere, children, strings};
+use super::{ImportReport, anywhere, children, strings, variables};
 use crate::config::{Id, LoadContext, Platform};
 
 const NOT_AN_ID: &str = "it is not an id on this platform; /whoami shows a person's id";
@@ -69,6 +71,9 @@ pub(super) fn translate_people(
         })
     };
     let channels = tree["channels"].clone();
+    if tree["commands"]["ownerAllowFrom"].as_array().is_none_or(Vec::is_empty) {
+        promote_lone_users(tree, &load_context.platforms, report);
+    }
     let mut translate = |list: Option<&mut Value>, path: &str, objection: Objection| {
         for (_, path, entry) in children(list, path) {
             match person(entry).ok_or(NOT_AN_ID).and_then(|id| objection(&id).map_or(Ok(id), Err)) {
@@ -92,6 +97,31 @@ pub(super) fn translate_people(
     }
     let description = "it applies only to shared sessions; anyone who is admitted can change the settings of their own direct chat";
     report.changed.insert("commands.allowFrom".into(), description.into());
+}
+
+/// Without `commands.ownerAllowFrom`, OpenClaw takes its owner from `allowFrom`. That is followed
+/// where a platform's lists name exactly one person.
+fn promote_lone_users(tree: &mut Value, platforms: &[Platform], report: &mut ImportReport) {
+    let lone_user = |Platform { name, .. }: &Platform| {
+        let root = &tree["channels"][name];
+        let accounts = root["accounts"].as_object().into_iter().flat_map(|table| table.values());
+        let listed = accounts.chain([root]).flat_map(|bot| strings(&bot["allowFrom"]));
+        let mut people = listed.collect::<BTreeSet<_>>().into_iter();
+        let person = people.next().filter(|id| *id != "*" && people.next().is_none())?;
+        let person = format!("{name}:{person}");
+        let lost_entries = report.left_out.keys().any(|path| {
+            path.starts_with(&format!("channels.{name}.")) && path.contains(".allowFrom[")
+        });
+        let is_served = root["enabled"] != false && root["dmPolicy"] != "disabled";
+        (is_served && !lost_entries && !is_excluded(&person, &tree["channels"])).then_some(person)
+    };
+    let owners: Vec<_> = platforms.iter().filter_map(lone_user).collect();
+    if !owners.is_empty() {
+        let description = format!("set to the only person in allowFrom: {}", owners.join(", "));
+        report.changed.insert("commands.ownerAllowFrom".into(), description);
+        variables::fill(tree, "commands", json!({}));
+        tree["commands"]["ownerAllowFrom"] = owners.into();
+    }
 }
 
 /// Returns the reason why an id is not allowed in a list, if there is one.

@@ -4,12 +4,16 @@
 //! rule about access could let somebody in, so those are translated first, and where thinkd cannot
 //! express one, the translation is the stricter choice.
 
+mod agents;
 mod channels;
 mod ids;
 mod include;
+mod jobs;
 mod prune;
+mod restrictions;
 mod rooms;
 mod routing;
+mod state;
 #[cfg(test)]
 mod tests;
 mod tools;
@@ -27,7 +31,11 @@ use crate::config::{ConfigError, LoadContext};
 
 type Table = Map<String, Value>;
 
-/// What an import omitted or changed. It holds paths in OpenClaw's file and never a value.
+/// A file that has none of these sections is not taken for OpenClaw's config.
+const SECTIONS: [&str; 9] =
+    ["agents", "channels", "commands", "gateway", "mcp", "messages", "models", "session", "tools"];
+
+/// What an import omitted or changed. It holds paths in OpenClaw's file and never a secret.
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ImportReport {
@@ -35,6 +43,10 @@ pub struct ImportReport {
     pub left_out: BTreeMap<String, String>,
     /// A description of each changed path.
     pub changed: BTreeMap<String, String>,
+    /// How each of the workspace's files is used from now on.
+    pub kept: BTreeMap<String, String>,
+    /// What the user has to do by hand.
+    pub next_steps: Vec<String>,
     /// The environment variables that the new config needs.
     pub variables: BTreeSet<String>,
 }
@@ -56,35 +68,43 @@ impl ImportReport {
     }
 }
 
-/// Converts the file at `path` into a config for `load_context`.
+/// Converts the file at `path`, and what OpenClaw keeps beside it, into a config for `load_context`.
 pub fn import(
     path: &Path,
     load_context: &LoadContext,
 ) -> Result<(Value, ImportReport), ConfigError> {
-    let mut tree = include::read(path)?;
+    let tree = include::read(path)?;
     if tree.as_object().is_none_or(Map::is_empty) {
         return Err(ConfigError::new(path.display().to_string(), "it holds no keys"));
     }
-    // OpenClaw's default workspace holds the agent's instructions and heartbeat checklist.
-    let usual = path.with_file_name("workspace").canonicalize().ok();
-    if let Some(folder) = usual.as_deref().filter(|usual| usual.is_dir()).and_then(Path::to_str) {
-        variables::fill(&mut tree, "agents", json!({ "defaults": { "workspace": folder } }));
-    }
-    convert(tree, load_context)
+    convert(tree, path, load_context)
 }
 
 fn convert(
     mut tree: Value,
+    path: &Path,
     load_context: &LoadContext,
 ) -> Result<(Value, ImportReport), ConfigError> {
-    let mut report = ImportReport::default();
+    let (mut report, state) = (ImportReport::default(), &path.with_file_name(""));
     variables::resolve(&mut tree, load_context, &mut report);
+    agents::normalize(&mut tree, &mut report);
+    if !SECTIONS.iter().any(|section| tree[section].is_object()) {
+        let problem = format!(
+            "it is not an OpenClaw config, since it has none of the sections {}",
+            SECTIONS.join(", ")
+        );
+        return Err(ConfigError::new(path.display().to_string(), problem));
+    }
+    agents::find_workspaces(&mut tree, state);
     tools::translate(&mut tree, &load_context.platforms, &mut report);
     channels::translate(&mut tree, load_context, &mut report);
     ids::translate_people(&mut tree, load_context, &mut report);
+    state::carry_pairings(&mut tree, state, &load_context.platforms, &mut report);
     routing::translate(&mut tree, &load_context.platforms, &mut report);
     restrict_gateway(&mut tree, &mut report);
-    let config = prune::until_valid(tree, load_context, &mut report)?;
+    let (mut config, loaded) = prune::until_valid(tree, load_context, &mut report)?;
+    agents::promote_fallbacks(&mut config, &mut report);
+    state::advise(state, &loaded, &mut report);
     let all = report.left_out.clone();
     let within_another =
         |path: &str| path.match_indices(['.', '[']).any(|(end, _)| all.contains_key(&path[..end]));

@@ -12,6 +12,16 @@ use crate::{
 
 pub(super) const NO_SUCH_KEY: &str = "thinkd has no such key";
 
+/// What to do about keys that thinkd lacks.
+const ADVICE: [(&str, &str); 6] = [
+    ("auth", "stored credentials are not imported; set each provider's key variable"),
+    ("cron", "jobs need no setup; add them with `thinkd cron add`"),
+    ("skills", "every folder in the workspace's skills folder is a skill; put the variables that they need in tools.exec.env"),
+    ("memory", "the memory tool needs no setup, and searches only the notes that it saves"),
+    ("agents.defaults.memorySearch", "the memory tool needs no setup, and searches only the notes that it saves"),
+    ("tools.media.models", "list the speech models in tools.media.audio.models"),
+];
+
 /// The most values that are left out one by one, since each takes another pass of the loader.
 const MAX_REJECTED_VALUES: usize = 500;
 
@@ -27,7 +37,7 @@ pub(super) fn until_valid(
     mut tree: Value,
     load_context: &LoadContext,
     report: &mut ImportReport,
-) -> Result<Value, ConfigError> {
+) -> Result<(Value, Config), ConfigError> {
     if let Some(theirs) = tree.get_mut("$schema") {
         report.leave_out(theirs, "$schema", "it describes OpenClaw's file");
     }
@@ -48,8 +58,9 @@ pub(super) fn until_valid(
         }
         let file = ConfigFile::from_tree(config.clone(), &load_context.environment);
         let loaded = file.and_then(|file| Config::new(file, &load_context));
-        let Err(error) = loaded.and_then(|loaded| AgentRunner::check(&loaded.mcp)) else {
-            return Ok(config);
+        let error = match loaded.and_then(|it| AgentRunner::check(&it.mcp).map(|()| it)) {
+            Ok(loaded) => return Ok((config, loaded)),
+            Err(error) => error,
         };
         if rejections.next().is_none() || !remove_rejected(&mut tree, &error, report) {
             return Err(error);
@@ -78,7 +89,10 @@ fn remove_unknown_keys(
     for (key, path, inner) in children(Some(value), path) {
         let rest = schema.get("items").unwrap_or(&schema["additionalProperties"]);
         match schema["properties"].get(&key).unwrap_or(rest) {
-            Value::Bool(false) => report.leave_out(inner, &path, NO_SUCH_KEY),
+            Value::Bool(false) => {
+                let advice = ADVICE.iter().find(|(known, _)| *known == path);
+                report.leave_out(inner, &path, advice.map_or(NO_SUCH_KEY, |(_, advice)| advice));
+            }
             schema => remove_unknown_keys(inner, &path, schema, defs, report),
         }
     }
@@ -115,7 +129,7 @@ fn remove_rejected(tree: &mut Value, error: &ConfigError, report: &mut ImportRep
     let steps: Vec<_> = error.path.split('.').collect();
     let last = steps[steps.len() - 1];
     let whole = match steps[..] {
-        ["channels", ..] if last == "streaming" || last.ends_with("Default") => steps.len(),
+        ["channels", ..] if is_preference(last) => steps.len(),
         ["channels", ..] => 2,
         ["commands", "allowFrom", ..] => return false,
         [first, ..] if first.starts_with("bindings[") => 1,
@@ -127,8 +141,14 @@ fn remove_rejected(tree: &mut Value, error: &ConfigError, report: &mut ImportRep
     if path.is_empty() {
         return false;
     }
+    let (path, value) = match value["primary"].is_string() && last == "model" {
+        true => (path + ".primary", &mut value["primary"]),
+        false => (path, value),
+    };
+    let is_model = last == "model" || last.starts_with("fallbacks[");
+    let model = value.as_str().filter(|_| is_model).map(|name| format!("{name}: "));
     let reason = match error.path[target.len()..].trim_start_matches('.') {
-        "" => error.problem.clone(),
+        "" => model.unwrap_or_default() + &error.problem,
         within => format!("{within}: {}", error.problem),
     };
     report.leave_out(value, &path, &reason);
@@ -137,6 +157,11 @@ fn remove_rejected(tree: &mut Value, error: &ConfigError, report: &mut ImportRep
         *value = json!({ "enabled": false });
     }
     true
+}
+
+/// Whether a key of a bot or a room has no bearing on who is admitted.
+fn is_preference(key: &str) -> bool {
+    matches!(key, "streaming" | "model" | "historyLimit" | "systemPrompt") || key.ends_with("Default")
 }
 
 /// Returns the innermost value along `target`, and its path in the source. `target` and `seen` are

@@ -2,11 +2,51 @@
 
 use serde_json::{Value, json};
 
-use super::{ImportReport, channels::has_wildcard, children, ids::IdTranslator, strings};
+use super::{ImportReport, Table, channels::has_wildcard, children, ids::IdTranslator, strings};
 use crate::config::{GroupPolicy, Id};
 
 /// The keys of a room that list the rooms within it.
 const NESTED_ROOM_KEYS: [&str; 2] = ["topics", "channels"];
+
+/// Calls `action` with the id, path and table of each room below a channel, a bot or a room.
+pub(super) fn visit(parent: &mut Value, path: &str, action: &mut impl FnMut(&str, &str, &mut Table)) {
+    for (key, path, list) in children(Some(parent), path) {
+        let has_rooms = key == "groups" || key == "guilds" || NESTED_ROOM_KEYS.contains(&&*key);
+        let members = children(Some(list).filter(|_| has_rooms || key == "accounts"), &path);
+        for (id, path, member) in members {
+            if let Some(room) = member.as_object_mut().filter(|_| has_rooms) {
+                action(&id, &path, room);
+            }
+            visit(member, &path, action);
+        }
+    }
+}
+
+/// Gives each listed room the model that `channels.modelByChannel` names for it.
+pub(super) fn apply_models(tree: &mut Value, report: &mut ImportReport) {
+    let Some(mut models) = tree.pointer_mut("/channels/modelByChannel").map(Value::take) else {
+        return;
+    };
+    for (channel, path, by_room) in children(Some(&mut models), "channels.modelByChannel") {
+        let Some(section) = tree["channels"].get_mut(&channel) else {
+            report.leave_out(by_room, &path, "the config has no such channel");
+            continue;
+        };
+        for (wanted, path, model) in children(Some(by_room), &path) {
+            let mut is_listed = false;
+            visit(section, "", &mut |id, _, room| {
+                if id == wanted {
+                    is_listed = true;
+                    room.insert("model".into(), model.clone());
+                }
+            });
+            if !is_listed {
+                let reason = "only a listed group or channel can have a model; use /model there";
+                report.leave_out(model, &path, reason);
+            }
+        }
+    }
+}
 
 /// Rewrites the keys of each room in `list`, and of nested rooms, in thinkd's spelling.
 pub(super) fn normalize_keys(
@@ -59,6 +99,9 @@ pub(super) fn normalize_keys(
     let nests =
         list.get("*").is_some_and(|any| NESTED_ROOM_KEYS.iter().any(|key| any.get(key).is_some()));
     if let Some(mut any) = (has_names || has_ids && nests).then(|| list.remove("*")).flatten() {
+        for room in list.values_mut().filter_map(Value::as_object_mut) {
+            any.get("tools").map(|tools| room.entry("tools").or_insert(tools.clone()));
+        }
         let reason = "in thinkd it would also apply to the rooms that are listed beside it";
         report.leave_out(&mut any, &format!("{path}.*"), reason);
     }

@@ -1,18 +1,23 @@
 //! Checks who is admitted after an import, using the daemon's own access rules.
 
+mod assistant;
 mod mutations;
 
 use serde_json::{Value, json};
 use thinkd_channel::{Address, ChatKind, Origin, Sender};
 
-use super::{ImportReport, convert};
+use super::ImportReport;
 use crate::{
     access::{AccessDecision, SenderStatus, admit},
     config::{
-        Config,
+        Config, ConfigError, LoadContext,
         testing::{check, load_context},
     },
 };
+
+fn convert(theirs: Value, context: &LoadContext) -> Result<(Value, ImportReport), ConfigError> {
+    super::convert(theirs, "/nowhere/openclaw.json".as_ref(), context)
+}
 
 fn imported(theirs: Value) -> (Value, ImportReport) {
     convert(theirs, &load_context()).unwrap()
@@ -126,7 +131,7 @@ fn a_token_in_the_environment_starts_no_bot_that_was_off() {
 }
 
 #[test]
-fn a_tool_that_anyone_lacked_is_denied_and_none_is_handed_out() {
+fn a_tool_that_everyone_lacked_is_denied_and_none_is_handed_out() {
     let all_but = |kept: &[&str]| {
         let all = [
             "read",
@@ -151,10 +156,7 @@ fn a_tool_that_anyone_lacked_is_denied_and_none_is_handed_out() {
         (json!({ "tools": { "profile": "messaging" } }), all_but(&["subagent"])),
         (json!({ "tools": { "web": { "fetch": { "enabled": false } } } }), json!(["web_fetch"])),
         (json!({ "tools": { "exec": { "security": "deny" } } }), json!(["exec"])),
-        (
-            json!({ "agents": { "list": [{ "id": "a", "tools": { "deny": ["bash"] } }] } }),
-            json!(["exec"]),
-        ),
+        (json!({ "agents": { "defaults": { "tools": { "deny": ["bash"] } } } }), json!(["exec"])),
         (
             json!({ "agents": { "defaults": { "sandbox": sandbox } } }),
             json!(["write", "edit", "exec", "cron", "web_fetch", "web_search"]),

@@ -1,56 +1,100 @@
-//! OpenClaw's tool policies.
+//! OpenClaw's tool policies and settings.
 //!
-//! Its `tools.allow` takes tools away where ours hands them out, and it has policies for each
-//! agent, model, chat and sender where thinkd has one. So a tool that any of them withholds is
-//! denied to everyone.
+//! Its `tools.allow` takes tools away where ours hands them out, so every policy becomes a
+//! `tools.deny` of the same agent or room. thinkd has no policies for a model or a sender, so those
+//! apply to everyone in the place where they are written.
 
 use serde_json::{Value, json};
-use wildmatch::WildMatch;
 
-use super::{ImportReport, anywhere, children, prune::NO_SUCH_KEY, strings};
+use super::{
+    ImportReport, agents, anywhere, children, prune::NO_SUCH_KEY, restrictions::ToolRestrictions,
+    rooms,
+};
 use crate::config::Platform;
 
-/// Each of our tools, the profiles that have it, and its name and groups in OpenClaw.
-const TOOLS: [(&str, &[&str], &[&str]); 10] = [
-    ("read", &["coding"], &["read", "group:fs"]),
-    ("write", &["coding"], &["write", "group:fs"]),
-    ("edit", &["coding"], &["edit", "group:fs"]),
-    ("exec", &["coding"], &["exec", "bash", "group:runtime"]),
-    ("cron", &["coding"], &["cron", "automations", "group:automation", "group:openclaw"]),
-    ("memory", &["coding"], &["memory_search", "group:memory", "group:openclaw"]),
-    ("llm-task", &[], &["llm-task", "group:plugins"]),
-    ("subagent", &["coding", "messaging"], &["sessions_spawn", "group:sessions", "group:openclaw"]),
-    ("web_fetch", &["coding"], &["web_fetch", "group:web", "group:openclaw"]),
-    ("web_search", &["coding"], &["web_search", "group:web", "group:openclaw"]),
-];
-
 pub(super) fn translate(tree: &mut Value, platforms: &[Platform], report: &mut ImportReport) {
-    let rules = ToolRestrictions::of(tree, platforms);
-    let withheld = |(tool, profiles, names): &&(&str, &[&str], &[&str])| {
-        rules.withholds(profiles, names) || rules.confines(tool)
+    let always_asks =
+        anywhere(tree, &mut |key, policy| key == "tools" && policy["exec"]["ask"] == "always");
+    let servers = children(tree.pointer_mut("/mcp/servers"), "").into_iter();
+    let servers: Vec<_> = servers.map(|(name, ..)| name).collect();
+    hand_down(tree, "/agents/defaults/sandbox", "sandbox", "mode");
+    hand_down(tree, "/tools/profile", "tools", "profile");
+
+    // The agents and rooms are taken out while the rest is searched for restrictions.
+    let mut rest = tree.clone();
+    for (_, _, agent) in agents::each(&mut rest) {
+        agent.take();
+    }
+    let mut relevant = vec![json!({ "tools": rest["tools"] }), rest["agents"].clone()];
+    for Platform { name, .. } in platforms {
+        let mut channel = rest["channels"][name].clone();
+        rooms::visit(&mut channel, "", &mut |_, _, room| {
+            room.retain(|key, _| key != "tools" && key != "toolsBySender");
+        });
+        relevant.push(channel);
+    }
+    let global = ToolRestrictions::within(&relevant.into());
+
+    let mut localise = |path: &str, holder: &mut super::Table| {
+        let own = ["tools", "toolsBySender", "sandbox"].map(|key| (key.into(), holder.remove(key)));
+        let own = own.into_iter().filter_map(|(key, value)| Some((key, value?))).collect();
+        let rules = ToolRestrictions::within(&Value::Object(own));
+        let withheld = servers.iter().filter(|name| rules.withholds_server(name));
+        let deny = [rules.denied(), withheld.map(|name| format!("{name}__*")).collect()].concat();
+        if !deny.is_empty() {
+            let description =
+                format!("a policy or sandbox limited these, so they are denied here: {}", deny.join(", "));
+            report.change(holder, path, "tools", json!({ "deny": deny }), &description);
+        }
     };
-    let mut deny: Vec<_> = TOOLS.iter().filter(withheld).map(|(tool, ..)| *tool).collect();
-    let written = rules.policies.iter().flat_map(|policy| strings(&policy["deny"]));
-    let patterns: Vec<_> =
-        written.filter(|name| name.contains("__") || name.contains('*')).collect();
+    for (_, path, agent) in agents::each(tree) {
+        agent.as_object_mut().map(|agent| localise(&path, agent));
+    }
+    for (_, path, channel) in children(tree.get_mut("channels"), "channels") {
+        rooms::visit(channel, &path, &mut |_, path, room| localise(path, room));
+    }
+    if let Some(policy) = tree.pointer_mut("/agents/defaults/tools") {
+        report.leave_out(policy, "agents.defaults.tools", LISTED_IN_DENY);
+    }
+
+    let mut ours = settings(tree, report);
+    if always_asks {
+        ours["exec"]["ask"] = "always".into();
+    }
+    deny_to_everyone(tree, &global, &mut ours, report);
+    tree["tools"] = ours;
+}
+
+const LISTED_IN_DENY: &str = "the thinkd tools that it restricted are listed in tools.deny";
+
+/// An agent's own `table.key` replaces the value at `pointer`, where a deny in thinkd would add to
+/// it. So if any agent has one, that value moves to the other agents.
+fn hand_down(tree: &mut Value, pointer: &str, table: &str, key: &str) {
+    if agents::each(tree).iter().all(|(_, _, agent)| agent[table][key].is_null()) {
+        return;
+    }
+    let Some(shared) = tree.pointer_mut(pointer).map(Value::take) else { return };
+    let shared = if shared.is_object() { shared } else { json!({ key: shared }) };
+    for (_, _, agent) in agents::each(tree).into_iter().filter(|(.., agent)| agent.is_object()) {
+        super::variables::fill(agent, table, shared.clone());
+    }
+}
+
+fn deny_to_everyone(
+    tree: &mut Value,
+    rules: &ToolRestrictions,
+    ours: &mut Value,
+    report: &mut ImportReport,
+) {
     for (name, path, server) in children(tree.pointer_mut("/mcp/servers"), "mcp.servers") {
-        let names = [&format!("{name}__*"), "bundle-mcp", "group:plugins"];
-        // OpenClaw renames such a server, so a pattern for it would not match here.
-        let renamed = name.len() > 30
-            || !name.starts_with(|c: char| c.is_ascii_alphabetic())
-            || name.contains(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_');
-        let limited = rules.withholds(&["coding", "messaging"], &names)
-            || rules.confines("mcp")
-            || server.get("toolFilter").is_some()
-            || renamed && !patterns.is_empty();
+        let limited = rules.withholds_server(&name) || server.get("toolFilter").is_some();
         if let Some(server) = server.as_object_mut().filter(|_| limited) {
             let description =
                 "set to false: its tools were limited in a way that thinkd cannot express";
             report.change(server, &path, "enabled", false.into(), description);
         }
     }
-    deny.extend(patterns);
-    let mut ours = json!({});
+    let deny = rules.denied();
     if !deny.is_empty() {
         let description = format!(
             "denied to everyone, because a policy or sandbox limited them: {}",
@@ -59,9 +103,11 @@ pub(super) fn translate(tree: &mut Value, platforms: &[Platform], report: &mut I
         report.changed.insert("tools.deny".into(), description);
         ours["deny"] = deny.into();
     }
-    if rules.policies.iter().any(|policy| policy["exec"]["ask"] == "always") {
-        ours["exec"]["ask"] = "always".into();
-    }
+}
+
+/// The part of `tools` that is not about rights.
+fn settings(tree: &mut Value, report: &mut ImportReport) -> Value {
+    let mut ours = json!({});
     for (key, path, value) in children(tree.pointer_mut("/tools/exec"), "tools.exec") {
         match key.as_str() {
             "timeoutSec" | "timeoutSeconds" => ours["exec"]["timeoutSec"] = value.take(),
@@ -72,99 +118,38 @@ pub(super) fn translate(tree: &mut Value, platforms: &[Platform], report: &mut I
             _ => report.leave_out(value, &path, NO_SUCH_KEY),
         }
     }
+    if let Some(search) = search_service(tree) {
+        ours["web"]["search"] = search;
+        report.changed.insert("tools.web.search".into(), "set to the same service and key".into());
+    }
     for (key, path, value) in children(tree.get_mut("tools"), "tools") {
         match key.as_str() {
             "exec" => {}
+            "web" if ours.get("web").is_some() => {}
+            "media" => ours["media"] = value.take(),
             "allow" | "alsoAllow" | "deny" | "profile" | "byProvider" | "toolsBySender" => {
-                report.leave_out(
-                    value,
-                    &path,
-                    "the thinkd tools that it restricted are listed in tools.deny",
-                );
+                report.leave_out(value, &path, LISTED_IN_DENY);
+            }
+            "web" => {
+                let reason = "the web tools need no setup; tools.web.search can name brave, tavily or searxng";
+                report.leave_out(value, &path, reason);
             }
             _ => report.leave_out(value, &path, NO_SUCH_KEY),
         }
     }
-    tree["tools"] = ours;
+    ours
 }
 
-/// Every tool restriction that applies to an agent or a channel that is imported.
-#[derive(Default)]
-struct ToolRestrictions {
-    policies: Vec<Value>,
-    /// The `sandbox` tables that are switched on.
-    sandboxes: Vec<Value>,
-}
-
-impl ToolRestrictions {
-    fn of(tree: &Value, platforms: &[Platform]) -> Self {
-        let mut rules = Self::default();
-        let channels: Vec<_> =
-            platforms.iter().map(|platform| &tree["channels"][platform.name]).collect();
-        let relevant = json!({
-            "tools": tree["tools"],
-            "elsewhere": [tree["agents"], channels],
-        });
-        anywhere(&relevant, &mut |key, value| {
-            match key {
-                "tools" => rules.add(value),
-                "toolsBySender" => rules.add(&json!({ key: value })),
-                "sandbox" if value["mode"].as_str().is_some_and(|mode| mode != "off") => {
-                    rules.sandboxes.push(value.clone());
-                }
-                _ => {}
-            }
-            false
-        });
-        rules
-    }
-
-    fn add(&mut self, policy: &Value) {
-        let tables = ["byProvider", "toolsBySender"].map(|key| policy[key].as_object());
-        let narrower = tables.into_iter().flatten().flat_map(|table| table.values());
-        self.policies.extend(narrower.chain([policy]).cloned());
-    }
-
-    /// Whether a policy withholds the tool that is in `profiles` and goes by `names`.
-    fn withholds(&self, profiles: &[&str], names: &[&str]) -> bool {
-        let listed = |list: &Value| {
-            let mut patterns =
-                strings(list).map(|name| WildMatch::new_case_insensitive(name.trim()));
-            patterns.any(|pattern| names.iter().any(|name| pattern.matches(name)))
-        };
-        self.policies.iter().any(|policy| {
-            let profile = policy["profile"].as_str().filter(|profile| *profile != "full");
-            let outside = profile.is_some_and(|profile| !profiles.contains(&profile))
-                || strings(&policy["allow"]).next().is_some() && !listed(&policy["allow"]);
-            listed(&policy["deny"]) || outside && !listed(&policy["alsoAllow"])
-        })
-    }
-
-    /// Whether `tool` ran under restrictions that thinkd cannot enforce.
-    fn confines(&self, tool: &str) -> bool {
-        let bounds_exec = |policy: &Value| {
-            let word = |key: &str| policy["exec"][key].as_str().unwrap_or_default();
-            matches!(word("mode"), "deny" | "allowlist")
-                || word("security") == "deny"
-                || word("security") == "allowlist" && word("ask") == "off"
-                || matches!(word("host"), "sandbox" | "node")
-        };
-        let workspace_access = |enough: &[&str]| {
-            let has =
-                |sandbox: &Value| enough.iter().any(|word| sandbox["workspaceAccess"] == *word);
-            self.sandboxes.iter().all(has)
-        };
-        match tool {
-            "exec" => !self.sandboxes.is_empty() || self.policies.iter().any(bounds_exec),
-            "web_fetch" | "web_search" => {
-                let key = tool.trim_start_matches("web_");
-                self.policies.iter().any(|policy| policy["web"][key]["enabled"] == false)
-                    || !self.sandboxes.is_empty()
-            }
-            "cron" | "mcp" => !self.sandboxes.is_empty(),
-            "read" => !workspace_access(&["ro", "rw"]),
-            "write" | "edit" => !workspace_access(&["rw"]),
-            _ => false,
-        }
-    }
+/// Newer releases of OpenClaw keep a search service's key with its plugin.
+fn search_service(tree: &Value) -> Option<Value> {
+    let search = &tree["tools"]["web"]["search"];
+    let mut providers = ["brave", "tavily", "searxng"].into_iter();
+    providers.find_map(|provider| {
+        let plugin = &tree["plugins"]["entries"][provider]["config"]["webSearch"];
+        let chosen = search["provider"].as_str();
+        let legacy = search.get("apiKey").filter(|_| chosen.unwrap_or("brave") == provider);
+        let (key, base) = (plugin.get("apiKey").or(legacy), plugin.get("baseUrl"));
+        (chosen.is_none_or(|chosen| chosen == provider) && key.or(base).is_some())
+            .then(|| json!({ "provider": provider, "apiKey": key, "baseUrl": base }))
+    })
 }

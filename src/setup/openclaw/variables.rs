@@ -26,6 +26,13 @@ pub(super) fn resolve(tree: &mut Value, load_context: &LoadContext, report: &mut
             fill(tree, "channels", json!({ platform.name: { platform.token_key: token } }));
         }
     }
+    for service in ["brave", "tavily"] {
+        let name = format!("{}_API_KEY", service.to_uppercase());
+        if defined.contains_key(&name) {
+            let plugin = json!({ "config": { "webSearch": { "apiKey": reference(&name) } } });
+            fill(tree, "plugins", json!({ "entries": { service: plugin } }));
+        }
+    }
     if let Some(section) = tree.get_mut("env") {
         report.leave_out(
             section,
@@ -67,14 +74,15 @@ fn rewrite(
     }
 }
 
-/// Replaces the variables that `lookup` knows. OpenClaw expands only upper-case names, so any other
-/// `${` is escaped.
+/// Replaces the variables that `lookup` knows. They are written `${NAME}` or `${env.NAME}`, in upper
+/// case. Any other `${` is escaped.
 fn substitute(text: &str, mut lookup: impl FnMut(&str) -> Option<String>) -> String {
     let in_name = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_';
     let mut pieces = text.split("${");
     let mut result = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
-        let name = piece.split_once('}').filter(|(name, _)| name.chars().all(in_name));
+        let name = piece.strip_prefix("env.").unwrap_or(piece).split_once('}');
+        let name = name.filter(|(name, _)| name.chars().all(in_name));
         result += &match name.filter(|(name, _)| !name.is_empty()) {
             _ if result.ends_with('$') => format!("${{{piece}"),
             Some((name, rest)) => lookup(name).unwrap_or_else(|| reference(name)) + rest,

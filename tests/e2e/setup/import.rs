@@ -54,6 +54,56 @@ fn the_daemon_carries_on_where_openclaw_left_off() {
     assert_eq!(fixture.model.last().headers["authorization"], "Bearer sk-canary-theirs");
 }
 
+const JOBS: &str = r#"{"version": 1, "jobs": [
+  {"name": "Brief", "schedule": {"kind": "cron", "expr": "0 7 * * *", "tz": "Asia/Tokyo"},
+   "payload": {"kind": "agentTurn", "message": "What's new? $(date)"},
+   "delivery": {"mode": "announce", "channel": "telegram", "to": "telegram:7"}},
+  {"name": "Water", "schedule": {"kind": "every", "everyMs": 7200000},
+   "payload": {"kind": "systemEvent", "text": "- drink"}},
+  {"name": "Party", "schedule": {"kind": "at", "atMs": 4102444800000}, "payload": {"text": "go"}},
+  {"name": "Paused", "enabled": false},
+  {"name": "Probe", "schedule": {"kind": "every", "everyMs": 60000}, "payload": {"kind": "command"}}
+]}"#;
+
+#[test]
+fn owners_pairings_jobs_skills_and_memory_are_carried_over_or_named() {
+    let mut fixture = unconfigured();
+    let theirs = THEIRS.replace("dmPolicy: 'allowlist', ", "").replace("'@ann',", "");
+    for (file, text) in [
+        ("openclaw.json", &*theirs),
+        ("models.json5", MODELS),
+        ("cron/jobs.json", JOBS),
+        ("credentials/telegram-allowFrom.json", r#"{"version": 1, "allowFrom": ["8"]}"#),
+        ("skills/weather/SKILL.md", "---\ndescription: Forecasts\n---"),
+        ("workspace/skills/tea/SKILL.md", "---\ndescription: Brews tea\n---"),
+        ("workspace/MEMORY.md", "Allergic to peanuts."),
+        ("workspace/memory/2026-03-01.md", "It rained."),
+    ] {
+        fixture.write(&format!("home/.openclaw/{file}"), text);
+    }
+    let told = thinkd(&fixture, "import openclaw").ok();
+    for part in ["telegram:7", "`skill`: tea", "skills: weather", "memory is not loaded", "\"Probe\" has"] {
+        assert_has(&told, part);
+    }
+    assert_lacks(&told, "Paused");
+    fixture.set("MY_BOT", fixture.telegram.token());
+    let _daemon = fixture.start();
+    for (person, is_owner) in [(7, true), (8, false)] {
+        assert_eq!(fixture.telegram.direct(person).ask("hi"), "ok");
+        assert_eq!(fixture.model.last().text().contains("peanuts"), is_owner);
+    }
+    for (_, arguments) in told.lines().filter_map(|line| line.split_once(": thinkd ")) {
+        let arguments = shlex::split(arguments).unwrap();
+        let arguments: Vec<_> = arguments.iter().map(String::as_str).collect();
+        let added = fixture.command(env!("CARGO_BIN_EXE_thinkd"), &arguments).output().unwrap();
+        assert!(added.status.success(), "{added:?}");
+    }
+    let jobs = thinkd(&fixture, "cron list").ok();
+    for part in ["Brief", "Asia/Tokyo", "Water", "Party"] {
+        assert_has(&jobs, part);
+    }
+}
+
 #[test]
 fn a_file_that_cannot_be_imported_is_named_with_the_cause() {
     let fixture = unconfigured();
@@ -61,6 +111,7 @@ fn a_file_that_cannot_be_imported_is_named_with_the_cause() {
     fixture.write("outside.json", "{}");
     for (text, cause) in [
         ("", "holds no keys"),
+        ("{name: 'app', env: {node: true}, plugins: ['a']}", "not an OpenClaw config"),
         ("{a:\n'canary' x}", "line 2"),
         ("{$include: 'a.json'}", "circle"),
         ("{$include: '../outside.json'}", "outside the config's folder"),

@@ -3,7 +3,7 @@
 use rand::{Rng, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use serde_json::{Value, json};
 
-use super::super::{children, convert};
+use super::{super::children, convert};
 use crate::config::{
     DmPolicy, GroupPolicy,
     testing::{check, load_context},
@@ -15,8 +15,8 @@ fn sample() -> Value {
     json!({
         "env": { "vars": { "KEY": "a${b}" } },
         "agents": {
-            "defaults": { "workspace": "work", "heartbeat": { "every": "1h", "target": "last" } },
-            "list": [{ "id": "a", "tools": { "deny": ["exec"] } }, { "id": "b" }],
+            "defaults": { "model": { "primary": "x/y", "fallbacks": ["x/z"] }, "workspace": "work", "heartbeat": { "every": "1h", "target": "last" } },
+            "list": [{ "id": "a", "tools": { "deny": ["exec"] } }, { "id": "b", "tools": { "profile": "full" }, "sandbox": { "mode": "off" } }],
         },
         "bindings": [{ "agentId": "b", "match": { "channel": "telegram" } }],
         "commands": { "ownerAllowFrom": ["tg:7"], "allowFrom": { "*": [7] } },
@@ -24,7 +24,9 @@ fn sample() -> Value {
         "mcp": { "servers": { "a": { "command": "a", "args": ["${KEY}"] } } },
         "tools": { "profile": "coding", "exec": { "timeoutSec": 5 } },
         "gateway": { "bind": "lan", "auth": { "token": "t" } },
+        "messages": { "groupChat": { "historyLimit": 5 } },
         "channels": {
+            "modelByChannel": { "discord": { "2": "x/y" } },
             "discord": { "token": "d", "dm": { "allowFrom": [7] }, "guilds": { "1": room } },
             "telegram": {
                 "botToken": "1:a", "dmPolicy": "open", "allowFrom": [7], "groups": { "-1": {} },
