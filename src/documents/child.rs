@@ -19,15 +19,19 @@ pub(crate) fn run_child() -> ExitCode {
 }
 
 fn convert() -> Result<(), DocumentError> {
-    let (mut content, mut sections) = (Vec::new(), Sections::default());
+    let mut content = Vec::new();
     io::stdin().read_to_end(&mut content).map_err(|_| DocumentError::Unreadable)?;
-    let read = if is_pdf(&content) { pdf::read } else { office::read };
-    read(&content, &mut sections)?;
-    if !sections.has_text {
-        return Err(DocumentError::NoText);
-    }
-    let written = io::stdout().write_all(sections.text.trim_end().as_bytes());
+    let written = io::stdout().write_all(read_in_process(&content)?.as_bytes());
     written.and_then(|()| io::stdout().flush()).map_err(|_| DocumentError::Unreadable)
+}
+
+/// What the child does. It has no limits of its own, so the daemon calls [`super::extract_text`].
+#[doc(hidden)]
+pub fn read_in_process(content: &[u8]) -> Result<String, DocumentError> {
+    let mut sections = Sections::default();
+    let read = if is_pdf(content) { pdf::read } else { office::read };
+    read(content, &mut sections)?;
+    sections.has_text.then(|| sections.text.trim_end().into()).ok_or(DocumentError::NoText)
 }
 
 /// The pages, slides or sheets that have been read so far.

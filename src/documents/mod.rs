@@ -3,9 +3,11 @@
 mod child;
 mod office;
 mod pdf;
+mod sheets;
 
 use tokio::sync::Semaphore;
 
+pub use self::child::read_in_process;
 pub(crate) use self::child::{CHILD_ARGUMENT, run_child};
 use crate::parser_process::{self, TIMEOUT};
 
@@ -29,9 +31,10 @@ pub enum DocumentError {
     Unreadable = 14,
 }
 
-/// Whether `content` begins like a PDF, or like the ZIP archive that an Office document is.
+/// Whether `content` begins like a PDF, or like an Office document, which is a ZIP archive unless it
+/// is encrypted.
 pub fn may_be_document(content: &[u8]) -> bool {
-    is_pdf(content) || content.starts_with(b"PK\x03\x04")
+    is_pdf(content) || content.starts_with(b"PK\x03\x04") || content.starts_with(office::COMPOUND_FILE)
 }
 
 fn is_pdf(content: &[u8]) -> bool {

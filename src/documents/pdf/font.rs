@@ -8,13 +8,19 @@ use lopdf::{Dictionary, Document, Encoding, Object};
 const AVERAGE_WIDTH: f32 = 500.0;
 
 pub(super) struct Font<'a> {
-    encoding: Option<Encoding<'a>>,
+    characters: Characters<'a>,
     /// Two in a composite font, and one in a simple font.
     pub(super) code_bytes: usize,
     widths: HashMap<u32, f32>,
     default_width: f32,
     /// The share of the font size that one unit of width is.
     unit: f32,
+}
+
+enum Characters<'a> {
+    /// The text of each one-byte code.
+    Simple(Vec<String>),
+    Composite(Option<Encoding<'a>>),
 }
 
 impl<'a> Font<'a> {
@@ -39,15 +45,22 @@ impl<'a> Font<'a> {
         };
         let unit = list(font, b"FontMatrix").first().and_then(|scale| scale.as_float().ok());
         // Without a table of characters, the codes of a composite font would be read as nonsense.
-        let encoding = font.get_font_encoding(document).ok();
-        let encoding =
-            encoding.filter(|it| code_bytes == 1 || !matches!(it, Encoding::OneByteEncoding(_)));
-        Self { encoding, code_bytes, widths, default_width, unit: unit.unwrap_or(0.001) }
+        let is_usable = |it: &Encoding<'_>| !matches!(it, Encoding::OneByteEncoding(_));
+        let characters = match descendant {
+            Some(_) => Characters::Composite(font.get_font_encoding(document).ok().filter(is_usable)),
+            None => Characters::Simple(super::encoding::characters(font, document)),
+        };
+        Self { characters, code_bytes, widths, default_width, unit: unit.unwrap_or(0.001) }
     }
 
     pub(super) fn decode(&self, codes: &[u8]) -> String {
-        let decoded = self.encoding.as_ref().and_then(|it| it.bytes_to_string(codes).ok());
-        decoded.unwrap_or_else(|| char::REPLACEMENT_CHARACTER.into())
+        match &self.characters {
+            Characters::Simple(table) => codes.iter().map(|code| &*table[usize::from(*code)]).collect(),
+            Characters::Composite(encoding) => {
+                let decoded = encoding.as_ref().and_then(|it| it.bytes_to_string(codes).ok());
+                decoded.unwrap_or_else(|| char::REPLACEMENT_CHARACTER.into())
+            }
+        }
     }
 
     /// The width of a glyph, as a share of the font size.

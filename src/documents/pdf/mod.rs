@@ -2,9 +2,13 @@
 //!
 //! A PDF places glyphs, and often has no characters for spaces and line breaks. `lopdf`'s own
 //! extraction ignores positions and so joins words. This module follows the positions instead.
+//! `pdf-extract` does so too, but version 0.12 panics on Chinese fonts that are not embedded.
 
+mod encoding;
 mod font;
 mod page;
+#[cfg(test)]
+mod tests;
 
 use lopdf::Document;
 

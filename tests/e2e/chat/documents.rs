@@ -48,26 +48,17 @@ fn archive(parts: &[(&str, &str)]) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
-/// An Office file whose main part refers to each of `others`, with the name as its id and its type.
-fn office(root: &str, body: &str, others: &[(&str, &str)]) -> Vec<u8> {
-    let link = |name: &str, target: &str| {
-        format!(r#"<Relationship Id="{name}" Type="urn:test/{name}" Target="{target}"/>"#)
-    };
-    let links: String = others.iter().map(|(name, _)| link(name, &format!("../{name}"))).collect();
-    let [package, links] = [link("officeDocument", "/a/main.xml"), links]
-        .map(|links| format!("<Relationships>{links}</Relationships>"));
-    let main = format!(r#"<{root} xmlns="urn:main" xmlns:r="urn:r">{body}</{root}>"#);
-    let own =
-        [("_rels/.rels", &*package), ("a/main.xml", &main), ("a/_rels/main.xml.rels", &links)];
-    archive(&[&own, others].concat())
+fn docx(body: &str) -> Vec<u8> {
+    let types = r#"<Types><Override PartName="/word/document.xml"
+        ContentType="application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml"/></Types>"#;
+    let namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main";
+    let main = format!(r#"<w:document xmlns:w="{namespace}"><w:body>{body}</w:body></w:document>"#);
+    archive(&[("[Content_Types].xml", types), ("word/document.xml", &main)])
 }
 
-/// The question that the model gets for a file without a telling name or label.
-fn question_for(content: &[u8]) -> String {
-    let bot = On::Telegram.start();
-    bot.direct(7).post(UserMessage::new("").with_file("a", "application/octet-stream", content));
-    assert_eq!(bot.direct(7).next().text, "ok");
-    bot.model().last().question().to_string()
+/// One of the files that real programs wrote.
+pub(crate) fn sample(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/tests/files/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
 fn a_pdf_is_read_with_its_spaces_and_lines_and_holds_no_directive(on: On) {
@@ -85,15 +76,15 @@ fn a_pdf_is_read_with_its_spaces_and_lines_and_holds_no_directive(on: On) {
 
 fn a_document_that_gives_no_text_is_refused_without_a_model_call(on: On) {
     let bot = on.start();
-    let long = format!("<p><t>{}</t></p>", "a".repeat(200_001));
-    // Parsing this overflows the stack, which kills the child.
-    let nested = "<p>".repeat(200_000) + &"</p>".repeat(200_000);
+    let long = format!("<w:p><w:r><w:t>{}</w:t></w:r></w:p>", "a".repeat(200_001));
     for (content, why) in [
         (pdf(&["0 0 9 9 re f"]), "has no text"),
-        (office("document", "<p/>", &[]), "has no text"),
+        (docx("<w:p/>"), "has no text"),
         (b"%PDF-1.4 and nothing else".to_vec(), "damaged"),
-        (office("document", &nested, &[]), "damaged"),
-        (office("document", &long, &[]), "text is longer than 200 KB"),
+        (sample("report.docx")[..9000].to_vec(), "damaged"),
+        (sample("locked.pdf"), "password"),
+        (sample("locked.xlsx"), "password"),
+        (docx(&long), "text is longer than 200 KB"),
         (archive(&[("a.txt", "tea")]), "only text"),
     ] {
         bot.direct(7).post(UserMessage::new("").with_file("a.pdf", "application/pdf", &content));
@@ -103,33 +94,32 @@ fn a_document_that_gives_no_text_is_refused_without_a_model_call(on: On) {
 }
 
 #[test]
-fn a_word_file_gives_its_paragraphs_tables_and_footnotes() {
-    let body = "<p><pPr><tab/></pPr><r><t>Tea &amp; ca</t></r><r><t>ke</t><delText>s</delText></r></p>\
-                <tbl><tr><tc><p><t>cups</t></p></tc><tc><p><t>4</t></p></tc></tr></tbl>";
-    let notes = [("footnotes", "<a><p><t>Green.</t></p></a>"), ("endnotes", "<a><p/></a>")];
-    let expected = "[Document]\nTea & cake\ncups\t4\n\n[Footnotes]\nGreen.\n</file>";
-    assert_has(question_for(&office("document", body, &notes)), expected);
-}
-
-#[test]
-fn slides_come_in_the_order_of_the_presentation() {
-    let body = r#"<sldId id="1" r:id="b"/><sldId id="2" r:id="a"/>"#;
-    let slides = [("a", "<sld><p><t>End</t></p></sld>"), ("b", "<sld><p><t>Start</t></p></sld>")];
-    let expected = "[Slide 1]\nStart\n\n[Slide 2]\nEnd";
-    assert_has(question_for(&office("presentation", body, &slides)), expected);
-}
-
-#[test]
-fn a_sheet_keeps_its_columns_and_shows_dates_as_dates() {
-    let styles = r#"<a><numFmts><numFmt numFmtId="164" formatCode="[Red]0 &quot;days&quot;"/>
-        <numFmt numFmtId="165" formatCode="[$-409]h:mm"/></numFmts>
-        <cellXfs><xf numFmtId="164"/><xf numFmtId="14"/><xf numFmtId="165"/></cellXfs></a>"#;
-    let sheet = r#"<a><row><c r="A1" t="s"><v>1</v></c><c r="C1" s="0"><f>2*2</f><v>4</v></c></row>
-        <row><c r="B2" s="1"><v>45292</v></c><c s="2"><v>0.75</v></c><c t="b"><v>1</v></c>
-        <c t="inlineStr"><is><t>hot</t></is></c><c><f>C1+1</f></c></row></a>"#;
-    let strings = "<sst><si><t>milk</t></si><si><t>tea</t></si></sst>";
-    let parts = [("styles", styles), ("one", sheet), ("sharedStrings", strings)];
-    let file = office("workbook", r#"<sheet name="Stock" r:id="one"/>"#, &parts);
-    let expected = "[Sheet Stock]\ntea\t\t4\n\t2024-01-01\t18:00:00\tTRUE\thot\t=C1+1";
-    assert_has(question_for(&file), expected);
+fn files_from_real_programs_give_their_text_whatever_their_name() {
+    let bot = On::Telegram.start();
+    let sparse = format!("a\n{}z", "\t".repeat(16_383));
+    for (name, parts) in [
+        ("report.docx", &[
+            "[Document]\nACME header",
+            "Tea & cake\n渡轮七点出发。",
+            "Item\t\tCups\nTea\tgreen hot\t4",
+            "(Ann): Check this",
+        ][..]),
+        ("footnote.docx", &["is served.", "Green only."]),
+        ("talk.pptx", &["[Slide 1]\nStart 开始", "Smile\n\n[Slide 2]\na\tb\nc\td", "Grouped", "Sales: 3, 5"]),
+        ("stock.xlsx", &[
+            "[Sheet Stock]\n茶\t\t4\t0.3\tTRUE\t=C1+1\n",
+            "\n\t2024-01-01\t18:00:00\t2024-02-29 09:30:00\t30:00:00\t0.25",
+            "[Sheet Empty]\n(no text)",
+        ]),
+        ("sparse.xlsx", &[&sparse]),
+        ("groff.pdf", &["The first fine flight — \"quoted\" café.", "Item Cups\nTea 4", "A footnote."]),
+        ("chinese.pdf", &["渡轮七点出发 at 7"]),
+        ("restricted.pdf", &["Green tea 4"]),
+    ] {
+        bot.direct(7).post(UserMessage::new("").with_file("a", "application/octet-stream", &sample(name)));
+        assert_eq!(bot.direct(7).next().text, "ok", "{name}");
+        for part in parts {
+            assert_has(bot.model().last().question(), part);
+        }
+    }
 }
