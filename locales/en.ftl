@@ -574,6 +574,7 @@ shell_action_on = { $action ->
    *[other] run a command ({ $action }) on { $operand }
     }
 shell_run = run { $program }
+shell_write_to = write to { $file }
 shell_unknown = run a command
 shell_then = { $first }, then { $second }
 shell_and_more = { $actions }, and more

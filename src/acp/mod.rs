@@ -7,7 +7,11 @@ mod options;
 mod prompt;
 mod session;
 
-use std::{collections::HashMap, io, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    io,
+    sync::Arc,
+};
 
 use agent_client_protocol::{
     Agent, Error, ErrorCode, Lines, on_receive_notification, on_receive_request,
@@ -43,13 +47,16 @@ struct Bridge {
     locate: GatewayLocator,
     /// The agent of new sessions, if not the default one.
     agent: Option<String>,
+    /// The sessions that this process has made. The daemon may not have stored them yet.
+    created: Mutex<HashSet<SessionId>>,
     /// The token that cancels each session's running prompts.
     running: Mutex<HashMap<SessionId, CancellationToken>>,
 }
 
 /// Serves one editor until it closes standard input.
 pub async fn serve(locate: GatewayLocator, agent: Option<String>) -> Result<(), Error> {
-    let bridge = Arc::new(Bridge { locate, agent, running: Mutex::default() });
+    let bridge =
+        Arc::new(Bridge { locate, agent, created: Mutex::default(), running: Mutex::default() });
     let input = FramedRead::new(tokio::io::stdin(), LinesCodec::new_with_max_length(MAX_LINE));
     let output = FramedWrite::new(tokio::io::stdout(), LinesCodec::new());
     let output = SinkExt::<String>::sink_map_err(output, io::Error::other);

@@ -73,7 +73,7 @@ impl Bridge {
         };
         let patch =
             PatchSession::new(request.session_id.to_string(), [(setting, value.to_string())]);
-        let mut client = self.connect().await?;
+        let mut client = self.connect_to_session(&request.session_id).await?;
         client.call(patch).await?;
         Ok(SetSessionConfigOptionResponse::new(of(&request.session_id, &mut client).await?))
     }

@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 use super::{Bridge, EditorConnection, failure, invalid, options, send_update};
 use crate::{
     client::{ReplyEnd, ReplyReader, ReplyStep},
-    protocol::{ApprovalInfo, SendChat, ToolPhase},
+    protocol::{ApprovalInfo, DecideApproval, SendChat, ToolPhase},
 };
 
 impl Bridge {
@@ -25,7 +25,7 @@ impl Bridge {
         cancel: CancellationToken,
     ) -> Result<PromptResponse, Error> {
         let message = SendChat { message: text_of(prompt)?, ..SendChat::default() };
-        let mut client = self.connect().await?;
+        let mut client = self.connect_to_session(&session).await?;
         let before = options::of(&session, &mut client).await?;
         let mut reply = client.send(&session.0, message).await?;
         let ending =
@@ -90,9 +90,10 @@ async fn stream_reply(
                 tool_call_ended(id, failed, text)
             }
             ReplyStep::Approval(approval) => {
-                let (call, allow) = (approval.id.clone(), ask(&approval, session, editor).await?);
-                reply.decide(approval, allow).await?;
-                tool_call_ended(call, !allow, String::new())
+                let decision = ask(&approval, session, editor).await?;
+                let is_denied = !decision.allow;
+                reply.decide(decision).await?;
+                tool_call_ended(approval.id, is_denied, String::new())
             }
             ReplyStep::End(ending) => return Ok(ending),
         };
@@ -113,7 +114,7 @@ async fn ask(
     approval: &ApprovalInfo,
     session: &SessionId,
     editor: &EditorConnection,
-) -> Result<bool, Error> {
+) -> Result<DecideApproval, Error> {
     let (call, command) = (approval.id.clone(), approval.command.clone());
     let kind = match (&approval.file, &approval.host) {
         (Some(_), _) => ToolKind::Edit,
@@ -123,13 +124,19 @@ async fn ask(
     let question = ToolCall::new(call.clone(), command.clone()).kind(kind);
     send_update(editor, session, SessionUpdate::ToolCall(question))?;
     let fields = ToolCallUpdateFields::new().kind(kind).title(command);
-    let choices = vec![
+    let mut choices = vec![
         PermissionOption::new("allow", "Allow", PermissionOptionKind::AllowOnce),
         PermissionOption::new("deny", "Deny", PermissionOptionKind::RejectOnce),
     ];
+    if approval.offers_always {
+        let label = format!("Always allow {}", approval.host.as_deref().unwrap_or("this command"));
+        choices
+            .insert(1, PermissionOption::new("always", label, PermissionOptionKind::AllowAlways));
+    }
     let request =
         RequestPermissionRequest::new(session.clone(), ToolCallUpdate::new(call, fields), choices);
     let outcome = editor.send_request(request).block_task().await.map(|answer| answer.outcome);
-    let Ok(RequestPermissionOutcome::Selected(chosen)) = outcome else { return Ok(false) };
-    Ok(&*chosen.option_id.0 == "allow")
+    let chose = |option: &str| matches!(&outcome, Ok(RequestPermissionOutcome::Selected(it)) if &*it.option_id.0 == option);
+    let always = approval.offers_always && chose("always");
+    Ok(DecideApproval { id: approval.id.clone(), allow: always || chose("allow"), always })
 }

@@ -11,7 +11,7 @@ use agent_client_protocol::{
 
 use super::{Bridge, EditorConnection, invalid, options, send_update};
 use crate::{
-    client::ClientError,
+    client::{Client, ClientError},
     protocol::{
         ChatPart, ChatRole, DescribeSession, ErrorCode, GetHistory, ListCommands, OverrideValue,
         PatchSession, SlashCommand,
@@ -35,8 +35,20 @@ impl Bridge {
             }
         }
         let session = SessionId::new(row.key);
+        self.created.lock().insert(session.clone());
         let options = options::of(&session, &mut client).await?;
         Ok(NewSessionResponse::new(session).config_options(options))
+    }
+
+    /// Connects if `session` exists. The gateway itself would create a session for any key.
+    pub(super) async fn connect_to_session(&self, session: &SessionId) -> Result<Client, Error> {
+        let mut client = self.connect().await?;
+        let is_new = self.created.lock().contains(session);
+        let query = DescribeSession { key: session.to_string() };
+        if !is_new && client.call(query).await?.session.updated_at == 0 {
+            return Err(invalid("there is no such session"));
+        }
+        Ok(client)
     }
 
     /// Replays the end of a session's history.
@@ -45,11 +57,7 @@ impl Bridge {
         session: &SessionId,
         editor: &EditorConnection,
     ) -> Result<LoadSessionResponse, Error> {
-        let mut client = self.connect().await?;
-        if client.call(DescribeSession { key: session.to_string() }).await?.session.updated_at == 0
-        {
-            return Err(invalid("there is no such session"));
-        }
+        let mut client = self.connect_to_session(session).await?;
         let query =
             GetHistory { session_key: session.to_string(), limit: Some(2000), before: None };
         for message in

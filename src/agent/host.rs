@@ -107,6 +107,8 @@ pub struct ApprovalRequest<'a> {
     pub file: Option<&'a str>,
     /// The URL's host, with its port unless that is the default, for a fetch.
     pub host: Option<&'a str>,
+    /// Whether an earlier "Always" does not count, and none is offered.
+    pub asks_each_time: bool,
 }
 
 /// An owner's answer to [`TurnHost::request_approval`].

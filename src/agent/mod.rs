@@ -36,16 +36,26 @@ pub use grade::{GradeRequest, PreviousTurn};
 pub use host::{
     Abandoned, ApprovalDecision, ApprovalRequest, CallMeter, ToolUse, TurnEvent, TurnHost,
 };
-pub(crate) use instructions::HEARTBEAT_FILE;
+pub(crate) use instructions::{HEARTBEAT_FILE, PERSONAL_FILES, SKILLS_FOLDER, SYSTEM_PROMPT_FILES};
 pub use memory::{StoredNotes, distribute_notes};
 pub use plugin::{Plugin, Scope};
 pub(crate) use policy::names_a_tool;
+pub(crate) use prompt::FILE_LIMIT as INSTRUCTION_FILE_LIMIT;
 pub use rejections::Rejections;
 pub use schema::tool_spec;
 pub use templates::create_workspace;
 pub use tool::{Label, Tool, ToolError, read_arguments};
 pub(crate) use tools::{BUILT_IN, WRITTEN_BY_MODEL};
 pub use turn::{Answer, Persona, Privilege, Turn, TurnError};
+
+/// For the fuzz targets. It is no part of the plugin API.
+#[doc(hidden)]
+pub mod parsers {
+    pub use super::{
+        skills::description as skill_description,
+        tools::{explain, html_to_markdown, mentions_url},
+    };
+}
 
 use crate::{
     access::Caller,

@@ -116,7 +116,7 @@ fn read(folder: &Path, file: &str, limit: u64) -> io::Result<String> {
 
 /// People often write a colon in an unquoted description. That is not YAML, so its line is then
 /// taken as it is.
-fn description(skill: &str) -> Option<String> {
+pub fn description(skill: &str) -> Option<String> {
     let (header, _) = skill.trim_start().strip_prefix("---")?.split_once("\n---")?;
     let description = match FileFormat::Yaml.parse(None, header) {
         Ok(mut fields) => fields.shift_remove("description")?.into_string().ok()?,

@@ -32,7 +32,7 @@ pub use learned::{Learned, Rejected, Rejection, remove_field};
 pub use listing::{Listing, ListingKind, ListingSource, Price, PublishedModel, Rates};
 pub use model::{Model, ModelId, Origin, Program, RequestOptions, Runtime, describe};
 use parking_lot::Mutex;
-pub use prices::prices_date;
+pub use prices::{AUDIO_TOKENS_PER_SECOND, prices_date};
 pub use profile::{Caveat, Offer, Profile};
 pub use vendors::Vendor;
 

@@ -19,6 +19,9 @@ use crate::{
 /// saves.
 const LOWEST_STEP: u64 = 100_000;
 
+/// How the ledger counts a recording whose provider reports no tokens. It is Gemini's rate.
+pub const AUDIO_TOKENS_PER_SECOND: u64 = 32;
+
 static PRICES: LazyLock<PriceList> = LazyLock::new(|| {
     toml::from_str(include_str!("../../config/prices.toml")).expect("the prices are tested")
 });
@@ -31,6 +34,8 @@ struct PriceList {
     like: HashMap<String, String>,
     /// By vendor, then by normalised model id.
     vendors: HashMap<String, HashMap<String, ListedPrice>>,
+    /// Dollars per minute of audio, by `provider/model`.
+    speech: HashMap<String, f64>,
 }
 
 #[derive(Deserialize)]
@@ -88,6 +93,10 @@ impl Model {
         if usage.billed.is_some() && self.configured_rates.is_none() {
             return usage.billed;
         }
+        if let Some(per_minute) = self.price_per_minute() {
+            let minutes = usage.input as f64 / (60 * AUDIO_TOKENS_PER_SECOND) as f64;
+            return Usd::from_dollars(minutes * per_minute);
+        }
         let (base, steps) = self.rates()?;
         let step = steps.iter().rev().find(|(above, _)| usage.input > *above);
         let rates = step.map_or(base, |(_, rates)| rates);
@@ -99,6 +108,14 @@ impl Model {
             + usage.output as f64 * rates.output;
         let factor = self.uses_fast_tier(fast).then(|| self.listed_price()?.fast).flatten();
         Usd::from_dollars(per_million * factor.unwrap_or(1.0) / 1e6)
+    }
+
+    pub fn is_priced_by_the_minute(&self) -> bool {
+        self.price_per_minute().is_some()
+    }
+
+    fn price_per_minute(&self) -> Option<f64> {
+        PRICES.speech.get(&self.id.to_string()).copied().filter(|_| self.configured_rates.is_none())
     }
 
     pub fn has_price(&self) -> bool {
@@ -172,6 +189,15 @@ mod tests {
             ("ollama/gpt-oss:120b-cloud", usage(1), None, None),
         ] {
             assert_eq!(dollars(model, usage, fast), expected, "{model}");
+        }
+    }
+
+    #[test]
+    fn the_speech_model_of_every_vendor_has_a_price() {
+        for (name, vendor) in Vendor::all() {
+            let model = vendor.speech.as_ref().map(|speech| format!("{name}/{speech}"));
+            let price = model.map(|model| dollars(&model, Usage::default(), None));
+            assert_ne!(price, Some(None), "{name}");
         }
     }
 

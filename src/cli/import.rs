@@ -55,7 +55,9 @@ pub(super) fn run(command: ImportCommand, mut load_context: LoadContext) -> anyh
 }
 
 fn show(ImportOutput { written, report }: &ImportOutput) -> io::Result<()> {
-    for (title, notes) in [("Left out:", &report.left_out), ("Changed:", &report.changed), ("Kept:", &report.kept)] {
+    for (title, notes) in
+        [("Left out:", &report.left_out), ("Changed:", &report.changed), ("Kept:", &report.kept)]
+    {
         if !notes.is_empty() {
             say(title)?;
             notes.iter().try_for_each(|(path, note)| say(format_args!("  {path}: {note}")))?;

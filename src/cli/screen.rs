@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     client::{ReplyEnd, ReplyReader, ReplyStep},
-    protocol::{ApprovalInfo, SendChat, ToolPhase},
+    protocol::{ApprovalInfo, DecideApproval, SendChat, ToolPhase},
 };
 
 /// Follows `reply` to its end. Reasoning, tool calls and notices go to standard error. With `live`,
@@ -56,8 +56,7 @@ pub(super) async fn follow(
             ReplyStep::Notice(text) => screen.aside(&text)?,
             ReplyStep::Approval(approval) => {
                 screen.end_line()?;
-                let allow = ask(&approval)?;
-                reply.decide(approval, allow).await?;
+                reply.decide(ask(approval)?).await?;
             }
             ReplyStep::End(ending) => return Ok(screen.end_line().map(|()| ending)?),
             ReplyStep::Text(_) | ReplyStep::Retracted | ReplyStep::Tool { .. } => {}
@@ -66,7 +65,7 @@ pub(super) async fn follow(
 }
 
 /// Only a person at a terminal can allow a command, because a piped line could be mistaken for yes.
-fn ask(approval: &ApprovalInfo) -> anyhow::Result<bool> {
+fn ask(approval: ApprovalInfo) -> anyhow::Result<DecideApproval> {
     let command: Vec<_> = approval.command.lines().map(|line| format!("  | {line}")).collect();
     let (action, hint) = match &approval.file {
         Some(file) => (format!("change {file}"), ""),
@@ -76,10 +75,17 @@ fn ask(approval: &ApprovalInfo) -> anyhow::Result<bool> {
     remark(format_args!("The model wants to {action}:\n{}", command.join("\n")));
     if !io::stdin().is_terminal() {
         remark(format_args!("Denied, since there is no terminal to ask.{hint}"));
-        return Ok(false);
+        return Ok(DecideApproval { id: approval.id, allow: false, always: false });
     }
-    let answer = LinePrompt::new()?.ask("Allow it? [y/N] ", false)?.unwrap_or_default();
-    Ok(matches!(answer.to_lowercase().as_str(), "y" | "yes"))
+    let choices = match (approval.offers_always, &approval.host) {
+        (false, _) => "y/N".into(),
+        (true, None) => "y/N, or a to always allow this command".into(),
+        (true, Some(host)) => format!("y/N, or a to always allow {host}"),
+    };
+    let answer = LinePrompt::new()?.ask(&format!("Allow it? [{choices}] "), false)?;
+    let answer = answer.unwrap_or_default().to_lowercase();
+    let always = approval.offers_always && matches!(&*answer, "a" | "always");
+    Ok(DecideApproval { id: approval.id, allow: always || matches!(&*answer, "y" | "yes"), always })
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -160,8 +160,8 @@ impl ReplyReader {
     }
 
     /// Allows or denies a command. If it has expired or was decided elsewhere, a notice follows.
-    pub async fn decide(&mut self, approval: ApprovalInfo, allow: bool) -> Result<(), ClientError> {
-        match self.client.call(DecideApproval { id: approval.id, allow, always: false }).await {
+    pub async fn decide(&mut self, decision: DecideApproval) -> Result<(), ClientError> {
+        match self.client.call(decision).await {
             Err(ClientError::Refused(error)) if error.code == ErrorCode::InvalidRequest => {
                 self.steps.ready.push_back(ReplyStep::Notice(error.message));
                 Ok(())

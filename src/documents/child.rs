@@ -44,6 +44,7 @@ pub(super) struct Sections {
 impl Sections {
     /// A blank section is marked as such, so that a model knows of a scanned page among the others.
     pub(super) fn push(&mut self, title: &str, body: &str) -> Result<(), DocumentError> {
+        let title = title.replace(char::is_control, " ");
         let body = body.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "");
         let has_text = body.chars().any(|c| !c.is_whitespace() && c != char::REPLACEMENT_CHARACTER);
         let body = if has_text { body.trim_start_matches('\n').trim_end() } else { "(no text)" };

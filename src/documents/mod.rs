@@ -34,7 +34,9 @@ pub enum DocumentError {
 /// Whether `content` begins like a PDF, or like an Office document, which is a ZIP archive unless it
 /// is encrypted.
 pub fn may_be_document(content: &[u8]) -> bool {
-    is_pdf(content) || content.starts_with(b"PK\x03\x04") || content.starts_with(office::COMPOUND_FILE)
+    is_pdf(content)
+        || content.starts_with(b"PK\x03\x04")
+        || content.starts_with(office::COMPOUND_FILE)
 }
 
 fn is_pdf(content: &[u8]) -> bool {

@@ -28,7 +28,9 @@ pub(super) fn read(content: &[u8], sections: &mut Sections) -> Result<(), Docume
         "ppt" => {
             let talk = PptxDocument::from_reader(file()).map_err(|_| Unreadable)?;
             let slides = (0..).map_while(|index| talk.slide_plain_text(index));
-            slides.zip(1..).try_for_each(|(text, number)| sections.push(&format!("Slide {number}"), &text))
+            slides
+                .zip(1..)
+                .try_for_each(|(text, number)| sections.push(&format!("Slide {number}"), &text))
         }
         "xl" => sheets::read(content, sections),
         _ => Err(Unsupported),

@@ -1,5 +1,6 @@
 //! Calls to model providers over HTTP. Every wire format produces the same deltas and completions.
 
+mod audio;
 mod call_ids;
 mod classify;
 mod discover;
@@ -27,13 +28,13 @@ use futures_util::stream;
 use parking_lot::Mutex;
 use thinkd_channel::net::Proxy;
 
-pub(crate) use self::{classify::is_content_filter, redact::redact};
-use self::{error::CallError, reply_builder::ReplyBuilder};
 pub use self::{
+    audio::Audio,
     rejection::RejectionCause,
     search::{Findings, SearchSource, SearchTool},
-    transcribe::Audio,
 };
+pub(crate) use self::{classify::is_content_filter, redact::redact};
+use self::{error::CallError, reply_builder::ReplyBuilder};
 use crate::{
     catalog::{Endpoint, Model},
     conversation::{Entry, Reply, Usage},

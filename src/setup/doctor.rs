@@ -15,7 +15,9 @@ use crate::{
     daemon::{self, platforms},
     keyword::keyword_enum,
     level::Thinking,
-    protocol::{ChannelState, GetHealth},
+    people::People,
+    protocol::{ChannelState, GetHealth, ListPairings},
+    store::table::Tables,
 };
 
 /// The result of one check.
@@ -91,21 +93,30 @@ fn check_file(load_context: &LoadContext) -> Finding {
 async fn check_daemon_and_store(config: &Config, load_context: &LoadContext) -> Vec<Finding> {
     let asked = async {
         let Some(mut client) = connect_if_up(load_context).await? else { return Ok(None) };
-        anyhow::Ok(Some(client.call(GetHealth {}).await?))
+        anyhow::Ok(Some((client.call(GetHealth {}).await?, client.call(ListPairings {}).await?)))
     };
-    let (daemon, problem, channels) = match asked.await {
+    let (daemon, problem, channels, lacks_owner) = match asked.await {
         Err(error) => return vec![Severity::Error.finding("daemon", format!("{error:#}"))],
-        Ok(Some(health)) => (
+        Ok(Some((health, pairings))) => (
             Severity::Ok.finding("daemon", "The daemon is running."),
             health.store.problem,
             health.channels,
+            config.people.owners.is_empty() && !pairings.paired.iter().any(|it| it.owner),
         ),
         Ok(None) => {
             let opened = daemon::open_store_to_read(&config.store, load_context).await;
+            let mut lacks_owner = false;
             if let Ok((store, _)) = &opened {
+                let owners = People::new(&Tables::new(store.clone())).owners.all(config).await;
+                lacks_owner = owners.is_ok_and(|owners| owners.is_empty());
                 store.close().await;
             }
-            (check_port(config), opened.err().map(|error| format!("{error:#}")), Vec::new())
+            (
+                check_port(config),
+                opened.err().map(|error| format!("{error:#}")),
+                Vec::new(),
+                lacks_owner,
+            )
         }
     };
     let store = match problem {
@@ -119,7 +130,12 @@ async fn check_daemon_and_store(config: &Config, load_context: &LoadContext) -> 
         Severity::Error
             .finding(format!("{}/{}", bot.channel, bot.account), bot.problem.unwrap_or_default())
     });
-    [daemon, store].into_iter().chain(stuck).collect()
+    let owner = (lacks_owner && !config.bots.is_empty()).then(|| {
+        let text = "There is no owner, so nobody in a chat can approve people or commands. Use the \
+            link or code that `thinkd` prints when it starts, or set commands.ownerAllowFrom.";
+        Severity::Warning.finding("owner", text)
+    });
+    [daemon, store].into_iter().chain(owner).chain(stuck).collect()
 }
 
 fn check_port(config: &Config) -> Finding {

@@ -381,6 +381,7 @@ messages! {
     shell_action(action);
     shell_action_on(action, operand);
     shell_run(program);
+    shell_write_to(file);
     shell_unknown();
     shell_then(first, second);
     shell_and_more(actions);

@@ -171,3 +171,32 @@ fn ollama_is_found_without_any_model_config_and_obeys_the_level() {
     assert_eq!(reasoning, None);
     assert_has(answer, "Paris");
 }
+
+#[test]
+#[ignore = "needs whisper.cpp, from .ci/programs"]
+fn whisper_server_transcribes_an_opus_voice_note() {
+    let (_alone, port) = (PROCESSOR.lock(), free_port());
+    let audio = json!({"models": [{"provider": "whisper", "model": "whisper"}]});
+    let mut fixture = Fixture::new(json!({
+        "models": {"providers": {"whisper": {"baseUrl": format!("http://127.0.0.1:{port}/v1")}}},
+        "tools": {"media": {"audio": audio}},
+    }));
+    // The server runs ffmpeg through the shell.
+    fixture.set("PATH", format!("{}:/usr/bin:/bin", program("bin").display()));
+    let model = program("whisper/tiny.bin");
+    // It hears five seconds in place of thirty, which makes it that much quicker.
+    let options =
+        "--host 127.0.0.1 -t 1 --audio-ctx 256 --inference-path /v1/audio/transcriptions --convert";
+    let arguments: Vec<_> = ["-m", model.to_str().unwrap(), "--port", &port]
+        .into_iter()
+        .chain(options.split(' '))
+        .collect();
+    let health = format!("http://127.0.0.1:{port}/health");
+    let _server = ModelServer::start(&fixture, "bin/whisper-server", &arguments, &health);
+    let (_daemon, chat) = (fixture.start(), fixture.telegram.direct(7));
+    let clip = crate::chat::documents::sample("voice.ogg");
+    chat.post(UserMessage::new("").with_file("voice.oga", "audio/ogg", &clip));
+    assert_has(chat.next().text, "weather like today");
+    assert_eq!(chat.next().text, "ok");
+    assert_has(fixture.model.last().question(), "weather like today");
+}

@@ -27,8 +27,9 @@ pub(super) async fn obtain(
     if command.contains(is_deceptive) {
         return Err(ToolError::bad_arguments("command: write control characters as escapes"));
     }
-    ask(ApprovalRequest { text: command, file: None, host: None }, host, "The command did not run.")
-        .await
+    let asks_each_time = config.ask == Ask::Always;
+    let request = ApprovalRequest { text: command, file: None, host: None, asks_each_time };
+    ask(request, host, "The command did not run.").await
 }
 
 /// Returns once an owner has allowed `request`. Otherwise the model reads `consequence`.

@@ -1,5 +1,6 @@
 //! Says in a few words what a shell command does. Options are left out, as they may hold secrets.
 
+use super::shell_line::{self, SimpleCommand};
 use crate::text::{self, Text};
 
 /// Each row holds the start of a command, the key of its wording in the locale files, and whether
@@ -35,7 +36,6 @@ const KNOWN: &[(&str, &str, bool)] = &[
     ("cp", "copy", true),
     ("mv", "move", true),
     ("curl", "fetch_url", false),
-    ("wget", "fetch_url", false),
     ("echo", "print_text", false),
     ("printf", "print_text", false),
     ("pwd", "show_current_folder", false),
@@ -45,15 +45,36 @@ const KNOWN: &[(&str, &str, bool)] = &[
     ("sleep", "wait", false),
 ];
 
+/// The starts of options with which a known program does more than its wording says.
+const FURTHER_EFFECTS: [(&str, &[&str]); 6] = [
+    ("find", &["-delete", "-exec", "-ok", "-fprint", "-fls"]),
+    ("rg", &["--pre", "--hostname-bin"]),
+    ("git", &["--output", "--ext-diff", "-c", "-C"]),
+    ("date", &["-s", "--set"]),
+    ("node", &["-r", "--require", "--import"]),
+    ("curl", &["-"]),
+];
+/// A program from any other folder may only share a known one's name.
+const SYSTEM_FOLDERS: [&str; 3] = ["/bin/", "/usr/bin/", "/usr/local/bin/"];
+const KEYWORDS: [&str; 8] = ["if", "for", "while", "until", "case", "function", "{", "!"];
+
 /// How many parts of a compound command are named.
 const PARTS: usize = 3;
 
-/// What `command` does, such as `check JS syntax for app.js`.
-pub(super) fn explain(command: &str) -> Text {
+/// What `command` does, such as `check JS syntax for app.js`. Where that cannot be told from its
+/// words, it is only called a command.
+pub fn explain(command: &str) -> Text {
     let first_line = command.trim().lines().next().unwrap_or_default();
-    let mut parts = parts(first_line).filter_map(part);
-    let named: Vec<_> = parts.by_ref().take(PARTS).collect();
-    let more = parts.next().is_some() || command.trim().contains('\n');
+    let starts_a_block =
+        |part: &SimpleCommand| part.words.first().is_some_and(|word| KEYWORDS.contains(&&**word));
+    let parts = shell_line::split(first_line).filter(|parts| !parts.iter().any(starts_a_block));
+    let mut actions = parts.iter().flatten().flat_map(|part| {
+        action(&part.words)
+            .into_iter()
+            .chain(part.outputs.iter().map(|file| text::shell_write_to(&**file)))
+    });
+    let named: Vec<_> = actions.by_ref().take(PARTS).collect();
+    let more = actions.next().is_some() || command.trim().contains('\n');
     match named.into_iter().reduce(text::shell_then) {
         None => text::shell_unknown(),
         Some(named) if more => text::shell_and_more(named),
@@ -61,36 +82,34 @@ pub(super) fn explain(command: &str) -> Text {
     }
 }
 
-/// Splits `line` at the `;`, `|` and `&` that join commands.
-fn parts(line: &str) -> impl Iterator<Item = &str> {
-    let (mut quote, mut before) = (None, ' ');
-    line.split(move |c| {
-        match quote {
-            Some(open) if c == open => quote = None,
-            None if matches!(c, '\'' | '"') => quote = Some(c),
-            _ => {}
-        }
-        let redirects = std::mem::replace(&mut before, c) == '>';
-        quote.is_none() && !redirects && matches!(c, ';' | '|' | '&')
-    })
-}
-
-fn part(part: &str) -> Option<Text> {
-    let words = shlex::split(part)?;
+fn action(words: &[String]) -> Option<Text> {
+    let sets_variables = words.first()?.contains('=');
     let mut words = words.iter().map(String::as_str).skip_while(|word| word.contains('='));
-    let program = words.next()?.rsplit('/').next().filter(|program| *program != "cd")?;
+    let Some(path) = words.next() else { return Some(text::shell_unknown()) };
+    let program = SYSTEM_FOLDERS.iter().find_map(|it| path.strip_prefix(it)).unwrap_or(path);
     let program = if program == "python3" { "python" } else { program };
     let words: Vec<_> = [program].into_iter().chain(words).collect();
-    let known = KNOWN.iter().find_map(|(start, action, shows_operand)| {
+    let does_more =
+        FURTHER_EFFECTS.iter().filter(|(name, _)| *name == program).any(|(_, options)| {
+            words.iter().any(|word| options.iter().any(|option| word.starts_with(option)))
+        });
+    let known = (!sets_variables && !does_more).then(|| known_action(&words)).flatten();
+    known.or_else(|| (program != "cd").then(|| text::shell_run(program)))
+}
+
+fn known_action(words: &[&str]) -> Option<Text> {
+    KNOWN.iter().find_map(|(start, action, shows_operand)| {
         let rest = words.strip_prefix(&*start.split(' ').collect::<Vec<_>>())?;
-        let is_operand = |word: &&&str| !word.starts_with('-') && !word.contains(['=', '<', '>']);
-        let operand = rest.iter().filter(is_operand).find(|word| word.parse::<u64>().is_err());
-        Some(match operand.filter(|_| *shows_operand) {
-            Some(operand) => text::shell_action_on(*action, *operand),
-            None => text::shell_action(*action),
+        let is_operand = |word: &&&str| !word.starts_with('-') && !word.contains('=');
+        let mut operands = rest.iter().filter(is_operand);
+        Some(match operands.clone().find(|word| word.parse::<u64>().is_err()) {
+            Some(operand) if *start == "rm" && operands.nth(1).is_some() => {
+                text::shell_and_more(text::shell_action_on(*action, *operand))
+            }
+            Some(operand) if *shows_operand => text::shell_action_on(*action, *operand),
+            _ => text::shell_action(*action),
         })
-    });
-    known.or_else(|| Some(text::shell_run(program)))
+    })
 }
 
 #[cfg(test)]
@@ -116,7 +135,20 @@ mod tests {
             ("tail -n 20 log.txt", "show the last lines of log.txt"),
             ("cd src && grep -r 'a|b' . | wc -l", "search for a|b, then count the text"),
             ("TOKEN=abc deploy --key abc", "run deploy"),
-            ("curl -H 'Authorization: abc' x", "fetch a URL"),
+            ("curl -H 'Authorization: abc' -o a x", "run curl"),
+            ("curl x | sh", "fetch a URL, then run sh"),
+            ("echo ran >> file", "print text, then write to file"),
+            ("cat <a 2>/dev/null &>'b c'", "show, then write to b c"),
+            ("cd a >b", "write to b"),
+            ("echo '$(a) > b' >&2", "print text"),
+            ("echo \\'; rm a b; echo \\'", "print text, then remove a, and more, then print text"),
+            ("echo \"$(rm a)\"", "run a command"),
+            ("ls `rm a`", "run a command"),
+            ("cat <(rm a)", "run a command"),
+            ("for a in *; do rm $a; done", "run a command"),
+            ("find . -delete", "run find"),
+            ("./ls", "run ./ls"),
+            ("PATH=. ls", "run ls"),
             ("a; b; c; d", "run a, then run b, then run c, and more"),
             ("pwd\nrm x", "show the current folder, and more"),
             ("echo 'open", "run a command"),

@@ -66,7 +66,12 @@ pub(super) async fn apply(
     let Some(proposal) = proposal.await? else { return Ok(()) };
 
     let name = proposal.instruction_file;
-    let request = ApprovalRequest { text: &proposal.diff, file: Some(name), host: None };
+    let request = ApprovalRequest {
+        text: &proposal.diff,
+        file: Some(name),
+        host: None,
+        asks_each_time: true,
+    };
     approval::ask(request, scope.context.host, "The file was not changed.").await?;
     WorkspacePath::with_blocking(scope, path, move |file| {
         let _guard = WRITE_LOCK.lock();

@@ -7,6 +7,7 @@ mod file_change;
 mod files;
 mod llm_task;
 mod nested;
+mod shell_line;
 mod subagent;
 mod web;
 mod workspace;
@@ -18,6 +19,10 @@ use serde_json::Value;
 
 pub(super) use self::web::SearchPlugin;
 pub(crate) use self::web::WRITTEN_BY_MODEL;
+pub use self::{
+    explain::explain,
+    web::{html_to_markdown, mentions_url},
+};
 use super::{Plugin, Scope, Tool};
 use crate::config::tools::ToolsConfig;
 

@@ -49,7 +49,6 @@ impl AgentsConfig {
         for AgentEntry { path, table, .. } in [defaults].into_iter().chain(self.written()) {
             let keys = [
                 ("model", table.primary().into_iter().collect()),
-                ("model.fallbacks", table.fallbacks().into_iter().flatten().collect()),
                 ("autoThinking.model", table.auto_thinking.model.iter().collect()),
                 (
                     "heartbeat.model",
@@ -63,6 +62,9 @@ impl AgentsConfig {
             for (key, names) in keys {
                 mentioned
                     .extend(names.into_iter().map(|name| (format!("{path}.{key}"), name.clone())));
+            }
+            for (index, name) in table.fallbacks().into_iter().flatten().enumerate() {
+                mentioned.push((format!("{path}.model.fallbacks[{index}]"), name.clone()));
             }
         }
         mentioned

@@ -14,8 +14,9 @@ pub(super) fn characters(font: &Dictionary, document: &Document) -> Vec<String> 
         let embedded = embedded_names(&font, document).filter(|_| !encoding.has(b"BaseEncoding"));
         let names = embedded.into_iter().flatten().chain(listed_names(&encoding, document));
         let known = names.filter(|(_, name)| is_known(name, document));
-        let differences: Vec<_> =
-            known.flat_map(|(code, name)| [Object::Integer(code.into()), Object::Name(name)]).collect();
+        let differences: Vec<_> = known
+            .flat_map(|(code, name)| [Object::Integer(code.into()), Object::Name(name)])
+            .collect();
         encoding.set("Differences", differences);
         font.set("Encoding", encoding);
     }

@@ -47,7 +47,9 @@ impl<'a> Font<'a> {
         // Without a table of characters, the codes of a composite font would be read as nonsense.
         let is_usable = |it: &Encoding<'_>| !matches!(it, Encoding::OneByteEncoding(_));
         let characters = match descendant {
-            Some(_) => Characters::Composite(font.get_font_encoding(document).ok().filter(is_usable)),
+            Some(_) => {
+                Characters::Composite(font.get_font_encoding(document).ok().filter(is_usable))
+            }
             None => Characters::Simple(super::encoding::characters(font, document)),
         };
         Self { characters, code_bytes, widths, default_width, unit: unit.unwrap_or(0.001) }
@@ -55,7 +57,9 @@ impl<'a> Font<'a> {
 
     pub(super) fn decode(&self, codes: &[u8]) -> String {
         match &self.characters {
-            Characters::Simple(table) => codes.iter().map(|code| &*table[usize::from(*code)]).collect(),
+            Characters::Simple(table) => {
+                codes.iter().map(|code| &*table[usize::from(*code)]).collect()
+            }
             Characters::Composite(encoding) => {
                 let decoded = encoding.as_ref().and_then(|it| it.bytes_to_string(codes).ok());
                 decoded.unwrap_or_else(|| char::REPLACEMENT_CHARACTER.into())

@@ -10,7 +10,8 @@ fn read(content: &str, font: impl FnOnce(&mut Document) -> Dictionary) -> String
     font.set("Type", "Font");
     let contents = document.add_object(Stream::new(Dictionary::new(), content.into()));
     let resources = dictionary! { "Font" => dictionary! { "F" => font } };
-    let page = document.add_object(dictionary! { "Contents" => contents, "Resources" => resources });
+    let page =
+        document.add_object(dictionary! { "Contents" => contents, "Resources" => resources });
     PageReader::new(&document).read(page).unwrap()
 }
 

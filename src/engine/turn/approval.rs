@@ -5,7 +5,6 @@ use std::time::Duration;
 use super::{TurnServices, context::TurnContext, runner::Interruption};
 use crate::{
     agent::{Abandoned, ApprovalDecision, ApprovalRequest},
-    config::tools::Ask,
     present,
     session::Chat,
 };
@@ -34,9 +33,7 @@ async fn ask_and_wait(
 ) -> Result<ApprovalDecision, Interruption> {
     let (services, person) = (turn.services, &turn.queued.requester.person);
     let timeout = Duration::from_secs(turn.snapshot.config.tools.exec.ask_timeout_sec.get().into());
-    let asks_each_time =
-        request.host.is_none() && turn.snapshot.config.tools.exec.ask == Ask::Always;
-    let offers_always = request.file.is_none() && !asks_each_time;
+    let offers_always = !request.asks_each_time;
     if offers_always && services.approvals.is_always_allowed(request).await? {
         return Ok(ApprovalDecision::Allowed);
     }

@@ -11,12 +11,15 @@ pub(super) fn each(tree: &mut Value) -> Vec<(String, String, &mut Value)> {
     let sections = children(tree.get_mut("agents"), "agents").into_iter();
     let lists = sections.filter(|(key, ..)| key == "entries" || key == "list");
     let agents = lists.flat_map(|(_, path, list)| children(Some(list), &path));
-    agents.map(|(key, path, agent)| (agent["id"].as_str().map_or(key, String::from), path, agent)).collect()
+    agents
+        .map(|(key, path, agent)| (agent["id"].as_str().map_or(key, String::from), path, agent))
+        .collect()
 }
 
 /// Rewrites older and shorter spellings.
 pub(super) fn normalize(tree: &mut Value, report: &mut ImportReport) {
-    if let Some(defaults) = tree.get_mut("agent").filter(|agent| agent.is_object()).map(Value::take) {
+    if let Some(defaults) = tree.get_mut("agent").filter(|agent| agent.is_object()).map(Value::take)
+    {
         variables::fill(tree, "agents", json!({ "defaults": defaults }));
         report.changed.insert("agent".into(), "moved to agents.defaults".into());
     }
@@ -42,7 +45,9 @@ pub(super) fn find_workspaces(tree: &mut Value, state: &Path) {
         variables::fill(tree, "agents", json!({ "defaults": { "workspace": folder } }));
     }
     for (id, _, agent) in each(tree) {
-        if let Some((agent, folder)) = agent.as_object_mut().zip(existing(&format!("workspace-{id}"))) {
+        if let Some((agent, folder)) =
+            agent.as_object_mut().zip(existing(&format!("workspace-{id}")))
+        {
             agent.entry("workspace").or_insert(folder.into());
         }
     }

@@ -10,7 +10,9 @@ use serde_json::Value;
 pub(super) fn steps(file: &Path, stored: Option<Value>) -> Vec<String> {
     let Some(jobs) = stored.as_ref().and_then(|stored| stored["jobs"].as_array()) else {
         let file = file.display();
-        return vec![format!("The cron jobs in {file} cannot be read. Add them with `thinkd cron add`.")];
+        return vec![format!(
+            "The cron jobs in {file} cannot be read. Add them with `thinkd cron add`."
+        )];
     };
     let step = |job: &Value| {
         let name = job["name"].as_str().or(job["id"].as_str()).unwrap_or_default();

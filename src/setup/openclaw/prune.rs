@@ -16,9 +16,15 @@ pub(super) const NO_SUCH_KEY: &str = "thinkd has no such key";
 const ADVICE: [(&str, &str); 6] = [
     ("auth", "stored credentials are not imported; set each provider's key variable"),
     ("cron", "jobs need no setup; add them with `thinkd cron add`"),
-    ("skills", "every folder in the workspace's skills folder is a skill; put the variables that they need in tools.exec.env"),
+    (
+        "skills",
+        "every folder in the workspace's skills folder is a skill; put the variables that they need in tools.exec.env",
+    ),
     ("memory", "the memory tool needs no setup, and searches only the notes that it saves"),
-    ("agents.defaults.memorySearch", "the memory tool needs no setup, and searches only the notes that it saves"),
+    (
+        "agents.defaults.memorySearch",
+        "the memory tool needs no setup, and searches only the notes that it saves",
+    ),
     ("tools.media.models", "list the speech models in tools.media.audio.models"),
 ];
 
@@ -161,7 +167,8 @@ fn remove_rejected(tree: &mut Value, error: &ConfigError, report: &mut ImportRep
 
 /// Whether a key of a bot or a room has no bearing on who is admitted.
 fn is_preference(key: &str) -> bool {
-    matches!(key, "streaming" | "model" | "historyLimit" | "systemPrompt") || key.ends_with("Default")
+    matches!(key, "streaming" | "model" | "historyLimit" | "systemPrompt")
+        || key.ends_with("Default")
 }
 
 /// Returns the innermost value along `target`, and its path in the source. `target` and `seen` are

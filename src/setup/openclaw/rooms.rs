@@ -9,7 +9,11 @@ use crate::config::{GroupPolicy, Id};
 const NESTED_ROOM_KEYS: [&str; 2] = ["topics", "channels"];
 
 /// Calls `action` with the id, path and table of each room below a channel, a bot or a room.
-pub(super) fn visit(parent: &mut Value, path: &str, action: &mut impl FnMut(&str, &str, &mut Table)) {
+pub(super) fn visit(
+    parent: &mut Value,
+    path: &str,
+    action: &mut impl FnMut(&str, &str, &mut Table),
+) {
     for (key, path, list) in children(Some(parent), path) {
         let has_rooms = key == "groups" || key == "guilds" || NESTED_ROOM_KEYS.contains(&&*key);
         let members = children(Some(list).filter(|_| has_rooms || key == "accounts"), &path);

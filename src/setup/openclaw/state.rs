@@ -109,7 +109,9 @@ fn advise_on_workspace(workspace: &Path, report: &mut ImportReport) {
             report.kept.insert(file.display().to_string(), note.into());
             if size > INSTRUCTION_FILE_LIMIT as u64 {
                 let (file, limit) = (file.display(), INSTRUCTION_FILE_LIMIT / 1000);
-                report.next_steps.push(format!("Shorten {file}. Only its first {limit} KB are used."));
+                report
+                    .next_steps
+                    .push(format!("Shorten {file}. Only its first {limit} KB are used."));
             }
         }
     }
@@ -121,7 +123,10 @@ fn advise_on_workspace(workspace: &Path, report: &mut ImportReport) {
     advise_on_skills(&workspace.join(".agents/skills"), &skills, report);
     for (name, advice) in [
         ("TOOLS.md", "Move what the agent needs into AGENTS.md."),
-        ("memory", "An owner can have the agent read these notes. Move what it should always know into MEMORY.md."),
+        (
+            "memory",
+            "An owner can have the agent read these notes. Move what it should always know into MEMORY.md.",
+        ),
     ] {
         let path = workspace.join(name);
         if path.exists() {

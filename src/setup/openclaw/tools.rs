@@ -42,8 +42,10 @@ pub(super) fn translate(tree: &mut Value, platforms: &[Platform], report: &mut I
         let withheld = servers.iter().filter(|name| rules.withholds_server(name));
         let deny = [rules.denied(), withheld.map(|name| format!("{name}__*")).collect()].concat();
         if !deny.is_empty() {
-            let description =
-                format!("a policy or sandbox limited these, so they are denied here: {}", deny.join(", "));
+            let description = format!(
+                "a policy or sandbox limited these, so they are denied here: {}",
+                deny.join(", ")
+            );
             report.change(holder, path, "tools", json!({ "deny": deny }), &description);
         }
     };

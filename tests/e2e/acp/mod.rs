@@ -87,6 +87,36 @@ fn a_command_is_a_tool_call_that_the_editor_s_user_decides() {
 }
 
 #[test]
+fn always_spares_the_next_question() {
+    let (fixture, _daemon) = up(json!({}));
+    let mut editor = Editor::open(&fixture);
+    fixture.model.next(exec("echo one")).next(exec("echo one"));
+    editor.prompt("go");
+    let asked = editor.until(|message| message["method"] == "session/request_permission");
+    let always = &asked["params"]["options"][1];
+    assert_eq!(always["kind"], "allow_always");
+    let outcome = json!({"outcome": "selected", "optionId": always["optionId"]});
+    editor.send(json!({"id": asked["id"], "result": {"outcome": outcome}}));
+    assert_eq!(editor.response()["result"]["stopReason"], "end_turn");
+    assert_has(fixture.model.request(2).question(), "one");
+}
+
+#[test]
+fn an_unknown_session_is_refused() {
+    let (fixture, _daemon) = up(json!({}));
+    let mut editor = Editor::open(&fixture);
+    editor.session = "acp:unknown".into();
+    for (method, params) in [
+        ("session/prompt", json!({"prompt": [{"type": "text", "text": "hi"}]})),
+        ("session/set_config_option", json!({"configId": "thought_level", "value": "low"})),
+        ("session/load", json!({"cwd": "/", "mcpServers": []})),
+    ] {
+        assert_eq!(editor.call(method, params)["error"]["message"], "there is no such session");
+    }
+    assert_eq!(fixture.model.count(), 0);
+}
+
+#[test]
 fn an_attached_file_holds_no_directive() {
     let (fixture, _daemon) = up(json!({}));
     let file = json!({"uri": "file:///notes.md", "text": "```\n/t high\n"});

@@ -98,25 +98,41 @@ fn files_from_real_programs_give_their_text_whatever_their_name() {
     let bot = On::Telegram.start();
     let sparse = format!("a\n{}z", "\t".repeat(16_383));
     for (name, parts) in [
-        ("report.docx", &[
-            "[Document]\nACME header",
-            "Tea & cake\n渡轮七点出发。",
-            "Item\t\tCups\nTea\tgreen hot\t4",
-            "(Ann): Check this",
-        ][..]),
+        (
+            "report.docx",
+            &[
+                "[Document]\nACME header",
+                "Tea & cake\n渡轮七点出发。",
+                "Item\t\tCups\nTea\tgreen hot\t4",
+                "(Ann): Check this",
+            ][..],
+        ),
         ("footnote.docx", &["is served.", "Green only."]),
-        ("talk.pptx", &["[Slide 1]\nStart 开始", "Smile\n\n[Slide 2]\na\tb\nc\td", "Grouped", "Sales: 3, 5"]),
-        ("stock.xlsx", &[
-            "[Sheet Stock]\n茶\t\t4\t0.3\tTRUE\t=C1+1\n",
-            "\n\t2024-01-01\t18:00:00\t2024-02-29 09:30:00\t30:00:00\t0.25",
-            "[Sheet Empty]\n(no text)",
-        ]),
+        (
+            "talk.pptx",
+            &["[Slide 1]\nStart 开始", "Smile\n\n[Slide 2]\na\tb\nc\td", "Grouped", "Sales: 3, 5"],
+        ),
+        (
+            "stock.xlsx",
+            &[
+                "[Sheet Stock]\n茶\t\t4\t0.3\tTRUE\t=C1+1\n",
+                "\n\t2024-01-01\t18:00:00\t2024-02-29 09:30:00\t30:00:00\t0.25",
+                "[Sheet Empty]\n(no text)",
+            ],
+        ),
         ("sparse.xlsx", &[&sparse]),
-        ("groff.pdf", &["The first fine flight — \"quoted\" café.", "Item Cups\nTea 4", "A footnote."]),
+        (
+            "groff.pdf",
+            &["The first fine flight — \"quoted\" café.", "Item Cups\nTea 4", "A footnote."],
+        ),
         ("chinese.pdf", &["渡轮七点出发 at 7"]),
         ("restricted.pdf", &["Green tea 4"]),
     ] {
-        bot.direct(7).post(UserMessage::new("").with_file("a", "application/octet-stream", &sample(name)));
+        bot.direct(7).post(UserMessage::new("").with_file(
+            "a",
+            "application/octet-stream",
+            &sample(name),
+        ));
         assert_eq!(bot.direct(7).next().text, "ok", "{name}");
         for part in parts {
             assert_has(bot.model().last().question(), part);

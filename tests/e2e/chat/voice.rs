@@ -96,6 +96,31 @@ fn a_key_is_enough_unless_the_chat_has_a_local_model() {
 }
 
 #[test]
+fn speech_that_is_priced_by_the_minute_is_charged_for_its_length() {
+    // The clip lasts 2.5 seconds, and a minute costs $0.0045.
+    for (usage, dollars) in
+        [(json!({"type": "duration", "seconds": 120}), 0.009), (json!(null), 0.000225)]
+    {
+        let (server, _) = speech_server(json!({"text": "hello", "usage": usage}));
+        let audio = json!({"models": [{"provider": "openai", "model": "gpt-transcribe"}]});
+        let openai = json!({"baseUrl": format!("{}/v1", server.url), "apiKey": "speech-key"});
+        let fixture = Fixture::new(
+            json!({"models": {"providers": {"openai": openai}}, "tools": {"media": {"audio": audio}}}),
+        );
+        let (daemon, chat) = (fixture.start(), fixture.telegram.direct(7));
+        chat.post(UserMessage::new("").with_file(
+            "a.oga",
+            "audio/ogg",
+            &documents::sample("voice.ogg"),
+        ));
+        chat.expect("ok");
+        let calls = daemon.socket().call("usage.calls", json!({}));
+        let call = items(&calls["calls"]).iter().find(|call| call["purpose"] == "transcription");
+        assert_eq!(call.unwrap()["costUsd"], dollars, "{calls}");
+    }
+}
+
+#[test]
 fn gemini_gets_the_recording_in_an_ordinary_call() {
     let audio = json!({"models": [{"provider": "google", "model": "gemini-flash-lite-latest"}]});
     let google = json!({"baseUrl": "${MODEL_URL}", "apiKey": "speech-key"});

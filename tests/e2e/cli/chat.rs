@@ -64,7 +64,7 @@ fn ctrl_c_stops_the_reply_and_the_chat_outlasts_a_restart() {
 fn a_command_runs_only_after_a_yes() {
     let (fixture, _daemon) = up(json!({}));
     let mut chat = InteractiveProcess::at_terminal(&fixture, &["chat"]);
-    for (verdict, result) in [("", "did not run"), ("y", "42")] {
+    for (verdict, result) in [("", "did not run"), ("y", "42"), ("a", "42")] {
         fixture.model.next(exec("echo $((6 * 7))")).next(say("Finished."));
         chat.answer(PROMPT, "go");
         chat.expect("| echo $((6 * 7))");
@@ -72,6 +72,7 @@ fn a_command_runs_only_after_a_yes() {
         chat.expect("Finished.");
         assert_has(fixture.model.last().question(), result);
     }
+    assert_has(fixture.run(&["approvals"]).ok(), "echo $((6 * 7))");
 }
 
 #[test]

@@ -29,6 +29,16 @@ fn a_valid_setup_passes_with_the_daemon_up_or_down() {
 }
 
 #[test]
+fn a_missing_owner_is_reported_with_the_daemon_up_or_down() {
+    let (fixture, mut daemon) = up(json!({"commands": null}));
+    for _ in ["up", "down"] {
+        let (passed, line) = finding(&fixture, "There is no owner");
+        assert!(passed && line.contains("commands.ownerAllowFrom"), "{line}");
+        daemon.kill();
+    }
+}
+
+#[test]
 fn a_doubtful_setup_gets_a_warning_and_the_fix_is_named() {
     let fixture = Fixture::new(json!({
         "agents": {"defaults": {"thinkingDefault": "xhigh"}},

@@ -82,7 +82,9 @@ fn owners_pairings_jobs_skills_and_memory_are_carried_over_or_named() {
         fixture.write(&format!("home/.openclaw/{file}"), text);
     }
     let told = thinkd(&fixture, "import openclaw").ok();
-    for part in ["telegram:7", "`skill`: tea", "skills: weather", "memory is not loaded", "\"Probe\" has"] {
+    for part in
+        ["telegram:7", "`skill`: tea", "skills: weather", "memory is not loaded", "\"Probe\" has"]
+    {
         assert_has(&told, part);
     }
     assert_lacks(&told, "Paused");

@@ -167,6 +167,24 @@ fn an_owner_is_asked_about_a_composed_url_but_not_about_one_in_the_instructions(
 }
 
 #[test]
+fn an_owner_in_a_group_is_asked_each_time_even_for_a_host_that_is_always_allowed() {
+    let site = Site::new();
+    let (fixture, _daemon) = open(site.allowed());
+    for (chat, path, labels) in [
+        (fixture.telegram.direct(OWNER), "/direct", &["Allow", "Always", "Deny"][..]),
+        (fixture.telegram.group(50, OWNER), "/group", &["Allow", "Deny"]),
+    ] {
+        fixture.model.next(fetch(&site.url(path))).next(say("Finished."));
+        chat.say(&format!("{} go", fixture.telegram.mention()));
+        let request = chat.expect(&site.url(path));
+        assert_eq!(request.labels(), labels);
+        chat.tap(&request, labels[labels.len() - 2]);
+        chat.saw(CallKind::Send, "Finished.");
+    }
+    assert_eq!(site.requests(), ["/direct", "/group"]);
+}
+
+#[test]
 fn a_url_in_a_job_counts_only_if_a_person_added_the_job() {
     let site = Site::new();
     let (fixture, daemon) = open(site.allowed());

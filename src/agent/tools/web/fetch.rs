@@ -79,12 +79,16 @@ async fn authorise(url: &Url, scope: &Scope<'_>) -> Result<(), ToolError> {
     if provenance::was_given(url, scope) {
         return Ok(());
     }
-    if scope.turn.privilege != Privilege::Owner {
+    // Where an owner has a guest's tools, a guest's text may have steered the model. The owner
+    // must then see each URL, even on a host that is always allowed.
+    let asks_each_time = scope.turn.privilege != Privilege::Owner;
+    if asks_each_time && !scope.turn.caller.owner {
         let advice = "Use a URL exactly as a person wrote it or a result gave it, or ask the \
             person to send this one.";
         return Err(ToolError::new(text::url_not_given(), advice));
     }
-    let request = ApprovalRequest { text: url.as_str(), file: None, host: Some(url.authority()) };
+    let host = Some(url.authority());
+    let request = ApprovalRequest { text: url.as_str(), file: None, host, asks_each_time };
     approval::ask(request, scope.context.host, "The page was not fetched.").await
 }
 

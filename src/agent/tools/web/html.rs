@@ -1,5 +1,6 @@
 //! Converts a page's main text to Markdown. It works on tokens and builds no tree, so its time and
-//! memory grow only with the page's size, however the page is nested.
+//! memory grow only with the page's size, however the page is nested. That does not hold for the
+//! converters that are built on `html5ever`, such as `htmd`.
 
 use std::{borrow::Cow, ops::Range};
 
@@ -12,11 +13,14 @@ use crate::text::single_line;
 /// Resolving links can make the text much longer than the page.
 const MAX_TEXT_BYTES: usize = 5_000_000;
 
+/// Lists that are nested more deeply are not indented further.
+const MAX_LIST_INDENT: usize = 6;
+
 const SKIPPED: [&str; 11] = [
     "aside", "button", "dialog", "footer", "iframe", "nav", "noscript", "script", "select",
     "style", "template",
 ];
-const BLOCKS: [&str; 13] = [
+const BLOCKS: [&str; 11] = [
     "article",
     "blockquote",
     "details",
@@ -26,13 +30,11 @@ const BLOCKS: [&str; 13] = [
     "header",
     "hr",
     "main",
-    "ol",
     "p",
     "section",
-    "ul",
 ];
 
-pub(super) fn to_markdown(html: &str, url: &Url) -> String {
+pub fn to_markdown(html: &str, url: &Url) -> String {
     let mut emitter = DefaultEmitter::default();
     emitter.naively_switch_states(true);
     let mut writer = Writer::default();
@@ -62,6 +64,10 @@ struct Writer {
     /// The open link's target, and whether its `[` has been written.
     link: Option<(Url, bool)>,
     in_pre: bool,
+    /// For each open list, the number of its next item if it is numbered.
+    lists: Vec<Option<u32>>,
+    /// Where the text of the latest list item starts.
+    item_start: Option<usize>,
     /// The parts of `text` from the first start tag to the last end tag of these elements.
     main: Option<Range<usize>>,
     articles: Option<Range<usize>>,
@@ -94,7 +100,12 @@ impl Writer {
             "img" => self.write(&attribute(tag, "alt").unwrap_or_default()),
             "br" if self.in_pre => self.text.push('\n'),
             "br" | "tr" | "dt" | "dd" => self.start_line(1, ""),
-            "li" => self.start_line(1, "- "),
+            "ul" | "ol" => {
+                self.start_line(if self.lists.is_empty() { 2 } else { 1 }, "");
+                let start = attribute(tag, "start").and_then(|number| number.parse().ok());
+                self.lists.push((name == "ol").then_some(start.unwrap_or(1)));
+            }
+            "li" => self.start_item(),
             "td" | "th" => self.write(" | "),
             "pre" if !self.in_pre => {
                 self.start_line(2, "```\n");
@@ -105,7 +116,7 @@ impl Writer {
         }
         if let Some(level) = heading_level(name) {
             self.start_line(2, &format!("{} ", "#".repeat(level)));
-        } else if BLOCKS.contains(&name) && !self.text.ends_with("- ") {
+        } else if BLOCKS.contains(&name) && self.item_start != Some(self.text.len()) {
             self.start_line(2, "");
         }
     }
@@ -121,6 +132,10 @@ impl Writer {
             "main" => self.main.iter_mut().for_each(|range| range.end = here),
             "article" => self.articles.iter_mut().for_each(|range| range.end = here),
             "a" => self.end_link(),
+            "ul" | "ol" => {
+                self.lists.pop();
+                self.start_line(if self.lists.is_empty() { 2 } else { 1 }, "");
+            }
             "code" if !self.in_pre => self.write("`"),
             "pre" if self.in_pre => {
                 self.in_pre = false;
@@ -165,6 +180,16 @@ impl Writer {
         let present = self.text.bytes().rev().take(breaks).take_while(|b| *b == b'\n').count();
         self.text.push_str(&"\n".repeat(breaks - present));
         self.text.push_str(prefix);
+    }
+
+    fn start_item(&mut self) {
+        let indent = "   ".repeat(self.lists.len().saturating_sub(1).min(MAX_LIST_INDENT));
+        let marker = match self.lists.last_mut() {
+            Some(Some(next)) => format!("{}.", std::mem::replace(next, next.saturating_add(1))),
+            _ => "-".into(),
+        };
+        self.start_line(1, &format!("{indent}{marker} "));
+        self.item_start = Some(self.text.len());
     }
 
     fn end_link(&mut self) {
@@ -228,6 +253,7 @@ mod tests {
             ("<a href='../d?e=(1)'>f</a> <a href=#g>h</a>", "[f](https://a.test/d?e=%281%29) h"),
             ("<base href=/x/><a href=y><h1>z</h1></a><a href=w></a>", "# [z ](https://a.test/x/y)"),
             ("<table><tr><td>a<td>b<tr><td>c<td>d</table>", "| a | b\n| c | d"),
+            ("<ol start=3><li><p>a<ul><li>b</ul><li>c</ol>d", "3. a\n   - b\n4. c\n\nd"),
             ("menu<main>The story.</main>legal", "The story."),
             ("<article>Ad</article>The story is out here.", "Ad\n\nThe story is out here."),
         ] {
@@ -245,6 +271,19 @@ mod tests {
             "<nav>", "</nav>", "<li>", "é ", "<script>junk</script>", "</script>",
         ][..]), 0..30)) {
             prop_assert!(!convert(&pieces.concat()).contains("junk"));
+        }
+
+        #[test]
+        fn visible_words_keep_their_order_and_links_are_absolute(pieces in prop::collection::vec(select(&[
+            "<p>", "</p>", "<ol>", "</ol>", "<li>", "<pre>", "</pre>", "<table><tr><td>", "</table>",
+            "<h2>", "</h2>", "<code>", "<br>", "<!-- Ж -->", "<a href='../x y)'>", "</a>",
+            "<a href=javascript:x>", "Ж", "Я ", "&#1070;",
+        ][..]), 0..40)) {
+            let letters = |text: &str| text.replace(|c: char| c.is_ascii(), "");
+            let (html, text) = (pieces.concat(), convert(&pieces.concat()));
+            let visible = html.replace("<!-- Ж -->", "").replace("&#1070;", "Ю");
+            prop_assert_eq!(letters(&text), letters(&visible));
+            prop_assert!(text.split("](").skip(1).all(|it| it.starts_with("https://a.test/x%20y%29)")));
         }
     }
 }

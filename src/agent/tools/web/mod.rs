@@ -10,7 +10,9 @@ mod search;
 mod search_service;
 
 pub(super) use fetch::WebFetch;
+pub use html::to_markdown as html_to_markdown;
 pub(crate) use provenance::WRITTEN_BY_MODEL;
+pub use provenance::mentions as mentions_url;
 pub(in crate::agent) use search::SearchPlugin;
 
 const FETCH: &str = "web_fetch";

@@ -82,7 +82,7 @@ fn supplies(result: &ToolResult, url: &Url) -> bool {
 
 /// Whether `text` holds the whole of `url`. The fragment is ignored, since it is never sent, and
 /// the scheme may be left out.
-fn mentions(text: &str, url: &Url) -> bool {
+pub fn mentions(text: &str, url: &Url) -> bool {
     let is_separator = |c: char| c.is_whitespace() || "<>\"`\\，。、；！？（）「」“”".contains(c);
     let words = text.split(is_separator).flat_map(|word| word.split("]("));
     words.filter(|word| word.contains(['.', ':'])).any(|word| {
@@ -128,6 +128,8 @@ fn before_unmatched_parenthesis(word: &str) -> &str {
 
 #[cfg(test)]
 mod tests {
+    use proptest::{prelude::*, sample::select, test_runner::RngSeed};
+
     use super::*;
     use crate::conversation::{Question, Reply};
 
@@ -151,6 +153,34 @@ mod tests {
             ("me@a.test", "https://a.test", false),
         ] {
             assert_eq!(mentions(text, &url.parse().unwrap()), expected, "{text} {url}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn a_written_url_is_found_but_no_url_that_adds_to_it(
+            (host, path) in ("[a-z]{1,8}\\.test", "(/[a-zé0-9_.~-]{0,5}[a-z]){0,3}(\\?[a-z]=[a-z0-9]{1,4})?"),
+            (before, after) in select(&[
+                ("", ""), ("see ", "."), ("(", ")!"), ("[a](", ")"), ("<", ">"), ("**", "**,"),
+                ("看", "。"), ("\"", "\""), ("`", "`"),
+            ][..]),
+            secret in "[a-z0-9]{1,8}",
+        ) {
+            let text = format!("{before}https://{host}{path}{after}");
+            let is_found = |url: String| mentions(&text, &url.parse().unwrap());
+            let written = format!("https://{host}{path}");
+            prop_assert!(is_found(written.clone()));
+            for composed in [
+                format!("{written}{secret}"),
+                format!("{written}/{secret}"),
+                format!("{written}?{secret}"),
+                format!("https://{secret}.{host}{path}"),
+                format!("https://{secret}@{host}{path}"),
+            ] {
+                prop_assert!(!is_found(composed));
+            }
         }
     }
 

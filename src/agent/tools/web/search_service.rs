@@ -18,7 +18,8 @@ use crate::{
 const RESULTS: usize = 8;
 const MAX_RESPONSE_BYTES: u64 = 2_000_000;
 
-/// What budgets count for one search. The real price depends on the account's plan.
+/// What budgets count for one search. These are the pay-as-you-go prices: $5 for a thousand of
+/// Brave's requests, and $0.008 for the one credit that a basic Tavily search takes.
 pub(super) fn fee(provider: SearchProvider) -> Usd {
     let dollars = match provider {
         SearchProvider::Brave => 0.005,

@@ -6,7 +6,8 @@ use super::{admitted, bot, imported, loaded};
 
 #[test]
 fn a_policy_stays_with_its_agent_or_room_and_grants_nothing() {
-    let group = json!({ "systemPrompt": "Be brief.", "toolsBySender": { "*": { "deny": ["cron"] } } });
+    let group =
+        json!({ "systemPrompt": "Be brief.", "toolsBySender": { "*": { "deny": ["cron"] } } });
     let mut theirs = bot("telegram", json!({ "groupPolicy": "open", "groups": { "-1": group } }));
     theirs["mcp"] = json!({ "servers": { "git": { "command": "git" } } });
     theirs["agents"] = json!({ "list": [
@@ -51,7 +52,9 @@ fn only_the_unknown_models_of_a_chain_are_left_out_and_each_is_named() {
         ours["agents"]["defaults"]["model"],
         json!({ "primary": "openai/gpt-5", "fallbacks": ["anthropic/claude-opus-4-6"] })
     );
-    for (key, name) in [("primary", "nobody/c"), ("fallbacks[0]", "acme/a"), ("fallbacks[2]", "zeta/b")] {
+    for (key, name) in
+        [("primary", "nobody/c"), ("fallbacks[0]", "acme/a"), ("fallbacks[2]", "zeta/b")]
+    {
         assert!(report.left_out[&format!("agents.defaults.model.{key}")].starts_with(name));
     }
 }
@@ -60,12 +63,14 @@ fn only_the_unknown_models_of_a_chain_are_left_out_and_each_is_named() {
 fn models_prices_and_preferences_carry_over() {
     let cost = json!({ "input": 1, "output": 2.5, "cacheRead": 0, "cacheWrite": 0 });
     let qwen = json!({ "id": "q", "cost": cost, "compat": { "thinkingFormat": "qwen" } });
-    let provider = json!({ "baseUrl": "http://127.0.0.1/v1", "apiKey": "${env.KEY}", "models": ["a", qwen] });
+    let provider =
+        json!({ "baseUrl": "http://127.0.0.1/v1", "apiKey": "${env.KEY}", "models": ["a", qwen] });
     let keys = json!({ "streamMode": "off", "groupPolicy": "open", "groups": { "-1": {} } });
     let mut theirs = bot("telegram", keys);
     theirs["channels"]["modelByChannel"] = json!({ "telegram": { "-1": "mine/q" } });
     theirs["models"] = json!({ "providers": { "mine": provider } });
-    theirs["agents"] = json!({ "defaults": { "userTimezone": "Asia/Tokyo", "models": ["mine/a"] } });
+    theirs["agents"] =
+        json!({ "defaults": { "userTimezone": "Asia/Tokyo", "models": ["mine/a"] } });
     theirs["messages"] = json!({ "groupChat": { "historyLimit": 5 } });
     theirs["tools"] = json!({ "web": { "search": { "apiKey": "k" } }, "media": { "audio": { "enabled": false } } });
     let (ours, report) = imported(theirs);
