@@ -116,7 +116,7 @@ fn speech_that_is_priced_by_the_minute_is_charged_for_its_length() {
         chat.expect("ok");
         let calls = daemon.socket().call("usage.calls", json!({}));
         let call = items(&calls["calls"]).iter().find(|call| call["purpose"] == "transcription");
-        assert_eq!(call.unwrap()["costUsd"], dollars, "{calls}");
+        assert_eq!(call.unwrap()["used"]["costUsd"], dollars, "{calls}");
     }
 }
 

@@ -94,7 +94,7 @@ fn owners_pairings_jobs_skills_and_memory_are_carried_over_or_named() {
         assert_eq!(fixture.telegram.direct(person).ask("hi"), "ok");
         assert_eq!(fixture.model.last().text().contains("peanuts"), is_owner);
     }
-    for (_, arguments) in told.lines().filter_map(|line| line.split_once(": thinkd ")) {
+    for (_, arguments) in told.lines().filter_map(|line| line.split_once("\": thinkd ")) {
         let arguments = shlex::split(arguments).unwrap();
         let arguments: Vec<_> = arguments.iter().map(String::as_str).collect();
         let added = fixture.command(env!("CARGO_BIN_EXE_thinkd"), &arguments).output().unwrap();
