@@ -43,6 +43,13 @@ pairing_code =
     thinkd pairing approve { $code }
 pairing_request = { $person }, who goes by "{ $name }", asks to use this bot. Code: { $code }
 approved = { $person } is approved.
+pairing_denied = { $person } is denied, and cannot ask again for a week.
+many_pairing_requests = More people are asking to use this bot. I will announce no more of them for up to 15 minutes. They are on the People screen, and in: thinkd pairing list
+group_request = I was added to { $group }. May I answer everyone there?
+group_added_by = Added by: { $person }
+group_allowed = I now answer in { $group }. To undo that, run thinkd groups.
+group_denied = { $group } is not allowed.
+many_group_requests = I am being added to more groups. I will announce no more of them for up to 15 minutes. They are on the People screen, and in: thinkd groups
 approval_request =
     Run this command for { $person }? An owner can decide within { $time }.
 

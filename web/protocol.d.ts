@@ -26,7 +26,15 @@ export interface Methods {
   "links"(params: GetLinks): Links;
   "pairing.list"(params: ListPairings): PairingList;
   "pairing.approve"(params: ApprovePairing): PairingRequestInfo;
+  "pairing.deny"(params: DenyPairing): PairingRequestInfo;
   "pairing.revoke"(params: RevokePairing): Ack;
+  "people.list"(params: ListPeople): PeopleList;
+  "people.describe"(params: DescribePerson): PersonInfo;
+  "people.block"(params: BlockPerson): PersonInfo;
+  "people.unblock"(params: UnblockPerson): PersonInfo;
+  "people.forget"(params: ForgetPerson): Forgotten;
+  "groups.list"(params: ListGroups): GroupList;
+  "groups.decide"(params: DecideGroup): GroupInfo;
   "approvals.list"(params: ListApprovals): ApprovalList;
   "approvals.decide"(params: DecideApproval): Ack;
   "approvals.standing"(params: ListStandingApprovals): StandingApprovalList;
@@ -78,6 +86,7 @@ export type ApprovalInfo = {
   id: string;
   sessionKey: string;
   person: string;
+  name: string;
   command: string;
   file?: string;
   host?: string;
@@ -91,6 +100,10 @@ export type ApprovalList = {
 
 export type ApprovePairing = {
   code: string;
+};
+
+export type BlockPerson = {
+  person: string;
 };
 
 export type BotLinks = {
@@ -237,8 +250,21 @@ export type DecideApproval = {
   always?: boolean;
 };
 
+export type DecideGroup = {
+  group: string;
+  allow: boolean;
+};
+
 export type DeleteSession = {
   key: string;
+};
+
+export type DenyPairing = {
+  code: string;
+};
+
+export type DescribePerson = {
+  person: string;
 };
 
 export type DescribeSession = {
@@ -287,6 +313,17 @@ export type FileUpload = {
   name?: string;
   mimeType?: string | null;
   content: string;
+};
+
+export type ForgetPerson = {
+  person: string;
+};
+
+export type Forgotten = {
+  person: string;
+  sessions: number;
+  jobs: number;
+  stays: string;
 };
 
 export type Frame = {
@@ -414,6 +451,19 @@ export type GrantedAuth = {
   scopes: Array<OperatorScope>;
 };
 
+export type GroupInfo = {
+  group: string;
+  title: string;
+  state: GroupState;
+  since: number;
+};
+
+export type GroupList = {
+  groups: Array<GroupInfo>;
+};
+
+export type GroupState = "waiting" | "allowed" | "denied";
+
 export type HeartbeatInfo = {
   agent: string;
   every?: string;
@@ -475,6 +525,7 @@ export type JobInfo = {
   model?: string;
   thinking?: string;
   creator: string;
+  creator_name: string;
   target: string;
   next?: number;
   runs: Array<RunInfo>;
@@ -501,6 +552,8 @@ export type ListCalls = {};
 
 export type ListCommands = {};
 
+export type ListGroups = {};
+
 export type ListJobs = {
   limit?: number | null;
   cursor?: string | null;
@@ -509,6 +562,12 @@ export type ListJobs = {
 export type ListModels = {};
 
 export type ListPairings = {};
+
+export type ListPeople = {
+  limit?: number | null;
+  search?: string | null;
+  cursor?: string | null;
+};
 
 export type ListSessions = {
   limit?: number | null;
@@ -587,6 +646,25 @@ export type PatchSession = {
   verboseLevel?: OverrideValue | null;
   traceLevel?: OverrideValue | null;
   responseUsage?: OverrideValue | null;
+};
+
+export type PeopleList = {
+  total: number;
+  cursor?: string;
+  days: number;
+  people: Array<PersonInfo>;
+};
+
+export type PersonAccess = "owner" | "listed" | "paired" | "open" | "groupsOnly" | "denied" | "blocked";
+
+export type PersonInfo = {
+  person: string;
+  name: string;
+  identity?: string;
+  access: PersonAccess;
+  reason: string;
+  revocable: boolean;
+  spent: UsageAmounts;
 };
 
 export type PlanComparison = {
@@ -838,6 +916,10 @@ export type TrialResult = {
   answer: string | null;
   error: string | null;
   used: UsageAmounts;
+};
+
+export type UnblockPerson = {
+  person: string;
 };
 
 export type UsageAmounts = {

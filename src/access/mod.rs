@@ -8,7 +8,7 @@ mod tests;
 
 pub use caller::Caller;
 pub use rooms::Rooms;
-pub use routing::{Route, route};
+pub use routing::{Route, is_direct_session_of, route};
 use thinkd_channel::{ChatKind, Origin};
 
 use crate::{
@@ -23,6 +23,10 @@ pub struct SenderStatus {
     pub owner: bool,
     /// Whether an owner has approved their pairing code for this bot.
     pub paired: bool,
+    /// Whether an admin has blocked them. An owner never is.
+    pub blocked: bool,
+    /// Whether an owner has allowed the group or server that they write in.
+    pub in_allowed_group: bool,
 }
 
 /// Whether somebody may talk to the bot.
@@ -34,7 +38,7 @@ pub enum AccessDecision {
     },
     /// The sender must pair first, and gets a pairing code.
     Unpaired,
-    /// The sender is refused because of this config key.
+    /// The sender is refused because of this config key, or a block.
     Denied(&'static str),
 }
 
@@ -78,6 +82,9 @@ impl Rights {
 /// Applies a bot's policies to a sender.
 pub fn admit(bot: &Bot, origin: &Origin, status: SenderStatus) -> AccessDecision {
     let (channel, sender) = (bot.account.channel.as_str(), origin.sender.id.as_deref());
+    if status.blocked {
+        return AccessDecision::Denied("a block");
+    }
     let rules = &bot.config;
     let dm_policy = rules.dm_policy.unwrap_or(DmPolicy::Pairing);
     let known = status.owner
@@ -93,12 +100,16 @@ pub fn admit(bot: &Bot, origin: &Origin, status: SenderStatus) -> AccessDecision
             _ => AccessDecision::Admitted { needs_mention: false },
         };
     };
-    let rooms = Rooms::new(rules, rooms);
+    let (ids, rooms) = (rooms, Rooms::new(rules, rooms));
     let senders =
         rooms.innermost(|room| room.allow_from.as_ref()).or(rules.group_allow_from.as_ref());
     let place_allowed = match rules.group_policy.unwrap_or(GroupPolicy::Allowlist) {
         GroupPolicy::Disabled => false,
         GroupPolicy::Open => true,
+        // The config's list of a server's channels still applies.
+        GroupPolicy::Allowlist if status.in_allowed_group => {
+            rooms.listed || !Rooms::new(rules, &ids[..ids.len().min(1)]).listed
+        }
         GroupPolicy::Allowlist if rules.groups.is_empty() && rules.guilds.is_empty() => {
             senders.is_some()
         }

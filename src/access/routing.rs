@@ -52,6 +52,19 @@ pub fn route(config: &Config, origin: &Origin, former: Option<&str>) -> Route {
     Route { session: SessionKey::new(&agent, &name), person, shared }
 }
 
+/// Whether [`route`] gives `key` to a direct chat of `identity`, who has the `ids`, under any
+/// `dmScope` but `main`.
+pub fn is_direct_session_of(key: &SessionKey, identity: &str, ids: &[Person]) -> bool {
+    let name = key.as_str().splitn(3, ':').nth(2).unwrap_or_default();
+    let name = name.split_once(":topic:").map_or(name, |(name, _)| name);
+    match name.strip_prefix("direct:") {
+        Some(person) => person == identity || ids.iter().any(|id| id.to_string() == person),
+        None => ids.iter().any(|Person { channel, id }| {
+            name.starts_with(&format!("{channel}:")) && name.ends_with(&format!(":direct:{id}"))
+        }),
+    }
+}
+
 fn with_topic(chat: &str, topic: &Option<String>) -> String {
     topic.as_ref().map_or_else(|| chat.into(), |topic| format!("{chat}:topic:{topic}"))
 }

@@ -73,7 +73,7 @@ fn each_policy_admits_whom_it_says() {
 #[test]
 fn pairing_counts_only_under_the_pairing_policy() {
     let (paired, direct) =
-        (SenderStatus { owner: false, paired: true }, origin("telegram", "7", &[]));
+        (SenderStatus { paired: true, ..SenderStatus::default() }, origin("telegram", "7", &[]));
     assert_eq!(admit(&bot(json!({})), &direct, paired), YES);
     assert_eq!(
         admit(&bot(json!({ "dmPolicy": "allowlist" })), &direct, paired),

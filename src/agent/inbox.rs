@@ -21,6 +21,17 @@ pub fn folder(workspace: &Path, person: &str) -> PathBuf {
     workspace.join(FOLDER).join(folder_name(person))
 }
 
+/// Removes the folder of `person`'s files, if there is one. It follows no link out of the workspace.
+pub async fn remove(workspace: &Path, person: &str) -> io::Result<()> {
+    let (workspace, relative) = (workspace.to_owned(), folder(Path::new(""), person));
+    let remove =
+        move || Dir::open_ambient_dir(workspace, ambient_authority())?.remove_dir_all(relative);
+    match tokio::task::spawn_blocking(remove).await.map_err(io::Error::other)? {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        result => result,
+    }
+}
+
 /// No two people get the same name, even where letter case is ignored.
 fn folder_name(person: &str) -> String {
     let mut name = String::new();

@@ -10,6 +10,7 @@ use super::{
 use crate::{
     config::LoadContext,
     protocol::{AddJob, JobInfo, JobPage, ListJobs, RemoveJob, RunJob},
+    session::Name,
     setup::connect,
 };
 
@@ -158,11 +159,12 @@ fn list(page: &JobPage) -> io::Result<()> {
             job.schedule.clone(),
             next(job),
             last,
+            Name::new(&job.creator_name, None).with_id(&job.creator),
             job.target.clone(),
             job.name.clone(),
         ]
     };
-    table(["ID", "SCHEDULE", "NEXT", "LAST", "TO", "NAME"], page.jobs.iter().map(row))?;
+    table(["ID", "SCHEDULE", "NEXT", "LAST", "BY", "TO", "NAME"], page.jobs.iter().map(row))?;
     more(page.total, page.cursor.as_deref());
     Ok(())
 }

@@ -7,6 +7,7 @@ mod compare;
 mod config;
 mod cron;
 mod doctor;
+mod groups;
 mod heartbeat;
 mod import;
 mod incoming;
@@ -16,6 +17,7 @@ mod logging;
 mod models;
 mod output;
 mod pairing;
+mod people;
 mod progress;
 mod prompt;
 mod run;
@@ -79,7 +81,11 @@ enum CliCommand {
     Sessions(sessions::SessionsArgs),
     /// Check, salvage or compact the store
     Store(store::StoreArgs),
-    /// List, approve and revoke pairings
+    /// List, block and forget people
+    People(people::PeopleArgs),
+    /// List, allow and deny the groups that a bot was added to
+    Groups(groups::GroupsArgs),
+    /// List, approve, deny and revoke pairings
     Pairing(pairing::PairingArgs),
     /// List and revoke the commands and hosts that are always allowed
     Approvals(approvals::ApprovalsArgs),
@@ -169,6 +175,8 @@ async fn dispatch(
         CliCommand::Usage(args) => usage::run(args, &load_context()?).await,
         CliCommand::Sessions(args) => sessions::run(args, &load_context()?).await,
         CliCommand::Store(args) => store::run(args, &load_context()?).await,
+        CliCommand::People(args) => people::run(args, &load_context()?).await,
+        CliCommand::Groups(args) => groups::run(args, &load_context()?).await,
         CliCommand::Pairing(args) => pairing::run(args, &load_context()?).await,
         CliCommand::Approvals(args) => approvals::run(args, &load_context()?).await,
         CliCommand::Heartbeat(args) => heartbeat::run(args, &load_context()?).await,

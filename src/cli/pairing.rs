@@ -5,7 +5,7 @@ use std::io;
 use super::output::{Format, say, table, time};
 use crate::{
     config::LoadContext,
-    protocol::{ApprovePairing, ListPairings, PairingList, RevokePairing},
+    protocol::{ApprovePairing, DenyPairing, ListPairings, PairingList, RevokePairing},
     setup::connect,
 };
 
@@ -26,6 +26,11 @@ enum PairingCommand {
         /// The pairing code that the person received
         code: String,
     },
+    /// Deny a pairing request; that person cannot ask again for a week
+    Deny {
+        /// The pairing code that the person received
+        code: String,
+    },
     /// Revoke a pairing
     Revoke {
         /// The person's id, such as telegram:123
@@ -43,6 +48,14 @@ pub(super) async fn run(
         PairingCommand::Approve { code } => {
             format.print(&client.call(ApprovePairing { code }).await?, |who| {
                 say(format_args!("{} ({}) may now write to {}.", who.name, who.person, who.account))
+            })
+        }
+        PairingCommand::Deny { code } => {
+            format.print(&client.call(DenyPairing { code }).await?, |who| {
+                say(format_args!(
+                    "{} ({}) is denied, and cannot ask again for a week.",
+                    who.name, who.person
+                ))
             })
         }
         PairingCommand::Revoke { person } => {

@@ -10,6 +10,7 @@ use crate::{
     money::{Cost, Usd},
     present::costs,
     protocol::{GetUsageReport, UsageAmounts, UsageGrouping, UsageReport, UsageRow},
+    session::Name,
     setup::connect,
     text::Text,
 };
@@ -50,8 +51,7 @@ fn print_table(
     }
     let label = |row: &UsageRow| match (row.key.as_str(), row.name.as_str()) {
         ("", _) => "(not recorded)".into(),
-        (key, "") => key.into(),
-        (key, name) => format!("{key} ({name})"),
+        (key, name) => Name::new(name, None).with_id(key),
     };
     let rows = rows.iter().map(|row| cells(label(row), &row.used));
     let first = by.word().to_uppercase();
@@ -67,9 +67,12 @@ fn print_table(
     Ok(())
 }
 
-fn cells(label: String, used: &UsageAmounts) -> [String; 9] {
+pub(super) fn cost(used: &UsageAmounts) -> String {
     let known = used.cost_usd.and_then(Usd::from_dollars).unwrap_or_default();
-    let cost = costs::cost(Cost { known, unpriced_tokens: used.unpriced_tokens });
+    costs::cost(Cost { known, unpriced_tokens: used.unpriced_tokens }).to_string()
+}
+
+fn cells(label: String, used: &UsageAmounts) -> [String; 9] {
     let count = |number| Text::count(number).to_string();
     [
         label,
@@ -80,7 +83,7 @@ fn cells(label: String, used: &UsageAmounts) -> [String; 9] {
         count(used.thinking),
         count(used.answer),
         format!("{:.1}", used.seconds),
-        cost.to_string(),
+        cost(used),
     ]
 }
 

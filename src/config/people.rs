@@ -111,6 +111,16 @@ impl Ids {
         self.0.iter().any(|entry| !entry.is_any() && entry.covers(channel, id))
     }
 
+    /// The people that it names on `platform`.
+    pub fn named_on(&self, platform: &Platform) -> impl Iterator<Item = Person> {
+        let is_named = |entry: &&Id| {
+            !entry.is_any()
+                && entry.is_valid_on(platform)
+                && entry.covers(platform.name, Some(&entry.id))
+        };
+        self.0.iter().filter(is_named).map(|entry| Person::new(platform.name, &entry.id))
+    }
+
     fn validate(&self, path: &str, platforms: &[Platform]) -> Result<(), ConfigError> {
         let mut entries = self.0.iter().enumerate();
         entries.try_for_each(|(index, id)| id.validate(&format!("{path}[{index}]"), platforms))
@@ -133,6 +143,11 @@ pub struct Person {
 impl Person {
     pub fn new(channel: impl Into<String>, id: impl Into<String>) -> Self {
         Self { channel: channel.into(), id: id.into() }
+    }
+
+    /// The inverse of `Display`.
+    pub fn parse(text: &str) -> Option<Self> {
+        text.split_once(':').map(|(channel, id)| Self::new(channel, id))
     }
 }
 
@@ -238,6 +253,12 @@ impl PeopleConfig {
             links,
             shared_session_editors: shared_session_editors.transpose()?,
         })
+    }
+
+    /// The ids of `identity`, which is `telegram:123` or the name of a linked identity.
+    pub fn ids_of(&self, identity: &str) -> Vec<Person> {
+        let linked = self.links.iter().filter(|(_, name)| *name == identity);
+        linked.map(|(person, _)| person.clone()).chain(Person::parse(identity)).collect()
     }
 
     /// Whether `commands.allowFrom` lets `id` on `channel` change a shared session.

@@ -19,7 +19,9 @@ mod outbox;
 mod owner_notices;
 mod pairing;
 mod rate_limit;
+mod removal;
 mod request;
+mod request_notices;
 mod scheduled_message;
 mod session;
 mod shutdown;
@@ -38,6 +40,7 @@ pub use ingress::Ingress;
 pub use outbox::draft_id;
 pub use owner_notices::OwnerNotices;
 pub use pairing::PairingService;
+pub use removal::Removal;
 pub use request::{Request, RequestBody, RequestNames, RequestOutcome};
 pub use session::{SessionReader, SessionView, SessionViews, Transcript};
 pub use snapshot::{ConfigSnapshot, SharedConfig};
@@ -46,14 +49,16 @@ pub use trials::{Trial, Trials};
 pub use turn::TurnSlots;
 
 use self::{
-    admission::AdmissionServices, moved_chats::MovedChats, outbox::Outbox, session::ActiveSessions,
-    shutdown::Shutdown, turn::TurnServices, workers::Workers,
+    admission::AdmissionServices, moved_chats::MovedChats, outbox::Outbox,
+    request_notices::RequestNotices, session::ActiveSessions, shutdown::Shutdown,
+    turn::TurnServices, workers::Workers,
 };
 use crate::{
     approvals::Approvals,
     people::{People, TimeZones},
     provider::ModelFacts,
     store::table::{TableId, Tables},
+    text,
     usage::Accounting,
 };
 
@@ -67,11 +72,13 @@ pub struct Engine {
     pub events: EventBus,
     pub people: People,
     pub pairing: PairingService,
+    pub removal: Removal,
     pub owner_notices: OwnerNotices,
     pub approvals: Approvals,
     pub accounting: Arc<Accounting>,
     pub trials: Trials,
     pub turn_slots: Arc<TurnSlots>,
+    group_notices: RequestNotices,
     outbox: Outbox,
     moved_chats: MovedChats,
     shutdown: Shutdown,
@@ -99,6 +106,7 @@ impl Engine {
             outbox: outbox.clone(),
             events: events.clone(),
             approvals: approvals.clone(),
+            blocks: people.blocks.clone(),
             owners: people.owners.clone(),
             zones: TimeZones::new(&tables),
             owner_notices: owner_notices.clone(),
@@ -125,8 +133,13 @@ impl Engine {
         let pairing = PairingService {
             config: config.clone(),
             people: people.clone(),
-            owner_notices: owner_notices.clone(),
+            notices: RequestNotices::new(&owner_notices, text::many_pairing_requests),
             outbox: outbox.clone(),
+        };
+        let removal = Removal {
+            sessions: sessions.clone(),
+            workers: workers.clone(),
+            events: events.clone(),
         };
         shutdown.spawn_background(workers.follow_store(tables.clone()));
         shutdown.spawn_background(accounting.clone().maintain());
@@ -136,6 +149,8 @@ impl Engine {
                 tables: tables.clone(),
                 shutdown: shutdown.clone(),
             },
+            group_notices: RequestNotices::new(&owner_notices, text::many_group_requests),
+            removal,
             config,
             tables,
             admission,

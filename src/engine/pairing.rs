@@ -1,11 +1,11 @@
 //! Sends the messages of the pairing process, to the stranger and to the owners.
 
-use super::{OwnerNotices, SharedConfig, outbox::Outbox};
+use super::{SharedConfig, outbox::Outbox, request_notices::RequestNotices};
 use crate::{
     config::Person,
     people::{PairingRequest, People},
     present,
-    session::Chat,
+    session::{Chat, Name},
     store::StoreError,
     text::{self, Language},
 };
@@ -14,17 +14,17 @@ use crate::{
 pub struct PairingService {
     pub(super) config: SharedConfig,
     pub(super) people: People,
-    pub(super) owner_notices: OwnerNotices,
+    pub(super) notices: RequestNotices,
     pub(super) outbox: Outbox,
 }
 
 impl PairingService {
     /// Gives a stranger a code and tells the owners. Returns `false` if the stranger already has a
-    /// code, or if too many requests are open.
+    /// code, or was denied.
     pub(super) async fn request(
         &self,
         person: Person,
-        name: &str,
+        name: Name,
         chat: &Chat,
         language: Language,
     ) -> Result<bool, StoreError> {
@@ -35,15 +35,14 @@ impl PairingService {
             .notify(chat, language, text::pairing_code(person.to_string(), code), None, changes)
             .await?;
         tracing::info!(%person, "asks for access; see `thinkd pairing list`");
-
-        let notice = present::access::pairing_request(person, name, code);
-        self.owner_notices.send_through(Some(&address.account), notice).await?;
+        let notice = present::access::pairing_request(person, &request.full_name(), code);
+        self.notices.send(&address.account, notice).await?;
         Ok(true)
     }
 
     /// Pairs the holder of `code` and tells them. Returns `None` if the code is unknown or expired.
     pub async fn approve(&self, code: &str) -> Result<Option<PairingRequest>, StoreError> {
-        let approved = self.people.pairings.approve(code).await?;
+        let approved = self.people.pairings.decide(code, true).await?;
         if let Some(request) = &approved {
             let chat = Chat::direct(request.address.clone());
             let config = self.config.snapshot().config.clone();
@@ -52,5 +51,10 @@ impl PairingService {
             self.outbox.notify(&chat, language, text::paired(), None, Vec::new()).await?;
         }
         Ok(approved)
+    }
+
+    /// Denies the holder of `code`, who is not told. Returns `None` as [`Self::approve`] does.
+    pub async fn deny(&self, code: &str) -> Result<Option<PairingRequest>, StoreError> {
+        self.people.pairings.decide(code, false).await
     }
 }

@@ -4,7 +4,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::{
     approvals::Approval,
-    people::{Grant, PairingRequest},
+    people::{Grant, GroupAccess, PairingRequest},
     scheduler::{HeartbeatState, Job},
     session::{DeliveryReport, Name, Recipient, TurnReport},
     store::{
@@ -27,6 +27,8 @@ fn is_row(table: TableId, content: &[u8]) -> bool {
         | TableId::OwnerCode => is::<String>(content),
         TableId::Approvals => is::<Approval>(content),
         TableId::TokensByLevel | TableId::TokensSpent | TableId::UsdSpent => is::<u64>(content),
+        TableId::BlockedPeople | TableId::DeniedPeople => is::<u64>(content),
+        TableId::GroupAccess => is::<GroupAccess>(content),
         TableId::DeliveryReports => is::<DeliveryReport>(content),
         TableId::Heartbeats => is::<HeartbeatState>(content),
         TableId::Jobs => is::<Job>(content),

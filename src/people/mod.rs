@@ -1,18 +1,25 @@
-//! The people whom the store lets in, in addition to those that the config names.
+//! What the store knows about people: their names and preferences, and who has access in addition to
+//! or in spite of the config.
 
+mod blocks;
+mod directory;
+mod groups;
 mod languages;
 mod names;
 mod owners;
 mod pairings;
 mod zones;
 
+pub use blocks::Blocks;
+pub use directory::{Directory, DirectoryEntry};
+pub use groups::{GroupAccess, Groups};
 pub use languages::{LanguagePreference, Languages};
 pub use names::Names;
 pub use owners::Owners;
 pub use pairings::{PairingRequest, Pairings};
 use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
-use thinkd_channel::Account;
+use thinkd_channel::{Account, ChatKind, Origin};
 pub use zones::TimeZones;
 
 use crate::{
@@ -32,10 +39,11 @@ pub struct Grant {
     pub owner: bool,
 }
 
-/// Owners and paired people.
 #[derive(Clone)]
 pub struct People {
     pub names: Names,
+    pub blocks: Blocks,
+    pub groups: Groups,
     pub owners: Owners,
     pub pairings: Pairings,
     pub languages: Languages,
@@ -46,6 +54,8 @@ impl People {
     pub fn new(tables: &Tables) -> Self {
         Self {
             names: Names::new(tables),
+            blocks: Blocks::new(tables),
+            groups: Groups::new(tables),
             owners: Owners::new(tables),
             pairings: Pairings::new(tables),
             languages: Languages::new(tables),
@@ -53,16 +63,56 @@ impl People {
         }
     }
 
-    /// Looks up the sender `id` of the bot `account`. An anonymous sender has no id.
+    /// Looks up the sender of `origin`, and their group.
     pub async fn status(
         &self,
         config: &Config,
-        account: &Account,
-        id: Option<&str>,
+        origin: &Origin,
     ) -> Result<SenderStatus, StoreError> {
-        let Some(id) = id else { return Ok(SenderStatus::default()) };
-        let owner = self.owners.contains(config, &Person::new(&account.channel, id)).await?;
-        Ok(SenderStatus { owner, paired: !owner && self.pairings.is_paired(account, id).await? })
+        let (account, mut status) = (&origin.address.account, SenderStatus::default());
+        if let ChatKind::Group { rooms } = &origin.place
+            && let Some(group) = rooms.first()
+        {
+            status.in_allowed_group = self.groups.is_allowed(account, group).await?;
+        }
+        let Some(id) = &origin.sender.id else { return Ok(status) };
+        let person = Person::new(&account.channel, id);
+        status.owner = self.owners.contains(config, &person).await?;
+        if !status.owner {
+            status.paired = self.pairings.is_paired(account, id).await?;
+            status.blocked = self.blocks.contains(config, &config.people.identity(&person)).await?;
+        }
+        Ok(status)
+    }
+
+    /// Blocks `ids`, and withdraws their pairing requests.
+    pub async fn block(&self, ids: &[Person]) -> Result<(), StoreError> {
+        let mut changes = self.pairings.withdraw(ids).await?;
+        changes.extend(ids.iter().map(|id| self.blocks.add(id)));
+        self.tables.commit(changes).await.map(drop)
+    }
+
+    /// Lifts the blocks and denials of `ids`.
+    pub async fn unblock(&self, ids: &[Person]) -> Result<(), StoreError> {
+        let changes =
+            ids.iter().flat_map(|id| [self.blocks.remove(id), self.pairings.lift_denial(id)]);
+        self.tables.commit(changes.collect()).await.map(drop)
+    }
+
+    /// Removes the names, preferences and pairings of `identity`, who has the `ids`. Ownership, a block
+    /// and a denial stay.
+    pub async fn forget(&self, identity: &str, ids: &[Person]) -> Result<(), StoreError> {
+        let mut changes = self.pairings.withdraw(ids).await?;
+        changes.extend(self.owners.forget(identity, ids).await?);
+        let grants = self.pairings.grants().await?;
+        let theirs = grants.iter().filter(|grant| ids.contains(&grant.person));
+        changes.extend(theirs.map(|grant| self.pairings.removal(grant)));
+        for key in ids.iter().map(Person::to_string).chain([identity.into()]) {
+            changes.push(self.names.remove(&key));
+            changes.push(self.languages.set(&key, LanguagePreference::default()));
+            changes.push(TimeZones::new(&self.tables).set(&key, None));
+        }
+        self.tables.commit(changes).await.map(drop)
     }
 
     /// Everyone who was let in by a code, owners first.

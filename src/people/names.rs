@@ -1,7 +1,7 @@
 //! The names of the people who have written to a bot.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, HashMap},
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     sync::Arc,
 };
@@ -9,6 +9,7 @@ use std::{
 use parking_lot::Mutex;
 
 use crate::{
+    config::Person,
     session::Name,
     store::{
         StoreError, ValueChange,
@@ -42,6 +43,16 @@ impl Names {
     /// How a list, an approval or a report names `person`. See [`Name::with_id`].
     pub async fn label(&self, person: &str) -> Result<String, StoreError> {
         Ok(self.get(person).await?.with_id(person))
+    }
+
+    pub(super) async fn all(&self) -> Result<BTreeMap<Person, Name>, StoreError> {
+        let rows = self.table.scan("").await?.into_iter();
+        Ok(rows.filter_map(|(id, name)| Some((Person::parse(&id)?, name.ok()?))).collect())
+    }
+
+    pub(super) fn remove(&self, person: &str) -> ValueChange {
+        self.stored.lock().remove(&hash(person));
+        self.table.remove(person)
     }
 
     pub fn set(&self, person: &str, name: &Name) -> ValueChange {

@@ -95,6 +95,20 @@ impl Owners {
         self.last_chat.put("", owner)
     }
 
+    /// The changes that remove the names of `ids`, who stay owners, and the last chat of `identity`.
+    pub(super) async fn forget(
+        &self,
+        identity: &str,
+        ids: &[Person],
+    ) -> Result<Vec<ValueChange>, StoreError> {
+        let theirs = self.grants().await?.into_iter().filter(|grant| ids.contains(&grant.person));
+        let nameless = |grant: Grant| {
+            self.grants.put(&grant.person.to_string(), &Grant { name: String::new(), ..grant })
+        };
+        let last_chat = self.last_chat().await?.filter(|last| last.requester.person == identity);
+        Ok(theirs.map(nameless).chain(last_chat.map(|_| self.last_chat.remove(""))).collect())
+    }
+
     pub(super) async fn grants(&self) -> Result<Vec<Grant>, StoreError> {
         self.grants.all().await
     }

@@ -1,19 +1,34 @@
-//! Messages about pairing and about approving commands.
+//! Messages about pairing, allowing groups and approving commands.
 
 use std::time::Duration;
 
 use super::{ButtonAction, Notice};
 use crate::{
     config::Person,
-    text::{self, Text, single_line, truncate},
+    session::Name,
+    text::{self, Text, truncate},
 };
 
-/// Asks an owner to approve a pairing code.
-pub fn pairing_request(person: &Person, name: &str, code: &str) -> Notice {
-    let button = ButtonAction::Pair(code.into()).button(text::button_approve());
+/// Asks an owner to approve or deny a pairing code.
+pub fn pairing_request(person: &Person, name: &Name, code: &str) -> Notice {
+    let buttons = [
+        ButtonAction::Pair(code.into()).button(text::button_approve()),
+        ButtonAction::DenyPairing(code.into()).button(text::button_deny()),
+    ];
     Notice {
-        text: text::pairing_request(person.to_string(), single_line(name, 64), code),
-        buttons: button.into_iter().collect(),
+        text: text::pairing_request(person.to_string(), name.to_string(), code),
+        buttons: buttons.into_iter().flatten().collect(),
+    }
+}
+
+/// Asks an owner to allow a group that the bot was added to.
+pub fn group_request(group: &str, added_by: Option<String>, code: &str) -> Notice {
+    let button = |allow, label| ButtonAction::GroupDecision(code.into(), allow).button(label);
+    let buttons = [button(true, text::button_allow()), button(false, text::button_deny())];
+    let added_by = added_by.map(text::group_added_by);
+    Notice {
+        text: Text::lines([text::group_request(group)].into_iter().chain(added_by)),
+        buttons: buttons.into_iter().flatten().collect(),
     }
 }
 

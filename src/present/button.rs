@@ -36,6 +36,10 @@ pub enum ButtonAction {
     Language(String),
     /// Approves a pairing code.
     Pair(String),
+    /// Denies a pairing code.
+    DenyPairing(String),
+    /// Allows or denies the group with this code.
+    GroupDecision(String, bool),
     /// Allows or denies the command with this id.
     ApprovalDecision(String, bool),
     /// Allows the command or host of the approval with this id from now on.
@@ -58,6 +62,8 @@ impl ButtonAction {
             }
             "language" => Some(Self::Language(value.into())),
             "pair" => Some(Self::Pair(value.into())),
+            "no-pair" => Some(Self::DenyPairing(value.into())),
+            "group" | "no-group" => Some(Self::GroupDecision(value.into(), kind == "group")),
             "always" => Some(Self::AllowAlways(value.into())),
             "allow" | "deny" => Some(Self::ApprovalDecision(value.into(), kind == "allow")),
             _ => Some(Self::Set(Setting::parse(kind)?, value.into())),
@@ -72,6 +78,9 @@ impl ButtonAction {
             Self::Steer(command, reply) => format!("{command}:{reply}"),
             Self::Language(choice) => format!("language:{choice}"),
             Self::Pair(code) => format!("pair:{code}"),
+            Self::DenyPairing(code) => format!("no-pair:{code}"),
+            Self::GroupDecision(code, true) => format!("group:{code}"),
+            Self::GroupDecision(code, false) => format!("no-group:{code}"),
             Self::AllowAlways(id) => format!("always:{id}"),
             Self::ApprovalDecision(id, true) => format!("allow:{id}"),
             Self::ApprovalDecision(id, false) => format!("deny:{id}"),

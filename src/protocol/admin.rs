@@ -59,7 +59,7 @@ pub struct PairingRequestInfo {
     pub code: String,
     /// The person's id, such as `telegram:123`.
     pub person: String,
-    /// The display name, which the person chose.
+    /// The name and user name, which the person chose.
     pub name: String,
     /// The bot that the person wrote to.
     pub account: String,
@@ -82,6 +82,13 @@ pub struct PairedPerson {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ApprovePairing {
+    pub code: String,
+}
+
+/// Denies a request. Its person gets no reply and no new code for a week.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct DenyPairing {
     pub code: String,
 }
 
@@ -113,6 +120,9 @@ pub struct ApprovalInfo {
     pub session_key: String,
     /// The person who requested that turn.
     pub person: String,
+    /// Their name and user name, which they chose. It is empty for a client.
+    #[serde(default)]
+    pub name: String,
     /// The command, the URL if there is a `host`, or a unified diff if there is a `file`.
     pub command: String,
     /// The instruction file that would change.

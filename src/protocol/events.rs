@@ -31,7 +31,7 @@ pub enum GatewayEvent {
     /// The config was reloaded.
     #[serde(rename = "config.changed")]
     ConfigChanged {},
-    /// A pairing was requested, approved or revoked.
+    /// A pairing, a block, a group's access or a person's name has changed.
     #[serde(rename = "pairing.changed")]
     PairingChanged {},
     /// A command started or stopped waiting for approval.

@@ -86,7 +86,15 @@ methods! {
     "links", Admin: GetLinks -> Links;
     "pairing.list", Admin: ListPairings -> PairingList;
     "pairing.approve", Admin: ApprovePairing -> PairingRequestInfo;
+    "pairing.deny", Admin: DenyPairing -> PairingRequestInfo;
     "pairing.revoke", Admin: RevokePairing -> Ack;
+    "people.list", Admin: ListPeople -> PeopleList;
+    "people.describe", Admin: DescribePerson -> PersonInfo;
+    "people.block", Admin: BlockPerson -> PersonInfo;
+    "people.unblock", Admin: UnblockPerson -> PersonInfo;
+    "people.forget", Admin: ForgetPerson -> Forgotten;
+    "groups.list", Admin: ListGroups -> GroupList;
+    "groups.decide", Admin: DecideGroup -> GroupInfo;
     "approvals.list", Admin: ListApprovals -> ApprovalList;
     "approvals.decide", Admin: DecideApproval -> Ack;
     "approvals.standing", Admin: ListStandingApprovals -> StandingApprovalList;

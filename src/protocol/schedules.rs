@@ -43,6 +43,9 @@ pub struct JobInfo {
     pub thinking: Option<String>,
     /// `admin`, or a person's id such as `telegram:123`.
     pub creator: String,
+    /// The name that its creator had chosen at the time. It is empty for an admin.
+    #[serde(default)]
+    pub creator_name: String,
     /// A short description of where the answer is sent.
     pub target: String,
     /// When the job is next due. It is absent if the job has finished.

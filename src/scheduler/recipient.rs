@@ -160,9 +160,9 @@ pub(super) async fn has_access(engine: &Engine, recipient: &Recipient) -> Result
     let own_id = person.strip_prefix(&format!("{}:", account.channel));
     let ids: Vec<_> = linked.map(|(who, _)| who.id.as_str()).chain(own_id).collect();
     for id in ids {
-        let status = engine.people.status(&config, account, Some(id)).await?;
-        if let AccessDecision::Admitted { .. } = access::admit(bot, &origin(chat, Some(id)), status)
-        {
+        let origin = origin(chat, Some(id));
+        let status = engine.people.status(&config, &origin).await?;
+        if let AccessDecision::Admitted { .. } = access::admit(bot, &origin, status) {
             return Ok(true);
         }
     }

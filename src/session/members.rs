@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use serde::{Deserialize, Serialize};
 use thinkd_channel::Reaction;
 
+use super::Session;
 use crate::settings::Overrides;
 
 /// How many members of one session may have settings of their own.
@@ -32,6 +33,18 @@ impl MemberOverrides {
             return false;
         }
         true
+    }
+}
+
+impl Session {
+    /// Whether it keeps anything of the member `person` outside its history: settings, turns, an
+    /// unanswered question or an edit.
+    pub fn knows_member(&self, person: &str) -> bool {
+        self.members.get(person).is_some()
+            || self.temporary.iter().any(|level| level.member.as_deref() == Some(person))
+            || self.queue_authors.iter().any(|author| author.person == person)
+            || self.log.unanswered_index(Some(person)).is_some()
+            || self.late_edits.iter().any(|edit| edit.author.as_deref() == Some(person))
     }
 }
 

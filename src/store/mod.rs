@@ -2,6 +2,7 @@
 //! small key-value space.
 
 mod attachments;
+mod cached;
 #[cfg(debug_assertions)]
 mod crash;
 mod cursor;
@@ -20,6 +21,7 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
 pub use self::attachments::AttachmentStore;
+pub use self::cached::CachedTable;
 pub use self::lead::Leadership;
 pub use self::limits::{MAX_COMMIT_BYTES, MAX_KEY_BYTES, MAX_PAGE, SEEN_IDS};
 pub use self::search::fold;

@@ -33,7 +33,10 @@ macro_rules! tables {
 tables! {
     AdapterState = "adapters/",
     Approvals = "approvals/",
+    BlockedPeople = "blocked/",
     DeliveryReports = "deliveries/",
+    DeniedPeople = "denied/",
+    GroupAccess = "group-access/",
     HeartbeatScratch = "scratch/",
     Heartbeats = "heartbeats/",
     Jobs = "cron/",
@@ -121,6 +124,18 @@ impl TableEvents {
             Ok(event) => event,
             Err(broadcast::error::RecvError::Lagged(_)) => TableEvent::Unknown,
             Err(broadcast::error::RecvError::Closed) => std::future::pending().await,
+        }
+    }
+
+    /// Takes the events so far, and returns whether a row of `table` may have changed.
+    pub(super) fn take_changes(&mut self, table: TableId) -> bool {
+        let mut has_changed = false;
+        loop {
+            has_changed |= match self.0.try_recv() {
+                Ok(event) => event.affects(table),
+                Err(broadcast::error::TryRecvError::Lagged(_)) => true,
+                Err(_) => return has_changed,
+            };
         }
     }
 

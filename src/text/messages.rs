@@ -41,6 +41,13 @@ messages! {
     pairing_code(person, code);
     pairing_request(person, name, code);
     approved(person);
+    pairing_denied(person);
+    many_pairing_requests();
+    group_request(group);
+    group_added_by(person);
+    group_allowed(group);
+    group_denied(group);
+    many_group_requests();
     approval_request(person, time, command);
     change_approval_request(file, person, time, diff);
     fetch_approval_request(host, person, time, url);

@@ -99,6 +99,15 @@ impl Counters {
         Ok(is_first.then_some(percent))
     }
 
+    /// Removes the counters of `person`. Those of the agents and the public keep what they spent.
+    pub async fn remove_person(&self, person: &str) -> Result<(), StoreError> {
+        for table in [&self.tokens, &self.usd] {
+            remove_all(table, "", |key| key.splitn(3, '/').nth(2) == Some(person_key(person)))
+                .await?;
+        }
+        Ok(())
+    }
+
     pub(super) async fn remove_expired(&self) -> Result<(), StoreError> {
         let current = [Period::Day, Period::Month].map(|period| period_name(period, today()));
         let is_past = |period: &str| {

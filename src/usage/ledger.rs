@@ -47,6 +47,15 @@ pub(super) struct PersonDay {
     pub(super) groups: Vec<(Group, Totals)>,
 }
 
+impl PersonDay {
+    pub(super) fn add(&mut self, group: &Group, more: Totals) {
+        match self.groups.iter_mut().find(|(own, _)| own == group) {
+            Some((_, totals)) => *totals += more,
+            None => self.groups.push((group.clone(), more)),
+        }
+    }
+}
+
 /// A part of the ledger: one call, or a sum of calls.
 pub(super) struct Item<'a> {
     pub(super) day: Date,

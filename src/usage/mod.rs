@@ -5,6 +5,7 @@
 //! `counters`, which budgets read. Until then the call counts as `pending`.
 
 mod account;
+mod anonymize;
 mod calendar;
 mod call;
 mod counters;

@@ -48,10 +48,7 @@ impl Ledger {
             if !call.name.is_empty() {
                 day.name.clone_from(&call.name);
             }
-            match day.groups.iter_mut().find(|(group, _)| *group == call.group) {
-                Some((_, totals)) => *totals += call.totals(),
-                None => day.groups.push((call.group.clone(), call.totals())),
-            }
+            day.add(&call.group, call.totals());
         }
         let removals = calls.iter().map(|(key, _)| self.calls.remove(key));
         Ok(removals.chain(days.iter().map(|(key, day)| self.days.put(key, day))).collect())

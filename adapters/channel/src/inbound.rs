@@ -70,6 +70,9 @@ pub enum InboundEvent {
     },
     /// A press of the stop button of the draft with this id.
     StopDraft(u64),
+    /// The bot was added to the outermost room of the origin, by its sender if that has an id. The
+    /// event may repeat.
+    BotAdded,
     /// The chat has a new id.
     Moved {
         /// The new value of [`Address::chat`].

@@ -17,6 +17,7 @@ use thinkd_channel::SendError;
 use crate::{
     decode::{decode, decode_each},
     error::ApiError,
+    joins::Joins,
     permissions::GuildRoles,
     rest::{Rest, created_id},
 };
@@ -26,6 +27,7 @@ pub(crate) const DIRECT_PREFIX: &str = "user:";
 
 #[derive(Default)]
 pub(crate) struct Cache {
+    pub(crate) joins: Joins,
     channels: BoundedMap<ChannelId, ChannelInfo>,
     channel_names: BoundedMap<ChannelId, Box<str>>,
     guild_names: BoundedMap<GuildId, Box<str>>,

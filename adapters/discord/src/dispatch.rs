@@ -33,6 +33,7 @@ impl Dispatcher {
 
     pub(crate) fn start_session(&self, shard: Shard, ready: &Ready) -> Result<(), QueueFull> {
         self.resolver.bot_user.set(BotUser::new(&ready.user, ready.application.id)).ok();
+        self.resolver.cache.joins.start_session(ready);
         self.queue.push(QueueEntry::NewSession(shard))
     }
 
@@ -49,7 +50,13 @@ impl Dispatcher {
                 }
             }
             "GUILD_CREATE" | "GUILD_UPDATE" | "THREAD_LIST_SYNC" => {
-                cache.update_guild(json(), bot_user.get().map(|me| me.id));
+                let guild = json();
+                let added =
+                    (name == "GUILD_CREATE").then(|| cache.joins.event(self.account(), &guild));
+                cache.update_guild(guild, bot_user.get().map(|me| me.id));
+                if let Some(added) = added.flatten() {
+                    return self.queue.push(QueueEntry::Added(added.into()));
+                }
             }
             "GUILD_ROLE_CREATE" | "GUILD_ROLE_UPDATE" | "GUILD_ROLE_DELETE" => {
                 if let Some(guild) = decode(json()["guild_id"].clone()) {

@@ -27,6 +27,8 @@ pub(crate) struct Forwarder<'a> {
     queue: mpsc::Receiver<QueueEntry>,
     /// A new session that takes effect once the events before it are stored.
     new_session: Option<Shard>,
+    /// The servers that the bot was added to, and that the host has yet to hear of.
+    added: Vec<Inbound>,
 }
 
 impl<'a> Forwarder<'a> {
@@ -38,7 +40,16 @@ impl<'a> Forwarder<'a> {
         queue: mpsc::Receiver<QueueEntry>,
     ) -> Self {
         let backfill = Backfill::new(&resolver.account, &resolver.rest, positions);
-        Self { resolver, host, health, positions, backfill, queue, new_session: None }
+        Self {
+            resolver,
+            host,
+            health,
+            positions,
+            backfill,
+            queue,
+            new_session: None,
+            added: Vec::new(),
+        }
     }
 
     /// Never returns. A chat that is behind is backfilled before its next event, or when the queue
@@ -61,6 +72,10 @@ impl<'a> Forwarder<'a> {
             self.drain_queue(&mut batch);
 
             let backfilled = self.add_missed_messages(idle_channel, &mut batch).await;
+            let added = std::mem::take(&mut self.added);
+            if !added.is_empty() {
+                self.health.retry_store_call(|| self.host.receive(added.clone())).await;
+            }
             self.forward(batch).await;
             for (channel, last_id) in backfilled {
                 self.positions.lock().caught_up(channel, last_id);
@@ -80,6 +95,7 @@ impl<'a> Forwarder<'a> {
     fn add_entry(&mut self, entry: QueueEntry, batch: &mut Vec<QueuedEvent>) {
         match entry {
             QueueEntry::Event(event) => batch.push(event),
+            QueueEntry::Added(event) => self.added.push(*event),
             QueueEntry::NewSession(shard) => self.new_session = Some(shard),
         }
     }

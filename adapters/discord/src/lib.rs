@@ -18,6 +18,7 @@ mod gateway;
 mod health;
 mod interaction;
 mod invocation;
+mod joins;
 mod open_interactions;
 mod payload;
 mod permissions;

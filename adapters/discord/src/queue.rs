@@ -1,7 +1,7 @@
 //! The bounded queue between the shards and the forwarder.
 
 use serenity::model::channel::Message;
-use thinkd_channel::Receipt;
+use thinkd_channel::{Inbound, Receipt};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::{
@@ -15,6 +15,8 @@ const CAPACITY: usize = 4096;
 
 pub(crate) enum QueueEntry {
     Event(QueuedEvent),
+    /// The bot was added to a server. This belongs to no chat, so it has no position.
+    Added(Box<Inbound>),
     /// The shard started a new session. Discord does not replay earlier messages.
     NewSession(Shard),
 }

@@ -9,15 +9,15 @@ use teloxide_core::{
 use thinkd_channel::MessagePart;
 
 /// The kinds of update that the adapter reads. Telegram remembers the last list, so it is always sent.
-const ALLOWED_UPDATES: [&str; 4] =
-    ["message", "edited_message", "callback_query", "stopped_message_generation"];
+const ALLOWED_UPDATES: [&str; 5] =
+    ["message", "edited_message", "callback_query", "my_chat_member", "stopped_message_generation"];
 
 /// A payload with [`ALLOWED_UPDATES`], which teloxide's own list cannot express.
 #[derive(Serialize)]
 pub(crate) struct WithAllowedUpdates<P> {
     #[serde(flatten)]
     payload: P,
-    allowed_updates: [&'static str; 4],
+    allowed_updates: [&'static str; 5],
 }
 
 impl<P> WithAllowedUpdates<P> {

@@ -10,7 +10,7 @@ mod tests;
 use serde::Deserialize;
 use serde_json::Value;
 use teloxide_core::types::{
-    CallbackQuery, CallbackQueryId, Chat, Message, ThreadId, UpdateKind, User,
+    CallbackQuery, CallbackQueryId, Chat, ChatMemberUpdated, Message, ThreadId, UpdateKind, User,
 };
 use thinkd_channel::{
     Account, Address, ChatKind, Fragment, Inbound, InboundEvent, MessageId, Origin, Sender,
@@ -39,6 +39,7 @@ pub(crate) fn read(account: &Account, me: &BotUser, updates: &[Value]) -> Batch 
                 batch.presses.push((query.id, press.as_ref().map(|_| batch.events.len())));
                 press
             }
+            UpdateKind::MyChatMember(change) => reader.added(&change),
             _ => reader.stop(),
         };
         match inbound {
@@ -101,6 +102,16 @@ impl UpdateReader<'_> {
             origin,
             InboundEvent::ButtonPress { data: query.data.clone()?, menu },
         )
+    }
+
+    /// In a private chat, the same update says that the person has unblocked the bot.
+    fn added(&self, change: &ChatMemberUpdated) -> Option<Inbound> {
+        let is_added = change.new_chat_member.is_present() && !change.old_chat_member.is_present();
+        // An anonymous administrator appears as a bot.
+        let sender = if change.from.is_bot { Sender::default() } else { person(&change.from) };
+        let origin = self.origin(&change.chat, None, sender)?;
+        self.inbound(change.date.timestamp(), origin, InboundEvent::BotAdded)
+            .filter(|_| is_added && !change.chat.is_private())
     }
 
     /// The stop button of a draft, which is newer than teloxide.

@@ -17,6 +17,7 @@ use crate::{
     text,
 };
 
+const PREFIX: &str = "notes/";
 /// The most notes of one person.
 const NOTE_COUNT: usize = 20_000;
 /// How many people's indexes stay in memory.
@@ -147,6 +148,26 @@ impl StoredNotes {
         Ok(Self { notes: scan(store, &key).await?, key })
     }
 
+    /// Erases the notes that every agent has on `person`, also agents that the config no longer has.
+    pub async fn erase(store: &dyn Store, person: &str) -> Result<(), StoreError> {
+        let mut after = PREFIX.to_owned();
+        while let Some((next, _)) = store.value_after(&after).await?
+            && let Some((agent, _)) =
+                next.strip_prefix(PREFIX).and_then(|rest| rest.split_once('/'))
+        {
+            let key = format!("{PREFIX}{agent}/{}", escaped(person));
+            if store.get(&key).await?.is_some() {
+                let notes = store.scan(&format!("{key}/")).await?.into_iter();
+                let values =
+                    notes.map(|(key, _)| key).chain([key]).map(ValueChange::Remove).collect();
+                store.commit(Commit { values, ..Commit::default() }).await?;
+            }
+            // Names are escaped to ASCII, so this comes after all of this agent's keys.
+            after = format!("{PREFIX}{agent}/\u{7f}");
+        }
+        Ok(())
+    }
+
     /// The changes that delete the note `id`, if there is one.
     pub fn forget(&self, id: u32) -> Option<[ValueChange; 2]> {
         let Self { key, notes } = self;
@@ -174,6 +195,9 @@ fn key(scope: &Scope<'_>) -> String {
 
 /// Names are escaped, so that nobody's key starts with another's and a slash.
 pub(super) fn key_of(agent: &str, person: &str) -> String {
-    let escaped = |name: &str| byte_serialize(name.as_bytes()).collect::<String>();
-    format!("notes/{}/{}", escaped(agent), escaped(person))
+    format!("{PREFIX}{}/{}", escaped(agent), escaped(person))
+}
+
+fn escaped(name: &str) -> String {
+    byte_serialize(name.as_bytes()).collect()
 }

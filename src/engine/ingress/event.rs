@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use thinkd_channel::{ChatKind, Inbound, InboundEvent, Message, MessageId, Origin, Receipt};
+use thinkd_channel::{ChatKind, Inbound, InboundEvent, Message, Origin, Receipt};
 
-use super::sender::ResolvedSender;
+use super::{owners, sender::ResolvedSender};
 use crate::{
     access::AccessDecision,
     clock::now_ms,
@@ -13,7 +13,7 @@ use crate::{
         BotHandle, ConfigSnapshot, Engine, Request, RequestBody, RequestOutcome, parse_message,
     },
     people::Grant,
-    present::{self, ButtonAction},
+    present::ButtonAction,
     session::IncomingPart,
     settings::{Directive, WritePermission},
     store::StoreError,
@@ -55,6 +55,9 @@ pub(super) async fn handle(
             sender.chat.message = message.id.clone();
             RequestBody::Edit(message)
         }
+        InboundEvent::BotAdded => {
+            return owners::ask_about_group(engine, &snapshot.config, &sender).await;
+        }
         _ if !has_access => return Ok(sender.refuse(&text::no_access())),
         InboundEvent::ButtonPress { data, menu } => match ButtonAction::parse(&data) {
             Some(ButtonAction::Set(setting, value)) => {
@@ -65,7 +68,7 @@ pub(super) async fn handle(
             Some(ButtonAction::Steer(command, reply)) => {
                 RequestBody::Steer { command, reply, message: menu }
             }
-            action => return press_owner_button(engine, &sender, action, menu).await,
+            action => return owners::press_button(engine, &sender, action, menu).await,
         },
         InboundEvent::StopDraft(draft) => RequestBody::Stop { draft: Some(draft) },
         InboundEvent::Moved { .. } => return Ok(Receipt::Ignored),
@@ -147,9 +150,10 @@ async fn check_access(
             (!is_taken).then_some(Receipt::Ignored)
         }
         AccessDecision::Unpaired => {
-            let name = &sender.origin.sender.name;
-            let got_code =
-                engine.pairing.request(sender.person(), name, chat, sender.language).await?;
+            let got_code = engine
+                .pairing
+                .request(sender.person(), sender.name(), chat, sender.language)
+                .await?;
             if !got_code {
                 return Ok(Some(sender.refuse(&text::no_access())));
             }
@@ -180,40 +184,4 @@ async fn continues_question(
     let (address, sender) = (&sender.chat.address, &sender.person().to_string());
     let part = IncomingPart { sender, address, message, received_at: now_ms() };
     Ok(session.latest_parts.continued_by(part).is_some())
-}
-
-/// Handles a button that approves a pairing or decides on a command. The result replaces `menu`.
-async fn press_owner_button(
-    engine: &Engine,
-    sender: &ResolvedSender,
-    action: Option<ButtonAction>,
-    menu: Option<MessageId>,
-) -> Result<Receipt, StoreError> {
-    let result = match action {
-        Some(_) if !sender.status.owner => return Ok(sender.refuse(&text::owners_only())),
-        Some(ButtonAction::Pair(code)) => {
-            let request = engine.pairing.approve(&code).await?;
-            request.map(|request| text::approved(request.person.to_string()))
-        }
-        Some(ButtonAction::AllowAlways(id)) => {
-            let approval = engine.approvals.allow_always(&id).await?;
-            approval.map(|approval| {
-                present::access::always_allowed(&approval.command, approval.host.as_deref())
-            })
-        }
-        Some(ButtonAction::ApprovalDecision(id, allowed)) => {
-            let approval = engine.approvals.decide(&id, allowed).await?;
-            approval.map(|approval| present::access::decision(&approval.command, allowed))
-        }
-        Some(
-            ButtonAction::Set(..)
-            | ButtonAction::Language(_)
-            | ButtonAction::Stop(_)
-            | ButtonAction::Steer(..),
-        )
-        | None => None,
-    };
-    let Some(result) = result else { return Ok(sender.refuse(&text::button_expired())) };
-    engine.outbox.notify(&sender.chat, sender.language, result, menu, Vec::new()).await?;
-    Ok(Receipt::Accepted)
 }

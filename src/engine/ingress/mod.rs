@@ -1,6 +1,7 @@
 //! Receives a platform's events, applies the access rules, and turns what passes into requests.
 
 mod event;
+mod owners;
 mod sender;
 
 use std::{collections::HashMap, sync::Arc};

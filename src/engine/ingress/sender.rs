@@ -25,15 +25,13 @@ pub(super) struct ResolvedSender {
 }
 
 impl ResolvedSender {
-    /// Returns `None` if the config no longer has the bot.
+    /// Returns `None` if the config no longer has the bot, or if the sender is blocked.
     pub(super) async fn resolve(
         engine: &Engine,
         config: &Config,
         mut origin: Origin,
     ) -> Result<Option<Self>, StoreError> {
         let Some(bot) = config.bot(&origin.address.account) else { return Ok(None) };
-        let status =
-            engine.people.status(config, &bot.account, origin.sender.id.as_deref()).await?;
         let (mut chat, mut former_id) = (Chat::direct(origin.address.clone()), None);
         if let ChatKind::Group { rooms } = &mut origin.place {
             // A group that has moved keeps the rules of its old id, until the config names the new one.
@@ -44,6 +42,10 @@ impl ResolvedSender {
                 group.clone_from(former_id);
             }
             chat.rooms.clone_from(rooms);
+        }
+        let status = engine.people.status(config, &origin).await?;
+        if status.blocked {
+            return Ok(None);
         }
         let access = access::admit(bot, &origin, status);
         let route = access::route(config, &origin, former_id.as_deref());

@@ -106,7 +106,7 @@ impl LogUpdate<'_> {
         self.0.put_item(List::Unanswered, index, question);
     }
 
-    fn forget_unanswered(&mut self, author: Option<&str>) {
+    pub(super) fn forget_unanswered(&mut self, author: Option<&str>) {
         if let Some(index) = self.bounds().unanswered_index(author) {
             self.bounds().unanswered.retain(|question| question.index != index);
             self.0.remove_items(List::Unanswered, index..index + 1);

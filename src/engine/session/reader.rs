@@ -15,8 +15,8 @@ use crate::{
     text,
 };
 
-const REMOVAL_POLLS: usize = 1000;
-const REMOVAL_POLL_INTERVAL: Duration = Duration::from_millis(10);
+const MAX_POLLS: usize = 1000;
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// A session at one moment. One that was never used is empty.
 #[derive(Clone, Debug)]
@@ -72,15 +72,18 @@ impl SessionReader {
         Ok(SessionView::new(key.clone(), session.unwrap_or_default()))
     }
 
-    /// Waits until a deleted session is gone from the store or is in use again. Returns `false` if
-    /// its work has not ended in time.
-    pub async fn wait_for_removal(&self, key: &SessionKey) -> Result<bool, StoreError> {
+    /// Waits until `holds` for a session. Returns `false` if that takes more than some ten seconds.
+    pub async fn wait_until(
+        &self,
+        key: &SessionKey,
+        holds: impl Fn(&Session) -> bool,
+    ) -> Result<bool, StoreError> {
         // The session may be another replica's, whose commits no local handle would show.
-        for _ in 0..REMOVAL_POLLS {
-            if !self.view(key).await?.session.deleted {
+        for _ in 0..MAX_POLLS {
+            if holds(&self.view(key).await?.session) {
                 return Ok(true);
             }
-            tokio::time::sleep(REMOVAL_POLL_INTERVAL).await;
+            tokio::time::sleep(POLL_INTERVAL).await;
         }
         Ok(false)
     }

@@ -29,7 +29,7 @@ use crate::{
         shutdown::Shutdown,
         stream::ReplyStream,
     },
-    people::{Owners, TimeZones},
+    people::{Blocks, Owners, TimeZones},
     provider::ModelFacts,
     session::{Chat, QueuedTurn, Recipient, SessionKey, Task, TurnReport},
     settings::{Reasoning, SettingsScope},
@@ -46,6 +46,7 @@ pub(in crate::engine) struct TurnServices {
     pub(in crate::engine) events: EventBus,
     pub(in crate::engine) approvals: Approvals,
     pub(in crate::engine) owners: Owners,
+    pub(in crate::engine) blocks: Blocks,
     pub(in crate::engine) zones: TimeZones,
     pub(in crate::engine) owner_notices: OwnerNotices,
     pub(in crate::engine) accounting: Arc<Accounting>,
@@ -102,6 +103,13 @@ async fn run_first(
     let Some(snapshot) = snapshot_with_bot(services, session, queued.chat.as_ref()).await else {
         return Ok(());
     };
+    // A block stops only the turns that its own replica has at that moment.
+    if !(queued.owner || record.running.stopped)
+        && services.blocks.contains(&snapshot.config, &queued.requester.person).await?
+    {
+        claim.commit(|update| update.session.running.stopped = true).await.ok();
+        return Ok(());
+    }
     if !wait_for_parts(&claim, &queued).await {
         return Ok(());
     }

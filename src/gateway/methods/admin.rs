@@ -43,10 +43,15 @@ pub(super) async fn approve(
     engine: &Engine,
     code: &str,
 ) -> Result<PairingRequestInfo, GatewayError> {
-    let approved = engine.pairing.approve(code).await?;
-    approved
-        .map(request)
-        .ok_or_else(|| GatewayError::invalid("that code is unknown or has expired"))
+    engine.pairing.approve(code).await?.map(request).ok_or_else(unknown_code)
+}
+
+pub(super) async fn deny(engine: &Engine, code: &str) -> Result<PairingRequestInfo, GatewayError> {
+    engine.pairing.deny(code).await?.map(request).ok_or_else(unknown_code)
+}
+
+fn unknown_code() -> GatewayError {
+    GatewayError::invalid("that code is unknown or has expired")
 }
 
 pub(super) async fn revoke(engine: &Engine, person: &str) -> Result<Ack, GatewayError> {
@@ -56,26 +61,30 @@ pub(super) async fn revoke(engine: &Engine, person: &str) -> Result<Ack, Gateway
 
 fn request(pairing: people::PairingRequest) -> PairingRequestInfo {
     PairingRequestInfo {
+        name: pairing.full_name().to_string(),
         code: pairing.code,
         person: pairing.person.to_string(),
-        name: pairing.name,
         account: pairing.address.account.to_string(),
         expires_at: pairing.expires_at,
     }
 }
 
 pub(super) async fn approvals(engine: &Engine) -> Result<ApprovalList, GatewayError> {
-    let approvals = engine.approvals.pending().await?.into_iter().map(|approval| ApprovalInfo {
-        id: approval.id,
-        session_key: approval.session_key.to_string(),
-        person: approval.person,
-        command: approval.command,
-        file: approval.file,
-        host: approval.host,
-        offers_always: approval.offers_always,
-        expires_at: approval.expires_at,
-    });
-    Ok(ApprovalList { approvals: approvals.collect() })
+    let mut approvals = Vec::new();
+    for approval in engine.approvals.pending().await? {
+        approvals.push(ApprovalInfo {
+            name: engine.people.names.get(&approval.person).await?.to_string(),
+            id: approval.id,
+            session_key: approval.session_key.to_string(),
+            person: approval.person,
+            command: approval.command,
+            file: approval.file,
+            host: approval.host,
+            offers_always: approval.offers_always,
+            expires_at: approval.expires_at,
+        });
+    }
+    Ok(ApprovalList { approvals })
 }
 
 pub(super) async fn decide(engine: &Engine, decision: DecideApproval) -> Result<Ack, GatewayError> {

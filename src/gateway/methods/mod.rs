@@ -5,6 +5,7 @@ mod chat;
 mod compare;
 mod files;
 mod history;
+mod people;
 mod row;
 mod runs;
 mod schedules;
@@ -142,7 +143,15 @@ impl<'a> ClientState<'a> {
             MethodCall::GetLinks(_) => json(links(engine).await?),
             MethodCall::ListPairings(_) => json(admin::pairings(engine).await?),
             MethodCall::ApprovePairing(params) => json(admin::approve(engine, &params.code).await?),
+            MethodCall::DenyPairing(params) => json(admin::deny(engine, &params.code).await?),
             MethodCall::RevokePairing(params) => json(admin::revoke(engine, &params.person).await?),
+            MethodCall::ListPeople(params) => json(people::list(engine, params).await?),
+            MethodCall::DescribePerson(who) => json(people::describe(engine, &who.person).await?),
+            MethodCall::BlockPerson(who) => json(people::block(engine, &who.person).await?),
+            MethodCall::UnblockPerson(who) => json(people::unblock(engine, &who.person).await?),
+            MethodCall::ForgetPerson(who) => json(people::forget(gateway, &who.person).await?),
+            MethodCall::ListGroups(_) => json(people::groups(engine).await?),
+            MethodCall::DecideGroup(params) => json(people::decide_group(engine, params).await?),
             MethodCall::ListApprovals(_) => json(admin::approvals(engine).await?),
             MethodCall::ListStandingApprovals(_) => json(admin::standing_approvals(engine).await?),
             MethodCall::RevokeApproval(params) => {

@@ -7,6 +7,7 @@ use crate::{
         Scratch, ScratchText,
     },
     scheduler::{self, Creator, HeartbeatStatus, ScheduleError, Scheduler},
+    session::Name,
     store::MAX_PAGE,
 };
 
@@ -58,11 +59,13 @@ pub(super) async fn scratch(
 
 impl From<scheduler::Job> for JobInfo {
     fn from(job: scheduler::Job) -> Self {
-        let (creator, target) = match job.creator {
-            Creator::Admin(target) => ("admin".into(), describe_target(target)),
-            Creator::Turn { requester, recipient, .. } => {
-                (requester.person, recipient.map_or("none".into(), |to| to.session.to_string()))
-            }
+        let (creator, name, target) = match job.creator {
+            Creator::Admin(target) => ("admin".into(), Name::default(), describe_target(target)),
+            Creator::Turn { requester, recipient, .. } => (
+                requester.person,
+                Name::new(&requester.name, None),
+                recipient.map_or("none".into(), |to| to.session.to_string()),
+            ),
         };
         Self {
             id: job.id,
@@ -73,6 +76,7 @@ impl From<scheduler::Job> for JobInfo {
             model: job.overrides.model,
             thinking: job.overrides.thinking.map(|level| level.to_string()),
             creator,
+            creator_name: name.name,
             target,
             next: job.next,
             runs: job.runs.into_iter().map(RunInfo::from).collect(),

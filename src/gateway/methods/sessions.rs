@@ -86,7 +86,7 @@ impl ClientState<'_> {
         self.require_admin_for_platform_chat(&key).await?;
         self.submit(random_id(), &key, RequestBody::Delete).await?;
         // The deletion is stored, so it is completed even if this wait ends first.
-        sessions.wait_for_removal(&key).await?;
+        sessions.wait_until(&key, |session| !session.deleted).await?;
         Ok(ACK)
     }
 

@@ -16,7 +16,15 @@ const MIN_INTERVAL: Duration = Duration::from_millis(250);
 /// Each event, after the tables whose changes cause it.
 const WATCHED: [(&[TableId], GatewayEvent); 3] = [
     (
-        &[TableId::PairingRequests, TableId::PairedPeople, TableId::Owners],
+        &[
+            TableId::PairingRequests,
+            TableId::PairedPeople,
+            TableId::Owners,
+            TableId::BlockedPeople,
+            TableId::DeniedPeople,
+            TableId::GroupAccess,
+            TableId::Names,
+        ],
         GatewayEvent::PairingChanged {},
     ),
     (&[TableId::Approvals], GatewayEvent::ApprovalsChanged {}),

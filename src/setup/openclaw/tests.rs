@@ -43,7 +43,7 @@ fn admitted(config: &Config, rooms: &[&str]) -> String {
         };
         let owner = config.people.owners.iter().any(|owner| owner.id == *id);
         matches!(
-            admit(bot, &origin, SenderStatus { owner, paired: false }),
+            admit(bot, &origin, SenderStatus { owner, ..SenderStatus::default() }),
             AccessDecision::Admitted { .. }
         )
     };

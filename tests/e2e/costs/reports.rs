@@ -19,7 +19,7 @@ fn the_footer_the_chat_the_report_and_the_metrics_agree() {
 
     let table = fixture.run(&["usage", "--by", "person"]).ok();
     let rows: Vec<_> = table.lines().collect();
-    assert!(rows[1].starts_with("telegram:7 (User7)") && rows[1].ends_with("$0.06"), "{table}");
+    assert!(rows[1].starts_with("User7 (telegram:7)") && rows[1].ends_with("$0.06"), "{table}");
     assert!(rows[3].starts_with("total") && rows[3].ends_with("$0.08"), "{table}");
     let report = fixture.run(&["usage", "--by", "model", "--days", "1", "--json"]).json();
     assert_eq!(

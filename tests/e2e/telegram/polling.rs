@@ -23,8 +23,13 @@ fn updates_of_no_use_are_skipped_and_confirmed() {
     assert_eq!(chat.next().text, "ok");
     fixture.telegram.confirmed();
     assert_eq!(fixture.model.request(0).last_line(), "hi");
-    let asked_for =
-        json!(["message", "edited_message", "callback_query", "stopped_message_generation"]);
+    let asked_for = json!([
+        "message",
+        "edited_message",
+        "callback_query",
+        "my_chat_member",
+        "stopped_message_generation"
+    ]);
     assert!(
         fixture
             .telegram
