@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { after } from "node:test";
 
-import { chromium } from "playwright-core";
-
+import { launch } from "./browser.js";
 import { daemon } from "./daemon.js";
 import { fakeModel } from "./model.js";
 import { tab } from "./tab.js";
@@ -14,10 +13,7 @@ export const TOKENS = { admin: "admin+token/with=signs", write: "write-token", r
 export const FRIEND = 7;
 export const FRIEND_KEY = `agent:main:telegram:direct:${FRIEND}`;
 
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM,
-  args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
-});
+const browser = await launch();
 after(() => browser.close());
 
 const configFor = (model, telegram) => ({
