@@ -237,6 +237,9 @@ impl Heartbeats {
         let target = recipient::resolve(&self.engine, id, &heartbeat.target).await?;
         let run =
             self.start(agent, heartbeat, &RunSource::Heartbeat(id).manual_run_id(), target).await?;
+        if run.overlaps() {
+            return Ok(run);
+        }
         self.update(id, &[], |state| state.record_start(&run)).await?;
         let last =
             async || Ok(Vec::from_iter(self.states.get(id).await?.and_then(|state| state.last)));

@@ -68,6 +68,9 @@ impl Jobs {
     pub async fn run_now(&self, id: &str) -> Result<RunRecord, ScheduleError> {
         let (job, table) = (self.store.find(id).await?, &self.store.table);
         let run = self.start(&job, &RunSource::Job(&job.id).manual_run_id()).await?;
+        if run.overlaps() {
+            return Ok(run);
+        }
         self.store.update(&job.id, &[], |job| job.record(&run)).await?;
         let runs = async || Ok(table.get(&job.id).await?.map(|job| job.runs).unwrap_or_default());
         Ok(run.wait_for_end(table.subscribe(), runs).await?)

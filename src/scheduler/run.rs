@@ -88,6 +88,13 @@ impl RunRecord {
         Self::new(id, RunStatus::Skipped, reason)
     }
 
+    /// Whether it was skipped because the previous run is still going. If somebody asked for it, it
+    /// is not recorded, since it would hide that run.
+    pub(super) fn overlaps(&self) -> bool {
+        self.status == RunStatus::Skipped
+            && self.detail == text::skipped_still_running().to_string()
+    }
+
     pub(super) fn from_report(id: &str, status: RunStatus, report: &TurnReport) -> Self {
         let (Ok(detail) | Err(detail)) = &report.answer;
         let (model, level) = report.model_and_level.clone().unzip();
