@@ -101,6 +101,7 @@ command_description = { $command ->
     [new] Clear the history and keep the settings
     [compact] Summarise the history to free context
     [status] Show the settings in force and where they come from
+    [default] Show or set the agent's defaults, as in /default /t low (owners only)
     [cost] Show what you have spent, and what is left of your budget
     [whoami] Show your id and this chat's
     [help] List directives and commands
@@ -271,6 +272,15 @@ setting_confirmed = { $setting ->
 setting_cleared = { $title } override cleared; now { $value } ({ $source }).
 setting_line = { $title }: { $value } ({ $source })
 setting_sentence = { $line }.
+agent_defaults =
+    The defaults of the agent { $agent }:
+    { $lines }
+agent_defaults_changed =
+    The defaults of the agent { $agent } have been changed.
+    { $lines }
+default_not_used_here = This chat keeps its own value. { $line }.
+default_usage = Write directives after /default, as in "/default /t low". To go back to the config file's value, send "/default /t default".
+setting_has_no_default = { $title } has no default that can be set.
 source_member = your own setting in this chat
 source_session = set for this session
 source_chat = this chat's default

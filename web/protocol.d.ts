@@ -14,6 +14,8 @@ export interface Methods {
   "chat.abort"(params: AbortChat): AbortResult;
   "chat.subscribe"(params: Subscribe): Subscribe;
   "commands.list"(params: ListCommands): CommandList;
+  "agents.list"(params: ListAgents): AgentList;
+  "agents.patch"(params: PatchAgent): DefaultsInfo;
   "models.list"(params: ListModels): ModelList;
   "models.learned"(params: GetLearnedFacts): LearnedFacts;
   "health"(params: GetHealth): DaemonHealth;
@@ -80,6 +82,13 @@ export type AddJob = {
   target?: string | null;
   to?: string | null;
   accountId?: string | null;
+};
+
+export type AgentList = {
+  agents: Array<DefaultsInfo>;
+  groups: Array<DefaultsInfo>;
+  models: Array<ChoiceInfo>;
+  ignored: Array<IgnoredDefault>;
 };
 
 export type ApprovalInfo = {
@@ -242,6 +251,8 @@ export type DaemonStatus = {
   clients: number;
   configProblem?: string;
   mcpProblems: Array<string>;
+  providerProblems: Array<string>;
+  ignoredDefaults: Array<string>;
 };
 
 export type DecideApproval = {
@@ -253,6 +264,19 @@ export type DecideApproval = {
 export type DecideGroup = {
   group: string;
   allow: boolean;
+};
+
+export type DefaultInfo = {
+  value: unknown;
+  source: string;
+  runsAs?: string;
+  choices?: Array<ChoiceInfo>;
+};
+
+export type DefaultsInfo = {
+  id: string;
+  name?: string;
+  values: Record<string, DefaultInfo>;
 };
 
 export type DeleteSession = {
@@ -500,6 +524,13 @@ export type HistoryPage = {
   progress?: RunProgress;
 };
 
+export type IgnoredDefault = {
+  id: string;
+  key: string;
+  value: unknown;
+  problem: string;
+};
+
 export type ImportPage = {
   imported?: ImportResult;
 };
@@ -545,6 +576,8 @@ export type Links = {
   ownerCode?: string;
   bots: Array<BotLinks>;
 };
+
+export type ListAgents = {};
 
 export type ListApprovals = {};
 
@@ -626,6 +659,11 @@ export type PairingRequestInfo = {
   account: string;
   expiresAt: number;
 };
+
+export type PatchAgent = {
+  agent?: string | null;
+  group?: string | null;
+} & Record<string, unknown>;
 
 export type PatchResult = {
   ok: boolean;

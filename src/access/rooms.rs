@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::config::{ChannelConfig, Defaults, HistoryLimit, RoomConfig};
 
 /// The config's tables for a chat, from the outermost to the innermost. At each depth `*` comes
-/// before the room's own table.
+/// before the room's own table, and its stored defaults come last.
 pub struct Rooms<'a> {
     channel: &'a ChannelConfig,
     pub(super) tables: Vec<&'a RoomConfig>,
@@ -21,7 +21,7 @@ impl<'a> Rooms<'a> {
         let mut rooms = Self { channel, tables: Vec::new(), listed: true, named: false };
         let mut allow_lists = vec![&channel.groups, &channel.guilds];
         let mut topics: Vec<&BTreeMap<String, RoomConfig>> = Vec::new();
-        for id in ids {
+        for (depth, id) in ids.iter().enumerate() {
             let under = |key: &str| -> Vec<&'a RoomConfig> {
                 allow_lists.iter().chain(&topics).filter_map(|list| list.get(key)).collect()
             };
@@ -32,6 +32,7 @@ impl<'a> Rooms<'a> {
             allow_lists = found.iter().map(|room| &room.channels).collect();
             topics = found.iter().map(|room| &room.topics).collect();
             rooms.tables.extend(found);
+            rooms.tables.extend(channel.stored_rooms.get(&ids[..=depth]));
         }
         rooms
     }

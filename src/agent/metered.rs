@@ -52,6 +52,7 @@ impl MeteredProviders<'_> {
                 self.providers.call(request, &receive).await
             }
         };
+        self.providers.health.record(&request.model, result.as_ref().err());
         Ok(match result {
             Ok(done) => Ok(Completion { usage: call.complete(done.usage, &done.reply), ..done }),
             Err(error) => {

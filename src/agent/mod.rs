@@ -66,7 +66,7 @@ use crate::{
     },
     conversation::History,
     level::Level,
-    provider::Providers,
+    provider::{ProviderHealth, Providers},
     store::Store,
 };
 
@@ -100,7 +100,9 @@ impl AgentRunner {
         let mcp_servers = mcp::plugins(mcp, previous.map_or(&[], |runner| &runner.mcp_servers))?;
         plugins.extend(mcp_servers.iter().map(|server| server.clone() as Arc<dyn Plugin>));
         Ok(Self {
-            providers: Providers::default(),
+            providers: Providers::with_health(
+                previous.map(|runner| runner.providers.health.clone()).unwrap_or_default(),
+            ),
             store,
             plugins,
             mcp_servers,
@@ -113,6 +115,10 @@ impl AgentRunner {
     /// Returns the error that [`AgentRunner::new`] would, without needing a store.
     pub fn check(mcp: &McpConfig) -> Result<(), ConfigError> {
         mcp::plugins(mcp, &[]).map(drop)
+    }
+
+    pub fn provider_health(&self) -> &ProviderHealth {
+        &self.providers.health
     }
 
     /// The name of each MCP server that is not available, with the cause.

@@ -37,7 +37,7 @@ impl Models {
             }
             models.offer(name, table, &path, env)?;
         }
-        let (bare, mut installed) = (NamedModel::default(), Vec::new());
+        let bare = NamedModel::default();
         for provider in models.sources.providers.keys().cloned().collect::<Vec<_>>() {
             let entries = &models.sources.providers[&provider].config.models;
             let ids: Vec<_> = entries.iter().map(|entry| entry.id.clone()).collect();
@@ -47,7 +47,8 @@ impl Models {
                 models.default.get_or_insert(model);
             }
             if ids.is_empty() && names_no_model {
-                installed.extend(models.offer_installed(&provider, env));
+                let installed = models.offer_installed(&provider, env);
+                models.installed.extend(installed);
             }
         }
         let needs_default = models.default.is_none()
@@ -57,16 +58,28 @@ impl Models {
             models.default.get_or_insert(model);
         }
         for (path, name) in mentioned {
-            if models.find(name, Reach::Offered).is_err() {
-                models.offer(name, &bare, path, env)?;
-            }
+            models.mention(name, path, env)?;
         }
         // These come last, so that one is the default only if no other model is offered.
         for name in models.vendor_defaults(|vendor| needs_default && vendor.after_local) {
             models.offer(&name, &bare, "models", env)?;
         }
-        models.listing_sources = models.find_listing_sources(&installed);
+        models.listing_sources = models.find_listing_sources();
         Ok(models)
+    }
+
+    /// Validates and offers the model `name`, which the key `path` names.
+    pub fn mention(
+        &mut self,
+        name: &str,
+        path: &str,
+        env: &Environment,
+    ) -> Result<(), CatalogError> {
+        if self.find(name, Reach::Offered).is_err() {
+            self.offer(name, &NamedModel::default(), path, env)?;
+            self.listing_sources = self.find_listing_sources();
+        }
+        Ok(())
     }
 
     /// Lists every built-in provider at its default URL, with an example model for each catalog
@@ -147,12 +160,12 @@ impl Models {
         Ok(model)
     }
 
-    /// `installed` holds the offered models that come from a listing and not from the config.
-    fn find_listing_sources(&self, installed: &[Arc<Model>]) -> Vec<ListingSource> {
+    fn find_listing_sources(&self) -> Vec<ListingSource> {
         let source = |(name, provider): (&String, &ConfiguredProvider)| {
             let (kind, endpoint) = (provider.listing_kind()?, provider.endpoint.clone()?);
             let wanted = self.offered.iter().filter(|model| {
-                model.id.provider == *name && installed.iter().all(|other| other.id != model.id)
+                model.id.provider == *name
+                    && self.installed.iter().all(|other| other.id != model.id)
             });
             let entries = &provider.config.models;
             let unsure = entries.is_empty() || entries.iter().any(|it| it.reasoning.is_none());

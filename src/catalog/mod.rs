@@ -76,6 +76,8 @@ pub struct Models {
     default: Option<Arc<Model>>,
     others: Mutex<HashMap<ModelId, Arc<Model>>>,
     listing_sources: Vec<ListingSource>,
+    /// The offered models that come from a listing and not from the config.
+    installed: Vec<Arc<Model>>,
 }
 
 /// Which models a lookup may return.

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod agents;
 mod approvals;
 mod bot_flags;
 mod chat;
@@ -71,6 +72,8 @@ enum CliCommand {
     Chat(chat::SessionArgs),
     /// Send one message, and print the answer
     Agent(chat::AgentArgs),
+    /// Show and change the defaults of agents and groups
+    Agents(agents::AgentsArgs),
     /// Show the models and their thinking levels
     Models(models::ModelsArgs),
     /// Compare a model's thinking levels on your own questions
@@ -170,6 +173,7 @@ async fn dispatch(
         CliCommand::Doctor(format) => doctor::run(format, &load_context()?).await,
         CliCommand::Chat(session) => chat::chat(session, &load_context()?).await,
         CliCommand::Agent(message) => chat::agent(message, &load_context()?).await,
+        CliCommand::Agents(args) => agents::run(args, &load_context()?).await,
         CliCommand::Models(args) => models::run(args, file).await,
         CliCommand::Compare(args) => compare::run(args, &load_context()?).await,
         CliCommand::Usage(args) => usage::run(args, &load_context()?).await,

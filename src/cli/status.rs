@@ -29,6 +29,8 @@ fn show_status(status: &DaemonStatus) -> io::Result<()> {
         problem.iter().map(|text| format!(": {text}")).collect::<String>()
     };
     say(format_args!("thinkd {version}, up for {uptime:#}"))?;
+    say(format_args!("Health    {}", if health.ok { "Healthy" } else { "Needs attention" }))?;
+    status.provider_problems.iter().try_for_each(|cause| say(format_args!("Provider  {cause}")))?;
     say(format_args!(
         "Model     {}",
         status.model.as_deref().unwrap_or("none; `thinkd init` adds one")
@@ -39,6 +41,7 @@ fn show_status(status: &DaemonStatus) -> io::Result<()> {
     if let Some(problem) = &status.config_problem {
         say(format_args!("Config    rejected, so the old one is in force: {problem}"))?;
     }
+    status.ignored_defaults.iter().try_for_each(|cause| say(format_args!("Defaults  {cause}")))?;
     status.mcp_problems.iter().try_for_each(|problem| say(format_args!("MCP       {problem}")))?;
     health.store.unreadable.iter().try_for_each(|key| say(format_args!("Damaged   {key}")))?;
     health.channels.iter().try_for_each(|bot| {

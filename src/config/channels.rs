@@ -107,6 +107,9 @@ with_defaults! {
         /// token and the webhook.
         #[schemars(with = "BTreeMap<String, ChannelConfig>")]
         pub accounts: BTreeMap<String, Map<String, Value>>,
+        /// The stored defaults of rooms, by their ids from the outermost in.
+        #[serde(skip)]
+        pub stored_rooms: BTreeMap<Vec<String>, RoomConfig>,
         /// The keys that only the adapter knows.
         #[serde(flatten)]
         #[schemars(skip)]

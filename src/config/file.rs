@@ -51,6 +51,9 @@ pub struct ConfigFile {
     pub store: StoreConfig,
     /// Who gets which tools.
     pub tools: ToolsConfig,
+    /// The `agents` section as it is written, which stored defaults are merged into.
+    #[serde(skip)]
+    pub(super) agents_tree: Value,
 }
 
 /// Where sessions are kept.
@@ -104,7 +107,8 @@ impl ConfigFile {
     /// Expands `${VAR}` in the values of `tree`, and deserializes it.
     pub fn from_tree(mut tree: Value, environment: &Environment) -> Result<Self, ConfigError> {
         prepare(&mut tree, "", environment)?;
-        decode(tree, "", Vec::new)
+        let agents_tree = tree["agents"].clone();
+        Ok(Self { agents_tree, ..decode(tree, "", Vec::new)? })
     }
 
     /// Lists each model name outside the `models` tables as (key path, name).

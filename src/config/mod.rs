@@ -12,6 +12,7 @@ pub mod heartbeat;
 pub mod media;
 mod messages;
 mod people;
+mod stored;
 mod strict;
 mod target;
 #[cfg(test)]
@@ -34,12 +35,17 @@ pub use decode::decode;
 pub use file::{ConfigFile, StoreConfig};
 pub use messages::MessagesConfig;
 pub use people::{DmScope, Id, Ids, PeopleConfig, Person};
+pub use stored::{
+    DefaultKey, DefaultsPatch, HEARTBEAT_EVERY, Ignored, StoredDefault, StoredDefaults,
+    StoredLayer, Subject,
+};
 pub use target::{Target, To};
 use thinkd_channel::Account;
 pub use thinkd_channel::Platform;
 
 use self::{
     gateway::GatewayConfig,
+    stored::Overlay,
     tools::{McpConfig, ToolsConfig},
 };
 use crate::catalog::{CatalogError, Learned, Models, ProfileHook};
@@ -72,6 +78,8 @@ pub struct Config {
     /// The `mcp` section.
     pub mcp: McpConfig,
     pub messages: MessagesConfig,
+    /// The defaults from the store, which `agents` and `bots` include.
+    pub stored: StoredLayer,
     /// What the config was built from.
     source: Arc<(ConfigFile, LoadContext)>,
 }
@@ -79,12 +87,26 @@ pub struct Config {
 impl Config {
     /// Validates `file`, and fills in unset values from `load_context`.
     pub fn new(file: ConfigFile, load_context: &LoadContext) -> Result<Self, ConfigError> {
-        Self::build(Arc::new((file, load_context.clone())), Arc::default())
+        Self::build(Arc::new((file, load_context.clone())), Arc::default(), Arc::default())
     }
 
     /// The same config, with its models built from other `learned` facts.
     pub fn with_learned(&self, learned: &Arc<Learned>) -> Result<Self, ConfigError> {
-        Self::build(self.source.clone(), learned.clone())
+        self.rebuilt(learned, &self.stored.values)
+    }
+
+    /// The same config, with other `stored` defaults.
+    pub fn with_stored(&self, stored: &Arc<StoredDefaults>) -> Result<Self, ConfigError> {
+        self.rebuilt(self.models.learned(), stored)
+    }
+
+    /// The same reading of the file, combined with what the store holds.
+    pub fn rebuilt(
+        &self,
+        learned: &Arc<Learned>,
+        stored: &Arc<StoredDefaults>,
+    ) -> Result<Self, ConfigError> {
+        Self::build(self.source.clone(), learned.clone(), stored.clone())
     }
 
     /// Whether both configs come from the same reading of the file.
@@ -95,12 +117,13 @@ impl Config {
     fn build(
         source: Arc<(ConfigFile, LoadContext)>,
         learned: Arc<Learned>,
+        stored: Arc<StoredDefaults>,
     ) -> Result<Self, ConfigError> {
         let (file, load_context) = (source.0.clone(), &source.1);
-        let bots = channels::bots(&file.channels, load_context)?;
+        let mut bots = channels::bots(&file.channels, load_context)?;
         let mut mentioned = file.mentioned_models();
         mentioned.extend(bots.iter().flat_map(Bot::mentioned_models));
-        let models = Models::new(
+        let mut models = Models::new(
             &file.models,
             &file.agents.defaults.models,
             &mentioned,
@@ -108,14 +131,23 @@ impl Config {
             load_context.profile_hook.clone(),
             learned,
         )?;
-        let agents = file.agents.check(&models, &bots, load_context)?;
+        let mut agents = file.agents.check(&models, &bots, load_context)?;
         for (index, binding) in file.bindings.iter().enumerate() {
             binding.check(index, &agents, &load_context.platforms)?;
         }
         file.gateway.check()?;
         file.tools.media.audio.check(&models)?;
+        let overlay = Overlay {
+            file: &source.0,
+            load_context,
+            models: &mut models,
+            agents: &mut agents,
+            bots: &mut bots,
+        };
+        let ignored = overlay.apply(&stored);
         Ok(Self {
             bots,
+            stored: StoredLayer { values: stored, ignored },
             people: PeopleConfig::new(file.commands, file.session, &load_context.platforms)?,
             models: Arc::new(models),
             agents,

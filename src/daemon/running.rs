@@ -9,7 +9,7 @@ use super::{bots::BotTasks, learner::Learner, open_store, welcome, workspaces};
 use crate::{
     agent::{AgentRunner, Plugin, distribute_notes},
     config::{Config, ConfigError, LoadContext},
-    engine::{BotHandle, ConfigSnapshot, Engine},
+    engine::{BotHandle, ConfigSnapshot, DefaultsService, Engine},
     gateway::{Authenticator, CLIENT_PREFIX, Gateway, Listener},
     scheduler::{Scheduler, cron_plugin},
     store::{StoreError, table::Tables},
@@ -54,7 +54,7 @@ impl Daemon {
         let authenticator =
             Authenticator::new(&config.gateway, startup.address.ip(), &context.state)?;
         let learner = Learner::open(&tables).await;
-        let config = config.with_learned(learner.learned())?;
+        let config = config.rebuilt(learner.learned(), &DefaultsService::load(&tables).await?)?;
         let snapshot = snapshot(config, handles, &tables, &plugins, None)?;
         distribute_shared_notes(&snapshot.config, &authenticator, &tables).await?;
         let listener = Listener::bind(startup.address, &context.state).await?;
@@ -85,7 +85,8 @@ impl Daemon {
         config: Config,
         context: &LoadContext,
     ) -> Result<(), ConfigError> {
-        let config = config.with_learned(self.engine.config.snapshot().config.models.learned())?;
+        let current = self.engine.config.snapshot().config.clone();
+        let config = config.rebuilt(current.models.learned(), &current.stored.values)?;
         let wanted = StartupConfig::of(&config);
         let authenticator =
             Authenticator::new(&config.gateway, self.startup.address.ip(), &context.state)?;

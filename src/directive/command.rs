@@ -6,6 +6,9 @@ use super::{
 };
 use crate::{keyword::keyword_enum, settings::Setting};
 
+/// Enough for `/default` with every directive.
+const MAX_ARGUMENT_WORDS: usize = 24;
+
 keyword_enum! {
     /// A slash word that does something other than change a setting.
     pub enum Command {
@@ -17,6 +20,8 @@ keyword_enum! {
         Whoami = "whoami",
         /// Shows the settings in force.
         Status = "status",
+        /// Shows or sets the agent's defaults.
+        Default = "default",
         /// Shows what the sender has spent.
         Cost = "cost",
         /// Lists the sender's notes, or deletes one.
@@ -71,6 +76,7 @@ impl Command {
             Self::New
             | Self::Stop
             | Self::Compact
+            | Self::Default
             | Self::Retry
             | Self::Memory
             | Self::Language
@@ -82,7 +88,7 @@ impl Command {
 
 /// The first words after `slash`.
 pub(super) fn argument(slash: &SlashToken, rest: &[&Token<'_>]) -> String {
-    let following = rest.iter().take(8).map(|token| normalize(token.text));
+    let following = rest.iter().take(MAX_ARGUMENT_WORDS).map(|token| normalize(token.text));
     slash.attached.iter().cloned().chain(following).collect::<Vec<_>>().join(" ")
 }
 
@@ -133,6 +139,7 @@ const COMMANDS: [MenuEntry; Command::ALL.len()] = [
     entry("new", None),
     entry("compact", None),
     entry("status", None),
+    entry("default", Some("directives")),
     entry("cost", None),
     entry("memory", Some("action")),
     entry("tz", Some("zone")),

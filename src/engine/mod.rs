@@ -26,6 +26,7 @@ mod scheduled_message;
 mod session;
 mod shutdown;
 mod snapshot;
+mod stored_defaults;
 mod stream;
 mod trials;
 mod turn;
@@ -44,6 +45,7 @@ pub use removal::Removal;
 pub use request::{Request, RequestBody, RequestNames, RequestOutcome};
 pub use session::{SessionReader, SessionView, SessionViews, Transcript};
 pub use snapshot::{ConfigSnapshot, SharedConfig};
+pub use stored_defaults::DefaultsService;
 pub use stream::ReplyProgress;
 pub use trials::{Trial, Trials};
 pub use turn::TurnSlots;
@@ -65,6 +67,7 @@ use crate::{
 /// The parts of the engine, connected to each other. It has no behaviour of its own.
 pub struct Engine {
     pub config: SharedConfig,
+    pub defaults: DefaultsService,
     pub tables: Tables,
     /// The only way to change a session from outside the engine.
     pub admission: Admission,
@@ -117,12 +120,14 @@ impl Engine {
             shutdown: shutdown.clone(),
         });
         let workers = Workers { sessions: active.clone(), turns };
+        let defaults = DefaultsService::new(&config, &tables);
         let admission = Admission(Arc::new(AdmissionServices {
             config: config.clone(),
             sessions: active,
             reader: sessions.clone(),
             names: people.names.clone(),
             workers: workers.clone(),
+            defaults: defaults.clone(),
             events: events.clone(),
             owners: people.owners.clone(),
             languages: people.languages.clone(),
@@ -142,6 +147,7 @@ impl Engine {
             events: events.clone(),
         };
         shutdown.spawn_background(workers.follow_store(tables.clone()));
+        shutdown.spawn_background(defaults.clone().follow());
         shutdown.spawn_background(accounting.clone().maintain());
         Arc::new(Self {
             trials: Trials {
@@ -152,6 +158,7 @@ impl Engine {
             group_notices: RequestNotices::new(&owner_notices, text::many_group_requests),
             removal,
             config,
+            defaults,
             tables,
             admission,
             sessions,

@@ -78,17 +78,27 @@ impl SharedConfig {
 
     /// Rebuilds the models with `learned`, unless they already have it. All else stays as it is.
     pub fn apply_learned(&self, learned: &Arc<Learned>) -> Result<(), ConfigError> {
+        self.rebuild(|config| {
+            let is_new = !Arc::ptr_eq(config.models.learned(), learned);
+            is_new.then(|| config.with_learned(learned)).transpose()
+        })
+        .map(drop)
+    }
+
+    /// Replaces the config with the one that `rebuild` makes of it, and returns whether it made one.
+    /// Bots and MCP servers keep running.
+    pub(super) fn rebuild(
+        &self,
+        rebuild: impl FnOnce(&Config) -> Result<Option<Config>, ConfigError>,
+    ) -> Result<bool, ConfigError> {
         let mut outcome = Ok(false);
         self.0.send_if_modified(|snapshot| {
-            if !Arc::ptr_eq(snapshot.config.models.learned(), learned) {
-                outcome = snapshot.config.with_learned(learned).map(|config| {
-                    Arc::make_mut(snapshot).config = Arc::new(config);
-                    true
-                });
-            }
+            outcome = rebuild(&snapshot.config).map(|config| {
+                config.map(|config| Arc::make_mut(snapshot).config = Arc::new(config)).is_some()
+            });
             outcome == Ok(true)
         });
-        outcome.map(drop)
+        outcome
     }
 
     /// Waits while a local model server that has never listed its models is being asked, so that no

@@ -4,6 +4,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::{
     approvals::Approval,
+    config::StoredDefault,
     people::{Grant, GroupAccess, PairingRequest},
     scheduler::{HeartbeatState, Job},
     session::{DeliveryReport, Name, Recipient, TurnReport},
@@ -29,6 +30,7 @@ fn is_row(table: TableId, content: &[u8]) -> bool {
         TableId::TokensByLevel | TableId::TokensSpent | TableId::UsdSpent => is::<u64>(content),
         TableId::BlockedPeople | TableId::DeniedPeople => is::<u64>(content),
         TableId::GroupAccess => is::<GroupAccess>(content),
+        TableId::Defaults => is::<StoredDefault>(content),
         TableId::DeliveryReports => is::<DeliveryReport>(content),
         TableId::Heartbeats => is::<HeartbeatState>(content),
         TableId::Jobs => is::<Job>(content),

@@ -112,7 +112,7 @@ pub struct Sourced<T> {
 }
 
 /// Spells a field's name as serde's `rename_all = "camelCase"` does.
-fn camel_case(field: &str) -> String {
+pub(crate) fn camel_case(field: &str) -> String {
     let mut parts = field.split('_');
     let first = parts.next().unwrap_or_default().to_owned();
     parts.fold(first, |name, part| name + &part[..1].to_uppercase() + &part[1..])

@@ -54,7 +54,7 @@ pub(super) fn source_name(source: Source) -> Text {
 }
 
 /// A line such as `Thinking level: high (set for this session)`.
-pub(super) fn line(setting: Setting, now: &Resolved) -> Text {
+pub fn line(setting: Setting, now: &Resolved) -> Text {
     let (value, source) = in_force(setting, now);
     text::setting_line(title(setting), value, source_name(source))
 }

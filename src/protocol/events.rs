@@ -28,7 +28,7 @@ pub enum GatewayEvent {
     /// A session's settings, queue or history changed.
     #[serde(rename = "sessions.changed")]
     SessionChanged { session_key: String },
-    /// The config was reloaded.
+    /// The config was reloaded, or a stored default has changed.
     #[serde(rename = "config.changed")]
     ConfigChanged {},
     /// A pairing, a block, a group's access or a person's name has changed.

@@ -74,6 +74,8 @@ methods! {
     "chat.abort", Write: AbortChat -> AbortResult;
     "chat.subscribe", Read: Subscribe -> Subscribe;
     "commands.list", Read: ListCommands -> CommandList;
+    "agents.list", Admin: ListAgents -> AgentList;
+    "agents.patch", Admin: PatchAgent -> DefaultsInfo;
     "models.list", Read: ListModels -> ModelList;
     "models.learned", Admin: GetLearnedFacts -> LearnedFacts;
     "health", Read: GetHealth -> DaemonHealth;

@@ -1,6 +1,7 @@
 //! The gateway's protocol, for the server and its clients alike. `docs/gateway.md` describes it.
 
 mod admin;
+mod agents;
 mod chat;
 mod compare;
 mod connect;
@@ -18,6 +19,7 @@ mod typescript;
 mod usage;
 
 pub use admin::*;
+pub use agents::*;
 pub use chat::*;
 pub use compare::*;
 pub use connect::*;

@@ -95,6 +95,13 @@ pub struct DaemonStatus {
     /// Each MCP server that is not available, as `name: cause`.
     #[serde(default)]
     pub mcp_problems: Vec<String>,
+    /// Why a provider refuses the account, or an agent's model keeps failing. Any of these makes
+    /// `ok` false here, but not in `health`, since a restart would not help.
+    #[serde(default)]
+    pub provider_problems: Vec<String>,
+    /// Each stored default that the config file has made invalid, with the cause.
+    #[serde(default)]
+    pub ignored_defaults: Vec<String>,
 }
 
 /// Requests the models in the `/model` menu.

@@ -156,7 +156,9 @@ pub(super) fn classify(
     body: &str,
     model: &Model,
 ) -> ProviderError {
-    use ProviderError::{Busy, Filtered, Overflow, Permanent, Refused, Signature, Transient};
+    use ProviderError::{
+        Busy, Filtered, Overflow, Permanent, Refused, Signature, Transient, Unauthorized,
+    };
     let (id, provider, report) =
         (model.id.to_string(), &model.id.provider, ErrorReport::read(body));
     let has = |phrases: &[&str]| report.has(phrases);
@@ -171,11 +173,11 @@ pub(super) fn classify(
         }
         Some(401) if has(NOT_IN_PLAN) => Permanent(text::model_access_denied(provider, id, cause)),
         // What a provider says about a wrong key quotes a part of it.
-        _ if status == Some(401) || has(BAD_KEY) => Permanent(text::key_rejected(
+        _ if status == Some(401) || has(BAD_KEY) => Unauthorized(text::key_rejected(
             provider,
             http.map_or_else(text::authentication_error, Into::into),
         )),
-        _ if status == Some(402) || has(QUOTA) => Permanent(text::quota_used(provider, cause)),
+        _ if status == Some(402) || has(QUOTA) => Unauthorized(text::quota_used(provider, cause)),
         Some(300..400) => Permanent(text::provider_redirects(provider, cause)),
         Some(404) => Permanent(text::model_not_found(provider, &model.id.name, cause)),
         Some(429) if has(&[OVER_RATE_LIMIT]) => Overflow(text::rate_limited(provider, cause)),

@@ -80,14 +80,14 @@ impl CallError {
     }
 
     pub(super) fn into_provider_error(self, model: &Model, endpoint: &Endpoint) -> ProviderError {
-        use ProviderError::{Filtered, Permanent, Transient};
+        use ProviderError::{Filtered, Permanent, Transient, Unauthorized};
         let (id, provider) = (model.id.to_string(), &model.id.provider);
         let transient = |text| Transient(text, None);
         let sent_no_key =
             matches!(endpoint.credential, Credential::None) && endpoint.headers.is_empty();
         match self {
             Self::Reported { status: Some(401), .. } if sent_no_key => {
-                Permanent(text::provider_needs_key(provider))
+                Unauthorized(text::provider_needs_key(provider))
             }
             Self::Reported { status, wait, body } => {
                 classify(status, wait, &redact(&body, endpoint.secrets(), "…"), model)
@@ -101,7 +101,7 @@ impl CallError {
                 transient(text::invalid_stream(provider, endpoint.api.to_string()))
             }
             Self::LimitExceeded => Permanent(text::reply_over_limit(id)),
-            Self::MissingKey(variable) => Permanent(text::key_missing(provider, variable)),
+            Self::MissingKey(variable) => Unauthorized(text::key_missing(provider, variable)),
             Self::InvalidHeader => Permanent(text::invalid_header(provider)),
         }
     }

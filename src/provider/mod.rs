@@ -8,6 +8,7 @@ mod error;
 mod facts;
 pub(crate) mod formats;
 mod framing;
+mod health;
 mod http;
 pub(crate) mod json;
 mod markers;
@@ -30,6 +31,7 @@ use thinkd_channel::net::Proxy;
 
 pub use self::{
     audio::Audio,
+    health::ProviderHealth,
     rejection::RejectionCause,
     search::{Findings, SearchSource, SearchTool},
 };
@@ -51,11 +53,16 @@ const MAX_REQUESTS_PER_REPLY: usize = 16;
 /// Makes model calls, over shared connections.
 #[derive(Default)]
 pub struct Providers {
+    pub health: Arc<ProviderHealth>,
     /// One client for each `proxy` key that is in use, and one for providers without the key.
     clients: Mutex<HashMap<Option<Proxy>, reqwest::Client>>,
 }
 
 impl Providers {
+    pub fn with_health(health: Arc<ProviderHealth>) -> Self {
+        Self { health, ..Self::default() }
+    }
+
     /// Makes one call, without retries, and hands each piece of text to `sink` as it arrives.
     pub async fn call(
         &self,
@@ -223,6 +230,9 @@ pub enum ProviderError {
     /// Retry without what the provider rejected. If that is not possible, the inner error applies.
     #[error("{1}")]
     Rejected(RejectionCause, Box<ProviderError>),
+    /// The key is missing or rejected, or its credit is used up. Do not retry with this provider.
+    #[error("{0}")]
+    Unauthorized(Text),
     /// Do not retry with this model.
     #[error("{0}")]
     Permanent(Text),
@@ -238,6 +248,7 @@ impl ProviderError {
             | Self::Signature(text)
             | Self::Filtered(text)
             | Self::Refused(text)
+            | Self::Unauthorized(text)
             | Self::Permanent(text) => text,
         }
     }

@@ -34,6 +34,7 @@ tables! {
     AdapterState = "adapters/",
     Approvals = "approvals/",
     BlockedPeople = "blocked/",
+    Defaults = "defaults/",
     DeliveryReports = "deliveries/",
     DeniedPeople = "denied/",
     GroupAccess = "group-access/",

@@ -159,6 +159,11 @@ messages! {
     setting_cleared(title, value: keyword, source);
     setting_line(title, value: keyword, source);
     setting_sentence(line);
+    agent_defaults(agent, lines);
+    agent_defaults_changed(agent, lines);
+    default_not_used_here(line);
+    default_usage();
+    setting_has_no_default(title);
     source_member();
     source_session();
     source_chat();

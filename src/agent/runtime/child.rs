@@ -154,7 +154,7 @@ impl ChildProcess {
     /// quotes part of the key.
     pub(super) fn not_signed_in(&self) -> ProviderError {
         let name = self.name;
-        ProviderError::Permanent(crate::text::program_not_signed_in(name))
+        ProviderError::Unauthorized(crate::text::program_not_signed_in(name))
     }
 
     /// The error for an output that has ended before the reply.

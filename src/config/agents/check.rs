@@ -98,6 +98,25 @@ impl AgentsConfig {
         };
         entries.iter().map(agent).collect()
     }
+
+    /// `agent` with `table` in place of its own table. An error's path starts inside that table.
+    pub(in crate::config) fn recheck(
+        &self,
+        agent: &Agent,
+        table: &AgentConfig,
+        models: &Models,
+        bots: &[Bot],
+        load_context: &LoadContext,
+    ) -> Result<Agent, ConfigError> {
+        let heartbeat = match &table.heartbeat {
+            Some(own) => {
+                own.check(&self.defaults.heartbeat.clone().unwrap_or_default(), "", bots)?
+            }
+            None => agent.heartbeat.clone(),
+        };
+        let entry = AgentEntry { id: &agent.id, path: String::new(), table };
+        Ok(Agent { heartbeat, ..entry.agent(&self.defaults, models, load_context)? })
+    }
 }
 
 impl AgentConfig {

@@ -1,7 +1,8 @@
 //! Carries out commands such as `/status` and `/stop`.
 
 use super::{
-    DroppedTurns, language, pending::PendingRequest, personal, preload::Preloaded, steering,
+    DroppedTurns, agent_defaults, language, pending::PendingRequest, personal, preload::Preloaded,
+    steering,
 };
 use crate::{
     directive::Command,
@@ -43,6 +44,7 @@ pub(super) fn run(
                 expiry,
             ))
         }
+        Command::Default => agent_defaults::run(pending, argument),
         Command::Cost => {
             pending.answer(present::costs::summary(&spending.summary, &spending.balances))
         }

@@ -1,5 +1,6 @@
 //! Checks a request and commits what it changes. It never waits for a turn.
 
+mod agent_defaults;
 mod commands;
 mod directives;
 mod language;
@@ -22,7 +23,8 @@ use self::{
     pending::PendingRequest, preload::Preloaded, question::ParsedQuestion, steering::Press,
 };
 use super::{
-    EventBus, EventKind, Request, RequestBody, RequestOutcome, SessionReader, SharedConfig,
+    DefaultsService, EventBus, EventKind, Request, RequestBody, RequestOutcome, SessionReader,
+    SharedConfig,
     outbox::ReplyTarget,
     scheduled_message,
     session::{ActiveSessions, SessionUpdate},
@@ -52,6 +54,7 @@ pub(super) struct AdmissionServices {
     pub(super) reader: SessionReader,
     pub(super) names: Names,
     pub(super) workers: Workers,
+    pub(super) defaults: DefaultsService,
     pub(super) events: EventBus,
     pub(super) owners: Owners,
     pub(super) languages: Languages,
@@ -139,6 +142,12 @@ impl Admission {
         };
         let turns = |record: &Session| question::turns_to_load(&request, record, now);
         let committed = session.update_with_turns(Some(&request.id), turns, transition).await;
+        if request.rights.owner
+            && parsed.as_ref().and_then(ParsedMessage::command) == Some(Command::Default)
+        {
+            // It must be in force before it is confirmed. A failed reading is retried in the background.
+            let _ = services.defaults.refresh().await;
+        }
         // A commit that failed may still have been applied.
         services.workers.start(&session);
         let Some(admitted) = committed? else { return Ok(RequestOutcome::Repeat) };

@@ -1,6 +1,7 @@
 //! The handlers of the protocol's methods.
 
 mod admin;
+mod agents;
 mod chat;
 mod compare;
 mod files;
@@ -120,6 +121,8 @@ impl<'a> ClientState<'a> {
             MethodCall::AbortChat(params) => json(self.abort(params).await?),
             MethodCall::Subscribe(params) => json(self.subscribe(&params.session_keys)?),
             MethodCall::ListCommands(_) => json(chat::commands(self.language)),
+            MethodCall::ListAgents(_) => json(agents::list(engine).await?),
+            MethodCall::PatchAgent(params) => json(agents::patch(engine, params).await?),
             MethodCall::ListModels(_) => {
                 json(status::models(&engine.config.snapshot().config, self.is_admin()))
             }

@@ -79,7 +79,7 @@ fn inherited(setting: Setting, scope: SettingsScope<'_>, overrides: &Overrides) 
     scope.resolve(&cleared).get(setting).value
 }
 
-fn source_name(source: Source) -> &'static str {
+pub(super) fn source_name(source: Source) -> &'static str {
     match source {
         Source::Member | Source::Session => "session",
         Source::Chat => "chat",

@@ -1,11 +1,13 @@
 //! Health, status and models.
 
+use std::collections::BTreeSet;
+
 use thinkd_channel::BotHealth;
 
 use super::row::levels;
 use crate::{
-    config::Config,
-    engine::{BotHandle, Engine},
+    config::{Config, Ignored},
+    engine::{BotHandle, ConfigSnapshot, Engine},
     gateway::{Gateway, VERSION},
     protocol::{
         ChannelHealth, ChannelState, DaemonHealth, DaemonStatus, LearnedFacts, ModelInfo,
@@ -38,9 +40,20 @@ impl Gateway {
     pub(super) async fn status(&self) -> DaemonStatus {
         let snapshot = self.engine.config.snapshot();
         let model = snapshot.config.default_agent().model.value.as_ref();
+        let (mut health, provider_problems) = (self.health(), provider_problems(&snapshot));
+        health.ok &= provider_problems.is_empty();
+        let ignored =
+            snapshot.config.stored.skipped().filter(|(_, why)| **why != Ignored::Superseded);
+        let ignored_defaults = ignored
+            .map(|(row, why)| {
+                format!("the stored {} of {} is not used: {why}", row.key, row.subject)
+            })
+            .collect();
         DaemonStatus {
             sessions: self.session_count().await.unwrap_or_default(),
-            health: self.health(),
+            health,
+            provider_problems,
+            ignored_defaults,
             version: VERSION.into(),
             uptime_ms: self.started.elapsed().as_millis() as u64,
             agents: snapshot.config.agents.iter().map(|agent| agent.id.clone()).collect(),
@@ -60,6 +73,14 @@ impl Gateway {
         self.engine.tables.store().health().ok()?;
         self.engine.sessions.list(&SessionQuery::default()).await.ok().map(|page| page.total)
     }
+}
+
+fn provider_problems(ConfigSnapshot { config, agent, .. }: &ConfigSnapshot) -> Vec<String> {
+    let models = config.agents.iter().filter_map(|agent| agent.model.value.as_ref());
+    let defaults: Vec<_> = models.map(|model| model.id.clone()).collect();
+    let problems = agent.provider_health().problems(&config.models, &defaults);
+    let distinct: BTreeSet<_> = problems.iter().map(ToString::to_string).collect();
+    distinct.into_iter().collect()
 }
 
 fn channel(bot: &BotHandle) -> ChannelHealth {

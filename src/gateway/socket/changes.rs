@@ -27,7 +27,7 @@ const WATCHED: [(&[TableId], GatewayEvent); 3] = [
         ],
         GatewayEvent::PairingChanged {},
     ),
-    (&[TableId::Approvals], GatewayEvent::ApprovalsChanged {}),
+    (&[TableId::Approvals, TableId::StandingApprovals], GatewayEvent::ApprovalsChanged {}),
     (
         &[TableId::Jobs, TableId::Heartbeats, TableId::HeartbeatScratch],
         GatewayEvent::SchedulesChanged {},

@@ -56,6 +56,7 @@ async fn serve_until_closed(
     // Subscribe before sending `hello-ok`, so that the client misses no event that follows it.
     let events = gateway.engine.events.subscribe();
     let mut changes = ChangeNotifier::new(gateway.engine.tables.subscribe());
+    let mut defaults = gateway.engine.defaults.subscribe();
     let hello = handshake::hello(login.scope);
     frames.allow(hello.policy.max_payload);
     frames.respond(login.request, Ok(hello)).await?;
@@ -91,6 +92,7 @@ async fn serve_until_closed(
                 }
                 socket.frames.send_event(GatewayEvent::ConfigChanged {}).await?;
             }
+            _ = defaults.changed() => socket.frames.send_event(GatewayEvent::ConfigChanged {}).await?,
             _ = ticks.tick() => socket.frames.send_event(GatewayEvent::Tick { ts: now_ms() }).await?,
             () = gateway.closed.cancelled() => {
                 socket.flush_events().await?;

@@ -24,7 +24,9 @@ fn line(error: &ProviderError) -> String {
         ProviderError::Signature(_) => "repair",
         ProviderError::Busy(_) => "retry slowly",
         ProviderError::Filtered(_) => "check the history",
-        ProviderError::Refused(_) | ProviderError::Permanent(_) => "give up",
+        ProviderError::Refused(_)
+        | ProviderError::Unauthorized(_)
+        | ProviderError::Permanent(_) => "give up",
         ProviderError::Rejected(..) => "adjust",
     };
     format!("{kind}: {error}\n")

@@ -1,12 +1,14 @@
 //! The gateway, as its clients meet it.
 
 mod access;
+mod agents;
 mod chatting;
 mod files;
 mod http;
 mod limits;
 mod openclaw;
 mod protocol;
+mod provider_health;
 mod replicas;
 mod schedules;
 mod sessions;
