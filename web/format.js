@@ -21,6 +21,17 @@ export const whole = (number) => number.toLocaleString(LANGUAGE);
 /** @param {number} number */
 export const compact = (number) => compactFormat.format(number);
 
+/** @param {number} amount Below ten cents, it keeps two significant digits. */
+export const dollars = (amount) =>
+  amount.toLocaleString(LANGUAGE, {
+    style: "currency",
+    currency: "USD",
+    ...(amount > 0 && amount < 0.1 && { maximumSignificantDigits: 2 }),
+  });
+
+/** @param {unknown[]} parts Those that are empty are left out. */
+export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
+
 /** @param {string} word */
 export const capital = (word) => word.charAt(0).toUpperCase() + word.slice(1);
 

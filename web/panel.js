@@ -1,4 +1,4 @@
-// A card on the overview with a list of rows, each with its own buttons.
+// A card with a list of rows, each with its own buttons.
 
 import { decisionButton } from "./decision.js";
 import { h, list } from "./dom.js";
@@ -12,7 +12,7 @@ import { keepFresh } from "./refresh.js";
  * @property {string} [id] Distinguishes lines that have the same text.
  * @property {string} title
  * @property {string} detail
- * @property {string} [note] A further line, which is cut to fit.
+ * @property {string} [note] A further line.
  * @property {{text: string, tone?: string}} [badge]
  * @property {Action[]} [actions]
  *
@@ -49,7 +49,7 @@ export function panel(title, whenEmpty) {
         {},
         h("p", {}, h("b", {}, title), badge && h("span", `badge ${badge.tone ?? ""}`, badge.text)),
         h("small", {}, detail),
-        note && h("small", { className: "clip", title: note }, note),
+        note && h("small", {}, note),
       ),
       actions.length > 0 && h("span", "actions", ...actions.map(button)),
     ),
@@ -77,7 +77,7 @@ export function panel(title, whenEmpty) {
  * @param {Context} context
  * @param {string} title
  * @param {string} whenEmpty
- * @param {"pairing" | "schedules"} topic
+ * @param {"approvals" | "pairing" | "schedules"} topic
  * @param {() => Promise<Line[]>} load
  */
 export function adminPanel(context, title, whenEmpty, topic, load) {

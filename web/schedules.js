@@ -1,7 +1,7 @@
 // The overview's panels for heartbeats and cron jobs.
 
 import { h } from "./dom.js";
-import { capital, compact, relative, whole } from "./format.js";
+import { capital, compact, dotted, relative, whole } from "./format.js";
 import { adminPanel } from "./panel.js";
 
 /** @import { Context } from "./refresh.js" */
@@ -13,9 +13,6 @@ const MORE_JOBS = 50;
 const MAX_JOBS = 1000;
 /** @type {Partial<Record<RunInfo["status"], string>>} */
 const TONES = { sent: "good", quiet: "good", missed: "bad", failed: "bad" };
-
-/** @param {unknown[]} parts */
-const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 
 /**
  * What the latest run did, and what it cost.
@@ -34,17 +31,23 @@ function outcome(run) {
 /** @param {Context} context */
 export function heartbeatsPanel(context) {
   const { gateway } = context;
-  return adminPanel(context, "Heartbeats", "No agent has a heartbeat.", "schedules", async () => {
-    const { heartbeats } = await gateway.call("heartbeat.last", {});
-    return heartbeats
-      .filter(({ every }) => every)
-      .map(({ agent, every, next, last }) => ({
-        title: agent,
-        detail: dotted(`Every ${every}`, next && `next ${relative(next)}`),
-        ...outcome(last),
-        actions: [{ label: "Beat now", run: () => gateway.call("heartbeat.run", { agent }) }],
-      }));
-  });
+  return adminPanel(
+    context,
+    "Heartbeats",
+    "No agent has a heartbeat. Set one on the Agents screen.",
+    "schedules",
+    async () => {
+      const { heartbeats } = await gateway.call("heartbeat.last", {});
+      return heartbeats
+        .filter(({ every }) => every)
+        .map(({ agent, every, next, last }) => ({
+          title: agent,
+          detail: dotted(`Every ${every}`, next && `next ${relative(next)}`),
+          ...outcome(last),
+          actions: [{ label: "Beat now", run: () => gateway.call("heartbeat.run", { agent }) }],
+        }));
+    },
+  );
 }
 
 /** @param {Context} context */
@@ -68,7 +71,8 @@ export function jobsPanel(context) {
         next ? `next ${relative(next)}` : "done",
         `target: ${target}`,
       ),
-      ...outcome(runs.at(-1)),
+      // A run may end after a later one was skipped for it.
+      ...outcome(runs.toSorted((a, b) => a.at - b.at).at(-1)),
       actions: [
         { label: "Run now", run: () => gateway.call("cron.run", { id }) },
         {

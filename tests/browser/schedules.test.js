@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { gate } from "./kit/model.js";
 import { client } from "./kit/seed.js";
 import { TOKENS, stage } from "./kit/stage.js";
-import { matches, shows } from "./kit/until.js";
+import { becomes, matches, shows } from "./kit/until.js";
 
 test("a heartbeat shows what it did, and only its alert reaches the chat", async (t) => {
   const configure = (config) => {
@@ -67,3 +68,33 @@ test("many jobs come a few at a time, twins too, and only to an admin", async (t
   await matches(reader.panel("Jobs"), /operator\.admin/);
   await shows(reader.problem);
 });
+
+for (const [title, button, method] of [
+  ["Jobs", "Run now", "cron.run"],
+  ["Heartbeats", "Beat now", "heartbeat.run"],
+]) {
+  test(`a second ${button} during the run does nothing, and the result is shown`, async (t) => {
+    const configure = (config) => {
+      config.agents.defaults.heartbeat = { every: "2h", prompt: "Look.", target: "web" };
+    };
+    const { open, model, thinkd } = await stage(t, { configure });
+    const call = await client(t, thinkd);
+    const { id } = await call("cron.add", { message: "Brew.", every: "3h", target: "web" });
+    const tab = await open("overview");
+    const end = gate();
+    model.reply(end, "The real result.");
+    await tab.button(button).dblclick();
+    await shows(tab.panel(title).locator(".badge"), "Running");
+    assert.equal(tab.wire.sent(method).length, 1);
+
+    // Another tab or the command line does not know that the button was pressed.
+    assert.equal((await call(method, { id })).status, "skipped");
+    const { jobs } = await call("cron.list", {});
+    const { heartbeats } = await call("heartbeat.last", {});
+    const recorded = [...jobs[0].runs, heartbeats[0].last].flatMap((run) => run?.status ?? []);
+    assert.deepEqual(recorded, ["running"]);
+    end.open();
+    await matches(tab.panel(title).locator("li"), /Sent.*The real result/s);
+    await becomes(() => model.requests.length, 1);
+  });
+}

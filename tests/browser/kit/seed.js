@@ -25,13 +25,24 @@ export async function client(t, thinkd) {
 
 /**
  * Fills the store by importing an export. A session is `{key, updatedAt, overrides?, said?}`, where
- * `said` is questions and replies by turns. `usage` is `[days ago, level, tokens]`.
+ * `said` is questions and replies by turns. `usage` is `[days ago, level, tokens]`. `paired` is a
+ * number of people, whose Telegram ids start at 1000.
  */
-export async function seed(t, thinkd, { sessions = [], usage = [] }) {
+export async function seed(t, thinkd, { sessions = [], usage = [], paired = 0 }) {
   const values = usage.map(([ago, level, tokens]) => {
     const day = new Date(Date.now() - ago * 86_400_000).toISOString().slice(0, 10);
     return { value: { key: `usage/${day}/${level}`, content: { json: tokens } } };
   });
+  for (let id = 1000; id < 1000 + paired; id++) {
+    const account = { channel: "telegram", id: "default" };
+    const json = {
+      person: { channel: "telegram", id: `${id}` },
+      name: `Person ${id}`,
+      account,
+      owner: false,
+    };
+    values.push({ value: { key: `paired/telegram/${id}`, content: { json } } });
+  }
   const lines = [
     { thinkdExport: 1 },
     ...values,
