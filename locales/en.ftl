@@ -353,6 +353,7 @@ footer_cost_unknown = cost unknown
 tokens_split = { $thinking } thinking + { $answer } answer
 tokens_estimated = about { $split } = { $total }
 tool_line = { $emoji } { $title }: { $explanation }
+tool_finished = ✅ { $title } finished: { $explanation }
 tool_no_output = { $emoji } { $title } gave no output.
 tool_output =
     { $emoji } { $title } output:

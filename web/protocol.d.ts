@@ -167,6 +167,9 @@ export type ChatPart = {
 } | {
   type: "image";
   text: string;
+} | {
+  type: "notice";
+  text: string;
 };
 
 export type ChatRole = "tool" | "user" | "assistant";
@@ -509,6 +512,9 @@ export type Hello = {
 
 export type HistoryMessage = {
   index: number;
+  runId?: string;
+  outcome?: RunOutcome;
+  error?: string;
   role: ChatRole;
   content: Array<ChatPart>;
   files?: Array<FileInfo>;
@@ -517,6 +523,7 @@ export type HistoryMessage = {
 export type HistoryPage = {
   sessionKey: string;
   messages: Array<HistoryMessage>;
+  unanswered: Array<HistoryMessage>;
   thinkingLevel: string;
   hasMore: boolean;
   first: number;
@@ -774,11 +781,14 @@ export type RunLifecycle = {
   error: string;
 };
 
+export type RunOutcome = "answered" | "failed" | "stopped" | "joined";
+
 export type RunProgress = {
   runId: string;
   seq: number;
   reasoning: string;
   answer: string;
+  updates: Array<RunUpdate>;
   files?: Array<FileInfo>;
 };
 
@@ -789,6 +799,56 @@ export type RunTrial = {
   model?: string | null;
   level: string;
   question: string;
+};
+
+export type RunUpdate = {
+  stream: "lifecycle";
+  data: RunLifecycle;
+} | {
+  stream: "thinking";
+  data: RunDelta;
+} | {
+  stream: "assistant";
+  data: RunDelta;
+} | {
+  stream: "tool";
+  data: {
+    phase: ToolPhase;
+    toolCallId: string;
+    name: string;
+    text: string;
+    lasting: boolean;
+    failed: boolean;
+  };
+} | {
+  stream: "attachments";
+  data: {
+    files: Array<FileInfo>;
+  };
+} | {
+  stream: "file";
+  data: FileInfo;
+} | {
+  stream: "waiting";
+  data: {
+    text: string;
+    delayMs: number;
+  };
+} | {
+  stream: "replaces";
+  data: {
+    runId: string;
+  };
+} | {
+  stream: "remark";
+  data: {
+    text: string;
+  };
+} | {
+  stream: "notice";
+  data: {
+    text: string;
+  };
 };
 
 export type RunUpdateEvent = ({
@@ -822,6 +882,17 @@ export type RunUpdateEvent = ({
 } | {
   stream: "file";
   data: FileInfo;
+} | {
+  stream: "waiting";
+  data: {
+    text: string;
+    delayMs: number;
+  };
+} | {
+  stream: "replaces";
+  data: {
+    runId: string;
+  };
 } | {
   stream: "remark";
   data: {

@@ -1,5 +1,7 @@
 //! What a running turn needs from the engine.
 
+use std::time::Duration;
+
 use async_trait::async_trait;
 
 use super::TurnError;
@@ -71,6 +73,8 @@ pub enum TurnEvent {
     Remark(String),
     /// Something that the chat must be told.
     Notice(Text),
+    /// A model call has failed, and is made again after `delay`.
+    Waiting { cause: Text, delay: Duration },
     /// A tool starts.
     ToolStarted(ToolUse),
     /// A tool has ended.

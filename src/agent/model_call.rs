@@ -116,7 +116,7 @@ async fn call_with_retries(
                     return Err(TurnError::Model(error.into_message()));
                 }
             }
-            _ => retries.wait(error).await?,
+            _ => retries.report_and_wait(error, host).await?,
         }
     }
 }

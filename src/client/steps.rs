@@ -68,7 +68,11 @@ impl StepQueue {
                 self.ready.push_back(ReplyStep::Tool { phase, id, text, lasting, failed });
             }
             RunUpdate::Notice { text } => self.ready.push_back(ReplyStep::Notice(text)),
-            RunUpdate::Lifecycle(_) | RunUpdate::Attachments { .. } | RunUpdate::File(_) => {}
+            RunUpdate::Lifecycle(_)
+            | RunUpdate::Waiting { .. }
+            | RunUpdate::Replaces { .. }
+            | RunUpdate::Attachments { .. }
+            | RunUpdate::File(_) => {}
         }
     }
 
@@ -83,7 +87,7 @@ impl StepQueue {
                     match part {
                         ChatPart::Text(more) => text += &more,
                         ChatPart::Thinking(thought) => reasoning = Some(thought),
-                        ChatPart::Tool(_) | ChatPart::Image(_) => {}
+                        ChatPart::Tool(_) | ChatPart::Image(_) | ChatPart::Notice(_) => {}
                     }
                 }
                 // Complete the reasoning that was streamed, but do not show it a second time.

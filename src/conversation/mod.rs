@@ -5,6 +5,7 @@ mod content;
 mod file;
 mod format_1;
 mod media;
+mod shown;
 pub mod silence;
 mod sources;
 mod turns;
@@ -23,6 +24,7 @@ pub use self::{
     file::{MAX_FILE_BYTES, MAX_FILES, StoredFile},
     format_1::{ConvertedEntry, extract_inline_images},
     media::{AttachmentId, Media, MediaContent},
+    shown::{Shown, ShownStep},
     turns::{Turns, drop_reasoning_notes, earlier_reasoning_note},
     withhold::WITHHELD_NOTE,
 };
@@ -52,6 +54,11 @@ pub enum Entry {
 impl Entry {
     pub fn as_question(&self) -> Option<&Question> {
         if let Self::Question(question) = self { Some(question) } else { None }
+    }
+
+    /// Whether it is the last entry of its turn.
+    pub fn ends_turn(&self) -> bool {
+        matches!(self, Self::Reply(reply) if reply.calls.is_empty())
     }
 
     /// The attachments of a question, or the output of tools.
@@ -134,6 +141,9 @@ pub struct Question {
     pub own_context: Option<usize>,
     #[serde(skip_serializing_if = "Sources::is_empty")]
     pub sources: Sources,
+    /// How its turn ended, if that turn is not in the log.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shown: Option<Box<Shown>>,
 }
 
 impl Question {
@@ -187,6 +197,9 @@ pub struct Reply {
     /// The files that its turn has sent, if it is that turn's last reply.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<StoredFile>,
+    /// What else people saw of its turn, if it is that turn's last reply.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shown: Option<Box<Shown>>,
 }
 
 /// The text of a reply that is not complete is a note for the model, which says what happened.

@@ -54,6 +54,10 @@ pub enum EventKind {
     Remark(String),
     /// The bot says this in addition to the answer.
     Notice(Text),
+    /// A model call failed for this reason. It is made again at `until`, in milliseconds since 1970.
+    Waiting { cause: Text, until: u64 },
+    /// The turn asks the question of this earlier run again, and its answer is to replace that run's.
+    Replaces { run: String },
     /// The turn ended with an answer.
     Answered {
         /// Markdown.
@@ -62,6 +66,8 @@ pub enum EventKind {
         reasoning: Option<String>,
         /// The files that the turn has sent.
         files: Vec<StoredFile>,
+        /// Whether the text is the bot's own, such as the result of `/compact`. No history has that.
+        is_notice: bool,
     },
     /// The message has joined the run `into`, whose answer covers it. This run has no more events.
     Joined { into: String },

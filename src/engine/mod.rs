@@ -10,6 +10,7 @@
 //!
 //! All of them read and change sessions through `session`.
 
+mod activity;
 mod admission;
 mod bot;
 mod events;

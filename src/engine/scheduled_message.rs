@@ -32,6 +32,7 @@ pub(super) fn prepare(
 /// Clients know only runs, so each message reaches them as a run that starts and is answered.
 pub(super) fn emit(events: &EventBus, session: &SessionKey, sent: Vec<PreparedMessage>) {
     for PreparedMessage { run, message, .. } in sent {
+        let is_notice = matches!(message, ScheduledMessage::Notice(_));
         let (text, reasoning) = match message {
             ScheduledMessage::Answer { text, reasoning, .. } => (text, reasoning),
             ScheduledMessage::Notice(text) => (text, None),
@@ -41,6 +42,7 @@ pub(super) fn emit(events: &EventBus, session: &SessionKey, sent: Vec<PreparedMe
             text,
             reasoning,
             files: Vec::new(),
+            is_notice,
         });
         events.emit_changed(session);
     }

@@ -8,10 +8,10 @@ use std::{
     time::Duration,
 };
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::watch;
 
-use super::{DeltaKind, EventBus, EventKind};
+use super::{DeltaKind, EventBus, EventKind, activity::TurnActivity};
 use crate::{
     catalog::ReasoningTags,
     level::Level,
@@ -29,6 +29,8 @@ pub struct ReplyProgress {
     pub sequence: u64,
     pub reasoning: String,
     pub answer: String,
+    /// The other events that are still on the screen.
+    pub activity: Vec<EventKind>,
 }
 
 /// What the current model call has streamed, and the rules for showing it.
@@ -98,6 +100,7 @@ pub(super) struct ReplyStream {
     events: EventBus,
     buffer: watch::Sender<StreamBuffer>,
     published: Mutex<ReplyProgress>,
+    activity: Mutex<TurnActivity>,
 }
 
 impl ReplyStream {
@@ -110,11 +113,16 @@ impl ReplyStream {
             events,
             buffer: watch::Sender::default(),
             published,
+            activity: Mutex::default(),
         })
     }
 
     pub(super) fn buffer(&self) -> watch::Ref<'_, StreamBuffer> {
         self.buffer.borrow()
+    }
+
+    pub(super) fn activity(&self) -> MutexGuard<'_, TurnActivity> {
+        self.activity.lock()
     }
 
     pub(super) fn modify(&self, change: impl FnOnce(&mut StreamBuffer)) {
@@ -147,6 +155,7 @@ impl ReplyStream {
         self.pause_requested.store(false, Ordering::Relaxed);
         self.set_phase(TurnPhase::Model);
         self.modify(StreamBuffer::clear);
+        self.activity().end_wait();
     }
 
     /// Publishes deltas as the buffer changes, until the future is dropped.
@@ -174,7 +183,7 @@ impl ReplyStream {
         if !self.buffer().shows_reasoning {
             reasoning.clear();
         }
-        let ReplyProgress { run, sequence, reasoning: old_reasoning, answer: old_answer } =
+        let ReplyProgress { run, sequence, reasoning: old_reasoning, answer: old_answer, .. } =
             &mut *published;
         let parts = [
             (DeltaKind::Reasoning, old_reasoning, reasoning),
@@ -198,6 +207,7 @@ impl ReplyStream {
     /// Publishes what is new, and returns everything that has been published.
     pub(super) fn progress(&self) -> ReplyProgress {
         self.publish();
-        self.published.lock().clone()
+        let activity = self.activity().events().to_vec();
+        ReplyProgress { activity, ..self.published.lock().clone() }
     }
 }

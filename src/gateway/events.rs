@@ -1,6 +1,7 @@
 //! Converts the engine's events to the protocol's events.
 
 use crate::{
+    clock::now_ms,
     conversation::StoredFile,
     engine::{self, DeltaKind, EventKind},
     protocol::{
@@ -28,26 +29,35 @@ pub(super) fn from_session_event(
     event: &engine::SessionEvent,
     language: Language,
 ) -> Vec<GatewayEvent> {
-    let mut seq = 0;
-    let (stream, state) = match event.kind.clone() {
-        EventKind::Changed => {
-            return vec![GatewayEvent::SessionChanged { session_key: event.session.to_string() }];
-        }
+    let Some((stream, state)) = convert(event.kind.clone(), language) else {
+        return vec![GatewayEvent::SessionChanged { session_key: event.session.to_string() }];
+    };
+    let seq = if let EventKind::Delta { sequence, .. } = event.kind { sequence } else { 0 };
+    let run = run_id(event.run.as_deref().unwrap_or_default());
+    let agent = GatewayEvent::Agent(run_event(&event.session, run, seq, stream));
+    let chat = state.map(|state| GatewayEvent::Chat(run_event(&event.session, run, seq, state)));
+    [agent].into_iter().chain(chat).collect()
+}
+
+/// The updates that `events` stand for.
+pub(super) fn updates(events: Vec<EventKind>, language: Language) -> Vec<RunUpdate> {
+    events.into_iter().filter_map(|kind| Some(convert(kind, language)?.0)).collect()
+}
+
+/// Returns `None` for an event that belongs to no run.
+fn convert(kind: EventKind, language: Language) -> Option<(RunUpdate, Option<ChatState>)> {
+    Some(match kind {
+        EventKind::Changed => return None,
         EventKind::Started(message) => {
             (RunUpdate::Lifecycle(RunLifecycle::Start { message }), None)
         }
-        EventKind::Delta { kind, sequence, text, replace } => {
-            seq = sequence;
-            match kind {
-                DeltaKind::Reasoning => {
-                    (RunUpdate::Thinking(RunDelta { delta: text, replace }), None)
-                }
-                DeltaKind::Answer => (
-                    RunUpdate::Assistant(RunDelta { delta: text.clone(), replace }),
-                    Some(ChatState::Delta { delta_text: text, replace }),
-                ),
-            }
-        }
+        EventKind::Delta { kind, text, replace, .. } => match kind {
+            DeltaKind::Reasoning => (RunUpdate::Thinking(RunDelta { delta: text, replace }), None),
+            DeltaKind::Answer => (
+                RunUpdate::Assistant(RunDelta { delta: text.clone(), replace }),
+                Some(ChatState::Delta { delta_text: text, replace }),
+            ),
+        },
         EventKind::Tool { id, ended, text, title, lasting, failed } => {
             let phase = if ended { ToolPhase::End } else { ToolPhase::Start };
             let (name, text) = (title.render(language), text.render(language));
@@ -55,11 +65,16 @@ pub(super) fn from_session_event(
         }
         EventKind::FilesRead(files) => (RunUpdate::Attachments { files: file_infos(&files) }, None),
         EventKind::FileSent(file) => (RunUpdate::File(file_info(&file)), None),
+        EventKind::Waiting { cause, until } => {
+            let (text, delay_ms) = (cause.render(language), until.saturating_sub(now_ms()));
+            (RunUpdate::Waiting { text, delay_ms }, None)
+        }
+        EventKind::Replaces { run } => (RunUpdate::Replaces { run_id: run_id(&run).into() }, None),
         EventKind::Remark(text) => (RunUpdate::Remark { text }, None),
         EventKind::Notice(text) => (RunUpdate::Notice { text: text.render(language) }, None),
-        EventKind::Answered { text, reasoning, files } => (
+        EventKind::Answered { text, reasoning, files, is_notice } => (
             RunUpdate::Lifecycle(RunLifecycle::End { aborted: false }),
-            Some(final_state(reasoning, text, &files, false)),
+            Some(final_state(reasoning, text, &files, is_notice)),
         ),
         EventKind::Joined { into } => {
             let joined = ChatState::Joined { into_run_id: run_id(&into).into() };
@@ -72,11 +87,7 @@ pub(super) fn from_session_event(
             RunUpdate::Lifecycle(RunLifecycle::Error { error: error.render(language) }),
             Some(ChatState::Error { error_message: error.render(language) }),
         ),
-    };
-    let run = run_id(event.run.as_deref().unwrap_or_default());
-    let agent = GatewayEvent::Agent(run_event(&event.session, run, seq, stream));
-    let chat = state.map(|state| GatewayEvent::Chat(run_event(&event.session, run, seq, state)));
-    [agent].into_iter().chain(chat).collect()
+    })
 }
 
 /// The reply to a directive or command, as a run's final event.

@@ -13,9 +13,9 @@ struct PageFiles;
 
 /// The content security policy. The page may load only its own files and connect only to its own
 /// gateway, and it cannot turn text into markup.
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
-    connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
-    require-trusted-types-for 'script'";
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
+    img-src 'self' blob: data:; media-src blob:; font-src 'self'; connect-src 'self'; \
+    base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";
 
 /// Responds with the file `name`, or with 304 if the browser's copy is current.
 pub(super) fn file(name: &str, request: &HeaderMap) -> Response {
@@ -46,6 +46,7 @@ fn media_type(name: &str) -> Option<&'static str> {
         "txt" => "text/plain; charset=utf-8",
         "svg" => "image/svg+xml",
         "png" => "image/png",
+        "woff2" => "font/woff2",
         _ => return None,
     })
 }

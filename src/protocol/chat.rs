@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{FileInfo, FileUpload};
+use super::{FileInfo, FileUpload, RunUpdate};
 
 /// Sends a message, which may contain directives or be a command.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -79,7 +79,7 @@ pub enum SendStatus {
 #[serde(rename_all = "camelCase")]
 pub struct GetHistory {
     pub session_key: String,
-    /// The maximum number of messages.
+    /// The maximum number of messages. It is exceeded to keep a turn with tool calls whole.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub limit: Option<u64>,
     /// To get an earlier page, the [`HistoryPage::first`] of the page after it.
@@ -95,6 +95,9 @@ pub struct HistoryPage {
     pub session_key: String,
     /// The messages of finished turns, oldest first.
     pub messages: Vec<HistoryMessage>,
+    /// The messages of turns that failed or were stopped and that no model reads, oldest first. Each
+    /// has the `index` of the message that it comes before.
+    pub unanswered: Vec<HistoryMessage>,
     /// The effective thinking level.
     pub thinking_level: String,
     /// Whether there are earlier messages.
@@ -110,11 +113,32 @@ pub struct HistoryPage {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
 pub struct HistoryMessage {
     /// The message's position, which is stable until the history is cleared.
     pub index: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run_id: Option<String>,
+    /// Set on the last message of a turn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<RunOutcome>,
+    /// Why the turn failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
     #[serde(flatten)]
     pub message: ChatMessage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub enum RunOutcome {
+    Answered,
+    /// The message has the answer as far as it had come.
+    Stopped,
+    Failed,
+    /// A further message came during the tool calls, and the next turn answers both.
+    Joined,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -151,6 +175,19 @@ pub enum ChatPart {
     Tool(String),
     /// The media type of an image. The message's `files` list the image too.
     Image(String),
+    /// Plain text from the bot that is not part of the answer.
+    Notice(String),
+}
+
+impl ChatPart {
+    pub fn text(&self) -> &str {
+        let (Self::Text(text)
+        | Self::Thinking(text)
+        | Self::Tool(text)
+        | Self::Image(text)
+        | Self::Notice(text)) = self;
+        text
+    }
 }
 
 /// A message that has no answer yet.
@@ -178,6 +215,8 @@ pub struct RunProgress {
     pub seq: u64,
     pub reasoning: String,
     pub answer: String,
+    /// The run's other updates that are still on the screen, such as remarks and running tools.
+    pub updates: Vec<RunUpdate>,
     /// The files that the bot has sent so far.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<FileInfo>,

@@ -83,7 +83,8 @@ pub enum ChatState {
     Final {
         /// The answer, preceded by its reasoning under `/reasoning on`.
         message: ChatMessage,
-        /// Whether this is the bot's plain-text reply to a directive or command.
+        /// Whether this is the bot's own plain text, such as the reply to a directive or command.
+        /// The history does not have it.
         notice: bool,
     },
     Aborted,
@@ -125,6 +126,16 @@ pub enum RunUpdate {
     },
     /// The bot has sent a file. The final message lists it again.
     File(FileInfo),
+    /// A model call has failed, and will be made again.
+    Waiting {
+        /// The cause.
+        text: String,
+        delay_ms: u64,
+    },
+    /// The run asks an earlier run's question again. If it succeeds, it takes that run's place.
+    Replaces {
+        run_id: String,
+    },
     /// Markdown that the model wrote before calling tools.
     Remark {
         text: String,

@@ -14,7 +14,7 @@ impl Session {
         let log = &self.log;
         let has_text = self.finished_log_end() > 0
             || log.last_question.is_some()
-            || !log.unanswered.is_empty();
+            || log.unanswered.iter().any(|question| !question.display_only);
         if !log.authors.is_empty() || !has_text {
             return log.authors.clone();
         }

@@ -43,7 +43,7 @@ impl Session {
         self.members.get(person).is_some()
             || self.temporary.iter().any(|level| level.member.as_deref() == Some(person))
             || self.queue_authors.iter().any(|author| author.person == person)
-            || self.log.unanswered_index(Some(person)).is_some()
+            || self.log.unanswered.iter().any(|it| it.author.as_deref() == Some(person))
             || self.late_edits.iter().any(|edit| edit.author.as_deref() == Some(person))
     }
 }

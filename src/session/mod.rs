@@ -201,7 +201,7 @@ pub struct LogBounds {
     /// The last question that a person asked and that is in the log.
     #[serde(rename = "question", skip_serializing_if = "Option::is_none")]
     pub last_question: Option<QuestionPosition>,
-    /// Each author's last question if it got no answer, oldest first.
+    /// The turns that are not in the log because they got no answer, oldest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unanswered: Vec<UnansweredQuestion>,
     /// Read it through [`Session::authors`].
@@ -211,7 +211,7 @@ pub struct LogBounds {
 
 impl LogBounds {
     pub fn unanswered_index(&self, author: Option<&str>) -> Option<u64> {
-        Some(self.unanswered.iter().find(|question| question.author.as_deref() == author)?.index)
+        Some(self.unanswered.iter().find(|question| question.is_retried_by(author))?.index)
     }
 }
 
@@ -226,10 +226,24 @@ pub struct QuestionPosition {
 
 /// Where a question is in the session's list of unanswered ones.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct UnansweredQuestion {
     /// See [`QueuedTurn::author`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub author: Option<String>,
     pub index: u64,
+    /// The index of the log's entry that came after it.
+    #[serde(default)]
+    pub position: u64,
+    /// Whether `/retry` cannot ask it again, so that it is kept only for the history.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub display_only: bool,
+}
+
+impl UnansweredQuestion {
+    pub fn is_retried_by(&self, author: Option<&str>) -> bool {
+        !self.display_only && self.author.as_deref() == author
+    }
 }
 
 /// The state of the first turn in the queue.

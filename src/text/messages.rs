@@ -225,6 +225,7 @@ messages! {
     tokens_split(thinking, answer);
     tokens_estimated(split, total);
     tool_line(emoji, title, explanation);
+    tool_finished(title, explanation);
     tool_no_output(emoji, title);
     tool_output(emoji, title, output);
     tool_failed(title, reason);

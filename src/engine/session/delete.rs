@@ -33,7 +33,7 @@ impl SessionUpdate {
         self.session.members.set(person, Overrides::default());
         self.session.temporary.retain(|level| level.member.as_deref() != Some(person));
         self.session.late_edits.retain(|edit| edit.author.as_deref() != Some(person));
-        self.log().forget_unanswered(Some(person));
+        self.log().remove_unanswered(|question| question.author.as_deref() == Some(person));
     }
 
     /// Drops the session's names, settings, waiting turns and unsent messages, stops the running

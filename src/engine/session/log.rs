@@ -4,13 +4,15 @@ use std::ops::Range;
 
 use super::SessionUpdate;
 use crate::{
-    conversation::Entry,
+    conversation::{Entry, Question},
     session::{LastTurn, LateEdits, LogBounds, QuestionPosition, UnansweredQuestion},
     store::List,
 };
 
 /// How many people's unanswered questions a session keeps for `/retry`.
 const MAX_UNANSWERED: usize = 200;
+/// How many of those may be kept only to be shown. Each takes room in the session's record.
+const MAX_DISPLAY_ONLY: usize = 20;
 /// How many refused entries a session remembers. A summary has long covered any older ones.
 const MAX_WITHHELD: usize = 200;
 
@@ -52,7 +54,9 @@ impl LogUpdate<'_> {
     pub(super) fn truncate(&mut self, index: u64) {
         let end = self.bounds().end;
         self.0.remove_items(List::Log, index..end);
+        self.remove_unanswered(|question| question.display_only && question.position > index);
         let log = self.bounds();
+        log.unanswered.iter_mut().for_each(|it| it.position = it.position.min(index));
         log.end = index;
         log.raw_blocks_from = log.raw_blocks_from.min(index);
     }
@@ -80,7 +84,7 @@ impl LogUpdate<'_> {
         let index = self.0.session.finished_log_end();
         self.save_steps(steps);
         self.bounds().last_question = Some(QuestionPosition { index, own_context: None });
-        self.forget_unanswered(author);
+        self.supersede_unanswered(author);
     }
 
     /// Removes an earlier turn, along with the running turn's saved steps. A summary that covers the
@@ -96,19 +100,53 @@ impl LogUpdate<'_> {
     }
 
     /// Keeps a question for `author`'s `/retry`, outside the log, where no model sees it.
-    pub(in crate::engine) fn save_unanswered(&mut self, question: &Entry, author: Option<&str>) {
-        self.forget_unanswered(author);
+    pub(in crate::engine) fn save_unanswered(&mut self, question: Question, author: Option<&str>) {
+        self.supersede_unanswered(author);
+        self.put_unanswered(question, author, false);
+    }
+
+    /// Keeps a turn that has no answer for the history alone.
+    pub(in crate::engine) fn save_for_display(&mut self, question: Question, author: Option<&str>) {
+        self.put_unanswered(question, author, true);
+        self.limit_display_only();
+    }
+
+    fn put_unanswered(&mut self, question: Question, author: Option<&str>, display_only: bool) {
+        let position = self.0.session.finished_log_end();
         let unanswered = &mut self.bounds().unanswered;
         let is_free = |index: &u64| unanswered.iter().all(|question| question.index != *index);
         let free = (0..MAX_UNANSWERED as u64).find(is_free);
-        let index = free.unwrap_or_else(|| unanswered.remove(0).index);
-        unanswered.push(UnansweredQuestion { author: author.map(String::from), index });
-        self.0.put_item(List::Unanswered, index, question);
+        let least_needed = unanswered.iter().position(|question| question.display_only);
+        let index = free.unwrap_or_else(|| unanswered.remove(least_needed.unwrap_or(0)).index);
+        let author = author.map(String::from);
+        unanswered.push(UnansweredQuestion { author, index, position, display_only });
+        self.0.put_item(List::Unanswered, index, &Entry::Question(question));
     }
 
-    pub(super) fn forget_unanswered(&mut self, author: Option<&str>) {
-        if let Some(index) = self.bounds().unanswered_index(author) {
-            self.bounds().unanswered.retain(|question| question.index != index);
+    /// `author` has asked something else, so `/retry` no longer reaches their unanswered question.
+    fn supersede_unanswered(&mut self, author: Option<&str>) {
+        let mut unanswered = self.bounds().unanswered.iter_mut();
+        if let Some(question) = unanswered.find(|question| question.is_retried_by(author)) {
+            question.display_only = true;
+            self.limit_display_only();
+        }
+    }
+
+    fn limit_display_only(&mut self) {
+        let newest_first = self.bounds().unanswered.iter().rev();
+        let excess = newest_first.filter(|question| question.display_only).nth(MAX_DISPLAY_ONLY);
+        if let Some(index) = excess.map(|question| question.index) {
+            self.remove_unanswered(|question| question.index == index);
+        }
+    }
+
+    pub(in crate::engine) fn forget_unanswered(&mut self, author: Option<&str>) {
+        self.remove_unanswered(|question| question.is_retried_by(author));
+    }
+
+    pub(super) fn remove_unanswered(&mut self, matches: impl Fn(&UnansweredQuestion) -> bool) {
+        let removed: Vec<_> = self.bounds().unanswered.extract_if(.., |it| matches(it)).collect();
+        for UnansweredQuestion { index, .. } in removed {
             self.0.remove_items(List::Unanswered, index..index + 1);
             self.0.request_cleanup();
         }

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use super::ActiveSessions;
 use crate::{
     clock::now_ms,
-    conversation::{Entry, History, Reply},
+    conversation::{Entry, History, Question, Reply},
     engine::{ConfigSnapshot, ReplyProgress},
     session::{QueuedTurn, Session, SessionKey},
     settings::SettingsScope,
@@ -131,6 +131,24 @@ impl SessionReader {
             queue,
             progress: reply.map(|reply| reply.progress()),
         })
+    }
+
+    /// The questions that got no answer and came before one of the entries at `positions`, each with
+    /// its position.
+    pub async fn unanswered(
+        &self,
+        view: &SessionView,
+        positions: Range<u64>,
+    ) -> Result<Vec<(u64, Question)>, StoreError> {
+        let mut found = Vec::new();
+        for kept in view.session.log.unanswered.iter().filter(|it| positions.contains(&it.position))
+        {
+            let item = self.each_item(&view.key, List::Unanswered, kept.index..kept.index + 1);
+            if let Some(Ok(Entry::Question(question))) = item.await?.pop() {
+                found.push((kept.position, question));
+            }
+        }
+        Ok(found)
     }
 
     /// A session with its queued turns. If a turn ends between the two reads, both are repeated,

@@ -1,6 +1,6 @@
 //! Ends a turn in one commit, which stores its result and removes it from the queue.
 
-use super::{TurnOutcome, context::TurnContext, meter};
+use super::{TurnOutcome, context::TurnContext, meter, save, shown};
 use crate::{
     agent::{Abandoned, Answer},
     conversation::{
@@ -61,9 +61,10 @@ pub(super) async fn with_reply(
         if had_notes {
             update.log().discard_steps();
         }
-        save_steps(update, outcome, &steps, turn.queued.author(), replaced.as_ref());
         update.session.last_turn.failed = matches!(outcome, TurnOutcome::Failed(..));
         let events = push_reply(turn, update, outcome, &steps);
+        let shown = shown::record(turn, &steps, &events);
+        save::ended_turn(turn, update, outcome, &mut steps, shown, replaced.as_ref());
         push_stop_replies(turn, update, matches!(outcome, TurnOutcome::Stopped));
         events
     })
@@ -152,33 +153,6 @@ async fn commit(
     Ok(())
 }
 
-fn save_steps(
-    update: &mut SessionUpdate,
-    outcome: &TurnOutcome,
-    steps: &[Entry],
-    author: Option<&str>,
-    replaced: Option<&ReplacedTurn>,
-) {
-    let Some(question) = steps.first() else { return };
-    // Without tool steps, there is only the question and the note that stands for its reply.
-    let ran_tools = steps.len() > 2;
-    let mut log = update.log();
-    match (outcome, replaced) {
-        (TurnOutcome::Answered(_), Some(replaced)) => {
-            log.remove_turn(replaced);
-            log.save_turn(steps, author);
-        }
-        // A retry that fails or is stopped leaves the old turn as it was.
-        (_, Some(_)) => log.discard_steps(),
-        // A question that a model refused or never saw must not be sent with every later message.
-        (TurnOutcome::Failed(..), None) if !ran_tools => {
-            log.discard_steps();
-            log.save_unanswered(question, author);
-        }
-        (_, None) => log.save_turn(steps, author),
-    }
-}
-
 /// Puts the turn's last messages in the outbox, and returns the same as events.
 fn push_reply(
     turn: &TurnContext<'_>,
@@ -191,7 +165,7 @@ fn push_reply(
         TurnOutcome::Completed(text) => {
             turn.output.push_notice(update, text.clone());
             let text = text.render(turn.queued.language);
-            vec![EventKind::Answered { text, reasoning: None, files: Vec::new() }]
+            vec![EventKind::Answered { text, reasoning: None, files: Vec::new(), is_notice: true }]
         }
         TurnOutcome::Failed(cause, kind) => {
             match kind {
@@ -278,7 +252,7 @@ fn push_answer(
     after.iter().for_each(|notice| turn.output.push_notice(update, notice.clone()));
     let notices = before.into_iter().chain(after).map(EventKind::Notice);
     let files = steps.last().map_or(&[][..], Entry::files).to_vec();
-    notices.chain([EventKind::Answered { text, reasoning, files }]).collect()
+    notices.chain([EventKind::Answered { text, reasoning, files, is_notice: false }]).collect()
 }
 
 /// Notes that the model's text starts inside a reasoning block. A whole answer that was asked to

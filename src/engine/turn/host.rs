@@ -11,13 +11,14 @@ use crate::{
         TurnHost,
     },
     catalog::{Model, ReasoningTags, Rejected},
+    clock::now_ms,
     config::ToolProgressDetail,
     conversation::Entry,
     engine::{EventKind, stream::TurnPhase},
     present::tools,
     provider::StreamDelta,
     settings::Verbose,
-    text::Text,
+    text::{self, Text},
     usage::{CallStart, RunningCall},
 };
 
@@ -40,6 +41,7 @@ impl CallMeter for AgentHost<'_> {
 impl TurnHost for AgentHost<'_> {
     fn begin_call(&self) {
         self.turn.output.stream.modify(|buffer| buffer.clear());
+        self.turn.output.stream.activity().end_wait();
     }
 
     fn expect_reasoning_tags(&self, tags: ReasoningTags) {
@@ -66,6 +68,11 @@ impl TurnHost for AgentHost<'_> {
                 self.turn.output.send_remark(&text).await
             }
             TurnEvent::Notice(text) => self.turn.output.announce(text).await,
+            TurnEvent::Waiting { cause, delay } => {
+                let until = now_ms() + delay.as_millis() as u64;
+                self.turn.output.show(EventKind::Waiting { cause, until });
+                Ok(())
+            }
             TurnEvent::ToolStarted(tool) => {
                 let shows_raw =
                     self.turn.scope.agent.tool_progress_detail == ToolProgressDetail::Raw;
@@ -80,12 +87,19 @@ impl TurnHost for AgentHost<'_> {
             }
             TurnEvent::ToolEnded { tool, output, failure } => {
                 let (title, full) = (tool.title.clone(), verbose == Verbose::Full);
+                let was_approved = self.turn.output.stream.activity().end_call(&tool.id);
                 let (phase, text) = match failure {
                     Some(brief) => {
                         (ToolStatus::Failed, tools::failure(title, brief, full.then_some(&output)))
                     }
                     None if full => {
                         (ToolStatus::Succeeded, tools::output(tool.emoji, title, &output))
+                    }
+                    // A chat has the approval's own message. On the page, its card goes away.
+                    None if was_approved => {
+                        let text = text::tool_finished(title, tool.explanation.clone());
+                        self.emit_tool(tool, ToolStatus::Succeeded, text, true);
+                        return Ok(());
                     }
                     None => (ToolStatus::Succeeded, Text::verbatim("")),
                 };
@@ -144,7 +158,11 @@ impl TurnHost for AgentHost<'_> {
         &self,
         request: ApprovalRequest<'_>,
     ) -> Result<ApprovalDecision, Abandoned> {
-        approval::request(self.turn, request).await
+        let decision = approval::request(self.turn, request).await?;
+        if decision == ApprovalDecision::Allowed {
+            self.turn.output.stream.activity().note_approval();
+        }
+        Ok(decision)
     }
 }
 
@@ -164,14 +182,18 @@ impl AgentHost<'_> {
         text: Text,
         lasting: bool,
     ) -> Result<(), Abandoned> {
-        self.turn.output.emit(|| EventKind::Tool {
+        self.emit_tool(tool, phase, text.clone(), lasting);
+        if lasting { self.turn.output.send_notice(text).await } else { Ok(()) }
+    }
+
+    fn emit_tool(&self, tool: ToolUse, phase: ToolStatus, text: Text, lasting: bool) {
+        self.turn.output.show(EventKind::Tool {
             id: tool.id,
             title: tool.title,
             ended: phase != ToolStatus::Started,
             failed: phase == ToolStatus::Failed,
-            text: text.clone(),
+            text,
             lasting,
         });
-        if lasting { self.turn.output.send_notice(text).await } else { Ok(()) }
     }
 }

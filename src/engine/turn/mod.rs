@@ -18,6 +18,8 @@ mod question;
 mod restart;
 mod retry;
 mod runner;
+mod save;
+mod shown;
 mod slots;
 mod trace;
 mod trust;

@@ -45,6 +45,12 @@ impl TurnOutput<'_> {
         self.events.emit(&self.claim.session.key, Some(self.run), kind);
     }
 
+    /// Emits an event that a client which comes later is sent too.
+    pub(super) fn show(&self, event: EventKind) {
+        self.stream.activity().record(&event);
+        self.emit(|| event);
+    }
+
     /// Adds a notice for the turn's chat to the outbox, in place of the preview if there is one.
     pub(super) fn push_notice(&self, update: &mut SessionUpdate, notice: impl Into<Notice>) {
         if let Some(target) = self.target {
@@ -108,13 +114,13 @@ impl TurnOutput<'_> {
 
     /// Sends a notice to the turn's chat and to the gateway's clients.
     pub(super) async fn announce(&self, text: Text) -> Result<(), Abandoned> {
-        self.emit(|| EventKind::Notice(text.clone()));
+        self.show(EventKind::Notice(text.clone()));
         self.send_notice(text).await
     }
 
     /// Sends what the model wrote before it called tools.
     pub(super) async fn send_remark(&self, text: &str) -> Result<(), Abandoned> {
-        self.emit(|| EventKind::Remark(text.into()));
+        self.show(EventKind::Remark(text.into()));
         let _sending = self.send_lock.lock().await;
         self.commit(|update| self.push_answer(update, text, None, None)).await
     }

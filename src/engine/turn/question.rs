@@ -87,7 +87,7 @@ pub(super) async fn from_message(
     if text.trim().is_empty() && unread == attachments.len() {
         return Ok(Err(Text::lines(errors)));
     }
-    turn.output.emit(|| EventKind::FilesRead(question.files.clone()));
+    turn.output.show(EventKind::FilesRead(question.files.clone()));
     if !errors.is_empty() {
         turn.output.announce(Text::lines(errors)).await?;
     }

@@ -12,6 +12,7 @@ use super::{
     join::{Join, append_paragraph},
     meter,
     runner::Interruption,
+    shown,
 };
 use crate::{
     conversation::{
@@ -175,6 +176,9 @@ pub(super) async fn commit(
     });
     let join = committed.await?;
     turn.output.stream.reset();
+    if join.is_some() && before_join.len() > 1 {
+        *turn.output.stream.activity() = Default::default();
+    }
     if was_thinking && turn.level.get().is_some() {
         turn.meter.allow_replacement();
     }
@@ -203,8 +207,8 @@ fn head_for_join(head: &QueuedTurn, steps: &[Entry], reasoning: &str) -> QueuedT
 /// Adds the steps to the history as a finished turn, if any tool has run.
 fn end_tool_steps(turn: &TurnContext<'_>, update: &mut SessionUpdate, steps: &[Entry]) {
     if steps.len() > 1 {
-        let note =
-            Reply { text: JOINED_NOTE.into(), status: ReplyStatus::Joined, ..Reply::default() };
+        let (status, shown) = (ReplyStatus::Joined, shown::record(turn, steps, &[]));
+        let note = Reply { text: JOINED_NOTE.into(), status, shown, ..Reply::default() };
         update.session.add_author(&turn.queued.requester);
         let mut steps = [steps, &[Entry::Reply(note)]].concat();
         drop_reasoning_notes(&mut steps);

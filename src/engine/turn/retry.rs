@@ -48,6 +48,7 @@ pub(super) async fn find(
         question.earlier_reasoning.clear();
         question.used_reasoning.clear();
         question.joined.clear();
+        question.shown = None;
         let hurried_from = question.hurried_from.take();
         Retry { question, replaces, model: None, level: None, hurried_from }
     };

@@ -20,7 +20,7 @@ use crate::{
     agent::{Abandoned, Persona, Privilege, Rejections, Turn, TurnError, TurnHost},
     catalog::Model,
     conversation::{Entry, History, Question, close_interrupted_calls},
-    engine::session::ReplacedTurn,
+    engine::{EventKind, session::ReplacedTurn},
     level::Level,
     session::SessionKey,
     settings::Resolved,
@@ -103,6 +103,9 @@ impl<'a> TurnRunner<'a> {
         self.steps = services.sessions.entries(&session.key, &record, saved).await?;
         if let Prompt::LastQuestion | Prompt::Harder { .. } = self.input.prompt {
             self.retry = retry::find(&services.sessions, session, queued.author()).await?;
+        }
+        if let Some(run) = self.retry.as_ref().and_then(|retry| retry.question.run.clone()) {
+            self.context.output.show(EventKind::Replaces { run });
         }
         if record.running.takeovers > 0 && !self.context.is_restart {
             services.approvals.close_all_of(&session.key).await?;

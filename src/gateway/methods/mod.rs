@@ -6,6 +6,7 @@ mod chat;
 mod compare;
 mod files;
 mod history;
+mod messages;
 mod people;
 mod row;
 mod runs;

@@ -151,7 +151,12 @@ fn final_event(
         _ => None,
     });
     let files = reply.map(|reply| reply.files.clone()).unwrap_or_default();
-    let answered = |text: String| EventKind::Answered { text, reasoning: None, files };
+    let answered = |text: String| EventKind::Answered {
+        text,
+        reasoning: None,
+        files,
+        is_notice: reply.is_none(),
+    };
     match reply.map(|reply| (reply.status, &reply.text)) {
         Some((ReplyStatus::Complete, text)) => answered(text.clone()),
         Some((ReplyStatus::Stopped, _)) => EventKind::Stopped,

@@ -4,6 +4,7 @@ mod access;
 mod agents;
 mod chatting;
 mod files;
+mod history;
 mod http;
 mod limits;
 mod openclaw;
