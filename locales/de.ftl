@@ -371,6 +371,7 @@ footer_cost_unknown = Kosten unbekannt
 tokens_split = { $thinking } Nachdenken + { $answer } Antwort
 tokens_estimated = etwa { $split } = { $total }
 tool_line = { $emoji } { $title }: { $explanation }
+tool_finished = ✅ { $title } beendet: { $explanation }
 tool_no_output = { $emoji } { $title }: keine Ausgabe.
 tool_output =
     { $emoji } { $title }, Ausgabe:

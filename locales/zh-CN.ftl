@@ -363,6 +363,7 @@ footer_cost_unknown = 费用未知
 tokens_split = 思考 { $thinking } + 回答 { $answer }
 tokens_estimated = 约 { $split } = { $total }
 tool_line = { $emoji } { $title }：{ $explanation }
+tool_finished = ✅ { $title }已完成：{ $explanation }
 tool_no_output = { $emoji } { $title }：没有输出。
 tool_output =
     { $emoji } { $title }的输出：

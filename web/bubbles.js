@@ -3,7 +3,13 @@
 import { arrange, copyButton, h, icon } from "./dom.js";
 import { Markdown } from "./markdown.js";
 
-/** @import { ChatMessage } from "./protocol.js" */
+/** @import { ChatPart, FileInfo } from "./protocol.js" */
+/** @import { SessionFiles } from "./files.js" */
+/**
+ * @typedef {Exclude<ChatPart, {type: "image"}>
+ *   | {type: "question" | "answer" | "error", text: string}
+ *   | {type: "file", file: FileInfo, own: boolean}} Bubble
+ */
 
 /** @param {string} text */
 export const question = (text) => h("p", { className: "question", dir: "auto" }, text);
@@ -12,9 +18,14 @@ export const question = (text) => h("p", { className: "question", dir: "auto" },
 export const notice = (text, failed = false) => h("p", failed ? "notice failed" : "notice", text);
 
 /** @param {string} text A tool call's summary on the first line, and its output after that. */
-export function tool(text) {
+export function tool(text, className = "tool") {
   const [line, ...output] = text.split("\n");
-  return h("div", "tool", line, output.length > 0 && h("pre", { tabIndex: 0 }, output.join("\n")));
+  return h(
+    "div",
+    className,
+    line,
+    output.length > 0 && h("pre", { tabIndex: 0 }, output.join("\n")),
+  );
 }
 
 /**
@@ -30,26 +41,55 @@ export const answer = (text, prose = new Markdown().show(text)) =>
  */
 export function reasoning(render) {
   const body = h("div");
-  const panel = h("details", "reasoning", h("summary", {}, icon("next"), "Thinking"), body);
+  const panel = h("details", "fold reasoning", h("summary", {}, icon("next"), "Thinking"), body);
   panel.ontoggle = () => panel.open && arrange(body, [render()]);
   return panel;
 }
 
-/** @param {string} text */
-export function pastReasoning(text) {
-  const markdown = new Markdown();
-  return reasoning(() => markdown.show(text));
+/** @type {(files: FileInfo[] | undefined, own: boolean) => Bubble[]} */
+export const fileBubbles = (files = [], own) => files.map((file) => ({ type: "file", file, own }));
+
+/**
+ * Says why the model is not being asked, and counts down to the next attempt.
+ * @param {string} cause
+ * @param {number} delayMs
+ */
+export function waitingNotice(cause, delayMs) {
+  const element = h("p", "notice waiting");
+  const end = performance.now() + delayMs;
+  const count = () => {
+    const seconds = Math.ceil((end - performance.now()) / 1000);
+    element.textContent = `${cause} Trying again in ${seconds} s.`;
+    element.hidden = seconds <= 0;
+    if (seconds > 0) setTimeout(() => element.isConnected && count(), 1000);
+  };
+  count();
+  return element;
 }
 
 /**
- * A finished message.
- * @param {ChatMessage} message
+ * @param {Bubble} content
+ * @param {SessionFiles} files
+ * @returns {Element}
  */
-export function bubbles({ role, content }) {
-  return content.map(({ type, text }) => {
-    if (type === "thinking") return pastReasoning(text);
-    if (type === "tool") return tool(text);
-    if (type === "image") return question(`A picture (${text})`);
-    return role === "user" ? question(text) : answer(text);
-  });
+export function bubble(content, files) {
+  if (content.type === "file") return files.show(content.file, content.own);
+  const { type, text } = content;
+  switch (type) {
+    case "question":
+      return question(text);
+    case "answer":
+      return answer(text);
+    case "text":
+      return new Markdown().show(text);
+    case "thinking": {
+      const markdown = new Markdown();
+      return reasoning(() => markdown.show(text));
+    }
+    case "tool":
+      return tool(text);
+    case "notice":
+    case "error":
+      return notice(text, type === "error");
+  }
 }

@@ -1,14 +1,13 @@
 // The chat view: one session's conversation, the composer and the pickers.
 
 import { approvals } from "./approvals.js";
-import { Composer, randomId } from "./composer.js";
+import { Composer } from "./composer.js";
 import { Conversation } from "./conversation.js";
 import { h, icon } from "./dom.js";
-import { keyParts } from "./format.js";
 import { ConnectionError } from "./gateway.js";
+import { ChatHeader } from "./header.js";
 import { Overrides } from "./overrides.js";
 import { keepFresh } from "./refresh.js";
-import { chatAddress } from "./route.js";
 import { SETTINGS } from "./settings.js";
 import { SteeringButtons } from "./steering.js";
 import { Transcript } from "./transcript.js";
@@ -18,7 +17,7 @@ import { Transcript } from "./transcript.js";
 /** @import { Setting } from "./overrides.js" */
 
 /** @type {Setting[]} The settings that have a picker here. */
-const PICKERS = ["think", "model", "fast", "reasoning"];
+const PICKERS = ["think", "model", "fast", "reasoning", "within"];
 const STARTERS = ["/think ", "/reasoning stream", "/status", "/help"];
 
 /**
@@ -31,6 +30,8 @@ export function chatView(context, name, opened) {
   let key = name;
   /** @type {Conversation | undefined} */
   let conversation;
+  /** The settings that decide how much the history shows. */
+  let detail = "";
 
   const problem = h("p", { className: "problem", role: "alert" });
   const remark = h("small", "remark");
@@ -40,12 +41,11 @@ export function chatView(context, name, opened) {
     return overrides.picker(setting, title, h("span", {}, icon(setting), title));
   });
   const composer = new Composer(
-    name,
     {
       ready: () => overrides.settled(),
-      send: async (message, id) => {
+      send: async (message, typed) => {
         if (!conversation) throw new ConnectionError("the session has not been opened yet");
-        await conversation.send(message, id);
+        await conversation.send(message, typed);
       },
       stop: async () => conversation?.stop(),
     },
@@ -56,22 +56,26 @@ export function chatView(context, name, opened) {
   const welcome = welcomeScreen((text) => composer.begin(text));
   const steering = new SteeringButtons((command) => composer.command(command));
   const transcript = new Transcript(signal, steering.element, welcome);
-  const agent = h("span", { className: "badge", hidden: true });
+  const header = new ChatHeader(context, name, () => composer.clear());
 
   const describe = keepFresh(context, ["config.changed"], async () => {
     const { session, choices } = await gateway.call("sessions.describe", { key });
     if (signal.aborted) return;
     key = session.key;
+    header.show(session);
     overrides.show(session, choices);
     composer.completion.choices = choices;
     composer.writable = gateway.may("operator.write");
     steering.element.hidden = !gateway.may("operator.write");
     steering.level = session.settings.think.value;
     remark.textContent = remarkOn(session);
+    const before = detail;
+    detail = `${session.settings.verbose.value} ${session.settings.reasoning.value}`;
+    if (detail !== before) conversation?.reload();
     if (conversation) return;
 
     opened(key);
-    Object.assign(agent, { textContent: `agent ${keyParts(key).agent}`, hidden: false });
+    composer.open(key);
     welcome.after(approvals(context, key));
     conversation = new Conversation(context, key, transcript, (state) => {
       composer.running = state.running;
@@ -84,23 +88,9 @@ export function chatView(context, name, opened) {
     composer.completion.commands = (await gateway.call("commands.list", {})).commands;
   });
 
-  const startAnother = () => {
-    const { agent } = keyParts(key);
-    location.hash = chatAddress(`${agent && `agent:${agent}:`}web:${randomId().slice(-6)}`);
-  };
-  return h(
-    "section",
-    "chat",
-    h(
-      "header",
-      {},
-      h("h1", "clip", keyParts(name).name),
-      agent,
-      h("button", { onclick: startAnother }, icon("plus"), "New chat"),
-    ),
-    transcript.element,
-    composer.element,
-  );
+  const screen = h("section", "chat", header.element, transcript.element, composer.element);
+  composer.attachments.acceptIn(screen);
+  return screen;
 }
 
 /** @param {SessionInfo} session */

@@ -1,44 +1,47 @@
 // The message box. It is cleared only after the gateway has accepted the message.
 
+import { Attachments, upload } from "./attachments.js";
 import { Completion } from "./completion.js";
 import { singlePress } from "./decision.js";
 import { isTouchScreen, h, icon } from "./dom.js";
+import { Draft, randomId } from "./draft.js";
 import { reason } from "./format.js";
 import { ConnectionError } from "./gateway.js";
+
+/** @import { SendChat } from "./protocol.js" */
 
 /**
  * @typedef {object} Actions
  * @property {() => Promise<boolean>} ready Waits for the pickers; false if one of them failed.
- * @property {(message: string, idempotencyKey: string) => Promise<void>} send
+ * @property {(message: SendChat, typed: boolean) => Promise<void>} send
  * @property {() => Promise<unknown>} stop
  */
 
-/** Unlike `crypto.randomUUID`, this also works over plain HTTP on a network. */
-export const randomId = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
+const NOT_SENT = "Your message was not sent.";
 
 export class Composer {
   box = h("textarea", { name: "message", rows: 1, dir: "auto", ariaLabel: "Message" });
   completion = new Completion(this.box);
   #send = h("button", { className: "primary", title: "Send" }, icon("up"));
   #stop = h("button", { type: "button", title: "Stop", hidden: true }, icon("stop"));
-  /** @type {{text: string, id: string} | undefined} A message that may or may not have arrived. */
-  #unconfirmed;
-  #problem;
+  /** @type {Draft | undefined} Set once the session's full key is known. */
   #draft;
+  #problem;
   #actions;
 
   /**
-   * @param {string} key The session, under which the draft is kept.
    * @param {Actions} actions
    * @param {HTMLElement} problem
    * @param {Node[]} below
    */
-  constructor(key, actions, problem, ...below) {
+  constructor(actions, problem, ...below) {
     this.#actions = actions;
     this.#problem = problem;
-    this.#draft = `thinkd.draft.${key}`;
-    this.box.value = sessionStorage.getItem(this.#draft) ?? "";
-    this.box.oninput = () => sessionStorage.setItem(this.#draft, this.box.value);
+    this.attachments = new Attachments(problem, () => {
+      this.#draft?.confirm();
+      if (!isTouchScreen()) this.box.focus();
+    });
+    this.box.oninput = () => this.#draft && (this.#draft.text = this.box.value);
     this.box.onkeydown = (event) => this.#press(event);
     this.#stop.onclick = singlePress(() => {
       this.box.focus();
@@ -49,18 +52,37 @@ export class Composer {
       "composer card",
       this.completion.element,
       problem,
-      h("div", "entry", this.box, this.#stop, this.#send),
+      this.attachments.element,
+      h("div", "entry", this.attachments.button, this.box, this.#stop, this.#send),
       ...below,
     );
     this.element.onsubmit = (event) => {
       event.preventDefault();
-      this.#submit();
+      const [text, files] = [this.box.value, this.attachments.files];
+      if (text.trim() || files.length > 0) this.#submit(() => this.#sendDraft(text, files));
     };
+  }
+
+  /** @param {string} key The session's full key. Its draft goes before anything typed so far. */
+  open(key) {
+    this.#draft = new Draft(key);
+    this.box.value = this.#draft.text += this.box.value;
+    this.attachments.open(key);
+  }
+
+  /** Discards the draft and its files. */
+  clear() {
+    this.box.value = "";
+    this.box.dispatchEvent(new Event("input"));
+    this.#draft?.confirm();
+    this.attachments.remove(this.attachments.files);
   }
 
   /** @param {boolean} writable */
   set writable(writable) {
-    this.box.readOnly = this.#send.disabled = this.#stop.disabled = !writable;
+    this.box.readOnly = !writable;
+    for (const button of [this.#send, this.#stop, this.attachments.button])
+      button.disabled = !writable;
     this.box.placeholder = writable ? "Message, or / for directives" : "This token may only read";
   }
 
@@ -76,9 +98,9 @@ export class Composer {
     this.box.dispatchEvent(new Event("input"));
   }
 
-  /** @param {string} text Sent instead of the draft, which is kept. */
-  command(text) {
-    this.#submit(text, false);
+  /** @param {string} message Sent instead of the draft, which is kept. */
+  command(message) {
+    return this.#submit(() => this.#actions.send({ message, idempotencyKey: randomId() }, false));
   }
 
   /** @param {KeyboardEvent} event */
@@ -93,31 +115,37 @@ export class Composer {
     }
   }
 
-  async #submit(text = this.box.value, typed = true) {
-    if (!text.trim() || this.#send.ariaBusy) return;
-    const id = this.#unconfirmed?.text === text ? this.#unconfirmed.id : randomId();
+  /** @param {() => Promise<void>} send */
+  async #submit(send) {
+    if (this.#send.ariaBusy) return;
     this.completion.close();
     this.#problem.textContent = "";
     this.#send.ariaBusy = "true";
     try {
-      if (!(await this.#actions.ready())) {
-        return this.#problem.append(h("b", {}, "Your message was not sent."));
-      }
-      await this.#actions.send(text, id);
-      this.#unconfirmed = undefined;
-      // Keep anything that was typed while the message was being sent.
-      if (typed && this.box.value.startsWith(text))
-        this.box.value = this.box.value.slice(text.length);
-      this.box.dispatchEvent(new Event("input"));
+      if (await this.#actions.ready()) await send();
+      else this.#problem.append(h("b", {}, NOT_SENT));
     } catch (error) {
       const lost = error instanceof ConnectionError;
-      if (lost) this.#unconfirmed = { text, id };
-      const advice = lost
-        ? "Send it again; it will not be answered twice."
-        : "Your message was not sent.";
+      const advice = lost ? "Send it again; it will not be answered twice." : NOT_SENT;
       this.#problem.append(reason(error), h("b", {}, advice));
     } finally {
       this.#send.ariaBusy = null;
     }
+  }
+
+  /**
+   * @param {string} message
+   * @param {File[]} files
+   */
+  async #sendDraft(message, files) {
+    const draft = this.#draft;
+    if (!draft) throw new ConnectionError("the session has not been opened yet");
+    const attachments = files.length > 0 ? await Promise.all(files.map(upload)) : undefined;
+    await this.#actions.send({ message, attachments, idempotencyKey: draft.idFor(message) }, true);
+    draft.confirm();
+    this.attachments.remove(files);
+    // Keep anything that was typed while the message was being sent.
+    if (this.box.value.startsWith(message)) this.box.value = this.box.value.slice(message.length);
+    this.box.dispatchEvent(new Event("input"));
   }
 }

@@ -1,24 +1,18 @@
 // Keeps a transcript in sync with its session.
 //
-// Each turn is drawn from its events. After every change, the end of the history is compared with
-// the turns that were drawn. If they differ, as after `/new` or a heartbeat, the page reloads the
-// history.
+// The history decides what is shown, so a reload or a second tab gives the same screen. Events
+// supply the text of a reply while it streams, and say when to read the history again.
 
-import { bubbles } from "./bubbles.js";
-import { arrange } from "./dom.js";
+import { notice, question } from "./bubbles.js";
+import { h } from "./dom.js";
+import { SessionFiles } from "./files.js";
+import { History } from "./history.js";
 import { keepFresh } from "./refresh.js";
 import { Turn } from "./turn.js";
 
 /** @import { Context } from "./refresh.js" */
-/** @import { ChatStateEvent, HistoryPage, RunUpdateEvent } from "./protocol.js" */
+/** @import { ChatStateEvent, HistoryPage, RunUpdateEvent, SendChat } from "./protocol.js" */
 /** @import { Transcript } from "./transcript.js" */
-
-const PAGE = 60;
-/** How long to wait for a run's final event after the history shows that the run has ended. */
-const GRACE_MS = 1000;
-
-/** @param {HistoryPage} history */
-const endOf = ({ messages, first }) => (messages.at(-1)?.index ?? first - 1) + 1;
 
 /**
  * @typedef {object} ConversationState
@@ -28,21 +22,23 @@ const endOf = ({ messages, first }) => (messages.at(-1)?.index ?? first - 1) + 1
  * @property {boolean} retriable
  */
 
-/** @param {{text: string}} turn */
-const isRetry = ({ text }) => text === "/retry" || text === "/harder";
-
 export class Conversation {
-  /** @type {Map<string, Turn>} Keyed by run id, in order. */
+  /** @type {Map<string, Turn>} In order. A turn that has not ended is keyed by its run's id. */
   #turns = new Map();
-  /** @type {Set<Turn>} The turns whose messages `#end` does not count yet. */
-  #uncounted = new Set();
-  /** @type {Set<string>} The runs whose events alone do not give a true transcript. */
-  #reloadAfter = new Set();
-  #first = 0;
-  #end = 0;
+  /**
+   * The bot's replies to directives and commands, by run id. The history does not have them.
+   * @type {Map<string, {element: Element, since: number}>}
+   */
+  #notes = new Map();
+  /** @type {Map<unknown, string>} What was typed here and may get a note, by run id. */
+  #commands = new Map();
+  /** Counts turns and notes as they appear, which gives each note its place among the turns. */
+  #clock = 0;
   #stale = true;
   #context;
   #key;
+  #history;
+  #files;
   #transcript;
   #changed;
   #sync;
@@ -57,160 +53,144 @@ export class Conversation {
     const { gateway, signal } = context;
     this.#context = context;
     this.#key = key;
+    this.#history = new History(gateway, key);
+    this.#files = new SessionFiles(context, key);
     this.#transcript = transcript;
     this.#changed = changed;
     gateway.on("down", () => (this.#stale = true), signal);
     gateway.on("agent", (event) => event.sessionKey === key && this.#onAgentEvent(event), signal);
     gateway.on("chat", (event) => event.sessionKey === key && this.#onChatEvent(event), signal);
     gateway.on("sessions.changed", (event) => event.sessionKey === key && this.#sync(), signal);
-    this.#sync = keepFresh(context, [], () => (this.#stale ? this.#load() : this.#compare()));
+    this.#sync = keepFresh(context, [], () => this.#load());
     transcript.earlier.onclick = () => this.#loadEarlier().catch(context.showError);
   }
 
   /**
-   * @param {string} message
-   * @param {string} idempotencyKey
+   * @param {SendChat} message
+   * @param {boolean} typed Whether the person wrote it, or pressed a button that stands for it.
    */
-  async send(message, idempotencyKey) {
-    const params = { sessionKey: this.#key, message, idempotencyKey, steer: true };
-    const { runId, status } = await this.#context.gateway.call("chat.send", params);
-    if (status === "repeat") return;
-    const turn = this.#turn(runId, message);
-    if (status === "ok") this.#uncounted.delete(turn);
-    this.#draw();
+  async send(message, typed) {
+    const params = { ...message, sessionKey: this.#key, steer: true };
+    if (typed && message.message?.includes("/"))
+      this.#commands.set(message.idempotencyKey, message.message);
+    const { runId, text } = await this.#context.gateway.call("chat.send", params);
+    if (text === undefined) this.#sync();
+    else this.#addNote(runId, text);
     this.#transcript.follow();
   }
 
   /** Stops the reply that the page shows as running, and never the one after it. */
   async stop() {
-    const [runId] = [...this.#turns].find(([, turn]) => turn.state !== "ended") ?? [];
+    const [runId] = [...this.#turns].find(([, turn]) => turn.reply) ?? [];
     if (runId) await this.#context.gateway.call("chat.abort", { sessionKey: this.#key, runId });
   }
 
-  /** @param {{limit: number, before?: number}} range */
-  #history(range) {
-    return this.#context.gateway.call("chat.history", { sessionKey: this.#key, ...range });
-  }
-
-  async #load() {
-    const [, history] = await Promise.all([
-      this.#context.gateway.call("chat.subscribe", { sessionKeys: [this.#key] }),
-      this.#history({ limit: PAGE }),
-    ]);
-    // The history now holds the finished turns. Keep only the latest replies to directives.
-    const queued = new Set(history.queue.map(({ runId }) => runId));
-    const turns = [...this.#turns];
-    const last = turns.findLastIndex(([id, turn]) => !turn.ephemeral && !queued.has(id));
-    this.#turns = new Map(turns.filter(([id], index) => index > last || queued.has(id)));
-    this.#uncounted = new Set();
-    for (const turn of this.#turns.values()) turn.rewind();
-
-    this.#transcript.past.replaceChildren(...history.messages.flatMap(bubbles));
-    this.#transcript.earlier.hidden = !history.hasMore;
-    this.#first = history.first;
-    this.#stale = false;
-    this.#reloadAfter = new Set(history.queue.filter(isRetry).map(({ runId }) => runId));
-    this.#adopt(history);
-  }
-
-  async #loadEarlier() {
-    const before = this.#first;
-    const history = await this.#history({ limit: PAGE, before });
-    if (before !== this.#first) return;
-    this.#first = history.first;
-    this.#transcript.prepend(history.messages.flatMap(bubbles), history.hasMore);
-  }
-
-  async #compare() {
-    const history = await this.#history({ limit: 1 });
-    const queued = new Set(history.queue.map(({ runId }) => this.#turns.get(runId)));
-    const finished = [...this.#uncounted].filter((turn) => !queued.has(turn));
-    const end = endOf(history);
-    const explained = end > this.#end && finished.length > 0;
-    if (end !== this.#end && !explained) return this.#load();
-    for (const turn of finished) this.#uncounted.delete(turn);
-    this.#adopt(history);
-    const missingFinalEvent = () => finished.some((turn) => turn.state !== "ended");
-    if (missingFinalEvent()) setTimeout(() => missingFinalEvent() && this.#reload(), GRACE_MS);
-  }
-
-  #reload() {
+  /** Reads everything again, as is needed when a setting changes what the history shows. */
+  reload() {
     this.#stale = true;
     this.#sync();
   }
 
-  /** @param {HistoryPage} history */
-  #adopt(history) {
-    this.#end = endOf(history);
-    for (const { runId, text } of history.queue) this.#uncounted.add(this.#turn(runId, text));
-    if (history.progress) this.#turns.get(history.progress.runId)?.catchUp(history.progress);
+  async #load() {
+    const [everything, began] = [this.#stale, this.#clock];
+    this.#stale = false;
+    if (everything) for (const turn of this.#turns.values()) turn.reply?.forgetSequence();
+    const [, latest] = await Promise.all([
+      everything && this.#context.gateway.call("chat.subscribe", { sessionKeys: [this.#key] }),
+      this.#history.refresh(everything),
+    ]).catch((error) => {
+      this.#stale ||= everything;
+      throw error;
+    });
+    this.#adopt(latest, began);
+  }
+
+  /**
+   * @param {HistoryPage} latest
+   * @param {number} began The clock when the history was requested. It cannot know later turns.
+   */
+  #adopt({ queue, progress }, began) {
+    const before = this.#turns;
+    this.#turns = this.#finishedTurns(() => ++this.#clock);
+    for (const queued of queue) {
+      if (this.#notes.has(queued.runId)) continue;
+      const turn = before.get(queued.runId) ?? new Turn(++this.#clock, this.#files);
+      turn.showQueued(queued);
+      this.#turns.set(queued.runId, turn);
+    }
+    for (const [key, turn] of before) if (turn.since > began) this.#turns.set(key, turn);
+    if (progress) this.#turns.get(progress.runId)?.reply?.catchUp(progress);
+    if (this.#turns.size === 0) {
+      const cleared = [...before.values()].at(-1)?.since ?? 0;
+      this.#notes = new Map([...this.#notes].filter(([, { since }]) => since > cleared));
+    }
     this.#draw();
+  }
+
+  async #loadEarlier() {
+    await this.#history.loadEarlier();
+    this.#turns = new Map([...this.#finishedTurns(() => 0), ...this.#turns]);
+    this.#draw();
+  }
+
+  /** @param {() => number} since Dates each turn that is new to the page. */
+  #finishedTurns(since) {
+    const turns = this.#history.turns().map(({ key, messages }) => {
+      const turn = this.#turns.get(key) ?? new Turn(since(), this.#files);
+      turn.showFinished(messages);
+      return /** @type {const} */ ([key, turn]);
+    });
+    return new Map(turns);
   }
 
   /** @param {RunUpdateEvent} event */
   #onAgentEvent(event) {
-    if (event.stream === "lifecycle" && event.data.phase === "start") {
-      this.#turn(event.runId, event.data.message);
-      this.#draw();
+    const { runId } = event;
+    if (event.stream === "lifecycle" && event.data.phase === "start" && !this.#turns.has(runId)) {
+      const turn = new Turn(++this.#clock, this.#files);
+      turn.showQueued({ text: event.data.message });
+      this.#turns.set(runId, turn);
     }
-    const turn = this.#turns.get(event.runId);
-    const wasThinking = turn?.thinking;
-    if (turn?.update(event) === false) this.#sync();
-    if (turn?.thinking !== wasThinking) this.#draw();
+    const reply = this.#turns.get(runId)?.reply;
+    const wasThinking = reply?.thinking;
+    if (!reply?.update(event)) this.#sync();
+    if (reply?.thinking !== wasThinking || event.stream === "replaces") this.#draw();
   }
 
   /** @param {ChatStateEvent} event */
   #onChatEvent(event) {
-    if (event.state === "delta") return;
-    if (event.state === "joined") return this.#join(event.runId, event.intoRunId);
-    const ephemeral = event.state === "final" && event.notice;
-    const turn = ephemeral ? this.#turn(event.runId, "") : this.#turns.get(event.runId);
-    turn?.end(event);
-    if (turn?.ephemeral) this.#uncounted.delete(turn);
-    this.#draw();
-    if (this.#reloadAfter.delete(event.runId)) this.#reload();
+    if (event.state !== "final" || !event.notice || this.#notes.has(event.runId)) return;
+    const text = event.message.content.map((part) => part.text).join("");
+    this.#addNote(event.runId, text);
   }
 
-  /**
-   * Moves a message to the turn whose answer covers it.
-   * @param {string} runId
-   * @param {string} intoRunId
-   */
-  #join(runId, intoRunId) {
-    const turn = this.#turns.get(runId);
-    if (!turn) return void this.#reloadAfter.add(intoRunId);
-    this.#turns.get(intoRunId)?.addQuestion(turn.text);
+  /** @type {(runId: string, reply: string) => void} */
+  #addNote(runId, reply) {
+    const command = this.#commands.get(runId);
+    const element = h("div", "turn", command && question(command), notice(reply));
+    this.#notes.set(runId, { element, since: ++this.#clock });
     this.#turns.delete(runId);
-    this.#uncounted.delete(turn);
     this.#draw();
-  }
-
-  /**
-   * Returns a run's turn, and creates it with the question `text` if it is new.
-   * @param {string} runId
-   * @param {string} text
-   */
-  #turn(runId, text) {
-    let turn = this.#turns.get(runId);
-    if (!turn) {
-      turn = new Turn(text);
-      this.#turns.set(runId, turn);
-      this.#uncounted.add(turn);
-    }
-    return turn;
   }
 
   #draw() {
     const turns = [...this.#turns.values()];
-    arrange(
-      this.#transcript.turns,
-      turns.map((turn) => turn.element),
-    );
+    const running = turns.find((turn) => turn.reply);
+    const replaced = this.#turns.get(running?.reply?.replaces ?? "");
+    if (replaced) running?.askAgain(replaced);
+    const notes = [...this.#notes.values()];
+    const elements = [];
+    for (const turn of turns) {
+      while (notes[0]?.since < turn.since) elements.push(notes.splice(0, 1)[0].element);
+      if (turn !== replaced) elements.push(turn.element);
+    }
+    elements.push(...notes.map(({ element }) => element));
+    this.#transcript.show(elements, this.#history.hasMore);
     this.#changed({
-      running: turns.some((turn) => turn.state !== "ended"),
-      thinking: turns.find((turn) => turn.thinking),
-      retriable: this.#end > 0 || turns.some((turn) => !turn.ephemeral),
-      empty: turns.length === 0 && this.#end === 0,
+      running: running !== undefined,
+      thinking: running?.reply?.thinking ? running : undefined,
+      retriable: turns.length > 0,
+      empty: elements.length === 0,
     });
   }
 }

@@ -1,1 +1,1 @@
-export { default, type Token } from "markdown-it";
+export { default, type StateBlock, type StateInline, type Token } from "markdown-it";

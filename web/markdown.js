@@ -2,6 +2,7 @@
 
 import { arrange, copyButton, h } from "./dom.js";
 import { linesOf, parser } from "./parser.js";
+import { code, formula } from "./typeset.js";
 
 /** @import { Token } from "./markdown-it.js" */
 
@@ -90,23 +91,24 @@ function leaf(token) {
       return h("code", {}, token.content);
     case "fence":
     case "code_block":
-      return h(
-        "figure",
-        "code",
-        h(
-          "figcaption",
-          {},
-          token.info.trim().split(" ")[0],
-          copyButton("Copy code", token.content),
-        ),
-        h("pre", { tabIndex: 0 }, h("code", {}, token.content)),
-      );
+      return codeBlock(token.content, token.info.trim().split(" ")[0]);
+    case "maths":
+      return formula(token.content, token.markup, token.block);
     case "image":
       return link(token.attrGet("src"), `Image: ${token.content || token.attrGet("src")}`);
     default:
       return token.content;
   }
 }
+
+/** @type {(source: string, language: string) => Element} */
+const codeBlock = (source, language) =>
+  h(
+    "figure",
+    "code",
+    h("figcaption", {}, language, copyButton("Copy code", source)),
+    h("pre", { tabIndex: 0 }, code(source, language)),
+  );
 
 /**
  * @param {unknown} address One that `validateLink` has passed, or an empty one.

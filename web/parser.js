@@ -1,11 +1,16 @@
 // Parses Markdown, and finds where a long text can be cut into chunks that parse on their own.
 
 import markdownIt from "./markdown-it.js";
+import { blockMaths, inlineMaths } from "./maths.js";
 
 export const parser = markdownIt({ html: false, breaks: true, linkify: true });
 // Without a scheme, file names such as main.rs would become links.
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 parser.validateLink = (address) => /^(https?:\/\/|mailto:)/i.test(address);
+parser.inline.ruler.before("escape", "maths", inlineMaths);
+parser.block.ruler.after("fence", "maths", blockMaths, {
+  alt: ["paragraph", "blockquote", "list"],
+});
 
 // The parser would drop what is nested deeper than 100. Past this depth it becomes a paragraph.
 const MAX_NESTING = 60;

@@ -15,13 +15,13 @@ const MINUTE_MS = 60_000;
  * @returns {(key: string) => void} Marks the open session.
  */
 export function followRecent(context) {
-  /** @type {{key: string, when: string}[]} */
+  /** @type {{key: string, name: string, when: string}[]} */
   let recent = [];
   let open = "";
   const nav = byId("recent", HTMLElement);
-  const show = list(nav, (/** @type {typeof recent[0]} */ { key, when }) => {
-    const name = h("span", "clip", keyParts(key).name);
-    return h("a", { href: chatAddress(key), title: key }, name, h("time", {}, when));
+  const show = list(nav, (/** @type {typeof recent[0]} */ { key, name, when }) => {
+    const label = h("span", { className: "clip", dir: "auto" }, name);
+    return h("a", { href: chatAddress(key), title: key }, label, h("time", {}, when));
   });
   const mark = (key = open) => {
     open = key;
@@ -30,7 +30,11 @@ export function followRecent(context) {
   };
   const load = async () => {
     const { sessions } = await context.gateway.call("sessions.list", { limit: RECENT });
-    recent = sessions.map(({ key, updatedAt }) => ({ key, when: relative(updatedAt) }));
+    recent = sessions.map(({ key, displayName, updatedAt }) => ({
+      key,
+      name: displayName ?? keyParts(key).name,
+      when: relative(updatedAt),
+    }));
     show(recent);
     mark();
   };

@@ -1,5 +1,6 @@
 // The buttons below the latest turn. Each one sends the command that a person could type.
 
+import { singlePress } from "./decision.js";
 import { h, icon } from "./dom.js";
 
 /** @import { ConversationState } from "./conversation.js" */
@@ -12,15 +13,15 @@ export class SteeringButtons {
   #levelIsNew = false;
   #buttons;
 
-  /** @param {(command: string) => void} send */
+  /** @param {(command: string) => unknown} send */
   constructor(send) {
     /** @type {(command: string, symbol: string, label: string) => HTMLElement} */
     const button = (command, symbol, label) => {
-      const onclick = () => {
+      const onclick = singlePress(() => {
         this.#levelIsNew &&= command !== "/apply";
         this.#draw();
-        send(command);
-      };
+        return send(command);
+      });
       return h("button", { className: "ghost steer", hidden: true, onclick }, icon(symbol), label);
     };
     this.#buttons = {

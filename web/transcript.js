@@ -1,15 +1,12 @@
 // The scrolling part of a chat. It follows the end unless the reader has scrolled away.
 
-import { h, icon } from "./dom.js";
+import { arrange, h, icon } from "./dom.js";
 
 /** Within this many pixels of the end, the reader is at the end. */
 const NEAR = 40;
 
 export class Transcript {
-  /** The finished messages that were loaded. */
-  past = h("div", "messages");
-  /** The turns that were drawn from live events. */
-  turns = h("div", { className: "messages", role: "log" });
+  #turns = h("div", { className: "messages", role: "log" });
   /** Shown while there are earlier messages, and clicked when it scrolls into view. */
   earlier = h("button", { className: "earlier", hidden: true }, "Earlier messages");
   #latest = h(
@@ -19,13 +16,14 @@ export class Transcript {
   );
   #following = true;
   #lastTop = 0;
+  #top;
 
   /**
    * @param {AbortSignal} signal
    * @param {Node[]} below
    */
   constructor(signal, ...below) {
-    const content = h("div", {}, this.earlier, this.past, this.turns, ...below);
+    const content = h("div", {}, this.earlier, this.#turns, ...below);
     this.element = h(
       "div",
       { className: "transcript", tabIndex: 0, role: "region", ariaLabel: "Conversation" },
@@ -36,12 +34,11 @@ export class Transcript {
     const sizes = new ResizeObserver(() => this.#following && this.follow());
     sizes.observe(content);
     sizes.observe(this.element);
-    const top = new IntersectionObserver(
+    this.#top = new IntersectionObserver(
       (entries) => entries.at(-1)?.isIntersecting && !this.#following && this.earlier.click(),
       { root: this.element },
     );
-    top.observe(this.earlier);
-    signal.addEventListener("abort", () => [sizes, top].forEach((one) => one.disconnect()));
+    signal.addEventListener("abort", () => [sizes, this.#top].forEach((one) => one.disconnect()));
   }
 
   follow() {
@@ -51,15 +48,32 @@ export class Transcript {
   }
 
   /**
-   * Adds earlier messages without moving what is in view.
-   * @param {Node[]} nodes
+   * Shows these turns, without moving what the reader has scrolled to.
+   * @param {Element[]} turns
    * @param {boolean} hasMore
    */
-  prepend(nodes, hasMore) {
-    const below = this.element.scrollHeight - this.element.scrollTop;
-    this.past.prepend(...nodes);
+  show(turns, hasMore) {
+    const anchor = this.#following ? undefined : this.#firstInView(turns);
+    const top = anchor?.getBoundingClientRect().top ?? 0;
+    // A screen reader announces new turns, but not a whole page of history.
+    this.#turns.ariaLive = this.#following && this.#turns.hasChildNodes() ? "polite" : "off";
+    arrange(this.#turns, turns);
     this.earlier.hidden = !hasMore;
-    this.element.scrollTop = this.element.scrollHeight - below;
+    // The reader may be back at the top before the observer has seen them leave it.
+    this.#top.unobserve(this.earlier);
+    this.#top.observe(this.earlier);
+    if (!anchor) return;
+    this.element.scrollTop += anchor.getBoundingClientRect().top - top;
+    this.#lastTop = this.element.scrollTop;
+  }
+
+  /** @param {Element[]} turns */
+  #firstInView(turns) {
+    const { top } = this.element.getBoundingClientRect();
+    // The first turn may be one whose question is on the page before it, and so may grow upwards.
+    const shown = turns.filter((turn) => turn.isConnected);
+    const isInView = (/** @type {Element} */ turn) => turn.getBoundingClientRect().bottom > top;
+    return shown.slice(1).find(isInView) ?? shown[0];
   }
 
   #scrolled() {

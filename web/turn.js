@@ -1,157 +1,125 @@
-// A question and its reply, from the events of their run.
+// A question and its reply. A bubble keeps its element for as long as its content is the same.
 
-import { answer, notice, pastReasoning, question, reasoning, tool } from "./bubbles.js";
-import { arrange, h } from "./dom.js";
-import { StreamingMarkdown } from "./streaming.js";
-import { Markdown } from "./markdown.js";
-import { perFrame } from "./refresh.js";
+import { answer, bubble, fileBubbles } from "./bubbles.js";
+import { h, list } from "./dom.js";
+import { LiveReply } from "./reply.js";
 
-/** @import { ChatMessage, ChatStateEvent, RunProgress, RunUpdateEvent } from "./protocol.js" */
+/** @import { Bubble } from "./bubbles.js" */
+/** @import { SessionFiles } from "./files.js" */
+/** @import { FileInfo, HistoryMessage, QueuedMessage } from "./protocol.js" */
+
+/** The queue's names for a turn that asks the last question again. */
+const RETRIES = ["/retry", "/harder"];
 
 export class Turn {
   element = h("div", "turn");
-  /** @type {"waiting" | "running" | "ended"} */
-  state = "waiting";
-  /** Whether this is the bot's reply to a directive or command, which is not in the history. */
-  ephemeral = false;
-  /** @type {Element[]} The elements that no longer change. */
-  #done;
-  /** @type {Map<string, Element>} The lines that show only while their tools run. */
-  #tools = new Map();
-  #seq = 0;
-  /** @type {Element[]} Notices that follow the answer, such as trace lines. */
-  #trailingNotices = [];
-  #streams = { thinking: new StreamingMarkdown(), assistant: new StreamingMarkdown() };
-  #reasoning = reasoning(() => this.#streams.thinking.draw());
-  #spinner = h("div", "working");
-  #drawSoon = perFrame(() => this.#draw());
-
-  /** @param {string} text */
-  constructor(text) {
-    this.text = text;
-    this.#done = text ? [question(text)] : [];
-    this.#reasoning.open = true;
-    this.#reasoning.classList.add("live");
-    this.#draw();
-  }
-
-  /** Whether it is running and its answer has not begun. */
-  get thinking() {
-    return this.state === "running" && this.#streams.assistant.empty;
-  }
-
-  /** @param {string} text A further message that this turn answers. */
-  addQuestion(text) {
-    this.#done.push(question(text));
-    this.#draw();
-  }
+  /** @type {LiveReply | undefined} Set until the turn is in the history. */
+  reply;
+  /** @type {Bubble[]} */
+  #question = [];
+  /** @type {Bubble[]} */
+  #ownFiles = [];
+  /** @type {HistoryMessage[] | undefined} */
+  #messages;
+  #show = list(
+    this.element,
+    (/** @type {[Bubble | Element, unknown]} */ [item]) => this.#build(item),
+    ([, id]) => id,
+  );
+  #files;
 
   /**
-   * Applies the partial reply from the history, if the events have not delivered it.
-   * @param {RunProgress} progress
+   * @param {number} since When it appeared, by its conversation's clock.
+   * @param {SessionFiles} files
    */
-  catchUp({ seq, reasoning, answer }) {
-    if (this.state === "ended" || seq < this.#seq) return;
-    this.state = "running";
-    if (seq > this.#seq) this.#restart(seq, reasoning, answer);
+  constructor(since, files) {
+    this.#files = files;
+    this.since = since;
   }
 
-  /** Resets the delta count, which starts again if the daemon has restarted. */
-  rewind() {
-    this.#tools.clear();
-    this.#restart(0, "", "");
-  }
-
-  /** @type {(seq: number, reasoning: string, answer: string) => void} */
-  #restart(seq, reasoning, answer) {
-    if (this.state === "ended") return;
-    this.#seq = seq;
-    this.#streams.thinking.add({ delta: reasoning, replace: true });
-    this.#streams.assistant.add({ delta: answer, replace: true });
-    this.#drawSoon();
-  }
-
-  /**
-   * @param {RunUpdateEvent} event
-   * @returns {boolean} False if a delta before this one is missing.
-   */
-  update(event) {
-    if (this.state === "ended") return true;
-    this.state = "running";
-    this.#drawSoon();
-    switch (event.stream) {
-      case "thinking":
-      case "assistant": {
-        if (event.seq !== this.#seq + 1) return event.seq <= this.#seq;
-        this.#streams[event.stream].add(event.data);
-        this.#seq = event.seq;
-        break;
-      }
-      case "tool":
-        this.#tool(event.data);
-        break;
-      case "remark":
-        this.#done.push(new Markdown().show(event.data.text));
-        this.#streams.assistant.add({ delta: "", replace: true });
-        break;
-      case "notice":
-        (this.#streams.assistant.empty ? this.#done : this.#trailingNotices).push(
-          notice(event.data.text),
-        );
+  /** @param {Pick<QueuedMessage, "text" | "files">} message */
+  showQueued({ text, files }) {
+    this.reply ??= new LiveReply(() => this.#drawLive());
+    if (!RETRIES.includes(text)) {
+      this.#question = text ? [{ type: "question", text }] : [];
+      this.#ownFiles = fileBubbles(files, true);
     }
-    return true;
+    this.#drawLive();
   }
 
-  /** @param {Exclude<ChatStateEvent, {state: "delta" | "joined"}>} event */
-  end(event) {
-    if (this.state === "ended") return;
-    this.state = "ended";
-    this.ephemeral = event.state === "final" && event.notice;
-    if (event.state === "final") this.#done.push(...this.#final(event.message));
-    else if (event.state === "error") this.#done.push(notice(event.errorMessage, true));
-    else this.#done.push(...this.#answerSoFar(), notice("Stopped."));
-    this.#done.push(...this.#trailingNotices);
-    this.#draw();
+  /** @param {Turn} earlier The turn that this one replaces, whose question it takes over. */
+  askAgain(earlier) {
+    this.#question = earlier.#question;
+    this.#drawLive();
   }
 
-  /** @param {ChatMessage} message */
-  #final({ content }) {
-    return content.map(({ type, text }) => {
-      if (type === "thinking") return pastReasoning(text);
-      return this.ephemeral ? notice(text) : answer(text, this.#streams.assistant.finish(text));
-    });
+  /** @param {HistoryMessage[]} messages */
+  showFinished(messages) {
+    const old = this.#messages;
+    if (old?.length === messages.length && old.every((one, at) => one === messages[at])) return;
+    this.#messages = messages;
+    this.#question = messages.filter(({ role }) => role === "user").flatMap(bubblesOf);
+    this.#draw(messages.flatMap(bubblesOf));
+    this.reply = undefined;
+    this.element.ariaBusy = null;
   }
 
-  /** @param {Extract<RunUpdateEvent, {stream: "tool"}>["data"]} data */
-  #tool({ phase, toolCallId, text, lasting }) {
-    this.#tools.delete(toolCallId);
-    if (lasting) this.#done.push(tool(text));
-    else if (phase === "start") {
-      const line = tool(text);
-      line.classList.add("running");
-      this.#tools.set(toolCallId, line);
-    }
+  #drawLive() {
+    if (!this.reply) return;
+    this.element.ariaBusy = "true";
+    const { readFiles } = this.reply;
+    const files = readFiles.length < this.#ownFiles.length ? this.#ownFiles : readFiles;
+    this.#draw([...files, ...this.#question, ...this.reply.contents()]);
   }
 
-  #draw() {
-    const ended = this.state === "ended";
-    this.element.ariaBusy = String(!ended);
-    arrange(this.element, ended ? this.#done : [...this.#done, ...this.#liveElements()]);
+  /** @param {(Bubble | Element)[]} items */
+  #draw(items) {
+    /** @type {Map<string, number>} */
+    const counts = new Map();
+    this.#show(
+      items.map((item) => {
+        if (item instanceof Element) return [item, item];
+        const content = JSON.stringify(item);
+        counts.set(content, (counts.get(content) ?? 0) + 1);
+        return [item, `${counts.get(content)}${content}`];
+      }),
+    );
   }
 
-  #answerSoFar() {
-    return this.#streams.assistant.empty ? [] : [this.#streams.assistant.draw()];
-  }
-
-  #liveElements() {
-    const { thinking } = this.#streams;
-    if (this.#reasoning.open) thinking.draw();
-    return [
-      ...(thinking.empty ? [] : [this.#reasoning]),
-      ...this.#answerSoFar(),
-      ...this.#trailingNotices,
-      ...this.#tools.values(),
-      this.#spinner,
-    ];
+  /** @param {Bubble | Element} item */
+  #build(item) {
+    if (item instanceof Element) return item;
+    if (item.type !== "answer" || !this.reply) return bubble(item, this.#files);
+    return answer(item.text, this.reply.finish(item.text));
   }
 }
+
+/**
+ * @param {HistoryMessage} message
+ * @returns {Bubble[]}
+ */
+function bubblesOf({ role, content, files, outcome, error }) {
+  const answerAt =
+    outcome === "answered" ? content.findLastIndex(({ type }) => type === "text") : -1;
+  const parts = content.flatMap(
+    /** @returns {Bubble | []} */ (part, index) => {
+      if (part.type === "image") return [];
+      if (part.type !== "text") return part;
+      if (role === "user" && isOnlyTranscripts(part.text, files)) return [];
+      const type = role === "user" ? "question" : index === answerAt ? "answer" : "text";
+      return { type, text: part.text };
+    },
+  );
+  const attached = fileBubbles(files, role === "user");
+  const bubbles = role === "user" ? [...attached, ...parts] : [...parts, ...attached];
+  if (outcome === "stopped") bubbles.push({ type: "notice", text: "Stopped." });
+  if (outcome === "failed") bubbles.push({ type: "error", text: error ?? "This reply failed." });
+  return bubbles;
+}
+
+/**
+ * Recordings that came without text have their transcripts as the text. They show those folded.
+ * @type {(text: string, files?: FileInfo[]) => boolean}
+ */
+const isOnlyTranscripts = (text, files = []) =>
+  !files.reduce((rest, { transcript = "" }) => rest.replace(transcript, ""), text).trim();

@@ -48,7 +48,7 @@ test("HTML stays text wherever it comes from, and nothing is fetched", async (t)
     await tab.page.locator(".reasoning summary").click();
     await shows(tab.page.locator(".reasoning .prose"), html);
     await shows(tab.questions.last(), html);
-    await shows(tab.page.locator(".chat h1"), "<i>name");
+    await matches(tab.page.locator(".chat header small"), /<i>name/);
     assert.equal(await tab.page.locator("#app i, .messages :is(img, script)").count(), 0, moment);
     const links = await tab.answers
       .locator("a")
@@ -144,7 +144,7 @@ test("a turn from Telegram shows once in its session, and in no other", async (t
   const [tab, other] = [await open(`chat/${FRIEND_KEY}`), await open()];
   telegram.type(FRIEND, "hello from a phone");
   await shows(tab.page.locator(".question, .answer"), "hello from a phone", "Done.");
-  await shows(other.page.locator("#recent span"), `telegram:direct:${FRIEND}`);
+  await other.page.locator(`#recent [title="${FRIEND_KEY}"]`).waitFor();
   await shows(other.questions);
 });
 
@@ -176,15 +176,4 @@ test("directives and their values complete by keyboard", async (t) => {
   await becomes(() => tab.box.inputValue(), "");
   await keyboard.type("see a/t");
   await shows(offers);
-});
-
-test("a draft outlasts a reload, in its own session only", async (t) => {
-  const tab = await (await stage(t)).open();
-  await tab.page.keyboard.type("one");
-  await tab.page.keyboard.press("Shift+Enter");
-  await tab.page.keyboard.type("two");
-  await tab.page.reload();
-  await becomes(() => tab.box.inputValue(), "one\ntwo");
-  await tab.button("New chat").click();
-  await becomes(() => tab.box.inputValue(), "");
 });

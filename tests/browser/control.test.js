@@ -33,8 +33,7 @@ test("/retry answers again at its level, in every tab, and moves no picker", asy
   const late = await open();
   await late.page.getByText("Second").waitFor();
   end.open();
-  for (const each of [tab, second]) await shows(each.answers, "First.", "Second.");
-  await shows(late.page.locator(".question, .answer"), "a question", "Second.");
+  for (const each of [tab, second, late]) await shows(each.answers, "Second.");
   assert.deepEqual(efforts(model), ["high", "low"]);
   await tab.picks("Thinking", "Inherited: High");
   await tab.page.reload();
@@ -55,7 +54,7 @@ test("the latest answer, or a failure, has a button that tries again and keeps t
 
   await tab.page.reload();
   await again.click();
-  await shows(tab.answers, "First.", "Done.");
+  await shows(tab.answers, "Done.");
   assert.match(JSON.stringify(model.requests[2].messages.at(-1)), /a question/);
   assert.equal(await tab.box.inputValue(), "a draft");
 });

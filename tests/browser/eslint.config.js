@@ -5,7 +5,7 @@ const PARSE_HTML = ["innerHTML", "outerHTML", "insertAdjacentHTML", "setHTMLUnsa
 
 // Paths are relative to the repository's root, where `run` starts ESLint.
 export default [
-  { ignores: ["web/markdown-it.js"] },
+  { ignores: ["web/{markdown-it,highlight,temml}.js"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   {

@@ -21,7 +21,7 @@ async function thinking(t) {
 test("a further message joins the question, above their one answer", async (t) => {
   const { tab } = await thinking(t);
   await tab.send("no, Milan");
-  await shows(tab.page.locator(".question, .answer"), "plan Rome", "no, Milan", "Done.");
+  await shows(tab.page.locator(".question, .answer"), "plan Rome\n\nno, Milan", "Done.");
 });
 
 test("Answer now ends the thinking, and Think harder finishes it", async (t) => {
@@ -39,4 +39,16 @@ test("a level that is picked during a reply can be applied to it", async (t) => 
   await tab.button("Apply to this reply").click();
   await shows(tab.answers, "Done.");
   assert.deepEqual(efforts(model), ["high", "low"]);
+});
+
+test("a time limit is picked like a level, and hurries the answer", async (t) => {
+  const { open, model } = await stage(t);
+  const tab = await open();
+  await tab.choose("Time limit", "30s");
+  await tab.picks("Time limit", "30s");
+  await tab.send("/within 1s");
+  await tab.picks("Time limit", "1s");
+  model.reply(gate(), "Never.");
+  await tab.send("plan Rome");
+  await matches(tab.answers, /Done\.\s+.Answered before/);
 });

@@ -16,7 +16,7 @@ async function asking(t, suffix = "") {
   model.reply(toolCall("exec", { command }));
   await tab.send("make the file");
   await tab.button("Allow").waitFor();
-  return { tab, open, file, command };
+  return { tab, open, model, file, command };
 }
 
 test("a command runs only once it is allowed", async (t) => {
@@ -98,5 +98,15 @@ test("verbose shows a bubble for each tool, live and in the history", async (t) 
   const said = tab.page.locator(".messages :is(.prose, .tool)");
   await shows(said, "Let me note that.", "✍️ Write: note.txt", "Done.");
   await tab.page.reload();
-  await shows(said, "Let me note that.", "🛠️ write", "Done.");
+  await shows(said, "Let me note that.", "✍️ Write: note.txt", "Done.");
+});
+
+test("Always allows the command now, and the next time without a question", async (t) => {
+  const { tab, model, command } = await asking(t);
+  await tab.button("Always").click();
+  await shows(tab.answers, "Done.");
+  model.reply(toolCall("exec", { command }));
+  await tab.send("again");
+  await shows(tab.answers, "Done.", "Done.");
+  assert.equal(tab.wire.sent("approvals.decide").length, 1);
 });

@@ -10,13 +10,14 @@ import { until } from "./until.js";
 const BINARY = process.env.THINKD_BIN ?? join(import.meta.dirname, "../../../target/debug/thinkd");
 
 /** The real binary, with a clean environment and a folder of its own. It is not yet started. */
-export async function daemon(t, config) {
+export async function daemon(t, config, variables = {}) {
   const folder = await mkdtemp(join(tmpdir(), "thinkd-browser-"));
   const state = join(folder, "state");
   const file = join(folder, "thinkd.json");
   const env = { PATH: "/usr/bin:/bin", HOME: folder, THINKD_STATE_DIR: state, THINKD_CONFIG: file };
   // With no model set up, the daemon would ask the machine's own Ollama.
   env.OLLAMA_HOST = await serve(t, (_path, _body, response) => response.writeHead(404).end());
+  Object.assign(env, variables);
   let child;
   const it = {
     folder,

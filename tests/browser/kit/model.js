@@ -28,7 +28,8 @@ export async function fakeModel(t) {
     requests.push(body);
     const steps = replies.shift() ?? ["Done."];
     if (steps[0].status) {
-      return response.writeHead(steps[0].status).end(JSON.stringify({ error: steps[0] }));
+      const { headers, ...error } = steps[0];
+      return response.writeHead(error.status, headers).end(JSON.stringify({ error }));
     }
     const send = (chunk) => response.write(`data: ${JSON.stringify(chunk)}\n\n`);
     response.writeHead(200, { "content-type": "text/event-stream" }).flushHeaders();
@@ -47,7 +48,7 @@ export async function fakeModel(t) {
   return {
     url,
     requests,
-    /** Each step is text, a `thought`, a `toolCall` or a `gate`; or one `{status, message}`. */
+    /** Each step is text, a `thought`, a `toolCall` or a `gate`; or one `{status, message, headers?}`. */
     reply: (...steps) => replies.push(steps),
   };
 }

@@ -56,21 +56,25 @@ const configFor = (model, telegram) => ({
  * A daemon with a fake model and a fake Telegram, and a browser profile, all for one test. The test
  * fails if a page throws, breaks its content security policy, or asks another host for anything.
  */
-export async function stage(t, { configure, profile } = {}) {
+export async function stage(t, { configure, profile, env } = {}) {
   const context = await browser.newContext(profile);
   context.setDefaultTimeout(PATIENCE_MS);
   t.after(() => context.close());
   const [model, telegram] = await Promise.all([fakeModel(t), fakeTelegram(t)]);
   const config = configFor(model, telegram);
   configure?.(config);
-  const thinkd = await daemon(t, config);
+  const thinkd = await daemon(t, config, env);
   await thinkd.start();
 
   const faults = [];
   context.on("weberror", (fault) => faults.push(fault.error().stack));
   context.on(
     "request",
-    (request) => request.url().startsWith(thinkd.url) || faults.push(request.url()),
+    (request) =>
+      request
+        .url()
+        .replace(/^blob:/, "")
+        .startsWith(thinkd.url) || faults.push(request.url()),
   );
   context.on(
     "console",
