@@ -51,7 +51,9 @@ export class SessionFiles {
     );
     const isPicture = PICTURE.test(mimeType);
     if (isPicture) {
-      const draw = withBytes((src) => fill(media, h("img", { src, alt: name })));
+      const draw = withBytes((src) =>
+        fill(media, h("a", { href: src, target: "_blank" }, h("img", { src, alt: name }))),
+      );
       this.#whenSeen(media, draw);
     }
     return h(

@@ -61,7 +61,7 @@ export class ChatHeader {
 
   /** @param {boolean} editing */
   #edit(editing) {
-    this.#title.hidden = editing;
+    this.#title.hidden = this.#address.hidden = editing;
     this.#field.hidden = !editing;
     if (!editing) return;
     this.#field.value = this.#field.defaultValue = this.#title.textContent;
