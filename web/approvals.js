@@ -20,19 +20,20 @@ export function approvals(context, key) {
   const { gateway } = context;
   const element = h("div", { className: "approvals", ariaLive: "polite" });
   const show = list(element, (/** @type {ApprovalInfo} */ approval) => {
-    const { id, sessionKey, person, command, file, host, offersAlways, expiresAt } = approval;
+    const { id, sessionKey, person, name, command, file, host, offersAlways, expiresAt } = approval;
     const action = host ? `Fetch this URL from ${host}?` : "Run this command?";
     const problem = h("p", "problem");
     const decide = (/** @type {{ allow: boolean, always?: boolean }} */ decision) => () =>
       gateway
         .call("approvals.decide", { id, ...decision })
         .then(refresh, (error) => (problem.textContent = reason(error)));
+    const who = name ? h("span", {}, h("bdi", {}, name), ` (${person})`) : person;
     const origin = h("a", { href: chatAddress(sessionKey) }, sessionKey);
     return h(
       "div",
       { className: "approval", role: "group", ariaLabel: "Approval" },
       h("h2", {}, file ? `Change the instructions in ${file}?` : action),
-      !key && h("small", "clip", `For ${person} in `, origin),
+      !key && h("small", {}, "For ", who, " in ", origin),
       h(
         "pre",
         {},

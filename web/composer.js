@@ -6,7 +6,7 @@ import { singlePress } from "./decision.js";
 import { isTouchScreen, h, icon } from "./dom.js";
 import { Draft, randomId } from "./draft.js";
 import { reason } from "./format.js";
-import { ConnectionError } from "./gateway.js";
+import { ConnectionError, GatewayError } from "./gateway.js";
 
 /** @import { SendChat } from "./protocol.js" */
 
@@ -74,7 +74,6 @@ export class Composer {
   clear() {
     this.box.value = "";
     this.box.dispatchEvent(new Event("input"));
-    this.#draft?.confirm();
     this.attachments.remove(this.attachments.files);
   }
 
@@ -141,7 +140,15 @@ export class Composer {
     const draft = this.#draft;
     if (!draft) throw new ConnectionError("the session has not been opened yet");
     const attachments = files.length > 0 ? await Promise.all(files.map(upload)) : undefined;
-    await this.#actions.send({ message, attachments, idempotencyKey: draft.idFor(message) }, true);
+    try {
+      await this.#actions.send(
+        { message, attachments, idempotencyKey: draft.idFor(message) },
+        true,
+      );
+    } catch (error) {
+      if (error instanceof GatewayError) draft.confirm();
+      throw error;
+    }
     draft.confirm();
     this.attachments.remove(files);
     // Keep anything that was typed while the message was being sent.

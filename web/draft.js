@@ -19,7 +19,8 @@ export class Draft {
   }
 
   set text(text) {
-    this.#state.text = text;
+    // Once the box has been emptied, the same words are a new message.
+    this.#state = text ? { ...this.#state, text } : { text };
     this.#save();
   }
 

@@ -30,11 +30,13 @@ export function followRecent(context) {
   };
   const load = async () => {
     const { sessions } = await context.gateway.call("sessions.list", { limit: RECENT });
-    recent = sessions.map(({ key, displayName, updatedAt }) => ({
-      key,
-      name: displayName ?? keyParts(key).name,
-      when: relative(updatedAt),
-    }));
+    recent = sessions
+      .filter(({ agentRemoved }) => !agentRemoved)
+      .map(({ key, displayName, updatedAt }) => ({
+        key,
+        name: displayName ?? keyParts(key).name,
+        when: relative(updatedAt),
+      }));
     show(recent);
     mark();
   };

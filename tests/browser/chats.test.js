@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { NEEDS_TOUCH } from "./kit/browser.js";
 import { toolCall } from "./kit/model.js";
 import { TOKENS, stage } from "./kit/stage.js";
 import { becomes, shows } from "./kit/until.js";
@@ -47,7 +48,7 @@ test("a chat is deleted after a confirmation, with its draft, and only by a writ
   assert.equal(await tab.box.inputValue(), "");
 });
 
-test("on a phone, the menu leads back to a recent chat", async (t) => {
+test("on a phone, the menu leads back to a recent chat", NEEDS_TOUCH, async (t) => {
   const tab = await (await stage(t, { profile: PHONE })).open();
   await tab.box.fill("Plan a week in Rome");
   await tab.button("Send").tap();
@@ -59,42 +60,46 @@ test("on a phone, the menu leads back to a recent chat", async (t) => {
   await shows(tab.answers, "Done.");
 });
 
-test("on a phone, every control is 44 px large and no picker's label is cut", async (t) => {
-  const configure = (config) => (config.agents.defaults.thinkingMax = "medium");
-  const { open, model } = await stage(t, { configure, profile: PHONE });
-  const admin = await open();
-  await admin.choose("Thinking", "High");
-  await admin.choose("Reasoning", "On");
-  model.reply({ reasoning_content: "Hm." }, "```sh\nls\n```");
-  model.reply(toolCall("exec", { command: "touch made" }));
-  for (const text of ["one", "two"]) {
-    await admin.box.fill(text);
-    await admin.button("Send").tap();
-    await becomes(() => admin.box.inputValue(), "");
-  }
-  await admin.button("Always").waitFor();
-  const file = { name: "a.txt", mimeType: "text/plain", buffer: Buffer.from("a") };
-  await admin.page.locator("[type=file]").setInputFiles(file);
-  await admin.box.fill("/");
-  const small = await admin.page
-    .locator(".chat :is(button, select, summary, textarea, [role=option]):visible")
-    .evaluateAll((all) =>
-      all
-        .filter((one) => Math.min(one.offsetWidth, one.offsetHeight) < 44)
-        .map((one) => one.outerHTML),
-    );
-  assert.deepEqual(small, []);
+test(
+  "on a phone, every control is 44 px large and no picker's label is cut",
+  NEEDS_TOUCH,
+  async (t) => {
+    const configure = (config) => (config.agents.defaults.thinkingMax = "medium");
+    const { open, model } = await stage(t, { configure, profile: PHONE });
+    const admin = await open();
+    await admin.choose("Thinking", "High");
+    await admin.choose("Reasoning", "On");
+    model.reply({ reasoning_content: "Hm." }, "```sh\nls\n```");
+    model.reply(toolCall("exec", { command: "touch made" }));
+    for (const text of ["one", "two"]) {
+      await admin.box.fill(text);
+      await admin.button("Send").tap();
+      await becomes(() => admin.box.inputValue(), "");
+    }
+    await admin.button("Always").waitFor();
+    const file = { name: "a.txt", mimeType: "text/plain", buffer: Buffer.from("a") };
+    await admin.page.locator("[type=file]").setInputFiles(file);
+    await admin.box.fill("/");
+    const small = await admin.page
+      .locator(".chat :is(button, select, summary, textarea, [role=option]):visible")
+      .evaluateAll((all) =>
+        all
+          .filter((one) => Math.min(one.offsetWidth, one.offsetHeight) < 44)
+          .map((one) => one.outerHTML),
+      );
+    assert.deepEqual(small, []);
 
-  const writer = await open("chat", TOKENS.write);
-  await writer.picks("Thinking", "High (runs as Medium)");
-  const isCut = (select) => {
-    const free = select.cloneNode(true);
-    Object.assign(free, { value: select.value }).style.position = "fixed";
-    select.after(free);
-    const needed = free.offsetWidth;
-    free.remove();
-    return select.offsetWidth < needed;
-  };
-  for (const picker of await writer.page.locator(".pickers select").all())
-    assert.equal(await picker.evaluate(isCut), false, await picker.getAttribute("name"));
-});
+    const writer = await open("chat", TOKENS.write);
+    await writer.picks("Thinking", "High (runs as Medium)");
+    const isCut = (select) => {
+      const free = select.cloneNode(true);
+      Object.assign(free, { value: select.value }).style.position = "fixed";
+      select.after(free);
+      const needed = free.offsetWidth;
+      free.remove();
+      return select.offsetWidth < needed;
+    };
+    for (const picker of await writer.page.locator(".pickers select").all())
+      assert.equal(await picker.evaluate(isCut), false, await picker.getAttribute("name"));
+  },
+);

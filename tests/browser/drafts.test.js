@@ -45,3 +45,26 @@ test("a message whose receipt was lost is answered once, even if it is resent af
   await shows(tab.questions, "hello", "next", "hello");
   await shows(tab.answers, "Done.", "Done.", "Done.");
 });
+
+test("a refused message is a new one when it is sent again", async (t) => {
+  const tab = await (await stage(t)).open();
+  await tab.submit("/t max name a river");
+  await tab.problem.waitFor();
+  await tab.choose("Model", "demo/deep");
+  await tab.send("/t max name a river");
+  await shows(tab.answers, "Done.");
+});
+
+test("the same words are a new message once the box has been emptied", async (t) => {
+  const { open, model } = await stage(t);
+  const tab = await open();
+  tab.wire.inward = () => false;
+  await tab.submit("yes");
+  await becomes(() => model.requests.length, 1);
+  tab.wire.inward = () => true;
+  await tab.page.reload();
+  await draft(tab, "yes");
+  await tab.box.clear();
+  await tab.send("yes");
+  await shows(tab.questions, "yes", "yes");
+});
