@@ -34,6 +34,7 @@ export class ChatHeader {
       if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
       event.preventDefault();
       if (event.key === "Escape") this.#edit(false);
+      else this.#saveName();
       this.#rename.focus();
     };
     const onclick = () => this.#startAnother();
@@ -71,8 +72,9 @@ export class ChatHeader {
 
   #saveName() {
     const { hidden, value, defaultValue } = this.#field;
+    if (hidden) return;
     this.#edit(false);
-    if (hidden || value === defaultValue) return;
+    if (value === defaultValue) return;
     const { gateway, showError } = this.#context;
     const displayName = value.trim() || null;
     gateway.call("sessions.patch", { key: this.#key, displayName }).catch(showError);

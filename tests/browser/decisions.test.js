@@ -1,10 +1,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { unlessFirefox } from "./kit/browser.js";
 import { gate, toolCall } from "./kit/model.js";
 import { client } from "./kit/seed.js";
 import { stage } from "./kit/stage.js";
 import { becomes, shows } from "./kit/until.js";
+
+const SETS_CLICK_COUNT = unlessFirefox("set the count of a click");
 
 /** The overview, and a way to make a session ask for a command. */
 async function overview(t) {
@@ -36,19 +39,23 @@ const holdPauses = (page) =>
     window.setTimeout = (run, ms) => setTimeout(run, ms === 600 ? 1e9 : ms);
   });
 
-test("a double-click on Allow does not allow the command that takes its place", async (t) => {
-  const { tab, commands, ask, aim, click } = await overview(t);
-  await ask("one");
-  await ask("two");
-  await aim();
-  await click();
-  await becomes(() => commands.count(), 1);
-  await aim();
-  await click(2);
-  assert.equal(tab.wire.sent("approvals.decide").length, 1);
-  await tab.button("Allow").click();
-  await shows(commands);
-});
+test(
+  "a double-click on Allow does not allow the command that takes its place",
+  SETS_CLICK_COUNT,
+  async (t) => {
+    const { tab, commands, ask, aim, click } = await overview(t);
+    await ask("one");
+    await ask("two");
+    await aim();
+    await click();
+    await becomes(() => commands.count(), 1);
+    await aim();
+    await click(2);
+    assert.equal(tab.wire.sent("approvals.decide").length, 1);
+    await tab.button("Allow").click();
+    await shows(commands);
+  },
+);
 
 test("a card that has just moved under the pointer cannot be clicked, but takes a key", async (t) => {
   const { tab, call, commands, ask, aim, click } = await overview(t);

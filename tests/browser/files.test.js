@@ -55,7 +55,8 @@ test("a picture alone is a message, and a reader sees it", async (t) => {
   const configure = (config) => (config.models.providers.demo.models[0].input = ["text", "image"]);
   const { open, model } = await stage(t, { configure });
   const tab = await open();
-  const png = await tab.page.screenshot({ clip: { x: 0, y: 0, width: 64, height: 48 } });
+  const draw = () => Object.assign(document.createElement("canvas"), { width: 64 }).toDataURL();
+  const png = Buffer.from((await tab.page.evaluate(draw)).split(",")[1], "base64");
   await pick(tab, file("shot.png", "image/png", png));
   await tab.button("Send").click();
   await shows(tab.answers, "Done.");
