@@ -86,6 +86,7 @@ command_description = { $command ->
     [reasoning] Show the model's reasoning: on, off, stream, or last for the latest answer's
     [within] Limit the time that the model may think, as in /within 30s
     [memory] List my notes about you, or delete one
+    [cron] List your reminders and jobs, or remove one
     [tz] Set your time zone, as in /tz Asia/Tokyo
     [language] Choose the language of my own messages
     [now] Stop thinking, and answer with what you have
@@ -97,6 +98,7 @@ command_description = { $command ->
     [trace] Show what plugins did: on or off
     [usage] Add model, level and tokens to each reply: on or off
     [retry] Answer the last question again, with another model or level if you name one
+    [undo] Remove the last question and its answer from the history
     [stop] Stop the current reply; /stop all also drops waiting messages
     [new] Clear the history and keep the settings
     [compact] Summarise the history to free context
@@ -125,6 +127,12 @@ stopped = { $waiting ->
     }
 nothing_to_stop = There is no reply to stop.
 nothing_to_retry = There is no question to answer again.
+nothing_to_undo = There is no exchange that you can undo.
+undone = The last exchange is removed from the history.
+undone_question = "{ $question }" and my answer are removed from the history.
+undone_unanswered = Your last question, which got no answer, is removed.
+undo_keeps_effects = What my tools did is not undone.
+undo_is_summarised = That exchange is already part of a summary, so I cannot remove it. /new clears the whole history.
 nothing_to_compact = There is no history to summarise.
 whoami = You are { $id }.
 whoami_owner = You are { $id }, an owner.
@@ -209,6 +217,15 @@ notes_listed = { $count ->
 note_forgotten = The note is deleted. If this conversation has seen it, send /new as well.
 which_note = That names no note of yours. /memory lists them, and /memory forget 3 deletes the one with that number.
 time_zone_is = Your time zone is { $zone }, where it is { $time }.
+job_once = { $number }. { $name }: { $next } [{ $id }]
+job_repeating = { $number }. { $name }: repeats, next on { $next } [{ $id }]
+jobs_listed = { $count ->
+    [0] You have no reminders or jobs here.
+   *[other] You have { $count } in all, and I list at most the next { $limit }. To remove one, send /cron remove and the id in brackets.
+    }
+button_remove_job = Remove { $number }
+job_removed = The job "{ $name }" is removed.
+which_job = That names no job of yours here. /cron lists them, and /cron remove with an id removes one.
 unknown_time_zone = I do not know that time zone. Give its name or its main city, as in /tz Europe/Lisbon or /tz Tokyo.
 
 button_answer_now = Answer now

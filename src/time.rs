@@ -127,15 +127,21 @@ pub struct ActiveHours {
     pub start: TimeOfDay,
     /// The end time.
     pub end: TimeOfDay,
-    /// The time zone of `start` and `end`. The default is the machine's.
-    #[serde(default)]
-    pub timezone: Zone,
+    /// The time zone of `start` and `end`. The default, `user`, is the recipient's.
+    #[serde(default, deserialize_with = "unless_user")]
+    pub timezone: Option<Zone>,
+}
+
+fn unless_user<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Zone>, D::Error> {
+    let name =
+        Some(String::deserialize(from)?).filter(|it| !it.trim().eq_ignore_ascii_case("user"));
+    name.map(Zone::try_from).transpose().map_err(serde::de::Error::custom)
 }
 
 impl ActiveHours {
     /// Returns when the active hours next begin, or `None` if `now` is within them.
     pub fn closed_until(&self, now: Timestamp) -> Option<Timestamp> {
-        let now = now.to_zoned_datetime(self.timezone.rules());
+        let now = now.to_zoned_datetime(self.timezone.clone().unwrap_or_default().rules());
         let minute = now.hour() as u16 * 60 + now.minute() as u16;
         let (start, end) = (self.start.minutes, self.end.minutes);
         if if start < end {

@@ -24,6 +24,8 @@ pub struct Turn {
     pub conversation: String,
     /// Who asks, as `telegram:123` or a linked identity.
     pub person: String,
+    /// Whose notes and time zone they use. For an admin client, that is the first owner.
+    pub identity: String,
     /// The same person, for a tool that stores work on their behalf.
     pub caller: Arc<Caller>,
     /// Whether only that person reads the answer.

@@ -1,5 +1,6 @@
 //! A session's conversation, independent of any provider. Entries are stored in this form.
 
+mod background;
 mod budget;
 mod content;
 mod file;
@@ -19,6 +20,7 @@ use serde_json::{Value, value::RawValue};
 pub use sources::Sources;
 
 pub use self::{
+    background::{BACKGROUND_HEADING, Background, quote},
     budget::{MAX_MEDIA_BYTES, omit_oldest_media},
     content::ContentPart,
     file::{MAX_FILE_BYTES, MAX_FILES, StoredFile},
@@ -28,7 +30,7 @@ pub use self::{
     turns::{Turns, drop_reasoning_notes, earlier_reasoning_note},
     withhold::WITHHELD_NOTE,
 };
-use crate::level::Level;
+use crate::{level::Level, overrides::InlineValues};
 
 /// The part of a session's past that a model sees.
 #[derive(Clone, Debug, Default)]
@@ -121,6 +123,11 @@ pub struct Question {
     /// Who asked it, in a chat that several people share.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub author: Option<String>,
+    /// The group's other messages that its context has.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub background: Option<Background>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inline: Option<Box<InlineValues>>,
     /// The runs whose messages have joined it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub joined: Vec<String>,

@@ -11,7 +11,7 @@ use crate::{
     config::{Config, ConfigError, LoadContext},
     engine::{BotHandle, ConfigSnapshot, DefaultsService, Engine},
     gateway::{Authenticator, CLIENT_PREFIX, Gateway, Listener},
-    scheduler::{Scheduler, cron_plugin},
+    scheduler::{Scheduler, cron_plugin, job_directory},
     store::{StoreError, table::Tables},
     text,
 };
@@ -59,7 +59,7 @@ impl Daemon {
         distribute_shared_notes(&snapshot.config, &authenticator, &tables).await?;
         let listener = Listener::bind(startup.address, &context.state).await?;
         workspaces::set_up(&snapshot.config, &context.state);
-        let engine = Engine::start(tables, snapshot);
+        let engine = Engine::start(tables.clone(), snapshot, job_directory(&tables));
         let learner_task = AbortOnDropHandle::new(tokio::spawn(learner.run(engine.config.clone())));
         let scheduler = Scheduler::new(&engine);
         let scheduler_task = AbortOnDropHandle::new(tokio::spawn(scheduler.clone().run()));

@@ -30,6 +30,10 @@ keyword_enum! {
         TimeZone = "tz" | "timezone",
         /// Shows or sets the language of the bot's own messages to the sender.
         Language = "language" | "lang",
+        /// Lists the sender's jobs, or removes one.
+        Cron = "cron",
+        /// Removes the last exchange from the history.
+        Undo = "undo",
         /// Clears the history.
         New = "new" | "reset",
         /// Ends the running reply.
@@ -78,6 +82,8 @@ impl Command {
             | Self::Compact
             | Self::Default
             | Self::Retry
+            | Self::Undo
+            | Self::Cron
             | Self::Memory
             | Self::Language
             | Self::TimeZone => false,
@@ -135,6 +141,7 @@ const COMMANDS: [MenuEntry; Command::ALL.len()] = [
     entry("harder", None),
     entry("apply", None),
     entry("retry", Some("level")),
+    entry("undo", None),
     entry("stop", Some("what")),
     entry("new", None),
     entry("compact", None),
@@ -142,6 +149,7 @@ const COMMANDS: [MenuEntry; Command::ALL.len()] = [
     entry("default", Some("directives")),
     entry("cost", None),
     entry("memory", Some("action")),
+    entry("cron", Some("action")),
     entry("tz", Some("zone")),
     entry("language", Some("language")),
     entry("whoami", None),

@@ -12,8 +12,10 @@
 
 mod activity;
 mod admission;
+mod background;
 mod bot;
 mod events;
+mod identity;
 mod ingress;
 mod moved_chats;
 mod outbox;
@@ -35,7 +37,8 @@ mod workers;
 
 use std::sync::Arc;
 
-pub use admission::{Admission, parse_message};
+pub use admission::{Admission, JobDirectory, OwnJob, parse_message};
+pub use background::BackgroundMessage;
 pub use bot::BotHandle;
 pub use events::{DeltaKind, EventBus, EventKind, SessionEvent};
 pub use ingress::Ingress;
@@ -52,7 +55,7 @@ pub use trials::{Trial, Trials};
 pub use turn::TurnSlots;
 
 use self::{
-    admission::AdmissionServices, moved_chats::MovedChats, outbox::Outbox,
+    admission::AdmissionServices, background::BackgroundMessages, identity::Identities, moved_chats::MovedChats, outbox::Outbox,
     request_notices::RequestNotices, session::ActiveSessions, shutdown::Shutdown,
     turn::TurnServices, workers::Workers,
 };
@@ -84,18 +87,26 @@ pub struct Engine {
     pub turn_slots: Arc<TurnSlots>,
     group_notices: RequestNotices,
     outbox: Outbox,
+    background: BackgroundMessages,
     moved_chats: MovedChats,
     shutdown: Shutdown,
 }
 
 impl Engine {
     /// Starts an engine, which at once resumes the unfinished work in the store.
-    pub fn start(tables: Tables, snapshot: ConfigSnapshot) -> Arc<Self> {
+    pub fn start(
+        tables: Tables,
+        snapshot: ConfigSnapshot,
+        jobs: Box<dyn JobDirectory>,
+    ) -> Arc<Self> {
         let (config, shutdown) = (SharedConfig::new(snapshot), Shutdown::default());
         let (active, events) = (ActiveSessions::new(tables.clone()), EventBus::new());
         let (sessions, turn_slots) = (SessionReader(active.clone()), Arc::new(TurnSlots::new()));
         let (people, approvals) = (People::new(&tables), Approvals::new(&tables));
         let (accounting, moved_chats) = (Accounting::new(&tables), MovedChats::new(&tables));
+        let (background, zones) = (BackgroundMessages::new(&tables), TimeZones::new(&tables));
+        let identities =
+            Identities { owners: people.owners.clone(), zones, tables: tables.clone() };
         let outbox = Outbox {
             sessions: active.clone(),
             config: config.clone(),
@@ -112,7 +123,8 @@ impl Engine {
             approvals: approvals.clone(),
             blocks: people.blocks.clone(),
             owners: people.owners.clone(),
-            zones: TimeZones::new(&tables),
+            identities: identities.clone(),
+            background: background.clone(),
             owner_notices: owner_notices.clone(),
             accounting: accounting.clone(),
             reports: tables.table(TableId::TurnReports),
@@ -126,13 +138,15 @@ impl Engine {
             config: config.clone(),
             sessions: active,
             reader: sessions.clone(),
+            jobs,
             names: people.names.clone(),
             workers: workers.clone(),
             defaults: defaults.clone(),
             events: events.clone(),
             owners: people.owners.clone(),
             languages: people.languages.clone(),
-            zones: TimeZones::new(&tables),
+            identities: identities.clone(),
+            background: background.clone(),
             accounting: accounting.clone(),
             shutdown: shutdown.clone(),
         }));
@@ -149,6 +163,7 @@ impl Engine {
         };
         shutdown.spawn_background(workers.follow_store(tables.clone()));
         shutdown.spawn_background(defaults.clone().follow());
+        shutdown.spawn_background(background.clone().expire());
         shutdown.spawn_background(accounting.clone().maintain());
         Arc::new(Self {
             trials: Trials {
@@ -171,6 +186,7 @@ impl Engine {
             accounting,
             turn_slots,
             outbox,
+            background,
             moved_chats,
             shutdown,
         })

@@ -5,6 +5,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use crate::{
     approvals::Approval,
     config::StoredDefault,
+    engine::BackgroundMessage,
     people::{Grant, GroupAccess, PairingRequest},
     scheduler::{HeartbeatState, Job},
     session::{DeliveryReport, Name, Recipient, TurnReport},
@@ -28,6 +29,7 @@ fn is_row(table: TableId, content: &[u8]) -> bool {
         | TableId::OwnerCode => is::<String>(content),
         TableId::Approvals => is::<Approval>(content),
         TableId::TokensByLevel | TableId::TokensSpent | TableId::UsdSpent => is::<u64>(content),
+        TableId::BackgroundMessages => is::<BackgroundMessage>(content),
         TableId::BlockedPeople | TableId::DeniedPeople => is::<u64>(content),
         TableId::GroupAccess => is::<GroupAccess>(content),
         TableId::Defaults => is::<StoredDefault>(content),

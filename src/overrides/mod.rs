@@ -3,11 +3,13 @@
 //! This module knows neither the config nor the catalog. [`crate::settings`] combines all three.
 
 mod declare;
+mod inline;
 mod table;
 #[cfg(test)]
 mod tests;
 pub mod values;
 
+pub use inline::InlineValues;
 pub(crate) use table::setting_fields;
 pub use table::{Defaults, Overrides, Setting};
 pub use values::SettingValue;

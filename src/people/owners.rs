@@ -5,7 +5,7 @@ use subtle::ConstantTimeEq;
 use super::{Grant, random_code};
 use crate::{
     config::{Config, Person},
-    session::Recipient,
+    session::{Recipient, Requester},
     store::{
         StoreError, ValueChange,
         table::{Table, TableId, Tables},
@@ -50,6 +50,16 @@ impl Owners {
     /// Whether `identity`, which is `telegram:123` or the name of a linked identity, is an owner's.
     pub async fn has_identity(&self, config: &Config, identity: &str) -> Result<bool, StoreError> {
         Ok(self.all(config).await?.iter().any(|owner| config.people.identity(owner) == identity))
+    }
+
+    /// Whose notes and time zone `person` uses. Admin clients, and the schedules that report to the
+    /// page or to nobody, stand for the first owner, or for the admin while there is none.
+    pub async fn stands_for(&self, config: &Config, person: &str) -> Result<String, StoreError> {
+        if ![Requester::ADMIN, Requester::SCHEDULE].contains(&person) {
+            return Ok(person.into());
+        }
+        let first = self.all(config).await?.first().map(|owner| config.people.identity(owner));
+        Ok(first.unwrap_or_else(|| Requester::ADMIN.into()))
     }
 
     /// The code that makes its sender the owner. There is one only while there is no owner.

@@ -24,6 +24,14 @@ impl TimeZones {
         }
     }
 
+    /// Moves the zone of `from` to `to`, unless they have one.
+    pub async fn hand_over(&self, from: &str, to: &str) -> Result<(), StoreError> {
+        if let Some(zone) = self.0.get(from).await? {
+            self.0.update(to, &[self.0.remove(from)], |own| own.or(Some(zone.clone()))).await?;
+        }
+        Ok(())
+    }
+
     /// The change that sets the zone of `person`, or clears it.
     pub fn set(&self, person: &str, zone: Option<&Zone>) -> ValueChange {
         zone.map_or_else(|| self.0.remove(person), |zone| self.0.put(person, zone))

@@ -44,6 +44,8 @@ pub enum ButtonAction {
     ApprovalDecision(String, bool),
     /// Allows the command or host of the approval with this id from now on.
     AllowAlways(String),
+    /// Removes the job with this id.
+    RemoveJob(String),
     /// Stops the reply whose preview has this draft id.
     Stop(u64),
     /// Runs a steering command for one reply. `/harder` names it by the checksum of its run's id, and
@@ -61,6 +63,7 @@ impl ButtonAction {
                 Some(Self::Steer(Command::parse(kind)?, value.parse().ok()?))
             }
             "language" => Some(Self::Language(value.into())),
+            "cron" => Some(Self::RemoveJob(value.into())),
             "pair" => Some(Self::Pair(value.into())),
             "no-pair" => Some(Self::DenyPairing(value.into())),
             "group" | "no-group" => Some(Self::GroupDecision(value.into(), kind == "group")),
@@ -77,6 +80,7 @@ impl ButtonAction {
             Self::Stop(draft) => format!("stop:{draft}"),
             Self::Steer(command, reply) => format!("{command}:{reply}"),
             Self::Language(choice) => format!("language:{choice}"),
+            Self::RemoveJob(id) => format!("cron:{id}"),
             Self::Pair(code) => format!("pair:{code}"),
             Self::DenyPairing(code) => format!("no-pair:{code}"),
             Self::GroupDecision(code, true) => format!("group:{code}"),

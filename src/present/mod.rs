@@ -6,6 +6,7 @@ mod button;
 pub mod commands;
 pub mod costs;
 pub mod directives;
+pub mod jobs;
 pub mod language;
 mod status;
 pub mod tools;

@@ -61,6 +61,7 @@ impl Heartbeats {
         let Some(agent @ Agent { heartbeat: Some(heartbeat), .. }) = config.agent(agent) else {
             return Ok(None);
         };
+        let heartbeat = &self.in_recipients_zone(&agent.id, heartbeat).await?;
         let state = match self.states.get(&agent.id).await? {
             Some(state) if !state.is_ahead_of(now_ms()) => state,
             _ => self.update(&agent.id, &[], |state| state.set_back(now_ms())).await?,
@@ -92,6 +93,21 @@ impl Heartbeats {
             state.record_start(&run);
         };
         Ok(Some(self.update(&agent.id, &[], tick).await?.next_due(heartbeat)))
+    }
+
+    /// `heartbeat` with the zone of its active hours filled in.
+    async fn in_recipients_zone(
+        &self,
+        agent: &str,
+        heartbeat: &Heartbeat,
+    ) -> Result<Heartbeat, StoreError> {
+        let mut heartbeat = heartbeat.clone();
+        if let Some(hours) = heartbeat.active_hours.as_mut().filter(|it| it.timezone.is_none()) {
+            let to =
+                recipient::resolve(&self.engine, agent, &heartbeat.target).await?.ok().flatten();
+            hours.timezone = Some(recipient::zone(&self.engine, agent, to.as_ref()).await?);
+        }
+        Ok(heartbeat)
     }
 
     /// Submits the heartbeat's turn, unless there is a reason to skip it.
@@ -200,6 +216,10 @@ impl Heartbeats {
     pub async fn status(&self, agent: Option<&str>) -> Result<HeartbeatStatus, ScheduleError> {
         let config = self.engine.config.snapshot().config.clone();
         let Agent { id, heartbeat, .. } = find_agent(&config, agent)?;
+        let heartbeat = match heartbeat {
+            Some(heartbeat) => Some(self.in_recipients_zone(id, heartbeat).await?),
+            None => None,
+        };
         let (state, heartbeat) = (self.states.get(id).await?, heartbeat.as_ref());
         Ok(HeartbeatStatus {
             agent: id.clone(),

@@ -169,6 +169,14 @@ impl Job {
         (self.next.unwrap_or(u64::MAX), &self.id)
     }
 
+    pub(super) fn is_made_by(&self, person: &str) -> bool {
+        matches!(&self.creator, Creator::Turn { requester, .. } if requester.person == person)
+    }
+
+    pub(super) fn is_made_in(&self, session: &str) -> bool {
+        matches!(&self.creator, Creator::Turn { recipient: Some(to), .. } if to.session.as_str() == session)
+    }
+
     /// The id of the run that is due at `time`.
     pub(super) fn run_id(&self, time: u64) -> String {
         let id = RunSource::Job(&self.id).run_id(time);

@@ -1,7 +1,11 @@
 //! The stored cron jobs.
 
+use async_trait::async_trait;
+
 use super::{Creator, Job, NewJob, ScheduleError};
 use crate::{
+    engine::{JobDirectory, OwnJob},
+    session::SessionKey,
     settings::SettingsScope,
     store::{
         StoreError, ValueChange,
@@ -68,6 +72,30 @@ impl JobStore {
             job
         };
         self.table.update(id, also, update).await
+    }
+}
+
+/// The jobs for `/cron`.
+pub fn job_directory(tables: &Tables) -> Box<dyn JobDirectory> {
+    Box::new(JobStore::new(tables))
+}
+
+#[async_trait]
+impl JobDirectory for JobStore {
+    async fn jobs_of(
+        &self,
+        person: &str,
+        made_in: Option<&SessionKey>,
+    ) -> Result<Vec<OwnJob>, StoreError> {
+        let mut jobs = self.list().await?;
+        jobs.retain(|job| {
+            job.is_made_by(person) && made_in.is_none_or(|key| job.is_made_in(key.as_str()))
+        });
+        let own = |job: Job| {
+            let (repeats, removal) = (job.single_time().is_none(), self.table.remove(&job.id));
+            Some(OwnJob { next: job.next?, id: job.id, name: job.name, repeats, removal })
+        };
+        Ok(jobs.into_iter().filter_map(own).collect())
     }
 }
 

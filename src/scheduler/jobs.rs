@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use jiff::tz::TimeZone;
 use thinkd_channel::Message;
 
 use super::{
@@ -15,7 +14,7 @@ use crate::{
     access::Rights,
     agent::WRITTEN_BY_MODEL,
     clock::{format_time, now_ms},
-    config::Target,
+    config::{Target, Zone},
     directive::ParsedMessage,
     engine::{Engine, parse_message},
     present::turn::followed_by,
@@ -228,7 +227,8 @@ impl Jobs {
             }
             Ok(None) => RunStatus::Quiet,
             Ok(Some(answer)) => {
-                let text = with_due_time(&job, answer, language);
+                let zone = recipient::zone(&self.engine, &job.agent, recipient).await?;
+                let text = with_due_time(&job, answer, &zone, language);
                 send(ScheduledMessage::Answer { reason, text, reasoning: None }, series).await?
             }
         };
@@ -251,7 +251,8 @@ impl Jobs {
             ParsedMessage::Text { text, .. } => text,
             _ => message.text,
         };
-        let notice = with_due_time(job, text::reminder(words).render(language), language);
+        let zone = recipient::zone(&self.engine, &job.agent, recipient).await?;
+        let notice = with_due_time(job, text::reminder(words).render(language), &zone, language);
         send_message(&self.engine, run_id, recipient, ScheduledMessage::Notice(notice), None).await
     }
 
@@ -279,10 +280,10 @@ fn history_reason(job: &Job) -> String {
 }
 
 /// Adds when a one-off job was due to its message, if that was a while ago.
-fn with_due_time(job: &Job, message: String, language: Language) -> String {
+fn with_due_time(job: &Job, message: String, zone: &Zone, language: Language) -> String {
     match job.single_time().filter(|due| due + NOTABLE_LATENESS_MS <= now_ms()) {
         Some(due) => {
-            let time = format_time(due, TimeZone::system());
+            let time = format_time(due, zone.rules());
             followed_by(&message, &text::reminder_was_due(Text::time(&time)).render(language))
         }
         None => message,

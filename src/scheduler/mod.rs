@@ -23,6 +23,7 @@ use std::sync::Arc;
 pub use heartbeat::{HeartbeatStatus, Heartbeats};
 pub(crate) use heartbeat_state::HeartbeatState;
 pub use job::{Authority, Creator, Job, NewJob};
+pub use job_store::job_directory;
 pub use jobs::Jobs;
 pub use run::RunRecord;
 pub use schedule::Schedule;

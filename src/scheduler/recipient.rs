@@ -4,8 +4,9 @@ use thinkd_channel::{Account, Address, ChatKind, Origin, Sender};
 
 use crate::{
     access::{self, AccessDecision},
-    config::{Config, Target},
+    config::{Config, Target, Zone},
     engine::{ConfigSnapshot, Engine},
+    people::TimeZones,
     session::{Chat, Recipient, Requester, Session, SessionKey},
     store::StoreError,
     text::{self, Language, Text},
@@ -127,6 +128,18 @@ pub(super) async fn language(
         Some(recipient) => engine.people.languages.of(&recipient.requester.person, &config).await,
         None => Ok(Language::ENGLISH),
     }
+}
+
+/// The time zone of the recipient of a schedule of `agent`.
+pub(super) async fn zone(
+    engine: &Engine,
+    agent: &str,
+    recipient: Option<&Recipient>,
+) -> Result<Zone, StoreError> {
+    let config = engine.config.snapshot().config.clone();
+    let person = engine.people.owners.stands_for(&config, &requester_for(recipient).person).await?;
+    let agent = config.agent(agent).unwrap_or(config.default_agent());
+    TimeZones::new(&engine.tables).of(&person, agent).await
 }
 
 /// The recipient's session. Without a recipient, it is the session in which an owner last wrote.

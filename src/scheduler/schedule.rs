@@ -91,9 +91,10 @@ impl Schedule {
         latest.unwrap_or(first).max(first)
     }
 
-    pub fn describe(&self) -> String {
+    /// A single time is given in `zone`.
+    pub fn describe(&self, zone: &Zone) -> String {
         match self {
-            Self::At { at } => format!("once, {}", format_time(*at, Zone::default().rules())),
+            Self::At { at } => format!("once, {}", format_time(*at, zone.rules())),
             Self::Every { every, .. } => format!("every {}", String::from(*every)),
             Self::Cron { cron, tz } => format!("{cron} ({})", String::from(tz.clone())),
         }

@@ -129,13 +129,16 @@ impl CronTool {
         let creator =
             Creator::Turn { requester, recipient: recipient.map(Box::new), authority, all_tools };
         let agent = super::find_agent(&config, Some(&turn.persona.id))?;
-        let own_zone = self.zones.of(&turn.person, agent).await?;
+        let own_zone = self.zones.of(&turn.identity, agent).await?;
         let zone = new.tz.get_or_insert(own_zone).clone();
         let mut scope = SettingsScope::new(&config, agent, owner);
         scope.chat.max = turn.ceiling;
         scope.chat_model = turn.caller.rooms().iter().rev().find_map(|room| room.model.as_deref());
         let job = self.jobs.add(new, creator, scope).await?;
-        Ok(format!("Added {}", describe(&job, &zone, turn)))
+        let zone_name =
+            zone.rules().iana_name().map(|name| format!(", {name}")).unwrap_or_default();
+        let added = describe(&job, &zone, turn);
+        Ok(format!("Added {added}\nWhen you confirm it, name that time with its zone{zone_name}."))
     }
 }
 
@@ -166,9 +169,10 @@ impl Tool for CronTool {
 
     async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
         let (turn, mut jobs) = (scope.turn, self.jobs.list().await?);
-        jobs.retain(|job| is_made_by(job, turn));
+        jobs.retain(|job| job.is_made_by(&turn.person));
         // A group must not see the jobs that a member made elsewhere.
-        let mut visible = jobs.iter().filter(|job| turn.private || is_made_in(job, turn));
+        let mut visible =
+            jobs.iter().filter(|job| turn.private || job.is_made_in(&turn.conversation));
         let arguments = CronArguments::read(arguments)?;
         match arguments.action {
             CronAction::Add => {
@@ -177,7 +181,7 @@ impl Tool for CronTool {
             }
             CronAction::List => {
                 let agent = super::find_agent(&turn.caller.config, Some(&turn.persona.id))?;
-                let zone = self.zones.of(&turn.person, agent).await?;
+                let zone = self.zones.of(&turn.identity, agent).await?;
                 let lines: Vec<_> = visible.map(|job| describe(job, &zone, turn)).collect();
                 Ok(if lines.is_empty() { "No jobs.".into() } else { lines.join("\n") })
             }
@@ -191,14 +195,6 @@ impl Tool for CronTool {
             }
         }
     }
-}
-
-fn is_made_by(job: &Job, turn: &Turn) -> bool {
-    matches!(&job.creator, Creator::Turn { requester, .. } if requester.person == turn.person)
-}
-
-fn is_made_in(job: &Job, turn: &Turn) -> bool {
-    matches!(&job.creator, Creator::Turn { recipient: Some(to), .. } if to.session.as_str() == turn.conversation)
 }
 
 /// A guest may have had a say in the name of a job from a turn without an owner's tools, so a turn
@@ -216,5 +212,5 @@ fn describe(job: &Job, zone: &Zone, turn: &Turn) -> String {
         .map_or_else(|| "done".into(), |next| format!("next {}", format_time(next, zone.rules())));
     let last =
         job.runs.last().map(|run| format!("; last run {:?}", run.status)).unwrap_or_default();
-    format!("{} {:?}: {}; {next}{last}", job.id, name(job, turn), job.schedule.describe())
+    format!("{} {:?}: {}; {next}{last}", job.id, name(job, turn), job.schedule.describe(zone))
 }

@@ -7,6 +7,7 @@ mod names;
 mod outbox;
 mod parts;
 mod queue;
+mod refused;
 mod scheduled;
 mod stored;
 mod temporary;
@@ -19,6 +20,7 @@ pub use names::{MAX_NAME_CHARS, Name, SessionNames};
 pub use outbox::{DeliveryReport, Destination, OutboxEntry, OutboxIndex, TrackedMessage};
 pub use parts::{IncomingPart, LateEdit, LateEdits, LatestParts, PART_WAIT_MS};
 pub use queue::{Chat, QueuedTurn, Requester, Task};
+pub use refused::RefusedMessages;
 pub use scheduled::{PreparedMessage, Recipient, ScheduledMessage, ScheduledTurn, TurnReport};
 use serde::{Deserialize, Serialize};
 pub use temporary::{Expiry, TemporaryLevel};
@@ -66,6 +68,11 @@ pub struct Session {
     pub latest_parts: LatestParts,
     #[serde(skip_serializing_if = "is_default")]
     pub late_edits: LateEdits,
+    #[serde(skip_serializing_if = "is_default")]
+    pub refused: RefusedMessages,
+    /// The position up to which the group's background messages have been used or cleared.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub background_used: String,
     /// For each `/new` that had to wait, the queue index before which the history is cleared.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub resets: Vec<u64>,

@@ -8,6 +8,7 @@ use thinkd_channel::{Address, Attachment, MessageId};
 use super::{PART_WAIT_MS, ScheduledMessage, ScheduledTurn};
 use crate::{
     conversation::{Sources, StoredFile},
+    overrides::InlineValues,
     settings::{Overrides, Setting},
     text::Language,
 };
@@ -35,6 +36,9 @@ pub struct QueuedTurn {
     pub overrides: Overrides,
     /// The settings that its inline directives set.
     pub inline: Vec<Setting>,
+    /// What those directives said. A level that expires is not among them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inline_values: Option<Box<InlineValues>>,
     pub task: Task,
     /// Until this time it waits for a further part of its question.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -113,6 +117,12 @@ pub enum Task {
         /// If set, this checksum must be that of the question's run.
         of: Option<u64>,
     },
+    /// Remove the last exchange from the history.
+    #[serde(rename_all = "camelCase")]
+    Undo {
+        /// Whether that is the requester's own last one, and not the session's.
+        own_only: bool,
+    },
     /// Replace the history with a summary.
     Compact,
     /// Answer for a schedule, and store a [`TurnReport`](super::TurnReport).
@@ -164,6 +174,11 @@ impl Chat {
     /// Whether it is a chat between one person and the bot.
     pub fn is_direct(&self) -> bool {
         self.rooms.is_empty()
+    }
+
+    /// Names its message among those of all bots and chats.
+    pub fn message_name(&self) -> Option<String> {
+        Some(format!("{}/{}/{}", self.address.account, self.address.chat, self.message.as_ref()?.0))
     }
 
     /// The same chat, for messages that reply to nothing.

@@ -33,6 +33,7 @@ macro_rules! tables {
 tables! {
     AdapterState = "adapters/",
     Approvals = "approvals/",
+    BackgroundMessages = "background/",
     BlockedPeople = "blocked/",
     Defaults = "defaults/",
     DeliveryReports = "deliveries/",
@@ -86,10 +87,10 @@ pub enum TableEvent {
 impl TableEvent {
     /// The event for a key of the store. Returns `None` if nobody subscribes to its table.
     pub fn for_store_key(key: &str) -> Option<Self> {
-        use TableId::{LastOwner, LedgerCalls, LedgerDays};
-        let mut tables = TableId::ALL
-            .iter()
-            .filter(|table| !matches!(table, LastOwner | LedgerCalls | LedgerDays));
+        use TableId::{BackgroundMessages, LastOwner, LedgerCalls, LedgerDays};
+        let mut tables = TableId::ALL.iter().filter(|table| {
+            !matches!(table, BackgroundMessages | LastOwner | LedgerCalls | LedgerDays)
+        });
         tables
             .find_map(|table| Some(Self::Changed(*table, key.strip_prefix(table.prefix())?.into())))
     }

@@ -74,6 +74,12 @@ messages! {
     stopped(waiting: number);
     nothing_to_stop();
     nothing_to_retry();
+    nothing_to_undo();
+    undone();
+    undone_question(question);
+    undone_unanswered();
+    undo_keeps_effects();
+    undo_is_summarised();
     nothing_to_compact();
     whoami(id);
     whoami_owner(id);
@@ -129,6 +135,12 @@ messages! {
     which_note();
     time_zone_is(zone, time);
     unknown_time_zone();
+    job_once(number: number, name, next, id);
+    job_repeating(number: number, name, next, id);
+    jobs_listed(count: number, limit: number);
+    button_remove_job(number: number);
+    job_removed(name);
+    which_job();
 
     // Steering
     button_answer_now();

@@ -1,4 +1,4 @@
-//! Hands the notes that several gateway tokens once shared to each of those tokens.
+//! Moves the notes on one person to others.
 
 use super::notes::{change_count, key_of};
 use crate::store::{Commit, Store, StoreError, ValueChange};

@@ -190,7 +190,7 @@ pub(super) fn change_count(stored: Option<&[u8]>) -> u32 {
 }
 
 fn key(scope: &Scope<'_>) -> String {
-    key_of(&scope.turn.persona.id, &scope.turn.person)
+    key_of(&scope.turn.persona.id, &scope.turn.identity)
 }
 
 /// Names are escaped, so that nobody's key starts with another's and a slash.

@@ -53,6 +53,7 @@ impl ModelSelection {
             persona: parent.persona.clone(),
             conversation: parent.conversation.clone(),
             person: parent.person.clone(),
+            identity: parent.identity.clone(),
             caller: parent.caller.clone(),
             models: parent.models.clone(),
             model,

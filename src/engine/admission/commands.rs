@@ -1,7 +1,7 @@
 //! Carries out commands such as `/status` and `/stop`.
 
 use super::{
-    DroppedTurns, agent_defaults, language, pending::PendingRequest, personal, preload::Preloaded,
+    DroppedTurns, agent_defaults, jobs, language, pending::PendingRequest, personal, preload::Preloaded,
     steering,
 };
 use crate::{
@@ -50,7 +50,8 @@ pub(super) fn run(
         }
         Command::Stop => stop(pending, None, argument.eq_ignore_ascii_case("all")),
         Command::Memory => personal::memory(pending, argument, loaded.notes.as_ref()),
-        Command::TimeZone => personal::time_zone(pending, argument, &loaded.zone),
+        Command::TimeZone => personal::time_zone(pending, argument, &loaded.identity, &loaded.zone),
+        Command::Cron => jobs::run(pending, argument, &loaded.jobs, &loaded.zone),
         Command::Language => language::choose(pending, argument, None, loaded.language),
         Command::Retry => steering::retry(pending, argument),
         Command::Harder => pending.queue_question(Task::Harder { of: None }, &[]),
@@ -59,11 +60,17 @@ pub(super) fn run(
         Command::New | Command::Compact if pending.request.is_from_member() => {
             pending.forbid(text::admins_only(command.to_string()))
         }
-        Command::New | Command::Compact if !argument.is_empty() => {
+        Command::New | Command::Compact | Command::Undo if !argument.is_empty() => {
             pending.refuse(text::takes_no_text(command.to_string()))
         }
         Command::Compact => pending.queue_question(Task::Compact, &[]),
+        Command::Undo => {
+            pending.queue_question(Task::Undo { own_only: pending.request.is_from_member() }, &[])
+        }
         Command::New => {
+            let (removal, last) = &loaded.background;
+            pending.update.values.extend_from_slice(removal);
+            pending.update.session.use_background(last);
             pending.update.reset();
             pending.record_activity();
             pending.answer(match pending.update.session.queue.is_empty() {

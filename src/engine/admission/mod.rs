@@ -3,6 +3,7 @@
 mod agent_defaults;
 mod commands;
 mod directives;
+mod jobs;
 mod language;
 mod names;
 mod pending;
@@ -19,12 +20,15 @@ use std::sync::Arc;
 use bytes::Bytes;
 use thinkd_channel::Message;
 
+pub use self::jobs::{JobDirectory, OwnJob};
 use self::{
     pending::PendingRequest, preload::Preloaded, question::ParsedQuestion, steering::Press,
 };
 use super::{
     DefaultsService, EventBus, EventKind, Request, RequestBody, RequestOutcome, SessionReader,
     SharedConfig,
+    background::BackgroundMessages,
+    identity::Identities,
     outbox::ReplyTarget,
     scheduled_message,
     session::{ActiveSessions, SessionUpdate},
@@ -34,7 +38,7 @@ use super::{
 use crate::{
     clock::now_ms,
     directive::{self, Command, ParsedMessage, ParserInput},
-    people::{Languages, Names, Owners, TimeZones},
+    people::{Languages, Names, Owners},
     session::{PreparedMessage, Session},
     settings::SettingsScope,
     store::StoreError,
@@ -58,7 +62,9 @@ pub(super) struct AdmissionServices {
     pub(super) events: EventBus,
     pub(super) owners: Owners,
     pub(super) languages: Languages,
-    pub(super) zones: TimeZones,
+    pub(super) identities: Identities,
+    pub(super) background: BackgroundMessages,
+    pub(super) jobs: Box<dyn JobDirectory>,
     pub(super) accounting: Arc<Accounting>,
     pub(super) shutdown: Shutdown,
 }
@@ -136,7 +142,14 @@ impl Admission {
             let scope = snapshot.scope(key, chat, request.rights.owner);
             let target = ReplyTarget::find(&snapshot, request.chat.as_ref(), request.language);
             let mut pending = PendingRequest::new(services, &request, scope, target, update, now);
-            let outcome = dispatch(&mut pending, parsed.as_ref(), &loaded);
+            let outcome = match is_blocked_by_outbox(&pending, parsed.as_ref()) {
+                true => pending.refuse_for_full_outbox(),
+                false => {
+                    let outcome = dispatch(&mut pending, parsed.as_ref(), &loaded);
+                    pending.note_refusal(&outcome);
+                    outcome
+                }
+            };
             let PendingRequest { added_to_outbox, dropped, stores_name, .. } = pending;
             Admitted { outcome, added_to_outbox, dropped, stores_name }
         };
@@ -194,9 +207,6 @@ fn dispatch(
     loaded: &Preloaded,
 ) -> RequestOutcome {
     let request = pending.request;
-    if is_blocked_by_outbox(pending, parsed) {
-        return pending.refuse_for_full_outbox();
-    }
     let typical = &loaded.spending.typical;
     match (&request.body, parsed) {
         (RequestBody::Steer { command, reply, message }, _) => steering::press(
@@ -214,6 +224,7 @@ fn dispatch(
         (RequestBody::Rename(name), _) => names::rename(pending, name),
         (RequestBody::Delete, _) => {
             pending.update.delete();
+            pending.update.values.extend_from_slice(&loaded.background.0);
             pending.dropped = DroppedTurns::All;
             RequestOutcome::Queued
         }

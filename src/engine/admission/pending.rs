@@ -107,6 +107,16 @@ impl<'a> PendingRequest<'a> {
         RequestOutcome::Refused(text::outbox_full())
     }
 
+    /// Remembers whether the request's message was refused, for an edit that corrects it.
+    pub(super) fn note_refusal(&mut self, outcome: &RequestOutcome) {
+        if let (RequestBody::Message { message, .. }, Some(chat)) =
+            (&self.request.body, &self.request.chat)
+        {
+            let is_refused = matches!(outcome, RequestOutcome::Refused(_));
+            self.update.session.refused.record(chat, &message.text, is_refused);
+        }
+    }
+
     /// A turn with the requester's stored settings.
     pub(super) fn new_turn(&self, task: Task) -> QueuedTurn {
         let Request { id, requester, rights, chat, .. } = self.request;
@@ -122,6 +132,7 @@ impl<'a> PendingRequest<'a> {
             language: self.request.language,
             overrides: self.update.session.overrides_for(&requester.person),
             inline: Vec::new(),
+            inline_values: None,
             task,
             not_before: None,
             steerable,

@@ -52,6 +52,7 @@ pub(super) fn memory(
 pub(super) fn time_zone(
     pending: &mut PendingRequest<'_>,
     argument: &str,
+    identity: &str,
     current: &Zone,
 ) -> RequestOutcome {
     let own = match Zone::find(argument) {
@@ -60,7 +61,7 @@ pub(super) fn time_zone(
         None => return pending.refuse(text::unknown_time_zone()),
         found => found,
     };
-    let change = pending.services.zones.set(&pending.request.requester.person, own.as_ref());
+    let change = pending.services.identities.zones.set(identity, own.as_ref());
     pending.update.values.push(change);
     let default = &pending.scope.agent.user_timezone;
     describe(pending, own.as_ref().unwrap_or(default))

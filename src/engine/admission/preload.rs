@@ -1,6 +1,6 @@
 //! Reads what a request needs from the store beforehand, since a transition cannot wait for that.
 
-use super::{AdmissionServices, personal, spending::Spending};
+use super::{AdmissionServices, OwnJob, personal, spending::Spending};
 use crate::{
     agent::StoredNotes,
     config::Zone,
@@ -10,7 +10,7 @@ use crate::{
     people::LanguagePreference,
     session::QueuedTurn,
     settings::{Directive, Setting, SettingsScope},
-    store::StoreError,
+    store::{StoreError, ValueChange},
 };
 
 /// How far back `/reasoning last` looks for an answer.
@@ -25,7 +25,12 @@ pub(super) struct Preloaded {
     /// The last entries of the history.
     pub(super) recent: Vec<Entry>,
     pub(super) notes: Option<StoredNotes>,
+    /// Whose notes and zone the requester uses.
+    pub(super) identity: String,
     pub(super) zone: Zone,
+    pub(super) jobs: Vec<OwnJob>,
+    /// What removes a group's background messages, and the position of the last one.
+    pub(super) background: (Vec<ValueChange>, String),
     pub(super) language: LanguagePreference,
     /// Whether the running turn has begun its answer, as far as this replica knows.
     pub(super) is_answering: bool,
@@ -39,7 +44,11 @@ pub(super) async fn load(
 ) -> Result<Preloaded, StoreError> {
     let spending = Spending::read(&services.accounting, request, scope, parsed).await?;
     let (key, mut loaded) = (&request.session, Preloaded { spending, ..Preloaded::default() });
-    match (parsed.and_then(ParsedMessage::command), parsed) {
+    let command = parsed.and_then(ParsedMessage::command);
+    if command == Some(Command::New) || matches!(request.body, RequestBody::Delete) {
+        loaded.background = services.background.removal(key).await?;
+    }
+    match (command, parsed) {
         (command, _)
             if command == Some(Command::Stop)
                 || steers(request, parsed)
@@ -52,8 +61,8 @@ pub(super) async fn load(
         }
         (Some(Command::Memory), _) if personal::is_private(request) => {
             let store = services.sessions.store();
-            loaded.notes =
-                Some(StoredNotes::read(store, &scope.agent.id, &request.requester.person).await?);
+            let identity = services.identities.of(&request.requester.person, scope).await?;
+            loaded.notes = Some(StoredNotes::read(store, &scope.agent.id, &identity).await?);
         }
         (command, _)
             if command == Some(Command::Language)
@@ -62,7 +71,15 @@ pub(super) async fn load(
             loaded.language = services.languages.preference(&request.requester.person).await?;
         }
         (Some(Command::TimeZone), _) => {
-            loaded.zone = services.zones.of(&request.requester.person, scope.agent).await?
+            loaded.identity = services.identities.of(&request.requester.person, scope).await?;
+            loaded.zone = services.identities.zones.of(&loaded.identity, scope.agent).await?;
+        }
+        (Some(Command::Cron), _) => {
+            // A group must not see the jobs that a member made elsewhere.
+            let in_group = request.chat.as_ref().is_some_and(|chat| !chat.is_direct());
+            let person = &request.requester.person;
+            loaded.jobs = services.jobs.jobs_of(person, in_group.then_some(key)).await?;
+            loaded.zone = services.identities.zone(person, scope).await?;
         }
         _ => {}
     }

@@ -121,6 +121,10 @@ pub(super) fn apply_inline(
     let changed = pending.scope.apply(&turn.overrides, inline);
     let mut changed =
         changed.map_err(|refusal| text::message_not_run(present::directives::refusal(&refusal)))?;
+    for setting in &changed.settings {
+        let stored = pending.update.session.overrides_for(&turn.requester.person);
+        turn.inline_values.get_or_insert_default().record(*setting, &changed.overrides, &stored);
+    }
     changed.settings.retain(|setting| !turn.inline.contains(setting));
     turn.joins &= inline.is_empty();
     turn.inline.append(&mut changed.settings);
@@ -144,10 +148,8 @@ fn append(task: &mut Task, request: &Request, part: &ParsedQuestion<'_>, separat
     }
 }
 
-/// Names the request's message among those of all bots and chats.
 fn message_name(request: &Request) -> Option<String> {
-    let chat = request.chat.as_ref()?;
-    Some(format!("{}/{}/{}", chat.address.account, chat.address.chat, chat.message.as_ref()?.0))
+    request.chat.as_ref()?.message_name()
 }
 
 /// Only messages from chats come in parts.

@@ -10,7 +10,9 @@ use crate::{
     clock::now_ms,
     directive::ParsedMessage,
     engine::{
-        BotHandle, ConfigSnapshot, Engine, Request, RequestBody, RequestOutcome, parse_message,
+        BotHandle, ConfigSnapshot, Engine, Request, RequestBody, RequestOutcome,
+        background::{BackgroundBatch, BackgroundOrigin},
+        parse_message,
     },
     people::Grant,
     present::ButtonAction,
@@ -26,6 +28,7 @@ pub(super) async fn handle(
     engine: &Engine,
     bot: &BotHandle,
     inbound: Inbound,
+    background: &mut BackgroundBatch,
 ) -> Result<Receipt, StoreError> {
     let snapshot = engine.config.snapshot();
     let Some(mut sender) =
@@ -41,6 +44,9 @@ pub(super) async fn handle(
                 return Ok(Receipt::Accepted);
             }
             if let Some(receipt) = check_access(engine, &snapshot, &sender, &message).await? {
+                if has_access {
+                    background.add(&background_origin(&snapshot, &sender), &message, false);
+                }
                 return Ok(receipt);
             }
             RequestBody::Message { message, inline: Vec::new(), steer: true }
@@ -50,10 +56,11 @@ pub(super) async fn handle(
                 return Ok(Receipt::Ignored);
             };
             if needs_mention && !is_for_the_bot(&snapshot, &sender, &message) {
+                background.add(&background_origin(&snapshot, &sender), &message, true);
                 return Ok(Receipt::Ignored);
             }
             sender.chat.message = message.id.clone();
-            RequestBody::Edit(message)
+            edit_request(engine, &sender, message).await?
         }
         InboundEvent::BotAdded => {
             return owners::ask_about_group(engine, &snapshot.config, &sender).await;
@@ -64,6 +71,10 @@ pub(super) async fn handle(
                 RequestBody::Patch { directives: vec![Directive::set(setting, value)], menu }
             }
             Some(ButtonAction::Language(choice)) => RequestBody::Language { choice, menu },
+            Some(ButtonAction::RemoveJob(id)) => {
+                let message = Message { text: format!("/cron remove {id}"), ..Message::default() };
+                RequestBody::Message { message, inline: Vec::new(), steer: false }
+            }
             Some(ButtonAction::Stop(draft)) => RequestBody::Stop { draft: Some(draft) },
             Some(ButtonAction::Steer(command, reply)) => {
                 RequestBody::Steer { command, reply, message: menu }
@@ -73,6 +84,8 @@ pub(super) async fn handle(
         InboundEvent::StopDraft(draft) => RequestBody::Stop { draft: Some(draft) },
         InboundEvent::Moved { .. } => return Ok(Receipt::Ignored),
     };
+    // A question takes the messages before it from the store, and `/new` removes them there.
+    engine.background.store(background).await;
     let is_press = !matches!(body, RequestBody::Message { .. });
     sender.remember_language(engine, &snapshot.config).await?;
     let (origin, language) = (sender.origin.clone(), sender.language);
@@ -87,6 +100,31 @@ pub(super) async fn handle(
         RequestOutcome::Repeat | RequestOutcome::Ignored => Receipt::Ignored,
         RequestOutcome::Forbidden(reason) if is_press => Receipt::Refused(reason.render(language)),
         _ => Receipt::Accepted,
+    })
+}
+
+fn background_origin<'a>(
+    snapshot: &ConfigSnapshot,
+    sender: &'a ResolvedSender,
+) -> BackgroundOrigin<'a> {
+    BackgroundOrigin {
+        session: &sender.route.session,
+        limit: snapshot.rooms(&sender.chat).map_or(0, |rooms| rooms.history_limit()),
+        person: &sender.route.person,
+        name: &sender.origin.sender.name,
+    }
+}
+
+/// The correction of a message that was refused counts as a new message.
+async fn edit_request(
+    engine: &Engine,
+    sender: &ResolvedSender,
+    message: Message,
+) -> Result<RequestBody, StoreError> {
+    let session = engine.sessions.view(&sender.route.session).await?.session;
+    Ok(match session.refused.is_corrected(&sender.chat, &message.text) {
+        true => RequestBody::Message { message, inline: Vec::new(), steer: true },
+        false => RequestBody::Edit(message),
     })
 }
 

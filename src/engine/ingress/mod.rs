@@ -13,7 +13,7 @@ use thinkd_channel::{
 };
 
 use self::sender::ResolvedSender;
-use super::{BotHandle, Engine};
+use super::{BotHandle, Engine, background::BackgroundBatch};
 use crate::{
     access::AccessDecision,
     directive::Command,
@@ -43,10 +43,12 @@ impl Ingress {
         self,
         events: Vec<(usize, Inbound)>,
     ) -> Result<Vec<(usize, Receipt)>, StoreError> {
-        let mut receipts = Vec::new();
+        let (mut receipts, mut background) = (Vec::new(), BackgroundBatch::default());
         for (index, inbound) in events {
-            receipts.push((index, event::handle(&self.engine, &self.bot, inbound).await?));
+            let receipt = event::handle(&self.engine, &self.bot, inbound, &mut background).await?;
+            receipts.push((index, receipt));
         }
+        self.engine.background.store(&mut background).await;
         Ok(receipts)
     }
 

@@ -84,6 +84,7 @@ impl LogUpdate<'_> {
         let index = self.0.session.finished_log_end();
         self.save_steps(steps);
         self.bounds().last_question = Some(QuestionPosition { index, own_context: None });
+        self.0.session.use_background_of(steps);
         self.supersede_unanswered(author);
     }
 

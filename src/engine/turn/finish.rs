@@ -1,5 +1,7 @@
 //! Ends a turn in one commit, which stores its result and removes it from the queue.
 
+use thinkd_channel::Reaction;
+
 use super::{TurnOutcome, context::TurnContext, meter, save, shown};
 use crate::{
     agent::{Abandoned, Answer},
@@ -54,9 +56,14 @@ pub(super) async fn with_reply(
     let had_notes = drop_reasoning_notes(&mut steps);
     commit(turn, outcome, |update| {
         if !steps.is_empty() {
-            update.session.add_author(&turn.queued.requester);
+            update.session.add_authors_of(&steps, &turn.queued.requester);
         } else if turn.queued.uploads().next().is_some() {
             update.request_cleanup();
+        }
+        // The group's other messages may be what the provider refuses.
+        let model_failed = matches!(outcome, TurnOutcome::Failed(_, Some(Reaction::Failed)));
+        if model_failed && update.session.last_turn.failed {
+            update.session.use_background_of(&steps);
         }
         if had_notes {
             update.log().discard_steps();
@@ -66,6 +73,25 @@ pub(super) async fn with_reply(
         let shown = shown::record(turn, &steps, &events);
         save::ended_turn(turn, update, outcome, &mut steps, shown, replaced.as_ref());
         push_stop_replies(turn, update, matches!(outcome, TurnOutcome::Stopped));
+        events
+    })
+    .await
+}
+
+/// Ends a turn that asked no model with its `change` and its reply, unless it has been stopped.
+pub(super) async fn with_change(
+    turn: &TurnContext<'_>,
+    outcome: &TurnOutcome,
+    change: impl Fn(&mut SessionUpdate),
+) -> Result<(), Abandoned> {
+    commit(turn, outcome, |update| {
+        let stopped = update.session.running.stopped;
+        if !stopped {
+            change(update);
+        }
+        let events =
+            push_reply(turn, update, if stopped { &TurnOutcome::Stopped } else { outcome }, &[]);
+        push_stop_replies(turn, update, stopped);
         events
     })
     .await

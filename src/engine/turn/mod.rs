@@ -5,6 +5,7 @@
 
 mod approval;
 mod attachment;
+mod background;
 mod cleanup;
 mod context;
 mod finish;
@@ -23,6 +24,7 @@ mod shown;
 mod slots;
 mod trace;
 mod trust;
+mod undo;
 mod voice;
 mod worker;
 

@@ -4,6 +4,7 @@ use thinkd_channel::{Attachment, Message};
 
 use super::{
     attachment::{AttachmentReader, ReadError},
+    background,
     context::TurnContext,
     runner::Interruption,
 };
@@ -11,7 +12,7 @@ use crate::{
     access::Caller,
     catalog::Model,
     clock::heading,
-    conversation::{MAX_FILES, Question},
+    conversation::{MAX_FILES, Question, quote},
     engine::EventKind,
     store::StoreError,
     text::{self, Text, single_line, truncate},
@@ -20,9 +21,13 @@ use crate::{
 const MAX_QUOTED_CHARS: usize = 8000;
 
 /// A question without files. Where several people write, its heading also names the author.
-pub(super) async fn from_text(turn: &TurnContext<'_>, text: &str) -> Result<Question, StoreError> {
+pub(super) async fn from_text(
+    turn: &TurnContext<'_>,
+    text: &str,
+    model: &Model,
+) -> Result<Question, StoreError> {
     let queued = turn.queued;
-    let zone = turn.services.zones.of(&queued.requester.person, turn.scope.agent).await?;
+    let zone = turn.services.identities.zone(&queued.requester.person, turn.scope).await?;
     let mut heading = heading(queued.received_at, zone.rules());
     if queued.requester.shared {
         let (name, person) = (single_line(&queued.requester.name, 64), &queued.requester.person);
@@ -30,15 +35,18 @@ pub(super) async fn from_text(turn: &TurnContext<'_>, text: &str) -> Result<Ques
     }
     let author = queued.author().map(String::from);
     let sources = queued.sources().cloned().unwrap_or_default();
-    Ok(Question {
+    let mut question = Question {
         context: vec![heading],
         text: text.into(),
         author,
         joined: queued.joined.clone(),
         earlier_reasoning: queued.earlier_reasoning.clone(),
         sources,
+        inline: queued.inline_values.clone(),
         ..Question::default()
-    })
+    };
+    background::add_to(&mut question, turn, model, &zone).await?;
+    Ok(question)
 }
 
 /// Downloads the message's files, and tells the chat about those that cannot be read. If nothing in
@@ -51,7 +59,7 @@ pub(super) async fn from_message(
     model: &Model,
     caller: &Caller,
 ) -> Result<Result<Question, Text>, Interruption> {
-    let mut question = from_text(turn, text).await?;
+    let mut question = from_text(turn, text, model).await?;
     let mut attachments = attachments.to_vec();
     if let Some(opener) = thread_opener(turn).await {
         question
@@ -105,5 +113,5 @@ async fn thread_opener(turn: &TurnContext<'_>) -> Option<Message> {
 }
 
 fn quotation(label: &str, text: &str) -> String {
-    format!("[{label}:]\n> {}", truncate(text, MAX_QUOTED_CHARS).replace('\n', "\n> "))
+    format!("[{label}:]\n{}", quote(&truncate(text, MAX_QUOTED_CHARS)))
 }

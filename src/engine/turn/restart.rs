@@ -209,7 +209,7 @@ fn end_tool_steps(turn: &TurnContext<'_>, update: &mut SessionUpdate, steps: &[E
     if steps.len() > 1 {
         let (status, shown) = (ReplyStatus::Joined, shown::record(turn, steps, &[]));
         let note = Reply { text: JOINED_NOTE.into(), status, shown, ..Reply::default() };
-        update.session.add_author(&turn.queued.requester);
+        update.session.add_authors_of(steps, &turn.queued.requester);
         let mut steps = [steps, &[Entry::Reply(note)]].concat();
         drop_reasoning_notes(&mut steps);
         update.log().save_turn(&steps, turn.queued.author());

@@ -9,13 +9,14 @@ use crate::{
     },
     level::Level,
     present::turn::run_checksum,
+    session::{QueuedTurn, Task},
     settings::{Overrides, Resolved},
     store::{List, StoreError},
     text::{self, Text},
 };
 
 /// How far back in a shared log a member's last question is looked for.
-const SEARCHED_ENTRIES: u64 = 400;
+pub(super) const SEARCHED_ENTRIES: u64 = 400;
 
 pub(super) struct Retry {
     /// With its latest edits, and without the context that plugins added when it was first asked.
@@ -84,6 +85,27 @@ pub(super) async fn find(
     later.iter_mut().for_each(|entry| drop(entry.take_raw()));
     let range = from + offset as u64..end - later.len() as u64;
     Ok(Some(Retry { model, level, ..retry(question, Some(ReplacedTurn { range, later })) }))
+}
+
+/// If `queued` is a `/retry`, gives it the inline directives of the question that it asks again.
+pub(super) async fn restore_inline(
+    reader: &SessionReader,
+    handle: &SessionHandle,
+    queued: &mut QueuedTurn,
+) -> Result<(), StoreError> {
+    if !matches!(queued.task, Task::Retry) {
+        return Ok(());
+    }
+    let retry = match find(reader, handle, queued.author()).await {
+        // The turn itself reports a damaged history.
+        Err(StoreError::Corrupt(_)) => None,
+        found => found?,
+    };
+    if let Some(inline) = retry.and_then(|retry| retry.question.inline) {
+        let newer = queued.inline_values.clone().unwrap_or_default();
+        queued.inline.extend(inline.restore(&mut queued.overrides, &newer));
+    }
+    Ok(())
 }
 
 /// The settings and the level for "Think harder": the old answer's model, one level up. `of` is the

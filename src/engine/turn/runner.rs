@@ -214,7 +214,7 @@ impl<'a> TurnRunner<'a> {
                 }
             }
             Prompt::Prepared { text, context: more } => {
-                let mut question = question::from_text(context, text).await?;
+                let mut question = question::from_text(context, text, model).await?;
                 question.context.extend_from_slice(more);
                 question
             }
@@ -288,7 +288,7 @@ impl<'a> TurnRunner<'a> {
         model: Arc<Model>,
         level: Level,
         history: History,
-        Trust { all_tools, private }: Trust,
+        Trust { all_tools, private, identity }: Trust,
     ) -> Turn {
         let TurnContext { snapshot, scope, session, queued, began, .. } = self.context;
         let fallbacks = scope.agent.fallbacks.iter().filter(|fallback| {
@@ -301,6 +301,7 @@ impl<'a> TurnRunner<'a> {
             },
             conversation: session.key.to_string(),
             person: queued.requester.person.clone(),
+            identity,
             caller: Arc::new(Caller { all_tools, ..self.input.caller.clone() }),
             private,
             privilege: if all_tools { Privilege::Owner } else { Privilege::Guest },

@@ -14,11 +14,12 @@ pub(super) const TOOLS_WITHHELD: &str = "[Somebody who is not an owner has writt
 conversation, so an owner's tools are off until /new clears it. If they are needed, say so.]";
 
 /// What a turn may use, given what it reads.
-#[derive(Clone, Copy)]
 pub(super) struct Trust {
     pub(super) all_tools: bool,
     /// Whether the requester's notes may be read and written.
     pub(super) private: bool,
+    /// Whose notes those are.
+    pub(super) identity: String,
 }
 
 /// Decides for a turn whose history holds text by `authors`.
@@ -27,19 +28,20 @@ pub(super) async fn assess(
     authors: &[String],
 ) -> Result<Trust, StoreError> {
     let (queued, person) = (turn.queued, &turn.queued.requester.person);
+    let identity = turn.services.identities.of(person, turn.scope).await?;
     let in_group = queued.chat.as_ref().is_some_and(|chat| !chat.is_direct());
-    let mut trust =
-        Trust { all_tools: queued.all_tools, private: !queued.requester.shared && !in_group };
+    let private = !queued.requester.shared && !in_group;
+    let mut trust = Trust { all_tools: queued.all_tools, private, identity };
     // A heartbeat or an admin's job runs in the name of its recipient, who may be a guest.
     if trust.all_tools
         && matches!(queued.task, Task::Scheduled(_))
         && is_guest(turn, person).await?
     {
-        trust = Trust { all_tools: !authors.contains(person), private: false };
+        (trust.all_tools, trust.private) = (!authors.contains(person), false);
     }
     for author in authors.iter().filter(|author| *author != person) {
         if (trust.all_tools || trust.private) && is_guest(turn, author).await? {
-            trust = Trust { all_tools: false, private: false };
+            (trust.all_tools, trust.private) = (false, false);
         }
     }
     Ok(trust)

@@ -13,7 +13,9 @@ use super::{
     meter::{self, TurnMeter},
     output::TurnOutput,
     restart::{self, RestartCause},
+    retry,
     runner::{HistorySource, Interruption, Prompt, TurnInput, TurnRunner},
+    undo,
 };
 use crate::{
     access::Caller,
@@ -23,13 +25,15 @@ use crate::{
     conversation::Entry,
     engine::{
         ConfigSnapshot, EventBus, EventKind, OwnerNotices, SessionReader, SharedConfig,
+        background::BackgroundMessages,
+        identity::Identities,
         outbox::{Outbox, Preview, ReplyTarget, hurry_button},
         scheduled_message,
         session::{ReplacedTurn, SessionHandle, StoreRetry, TurnClaim, WorkerKind},
         shutdown::Shutdown,
         stream::ReplyStream,
     },
-    people::{Blocks, Owners, TimeZones},
+    people::{Blocks, Owners},
     provider::ModelFacts,
     session::{Chat, QueuedTurn, Recipient, SessionKey, Task, TurnReport},
     settings::{Reasoning, SettingsScope},
@@ -47,7 +51,8 @@ pub(in crate::engine) struct TurnServices {
     pub(in crate::engine) approvals: Approvals,
     pub(in crate::engine) owners: Owners,
     pub(in crate::engine) blocks: Blocks,
-    pub(in crate::engine) zones: TimeZones,
+    pub(in crate::engine) identities: Identities,
+    pub(in crate::engine) background: BackgroundMessages,
     pub(in crate::engine) owner_notices: OwnerNotices,
     pub(in crate::engine) accounting: Arc<Accounting>,
     /// Keyed by run id.
@@ -91,7 +96,7 @@ async fn run_first(
     if record.queue.is_empty() {
         return Ok(());
     }
-    let mut queued = match load(session, index).await {
+    let mut queued = match load(services, session, index).await {
         Ok(queued) => queued,
         Err(StoreError::Corrupt(_)) => {
             skip_unreadable(services, &claim).await;
@@ -153,7 +158,7 @@ async fn run_first(
             }
             Err(Interruption::Store(error)) => return Err(error),
         }
-        queued = load(session, index).await?;
+        queued = load(services, session, index).await?;
     }
 }
 
@@ -164,10 +169,16 @@ async fn wait_for_parts(claim: &TurnClaim, queued: &QueuedTurn) -> bool {
     wait.is_zero() || !matches!(tokio::time::timeout(wait, claim.stopped()).await, Ok(Err(_)))
 }
 
-async fn load(session: &SessionHandle, index: u64) -> Result<QueuedTurn, StoreError> {
+async fn load(
+    services: &TurnServices,
+    session: &SessionHandle,
+    index: u64,
+) -> Result<QueuedTurn, StoreError> {
     let missing =
         || StoreError::Corrupt(format!("the queue of {} has no item {index}", session.key));
-    session.item(List::Queue, index).await?.ok_or_else(missing)
+    let mut queued = session.item(List::Queue, index).await?.ok_or_else(missing)?;
+    retry::restore_inline(&services.sessions, session, &mut queued).await?;
+    Ok(queued)
 }
 
 /// Removes a turn that cannot be read from the queue, and tells the chat that last wrote.
@@ -247,6 +258,7 @@ async fn run_turn(turn: &TurnContext<'_>) -> Result<(), Interruption> {
         }
         Task::Retry => (Prompt::LastQuestion, HistorySource::Own),
         Task::Harder { of } => (Prompt::Harder { of: *of }, HistorySource::Own),
+        Task::Undo { own_only } => return undo::run(turn, *own_only).await,
         Task::Compact => (Prompt::Summary, HistorySource::Own),
         Task::Scheduled(scheduled) => {
             let reader = scheduled.recipient.as_ref().filter(|_| scheduled.reads_history);

@@ -125,6 +125,7 @@ fn waiting(queued: QueuedTurn) -> Option<QueuedMessage> {
         Task::Ask { text, .. } => text,
         Task::Retry => "/retry".into(),
         Task::Harder { .. } => "/harder".into(),
+        Task::Undo { .. } => "/undo".into(),
         Task::Compact => "/compact".into(),
         Task::Scheduled(_) | Task::LegacySend(_) => return None,
     };

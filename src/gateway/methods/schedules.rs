@@ -72,7 +72,7 @@ impl From<scheduler::Job> for JobInfo {
             name: job.name,
             agent: job.agent,
             message: job.message,
-            schedule: job.schedule.describe(),
+            schedule: job.schedule.describe(&Default::default()),
             model: job.overrides.model,
             thinking: job.overrides.thinking.map(|level| level.to_string()),
             creator,

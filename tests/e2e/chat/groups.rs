@@ -26,7 +26,6 @@ fn only_mentions_replies_and_leading_directives_are_heard(on: On) {
     chat.post(UserMessage::new("why?").replying_to(&chat.messages()[0]));
     assert_eq!(chat.next().text, "ok");
     assert_eq!(bot.model().efforts(), ["low", "medium", "medium"]);
-    assert_lacks(bot.model().last().text(), "small talk");
 }
 
 fn without_require_mention_everything_is_heard(on: On) {

@@ -23,6 +23,7 @@ macro_rules! on_each_platform {
 
 mod access;
 mod attachments;
+mod background;
 mod delivery;
 mod directives;
 pub(crate) mod documents;
@@ -40,6 +41,7 @@ mod replies;
 mod retry;
 mod routing;
 mod steering;
+mod undo;
 mod voice;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -88,6 +90,13 @@ struct Bot {
 impl Bot {
     fn model(&self) -> &Model {
         &self.fixture.model
+    }
+
+    fn edit(&self, chat: &Chat<'_>, id: u64, text: &str) {
+        match self.on {
+            On::Telegram => self.fixture.telegram.edit(chat, id, text),
+            On::Discord => self.fixture.discord.edit_message(chat, id, text),
+        }
     }
 
     /// Returns once everything written so far has been taken, and its replies have had their turn.

@@ -3,6 +3,8 @@
 use super::*;
 
 on_each_platform! {
+    retry_keeps_the_questions_inline_level_until_another_is_set,
+    correcting_a_refused_message_asks_it,
     a_retry_that_fails_or_is_stopped_keeps_the_old_exchange,
     a_retry_that_is_killed_after_a_tool_replaces_the_old_exchange_once,
     an_unknown_argument_is_refused_as_a_level_and_as_a_model,
@@ -52,4 +54,25 @@ fn an_unknown_argument_is_refused_as_a_level_and_as_a_model(on: On) {
     assert_has(&refusal, "low, medium, high");
     assert_has(bot.direct(7).ask("/retry wide nosuch"), "is not a value of /think");
     assert_eq!(bot.model().count(), 0);
+}
+
+fn retry_keeps_the_questions_inline_level_until_another_is_set(on: On) {
+    let bot = on.start();
+    for message in ["/t low maple", "/retry", "/retry off", "/retry", "/t high", "/retry"] {
+        bot.direct(7).ask(message);
+    }
+    assert_eq!(bot.model().efforts(), ["low", "low", "none", "low", "high"]);
+}
+
+fn correcting_a_refused_message_asks_it(on: On) {
+    let bot = on.start();
+    let chat = bot.direct(7);
+    let id = chat.say("/t xhigh maple");
+    assert_ne!(chat.next().text, "ok");
+    bot.edit(&chat, id, "/t high maple");
+    assert_eq!(chat.next().text, "ok");
+    assert_eq!(
+        (bot.model().efforts(), bot.model().last().last_line()),
+        (vec!["high".into()], "maple".into())
+    );
 }

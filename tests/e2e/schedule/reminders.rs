@@ -85,3 +85,50 @@ fn a_reminder_arrives_although_the_model_says_nothing_after_a_tool() {
     bot.pass("1h");
     assert_has(bot.owner().next().text, "Water the fern");
 }
+
+#[test]
+fn cron_lists_a_persons_own_jobs_and_a_button_removes_one() {
+    let bot = ClockedDaemon::new(json!({"tools": {"allow": ["cron"]}}));
+    let (guest, other) = (bot.telegram.direct(7), bot.telegram.direct(8));
+    guest.ask("/tz Tokyo");
+    let added = cron(&bot, guest, json!({"action": "add", "message": "Call Ana", "at": "1h"}));
+    assert_has(&added, "once, Mon 2027-06-07 10:00 JST");
+    assert_has(&added, "Asia/Tokyo");
+    cron(&bot, guest, json!({"action": "add", "message": "Stretch", "every": "2h"}));
+    guest.say("/cron");
+    let list = guest.next();
+    assert_has(&list.text, "1. Call Ana: Mon 2027-06-07 10:00 JST");
+    assert_has(&list.text, "2. Stretch: repeats");
+
+    let removal = format!("/cron remove {}", bot.jobs()[1]["id"].as_str().unwrap());
+    for chat in [other, bot.telegram.group(50, 7), bot.owner()] {
+        assert_has(chat.ask("/cron"), "no reminders");
+        assert_has(chat.ask(&removal), "no job of yours");
+    }
+    for reply in ["\"Call Ana\" is removed", "no job of yours"] {
+        guest.tap(&list, "Remove 1");
+        guest.expect(reply);
+    }
+    assert_has(guest.ask(&removal), "\"Stretch\" is removed");
+    assert_eq!(bot.jobs().len(), 0);
+}
+
+#[test]
+fn a_groups_small_talk_is_dropped_after_a_day() {
+    let mut bot = ClockedDaemon::new(json!({}));
+    for (text, wait) in [("the mill", "2h"), ("the pier", "23h")] {
+        bot.telegram.group(50, 8).say(text);
+        bot.telegram.confirmed();
+        bot.pass(wait);
+    }
+    bot.telegram.group(50, 7).ask_bot("where?");
+    assert_eq!(
+        ["the mill", "the pier"].map(|it| bot.model.last().text().contains(it)),
+        [false, true]
+    );
+    assert!(bot.daemon.terminate().success());
+    bot.daemon.restart();
+    let is_stored = |text| bot.run(&["sessions", "export"]).ok().contains(text);
+    eventually("the old message to be removed", || (!is_stored("the mill")).then_some(()));
+    assert!(is_stored("background/"));
+}

@@ -37,6 +37,17 @@ fn active_hours_hold_in_their_zone_and_across_midnight() {
 }
 
 #[test]
+fn active_hours_without_a_zone_are_in_the_recipients() {
+    for (timezone, runs) in [(Value::Null, true), (json!("user"), true), (json!("local"), false)] {
+        let hours = json!({"start": "09:00", "end": "18:00", "timezone": timezone});
+        let bot = ClockedDaemon::with_heartbeat(json!({"activeHours": hours}));
+        bot.owner().ask("/tz Tokyo");
+        bot.run_heartbeat();
+        assert_eq!(bot.model.count() > 0, runs, "{timezone}");
+    }
+}
+
+#[test]
 fn heartbeats_pause_while_their_recipient_is_idle() {
     let bot = ClockedDaemon::with_heartbeat(json!({"every": "1d", "pauseAfterIdle": "3d"}));
     let alerts = std::sync::atomic::AtomicU32::new(0);

@@ -85,3 +85,20 @@ fn a_misspelt_tool_is_named_in_whichever_list_it_stands() {
     let of_group = "channels.telegram.groups.-1.tools.allow[0]";
     assert_eq!(keys, ["tools.deny[1]", "agents.entries.main.tools.deny[0]", of_group]);
 }
+
+#[test]
+fn the_guides_configs_are_valid_and_give_no_warning() {
+    for guide in ["personal-assistant", "community-bot"] {
+        let text = fs::read_to_string(in_project(&format!("docs/{guide}.md"))).unwrap();
+        let (config, _) = text.split_once("```toml").unwrap().1.split_once("```").unwrap();
+        let mut fixture = unconfigured();
+        fixture.write(Path::new(USUAL).with_extension("toml"), config);
+        fixture.set("TELEGRAM_BOT_TOKEN", "1:canary");
+        fixture.set("DISCORD_BOT_TOKEN", Discord::TOKEN);
+        assert_eq!(
+            thinkd(&fixture, "config check --json").json()["warnings"],
+            json!([]),
+            "{guide}"
+        );
+    }
+}

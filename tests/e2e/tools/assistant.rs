@@ -146,3 +146,37 @@ fn a_workspace_that_has_files_gets_no_templates() {
     assert_eq!(file.parent().unwrap().read_dir().unwrap().count(), 1);
     assert_eq!(std::fs::read_to_string(file).unwrap(), "Be kind.");
 }
+
+#[test]
+fn an_owners_notes_and_zone_follow_them_to_the_terminal() {
+    let (fixture, daemon) = open(json!({"commands": {"ownerAllowFrom": null}}));
+    let save = |text| tool("memory", json!({"action": "save", "text": text}));
+    let type_in = |session, message| {
+        let mut socket = daemon.socket();
+        let sent = socket.call("chat.send", json!({"sessionKey": session, "message": message}));
+        socket
+            .event("chat", |it| it["state"] == "final" && it["runId"] == sent["runId"])
+            .to_string()
+    };
+    fixture.model.next(save("Has a cat"));
+    type_in("main", "I have a cat");
+    type_in("main", "/tz Tokyo");
+    daemon.reloaded(|| fixture.configure(json!({"commands": {"ownerAllowFrom": [OWNER]}})));
+    let chat = fixture.telegram.direct(OWNER);
+    result_of(&fixture, chat, save("Allergic to peanuts"));
+
+    type_in("other", "a sauce?");
+    for part in ["Has a cat", "Allergic to peanuts", "JST]"] {
+        assert_has(fixture.model.last().text(), part);
+    }
+    assert_has(type_in("other", "/memory"), "Allergic to peanuts");
+    assert_has(chat.ask("/memory"), "Has a cat");
+    assert_has(chat.ask("/tz"), "Tokyo");
+
+    fixture.telegram.group(50, OWNER).ask_bot("hello");
+    fixture.telegram.direct(GUEST).ask("/t low");
+    for session in ["telegram:group:-50", "telegram:direct:7"] {
+        type_in(session, "a sauce?");
+        assert_lacks(fixture.model.last().text(), "peanuts");
+    }
+}

@@ -185,6 +185,16 @@ fn an_owner_in_a_group_is_asked_each_time_even_for_a_host_that_is_always_allowed
 }
 
 #[test]
+fn a_url_in_a_groups_small_talk_counts_as_given() {
+    let site = Site::new();
+    let (fixture, _daemon) = open(site.allowed());
+    let asker = fixture.telegram.group(50, GUEST);
+    fixture.telegram.group(50, 8).say(&format!("see {}", site.url("/tides")));
+    assert_has(result_of(&fixture, asker, fetch(&site.url("/tides"))), "Slack water");
+    assert_has(result_of(&fixture, asker, fetch(&site.url("/tides?secret"))), NOT_GIVEN);
+}
+
+#[test]
 fn a_url_in_a_job_counts_only_if_a_person_added_the_job() {
     let site = Site::new();
     let (fixture, daemon) = open(site.allowed());

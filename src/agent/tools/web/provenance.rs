@@ -7,7 +7,7 @@ use url::{Position, Url};
 use super::{FETCH, FINDINGS_HEADING, SEARCH};
 use crate::{
     agent::{HEARTBEAT_FILE, Scope, prompt},
-    conversation::{Entry, ToolCall, ToolResult},
+    conversation::{BACKGROUND_HEADING, Entry, ToolCall, ToolResult},
 };
 
 /// The paragraph of a question's context which says that no person wrote its text.
@@ -44,8 +44,10 @@ fn was_given_in<'a>(entries: impl IntoIterator<Item = &'a Entry>, url: &Url) -> 
     let mut may_be_echo = false;
     entries.into_iter().any(|entry| match entry {
         Entry::Question(question) => {
-            !question.context.iter().any(|paragraph| paragraph == WRITTEN_BY_MODEL)
+            let mut paragraphs = question.context.iter();
+            !paragraphs.clone().any(|paragraph| paragraph == WRITTEN_BY_MODEL)
                 && mentions(&question.text, url)
+                || paragraphs.any(|it| it.starts_with(BACKGROUND_HEADING) && mentions(it, url))
         }
         Entry::Reply(reply) => {
             may_be_echo |= reply.calls.iter().any(|call| passes_on(call, url));
