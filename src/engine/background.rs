@@ -183,18 +183,22 @@ impl BackgroundMessages {
     /// Removes the messages that have expired, until the future is dropped.
     pub(super) async fn expire(self) {
         loop {
-            if let Err(error) = self.remove_expired().await {
+            let now = now_ms();
+            if let Err(error) = self.remove_where(|row| row.has_expired(now)).await {
                 tracing::warn!("old group messages were not removed: {error}");
             }
             tokio::time::sleep(SWEEP_INTERVAL).await;
         }
     }
 
-    async fn remove_expired(&self) -> Result<(), StoreError> {
-        let (rows, now) = (self.0.scan("").await?.into_iter(), now_ms());
-        let expired =
-            rows.filter(|(_, row)| row.as_ref().ok().is_none_or(|row| row.has_expired(now)));
-        let changes: Vec<_> = expired.map(|(key, _)| self.0.remove(&key)).collect();
+    /// Removes the matching messages of all sessions, and any that cannot be read.
+    pub(super) async fn remove_where(
+        &self,
+        matches: impl Fn(&BackgroundMessage) -> bool,
+    ) -> Result<(), StoreError> {
+        let rows = self.0.scan("").await?.into_iter();
+        let found = rows.filter(|(_, row)| row.as_ref().ok().is_none_or(&matches));
+        let changes: Vec<_> = found.map(|(key, _)| self.0.remove(&key)).collect();
         for changes in changes.chunks(1000) {
             self.0.commit(changes).await?;
         }

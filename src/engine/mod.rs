@@ -55,13 +55,13 @@ pub use trials::{Trial, Trials};
 pub use turn::TurnSlots;
 
 use self::{
-    admission::AdmissionServices, background::BackgroundMessages, identity::Identities, moved_chats::MovedChats, outbox::Outbox,
-    request_notices::RequestNotices, session::ActiveSessions, shutdown::Shutdown,
-    turn::TurnServices, workers::Workers,
+    admission::AdmissionServices, background::BackgroundMessages, identity::Identities,
+    moved_chats::MovedChats, outbox::Outbox, request_notices::RequestNotices,
+    session::ActiveSessions, shutdown::Shutdown, turn::TurnServices, workers::Workers,
 };
 use crate::{
     approvals::Approvals,
-    people::{People, TimeZones},
+    people::People,
     provider::ModelFacts,
     store::table::{TableId, Tables},
     text,
@@ -104,7 +104,7 @@ impl Engine {
         let (sessions, turn_slots) = (SessionReader(active.clone()), Arc::new(TurnSlots::new()));
         let (people, approvals) = (People::new(&tables), Approvals::new(&tables));
         let (accounting, moved_chats) = (Accounting::new(&tables), MovedChats::new(&tables));
-        let (background, zones) = (BackgroundMessages::new(&tables), TimeZones::new(&tables));
+        let (background, zones) = (BackgroundMessages::new(&tables), people.zones.clone());
         let identities =
             Identities { owners: people.owners.clone(), zones, tables: tables.clone() };
         let outbox = Outbox {
@@ -157,6 +157,7 @@ impl Engine {
             outbox: outbox.clone(),
         };
         let removal = Removal {
+            background: background.clone(),
             sessions: sessions.clone(),
             workers: workers.clone(),
             events: events.clone(),

@@ -1,6 +1,9 @@
 //! Takes a blocked or forgotten person out of the sessions.
 
-use super::{EventBus, EventKind, SessionReader, session::SessionUpdate, workers::Workers};
+use super::{
+    EventBus, EventKind, SessionReader, background::BackgroundMessages, session::SessionUpdate,
+    workers::Workers,
+};
 use crate::{
     access,
     config::Person,
@@ -13,6 +16,7 @@ pub struct Removal {
     pub(super) sessions: SessionReader,
     pub(super) workers: Workers,
     pub(super) events: EventBus,
+    pub(super) background: BackgroundMessages,
 }
 
 impl Removal {
@@ -70,6 +74,7 @@ impl Removal {
             })
             .await?;
         }
+        self.background.remove_where(|message| message.person == identity).await?;
         Ok(own.len())
     }
 

@@ -43,6 +43,7 @@ pub struct Grant {
 pub struct People {
     pub names: Names,
     pub blocks: Blocks,
+    pub zones: TimeZones,
     pub groups: Groups,
     pub owners: Owners,
     pub pairings: Pairings,
@@ -55,6 +56,7 @@ impl People {
         Self {
             names: Names::new(tables),
             blocks: Blocks::new(tables),
+            zones: TimeZones::new(tables),
             groups: Groups::new(tables),
             owners: Owners::new(tables),
             pairings: Pairings::new(tables),
@@ -110,7 +112,7 @@ impl People {
         for key in ids.iter().map(Person::to_string).chain([identity.into()]) {
             changes.push(self.names.remove(&key));
             changes.push(self.languages.set(&key, LanguagePreference::default()));
-            changes.push(TimeZones::new(&self.tables).set(&key, None));
+            changes.push(self.zones.set(&key, None));
         }
         self.tables.commit(changes).await.map(drop)
     }

@@ -6,7 +6,6 @@ use crate::{
     access::{self, AccessDecision},
     config::{Config, Target, Zone},
     engine::{ConfigSnapshot, Engine},
-    people::TimeZones,
     session::{Chat, Recipient, Requester, Session, SessionKey},
     store::StoreError,
     text::{self, Language, Text},
@@ -139,7 +138,7 @@ pub(super) async fn zone(
     let config = engine.config.snapshot().config.clone();
     let person = engine.people.owners.stands_for(&config, &requester_for(recipient).person).await?;
     let agent = config.agent(agent).unwrap_or(config.default_agent());
-    TimeZones::new(&engine.tables).of(&person, agent).await
+    engine.people.zones.of(&person, agent).await
 }
 
 /// The recipient's session. Without a recipient, it is the session in which an owner last wrote.

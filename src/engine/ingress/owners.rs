@@ -82,7 +82,8 @@ pub(super) async fn press_button(
             approval.map(|approval| present::access::decision(&approval.command, allowed))
         }
         Some(
-            ButtonAction::Set(..) | ButtonAction::RemoveJob(_)
+            ButtonAction::Set(..)
+            | ButtonAction::RemoveJob(_)
             | ButtonAction::Language(_)
             | ButtonAction::Stop(_)
             | ButtonAction::Steer(..),

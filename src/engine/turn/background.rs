@@ -32,6 +32,9 @@ pub(super) async fn add_to(
         MAX_BYTES.min((model.context_window as usize / 4).saturating_mul(BYTES_PER_TOKEN));
     let (mut lines, mut authors) = (Vec::new(), Vec::new());
     for (_, message) in messages.iter().rev().take(limit) {
+        if turn.services.blocks.contains(&turn.snapshot.config, &message.person).await? {
+            continue;
+        }
         let line = render(message, zone);
         let Some(left) = room.checked_sub(line.len()) else { break };
         room = left;

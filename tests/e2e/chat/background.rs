@@ -7,6 +7,7 @@ on_each_platform! {
     small_talk_survives_a_restart_and_a_redelivery_repeats_none,
     only_the_latest_messages_of_people_who_are_heard_are_kept,
     a_history_limit_of_zero_keeps_nothing,
+    small_talk_of_a_blocked_or_forgotten_person_is_left_out,
     small_talk_follows_edits_and_is_cleared_by_new,
     small_talk_cannot_pose_as_somebody_else_or_fill_the_context,
     small_talk_outlasts_one_failed_turn_and_an_undo,
@@ -70,6 +71,20 @@ fn a_history_limit_of_zero_keeps_nothing(on: On) {
     bot.group(100, 7).ask_bot("where?");
     assert_eq!(times(&bot, "the mill"), 0);
     assert_lacks(bot.fixture.run(&["sessions", "export"]).ok(), "the mill");
+}
+
+fn small_talk_of_a_blocked_or_forgotten_person_is_left_out(on: On) {
+    let bot = on.start();
+    for (user, text) in [(7, "the mill"), (8, "early spam"), (9, "my address")] {
+        bot.group(100, user).say(text);
+    }
+    bot.group(100, 7).ask("/whoami");
+    for (method, user) in [("people.block", 8), ("people.forget", 9)] {
+        bot.daemon.socket().call(method, json!({"person": format!("{}:{user}", on.name())}));
+    }
+    bot.group(100, 8).say("late spam");
+    bot.group(100, 7).ask_bot("where?");
+    assert_eq!(["the mill", "spam", "my address"].map(|part| times(&bot, part)), [1, 0, 0]);
 }
 
 fn small_talk_follows_edits_and_is_cleared_by_new(on: On) {
