@@ -4,6 +4,7 @@
 //! function's name. A [`Text`] gets its words only when it is rendered, so it can be passed around
 //! before the reader's language is known.
 
+mod declare;
 mod language;
 mod messages;
 mod renderer;
