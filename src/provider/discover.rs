@@ -29,7 +29,7 @@ type PublishedModels = IndexMap<String, PublishedModel>;
 /// Fetches the listing of `source`, or returns `None` if the provider does not answer. A model that
 /// the provider lists but fails to describe keeps its entry from `previous`.
 pub async fn discover(source: &ListingSource, previous: Option<&Listing>) -> Option<Listing> {
-    let server = Server { client: http::client(&source.endpoint).ok()?, source };
+    let server = Server { client: http::client(&source.endpoint).ok()?.http1().clone(), source };
     let models = match source.kind {
         ListingKind::Anthropic => server.anthropic().await,
         ListingKind::OpenRouter => server.openrouter().await,

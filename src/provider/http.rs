@@ -1,6 +1,6 @@
 //! Sends a request with its credentials and streams the response body.
 
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use aws_credential_types::Credentials;
 use aws_sigv4::{
@@ -9,10 +9,11 @@ use aws_sigv4::{
 };
 use bytes::Bytes;
 use futures_util::{Stream, stream};
-use reqwest::{Client, RequestBuilder, Response, header::HeaderValue};
+use reqwest::{RequestBuilder, Response, header::HeaderValue};
 use secrecy::ExposeSecret;
-use thinkd_channel::net;
+use thinkd_channel::net::{self, ApiClient, ApiClientOptions};
 use tokio::time::timeout;
+use url::Url;
 
 use super::{CallError, ModelRequest, formats::WireFormat};
 use crate::{
@@ -26,18 +27,23 @@ const BETA: &str = "anthropic-beta";
 const EFFORT_MARKERS: &str = "mid-conversation-output-config-2026-07-01";
 /// Anthropic takes an OAuth token only with this.
 const OAUTH: &str = "oauth-2025-04-20";
+/// For how long after its last call a provider's connection is kept ready.
+const KEEP_WARM: Duration = Duration::from_secs(7 * 86_400);
+const USER_AGENT: &str = concat!("thinkd/", env!("CARGO_PKG_VERSION"));
 
-pub(super) fn client(endpoint: &Endpoint) -> Result<Client, CallError> {
-    let user_agent = concat!("thinkd/", env!("CARGO_PKG_VERSION"));
-    let builder = net::client_builder(user_agent, endpoint.proxy.as_ref());
-    Ok(builder
-        .map_err(CallError::Unreachable)?
-        .pool_max_idle_per_host(crate::open_files::idle_connections())
-        .build()?)
+pub(super) fn client(endpoint: &Endpoint) -> Result<ApiClient, CallError> {
+    let options = ApiClientOptions {
+        user_agent: USER_AGENT,
+        proxy: endpoint.proxy.as_ref(),
+        max_idle_connections: crate::open_files::idle_connections(),
+        keep_warm: KEEP_WARM,
+    };
+    let server = Url::parse(&endpoint.base).map_err(|error| error.to_string());
+    server.and_then(|server| ApiClient::new(&server, &options)).map_err(CallError::Unreachable)
 }
 
 pub(super) async fn send(
-    client: &Client,
+    client: &ApiClient,
     request: &ModelRequest<'_>,
     body: &serde_json::Value,
     endpoint: &Endpoint,
@@ -46,7 +52,7 @@ pub(super) async fn send(
     let (model, idle) = (&request.model, request.model.idle_timeout);
     let url = format.url(&endpoint.base, &model.wire.name);
     let body = serde_json::to_vec(body)?;
-    let mut builder = with_credentials(client.post(&url), endpoint, format.key_header())?;
+    let mut builder = with_credentials(client.http1().post(&url), endpoint, format.key_header())?;
     builder = signed(builder, endpoint, &url, &body)?.header("content-type", "application/json");
     let own = format.headers().iter().copied().chain(endpoint.is_oauth().then_some((BETA, OAUTH)));
     let fast = model.fast_headers(request.fast).map(|(name, value)| (&**name, &**value));
@@ -57,7 +63,7 @@ pub(super) async fn send(
         }
     }
     let answered = async {
-        let response = client.execute(with_joined_betas(builder.body(body).build()?)).await?;
+        let response = client.execute(with_joined_betas(builder.body(body).build()?)).await.map_err(CallError::Unreachable)?;
         if response.status().is_success() {
             Ok(response)
         } else {

@@ -27,7 +27,7 @@ pub use discover::discover;
 pub use facts::ModelFacts;
 use futures_util::stream;
 use parking_lot::Mutex;
-use thinkd_channel::net::Proxy;
+use thinkd_channel::net::{ApiClient, Proxy};
 
 pub use self::{
     audio::Audio,
@@ -54,9 +54,11 @@ const MAX_REQUESTS_PER_REPLY: usize = 16;
 #[derive(Default)]
 pub struct Providers {
     pub health: Arc<ProviderHealth>,
-    /// One client for each `proxy` key that is in use, and one for providers without the key.
-    clients: Mutex<HashMap<Option<Proxy>, reqwest::Client>>,
+    clients: Mutex<HashMap<Route, Arc<ApiClient>>>,
 }
+
+/// A provider's base URL and its `proxy` key.
+type Route = (String, Option<Proxy>);
 
 impl Providers {
     pub fn with_health(health: Arc<ProviderHealth>) -> Self {
@@ -103,13 +105,13 @@ impl Providers {
         Ok(builder.finish(format, &request.model))
     }
 
-    fn client(&self, endpoint: &Endpoint) -> Result<reqwest::Client, CallError> {
-        let mut clients = self.clients.lock();
-        if let Some(client) = clients.get(&endpoint.proxy) {
+    fn client(&self, endpoint: &Endpoint) -> Result<Arc<ApiClient>, CallError> {
+        let (mut clients, route) = (self.clients.lock(), (endpoint.base.clone(), endpoint.proxy.clone()));
+        if let Some(client) = clients.get(&route) {
             return Ok(client.clone());
         }
-        let client = http::client(endpoint)?;
-        clients.insert(endpoint.proxy.clone(), client.clone());
+        let client = Arc::new(http::client(endpoint)?);
+        clients.insert(route, client.clone());
         Ok(client)
     }
 }

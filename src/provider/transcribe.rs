@@ -45,7 +45,7 @@ impl Providers {
 }
 
 async fn upload(
-    client: &reqwest::Client,
+    client: &net::ApiClient,
     model: &Model,
     endpoint: &Endpoint,
     audio: &Audio,
@@ -53,7 +53,7 @@ async fn upload(
     let file = Part::stream_with_length(audio.content.clone(), audio.content.len() as u64);
     let file = file.file_name(format!("audio.{}", audio.extension)).mime_str(audio.mime)?;
     let form = Form::new().text("model", model.wire.name.clone()).part("file", file);
-    let request = client.post(format!("{}/audio/transcriptions", endpoint.base)).multipart(form);
+    let request = client.http1().post(format!("{}/audio/transcriptions", endpoint.base)).multipart(form);
     let response = http::with_credentials(request, endpoint, None)?.send().await?;
     if !response.status().is_success() {
         return Err(http::error_from_response(response).await);
@@ -74,7 +74,7 @@ async fn upload(
 }
 
 async fn ask_gemini(
-    client: &reqwest::Client,
+    client: &net::ApiClient,
     model: &Arc<Model>,
     endpoint: &Endpoint,
     audio: &Audio,

@@ -14,6 +14,7 @@ mod discord;
 mod formats;
 mod gateway;
 mod harness;
+mod http2;
 mod lifecycle;
 mod network;
 mod photos;

@@ -87,13 +87,7 @@ fn a_bad_proxy_key_is_a_config_error_that_hides_the_address() {
 fn a_private_authority_is_trusted_only_through_ssl_cert_file_and_for_its_own_names() {
     let proxy = Proxy::new();
     let mut fixture = Fixture::new(behind(&proxy.url("http")));
-    let new_key = "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256";
-    let leaf = "-subj /CN=server -CA ca.crt -CAkey ca.key -addext subjectAltName=IP:127.0.0.1 \
-        -addext basicConstraints=CA:FALSE -keyout server.key -out server.crt";
-    for rest in ["-subj /CN=authority -keyout ca.key -out ca.crt", leaf] {
-        let arguments: Vec<_> = new_key.split(' ').chain(rest.split(' ')).collect();
-        Output::of(fixture.command("openssl", &arguments), "").ok();
-    }
+    make_certificates(&fixture);
     let fronts = [fixture.telegram.url(), fixture.discord.url(), fixture.model.url()]
         .map(|url| TlsFront::new(url, &fixture.path("server.crt"), &fixture.path("server.key")));
     for (variable, front) in ["TELEGRAM_URL", "DISCORD_URL", "MODEL_URL"].iter().zip(&fronts) {

@@ -1,5 +1,7 @@
 //! Outgoing connections and retries. Every HTTP client and WebSocket in thinkd is made here.
 
+mod api_client;
+mod http2;
 mod proxy;
 mod socket;
 mod tls;
@@ -12,6 +14,7 @@ use url::Url;
 
 use self::proxy::Routes;
 pub use self::{
+    api_client::{ApiClient, ApiClientOptions},
     proxy::{Proxy, proxy_variables},
     socket::{WebSocket, websocket},
     tls::trusted_roots,
@@ -22,8 +25,10 @@ use crate::SendError;
 pub const CALL_TIMEOUT: Duration = Duration::from_secs(30);
 /// How long a download may take.
 pub const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(120);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const TIMED_OUT: &str = "no answer in time";
 
-/// Builds a client with the defaults of [`client_builder`]. Build one per account.
+/// Builds an HTTP/1.1 client with the defaults of [`client_builder`].
 pub fn client(user_agent: &str, proxy: Option<&Proxy>) -> Result<Client, String> {
     let built = client_builder(user_agent, proxy)?.build();
     built.map_err(|error| format!("cannot set up HTTP: {}", cause(&error)))
@@ -40,7 +45,7 @@ pub fn client_builder(user_agent: &str, proxy: Option<&Proxy>) -> Result<ClientB
         )
         .user_agent(user_agent)
         .redirect(Policy::none())
-        .connect_timeout(Duration::from_secs(10))
+        .connect_timeout(CONNECT_TIMEOUT)
         .pool_max_idle_per_host(32))
 }
 
@@ -59,14 +64,14 @@ pub fn cause(error: &reqwest::Error) -> String {
         .map(ToString::to_string)
         .any(|text| text.starts_with("tunnel error") || text.ends_with("socks proxy"));
     match sources(error).last() {
-        _ if error.is_timeout() => "no answer in time".to_owned(),
+        _ if error.is_timeout() => TIMED_OUT.to_owned(),
         Some(root) if is_proxy_error => format!("the proxy failed: {root}"),
         Some(root) => root.to_string(),
         None => error.status().map_or("the request failed".to_owned(), |s| format!("HTTP {s}")),
     }
 }
 
-fn sources(error: &reqwest::Error) -> impl Iterator<Item = &(dyn Error + 'static)> {
+fn sources(error: &impl Error) -> impl Iterator<Item = &(dyn Error + 'static)> {
     std::iter::successors(error.source(), |error| (*error).source())
 }
 

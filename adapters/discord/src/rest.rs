@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use reqwest::{
-    Client, Method, RequestBuilder,
+    Method, RequestBuilder,
     header::{AUTHORIZATION, CONTENT_LENGTH, HeaderValue, RETRY_AFTER},
 };
 use serde::{Serialize, de::DeserializeOwned};
@@ -35,7 +35,7 @@ const TYPING_TIMEOUT: Duration = Duration::from_secs(4);
 /// The REST client of one bot. Paths hold only ids and tokens that were validated when they were
 /// parsed.
 pub(crate) struct Rest {
-    client: Client,
+    client: net::ApiClient,
     proxy: Option<net::Proxy>,
     base: String,
     /// Whether `apiRoot` names another server than Discord's.
@@ -53,8 +53,9 @@ impl Rest {
             HeaderValue::try_from(format!("Bot {token}")).map_err(|error| error.to_string())?;
         authorization.set_sensitive(true);
         let base = format!("{}/api/v10", root.as_str().trim_end_matches('/'));
+        let options = net::ApiClientOptions::bot(USER_AGENT, config.proxy.as_ref());
         Ok(Self {
-            client: net::client(USER_AGENT, config.proxy.as_ref())?,
+            client: net::ApiClient::new(&root, &options)?,
             proxy: config.proxy.clone(),
             base,
             has_custom_root: !is_discord(&root),
@@ -112,7 +113,7 @@ impl Rest {
 
     /// Downloads an attachment. Its URL is signed, so the token is not sent.
     pub(crate) async fn download(&self, address: &str, limit: u64) -> Result<Vec<u8>, SendError> {
-        net::download(&self.client, self.parse_url(address)?, limit).await
+        net::download(self.client.http1(), self.parse_url(address)?, limit).await
     }
 
     /// Parses a URL that the server sent. With a custom `apiRoot`, Discord's own domains are
@@ -129,7 +130,7 @@ impl Rest {
     }
 
     fn request(&self, method: Method, path: &str) -> RequestBuilder {
-        let request = self.client.request(method, format!("{}/{path}", self.base));
+        let request = self.client.http1().request(method, format!("{}/{path}", self.base));
         request.header(AUTHORIZATION, self.authorization.clone())
     }
 
@@ -152,7 +153,7 @@ impl Rest {
             return Err(SendError::RateLimited(delay).into());
         }
         let response =
-            request.send().await.map_err(|error| ApiError::transport(&net::cause(&error)))?;
+            self.client.send(request).await.map_err(|cause| ApiError::transport(&cause))?;
         let (status, headers) = (response.status(), response.headers());
         self.rate_limits.lock().update(&route, headers, Instant::now());
         let wait = headers.get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());

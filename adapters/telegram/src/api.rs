@@ -1,6 +1,6 @@
 //! Calls to the Bot API.
 
-use std::{path::Path, time::Duration};
+use std::{path::Path, sync::Arc, time::Duration};
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, value::RawValue};
@@ -28,16 +28,16 @@ const SEND_TIMEOUT: Duration = Duration::from_secs(300);
 #[derive(Clone)]
 pub(crate) struct Api {
     bot: Bot,
+    client: Arc<net::ApiClient>,
 }
 
 impl Api {
     pub(crate) fn new(config: &Config) -> Result<Self, String> {
         let token = config.token()?;
         let root = net::api_root(config.api_root.as_deref().unwrap_or(TELEGRAM_API_URL))?;
-        Ok(Self {
-            bot: Bot::with_client(token, net::client("thinkd", config.proxy.as_ref())?)
-                .set_api_url(root),
-        })
+        let options = net::ApiClientOptions::bot("thinkd", config.proxy.as_ref());
+        let client = Arc::new(net::ApiClient::new(&root, &options)?);
+        Ok(Self { bot: Bot::with_client(token, client.http1().clone()).set_api_url(root), client })
     }
 
     /// Makes a call, and reads of its result only what `T` names.
@@ -114,8 +114,8 @@ impl Api {
             self.bot.client().post(self.url(None, P::NAME)).json(&payload).timeout(request_timeout);
         let unreachable =
             |cause: &str| SendError::Transient(format!("cannot reach Telegram: {cause}"));
-        let body = async { post.send().await?.bytes().await }.await;
-        let body = body.map_err(|error| unreachable(&net::cause(&error)))?;
+        let response = self.client.send(post).await.map_err(|cause| unreachable(&cause))?;
+        let body = response.bytes().await.map_err(|error| unreachable(&net::cause(&error)))?;
         serde_json::from_slice(&body).map(|Success { result }| result).map_err(|_| {
             let response = serde_json::from_slice::<ErrorResponse>(&body);
             response.map_or_else(

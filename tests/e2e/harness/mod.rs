@@ -18,6 +18,7 @@ mod daemon;
 pub(crate) mod discord;
 mod fixture;
 mod model;
+mod nginx;
 mod observable;
 mod platform_state;
 mod proxy;
@@ -33,6 +34,7 @@ pub(crate) use self::{
     discord::Discord,
     fixture::{API_KEY, Fixture, GATEWAY_TOKEN, OWNER, binary, program, start},
     model::{Gate, Model, Request, Script, WireFormat, refuse, say, think, tool},
+    nginx::{Nginx, make_certificates},
     observable::{Observable, WAIT_TIMEOUT, eventually},
     platform_state::{BotMessage, Call, CallKind, Failure},
     proxy::{Proxy, TlsFront},
