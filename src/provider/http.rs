@@ -63,7 +63,10 @@ pub(super) async fn send(
         }
     }
     let answered = async {
-        let response = client.execute(with_joined_betas(builder.body(body).build()?)).await.map_err(CallError::Unreachable)?;
+        let response = client
+            .execute(with_joined_betas(builder.body(body).build()?))
+            .await
+            .map_err(CallError::Unreachable)?;
         if response.status().is_success() {
             Ok(response)
         } else {

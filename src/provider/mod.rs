@@ -106,7 +106,8 @@ impl Providers {
     }
 
     fn client(&self, endpoint: &Endpoint) -> Result<Arc<ApiClient>, CallError> {
-        let (mut clients, route) = (self.clients.lock(), (endpoint.base.clone(), endpoint.proxy.clone()));
+        let (mut clients, route) =
+            (self.clients.lock(), (endpoint.base.clone(), endpoint.proxy.clone()));
         if let Some(client) = clients.get(&route) {
             return Ok(client.clone());
         }

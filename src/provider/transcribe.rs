@@ -53,7 +53,8 @@ async fn upload(
     let file = Part::stream_with_length(audio.content.clone(), audio.content.len() as u64);
     let file = file.file_name(format!("audio.{}", audio.extension)).mime_str(audio.mime)?;
     let form = Form::new().text("model", model.wire.name.clone()).part("file", file);
-    let request = client.http1().post(format!("{}/audio/transcriptions", endpoint.base)).multipart(form);
+    let request =
+        client.http1().post(format!("{}/audio/transcriptions", endpoint.base)).multipart(form);
     let response = http::with_credentials(request, endpoint, None)?.send().await?;
     if !response.status().is_success() {
         return Err(http::error_from_response(response).await);

@@ -35,7 +35,8 @@ impl Fronted {
     /// Has `count` people's model calls open at the same time, and then lets them end.
     fn ask_at_once(&self, count: u64) {
         let Fixture { model, telegram, .. } = &self.fixture;
-        let calls: Vec<_> = (100..100 + count).map(|id| (telegram.direct(id), Gate::new())).collect();
+        let calls: Vec<_> =
+            (100..100 + count).map(|id| (telegram.direct(id), Gate::new())).collect();
         for (chat, gate) in &calls {
             model.next(think("Hm.").hold(gate).say("done"));
             chat.say("hi");
@@ -59,7 +60,8 @@ fn a_crowd_shares_one_connection_on_which_stalled_streams_hold_up_no_other() {
     let connection = fronted.warm_up(&fronted.fixture.telegram.direct(7), "completions");
     let before = fronted.nginx.served().len();
     fronted.ask_at_once(20);
-    let served = eventually("the log", || Some(fronted.nginx.served()).filter(|it| it.len() >= before + 20));
+    let served =
+        eventually("the log", || Some(fronted.nginx.served()).filter(|it| it.len() >= before + 20));
     assert!(served[before..].iter().all(|it| it.connection == connection), "{served:?}");
 }
 
@@ -77,7 +79,7 @@ fn a_limit_on_streams_opens_more_connections_and_no_request_waits() {
 fn telegram_sends_on_the_connection_of_its_poll() {
     let fronted = Fronted::start("TELEGRAM_URL", "", json!({}));
     let chat = fronted.fixture.telegram.direct(7);
-    assert_eq!(fronted.warm_up(&chat, "getUpdates"), fronted.warm_up(&chat, "sendMessage"));
+    assert_eq!(fronted.warm_up(&chat, "getUpdates"), fronted.warm_up(&chat, "SendMessage"));
 }
 
 #[test]
@@ -93,7 +95,7 @@ fn discord_sends_over_http2() {
 #[ignore = "needs nginx"]
 fn a_server_that_retires_its_connections_loses_and_repeats_nothing() {
     let fronted = Fronted::start("TELEGRAM_URL", "keepalive_requests 3;", json!({}));
-    fronted.warm_up(&fronted.fixture.telegram.direct(7), "sendMessage");
+    fronted.warm_up(&fronted.fixture.telegram.direct(7), "SendMessage");
     let chats: Vec<_> = (100..130).map(|id| fronted.fixture.telegram.direct(id)).collect();
     for chat in &chats {
         chat.say("hi");
@@ -111,7 +113,8 @@ fn a_closed_connection_is_opened_again_without_a_request_also_through_a_proxy() 
     for scheme in ["http", "socks5h"] {
         let proxy = Proxy::new();
         let config = json!({"models": {"providers": {"fake": {"proxy": proxy.url(scheme)}}}});
-        let fronted = Fronted::start("MODEL_URL", "keepalive_timeout 1s;", config);
+        let fronted =
+            Fronted::start("MODEL_URL", "keepalive_timeout 1s; client_header_timeout 1s;", config);
         fronted.warm_up(&fronted.fixture.telegram.direct(7), "completions");
         let connections = || proxy.connections_to(&fronted.nginx.url).len();
         let before = connections();

@@ -59,7 +59,8 @@ impl Nginx {
         let mut command = fixture.command("/usr/sbin/nginx", &["-e", "stderr"]);
         command.arg("-p").arg(root).arg("-c").arg(config).stderr(Stdio::null());
         let log = fixture.path(format!("{name}.log"));
-        let nginx = Self { url: format!("https://{address}"), log, process: command.spawn().unwrap() };
+        let nginx =
+            Self { url: format!("https://{address}"), log, process: command.spawn().unwrap() };
         eventually("nginx listens", || TcpStream::connect(address).ok());
         nginx
     }

@@ -136,7 +136,8 @@ impl Drop for Stream {
 /// Section 8.7 of RFC 9113 names the two ways in which a server declines a request untouched.
 fn classify(error: &hyper::Error) -> StreamError {
     let is_declined = |error: &h2::Error| {
-        let reason = if error.is_go_away() { h2::Reason::NO_ERROR } else { h2::Reason::REFUSED_STREAM };
+        let reason =
+            if error.is_go_away() { h2::Reason::NO_ERROR } else { h2::Reason::REFUSED_STREAM };
         error.is_remote() && error.reason() == Some(reason)
     };
     if error.source().and_then(|source| source.downcast_ref()).is_some_and(is_declined) {
