@@ -42,7 +42,7 @@ fn a_stored_default_applies_at_once_lasts_and_is_cleared_by_null() {
     assert_eq!(changed["values"]["thinkingDefault"]["runsAs"], "high");
     patch(&daemon, json!({"agent": "main", "thinkingDefault": null}));
     assert_eq!(default_of(&daemon, "thinkingDefault"), json!(["low", "global"]));
-    assert_eq!(effort(&fixture, chat), "low");
+    assert_eq!(effort(&fixture, fixture.telegram.direct(8)), "low");
 }
 
 #[test]
