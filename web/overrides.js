@@ -60,7 +60,7 @@ export class Overrides {
       const { stored, inherited } = row.settings[setting];
       const { scope } = SETTINGS[setting];
       const offered = options(setting, row, choices);
-      const inheritedLabel = label(setting, offered, inherited);
+      const inheritedLabel = label(setting, choicesOf(setting, row, choices), inherited);
       const all = [{ id: INHERIT, label: this.#wordInherit(inheritedLabel) }, ...offered];
       // Options that stay are kept, so that an open list does not close.
       const kept = (/** @type {ChoiceInfo} */ { id, label }) =>
@@ -116,22 +116,40 @@ export class Overrides {
 }
 
 /**
- * What may be chosen, and the stored value even if it is no longer among those.
+ * What may be chosen, and the stored value even if it is no longer among those. If another value
+ * runs in place of the stored one, its label says so.
  * @param {Setting} setting
  * @param {SessionInfo} row
  * @param {SessionDetails["choices"]} choices
  */
 function options(setting, row, choices) {
-  const levels = [
-    ...row.thinkingLevels,
-    ...(row.thinkingAuto ? [{ id: "auto", label: "auto" }] : []),
-  ];
-  const raw = setting === "think" ? levels : choices[setting];
-  const offered = raw.map(({ id }) => ({ id, label: label(setting, raw, id) }));
+  const raw = choicesOf(setting, row, choices);
   const { stored, value } = row.settings[setting];
-  if (stored === undefined || offered.some(({ id }) => id === stored)) return offered;
-  const remap = value === stored ? "" : ` (runs as ${label(setting, raw, value)})`;
-  return [...offered, { id: stored, label: label(setting, raw, stored) + remap }];
+  const ids = new Set(raw.map(({ id }) => id));
+  if (stored !== undefined) ids.add(stored);
+  return [...ids].map((id) => {
+    const remap = id === stored && id !== value ? ` (runs as ${label(setting, raw, value)})` : "";
+    return { id, label: label(setting, raw, id) + remap };
+  });
+}
+
+/**
+ * The label of the value that will run.
+ * @param {Setting} setting
+ * @param {SessionInfo} row
+ * @param {SessionDetails["choices"]} choices
+ */
+export const valueLabel = (setting, row, choices) =>
+  label(setting, choicesOf(setting, row, choices), row.settings[setting].value);
+
+/**
+ * @param {Setting} setting
+ * @param {SessionInfo} row
+ * @param {SessionDetails["choices"]} choices
+ */
+function choicesOf(setting, row, choices) {
+  if (setting !== "think") return choices[setting];
+  return [...row.thinkingLevels, ...(row.thinkingAuto ? [{ id: "auto", label: "auto" }] : [])];
 }
 
 /**

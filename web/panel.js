@@ -23,6 +23,19 @@ import { keepFresh } from "./refresh.js";
  */
 
 /**
+ * @param {Action} action
+ * @param {HTMLElement} problem Where its failure is told.
+ */
+export function actionButton({ label, run, confirm: question }, problem) {
+  const decide = async () => {
+    if (question && !confirm(question)) return;
+    problem.textContent = "";
+    await run().catch((error) => (problem.textContent = reason(error)));
+  };
+  return decisionButton(decide, "", label);
+}
+
+/**
  * @param {string} title
  * @param {string} whenEmpty
  */
@@ -31,15 +44,7 @@ export function panel(title, whenEmpty) {
   const empty = h("p", "empty");
   const problem = h("p", { className: "problem", role: "alert" });
 
-  /** @param {Action} action */
-  const button = ({ label, run, confirm: question }) => {
-    const decide = async () => {
-      if (question && !confirm(question)) return;
-      problem.textContent = "";
-      await run().catch((error) => (problem.textContent = reason(error)));
-    };
-    return decisionButton(decide, "", label);
-  };
+  const button = (/** @type {Action} */ action) => actionButton(action, problem);
   const showRows = list(rows, (/** @type {Line} */ { title, detail, note, badge, actions = [] }) =>
     h(
       "li",

@@ -52,6 +52,18 @@ export async function fakeTelegram(t) {
   return {
     url,
     sent,
+    /** The person 8 adds the bot to a group. */
+    addBot(id, title) {
+      const change = {
+        chat: { id, type: "group", title },
+        from: { id: 8, is_bot: false, first_name: "Person 8" },
+        date: 1,
+        old_chat_member: { user: BOT, status: "left" },
+        new_chat_member: { user: BOT, status: "member" },
+      };
+      updates.push({ update_id: updates.length + 1, my_chat_member: change });
+      arrivals.emit("update");
+    },
     type(person, text, name = `Person ${person}`) {
       const id = updates.length + 1;
       const from = { id: person, is_bot: false, first_name: name };
