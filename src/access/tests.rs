@@ -71,6 +71,22 @@ fn each_policy_admits_whom_it_says() {
 }
 
 #[test]
+fn an_allowed_group_counts_as_named_and_overrides_no_restriction() {
+    let allowed = SenderStatus { in_allowed_group: true, ..SenderStatus::default() };
+    for (rules, expected) in [
+        (json!({}), MENTIONED),
+        (json!({ "groups": { "9": {} } }), MENTIONED),
+        (json!({ "groupPolicy": "disabled" }), Denied("groupPolicy")),
+        (json!({ "groupAllowFrom": [8] }), Denied("groupAllowFrom")),
+        (json!({ "guilds": { "1": { "enabled": false } } }), Denied("groupPolicy")),
+        (json!({ "guilds": { "1": { "channels": { "3": {} } } } }), Denied("groupPolicy")),
+    ] {
+        let found = admit(&bot(rules.clone()), &origin("telegram", "7", &["1", "2"]), allowed);
+        assert_eq!(found, expected, "{rules}");
+    }
+}
+
+#[test]
 fn pairing_counts_only_under_the_pairing_policy() {
     let (paired, direct) =
         (SenderStatus { paired: true, ..SenderStatus::default() }, origin("telegram", "7", &[]));

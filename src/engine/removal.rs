@@ -61,7 +61,10 @@ impl Removal {
             self.change(key, |update| update.cancel_turns_of(identity)).await?;
         }
         let has_ended = |session: &Session| !session.deleted && !session.is_answering(identity);
-        for key in own.iter().chain(also).chain(&shared) {
+        // A session that an earlier attempt deleted is not listed, but may still be at work.
+        let mut active = self.sessions.0.keys();
+        active.retain(|key| access::is_direct_session_of(key, identity, ids));
+        for key in own.iter().chain(also).chain(&shared).chain(&active) {
             if !self.sessions.wait_until(key, has_ended).await? {
                 let reason = "a reply to that person has not ended yet; try again";
                 return Err(StoreError::Unavailable(reason.into()));

@@ -65,7 +65,11 @@ impl<'a> Directory<'a> {
             let lists = [Some(&bot.config.allow_from), bot.config.group_allow_from.as_ref()];
             lists.into_iter().flatten().flat_map(|ids| ids.named_on(&bot.platform))
         });
-        let others = owners.iter().chain(&blocked).chain(&denied).chain(config.people.links.keys());
+        // An id without a channel names somebody on each platform, also on those without a bot.
+        let has_bot =
+            |id: &&Person| config.bots.iter().any(|bot| bot.account.channel == id.channel);
+        let named = owners.iter().chain(config.people.links.keys()).filter(has_bot);
+        let others = named.chain(&blocked).chain(&denied);
         for id in others.cloned().chain(configured) {
             names.entry(id).or_default();
         }

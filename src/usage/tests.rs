@@ -63,3 +63,31 @@ async fn two_roll_ups_at_once_shrink_the_ledger_and_change_no_report() {
     assert_eq!(ledger.latest_calls().await.unwrap().len(), KEPT_CALLS);
     assert_eq!(reports(&ledger).await, before);
 }
+
+#[tokio::test]
+async fn forgetting_a_person_keeps_the_sums_and_nothing_of_them_however_old() {
+    let folder = tempfile::tempdir().unwrap();
+    let store: Arc<dyn Store> = Arc::new(SledStore::open(folder.path()).unwrap());
+    let tables = Tables::new(store.clone());
+    let ledger = Ledger::new(&tables);
+    let calls = [0, 45, KEPT_DAYS.into()].map(|ago| (0..9).map(move |index| call(index, ago)));
+    tables
+        .commit(calls.into_iter().flatten().map(|call| ledger.add(&call)).collect())
+        .await
+        .unwrap();
+    ledger.roll_up().await.unwrap();
+    let report = async |by| ledger.report(by, days_back(60), None).await.unwrap();
+    let before = report(UsageGrouping::Model).await;
+
+    for person in ["telegram:7", "telegram:12", "telegram:7"] {
+        ledger.anonymize(person).await.unwrap();
+    }
+    assert_eq!(report(UsageGrouping::Model).await, before);
+    let people = report(UsageGrouping::Person).await;
+    let people: Vec<_> = people.iter().map(|row| (&*row.key, row.totals.calls)).collect();
+    assert_eq!(people, [("(forgotten)", 12), ("telegram:1", 6)]);
+    for (key, row) in store.scan("ledger/").await.unwrap() {
+        let stored = key + str::from_utf8(&row).unwrap();
+        assert!(!stored.contains("telegram:7") && !stored.contains("telegram:12"), "{stored}");
+    }
+}

@@ -101,7 +101,10 @@ pub(crate) async fn a_search_reaches_the_oldest_of_many(backend: &Backend) {
     let key = |number| format!("chat:{number}.");
     commit_all_ok(store, (0..4500).map(|number| session(listed(&key(number), 0, number)))).await;
     assert_eq!(list_all(store, ":0.", 5).await, (vec![key(0)], 4500));
-    assert!(list_all(store, "", usize::MAX).await.0.into_iter().eq((0..4500).rev().map(key)));
+    for search in ["", "CHAT"] {
+        let (keys, _) = list_all(store, search, usize::MAX).await;
+        assert!(keys.into_iter().eq((0..4500).rev().map(key)), "{search}");
+    }
     let ninth = (0..450).rev().map(|tens| key(tens * 10 + 9));
     assert!(list_all(store, "9.", 300).await.0.into_iter().eq(ninth));
     let thousands = (1000..2000).chain(100..200).chain(10..20).chain([1]);

@@ -6,7 +6,7 @@ use super::{TurnServices, context::TurnContext, runner::Interruption};
 use crate::{
     agent::{Abandoned, ApprovalDecision, ApprovalRequest},
     present,
-    session::Chat,
+    session::{Chat, Name},
 };
 
 /// If the store fails, the request counts as expired.
@@ -42,7 +42,7 @@ async fn ask_and_wait(
     let _close_on_drop = CloseOnDrop { services, id: &approval.id };
     let notice = present::access::approval_request(
         &approval.id,
-        person,
+        &Name::new(&turn.queued.requester.name, None).with_id(person),
         request.text,
         request.file,
         request.host,

@@ -18,7 +18,7 @@ use crate::store::{
 const SEARCH_STEP: usize = 2048;
 /// Up to this many matches are looked up and sorted. More are found sooner by going through the
 /// listing, which is in order, until the page is full.
-const MAX_SORTED_MATCHES: usize = 500;
+const MAX_SORTED_MATCHES: usize = 2000;
 
 pub(super) fn record(tree: &Tree, key: &[u8]) -> sled::Result<Option<Record>> {
     let entry = chunks::get(tree, key)?.map(|bytes| SessionEntry::decode(&bytes)).transpose()?;

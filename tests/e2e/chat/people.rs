@@ -8,6 +8,8 @@ on_each_platform! {
     a_blocked_person_is_ignored_everywhere_until_they_are_unblocked,
     a_block_stops_their_turns_and_nobody_elses,
     forgetting_leaves_only_what_they_said_in_a_group,
+    linked_ids_are_blocked_and_forgotten_together_under_any_scope,
+    forgetting_that_failed_halfway_is_finished_by_a_second_run,
 }
 
 fn id(bot: &Bot, user: u64) -> String {
@@ -143,4 +145,36 @@ fn forgetting_leaves_only_what_they_said_in_a_group(on: On) {
     chat.expect("Stopped");
     assert_eq!(chat.ask("hi"), "ok");
     assert_lacks(bot.model().last().body.to_string(), "axolotl");
+}
+
+fn linked_ids_are_blocked_and_forgotten_together_under_any_scope(on: On) {
+    let links = json!({"ann": [format!("{}:7", on.name()), format!("{}:8", on.name())]});
+    let bot = on.start();
+    for scope in ["per-channel-peer", "per-account-channel-peer", "per-peer"] {
+        for links in [Value::Null, links.clone()] {
+            let session = json!({"session": {"dmScope": scope, "identityLinks": links}});
+            bot.daemon.reloaded(|| bot.fixture.configure(session));
+            assert_eq!([7, 8].map(|user| bot.direct(user).ask("an axolotl")), ["ok", "ok"]);
+        }
+    }
+    bot.fixture.run(&["people", "block", "ann"]).ok();
+    bot.fixture.run(&["people", "forget", &id(&bot, 8), "--yes"]).ok();
+    for user in [7, 8] {
+        bot.direct(user).say("an axolotl");
+    }
+    bot.settle();
+    let export = bot.fixture.run(&["sessions", "export"]).ok();
+    ["axolotl", "User7", "User8"].iter().for_each(|trace| assert_lacks(&export, trace));
+}
+
+fn forgetting_that_failed_halfway_is_finished_by_a_second_run(on: On) {
+    let workspace = json!({"agents": {"defaults": {"workspace": "${HOME}/work"}}});
+    let bot = on.start_with(json!({}), workspace);
+    bot.direct(7).ask("hi");
+    let obstacle = bot.fixture.write("home/work/inbox", "not a folder");
+    let forget = || bot.fixture.run(&["people", "forget", "User7", "--yes"]);
+    assert_has(forget().failed(), "was not removed");
+    std::fs::remove_file(obstacle).unwrap();
+    assert_has(forget().ok(), "is forgotten");
+    assert_lacks(bot.fixture.run(&["sessions", "export"]).ok(), "User7");
 }

@@ -63,7 +63,7 @@ fn a_guest_s_command_is_put_to_the_owner_who_may_deny_it() {
     fixture.model.next(exec("touch made"));
     guest.say("go");
     let request = owner.expect("touch made");
-    assert_has(&request.text, "telegram:7");
+    assert_has(&request.text, "User7 (telegram:7)");
     owner.tap(&request, "Deny");
     guest.expect("Exec failed: an owner refused");
     assert_has(fixture.model.request(1).question(), "did not run");
