@@ -563,7 +563,7 @@ export type JobInfo = {
   model?: string;
   thinking?: string;
   creator: string;
-  creator_name: string;
+  creatorName: string;
   target: string;
   next?: number;
   runs: Array<RunInfo>;

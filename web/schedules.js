@@ -63,12 +63,13 @@ export function jobsPanel(context) {
     footer.hidden = jobs.length === total;
     count.textContent = `The next ${whole(jobs.length)} of ${whole(total)}`;
     more.hidden = limit === MAX_JOBS;
-    return jobs.map(({ id, name, schedule, target, next, runs }) => ({
+    return jobs.map(({ id, name, schedule, creator, creatorName, target, next, runs }) => ({
       id,
       title: name,
       detail: dotted(
         capital(schedule),
         next ? `next ${relative(next)}` : "done",
+        creatorName && `by ${creatorName} (${creator})`,
         `target: ${target}`,
       ),
       // A run may end after a later one was skipped for it.

@@ -27,6 +27,7 @@ pub struct JobPage {
 /// A cron job.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
 pub struct JobInfo {
     pub id: String,
     pub name: String,

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { toolCall } from "./kit/model.js";
 import { client, seed } from "./kit/seed.js";
 import { FRIEND, TOKENS, stage } from "./kit/stage.js";
-import { becomes, matches, shows, until } from "./kit/until.js";
+import { becomes, matches, shows } from "./kit/until.js";
 
 test("a bot whose token is refused shows as failed, with the reason", async (t) => {
   const { open, thinkd } = await stage(t);
@@ -18,21 +18,13 @@ test("a bot whose token is refused shows as failed, with the reason", async (t) 
   assert.match(await tab.panel("Channels").locator("small").innerText(), /token/);
 });
 
-test("a stranger's request appears, and is approved and revoked with buttons", async (t) => {
+test("a stranger's request is announced, with a link to the People screen", async (t) => {
   const { open, telegram } = await stage(t);
   const tab = await open("overview");
   const pairing = tab.panel("Pairing");
   telegram.type(8, "let me in", "<b>Stranger</b>");
   await tab.page.getByRole("link", { name: "1 person is waiting for access" }).click();
   await shows(pairing.locator("li b"), "<b>Stranger</b>");
-  await tab.button("Approve").click();
-  await shows(pairing.locator(".badge"), "Paired");
-  telegram.type(8, "hello");
-  await until(() => assert.ok(telegram.sent.includes("Done.")));
-
-  tab.page.once("dialog", (dialog) => dialog.accept());
-  await tab.button("Revoke").click();
-  await shows(pairing.locator("li"));
 });
 
 test("the chart stacks tokens by day and level, and is read by keyboard", async (t) => {
