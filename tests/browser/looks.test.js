@@ -76,6 +76,8 @@ function touchFaults() {
     const { width, height } = one.getBoundingClientRect();
     const name = one.ariaLabel || one.title || one.textContent;
     if (Math.min(width, height) < 43.9) faults.push(`${name} is ${width} by ${height}`);
+    // A transparent select lies over a label that wraps.
+    if (style.opacity === "0") continue;
     canvas.font = style.font;
     const label = one.selectedOptions?.[0]?.label ?? "";
     const room = one.clientWidth - parseFloat(style.paddingLeft) - parseFloat(style.paddingRight);
