@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { NEEDS_TOUCH } from "./kit/browser.js";
 import { people, seed } from "./kit/seed.js";
 import { FRIEND, FRIEND_KEY, stage } from "./kit/stage.js";
 import { becomes, shows, until } from "./kit/until.js";
@@ -106,33 +107,37 @@ test("a row has its person's name, and the level that runs for them under their 
   await tab.picks(`Thinking of ${FRIEND_KEY}`, "High (runs as Medium)");
 });
 
-test("no label is cut at any width, and all that can be pressed is 44 px on a phone", async (t) => {
-  const id = "a-model-with-a-very-long-name-indeed-2027-01-01-preview";
-  const configure = (config) => config.models.providers.demo.models.push({ id, reasoning: true });
-  const { open, thinkd, telegram } = await stage(t, { configure, profile: { hasTouch: true } });
-  const overrides = { model: `demo/${id}`, thinking: "max" };
-  await seed(t, thinkd, { sessions: [{ ...people(1)[0], overrides }], paired: 1 });
-  telegram.type(8, "let me in", "w".repeat(64));
-  const tab = await open();
-  for (const [view, sign] of [
-    ["sessions", "text=set to max"],
-    ["people", "text=Deny"],
-  ]) {
-    await tab.go(view);
-    await tab.page.locator(sign).waitFor();
-    for (const width of [320, 600, 900, 1180, 1500]) {
-      await tab.page.setViewportSize({ width, height: 600 });
-      const faults = await tab.page.locator("main > section").evaluate((screen) => {
-        const isCut = (one) => one.scrollWidth > one.clientWidth && one.clientWidth > 0;
-        const isSmall = (one) => Math.min(one.offsetWidth, one.offsetHeight) < 44;
-        const cut = [screen, ...screen.querySelectorAll(":not(select, option)")].filter(isCut);
-        const small = [...screen.querySelectorAll("a, button, select, input")].filter(isSmall);
-        return [...cut, ...small].map((one) => one.outerHTML.slice(0, 80));
-      });
-      assert.deepEqual(faults, [], `${view} at ${width}`);
+test(
+  "no label is cut at any width, and all that can be pressed is 44 px on a phone",
+  NEEDS_TOUCH,
+  async (t) => {
+    const id = "a-model-with-a-very-long-name-indeed-2027-01-01-preview";
+    const configure = (config) => config.models.providers.demo.models.push({ id, reasoning: true });
+    const { open, thinkd, telegram } = await stage(t, { configure, profile: { hasTouch: true } });
+    const overrides = { model: `demo/${id}`, thinking: "max" };
+    await seed(t, thinkd, { sessions: [{ ...people(1)[0], overrides }], paired: 1 });
+    telegram.type(8, "let me in", "w".repeat(64));
+    const tab = await open();
+    for (const [view, sign] of [
+      ["sessions", "text=set to max"],
+      ["people", "text=Deny"],
+    ]) {
+      await tab.go(view);
+      await tab.page.locator(sign).waitFor();
+      for (const width of [320, 600, 900, 1180, 1500]) {
+        await tab.page.setViewportSize({ width, height: 600 });
+        const faults = await tab.page.locator("main > section").evaluate((screen) => {
+          const isCut = (one) => one.scrollWidth > one.clientWidth && one.clientWidth > 0;
+          const isSmall = (one) => Math.min(one.offsetWidth, one.offsetHeight) < 44;
+          const cut = [screen, ...screen.querySelectorAll(":not(select, option)")].filter(isCut);
+          const small = [...screen.querySelectorAll("a, button, select, input")].filter(isSmall);
+          return [...cut, ...small].map((one) => one.outerHTML.slice(0, 80));
+        });
+        assert.deepEqual(faults, [], `${view} at ${width}`);
+      }
     }
-  }
-});
+  },
+);
 
 test("a session of a removed agent has no pickers, and can be deleted", async (t) => {
   const { open, thinkd } = await stage(t);
