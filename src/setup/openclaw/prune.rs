@@ -13,7 +13,7 @@ use crate::{
 pub(super) const NO_SUCH_KEY: &str = "thinkd has no such key";
 
 /// What to do about keys that thinkd lacks.
-const ADVICE: [(&str, &str); 6] = [
+const ADVICE: [(&str, &str); 5] = [
     ("auth", "stored credentials are not imported; set each provider's key variable"),
     ("cron", "jobs need no setup; add them with `thinkd cron add`"),
     (
@@ -25,7 +25,6 @@ const ADVICE: [(&str, &str); 6] = [
         "agents.defaults.memorySearch",
         "the memory tool needs no setup, and searches only the notes that it saves",
     ),
-    ("tools.media.models", "list the speech models in tools.media.audio.models"),
 ];
 
 /// The most values that are left out one by one, since each takes another pass of the loader.

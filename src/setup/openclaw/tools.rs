@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{
     ImportReport, agents, anywhere, children, prune::NO_SUCH_KEY, restrictions::ToolRestrictions,
-    rooms,
+    rooms, strings,
 };
 use crate::config::Platform;
 
@@ -120,6 +120,7 @@ fn settings(tree: &mut Value, report: &mut ImportReport) -> Value {
             _ => report.leave_out(value, &path, NO_SUCH_KEY),
         }
     }
+    move_speech_models(tree, report);
     if let Some(search) = search_service(tree) {
         ours["web"]["search"] = search;
         report.changed.insert("tools.web.search".into(), "set to the same service and key".into());
@@ -140,6 +141,28 @@ fn settings(tree: &mut Value, report: &mut ImportReport) -> Value {
         }
     }
     ours
+}
+
+/// Newer releases of OpenClaw have one list of models for all kinds of media.
+fn move_speech_models(tree: &mut Value, report: &mut ImportReport) {
+    let Some(mut list) = tree.pointer_mut("/tools/media/models").map(Value::take) else { return };
+    let mut models = Vec::new();
+    for (_, path, entry) in children(Some(&mut list), "tools.media.models") {
+        if entry["model"].is_string() && strings(&entry["capabilities"]).any(|it| it == "audio") {
+            models.push(json!({ "provider": entry["provider"], "model": entry["model"] }));
+        } else {
+            let reason =
+                "only a provider's speech model carries over; see tools.media.audio.models";
+            report.leave_out(entry, &path, reason);
+        }
+    }
+    if !models.is_empty() {
+        super::variables::fill(
+            tree,
+            "tools",
+            json!({ "media": { "audio": { "models": models } } }),
+        );
+    }
 }
 
 /// Newer releases of OpenClaw keep a search service's key with its plugin.

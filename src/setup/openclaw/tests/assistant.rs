@@ -90,6 +90,17 @@ fn models_prices_and_preferences_carry_over() {
 }
 
 #[test]
+fn a_speech_model_is_picked_from_the_list_for_all_media() {
+    let speech =
+        json!({ "provider": "groq", "model": "whisper-large-v3", "capabilities": ["audio"] });
+    let models = json!([{ "type": "cli", "command": "whisper" }, speech]);
+    let (ours, report) = imported(json!({ "tools": { "media": { "models": models } } }));
+    let models = json!([{ "provider": "groq", "model": "whisper-large-v3" }]);
+    assert_eq!(ours["tools"]["media"], json!({ "audio": { "models": models } }));
+    assert_eq!(Vec::from_iter(report.left_out.keys()), ["tools.media.models[0]"]);
+}
+
+#[test]
 fn a_room_with_an_unknown_model_keeps_its_bot() {
     let keys = json!({ "groupPolicy": "open", "groups": { "-1": { "model": "acme/a" } } });
     assert_eq!(admitted(&loaded(bot("telegram", keys)), &["-1"]), "789");
