@@ -33,7 +33,9 @@ fn check(text: &str) {
             ParsedMessage::Directives(found) | ParsedMessage::DirectivesAndCommand(found, ..) => {
                 assert!(!has_more && !found.is_empty())
             }
-            ParsedMessage::Command(..) | ParsedMessage::Foreign => {
+            ParsedMessage::Command(..)
+            | ParsedMessage::TemporaryLevel(..)
+            | ParsedMessage::Foreign => {
                 assert!(text.contains(['/', '／']))
             }
         }
