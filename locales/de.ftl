@@ -90,7 +90,16 @@ command_allowed = Erlaubt: { $command }
 always_allowed =
     Immer erlaubt: { $subject }
 
-    Mit thinkd approvals machst du das rückgängig.
+    Mit /approvals machst du das rückgängig.
+approvals_listed = { $count ->
+    [0] Nichts ist dauerhaft erlaubt.
+   *[other] Das läuft ohne Rückfrage. /approvals revoke ID entfernt einen Eintrag.
+    }
+approvals_cut = Du siehst nur die letzten { $shown }. thinkd approvals zeigt alle.
+approvals_are_private = Schick mir /approvals im Direktchat.
+approval_revoked = Nicht mehr dauerhaft erlaubt: { $subject }
+which_approval = Mit dieser ID ist nichts dauerhaft erlaubt. /approvals zeigt die Liste.
+button_revoke = { $number } widerrufen
 command_denied = Abgelehnt: { $command }
 button_approve = Freischalten
 button_allow = Erlauben
@@ -125,6 +134,7 @@ command_description = { $command ->
     [compact] Den Verlauf zusammenfassen, um Platz im Kontext zu schaffen
     [status] Die geltenden Einstellungen und ihre Herkunft zeigen
     [cost] Deine Ausgaben und dein restliches Budget zeigen
+    [approvals] Dauerhafte Erlaubnisse anzeigen oder widerrufen (Betreiber)
     [whoami] Deine ID und die dieses Chats zeigen
     [help] Direktiven und Befehle auflisten
     [start] Hallo sagen
@@ -613,6 +623,7 @@ shell_action_on = { $action ->
    *[other] einen Befehl ({ $action }) auf { $operand } anwenden
     }
 shell_run = { $program } ausführen
+shell_write_to = in { $file } schreiben
 shell_unknown = einen Befehl ausführen
 shell_then = { $first }, dann { $second }
 shell_and_more = { $actions } und mehr

@@ -66,7 +66,16 @@ command_allowed = Allowed: { $command }
 always_allowed =
     Always allowed: { $subject }
 
-    To undo that, run thinkd approvals.
+    To undo that, send /approvals.
+approvals_listed = { $count ->
+    [0] Nothing is always allowed.
+   *[other] These run without asking. /approvals revoke ID removes one.
+    }
+approvals_cut = Only the latest { $shown } are shown. Run thinkd approvals to see them all.
+approvals_are_private = Send /approvals in your direct chat with me.
+approval_revoked = No longer always allowed: { $subject }
+which_approval = Nothing with that id is always allowed. /approvals shows the list.
+button_revoke = Revoke { $number }
 command_denied = Denied: { $command }
 button_approve = Approve
 button_allow = Allow
@@ -105,6 +114,7 @@ command_description = { $command ->
     [status] Show the settings in force and where they come from
     [default] Show or set the agent's defaults, as in /default /t low (owners only)
     [cost] Show what you have spent, and what is left of your budget
+    [approvals] List or revoke what is always allowed (owners)
     [whoami] Show your id and this chat's
     [help] List directives and commands
     [start] Say hello

@@ -92,7 +92,16 @@ command_allowed = 已允许：{ $command }
 always_allowed =
     已设为始终允许：{ $subject }
 
-    如需撤销，请运行 thinkd approvals。
+    如需撤销，请发送 /approvals。
+approvals_listed = { $count ->
+    [0] 没有始终允许的项目。
+   *[other] 这些项目无需询问即可运行。用 /approvals revoke ID 可撤销一项。
+    }
+approvals_cut = 仅显示最近的 { $shown } 项。运行 thinkd approvals 可查看全部。
+approvals_are_private = 请在与我的私聊中发送 /approvals。
+approval_revoked = 已不再始终允许：{ $subject }
+which_approval = 没有使用该 ID 的始终允许项目。用 /approvals 查看列表。
+button_revoke = 撤销 { $number }
 command_denied = 已拒绝：{ $command }
 button_approve = 批准
 button_allow = 允许
@@ -127,6 +136,7 @@ command_description = { $command ->
     [compact] 总结对话记录，腾出上下文空间
     [status] 查看当前设置及其来源
     [cost] 查看你的花费和剩余预算
+    [approvals] 查看或撤销始终允许的项目（所有者）
     [whoami] 查看你和本聊天的 ID
     [help] 列出指令和命令
     [start] 打个招呼
@@ -598,6 +608,7 @@ shell_action_on = { $action ->
    *[other] 对 { $operand } 运行命令（{ $action }）
     }
 shell_run = 运行 { $program }
+shell_write_to = 写入 { $file }
 shell_unknown = 运行命令
 shell_then = { $first }，然后{ $second }
 shell_and_more = { $actions }等

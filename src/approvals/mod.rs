@@ -13,7 +13,7 @@ use crate::{
     people::random_code,
     session::SessionKey,
     store::{
-        StoreError,
+        StoreError, ValueChange,
         table::{Table, TableId, Tables},
     },
 };
@@ -129,8 +129,11 @@ impl Approvals {
         Ok(self.table.commit(changes).await?.then_some(decided))
     }
 
+    /// The newest comes first.
     pub async fn standing(&self) -> Result<Vec<StandingApproval>, StoreError> {
-        self.standing.all().await
+        let mut all = self.standing.all().await?;
+        all.sort_by_key(|approval| std::cmp::Reverse(approval.created_at));
+        Ok(all)
     }
 
     pub async fn is_always_allowed(
@@ -146,7 +149,12 @@ impl Approvals {
     /// Removes a standing approval. Returns whether it existed.
     pub async fn revoke(&self, id: &str) -> Result<bool, StoreError> {
         Ok(self.standing.get(id).await?.is_some()
-            && self.standing.commit([self.standing.remove(id)]).await?)
+            && self.standing.commit([self.revocation(id)]).await?)
+    }
+
+    /// The change that removes a standing approval.
+    pub fn revocation(&self, id: &str) -> ValueChange {
+        self.standing.remove(id)
     }
 
     pub async fn wait_for_decision(&self, id: &str, timeout: Duration) -> ApprovalDecision {

@@ -34,6 +34,8 @@ keyword_enum! {
         Cron = "cron",
         /// Removes the last exchange from the history.
         Undo = "undo",
+        /// Lists what is always allowed, or revokes one entry.
+        Approvals = "approvals",
         /// Clears the history.
         New = "new" | "reset",
         /// Ends the running reply.
@@ -85,6 +87,7 @@ impl Command {
             | Self::Undo
             | Self::Cron
             | Self::Memory
+            | Self::Approvals
             | Self::Language
             | Self::TimeZone => false,
         };
@@ -152,6 +155,7 @@ const COMMANDS: [MenuEntry; Command::ALL.len()] = [
     entry("cron", Some("action")),
     entry("tz", Some("zone")),
     entry("language", Some("language")),
+    entry("approvals", Some("action")),
     entry("whoami", None),
     entry("help", None),
     entry("start", Some("code")),

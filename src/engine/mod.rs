@@ -135,6 +135,7 @@ impl Engine {
         let workers = Workers { sessions: active.clone(), turns };
         let defaults = DefaultsService::new(&config, &tables);
         let admission = Admission(Arc::new(AdmissionServices {
+            approvals: approvals.clone(),
             config: config.clone(),
             sessions: active,
             reader: sessions.clone(),

@@ -44,6 +44,8 @@ pub enum ButtonAction {
     ApprovalDecision(String, bool),
     /// Allows the command or host of the approval with this id from now on.
     AllowAlways(String),
+    /// Revokes the standing approval with this id.
+    RevokeApproval(String),
     /// Removes the job with this id.
     RemoveJob(String),
     /// Stops the reply whose preview has this draft id.
@@ -67,6 +69,7 @@ impl ButtonAction {
             "pair" => Some(Self::Pair(value.into())),
             "no-pair" => Some(Self::DenyPairing(value.into())),
             "group" | "no-group" => Some(Self::GroupDecision(value.into(), kind == "group")),
+            "revoke" => Some(Self::RevokeApproval(value.into())),
             "always" => Some(Self::AllowAlways(value.into())),
             "allow" | "deny" => Some(Self::ApprovalDecision(value.into(), kind == "allow")),
             _ => Some(Self::Set(Setting::parse(kind)?, value.into())),
@@ -85,6 +88,7 @@ impl ButtonAction {
             Self::DenyPairing(code) => format!("no-pair:{code}"),
             Self::GroupDecision(code, true) => format!("group:{code}"),
             Self::GroupDecision(code, false) => format!("no-group:{code}"),
+            Self::RevokeApproval(id) => format!("revoke:{id}"),
             Self::AllowAlways(id) => format!("always:{id}"),
             Self::ApprovalDecision(id, true) => format!("allow:{id}"),
             Self::ApprovalDecision(id, false) => format!("deny:{id}"),

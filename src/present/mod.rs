@@ -8,6 +8,7 @@ pub mod costs;
 pub mod directives;
 pub mod jobs;
 pub mod language;
+pub mod standing;
 mod status;
 pub mod tools;
 pub mod turn;

@@ -31,6 +31,12 @@ messages! {
     fetch_approval_request(host, person, time, url);
     command_allowed(command);
     always_allowed(subject);
+    approvals_listed(count: number);
+    approvals_cut(shown: number);
+    approvals_are_private();
+    approval_revoked(subject);
+    which_approval();
+    button_revoke(number: number);
     command_denied(command);
     button_approve();
     button_allow();

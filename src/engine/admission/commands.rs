@@ -1,8 +1,8 @@
 //! Carries out commands such as `/status` and `/stop`.
 
 use super::{
-    DroppedTurns, agent_defaults, jobs, language, pending::PendingRequest, personal,
-    preload::Preloaded, steering,
+    DroppedTurns, agent_defaults, jobs, language, pending::PendingRequest, personal, preload::Preloaded,
+    standing, steering,
 };
 use crate::{
     directive::Command,
@@ -53,6 +53,7 @@ pub(super) fn run(
         Command::TimeZone => personal::time_zone(pending, argument, &loaded.identity, &loaded.zone),
         Command::Cron => jobs::run(pending, argument, &loaded.jobs, &loaded.zone),
         Command::Language => language::choose(pending, argument, None, loaded.language),
+        Command::Approvals => standing::run(pending, argument, &loaded.approvals),
         Command::Retry => steering::retry(pending, argument),
         Command::Harder => pending.queue_question(Task::Harder { of: None }, &[]),
         Command::Now => steering::hurry(pending, loaded, None),

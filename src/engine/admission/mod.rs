@@ -12,6 +12,7 @@ mod preload;
 mod question;
 mod scheduled;
 mod spending;
+mod standing;
 mod steering;
 mod uploads;
 
@@ -36,6 +37,7 @@ use super::{
     workers::Workers,
 };
 use crate::{
+    approvals::Approvals,
     clock::now_ms,
     directive::{self, Command, ParsedMessage, ParserInput},
     people::{Languages, Names, Owners},
@@ -61,6 +63,7 @@ pub(super) struct AdmissionServices {
     pub(super) defaults: DefaultsService,
     pub(super) events: EventBus,
     pub(super) owners: Owners,
+    pub(super) approvals: Approvals,
     pub(super) languages: Languages,
     pub(super) identities: Identities,
     pub(super) background: BackgroundMessages,

@@ -3,6 +3,7 @@
 use super::{AdmissionServices, OwnJob, personal, spending::Spending};
 use crate::{
     agent::StoredNotes,
+    approvals::StandingApproval,
     config::Zone,
     conversation::Entry,
     directive::{Command, ParsedMessage},
@@ -28,6 +29,7 @@ pub(super) struct Preloaded {
     /// Whose notes and zone the requester uses.
     pub(super) identity: String,
     pub(super) zone: Zone,
+    pub(super) approvals: Vec<StandingApproval>,
     pub(super) jobs: Vec<OwnJob>,
     /// What removes a group's background messages, and the position of the last one.
     pub(super) background: (Vec<ValueChange>, String),
@@ -69,6 +71,9 @@ pub(super) async fn load(
                 || matches!(request.body, RequestBody::Language { .. }) =>
         {
             loaded.language = services.languages.preference(&request.requester.person).await?;
+        }
+        (Some(Command::Approvals), _) if request.rights.owner => {
+            loaded.approvals = services.approvals.standing().await?;
         }
         (Some(Command::TimeZone), _) => {
             loaded.identity = services.identities.of(&request.requester.person, scope).await?;

@@ -71,10 +71,8 @@ pub(super) async fn handle(
                 RequestBody::Patch { directives: vec![Directive::set(setting, value)], menu }
             }
             Some(ButtonAction::Language(choice)) => RequestBody::Language { choice, menu },
-            Some(ButtonAction::RemoveJob(id)) => {
-                let message = Message { text: format!("/cron remove {id}"), ..Message::default() };
-                RequestBody::Message { message, inline: Vec::new(), steer: false }
-            }
+            Some(ButtonAction::RemoveJob(id)) => as_typed(format!("/cron remove {id}")),
+            Some(ButtonAction::RevokeApproval(id)) => as_typed(format!("/approvals revoke {id}")),
             Some(ButtonAction::Stop(draft)) => RequestBody::Stop { draft: Some(draft) },
             Some(ButtonAction::Steer(command, reply)) => {
                 RequestBody::Steer { command, reply, message: menu }
@@ -126,6 +124,12 @@ async fn edit_request(
         true => RequestBody::Message { message, inline: Vec::new(), steer: true },
         false => RequestBody::Edit(message),
     })
+}
+
+/// The request of a button that stands for a command.
+fn as_typed(text: String) -> RequestBody {
+    let message = Message { text, ..Message::default() };
+    RequestBody::Message { message, inline: Vec::new(), steer: false }
 }
 
 /// Whether a chat's administrator could do more with `request` than a member.

@@ -85,6 +85,7 @@ pub(super) async fn press_button(
             ButtonAction::Set(..)
             | ButtonAction::RemoveJob(_)
             | ButtonAction::Language(_)
+            | ButtonAction::RevokeApproval(_)
             | ButtonAction::Stop(_)
             | ButtonAction::Steer(..),
         )

@@ -144,3 +144,26 @@ fn always_covers_the_exact_command_across_a_restart_until_it_is_revoked() {
     assert_has(fixture.run(&revoke).failed(), "no standing approval");
     is_asked("echo one", "Deny", "Fourth.");
 }
+
+#[test]
+fn only_an_owner_lists_and_revokes_standing_approvals_and_only_in_private() {
+    let (fixture, _daemon) = open(json!({}));
+    let (owner, guest) = (fixture.telegram.direct(OWNER), fixture.telegram.direct(GUEST));
+    fixture.model.next(exec("echo one")).next(say("Finished."));
+    owner.say("go");
+    owner.tap(&owner.expect("echo one"), "Always");
+    owner.expect("Finished.");
+    owner.say("/approvals");
+    let list = owner.expect("1. exec: echo one");
+
+    let id = list.text.split(['[', ']']).nth(1).unwrap();
+    assert_has(guest.ask(&format!("/approvals revoke {id}")), "Only an owner");
+    assert_has(fixture.telegram.group(50, OWNER).ask("/approvals"), "direct chat");
+    for reply in ["No longer always allowed: echo one", "Nothing with that id"] {
+        owner.tap(&list, "Revoke 1");
+        owner.expect(reply);
+    }
+    assert_eq!(owner.ask("/approvals"), "Nothing is always allowed.");
+    fixture.model.next(exec("echo one"));
+    assert_has(owner.ask("go"), "Run this command");
+}
