@@ -94,7 +94,10 @@ fn a_speech_model_is_picked_from_the_list_for_all_media() {
     let speech =
         json!({ "provider": "groq", "model": "whisper-large-v3", "capabilities": ["audio"] });
     let models = json!([{ "type": "cli", "command": "whisper" }, speech]);
-    let (ours, report) = imported(json!({ "tools": { "media": { "models": models } } }));
+    let (ours, report) = imported(json!({
+        "tools": { "media": { "models": models } },
+        "models": { "providers": { "groq": { "apiKey": "k" } } },
+    }));
     let models = json!([{ "provider": "groq", "model": "whisper-large-v3" }]);
     assert_eq!(ours["tools"]["media"], json!({ "audio": { "models": models } }));
     assert_eq!(Vec::from_iter(report.left_out.keys()), ["tools.media.models[0]"]);
