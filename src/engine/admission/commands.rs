@@ -1,8 +1,8 @@
 //! Carries out commands such as `/status` and `/stop`.
 
 use super::{
-    DroppedTurns, agent_defaults, jobs, language, pending::PendingRequest, personal, preload::Preloaded,
-    standing, steering,
+    DroppedTurns, agent_defaults, jobs, language, pending::PendingRequest, personal,
+    preload::Preloaded, standing, steering,
 };
 use crate::{
     directive::Command,

@@ -50,7 +50,9 @@ pub(super) fn translate(tree: &mut Value, platforms: &[Platform], report: &mut I
         }
     };
     for (_, path, agent) in agents::each(tree) {
-        agent.as_object_mut().map(|agent| localise(&path, agent));
+        if let Some(agent) = agent.as_object_mut() {
+            localise(&path, agent);
+        }
     }
     for (_, path, channel) in children(tree.get_mut("channels"), "channels") {
         rooms::visit(channel, &path, &mut |_, path, room| localise(path, room));

@@ -79,7 +79,7 @@ fn owners_pairings_jobs_skills_and_memory_are_carried_over_or_named() {
         ("workspace/MEMORY.md", "Allergic to peanuts."),
         ("workspace/memory/2026-03-01.md", "It rained."),
     ] {
-        fixture.write(&format!("home/.openclaw/{file}"), text);
+        fixture.write(format!("home/.openclaw/{file}"), text);
     }
     let told = thinkd(&fixture, "import openclaw").ok();
     for part in
