@@ -167,6 +167,7 @@ withdrawn = { $count ->
 too_many_members = { $limit } members already have their own settings here, which is the limit. A directive inside a message still applies to that message.
 shared_queue_full = I am busy: { $waiting } questions are already waiting, so this one was not queued. Send it again later. For the next ten minutes I will only mark such messages with a reaction.
 own_queue_full = I am busy: { $waiting } of your questions are already waiting, so this one was not queued. Send it again later.
+file_refused = I could not send the file { $name }: { $cause }
 message_refused = A reply could not be sent to this chat: { $cause }
 needs_admin = { $title } can be stored only by an admin.
 
@@ -500,6 +501,7 @@ title_exec = Exec
 title_read = Read
 title_write = Write
 title_edit = Edit
+title_send_file = Send file
 title_llm_task = LLM task
 title_subagent = Subagent
 title_web_fetch = Web fetch
@@ -507,6 +509,10 @@ title_web_search = Web search
 title_memory = Memory
 title_skill = Skill
 file_is_personal = that file is private
+file_is_empty = the file is empty
+file_too_large_to_send = the file is too large for this chat
+file_has_no_recipient = there is nowhere to send the file
+too_many_files_sent = there are too many files
 title_cron = Cron
 title_in_subagent = { $title } (sub-agent { $number })
 

@@ -2,10 +2,10 @@
 //! characters.
 #![no_main]
 
-use thinkd::documents::{MAX_TEXT_BYTES, read_in_process};
+use thinkd::documents::{Extracted, MAX_TEXT_BYTES, read_in_process};
 
 fn check(content: &[u8]) {
-    if let Ok(text) = read_in_process(content) {
+    if let Ok(Extracted { text, has_text: true }) = read_in_process(content) {
         assert!(text.starts_with('[') && text.len() <= MAX_TEXT_BYTES);
         assert!(!text.contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t')));
     }

@@ -115,7 +115,7 @@ pub async fn serve(locate: GatewayLocator, agent: Option<String>) -> Result<(), 
 }
 
 fn initialize_response() -> InitializeResponse {
-    let prompts = PromptCapabilities::new().embedded_context(true);
+    let prompts = PromptCapabilities::new().embedded_context(true).image(true).audio(true);
     InitializeResponse::new(ProtocolVersion::V1)
         .agent_info(Implementation::new("thinkd", env!("CARGO_PKG_VERSION")))
         .agent_capabilities(

@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 use super::{Bridge, EditorConnection, failure, invalid, options, send_update};
 use crate::{
     client::{ReplyEnd, ReplyReader, ReplyStep},
-    protocol::{ApprovalInfo, DecideApproval, SendChat, ToolPhase},
+    protocol::{ApprovalInfo, DecideApproval, FileUpload, SendChat, ToolPhase},
 };
 
 impl Bridge {
@@ -24,7 +24,7 @@ impl Bridge {
         editor: &EditorConnection,
         cancel: CancellationToken,
     ) -> Result<PromptResponse, Error> {
-        let message = SendChat { message: text_of(prompt)?, ..SendChat::default() };
+        let message = message_of(prompt)?;
         let mut client = self.connect_to_session(&session).await?;
         let before = options::of(&session, &mut client).await?;
         let mut reply = client.send(&session.0, message).await?;
@@ -50,22 +50,36 @@ impl Bridge {
     }
 }
 
-/// Joins the blocks into a message. A file goes in a code block, where directives are ignored.
-fn text_of(blocks: Vec<ContentBlock>) -> Result<String, Error> {
-    let text = |block| match block {
-        ContentBlock::Text(block) => Ok(block.text),
-        ContentBlock::ResourceLink(link) => Ok(format!(" {} ", link.uri)),
-        ContentBlock::Resource(block) => match block.resource {
-            EmbeddedResourceResource::TextResourceContents(file) => {
-                let longest = file.text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-                let fence = "`".repeat(longest.max(2) + 1);
-                Ok(format!("\n\n{}\n{fence}\n{}\n{fence}\n", file.uri, file.text))
-            }
-            _ => Err(invalid("thinkd reads only text files")),
-        },
-        _ => Err(invalid("thinkd takes only text, links and text files from an editor")),
+/// Joins the blocks into a message. A text file goes in a code block, where directives are ignored.
+fn message_of(blocks: Vec<ContentBlock>) -> Result<SendChat, Error> {
+    let (mut message, mut files) = (String::new(), Vec::new());
+    let mut attach = |uri: &str, mime_type, content| {
+        let name = uri.rsplit('/').next().unwrap_or(uri).into();
+        files.push(FileUpload { name, mime_type, content });
     };
-    blocks.into_iter().map(text).collect()
+    for block in blocks {
+        match block {
+            ContentBlock::Text(block) => message += &block.text,
+            ContentBlock::ResourceLink(link) => message += &format!(" {} ", link.uri),
+            ContentBlock::Image(image) => {
+                attach(image.uri.as_deref().unwrap_or("image"), Some(image.mime_type), image.data);
+            }
+            ContentBlock::Audio(audio) => attach("audio", Some(audio.mime_type), audio.data),
+            ContentBlock::Resource(block) => match block.resource {
+                EmbeddedResourceResource::TextResourceContents(file) => {
+                    let longest = file.text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+                    let fence = "`".repeat(longest.max(2) + 1);
+                    message += &format!("\n\n{}\n{fence}\n{}\n{fence}\n", file.uri, file.text);
+                }
+                EmbeddedResourceResource::BlobResourceContents(file) => {
+                    attach(&file.uri, file.mime_type, file.blob);
+                }
+                _ => return Err(invalid("thinkd does not know this kind of resource")),
+            },
+            _ => return Err(invalid("thinkd does not know this kind of content")),
+        }
+    }
+    Ok(SendChat { message, attachments: Some(files), ..SendChat::default() })
 }
 
 async fn stream_reply(
@@ -83,6 +97,10 @@ async fn stream_reply(
             ReplyStep::Text(text) => message_chunk(text),
             ReplyStep::Retracted => message_chunk("\n\n(Disregard that.)\n\n".into()),
             ReplyStep::Notice(text) => message_chunk(format!("\n\n{text}\n\n")),
+            ReplyStep::File(file) => {
+                let caption = file.caption.unwrap_or_default();
+                message_chunk(format!("\n\nFile: {} {caption}\n\n", file.name))
+            }
             ReplyStep::Tool { phase: ToolPhase::Start, id, text, .. } => {
                 SessionUpdate::ToolCall(ToolCall::new(id, text).status(ToolCallStatus::InProgress))
             }

@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
+use bytes::Bytes;
 
-use super::TurnError;
+use super::{ToolError, TurnError};
 use crate::{
     catalog::{Model, ReasoningTags, Rejected},
-    conversation::Entry,
+    conversation::{Entry, StoredFile},
     provider::StreamDelta,
     text::Text,
     usage::{CallStart, RunningCall},
@@ -58,6 +59,15 @@ pub trait TurnHost: CallMeter {
 
     /// Stores for a day, and for every conversation, what `model` does not accept.
     async fn remember_rejected(&self, model: &Model, rejected: Rejected);
+
+    /// The largest file that the turn's reader can get, or why they can get none.
+    fn max_file_bytes(&self) -> Result<u64, ToolError>;
+
+    /// Stores a file and puts it in the outbox.
+    async fn send_file(&self, file: StoredFile, content: Bytes) -> Result<(), ToolError>;
+
+    /// Stores the bytes of media, which must come before the step that refers to them is saved.
+    async fn store_attachment(&self, content: Bytes) -> Result<(), ToolError>;
 
     /// Asks an owner to allow `request`, and waits for the answer or for its expiry.
     async fn request_approval(

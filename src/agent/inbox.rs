@@ -9,9 +9,10 @@ use std::{
 use bytes::Bytes;
 use cap_std::{ambient_authority, fs::Dir};
 
+use super::instructions::{fold_case, resolve};
 use crate::conversation::{AttachmentId, StoredFile};
 
-pub(super) const FOLDER: &str = "inbox";
+const FOLDER: &str = "inbox";
 /// With a checksum and an extension, a name stays below the 255 bytes that file systems allow.
 const MAX_STEM_BYTES: usize = 120;
 const MAX_EXTENSION_BYTES: usize = 16;
@@ -30,6 +31,13 @@ pub async fn remove(workspace: &Path, person: &str) -> io::Result<()> {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
         result => result,
     }
+}
+
+/// Whether `path` leads into the inbox of `workspace`, but not into the folder of `person`.
+pub(super) fn is_closed_to(person: &str, path: &Path, workspace: &Path) -> bool {
+    let (target, inbox) = (resolve(path), resolve(&workspace.join(FOLDER)));
+    fold_case(&target).starts_with(fold_case(&inbox))
+        && !target.starts_with(inbox.join(folder_name(person)))
 }
 
 /// No two people get the same name, even where letter case is ignored.

@@ -38,12 +38,12 @@ fn inode(path: &Path) -> Option<(u64, u64)> {
 }
 
 /// Upper case comes first, so that `ſ` and `s` fold to the same letter.
-fn fold_case(path: &Path) -> PathBuf {
+pub(super) fn fold_case(path: &Path) -> PathBuf {
     path.to_string_lossy().to_uppercase().to_lowercase().into()
 }
 
 /// Like [`fs::canonicalize`], but also for a file, a folder or a symlink's target that is missing.
-fn resolve(path: &Path) -> PathBuf {
+pub(super) fn resolve(path: &Path) -> PathBuf {
     let (mut resolved, mut symlinks) = (PathBuf::new(), 0);
     let absolute = std::path::absolute(path).unwrap_or_else(|_| path.into());
     follow(&mut resolved, &absolute, &mut symlinks);

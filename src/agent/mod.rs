@@ -15,6 +15,7 @@ mod policy;
 mod process;
 mod prompt;
 mod refused_history;
+mod refused_media;
 mod rejections;
 mod retries;
 mod runtime;

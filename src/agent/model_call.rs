@@ -3,11 +3,11 @@
 
 use super::{
     Rejections, Turn, TurnError, TurnHost, compaction, metered::MeteredProviders,
-    refused_history::Search, retries::Retries, runtime::RuntimeProcess,
+    refused_history::Search, refused_media, retries::Retries, runtime::RuntimeProcess,
 };
 use crate::{
     catalog::ReasoningTags,
-    conversation::{ContentPart, Entry, MediaContent, Question, Reply},
+    conversation::{Entry, Question, Reply},
     level::Level,
     provider::{Completion, ModelRequest, ProviderError, Providers, RejectionCause, ToolSpec},
     settings::Fast,
@@ -71,6 +71,7 @@ async fn call_with_retries(
     let cache_key = turn.conversation.clone();
     let metered = MeteredProviders { providers, host, purpose: Purpose::Answer };
     loop {
+        refused_media::check_readable(turn)?;
         let tools = &turn.rejections.accepted_tools(tools);
         let bare = ModelRequest {
             level: turn.level,
@@ -90,7 +91,9 @@ async fn call_with_retries(
                 turn.rejections.confirm(&turn.model, host).await;
                 return validate_reply(done, turn);
             }
-            Err(ProviderError::Rejected(RejectionCause::Images, _)) if omit_earlier_media(turn) => {
+            Err(ProviderError::Rejected(RejectionCause::Images, _))
+                if refused_media::omit_earlier(turn) =>
+            {
                 continue;
             }
             Err(ProviderError::Rejected(cause, error)) => {
@@ -103,6 +106,9 @@ async fn call_with_retries(
         };
         host.begin_call();
         match error {
+            ProviderError::Refused(_) | ProviderError::Overflow(_)
+                if refused_media::send_pdfs_as_text(turn) => {}
+            ProviderError::Refused(_) if refused_media::omit_from_results(turn) => {}
             ProviderError::Overflow(_) if !compacted && compaction::can_compact(turn) => {
                 compacted = true;
                 compaction::compact(providers, turn, turn.history.entries.len(), host).await?;
@@ -175,18 +181,6 @@ fn fast(turn: &Turn) -> Option<bool> {
         Fast::Auto => turn.began.elapsed() < turn.model.fast_auto_window,
         fixed => fixed == Fast::On,
     })
-}
-
-/// Replaces the history's media with a note for this turn, since another model may have accepted
-/// them and may get them again. Returns `false` if none were left.
-fn omit_earlier_media(turn: &mut Turn) -> bool {
-    let parts = turn.history.entries.iter_mut().flat_map(Entry::parts_mut);
-    let mut omitted_any = false;
-    for media in parts.filter_map(ContentPart::media_mut) {
-        let before = std::mem::replace(&mut media.content, MediaContent::Omitted);
-        omitted_any |= !matches!(before, MediaContent::Omitted);
-    }
-    omitted_any
 }
 
 /// Removes the signed reasoning from the conversation. Returns `false` if there was none.

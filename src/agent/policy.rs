@@ -7,7 +7,7 @@ use wildmatch::WildMatch;
 use super::{
     Privilege, Turn,
     text::{safe_name, safe_start},
-    tools::{BUILT_IN, REGISTRY},
+    tools::{BUILT_IN, REGISTRY, send_file},
 };
 use crate::{access::Caller, config::tools::ToolsConfig};
 
@@ -52,10 +52,13 @@ impl ToolPolicy {
         policy
     }
 
-    /// Whether someone with `privilege` may use `tool`.
+    /// Whether someone with `privilege` may use `tool`. What a list says of `read` also holds for
+    /// `send_file`.
     pub(super) fn allows(&self, privilege: Privilege, tool: &str) -> bool {
         let tool = tool.to_ascii_lowercase();
-        let named = |patterns: &[WildMatch]| patterns.iter().any(|pattern| pattern.matches(&tool));
+        let names =
+            |it: &WildMatch| it.matches(&tool) || tool == send_file::NAME && it.matches("read");
+        let named = |patterns: &[WildMatch]| patterns.iter().any(names);
         !named(&self.deny) && (privilege == Privilege::Owner || named(&self.allow))
     }
 

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::{Abandoned, Scope};
 use crate::{
+    conversation::Media,
     provider::ToolSpec,
     store::StoreError,
     text::{self, Text},
@@ -27,6 +28,15 @@ pub trait Tool: Send + Sync + 'static {
 
     /// Runs the tool. The future is dropped when the turn is stopped. Long output is truncated.
     async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError>;
+
+    /// [`Tool::run`] for a tool that can also return images. This is the method that is called.
+    async fn run_with_images(
+        &self,
+        arguments: &Value,
+        scope: &Scope<'_>,
+    ) -> Result<(String, Vec<Media>), ToolError> {
+        Ok((self.run(arguments, scope).await?, Vec::new()))
+    }
 }
 
 /// One use of a tool, shown as `<emoji> <title>: <explanation>`.

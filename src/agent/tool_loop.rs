@@ -10,7 +10,7 @@ use super::{
     toolbox::Toolbox,
 };
 use crate::{
-    conversation::{Entry, ToolResult},
+    conversation::{Entry, ToolResult, omit_oldest_media},
     level::Level,
     text,
 };
@@ -75,6 +75,7 @@ pub(super) async fn run(context: LoopContext<'_>, turn: &mut Turn) -> Result<Ans
             text.push_str(LAST_STEP);
         }
         turn.steps.push(Entry::Results(results));
+        omit_oldest_media(turn.history.entries.iter_mut().chain(&mut turn.steps));
         host.save(&turn.steps).await?;
     }
 }

@@ -11,7 +11,7 @@ use tokio::sync::Semaphore;
 
 use super::{Abandoned, Label, Scope, Tool, ToolError, ToolUse, TurnEvent, text};
 use crate::{
-    conversation::{ToolCall, ToolResult},
+    conversation::{ContentPart, Media, ToolCall, ToolResult},
     provider::ToolSpec,
 };
 
@@ -93,11 +93,15 @@ impl Toolbox {
         let used = label.into_use(&call.id);
         scope.context.host.on_event(TurnEvent::ToolStarted(used.clone())).await?;
         let outcome = match (tool, arguments) {
-            (Some(tool), Ok(arguments)) => tool.run(&arguments, scope).await,
+            (Some(tool), Ok(arguments)) => tool.run_with_images(&arguments, scope).await,
             (Some(_), Err(error)) => Err(error),
             (None, _) => {
                 Err(ToolError::new(crate::text::no_such_tool(), "Use only the tools on offer."))
             }
+        };
+        let (outcome, images) = match store_images(outcome, scope).await {
+            Ok((output, images)) => (Ok(output), images),
+            Err(error) => (Err(error), Vec::new()),
         };
         let (output, failure) = match outcome {
             Ok(output) if output.is_empty() => ("(no output)".into(), None),
@@ -106,15 +110,33 @@ impl Toolbox {
             Err(ToolError::Abandoned(abandoned)) => return Err(abandoned),
         };
         let output = text::cut(output, OUTPUT_LIMIT);
-        let result = match &failure {
+        let mut result = match &failure {
             Some(brief) => {
                 ToolResult::new(call, format!("Error: {brief}\n{output}").trim_end().into(), true)
             }
             None => ToolResult::new(call, output.clone(), false),
         };
+        result.parts.extend(images.into_iter().map(ContentPart::Image));
         scope.context.host.on_event(TurnEvent::ToolEnded { tool: used, output, failure }).await?;
         Ok(result)
     }
+}
+
+async fn store_images(
+    outcome: Result<(String, Vec<Media>), ToolError>,
+    scope: &Scope<'_>,
+) -> Result<(String, Vec<Media>), ToolError> {
+    let (mut output, mut stored) = outcome?;
+    let contents: Vec<_> = stored.iter().filter_map(Media::bytes).cloned().collect();
+    for content in contents {
+        // The tool has run, so this must not look like its failure.
+        if scope.context.host.store_attachment(content).await.is_err() {
+            output.push_str("\n[The images could not be stored, and are not shown.]");
+            stored.clear();
+            break;
+        }
+    }
+    Ok((output, stored))
 }
 
 impl Label {

@@ -141,6 +141,7 @@ impl ModelBuilder {
                 .unwrap_or(DEFAULT_CONTEXT_WINDOW),
             avoids_price_step: entry.context_window.is_none(),
             sees_images: images.or(known.map(|known| known.images)).unwrap_or(false),
+            max_pdf_bytes: max_pdf_bytes(entry, known, api.filter(|_| runtime.is_none())),
             calls_tools: tools.unwrap_or(true),
             idle_timeout: Duration::from_secs(idle.min(86_400)),
             endpoint,
@@ -234,6 +235,17 @@ fn reasoning_tags(entry: &ModelEntry, known: Option<KnownModel>) -> ReasoningTag
         true => ReasoningTags::Always,
         false => ReasoningTags::Maybe,
     })
+}
+
+/// `api` is `None` for a model that a runtime serves.
+fn max_pdf_bytes(entry: &ModelEntry, known: Option<KnownModel>, api: Option<Api>) -> u64 {
+    let listed = entry.input.as_ref().map(|input| input.contains(&Input::Pdf));
+    match api.filter(|_| listed.or(known.map(|known| known.pdfs)).unwrap_or(false)) {
+        None | Some(Api::Ollama) => 0,
+        Some(Api::Bedrock) => 4_500_000,
+        // The limit on all media of a request is lower than these providers' own.
+        Some(_) => u64::MAX,
+    }
 }
 
 fn max_tokens_field(entry: &ModelEntry, vendor: Option<&Vendor>) -> String {

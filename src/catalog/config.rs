@@ -149,6 +149,8 @@ keyword_enum! {
         Text = "text",
         /// Pictures.
         Image = "image",
+        /// PDF files. Without it, the model gets their text.
+        Pdf = "pdf",
     }
 }
 

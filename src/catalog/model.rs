@@ -57,6 +57,8 @@ pub struct Model {
     pub(super) avoids_price_step: bool,
     /// Whether it takes images.
     pub sees_images: bool,
+    /// The largest PDF that it takes as a file, or 0 if it takes only the text.
+    pub max_pdf_bytes: u64,
     /// Whether it can call tools.
     pub calls_tools: bool,
     /// How long the server may stay silent before the request times out.

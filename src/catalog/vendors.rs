@@ -80,6 +80,7 @@ pub struct Vendor {
     pub(super) fast_at_own_url: bool,
     pub(super) context: Option<u64>,
     pub(super) images: bool,
+    pdfs: bool,
     tags: Option<ReasoningTags>,
     /// The request field for the output limit, if it is not `max_tokens`.
     pub(super) max_tokens_field: Option<String>,
@@ -118,6 +119,7 @@ pub(super) struct CatalogRow {
     usual_output: Option<u64>,
     output: Option<u64>,
     images: Option<bool>,
+    pdfs: Option<bool>,
     /// Whether prompt caching must be asked for.
     cache: bool,
     sent_as: Option<String>,
@@ -137,6 +139,7 @@ pub(super) struct KnownModel {
     pub(super) context: Option<u64>,
     pub(super) output: Option<u64>,
     pub(super) images: bool,
+    pub(super) pdfs: bool,
     pub(super) cache: bool,
     pub(super) sent_as: Option<&'static str>,
     pub(super) fast: Option<&'static FastConfig>,
@@ -192,6 +195,7 @@ impl Vendor {
             context: row.context.or(like.and_then(|like| like.context)).or(self.context),
             output: row.output.or(like.and_then(|like| like.output)),
             images: row.images.unwrap_or(self.images),
+            pdfs: row.pdfs.or(like.map(|like| like.pdfs)).unwrap_or(self.pdfs),
             cache: row.cache || like.is_some_and(|like| like.cache),
             sent_as: row.sent_as.as_deref(),
             fast: row.fast.as_ref(),

@@ -1,11 +1,15 @@
 //! `thinkd chat` and `thinkd agent`.
 
-use std::io::{self, IsTerminal};
+use std::{
+    io::{self, IsTerminal},
+    path::Path,
+};
 
 use anyhow::bail;
 use serde_json::json;
 
 use super::{
+    files::FileArgs,
     incoming::print_incoming,
     input::text_or_input,
     output::{self, Format, remark, say},
@@ -15,12 +19,12 @@ use super::{
 use crate::{
     client::ReplyEnd,
     config::LoadContext,
-    protocol::{DescribeSession, ListCommands, SendChat, SessionDetails},
+    protocol::{DescribeSession, FileUpload, ListCommands, SendChat, SessionDetails},
     setup::connect,
 };
 
 #[derive(clap::Args)]
-pub(super) struct SessionArgs {
+struct SessionArgs {
     /// The session's name or full key
     #[arg(long, short, default_value = "main", value_name = "KEY")]
     session: String,
@@ -41,10 +45,20 @@ impl SessionArgs {
 }
 
 #[derive(clap::Args)]
+pub(super) struct ChatArgs {
+    #[command(flatten)]
+    session: SessionArgs,
+    #[command(flatten)]
+    files: FileArgs,
+}
+
+#[derive(clap::Args)]
 pub(super) struct AgentArgs {
     /// The message, which may contain directives; `-` reads standard input
-    #[arg(long, short, allow_hyphen_values = true)]
-    message: String,
+    #[arg(long, short, allow_hyphen_values = true, required_unless_present = "files")]
+    message: Option<String>,
+    #[command(flatten)]
+    files: FileArgs,
     /// The thinking level, for this message only
     #[arg(long, short, value_name = "LEVEL")]
     thinking: Option<String>,
@@ -59,14 +73,15 @@ pub(super) struct AgentArgs {
 
 /// Sends one message. If standard output is a pipe, it gets only the complete answer.
 pub(super) async fn agent(args: AgentArgs, load_context: &LoadContext) -> anyhow::Result<()> {
-    let AgentArgs { message, thinking, model, session, format } = args;
-    let message = text_or_input(message)?;
-    let message = SendChat { message, thinking, model, ..SendChat::default() };
+    let AgentArgs { message, files, thinking, model, session, format } = args;
+    let message = text_or_input(message.unwrap_or_default())?;
+    let attachments = files.uploads()?;
+    let message = SendChat { message, attachments, thinking, model, ..SendChat::default() };
     let mut reply = connect(load_context).await?.send(&session.key(), message).await?;
     let live = io::stdout().is_terminal() && !format.json;
-    match follow(&mut reply, live, None).await? {
+    match follow(&mut reply, live, files.save_to.as_deref(), None).await? {
         ReplyEnd::Answered { text, reasoning } if format.json => output::json(
-            &json!({ "runId": reply.run, "sessionKey": reply.session, "text": text, "reasoning": reasoning }),
+            &json!({ "runId": reply.run, "sessionKey": reply.session, "text": text, "reasoning": reasoning, "files": reply.files() }),
         )?,
         ReplyEnd::Answered { text, .. } if !live => say(text)?,
         ReplyEnd::Answered { .. } => {}
@@ -77,7 +92,9 @@ pub(super) async fn agent(args: AgentArgs, load_context: &LoadContext) -> anyhow
 }
 
 /// Each message opens its own connection, so the chat survives a restart of the daemon.
-pub(super) async fn chat(session: SessionArgs, load_context: &LoadContext) -> anyhow::Result<()> {
+pub(super) async fn chat(args: ChatArgs, load_context: &LoadContext) -> anyhow::Result<()> {
+    let ChatArgs { session, files } = args;
+    let mut attachments = files.uploads()?;
     let (key, mut prompt) = (session.key(), LinePrompt::new()?);
     let details = refresh(&mut prompt, &key, load_context).await?;
     let at_terminal = io::stdin().is_terminal();
@@ -96,7 +113,18 @@ pub(super) async fn chat(session: SessionArgs, load_context: &LoadContext) -> an
             LineInput::Line(_) | LineInput::Interrupted => continue,
             LineInput::Ended => return Ok(()),
         };
-        match exchange(message, &own_prefix, &key, load_context).await {
+        // The files go with the first message that is not a directive or a command.
+        let attachments = attachments.take_if(|_| !message.starts_with('/'));
+        match exchange(
+            message,
+            attachments,
+            files.save_to.as_deref(),
+            &own_prefix,
+            &key,
+            load_context,
+        )
+        .await
+        {
             Err(error) if at_terminal && !error.is::<io::Error>() => {
                 remark(format_args!("{error:#}"))
             }
@@ -110,6 +138,8 @@ pub(super) async fn chat(session: SessionArgs, load_context: &LoadContext) -> an
 /// Sends `message` and shows its reply, and then the replies to what was typed meanwhile.
 async fn exchange(
     message: String,
+    attachments: Option<Vec<FileUpload>>,
+    save_to: Option<&Path>,
     own_prefix: &str,
     key: &str,
     load_context: &LoadContext,
@@ -119,9 +149,10 @@ async fn exchange(
         let idempotency_key = Some(format!("{own_prefix}-{:016x}", rand::random::<u64>()));
         SendChat { message, idempotency_key, steer, ..SendChat::default() }
     };
-    let mut reply = connect(load_context).await?.send(key, as_message(message)).await?;
+    let message = SendChat { attachments, ..as_message(message) };
+    let mut reply = connect(load_context).await?.send(key, message).await?;
     loop {
-        match follow(&mut reply, live, steer.then_some(&as_message)).await? {
+        match follow(&mut reply, live, save_to, steer.then_some(&as_message)).await? {
             ReplyEnd::Answered { text, .. } if !live => say(text)?,
             ReplyEnd::Answered { .. } => {}
             ReplyEnd::Stopped => remark("Stopped."),

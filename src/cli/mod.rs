@@ -8,6 +8,7 @@ mod compare;
 mod config;
 mod cron;
 mod doctor;
+mod files;
 mod groups;
 mod heartbeat;
 mod import;
@@ -69,7 +70,7 @@ enum CliCommand {
     /// Check the config, the store, the bots and the models
     Doctor(Format),
     /// Chat in the terminal
-    Chat(chat::SessionArgs),
+    Chat(chat::ChatArgs),
     /// Send one message, and print the answer
     Agent(chat::AgentArgs),
     /// Show and change the defaults of agents and groups
@@ -171,7 +172,7 @@ async fn dispatch(
         CliCommand::Open(format) => status::open(format, &load_context()?).await,
         CliCommand::Status(format) => status::status(format, &load_context()?).await,
         CliCommand::Doctor(format) => doctor::run(format, &load_context()?).await,
-        CliCommand::Chat(session) => chat::chat(session, &load_context()?).await,
+        CliCommand::Chat(args) => chat::chat(args, &load_context()?).await,
         CliCommand::Agent(message) => chat::agent(message, &load_context()?).await,
         CliCommand::Agents(args) => agents::run(args, &load_context()?).await,
         CliCommand::Models(args) => models::run(args, file).await,

@@ -1,10 +1,14 @@
 //! Shows a reply as it streams.
 
-use std::io::{self, IsTerminal, Write};
+use std::{
+    io::{self, IsTerminal, Write},
+    path::Path,
+};
 
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::{
+    files,
     output::{remark, sanitize},
     prompt::LinePrompt,
     typing,
@@ -20,6 +24,7 @@ use crate::{
 pub(super) async fn follow(
     reply: &mut ReplyReader,
     live: bool,
+    save_to: Option<&Path>,
     as_message: Option<&dyn Fn(String) -> SendChat>,
 ) -> anyhow::Result<ReplyEnd> {
     let next_message = async || match as_message {
@@ -54,6 +59,7 @@ pub(super) async fn follow(
                 screen.aside(&text)?;
             }
             ReplyStep::Notice(text) => screen.aside(&text)?,
+            ReplyStep::File(file) => screen.aside(&files::receive(reply, &file, save_to).await?)?,
             ReplyStep::Approval(approval) => {
                 screen.end_line()?;
                 reply.decide(ask(approval)?).await?;

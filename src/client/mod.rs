@@ -1,5 +1,6 @@
 //! A client for the gateway. It depends only on the protocol, not on the daemon's internals.
 
+mod files;
 mod reply;
 mod steps;
 

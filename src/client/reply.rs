@@ -5,7 +5,7 @@ use std::collections::{HashSet, VecDeque};
 use super::{Client, ClientError, steps::StepQueue};
 use crate::protocol::{
     AbortChat, ApprovalInfo, ChatPart, ChatState, DecideApproval, DescribeSession, ErrorCode,
-    GatewayEvent, ListApprovals, RunEvent, SendChat, Subscribe, ToolPhase,
+    FileInfo, GatewayEvent, ListApprovals, RunEvent, SendChat, Subscribe, ToolPhase,
 };
 
 /// The next thing to show.
@@ -29,6 +29,8 @@ pub enum ReplyStep {
     },
     /// A message from the bot that is not part of the answer.
     Notice(String),
+    /// A file that the bot has sent.
+    File(FileInfo),
     /// A command is waiting for [`ReplyReader::decide`], or for an owner's decision elsewhere.
     Approval(ApprovalInfo),
     /// The last step.
@@ -168,6 +170,15 @@ impl ReplyReader {
             }
             decided => decided.map(drop),
         }
+    }
+
+    /// The files that the bot has sent in this reply so far.
+    pub fn files(&self) -> &[FileInfo] {
+        &self.steps.files
+    }
+
+    pub async fn fetch(&mut self, file: &FileInfo) -> Result<Vec<u8>, ClientError> {
+        self.client.fetch(&self.session, file).await
     }
 
     /// Asks for the reply to be stopped.

@@ -3,11 +3,13 @@
 use std::collections::VecDeque;
 
 use super::{ReplyEnd, ReplyStep};
-use crate::protocol::{ChatPart, ChatState, RunDelta, RunUpdate};
+use crate::protocol::{ChatPart, ChatState, FileInfo, RunDelta, RunUpdate};
 
 #[derive(Default)]
 pub(super) struct StepQueue {
     pub(super) ready: VecDeque<ReplyStep>,
+    pub(super) files: Vec<FileInfo>,
+    transcripts: usize,
     reasoning: StreamText,
     answer: StreamText,
 }
@@ -68,11 +70,15 @@ impl StepQueue {
                 self.ready.push_back(ReplyStep::Tool { phase, id, text, lasting, failed });
             }
             RunUpdate::Notice { text } => self.ready.push_back(ReplyStep::Notice(text)),
-            RunUpdate::Lifecycle(_)
-            | RunUpdate::Waiting { .. }
-            | RunUpdate::Replaces { .. }
-            | RunUpdate::Attachments { .. }
-            | RunUpdate::File(_) => {}
+            RunUpdate::Attachments { files } => {
+                for heard in files.into_iter().filter_map(|it| it.transcript).skip(self.transcripts)
+                {
+                    self.transcripts += 1;
+                    self.ready.push_back(ReplyStep::Notice(format!("Transcript: {heard}")));
+                }
+            }
+            RunUpdate::File(file) => self.push_file(file),
+            RunUpdate::Lifecycle(_) | RunUpdate::Waiting { .. } | RunUpdate::Replaces { .. } => {}
         }
     }
 
@@ -82,6 +88,10 @@ impl StepQueue {
             ChatState::Aborted | ChatState::Joined { .. } => ReplyEnd::Stopped,
             ChatState::Error { error_message } => ReplyEnd::Failed(error_message),
             ChatState::Final { message, .. } => {
+                // A run on another replica has sent no event for its files.
+                for file in message.files.into_iter().skip(self.files.len()) {
+                    self.push_file(file);
+                }
                 let (mut text, mut reasoning) = (String::new(), None);
                 for part in message.content {
                     match part {
@@ -103,6 +113,11 @@ impl StepQueue {
             }
         };
         self.ready.push_back(ReplyStep::End(ending));
+    }
+
+    fn push_file(&mut self, file: FileInfo) {
+        self.files.push(file.clone());
+        self.ready.push_back(ReplyStep::File(file));
     }
 
     fn push_reasoning(&mut self, (retract, more): (bool, String)) {

@@ -5,7 +5,12 @@ use super::{ContentPart, Entry, MediaContent};
 /// The most bytes of media in a request. In base64, that is half of what Gemini accepts.
 pub const MAX_MEDIA_BYTES: u64 = 8_000_000;
 /// Above this number, Anthropic and Bedrock apply stricter limits.
-const MAX_MEDIA: usize = 20;
+const MAX_MEDIA: u64 = 20;
+/// The most PDFs that Bedrock accepts in a request.
+const MAX_PDFS: u64 = 5;
+/// The most pages in a request that every provider accepts.
+pub const MAX_PDF_PAGES: u64 = 100;
+const LIMITS: [u64; 4] = [MAX_MEDIA, MAX_MEDIA_BYTES, MAX_PDFS, MAX_PDF_PAGES];
 
 /// Marks the oldest media of a conversation as omitted, so that the rest fit in one request.
 ///
@@ -13,27 +18,31 @@ const MAX_MEDIA: usize = 20;
 /// choice depends only on the entries up to that one, so the following requests begin alike and a
 /// provider's prompt cache holds.
 pub fn omit_oldest_media<'a>(entries: impl IntoIterator<Item = &'a mut Entry>) {
-    let (mut all, mut first_kept, mut bytes) = (Vec::new(), 0, 0_u128);
+    let (mut all, mut first_kept, mut used) = (Vec::new(), 0, [0_u128; LIMITS.len()]);
     for entry in entries {
         let earlier = all.len();
-        for media in entry.parts_mut().filter_map(ContentPart::media_mut) {
-            bytes += u128::from(media.size);
-            all.push(media);
+        for part in entry.parts_mut() {
+            let (pdfs, pages) =
+                if let ContentPart::Pdf(pdf) = part { (1, pdf.pages) } else { (0, 0) };
+            if let Some(media) = part.media_mut().filter(|it| it.content != MediaContent::Omitted) {
+                let size = [1, media.size, pdfs, pages].map(u128::from);
+                used.iter_mut().zip(size).for_each(|(used, size)| *used += size);
+                all.push((media, size));
+            }
         }
-        let fits = |first: usize, bytes: u128, share: usize| {
-            (all.len() - first) * share <= MAX_MEDIA
-                && bytes * share as u128 <= u128::from(MAX_MEDIA_BYTES)
+        let fits = |used: &[u128], share: u128| {
+            used.iter().zip(LIMITS).all(|(used, limit)| used * share <= u128::from(limit))
         };
-        if fits(first_kept, bytes, 1) {
+        if fits(&used, 1) {
             continue;
         }
         // An entry loses its own media only if they exceed a limit by themselves.
-        while !fits(first_kept, bytes, if first_kept < earlier { 2 } else { 1 }) {
-            bytes -= u128::from(all[first_kept].size);
+        while !fits(&used, if first_kept < earlier { 2 } else { 1 }) {
+            used.iter_mut().zip(all[first_kept].1).for_each(|(used, size)| *used -= size);
             first_kept += 1;
         }
     }
-    all.into_iter().take(first_kept).for_each(|media| media.content = MediaContent::Omitted);
+    all.into_iter().take(first_kept).for_each(|(media, _)| media.content = MediaContent::Omitted);
 }
 
 #[cfg(test)]

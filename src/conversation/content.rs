@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::{Media, MediaContent, estimate_tokens};
 
 const IMAGE_TOKENS: u64 = 1500;
+/// What a page of a PDF takes besides its text. Providers count between 250 and 1,500 tokens.
+const PAGE_TOKENS: u64 = 500;
 
 /// One piece of a question or of a tool result.
 ///
@@ -15,10 +17,22 @@ const IMAGE_TOKENS: u64 = 1500;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum ContentPart {
+    Pdf(Pdf),
     #[serde(untagged)]
     Text(String),
     #[serde(untagged)]
     Image(Media),
+}
+
+/// A PDF, with what a model reads that does not get the file itself.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pdf {
+    pub name: String,
+    pub media: Media,
+    pub pages: u64,
+    /// Its extracted text, marked as such, or a note that there is none.
+    pub paragraph: String,
+    pub has_text: bool,
 }
 
 impl ContentPart {
@@ -26,14 +40,14 @@ impl ContentPart {
     pub fn media(&self) -> Option<&Media> {
         match self {
             Self::Text(_) => None,
-            Self::Image(media) => Some(media),
+            Self::Image(media) | Self::Pdf(Pdf { media, .. }) => Some(media),
         }
     }
 
     pub fn media_mut(&mut self) -> Option<&mut Media> {
         match self {
             Self::Text(_) => None,
-            Self::Image(media) => Some(media),
+            Self::Image(media) | Self::Pdf(Pdf { media, .. }) => Some(media),
         }
     }
 
@@ -41,7 +55,7 @@ impl ContentPart {
     /// Without the note, the model would make up their content.
     pub fn as_text(&self) -> &str {
         match self {
-            Self::Text(text) => text,
+            Self::Text(text) | Self::Pdf(Pdf { paragraph: text, .. }) => text,
             Self::Image(Media { content: MediaContent::Omitted, .. }) => {
                 "[This message had a photo, which is no longer included. Ask for it if you need it.]"
             }
@@ -57,8 +71,19 @@ impl ContentPart {
                 estimate_tokens(self.as_text().len())
             }
             Self::Image(_) => IMAGE_TOKENS,
+            Self::Pdf(Pdf { paragraph, media, pages, .. }) => {
+                estimate_tokens(paragraph.len()) + media.bytes().map_or(0, |_| pages * PAGE_TOKENS)
+            }
         }
     }
+}
+
+/// The loaded media that a model `accepts`, and the other parts.
+pub(super) fn partition(
+    parts: &[ContentPart],
+    accepts: impl Fn(&ContentPart) -> bool,
+) -> (Vec<&ContentPart>, Vec<&ContentPart>) {
+    parts.iter().partition(|part| part.media().and_then(Media::bytes).is_some() && accepts(part))
 }
 
 /// Converts `parts` to text. Consecutive media of one kind share a note.

@@ -21,8 +21,8 @@ pub use sources::Sources;
 
 pub use self::{
     background::{BACKGROUND_HEADING, Background, quote},
-    budget::{MAX_MEDIA_BYTES, omit_oldest_media},
-    content::ContentPart,
+    budget::{MAX_MEDIA_BYTES, MAX_PDF_PAGES, omit_oldest_media},
+    content::{ContentPart, Pdf},
     file::{MAX_FILE_BYTES, MAX_FILES, StoredFile},
     format_1::{ConvertedEntry, extract_inline_images},
     media::{AttachmentId, Media, MediaContent},
@@ -157,10 +157,7 @@ impl Question {
     /// Splits the question into one text and the loaded media that the model `accepts`. Any other
     /// media become a note in the text.
     pub fn prompt(&self, accepts: impl Fn(&ContentPart) -> bool) -> ModelPrompt<'_> {
-        let (media, rest): (Vec<_>, Vec<_>) = self
-            .parts
-            .iter()
-            .partition(|part| part.media().and_then(Media::bytes).is_some() && accepts(part));
+        let (media, rest) = content::partition(&self.parts, accepts);
         let context = self.context.iter().map(String::as_str);
         let notes = (!self.earlier_reasoning.is_empty())
             .then(|| earlier_reasoning_note(&self.earlier_reasoning));
@@ -171,7 +168,7 @@ impl Question {
     }
 }
 
-/// A question as one model receives it.
+/// A question or a tool result, as one model receives it.
 #[derive(Debug)]
 pub struct ModelPrompt<'a> {
     pub text: String,
@@ -279,6 +276,12 @@ impl ToolResult {
             [ContentPart::Text(text)] => text.into(),
             parts => content::as_text(parts).join("\n\n").into(),
         }
+    }
+
+    /// Splits the output as [`Question::prompt`] splits a question.
+    pub fn prompt(&self, accepts: impl Fn(&ContentPart) -> bool) -> ModelPrompt<'_> {
+        let (media, rest) = content::partition(&self.parts, accepts);
+        ModelPrompt { text: content::as_text(rest).join("\n\n"), media }
     }
 
     /// The text parts, for editing in place.

@@ -5,7 +5,7 @@ use std::{
     process::ExitCode,
 };
 
-use super::{DocumentError, MAX_TEXT_BYTES, is_pdf, office, pdf};
+use super::{DocumentError, Extracted, MAX_TEXT_BYTES, is_pdf, office, pdf};
 use crate::parser_process;
 
 /// The argument that makes the program call [`run_child`].
@@ -21,17 +21,19 @@ pub(crate) fn run_child() -> ExitCode {
 fn convert() -> Result<(), DocumentError> {
     let mut content = Vec::new();
     io::stdin().read_to_end(&mut content).map_err(|_| DocumentError::Unreadable)?;
-    let written = io::stdout().write_all(read_in_process(&content)?.as_bytes());
-    written.and_then(|()| io::stdout().flush()).map_err(|_| DocumentError::Unreadable)
+    let Extracted { text, has_text } = read_in_process(&content)?;
+    let written = io::stdout().write_all(text.as_bytes());
+    written.and_then(|()| io::stdout().flush()).map_err(|_| DocumentError::Unreadable)?;
+    if has_text { Ok(()) } else { Err(DocumentError::NoText) }
 }
 
 /// What the child does. It has no limits of its own, so the daemon calls [`super::extract_text`].
 #[doc(hidden)]
-pub fn read_in_process(content: &[u8]) -> Result<String, DocumentError> {
+pub fn read_in_process(content: &[u8]) -> Result<Extracted, DocumentError> {
     let mut sections = Sections::default();
     let read = if is_pdf(content) { pdf::read } else { office::read };
     read(content, &mut sections)?;
-    sections.has_text.then(|| sections.text.trim_end().into()).ok_or(DocumentError::NoText)
+    Ok(Extracted { text: sections.text.trim_end().into(), has_text: sections.has_text })
 }
 
 /// The pages, slides or sheets that have been read so far.

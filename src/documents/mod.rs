@@ -39,7 +39,7 @@ pub fn may_be_document(content: &[u8]) -> bool {
         || content.starts_with(office::COMPOUND_FILE)
 }
 
-fn is_pdf(content: &[u8]) -> bool {
+pub fn is_pdf(content: &[u8]) -> bool {
     content
         .strip_prefix(b"\xef\xbb\xbf")
         .unwrap_or(content)
@@ -50,6 +50,26 @@ fn is_pdf(content: &[u8]) -> bool {
 /// The text of a document, which is never blank. Its bytes decide the format. Each page, slide or
 /// sheet begins with a line such as `[Page 2]`.
 pub async fn extract_text(content: &[u8]) -> Result<String, DocumentError> {
+    let Extracted { text, has_text } = extract(content).await?;
+    if has_text { Ok(text) } else { Err(DocumentError::NoText) }
+}
+
+/// What has been read of a document.
+pub struct Extracted {
+    pub text: String,
+    /// If not, `text` has only the lines that begin each page.
+    pub has_text: bool,
+}
+
+impl Extracted {
+    /// A PDF can make this too high by quoting such a line, but never too low.
+    pub fn pdf_pages(&self) -> u64 {
+        self.text.lines().filter(|line| line.starts_with("[Page ")).count() as u64
+    }
+}
+
+/// [`extract_text`], but a document without text is no error.
+pub async fn extract(content: &[u8]) -> Result<Extracted, DocumentError> {
     use DocumentError::{Encrypted, NoText, TooMuchText, Unreadable, Unsupported};
     if !may_be_document(content) {
         return Err(Unsupported);
@@ -60,9 +80,11 @@ pub async fn extract_text(content: &[u8]) -> Result<String, DocumentError> {
         tracing::warn!("the process that reads documents cannot be started: {error}");
         Unreadable
     })?;
-    if output.status.success() {
-        return String::from_utf8(output.stdout).map_err(|_| Unreadable);
+    let has_text = output.status.success();
+    if has_text || output.status.code() == Some(NoText as i32) {
+        let text = String::from_utf8(output.stdout).map_err(|_| Unreadable)?;
+        return Ok(Extracted { text, has_text });
     }
-    let mut reported = [Unsupported, NoText, Encrypted, TooMuchText].into_iter();
+    let mut reported = [Unsupported, Encrypted, TooMuchText].into_iter();
     Err(reported.find(|error| output.status.code() == Some(*error as i32)).unwrap_or(Unreadable))
 }

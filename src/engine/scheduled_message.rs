@@ -17,6 +17,7 @@ pub(super) fn prepare(
         ScheduledMessage::Answer { text, reasoning, .. } => {
             target.render_answer(text, reasoning.as_deref(), &mut None)
         }
+        ScheduledMessage::File(file) => target.render_file(file, &mut None),
         ScheduledMessage::Notice(text) => target.render_notice(Text::from(text).into(), None),
     });
     PreparedMessage {
@@ -33,7 +34,9 @@ pub(super) fn prepare(
 pub(super) fn emit(events: &EventBus, session: &SessionKey, sent: Vec<PreparedMessage>) {
     for PreparedMessage { run, message, .. } in sent {
         let is_notice = matches!(message, ScheduledMessage::Notice(_));
+        let files = Vec::from_iter(message.file().cloned());
         let (text, reasoning) = match message {
+            ScheduledMessage::File(file) => (file.name, None),
             ScheduledMessage::Answer { text, reasoning, .. } => (text, reasoning),
             ScheduledMessage::Notice(text) => (text, None),
         };
@@ -41,7 +44,7 @@ pub(super) fn emit(events: &EventBus, session: &SessionKey, sent: Vec<PreparedMe
         events.emit(session, Some(&run), || EventKind::Answered {
             text,
             reasoning,
-            files: Vec::new(),
+            files,
             is_notice,
         });
         events.emit_changed(session);

@@ -5,13 +5,16 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use thinkd_channel::{Account, Address, MessageId, Outbound, Reaction};
 
-use crate::text::Language;
+use crate::{conversation::StoredFile, text::Language};
 
 /// A message that waits to be sent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OutboxEntry {
     pub to: Address,
     pub message: Outbound,
+    /// The file to send, of which `message` is the caption.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<StoredFile>,
     /// A preview or menu that is edited to become this message.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub replaces: Option<MessageId>,

@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Chat, OutboxEntry, Requester, SessionKey};
-use crate::level::Level;
+use crate::{conversation::StoredFile, level::Level};
 
 /// A turn for a heartbeat or a job.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -68,6 +68,14 @@ pub enum ScheduledMessage {
     },
     /// Plain text from the bot itself. It is not added to the history.
     Notice(String),
+    /// A file that a scheduled turn has sent. It is added to the history.
+    File(StoredFile),
+}
+
+impl ScheduledMessage {
+    pub fn file(&self) -> Option<&StoredFile> {
+        if let Self::File(file) = self { Some(file) } else { None }
+    }
 }
 
 /// A [`ScheduledMessage`] that is ready to be added to a session's log and outbox.

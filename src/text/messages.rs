@@ -84,6 +84,7 @@ messages! {
     too_many_members(limit: number);
     shared_queue_full(waiting: number);
     own_queue_full(waiting: number);
+    file_refused(name, cause);
     message_refused(cause);
     needs_admin(title);
 
@@ -329,6 +330,7 @@ messages! {
     title_read();
     title_write();
     title_edit();
+    title_send_file();
     title_llm_task();
     title_subagent();
     title_web_fetch();
@@ -336,6 +338,10 @@ messages! {
     title_memory();
     title_skill();
     file_is_personal();
+    file_is_empty();
+    file_too_large_to_send();
+    file_has_no_recipient();
+    too_many_files_sent();
     title_cron();
     title_in_subagent(title, number: number);
 

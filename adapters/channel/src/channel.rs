@@ -6,7 +6,7 @@ use async_trait::async_trait;
 
 use crate::{
     Address, Attachment, Content, Host, Message, MessageId, MessagePart, Origin, Outbound,
-    PreviewContent, Reaction,
+    OutgoingFile, PreviewContent, Reaction,
 };
 
 /// One bot on one platform.
@@ -38,6 +38,21 @@ pub trait Channel: Send + Sync + 'static {
 
     /// Sends a permanent message.
     async fn send(&self, to: &Address, message: &Outbound) -> Result<MessageId, SendError>;
+
+    /// The largest file that [`Channel::send_file`] takes; 0 if the platform takes none.
+    fn max_file_bytes(&self) -> u64 {
+        0
+    }
+
+    /// Sends a file, as a photo where that fits. The text of `caption` is plain, and may be empty.
+    async fn send_file(
+        &self,
+        _to: &Address,
+        _caption: &Outbound,
+        _file: &OutgoingFile,
+    ) -> Result<(), SendError> {
+        Err(SendError::Unsupported)
+    }
 
     /// Replaces a message of the bot's.
     async fn edit(&self, to: &Address, id: &MessageId, message: &Outbound)

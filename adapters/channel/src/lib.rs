@@ -22,6 +22,7 @@ pub use inbound::{
     Attachment, ChatKind, Extra, Fragment, Inbound, InboundEvent, Message, Origin, Sender,
 };
 pub use outbound::{
-    Button, ButtonKind, Content, MessagePart, Outbound, PreviewContent, Reaction, Span, Style,
+    Button, ButtonKind, Content, MessagePart, Outbound, OutgoingFile, PreviewContent, Reaction,
+    Span, Style,
 };
 pub use platform::{ChatTarget, IdSyntax, Platform};

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use bytes::Bytes;
+use reqwest::multipart::Part;
 use serde::{Deserialize, Serialize};
 
 use crate::MessageId;
@@ -128,6 +130,29 @@ pub struct Outbound {
     /// Whether it should arrive without a notification sound.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub silent: bool,
+}
+
+/// A file to send.
+#[derive(Clone, Debug)]
+pub struct OutgoingFile {
+    pub name: String,
+    /// It is `image/…` only if the content is an image of that type.
+    pub mime: String,
+    pub content: Bytes,
+}
+
+impl OutgoingFile {
+    /// The longest caption that every platform shows, in UTF-16 code units.
+    pub const MAX_CAPTION: usize = 1024;
+
+    /// The file as a part of a multipart body.
+    pub fn part(&self) -> Part {
+        let part = || {
+            Part::stream_with_length(self.content.clone(), self.content.len() as u64)
+                .file_name(self.name.clone())
+        };
+        part().mime_str(&self.mime).unwrap_or_else(|_| part())
+    }
 }
 
 /// Why a message got no answer. Each adapter shows it as an emoji that its platform allows.

@@ -10,7 +10,8 @@ use serenity::model::{
 };
 use thinkd_channel::{
     Account, Address, Attachment, BotHealth, Capabilities, Channel, ChatKind, Content, Host,
-    Message, MessageId, MessagePart, Origin, Outbound, PreviewContent, Reaction, SendError, net,
+    Message, MessageId, MessagePart, Origin, Outbound, OutgoingFile, PreviewContent, Reaction,
+    SendError, net,
 };
 use tokio::sync::SetOnce;
 
@@ -22,6 +23,9 @@ use crate::{
     rest::Rest,
     writer::MessageWriter,
 };
+
+/// A boosted server allows more.
+const MAX_FILE_BYTES: u64 = 10 << 20;
 
 /// One Discord bot.
 pub(crate) struct Discord {
@@ -73,6 +77,19 @@ impl Channel for Discord {
         let reply_to = answers.and_then(|id| snowflake(id).ok());
         let id = self.writer.send(self.channel(to).await?, message, reply_to).await?;
         Ok(MessageId(id.to_string()))
+    }
+
+    fn max_file_bytes(&self) -> u64 {
+        MAX_FILE_BYTES
+    }
+
+    async fn send_file(
+        &self,
+        to: &Address,
+        caption: &Outbound,
+        file: &OutgoingFile,
+    ) -> Result<(), SendError> {
+        Ok(self.writer.send_file(self.channel(to).await?, caption, file).await?)
     }
 
     async fn edit(

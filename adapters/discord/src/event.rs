@@ -46,6 +46,7 @@ impl BotUser {
             | Permissions::SEND_MESSAGES
             | Permissions::SEND_MESSAGES_IN_THREADS
             | Permissions::ADD_REACTIONS
+            | Permissions::ATTACH_FILES
             | Permissions::READ_MESSAGE_HISTORY;
         let (application, permissions) = (self.application, permissions.bits());
         let invite = format!(

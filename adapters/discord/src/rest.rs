@@ -6,6 +6,7 @@ use parking_lot::Mutex;
 use reqwest::{
     Method, RequestBuilder,
     header::{AUTHORIZATION, CONTENT_LENGTH, HeaderValue, RETRY_AFTER},
+    multipart::Form,
 };
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
@@ -29,6 +30,7 @@ const DOMAINS: [&str; 4] = ["discord.com", "discord.gg", "discordapp.com", "disc
 pub(crate) const MAX_BODY: usize = 16 << 20;
 /// The timeout of calls that delay other work. It leaves room for a name server that is down.
 const QUICK_TIMEOUT: Duration = Duration::from_secs(15);
+const UPLOAD_TIMEOUT: Duration = Duration::from_secs(300);
 /// The timeout of the typing indicator, for which a finished answer waits.
 const TYPING_TIMEOUT: Duration = Duration::from_secs(4);
 
@@ -99,6 +101,11 @@ impl Rest {
     ) -> Result<Value, ApiError> {
         let route = Route::new(&method, path);
         self.execute(route, self.request(method, path).timeout(net::CALL_TIMEOUT).json(body)).await
+    }
+
+    pub(crate) async fn upload(&self, path: &str, form: Form) -> Result<(), ApiError> {
+        let request = self.request(Method::POST, path).timeout(UPLOAD_TIMEOUT).multipart(form);
+        self.execute(Route::new(&Method::POST, path), request).await.map(drop)
     }
 
     /// Creates or edits a message, and returns its id.

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use reqwest::Method;
+use reqwest::{Method, multipart::Form};
+use serde_json::json;
 use serenity::model::id::{ChannelId, MessageId};
-use thinkd_channel::{Outbound, SendError};
+use thinkd_channel::{Outbound, OutgoingFile, SendError};
 
 use crate::{
     error::ApiError, open_interactions::OpenInteractions, payload, responder::unless_permanent,
@@ -39,6 +40,19 @@ impl MessageWriter {
             }
         }
         created
+    }
+
+    pub(crate) async fn send_file(
+        &self,
+        channel: ChannelId,
+        caption: &Outbound,
+        file: &OutgoingFile,
+    ) -> Result<(), ApiError> {
+        let mut message = json!(payload::create(caption, channel, None));
+        message["attachments"] = json!([{ "id": 0, "filename": file.name }]);
+        let form = Form::new().percent_encode_noop().text("payload_json", message.to_string());
+        let form = form.part("files[0]", file.part());
+        self.rest.upload(&format!("channels/{channel}/messages"), form).await
     }
 
     pub(crate) async fn edit(

@@ -2,7 +2,11 @@
 
 use std::{path::Path, sync::Arc, time::Duration};
 
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use reqwest::{RequestBuilder, StatusCode, multipart::Form};
+use serde::{
+    Deserialize, Serialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
 use serde_json::{Value, value::RawValue};
 use teloxide_core::{
     Bot,
@@ -51,6 +55,12 @@ impl Api {
         payload: impl Method,
     ) -> Result<T, ApiError> {
         self.request(payload, SEND_TIMEOUT).await
+    }
+
+    /// Makes a call that creates a message with a file.
+    pub(crate) async fn upload(&self, method: &str, form: Form) -> Result<(), ApiError> {
+        let post = self.bot.client().post(self.url(None, method)).multipart(form);
+        self.execute::<IgnoredAny>(post.timeout(SEND_TIMEOUT)).await.map(drop)
     }
 
     /// Repeats a call while its errors are retryable, and passes each of them to `on_retry`.
@@ -106,15 +116,22 @@ impl Api {
         payload: P,
         request_timeout: Duration,
     ) -> Result<T, ApiError> {
+        let post = self.bot.client().post(self.url(None, P::NAME));
+        self.execute(post.json(&payload).timeout(request_timeout)).await
+    }
+
+    async fn execute<T: Reply>(&self, post: RequestBuilder) -> Result<T, ApiError> {
         #[derive(Deserialize)]
         struct Success<T> {
             result: T,
         }
-        let post =
-            self.bot.client().post(self.url(None, P::NAME)).json(&payload).timeout(request_timeout);
         let unreachable =
             |cause: &str| SendError::Transient(format!("cannot reach Telegram: {cause}"));
         let response = self.client.send(post).await.map_err(|cause| unreachable(&cause))?;
+        // A proxy answers this in its own words, and would do so again.
+        if response.status() == StatusCode::PAYLOAD_TOO_LARGE {
+            return Err(SendError::Rejected("the server finds it too large".into()).into());
+        }
         let body = response.bytes().await.map_err(|error| unreachable(&net::cause(&error)))?;
         serde_json::from_slice(&body).map(|Success { result }| result).map_err(|_| {
             let response = serde_json::from_slice::<ErrorResponse>(&body);

@@ -10,8 +10,8 @@ use teloxide_core::{
 };
 use thinkd_channel::{
     Account, Address, Attachment, BotHealth, Capabilities, Channel, Content, Host, MessageId,
-    MessagePart, Origin, Outbound, PreviewContent, Reaction, SendError, Webhook, WebhookStatus,
-    net,
+    MessagePart, Origin, Outbound, OutgoingFile, PreviewContent, Reaction, SendError, Webhook,
+    WebhookStatus, net,
 };
 
 use crate::{
@@ -21,7 +21,7 @@ use crate::{
     config::Config,
     error::ApiError,
     receive::UpdateReceiver,
-    render,
+    render, upload,
     write::{self, chat, message_id, thread},
 };
 
@@ -71,6 +71,19 @@ impl Channel for Telegram {
 
     async fn send(&self, to: &Address, message: &Outbound) -> Result<MessageId, SendError> {
         Ok(write::send(&self.api, to, message).await?)
+    }
+
+    fn max_file_bytes(&self) -> u64 {
+        upload::MAX_FILE_BYTES
+    }
+
+    async fn send_file(
+        &self,
+        to: &Address,
+        caption: &Outbound,
+        file: &OutgoingFile,
+    ) -> Result<(), SendError> {
+        Ok(upload::send(&self.api, to, &caption.part.text, file).await?)
     }
 
     async fn edit(

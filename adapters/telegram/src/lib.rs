@@ -14,6 +14,7 @@ mod poll;
 mod receive;
 mod render;
 mod update;
+mod upload;
 mod webhook;
 mod write;
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use base64::{Engine as _, prelude::BASE64_STANDARD};
 use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, ResourceContents};
 use serde_json::{Map, Value};
 
@@ -15,6 +16,8 @@ use crate::{
         Label, Scope, Tool, ToolError, read_arguments,
         text::{self, safe_name},
     },
+    conversation::{MAX_FILES, Media},
+    images,
     provider::ToolSpec,
 };
 
@@ -62,6 +65,14 @@ impl Tool for McpTool {
     }
 
     async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
+        Ok(self.run_with_images(arguments, scope).await?.0)
+    }
+
+    async fn run_with_images(
+        &self,
+        arguments: &Value,
+        scope: &Scope<'_>,
+    ) -> Result<(String, Vec<Media>), ToolError> {
         let _trace_guard = self.server.log.trace_for(scope);
         let call = CallToolRequestParams::new(self.name.clone());
         let mut arguments: Map<String, Value> = read_arguments(arguments)?;
@@ -71,10 +82,12 @@ impl Tool for McpTool {
             }
         }
         let result = self.server.call(call.with_arguments(arguments)).await?;
-        match result.is_error {
-            Some(true) => Err(ToolError::new(crate::text::tool_reported_error(), output(result))),
-            _ => Ok(output(result)),
+        let failed = result.is_error == Some(true);
+        let (text, images) = output(result, if failed { 0 } else { MAX_FILES }).await;
+        if failed {
+            return Err(ToolError::new(crate::text::tool_reported_error(), text));
         }
+        Ok((text, images))
     }
 }
 
@@ -88,20 +101,52 @@ fn full_name(prefix: &str, name: &str) -> String {
     format!("{full:.0$}{sum:08x}", NAME_LIMIT - 8)
 }
 
-fn output(result: CallToolResult) -> String {
+/// The text of `result`, and up to `max_images` of its images.
+async fn output(result: CallToolResult, max_images: usize) -> (String, Vec<Media>) {
+    let (mut lines, mut images) = (Vec::new(), Vec::new());
     if result.content.is_empty() {
-        return result.structured_content.map(|value| value.to_string()).unwrap_or_default();
+        lines.extend(result.structured_content.map(|value| value.to_string()));
     }
-    let as_text = |block| match block {
-        ContentBlock::Text(block) => block.text,
-        ContentBlock::ResourceLink(link) => format!("[{}]({})", link.name, link.uri),
+    for block in result.content {
+        let encoded = match text_or_base64(block) {
+            Ok(text) => {
+                lines.push(text);
+                continue;
+            }
+            Err(encoded) => encoded.filter(|_| images.len() < max_images),
+        };
+        match image(encoded).await {
+            Some(image) => {
+                images.push(image);
+                lines.push(format!("[Image {}]", images.len()));
+            }
+            None => {
+                lines.push("[An image, a sound or other binary data, which is not shown.]".into())
+            }
+        }
+    }
+    (lines.join("\n"), images)
+}
+
+/// The text of `block`, or else its data if that may be an image.
+fn text_or_base64(block: ContentBlock) -> Result<String, Option<String>> {
+    match block {
+        ContentBlock::Text(block) => Ok(block.text),
+        ContentBlock::ResourceLink(link) => Ok(format!("[{}]({})", link.name, link.uri)),
         ContentBlock::Resource(embedded) => match embedded.resource {
-            ResourceContents::TextResourceContents { text, .. } => text,
-            _ => "[A binary resource, which is not shown.]".into(),
+            ResourceContents::TextResourceContents { text, .. } => Ok(text),
+            ResourceContents::BlobResourceContents { blob, .. } => Err(Some(blob)),
+            _ => Err(None),
         },
-        _ => "[An image or a sound, which is not shown.]".into(),
-    };
-    result.content.into_iter().map(as_text).collect::<Vec<_>>().join("\n")
+        ContentBlock::Image(image) => Err(Some(image.data)),
+        _ => Err(None),
+    }
+}
+
+async fn image(encoded: Option<String>) -> Option<Media> {
+    let content = BASE64_STANDARD.decode(encoded?).ok()?;
+    images::mime_type(&content)?;
+    images::prepare(content.into()).await.ok()
 }
 
 #[cfg(test)]

@@ -38,7 +38,12 @@ struct ActiveRuntime {
 /// The client side of a runtime's protocol.
 trait RuntimeProtocol: Send + Sync {
     /// Hands over the results of the calls in the last completion.
-    fn send_results(&mut self, results: &[ToolResult], child: &ChildProcess);
+    fn send_results(
+        &mut self,
+        request: &ModelRequest<'_>,
+        results: &[ToolResult],
+        child: &ChildProcess,
+    );
 
     /// Acts on one message from the program.
     fn handle_message<'a>(
@@ -119,7 +124,7 @@ impl RuntimeProcess {
         if running.model != model.id || !(unchanged || delegates_natively(model, request.level)) {
             return None;
         }
-        running.protocol.send_results(results, &running.child);
+        running.protocol.send_results(request, results, &running.child);
         Some(running)
     }
 }

@@ -7,6 +7,7 @@ mod file_change;
 mod files;
 mod llm_task;
 mod nested;
+pub(super) mod send_file;
 mod shell_line;
 mod subagent;
 mod web;
@@ -44,6 +45,7 @@ pub(super) const REGISTRY: &[Registration] = &[
     tool("read", |_| Arc::new(files::Read::new())).in_group("group:fs"),
     tool("write", |_| Arc::new(files::Write::new())).in_group("group:fs"),
     tool("edit", |_| Arc::new(files::Edit::new())).in_group("group:fs"),
+    tool(send_file::NAME, |_| Arc::new(send_file::SendFile::new())).in_group("group:fs"),
     tool("exec", |config| Arc::new(exec::Exec::new(config))).in_group("group:runtime"),
     from_plugin("cron"),
     from_plugin(super::skills::NAME),

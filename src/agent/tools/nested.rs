@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use bytes::Bytes;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -12,7 +13,7 @@ use crate::{
         Turn, TurnError, TurnEvent, TurnHost,
     },
     catalog::{Model, Offer, Reach, ReasoningTags, Rejected},
-    conversation::{Entry, History, Question},
+    conversation::{Entry, History, Question, StoredFile},
     level::Level,
     provider::StreamDelta,
     text::{self, Text},
@@ -170,6 +171,18 @@ impl TurnHost for NestedHost<'_> {
 
     async fn remember_rejected(&self, model: &Model, rejected: Rejected) {
         self.parent.remember_rejected(model, rejected).await
+    }
+
+    fn max_file_bytes(&self) -> Result<u64, ToolError> {
+        self.parent.max_file_bytes()
+    }
+
+    async fn send_file(&self, file: StoredFile, content: Bytes) -> Result<(), ToolError> {
+        self.parent.send_file(file, content).await
+    }
+
+    async fn store_attachment(&self, _: Bytes) -> Result<(), ToolError> {
+        Ok(())
     }
 
     async fn request_approval(

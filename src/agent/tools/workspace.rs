@@ -9,7 +9,7 @@ use cap_std::{ambient_authority, fs::Dir};
 
 use crate::{
     agent::{
-        Scope, ToolError,
+        Privilege, Scope, ToolError, inbox,
         instructions::{self, PERSONAL_FILES},
     },
     text,
@@ -35,17 +35,27 @@ impl WorkspacePath {
         work: impl FnOnce(Self) -> Result<T, ToolError> + Send + 'static,
     ) -> Result<T, ToolError> {
         let root = scope.turn.persona.workspace.clone();
-        let is_owners_own = scope.turn.is_owners_own();
+        let (is_owners_own, config) =
+            (scope.turn.is_owners_own(), scope.turn.caller.config.clone());
+        let guest = (scope.turn.privilege == Privilege::Guest).then(|| scope.turn.person.clone());
         let done = tokio::task::spawn_blocking(move || {
             let file = Self::new(&root, &path)?;
-            if !is_owners_own
-                && instructions::reached_by(&file.full_path(), &root)
-                    .is_some_and(|name| PERSONAL_FILES.contains(&name))
-            {
-                return Err(ToolError::new(
-                    text::file_is_personal(),
-                    "Only an owner's own chat may use it.",
-                ));
+            let (path, private) = (file.full_path(), text::file_is_personal);
+            // One agent's workspace may lie inside another's.
+            for workspace in config.agents.iter().map(|agent| &agent.workspace) {
+                let is_personal = |name| PERSONAL_FILES.contains(&name);
+                if !is_owners_own
+                    && instructions::reached_by(&path, workspace).is_some_and(is_personal)
+                {
+                    return Err(ToolError::new(private(), "Only an owner's own chat may use it."));
+                }
+                if let Some(person) = &guest
+                    && inbox::is_closed_to(person, &path, workspace)
+                {
+                    let own = inbox::folder(Path::new(""), person);
+                    let rule = format!("Of the inbox, this person may use only {}.", own.display());
+                    return Err(ToolError::new(private(), rule));
+                }
             }
             work(file)
         });
@@ -85,9 +95,13 @@ impl WorkspacePath {
 
     /// The file's first [`FILE_LIMIT`] bytes, and its whole size.
     pub(super) fn read(&self) -> io::Result<(Vec<u8>, u64)> {
+        self.read_at_most(FILE_LIMIT as u64)
+    }
+
+    pub(super) fn read_at_most(&self, limit: u64) -> io::Result<(Vec<u8>, u64)> {
         let size = self.regular_file()?.len();
-        let mut bytes = Vec::new();
-        self.workspace.open(&self.path)?.take(FILE_LIMIT as u64).read_to_end(&mut bytes)?;
+        let mut bytes = Vec::with_capacity(size.min(limit) as usize);
+        self.workspace.open(&self.path)?.take(limit).read_to_end(&mut bytes)?;
         Ok((bytes, size))
     }
 
@@ -115,7 +129,7 @@ impl WorkspacePath {
     }
 
     /// Opening anything else, such as a named pipe, could block for ever.
-    fn regular_file(&self) -> io::Result<cap_std::fs::Metadata> {
+    pub(super) fn regular_file(&self) -> io::Result<cap_std::fs::Metadata> {
         let metadata = self.workspace.metadata(&self.path)?;
         if metadata.is_file() { Ok(metadata) } else { Err(io::Error::other("not a regular file")) }
     }

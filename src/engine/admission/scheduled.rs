@@ -58,13 +58,8 @@ pub(super) fn send_message(
     let mut prepared =
         scheduled_message::prepare(&pending.request.id, message, series.clone(), pending.target);
     prepared.author = Some(pending.request.requester.clone());
-    let session = &mut pending.update.session;
-    session.ensure_listed(pending.now);
-    if session.queue.is_empty() {
-        pending.update.send_scheduled(&prepared);
+    if pending.update.send_or_defer(&prepared, pending.now) {
         pending.added_to_outbox = Some(prepared);
-    } else {
-        pending.update.defer_scheduled(prepared);
     }
     RequestOutcome::Queued
 }

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use thinkd_channel::{Address, Channel, MessagePart, SendError, net::retry_delays};
 
-use super::ReplyTarget;
+use super::{ReplyTarget, file};
 use crate::{
     engine::{
         SharedConfig,
@@ -129,7 +129,11 @@ impl DeliveryWorker {
             && entry.reaction.is_none()
             && !is_explained
         {
-            let notice = text::message_refused(single_line(cause, MAX_CAUSE_CHARS));
+            let cause = single_line(cause, MAX_CAUSE_CHARS);
+            let notice = match entry.file.take() {
+                Some(file) => text::file_refused(file.name, cause),
+                None => text::message_refused(cause),
+            };
             entry.message.part = MessagePart::plain(notice.render(entry.language));
             entry.message.buttons.clear();
             entry.message.nonce = entry.message.nonce.wrapping_add(1);
@@ -169,7 +173,7 @@ impl DeliveryWorker {
             let ready = async {
                 let (_, bot) = self.config.wait_for_bot(&entry.to.account).await;
                 bot.rate_limiter.wait_to_send(&entry.to.chat).await;
-                (bot, open_files::platform_call().await)
+                (bot, (file::permit(entry).await, open_files::platform_call().await))
             };
             let ready = self.shutdown.closed.run_until_cancelled(ready).await;
             let is_due =
@@ -177,9 +181,14 @@ impl DeliveryWorker {
             let Some((bot, permit)) = ready.filter(|_| is_due()) else {
                 return DeliveryOutcome::Postponed;
             };
-            let Err(error) = send(&*bot.channel, entry).await else {
-                return DeliveryOutcome::Delivered;
+            let (channel, session) = (&*bot.channel, &self.session);
+            let sent = match entry.file.clone() {
+                Some(file) => {
+                    Box::pin(file::send(channel, session.store(), &session.key, entry, file)).await
+                }
+                None => send(channel, entry).await,
             };
+            let Err(error) = sent else { return DeliveryOutcome::Delivered };
             drop(permit);
             let (account, chat) = (&bot.account, entry.to.chat.as_str());
             match error {

@@ -4,6 +4,7 @@
 //! that destination's entries in order. Previews do not pass through the outbox, and may be dropped.
 
 mod delivery;
+mod file;
 pub(super) mod hurry_button;
 mod preview;
 mod render;

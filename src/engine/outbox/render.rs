@@ -1,9 +1,10 @@
 //! Turns what the bot says into outbox entries that fit a platform.
 
-use thinkd_channel::{Button, Content, MessageId, Outbound, Reaction};
+use thinkd_channel::{Button, Content, MessageId, MessagePart, Outbound, Reaction};
 
 use crate::{
     clock::now_ms,
+    conversation::StoredFile,
     engine::{BotHandle, ConfigSnapshot},
     present::Notice,
     session::{Chat, OutboxEntry, RecentNotices},
@@ -47,6 +48,7 @@ impl<'a> ReplyTarget<'a> {
                 nonce: rand::random(),
                 silent: false,
             },
+            file: None,
             replaces: replaces.take(),
             reaction: None,
             in_direct_topic: self.chat.is_direct() && self.chat.address.topic.is_some(),
@@ -56,6 +58,20 @@ impl<'a> ReplyTarget<'a> {
         let mut entries: Vec<_> = self.bot.channel.render(content).into_iter().map(entry).collect();
         if let Some(last) = entries.last_mut() {
             last.message.buttons = buttons;
+        }
+        entries
+    }
+
+    /// The preview `replaces` is deleted, so that the rest of the reply comes after the file.
+    pub(in crate::engine) fn render_file(
+        self,
+        file: &StoredFile,
+        replaces: &mut Option<MessageId>,
+    ) -> Vec<OutboxEntry> {
+        let mut entries = self.render(&Content::Plain("file".into()), Vec::new(), replaces);
+        for entry in &mut entries {
+            entry.message.part = MessagePart::plain(file.caption.clone().unwrap_or_default());
+            (entry.message.answers, entry.file) = (None, Some(file.clone()));
         }
         entries
     }

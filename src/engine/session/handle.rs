@@ -106,6 +106,10 @@ impl SessionHandle {
         self.current.borrow().clone()
     }
 
+    pub(in crate::engine) fn store(&self) -> &dyn Store {
+        self.registry.store()
+    }
+
     pub(in crate::engine) fn subscribe(&self) -> watch::Receiver<Arc<Session>> {
         self.current.subscribe()
     }

@@ -18,6 +18,9 @@ use crate::{
     },
 };
 
+/// Stands in the history in place of a question, before the name of a file.
+const SCHEDULED_FILE_NOTE: &str = "[A heartbeat or a job had you send the following file.]";
+
 /// A session's next record, with everything that is committed with it.
 pub(in crate::engine) struct SessionUpdate {
     pub(in crate::engine) session: Session,
@@ -207,8 +210,24 @@ impl SessionUpdate {
         deferred
     }
 
+    /// Sends a scheduled message at once, and returns `true`, unless a turn is running.
+    pub(in crate::engine) fn send_or_defer(
+        &mut self,
+        prepared: &PreparedMessage,
+        now: u64,
+    ) -> bool {
+        self.session.ensure_listed(now);
+        let is_idle = self.session.queue.is_empty();
+        if is_idle {
+            self.send_scheduled(prepared);
+        } else {
+            self.defer_scheduled(prepared.clone());
+        }
+        is_idle
+    }
+
     /// Keeps a scheduled message until the running turn has ended.
-    pub(in crate::engine) fn defer_scheduled(&mut self, prepared: PreparedMessage) {
+    fn defer_scheduled(&mut self, prepared: PreparedMessage) {
         let is_older =
             |old: &mut PreparedMessage| old.series.is_some() && old.series == prepared.series;
         let older: Vec<_> = self.session.deferred.extract_if(.., is_older).collect();
@@ -225,12 +244,22 @@ impl SessionUpdate {
         }
         let (first_entry, first_in_log) = (self.session.outbox.total_added(), self.session.log.end);
         self.push_outbox(entries.iter().cloned());
-        if let ScheduledMessage::Answer { reason, text, .. } = message {
+        let logged = match message {
+            ScheduledMessage::Answer { reason, text, .. } => Some((reason.as_str(), text)),
+            ScheduledMessage::File(file) => Some((SCHEDULED_FILE_NOTE, &file.name)),
+            ScheduledMessage::Notice(_) => None,
+        };
+        if let Some((reason, text)) = logged {
             author.iter().for_each(|author| self.session.add_author(author));
             self.session.log.last_question.take_if(|question| question.index >= first_in_log);
-            let context = vec![heading.clone(), reason.clone()];
+            let context = vec![heading.clone(), reason.into()];
+            let (text, files) = (text.clone(), Vec::from_iter(message.file().cloned()));
             self.log().append(&Entry::Question(Question { context, ..Question::default() }));
-            self.log().append(&Entry::Reply(Reply { text: text.clone(), ..Reply::default() }));
+            self.log().append(&Entry::Reply(Reply { text, files, ..Reply::default() }));
+        }
+        // The scheduler does not know of a file, and waits for no report about it.
+        if message.file().is_some() {
+            return;
         }
         if entries.is_empty() {
             return self.report_delivery(run, &DeliveryReport::Delivered);

@@ -4,20 +4,22 @@ use bytes::Bytes;
 use thinkd_channel::{Attachment, SendError, net::retry_delays};
 use tokio::sync::Semaphore;
 
-use super::{context::TurnContext, runner::Interruption, voice};
+use super::{
+    context::TurnContext,
+    document::{self, Document, MAX_TEXT_BYTES, too_large},
+    runner::Interruption,
+    voice,
+};
 use crate::{
     agent::{Abandoned, inbox},
     catalog::Model,
     conversation::{ContentPart, MAX_FILE_BYTES, Media, Question, StoredFile},
-    documents::{self, DocumentError},
-    encoding,
     images::{self, ImageError},
     open_files,
     store::StoreError,
     text::{self, Text, single_line},
 };
 
-const MAX_TEXT_BYTES: u64 = 200_000;
 const DOWNLOAD_RETRIES: usize = 3;
 const LARGE_FILE_BYTES: u64 = 2 << 20;
 
@@ -91,30 +93,38 @@ impl AttachmentReader<'_> {
         if self.has_inbox {
             self.save_in_inbox(question, &stored, content.clone()).await;
         }
+        let (mut original, mut part) = (content.clone(), None);
         if voice::is_audio(file) {
-            let heard = voice::add_to(question, self.turn, self.model, &stored, content.clone());
+            let heard = voice::add_to(question, self.turn, self.model, &stored, content);
             stored.transcript = Some(Box::pin(heard).await?);
         } else if images::mime_type(&content).is_some() {
-            let image = self.prepare_image(content.clone()).await?;
+            let image = self.prepare_image(content).await?;
             let prepared = image.bytes().cloned().unwrap_or_default();
             if upload.is_none() {
                 // The platform keeps the original, which can be much larger.
                 stored = StoredFile::new(&stored.name, Some(&image.mime), &prepared);
-                self.store(prepared).await?;
+                original = prepared;
             } else if image.id != stored.id {
                 self.store(prepared).await?;
             }
-            question.parts.push(ContentPart::Image(image));
-            question.files.push(stored);
-            return Ok(());
+            part = Some(ContentPart::Image(image));
         } else {
-            let (name, text) = (&stored.name, text_of(&content).await?);
-            question.context.push(format!("<file name={name:?}>\n{text}\n</file>"));
+            match document::read(&stored.name, &content, self.model).await? {
+                Document::Text(paragraph) => question.context.push(paragraph),
+                Document::Pdf(pdf) => part = Some(ContentPart::Pdf(pdf)),
+            }
         }
-        // The model has the text, so a copy that cannot be stored is no reason to leave it out.
-        if upload.is_some() || self.store(content).await.is_ok() {
-            question.files.push(stored);
+        let kept = if upload.is_some() { Ok(()) } else { self.store(original).await };
+        match kept {
+            Ok(()) => question.files.push(stored),
+            // The model needs no stored copy of what it gets as text.
+            Err(ReadError::Unreadable(_)) if part.is_none() => {}
+            Err(error) => return Err(error),
         }
+        if let Some(ContentPart::Pdf(pdf)) = &part {
+            question.context.push(format!("[Attached PDF: {:?}]", pdf.name));
+        }
+        question.parts.extend(part);
         Ok(())
     }
 
@@ -202,30 +212,4 @@ impl AttachmentReader<'_> {
             }
         }
     }
-}
-
-async fn text_of(content: &[u8]) -> Result<String, Text> {
-    if documents::may_be_document(content) {
-        return document_text(content).await;
-    }
-    let start = &content[..content.len().min(MAX_TEXT_BYTES as usize)];
-    let decoded = encoding::decode(start).ok_or_else(text::attachment_unsupported)?;
-    if start.len() < content.len() { Err(too_large(MAX_TEXT_BYTES)) } else { Ok(decoded) }
-}
-
-async fn document_text(content: &[u8]) -> Result<String, Text> {
-    match documents::extract_text(content).await {
-        Ok(extracted) if extracted.len() as u64 <= MAX_TEXT_BYTES => Ok(extracted),
-        Ok(_) | Err(DocumentError::TooMuchText) => {
-            Err(text::document_too_long(Text::count(MAX_TEXT_BYTES / 1000)))
-        }
-        Err(DocumentError::Unsupported) => Err(text::attachment_unsupported()),
-        Err(DocumentError::NoText) => Err(text::document_has_no_text()),
-        Err(DocumentError::Encrypted) => Err(text::document_encrypted()),
-        Err(DocumentError::Unreadable) => Err(text::document_unreadable()),
-    }
-}
-
-fn too_large(limit: u64) -> Text {
-    text::attachment_too_large(Text::count(limit / 1000))
 }

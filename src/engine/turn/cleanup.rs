@@ -6,7 +6,7 @@
 use crate::{
     conversation::{AttachmentId, Entry},
     engine::session::{ActiveSessions, SessionHandle},
-    session::{QueuedTurn, Session},
+    session::{OutboxEntry, QueuedTurn, Session},
     store::{List, Store, StoreError, table::decode},
 };
 
@@ -64,6 +64,11 @@ async fn referenced(
         let Ok(turn) = decode::<QueuedTurn>(&item, key) else { return Ok(None) };
         ids.extend(turn.uploads().map(|file| file.id));
     }
+    for item in store.items(key, List::Outbox, 0..record.outbox.total_added()).await? {
+        let Ok(entry) = decode::<OutboxEntry>(&item, key) else { return Ok(None) };
+        ids.extend(entry.file.map(|file| file.id));
+    }
+    ids.extend(record.deferred.iter().filter_map(|it| it.message.file()).map(|file| file.id));
     ids.extend(record.running.sent_files.iter().map(|file| file.id));
     Ok(Some(ids))
 }

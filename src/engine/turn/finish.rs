@@ -125,6 +125,10 @@ pub(super) async fn with_report(
     };
     commit(turn, outcome, |update| {
         report.tokens = turn.meter.totals().tokens;
+        if steps.iter().flat_map(Entry::attachment_ids).next().is_some() {
+            update.log().discard_steps();
+            update.request_cleanup();
+        }
         update.values.push(turn.services.reports.put(&turn.queued.run, &report));
         Vec::new()
     })

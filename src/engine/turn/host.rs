@@ -3,17 +3,18 @@
 use std::ops::Range;
 
 use async_trait::async_trait;
+use bytes::Bytes;
 
-use super::{approval, context::TurnContext, meter, restart};
+use super::{approval, context::TurnContext, meter, restart, send_file};
 use crate::{
     agent::{
-        Abandoned, ApprovalDecision, ApprovalRequest, CallMeter, ToolUse, TurnError, TurnEvent,
-        TurnHost,
+        Abandoned, ApprovalDecision, ApprovalRequest, CallMeter, ToolError, ToolUse, TurnError,
+        TurnEvent, TurnHost,
     },
     catalog::{Model, ReasoningTags, Rejected},
     clock::now_ms,
     config::ToolProgressDetail,
-    conversation::Entry,
+    conversation::{Entry, StoredFile},
     engine::{EventKind, stream::TurnPhase},
     present::tools,
     provider::StreamDelta,
@@ -152,6 +153,18 @@ impl TurnHost for AgentHost<'_> {
         if let Err(error) = self.turn.services.model_facts.reject(&model.id, rejected).await {
             tracing::warn!("a provider's rejection was not stored: {error}");
         }
+    }
+
+    fn max_file_bytes(&self) -> Result<u64, ToolError> {
+        send_file::max_bytes(self.turn)
+    }
+
+    async fn send_file(&self, file: StoredFile, content: Bytes) -> Result<(), ToolError> {
+        send_file::send(self.turn, file, content).await
+    }
+
+    async fn store_attachment(&self, content: Bytes) -> Result<(), ToolError> {
+        send_file::store(self.turn, content).await
     }
 
     async fn request_approval(

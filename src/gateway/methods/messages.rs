@@ -117,9 +117,10 @@ fn asked(Question { text, parts, mut files, .. }: Question) -> ChatMessage {
             caption: None,
         }));
     }
-    let attachments = parts.into_iter().map(|part| match part {
-        ContentPart::Text(text) => ChatPart::Text(text),
-        ContentPart::Image(image) => ChatPart::Image(image.mime),
+    let attachments = parts.into_iter().filter_map(|part| match part {
+        ContentPart::Text(text) => Some(ChatPart::Text(text)),
+        ContentPart::Image(image) => Some(ChatPart::Image(image.mime)),
+        ContentPart::Pdf(_) => None,
     });
     let content = said(text).into_iter().chain(attachments).collect();
     ChatMessage { role: ChatRole::User, content, files: file_infos(&files) }

@@ -32,9 +32,19 @@ impl WireFormat for Bedrock {
             Entry::Reply(reply) => {
                 ("assistant", request.own_blocks(reply).unwrap_or_else(|| blocks(reply)))
             }
-            Entry::Results(results) => ("user", results.iter().map(result).collect()),
+            Entry::Results(results) => {
+                // Only some of Bedrock's models take an image inside a tool's result.
+                let media =
+                    request.media_of(results).map(|it| parts::text_then_media(it, parts::bedrock));
+                let results = results.iter().map(|it| result(request, it));
+                ("user", results.chain(media.into_iter().flatten()).collect())
+            }
         };
         let mut messages: Vec<(_, Vec<_>)> = request.entries.iter().map(content).collect();
+        let blocks = messages.iter_mut().flat_map(|(_, blocks)| blocks);
+        for (document, number) in blocks.filter_map(|block| block.get_mut("document")).zip(1..) {
+            document["name"] = format!("document {number}").into();
+        }
         let tools = request.tools(|tool| {
             json!({ "toolSpec": { "name": tool.name, "description": tool.description, "inputSchema": { "json": tool.parameters } } })
         });
@@ -167,8 +177,8 @@ fn blocks(reply: &Reply) -> Vec<Value> {
         .collect()
 }
 
-fn result(result: &ToolResult) -> Value {
-    let output = result.text();
+fn result(request: &ModelRequest<'_>, result: &ToolResult) -> Value {
+    let output = request.result(result).text;
     let output = if output.trim().is_empty() { "(no output)" } else { &output };
     let status = if result.failed { "error" } else { "success" };
     json!({ "toolResult": { "toolUseId": safe_id(&result.id), "content": [{ "text": output }], "status": status } })

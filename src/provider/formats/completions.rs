@@ -63,11 +63,19 @@ impl WireFormat for Completions {
         let wire = &request.model.wire;
         let mut messages = vec![message("system", request.system.into())];
         let marker = |effort: &str| json!({ "role": "system", "content": "", "configuration_update": { "reasoning": { "effort": effort } } });
-        let result = |result: &ToolResult| json!({ "role": "tool", "tool_call_id": result.id, "content": result.text() });
+        let result = |result: &ToolResult| json!({ "role": "tool", "tool_call_id": result.id, "content": request.result(result).text });
         messages.extend(request.items(marker, |entry| match entry {
             Entry::Question(question) => vec![message("user", content(request, question))],
             Entry::Reply(reply) => vec![assistant(request, reply)],
-            Entry::Results(results) => results.iter().map(result).collect(),
+            Entry::Results(results) => {
+                let media = request.media_of(results);
+                let media = media.map(|it| parts::text_then_media(it, parts::completions));
+                results
+                    .iter()
+                    .map(result)
+                    .chain(media.map(|it| message("user", it.into())))
+                    .collect()
+            }
         }));
         object([
             ("model", wire.name.as_str().into()),

@@ -42,10 +42,19 @@ impl WireFormat for Gemini {
                 ),
                 Entry::Results(results) => {
                     let calls = contents.last().map_or(&[][..], |reply| list(&reply["parts"]));
-                    ("user", results.iter().map(|result| response(result, calls)).collect())
+                    (
+                        "user",
+                        results.iter().map(|result| response(request, result, calls)).collect(),
+                    )
                 }
             };
             contents.push(object([("role", role.into()), ("parts", parts)]));
+            if let Entry::Results(results) = entry
+                && let Some(media) = request.media_of(results)
+            {
+                let parts = parts::text_then_media(media, parts::gemini);
+                contents.push(object([("role", "user".into()), ("parts", parts.into())]));
+            }
         }
         let tools = request.tools(|tool| {
             json!({ "name": tool.name, "description": tool.description, "parametersJsonSchema": tool.parameters })
@@ -137,9 +146,12 @@ fn reply_parts(reply: &Reply) -> Vec<Value> {
 }
 
 /// A result, with its id only if its call among `calls` had one.
-fn response(result: &ToolResult, calls: &[Value]) -> Value {
+fn response(request: &ModelRequest<'_>, result: &ToolResult, calls: &[Value]) -> Value {
     let id = calls.iter().map(|part| &part["functionCall"]["id"]).find(|id| **id == *result.id);
-    let outcome = object([(if result.failed { "error" } else { "output" }, result.text().into())]);
+    let outcome = object([(
+        if result.failed { "error" } else { "output" },
+        request.result(result).text.into(),
+    )]);
     let fields =
         [("id", id.cloned().into()), ("name", safe_id(&result.name).into()), ("response", outcome)];
     object([("functionResponse", object(fields))])

@@ -43,7 +43,9 @@ impl WireFormat for Messages {
                     "user",
                     results
                         .iter()
-                        .map(|result| tool_result(result, result.text().into()))
+                        .map(|result| {
+                            tool_result(result, request.result_content(result, parts::messages))
+                        })
                         .collect(),
                 ),
             };

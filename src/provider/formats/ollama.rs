@@ -29,11 +29,17 @@ impl WireFormat for Ollama {
         let mut messages = vec![json!({ "role": "system", "content": request.system })];
         for entry in &request.entries {
             match entry {
-                Entry::Question(question) => messages.push(parts::ollama_message(request.prompt(question))),
+                Entry::Question(question) => {
+                    messages.push(parts::ollama_message(request.prompt(question)))
+                }
                 Entry::Reply(reply) => messages.push(assistant(reply)),
-                Entry::Results(results) => messages.extend(results.iter().map(|result| {
-                    json!({ "role": "tool", "tool_name": result.name, "content": result.text() })
-                })),
+                Entry::Results(results) => {
+                    messages.extend(results.iter().map(|result| {
+                        let text = request.result(result).text;
+                        json!({ "role": "tool", "tool_name": result.name, "content": text })
+                    }));
+                    messages.extend(request.media_of(results).map(parts::ollama_message));
+                }
             }
         }
         let options = object([

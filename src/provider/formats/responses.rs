@@ -33,7 +33,7 @@ impl WireFormat for Responses {
                     |text: &str| json!({ "type": "message", "role": "assistant", "content": text });
                 request.own_blocks(reply).unwrap_or_else(|| reply_items(reply, message))
             }
-            Entry::Results(results) => results.iter().map(result_item).collect(),
+            Entry::Results(results) => results.iter().map(|it| result_item(request, it)).collect(),
         });
         let tools = request.tools(|tool| {
             json!({ "type": "function", "name": tool.name, "description": tool.description, "parameters": tool.parameters, "strict": false })
@@ -113,8 +113,9 @@ fn keep_item(mut item: Value, builder: &mut ReplyBuilder<'_>) {
     builder.keep(builder.blocks.len() as u64, item);
 }
 
-pub(crate) fn result_item(result: &ToolResult) -> Value {
-    json!({ "type": "function_call_output", "call_id": safe_id(&result.id), "output": result.text() })
+pub(crate) fn result_item(request: &ModelRequest<'_>, result: &ToolResult) -> Value {
+    let output = request.result_content(result, parts::responses);
+    json!({ "type": "function_call_output", "call_id": safe_id(&result.id), "output": output })
 }
 
 /// The text of `reply`, as `message` encodes it, and its calls.

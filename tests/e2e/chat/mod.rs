@@ -40,6 +40,7 @@ mod queue;
 mod replies;
 mod retry;
 mod routing;
+mod send_file;
 mod steering;
 mod undo;
 mod voice;

@@ -133,3 +133,25 @@ fn gemini_gets_the_recording_in_an_ordinary_call() {
     let sent = &bot.model().request(0).body["contents"][0]["parts"][1]["inlineData"];
     assert_eq!(*sent, json!({"mimeType": "audio/ogg", "data": "T2dnUyBzb3VuZA=="}));
 }
+
+#[test]
+fn a_turn_that_is_joined_or_killed_does_not_transcribe_again() {
+    let (server, requests) = speech_server(json!({"text": "when is the ferry?"}));
+    let mut config = using(&[&server]);
+    config["messages"] = json!({"queue": {"mode": null}});
+    let mut bot = On::Telegram.start_with(json!({}), config);
+    let gates = [Gate::new(), Gate::new()];
+    gates.iter().for_each(|gate| _ = bot.model().next(think("Hm.").hold(gate)));
+    bot.direct(7).post(voice(""));
+    gates[0].reached();
+    bot.direct(7).say("on Sundays");
+    gates[1].reached();
+    bot.daemon.restart();
+    bot.direct(7).expect("ok");
+    assert_has(bot.model().last().question(), "when is the ferry?");
+    assert_has(bot.model().last().question(), "on Sundays");
+    assert_eq!(requests.lock().len(), 1);
+    let history = json!({"sessionKey": "agent:main:telegram:direct:7"});
+    let history = bot.daemon.socket().call("chat.history", history);
+    assert_eq!(history["messages"][0]["files"][0]["transcript"], "when is the ferry?");
+}

@@ -56,3 +56,22 @@ fn a_piped_yes_allows_no_command() {
     assert_has(piped(&fixture, "agent -m go", "y\n").stderr, "no terminal");
     assert_has(fixture.model.last().question(), "did not run");
 }
+
+#[test]
+fn files_are_sent_and_those_that_come_back_are_named_or_saved() {
+    let (fixture, _daemon) = up(json!({"agents": {"defaults": {"workspace": "${HOME}"}}}));
+    fixture.write("a.txt", "oat milk");
+    fixture.write("b.txt", "rye bread");
+    fixture.write("out/a.txt", "older");
+    let send = || tool("send_file", json!({"path": "inbox/gateway-admin/a.txt"}));
+    fixture.model.next(send());
+    let reply = thinkd(&fixture, "agent --file a.txt --file b.txt --json").json();
+    assert_has(fixture.model.request(0).question(), "rye bread");
+    assert_eq!(reply["files"][0]["name"], "a.txt");
+    fixture.model.next(send());
+    assert_eq!(piped(&fixture, "chat -f b.txt --save-to out", "and this?\n").ok(), "ok\n");
+    assert_has(fixture.model.request(2).question(), "rye bread");
+    let saved = ["out/a.txt", "out/2-a.txt"].map(|it| std::fs::read(fixture.path(it)).unwrap());
+    assert_eq!(saved, [&b"older"[..], b"oat milk"]);
+    assert_has(thinkd(&fixture, "agent -f missing").failed(), "cannot send missing");
+}

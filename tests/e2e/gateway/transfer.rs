@@ -105,3 +105,17 @@ fn a_page_of_a_large_store_has_its_limit() {
         assert_eq!(items(&history["messages"]).len(), messages);
     }
 }
+
+#[test]
+fn a_file_that_waits_in_the_outbox_is_sent_by_the_daemon_that_imports_it() {
+    let (fixture, old) = start(json!({"agents": {"defaults": {"workspace": "${HOME}"}}}));
+    fixture.write("home/report.csv", "tea;4");
+    fixture.telegram.inject(Box::new(|call| call.body.get("upload").map(|_| Failure::Hang)));
+    fixture.model.next(tool("send_file", json!({"path": "report.csv"})));
+    fixture.telegram.direct(OWNER).say("send it");
+    fixture.telegram.called(&|call| call.body["upload"].is_object());
+    let (new_fixture, new) = start(json!({}));
+    import(&mut new.socket(), &export(&mut old.socket())).unwrap();
+    let sent = new_fixture.telegram.called(&|call| call.body["upload"].is_object());
+    assert_eq!(sent.body["upload"]["content"], "tea;4");
+}

@@ -18,6 +18,7 @@ mod daemon;
 pub(crate) mod discord;
 mod fixture;
 mod model;
+mod multipart;
 mod nginx;
 mod observable;
 mod platform_state;

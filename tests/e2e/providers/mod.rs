@@ -8,6 +8,7 @@ mod keys;
 mod levels;
 mod listings;
 mod markers;
+mod media;
 mod ollama;
 mod rejections;
 mod sdk_types;

@@ -4,6 +4,7 @@ mod approvals;
 mod assistant;
 mod commands;
 mod files;
+mod inbox;
 mod instructions;
 mod mcp;
 mod notes;

@@ -14,7 +14,7 @@ fn offered(fixture: &Fixture, chat: Chat<'_>) -> String {
 #[test]
 fn only_an_owner_in_a_direct_chat_gets_files_and_a_shell() {
     let (fixture, _daemon) = open(json!({}));
-    let all = "cron edit exec llm-task memory read subagent web_fetch write";
+    let all = "cron edit exec llm-task memory read send_file subagent web_fetch write";
     assert_eq!(offered(&fixture, fixture.telegram.direct(OWNER)), all);
     assert_eq!(offered(&fixture, fixture.telegram.direct(GUEST)), "memory subagent web_fetch");
     assert_eq!(offered(&fixture, fixture.telegram.group(50, OWNER)), "subagent web_fetch");
@@ -24,8 +24,19 @@ fn only_an_owner_in_a_direct_chat_gets_files_and_a_shell() {
 fn allow_widens_and_deny_narrows() {
     let tools = json!({"allow": ["group:fs"], "deny": ["write", "cron", "sub*", "group:web"]});
     let (fixture, _daemon) = open(json!({"tools": tools}));
-    assert_eq!(offered(&fixture, fixture.telegram.direct(GUEST)), "edit memory read");
-    assert_eq!(offered(&fixture, fixture.telegram.direct(OWNER)), "edit exec llm-task memory read");
+    assert_eq!(offered(&fixture, fixture.telegram.direct(GUEST)), "edit memory read send_file");
+    assert_eq!(
+        offered(&fixture, fixture.telegram.direct(OWNER)),
+        "edit exec llm-task memory read send_file"
+    );
+}
+
+#[test]
+fn send_file_is_allowed_and_denied_with_read() {
+    let (fixture, daemon) = open(json!({"tools": {"allow": ["read"]}}));
+    assert_has(offered(&fixture, fixture.telegram.direct(GUEST)), "send_file");
+    daemon.reloaded(|| fixture.configure(json!({"tools": {"deny": ["read"]}})));
+    assert_lacks(offered(&fixture, fixture.telegram.direct(OWNER)), "send_file");
 }
 
 #[test]

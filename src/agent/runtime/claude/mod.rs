@@ -12,6 +12,7 @@ use super::{ChildProcess, RuntimeEvent, RuntimeProtocol, count, text};
 use crate::{
     catalog::Runtime,
     conversation::{Raw, Reply, ToolCall, ToolResult, Usage},
+    provider::formats::parts,
     provider::{
         Completion, ModelRequest, ProviderError, ToolSpec, formats::messages, is_content_filter,
     },
@@ -153,9 +154,20 @@ impl Claude {
 }
 
 impl RuntimeProtocol for Claude {
-    fn send_results(&mut self, results: &[ToolResult], child: &ChildProcess) {
+    fn send_results(
+        &mut self,
+        request: &ModelRequest<'_>,
+        results: &[ToolResult],
+        child: &ChildProcess,
+    ) {
         for result @ ToolResult { id, failed, .. } in results {
-            let content = json!([{ "type": "text", "text": result.text() }]);
+            let content =
+                parts::text_then_media(request.result(result), |part| match part.media() {
+                    Some(image) => {
+                        json!({ "type": "image", "mimeType": image.mime, "data": image.base64() })
+                    }
+                    None => json!({ "type": "text", "text": part.as_text() }),
+                });
             self.results.insert(id.clone(), json!({ "content": content, "isError": failed }));
             if let Some(request) = self.requests.remove(id) {
                 self.handle_request(&request, child);

@@ -64,11 +64,11 @@ fn content(entry: &Entry, request: &ModelRequest<'_>) -> Vec<Value> {
                 .collect()
         }
         Entry::Reply(reply) => reply_blocks(request, reply),
-        Entry::Results(results) => results.iter().map(result).collect(),
+        Entry::Results(results) => results.iter().map(|it| result(request, it)).collect(),
     };
     if blocks.is_empty() { vec![text_block(EMPTY_CONTENT)] } else { blocks }
 }
 
-fn result(result: &ToolResult) -> Value {
-    tool_result(result, json!([text_block(&result.text())]))
+fn result(request: &ModelRequest<'_>, result: &ToolResult) -> Value {
+    tool_result(result, parts::text_then_media(request.result(result), parts::messages).into())
 }

@@ -17,6 +17,7 @@ use crate::{
     agent::{Label, TurnEvent},
     catalog::Runtime,
     conversation::{Reply, ToolCall, ToolResult, Usage},
+    provider::formats::parts,
     provider::{Completion, ModelRequest, ProviderError, StreamDelta, is_content_filter},
     text,
 };
@@ -179,9 +180,17 @@ impl Codex {
 }
 
 impl RuntimeProtocol for Codex {
-    fn send_results(&mut self, results: &[ToolResult], child: &ChildProcess) {
+    fn send_results(
+        &mut self,
+        request: &ModelRequest<'_>,
+        results: &[ToolResult],
+        child: &ChildProcess,
+    ) {
         for result in results {
-            let items = json!([{ "type": "inputText", "text": result.text() }]);
+            let items = parts::text_then_media(request.result(result), |part| match part.media() {
+                Some(image) => json!({ "type": "inputImage", "imageUrl": parts::data_url(image) }),
+                None => json!({ "type": "inputText", "text": part.as_text() }),
+            });
             let result = json!({ "success": !result.failed, "contentItems": items });
             child.send(&json!({ "id": self.pending_request, "result": result }));
         }

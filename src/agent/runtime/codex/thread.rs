@@ -139,6 +139,8 @@ fn items(entry: &Entry, request: &ModelRequest<'_>) -> Vec<Value> {
             }
             items
         }
-        Entry::Results(results) => results.iter().map(responses::result_item).collect(),
+        Entry::Results(results) => {
+            results.iter().map(|it| responses::result_item(request, it)).collect()
+        }
     }
 }

@@ -18,7 +18,7 @@ use axum::{
 use serde_json::{Value, json};
 
 use super::{
-    super::{Call, CallKind, Failure, items, platform_state::PlatformState},
+    super::{Call, CallKind, Failure, items, multipart, platform_state::PlatformState},
     Bot, DIRECT, Discord, Records,
     guild::Guild,
     payloads::{self, me, person},
@@ -77,7 +77,8 @@ async fn answer(
 ) -> Response {
     let query: HashMap<_, _> =
         url::form_urlencoded::parse(uri.query().unwrap_or("").as_bytes()).collect();
-    let body = serde_json::from_slice(&body).unwrap_or_else(|_| json!(query));
+    let fields = multipart::fields(&headers, &body).or_else(|| serde_json::from_slice(&body).ok());
+    let body = fields.unwrap_or_else(|| json!(query));
     let route: Vec<_> = std::iter::once(verb.as_str()).chain(path.split('/')).collect();
     let call = bot.read(&route, body);
     let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
@@ -303,7 +304,9 @@ fn check(Call { kind, text, body, .. }: &Call) -> Result<(), &'static str> {
     let ids: std::collections::HashSet<_> = buttons(body).map(|it| data(it).as_str()).collect();
     let rules = [
         (
-            matches!(kind, CallKind::Send | CallKind::Edit) && text.trim().is_empty(),
+            matches!(kind, CallKind::Send | CallKind::Edit)
+                && text.trim().is_empty()
+                && body["upload"].is_null(),
             "the message is empty",
         ),
         (text.chars().count() > 2000, "the message is too long"),

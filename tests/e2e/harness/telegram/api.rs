@@ -10,14 +10,15 @@ use std::{
 
 use axum::{
     Json, Router,
+    body::Bytes,
     extract::{Path, State},
-    http::StatusCode,
+    http::{HeaderMap, StatusCode},
     routing::{get, post},
 };
 use serde_json::{Value, json};
 
 use super::{
-    super::{Call, CallKind, Failure, items, platform_state::PlatformState},
+    super::{Call, CallKind, Failure, items, multipart, platform_state::PlatformState},
     Bot, DATE, Inbox, chat_id, person, refusal, rules,
 };
 
@@ -37,8 +38,11 @@ async fn download(
 async fn answer(
     State(bot): State<Arc<Bot>>,
     Path((token, method)): Path<(String, String)>,
-    Json(body): Json<Value>,
+    headers: HeaderMap,
+    body: Bytes,
 ) -> (StatusCode, Json<Value>) {
+    let body = multipart::fields(&headers, &body)
+        .unwrap_or_else(|| serde_json::from_slice(&body).unwrap());
     let call = bot.read(method.to_lowercase(), body);
     save_for_validation(&call);
     let outcome = match bot.state.change(|state| state.record(&call)) {
@@ -65,7 +69,9 @@ async fn answer(
 /// Appends `call` to the file that `.ci/telegram_calls.py` reads, if one is named.
 fn save_for_validation(call: &Call) {
     if let Some(path) = std::env::var_os("THINKD_TELEGRAM_CALLS") {
-        let line = format!("{}\n", json!({"method": call.method, "body": call.body}));
+        let mut body = call.body.clone();
+        body.as_object_mut().map(|fields| fields.remove("upload"));
+        let line = format!("{}\n", json!({"method": call.method, "body": body}));
         let mut file = File::options().create(true).append(true).open(path).unwrap();
         file.write_all(line.as_bytes()).unwrap();
     }
@@ -74,7 +80,7 @@ fn save_for_validation(call: &Call) {
 impl Bot {
     fn read(&self, method: String, body: Value) -> Call {
         let kind = match method.as_str() {
-            "sendmessage" | "sendrichmessage" => CallKind::Send,
+            "sendmessage" | "sendrichmessage" | "sendphoto" | "senddocument" => CallKind::Send,
             "editmessagetext" => CallKind::Edit,
             "deletemessage" => CallKind::Delete,
             "sendmessagedraft" => CallKind::Draft,
@@ -95,7 +101,9 @@ impl Bot {
         }
         let text = match body.get("rich_message") {
             Some(rich) => rich.to_string(),
-            None => body["text"].as_str().unwrap_or_default().to_owned(),
+            None => {
+                body["text"].as_str().or(body["caption"].as_str()).unwrap_or_default().to_owned()
+            }
         };
         Call { kind, method, chat, text, body, at: Instant::now() }
     }
@@ -109,7 +117,8 @@ impl Bot {
             |url: Option<&str>| self.inbox.change(|it| it.webhook = url.map(Into::into));
         match call.method.as_str() {
             "getupdates" => return self.poll(&call.body).await,
-            "sendmessage" | "sendrichmessage" | "editmessagetext" | "deletemessage" => {
+            "sendmessage" | "sendrichmessage" | "sendphoto" | "senddocument"
+            | "editmessagetext" | "deletemessage" => {
                 return self.state.change(|state| self.write(state, call));
             }
             "getme" => {

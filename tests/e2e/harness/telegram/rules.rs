@@ -22,11 +22,14 @@ pub(super) fn check(Call { kind, method, text, body, .. }: &Call) -> Result<(), 
     let max_chars = match kind {
         CallKind::Respond => 200,
         _ if body.get("rich_message").is_some() => 32_768,
+        _ if body.get("upload").is_some() => 1024,
         _ => 4096,
     };
     let rules = [
         (
-            matches!(kind, CallKind::Send | CallKind::Edit) && text.trim().is_empty(),
+            matches!(kind, CallKind::Send | CallKind::Edit)
+                && text.trim().is_empty()
+                && body["upload"].is_null(),
             "message text is empty",
         ),
         (text.chars().count() > max_chars, "message is too long"),
