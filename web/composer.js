@@ -82,7 +82,8 @@ export class Composer {
     this.box.readOnly = !writable;
     for (const button of [this.#send, this.#stop, this.attachments.button])
       button.disabled = !writable;
-    this.box.placeholder = writable ? "Message, or / for directives" : "This token may only read";
+    const hint = isTouchScreen() ? "Message" : "Message, or / for directives";
+    this.box.placeholder = writable ? hint : "This token may only read";
   }
 
   /** @param {boolean} running */
