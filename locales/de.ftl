@@ -74,6 +74,13 @@ pairing_code =
     thinkd pairing approve { $code }
 pairing_request = { $person } nennt sich „{ $name }“ und möchte diesen Bot nutzen. Code: { $code }
 approved = { $person } ist freigeschaltet.
+pairing_denied = { $person } ist abgelehnt und kann eine Woche lang nicht erneut anfragen.
+many_pairing_requests = Weitere Personen möchten diesen Bot nutzen. Bis zu 15 Minuten lang melde ich keine weiteren Anfragen. Du findest sie auf der Seite „People“ und mit: thinkd pairing list
+group_request = Ich wurde zu { $group } hinzugefügt. Darf ich dort allen antworten?
+group_added_by = Hinzugefügt von: { $person }
+group_allowed = Ich antworte jetzt in { $group }. Mit thinkd groups machst du das rückgängig.
+group_denied = { $group } ist nicht freigeschaltet.
+many_group_requests = Ich werde zu weiteren Gruppen hinzugefügt. Bis zu 15 Minuten lang melde ich keine weiteren. Du findest sie auf der Seite „People“ und mit: thinkd groups
 approval_request =
     Soll ich diesen Befehl für { $person } ausführen? Ein Betreiber hat { $time } Zeit, das zu entscheiden.
 
@@ -135,6 +142,9 @@ command_description = { $command ->
     [status] Die geltenden Einstellungen und ihre Herkunft zeigen
     [cost] Deine Ausgaben und dein restliches Budget zeigen
     [approvals] Dauerhafte Erlaubnisse anzeigen oder widerrufen (Betreiber)
+    [default] Die Standardwerte des Agenten zeigen oder setzen, etwa /default /t niedrig (nur Betreiber)
+    [cron] Deine Erinnerungen und Aufgaben auflisten oder eine entfernen
+    [undo] Die letzte Frage und ihre Antwort aus dem Verlauf entfernen
     [whoami] Deine ID und die dieses Chats zeigen
     [help] Direktiven und Befehle auflisten
     [start] Hallo sagen
@@ -158,6 +168,12 @@ stopped = { $waiting ->
     }
 nothing_to_stop = Es läuft keine Antwort, die ich stoppen könnte.
 nothing_to_retry = Es gibt keine Frage, die ich neu beantworten könnte.
+nothing_to_undo = Es gibt nichts, was du rückgängig machen könntest.
+undone = Die letzte Frage und ihre Antwort sind aus dem Verlauf entfernt.
+undone_question = „{ $question }“ und meine Antwort sind aus dem Verlauf entfernt.
+undone_unanswered = Deine letzte, unbeantwortete Frage ist entfernt.
+undo_keeps_effects = Was meine Werkzeuge getan haben, bleibt bestehen.
+undo_is_summarised = Diese Frage steckt schon in einer Zusammenfassung, deshalb kann ich sie nicht entfernen. /new löscht den ganzen Verlauf.
 nothing_to_compact = Es gibt keinen Verlauf, den ich zusammenfassen könnte.
 whoami = Du bist { $id }.
 whoami_owner = Du bist { $id } und Betreiber dieses Bots.
@@ -182,6 +198,7 @@ withdrawn = { $count ->
 too_many_members = Hier haben schon { $limit } Mitglieder eigene Einstellungen, mehr sind nicht möglich. Eine Direktive innerhalb einer Nachricht gilt weiterhin für diese Nachricht.
 shared_queue_full = Ich bin ausgelastet: Es warten schon { $waiting } Fragen, deshalb habe ich diese nicht angenommen. Schick sie später noch einmal. In den nächsten zehn Minuten markiere ich solche Nachrichten nur mit einer Reaktion.
 own_queue_full = Ich bin ausgelastet: Es warten schon { $waiting } deiner Fragen, deshalb habe ich diese nicht angenommen. Schick sie später noch einmal.
+file_refused = Ich konnte die Datei { $name } nicht senden: { $cause }
 message_refused = Eine Antwort ließ sich nicht an diesen Chat senden: { $cause }
 needs_admin = Die Einstellung „{ $title }“ darf nur ein Admin speichern.
 
@@ -241,6 +258,15 @@ notes_listed = { $count ->
 note_forgotten = Die Notiz ist gelöscht. Falls sie in diesem Gespräch schon vorkam, schick auch /new.
 which_note = Das ist keine deiner Notizen. /memory listet sie auf, und /memory forget 3 löscht die mit dieser Nummer.
 time_zone_is = Deine Zeitzone ist { $zone }, dort ist es jetzt { $time }.
+job_once = { $number }. { $name }: { $next } [{ $id }]
+job_repeating = { $number }. { $name }: wiederholt sich, als Nächstes am { $next } [{ $id }]
+jobs_listed = { $count ->
+    [0] Du hast hier keine Erinnerungen oder geplanten Aufgaben.
+   *[other] Du hast insgesamt { $count }, und ich liste höchstens die nächsten { $limit } auf. Zum Entfernen schickst du /cron remove und die ID aus den Klammern.
+    }
+button_remove_job = { $number } entfernen
+job_removed = Die Aufgabe „{ $name }“ ist entfernt.
+which_job = Das ist hier keine deiner Aufgaben. /cron listet sie auf, und /cron remove mit einer ID entfernt eine.
 unknown_time_zone = Diese Zeitzone kenne ich nicht. Nenne ihren Namen oder ihre wichtigste Stadt auf Englisch, etwa /tz Europe/Berlin oder /tz Vienna.
 
 ## Steering
@@ -306,6 +332,15 @@ setting_confirmed = { $setting ->
 setting_cleared = { $title } zurückgesetzt; jetzt gilt: { $value } ({ $source }).
 setting_line = { $title }: { $value } ({ $source })
 setting_sentence = { $line }.
+agent_defaults =
+    Die Standardwerte des Agenten { $agent }:
+    { $lines }
+agent_defaults_changed =
+    Die Standardwerte des Agenten { $agent } wurden geändert.
+    { $lines }
+default_not_used_here = Dieser Chat behält seinen eigenen Wert. { $line }.
+default_usage = Schreib Direktiven hinter /default, etwa „/default /t niedrig“. Mit „/default /t Standard“ gilt wieder der Wert aus der Konfigurationsdatei.
+setting_has_no_default = Für „{ $title }“ lässt sich kein Standard festlegen.
 source_member = deine eigene Einstellung in diesem Chat
 source_session = für diese Sitzung eingestellt
 source_chat = Standard dieses Chats
@@ -501,6 +536,7 @@ title_exec = Befehl
 title_read = Lesen
 title_write = Schreiben
 title_edit = Bearbeiten
+title_send_file = Datei senden
 title_llm_task = LLM-Aufgabe
 title_subagent = Subagent
 title_web_fetch = Webabruf
@@ -508,6 +544,10 @@ title_web_search = Websuche
 title_memory = Gedächtnis
 title_skill = Skill
 file_is_personal = Diese Datei ist privat
+file_is_empty = Die Datei ist leer
+file_too_large_to_send = Die Datei ist zu groß für diesen Chat
+file_has_no_recipient = Es gibt keinen Empfänger für die Datei
+too_many_files_sent = zu viele Dateien
 title_cron = Zeitplan
 title_in_subagent = { $title } (Subagent { $number })
 

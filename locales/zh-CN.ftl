@@ -76,6 +76,13 @@ pairing_code =
     thinkd pairing approve { $code }
 pairing_request = { $person }（自称“{ $name }”）申请使用此机器人。配对码：{ $code }
 approved = 已批准 { $person }。
+pairing_denied = 已拒绝 { $person }，对方一周内不能再次申请。
+many_pairing_requests = 还有更多人在申请使用此机器人。接下来最多 15 分钟内我不再逐一通知。你可以在 People 页面查看，或运行：thinkd pairing list
+group_request = 我被添加到了 { $group }。我可以回答那里的所有人吗？
+group_added_by = 添加者：{ $person }
+group_allowed = 我现在会在 { $group } 中回答。如需撤销，请运行 thinkd groups。
+group_denied = 已拒绝 { $group }。
+many_group_requests = 我还在被添加到更多群组。接下来最多 15 分钟内我不再逐一通知。你可以在 People 页面查看，或运行：thinkd groups
 approval_request =
     要为 { $person } 运行这条命令吗？所有者可在 { $time }内决定。
 
@@ -137,6 +144,9 @@ command_description = { $command ->
     [status] 查看当前设置及其来源
     [cost] 查看你的花费和剩余预算
     [approvals] 查看或撤销始终允许的项目（所有者）
+    [default] 查看或设置智能体的默认值，例如 /default /t 低（仅限所有者）
+    [cron] 列出或删除你的提醒和定时任务
+    [undo] 从对话记录中移除上一个问题及其回答
     [whoami] 查看你和本聊天的 ID
     [help] 列出指令和命令
     [start] 打个招呼
@@ -159,6 +169,12 @@ stopped = { $waiting ->
     }
 nothing_to_stop = 没有可停止的回复。
 nothing_to_retry = 没有可重新回答的问题。
+nothing_to_undo = 没有你可以撤销的问答。
+undone = 上一轮问答已从对话记录中移除。
+undone_question = “{ $question }”和我的回答已从对话记录中移除。
+undone_unanswered = 你上一个未得到回答的问题已移除。
+undo_keeps_effects = 我的工具已执行的操作不会撤销。
+undo_is_summarised = 那轮问答已并入摘要，我无法移除它。/new 可以清空全部对话记录。
 nothing_to_compact = 没有可总结的对话记录。
 whoami = 你是 { $id }。
 whoami_owner = 你是 { $id }，身份为所有者。
@@ -180,6 +196,7 @@ withdrawn = 你排队中的 { $count } 个问题已撤回，不会再回答。
 too_many_members = 这里已有 { $limit } 位成员保存了个人设置，达到了上限。写在消息里的指令仍对那条消息生效。
 shared_queue_full = 我正忙：已有 { $waiting } 个问题在排队，所以这个没有排上。请稍后重发。接下来十分钟内，我只会用表情回应来标记这类消息。
 own_queue_full = 我正忙：你已有 { $waiting } 个问题在排队，所以这个没有排上。请稍后重发。
+file_refused = 我无法发送文件 { $name }：{ $cause }
 message_refused = 有一条回复无法发送到本聊天：{ $cause }
 needs_admin = 只有管理员才能保存“{ $title }”设置。
 
@@ -236,6 +253,15 @@ notes_listed = { $count ->
 note_forgotten = 笔记已删除。如果本次对话用到过它，请再发送 /new。
 which_note = 你没有这条笔记。/memory 会列出所有笔记，/memory forget 3 会删除编号为 3 的那条。
 time_zone_is = 你的时区是 { $zone }，当地时间为 { $time }。
+job_once = { $number }. { $name }：{ $next } [{ $id }]
+job_repeating = { $number }. { $name }：重复执行，下次为 { $next } [{ $id }]
+jobs_listed = { $count ->
+    [0] 你在这里没有提醒或定时任务。
+   *[other] 你共有 { $count } 项，我最多列出接下来的 { $limit } 项。要删除某项，请发送 /cron remove 加上方括号中的 ID。
+    }
+button_remove_job = 删除 { $number }
+job_removed = 任务“{ $name }”已删除。
+which_job = 你在这里没有这个任务。/cron 会列出所有任务，/cron remove 加上 ID 可删除一项。
 unknown_time_zone = 我不认识这个时区。请用英文给出时区名或它的主要城市，例如 /tz Asia/Shanghai 或 /tz Tokyo。
 
 ## Steering
@@ -298,6 +324,15 @@ setting_confirmed = { $setting ->
 setting_cleared = { $title }已重置，现为“{ $value }”（{ $source }）。
 setting_line = { $title }：{ $value }（{ $source }）
 setting_sentence = { $line }。
+agent_defaults =
+    智能体 { $agent } 的默认值：
+    { $lines }
+agent_defaults_changed =
+    智能体 { $agent } 的默认值已更改。
+    { $lines }
+default_not_used_here = 本聊天仍使用自己的设置。{ $line }。
+default_usage = 请在 /default 后面写上指令，例如“/default /t 低”。要恢复为配置文件中的值，请发送“/default /t 默认”。
+setting_has_no_default = “{ $title }”没有可设置的默认值。
 source_member = 你在本聊天中的个人设置
 source_session = 本会话的设置
 source_chat = 本聊天的默认值
@@ -489,6 +524,7 @@ title_exec = 执行命令
 title_read = 读取
 title_write = 写入
 title_edit = 编辑
+title_send_file = 发送文件
 title_llm_task = LLM 任务
 title_subagent = 子智能体
 title_web_fetch = 获取网页
@@ -496,6 +532,10 @@ title_web_search = 网页搜索
 title_memory = 记忆
 title_skill = 技能
 file_is_personal = 该文件是私人文件
+file_is_empty = 文件是空的
+file_too_large_to_send = 文件太大，无法在本聊天中发送
+file_has_no_recipient = 没有可接收该文件的对象
+too_many_files_sent = 文件过多
 title_cron = 定时任务
 title_in_subagent = { $title }（子智能体 { $number }）
 
