@@ -138,7 +138,7 @@ export function defaultField(key, kind, store) {
 
   /** @param {string | null} text Null leaves the value as it is. */
   const save = async (text) => {
-    const thisSave = ++latestSave;
+    const [thisSave, shown] = [++latestSave, control.value];
     problem.textContent = "";
     element.ariaBusy = "true";
     let refused = false;
@@ -150,8 +150,8 @@ export function defaultField(key, kind, store) {
     }
     if (thisSave !== latestSave) return;
     element.ariaBusy = null;
-    // Text that was refused stays, so that it can be corrected.
-    edited = refused && !menu;
+    // Text stays if it was refused, so that it can be corrected, or if more was typed meanwhile.
+    edited = !menu && (refused || control.value !== shown);
     draw();
   };
   control.oninput = () => (edited = true);
@@ -161,6 +161,12 @@ export function defaultField(key, kind, store) {
         ? prompt("The model, as provider/model") || null
         : control.value,
     );
+  element.onkeydown = (event) => {
+    if (event.key !== "Enter" || event.isComposing || !(event.target instanceof HTMLInputElement))
+      return;
+    event.preventDefault();
+    if (edited) save(control.value);
+  };
   reset.onclick = async () => {
     await save("");
     if (reset.hidden) control.focus({ preventScroll: true });
