@@ -94,6 +94,7 @@ pub struct Engine {
 
 impl Engine {
     /// Starts an engine, which at once resumes the unfinished work in the store.
+    #[expect(clippy::too_many_lines, reason = "it only connects the parts, with no branch")]
     pub fn start(
         tables: Tables,
         snapshot: ConfigSnapshot,

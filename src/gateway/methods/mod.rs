@@ -29,9 +29,7 @@ use super::Gateway;
 use crate::{
     access::Rights,
     engine::{Request, RequestBody, RequestOutcome},
-    protocol::{
-        ErrorCode, GatewayError, GatewayEvent, JobInfo, MethodCall, OperatorScope, RunInfo,
-    },
+    protocol::{ErrorCode, GatewayError, GatewayEvent, JobInfo, MethodCall, OperatorScope},
     session::{Requester, SessionKey},
     store::{
         StoreError,
@@ -134,10 +132,8 @@ impl<'a> ClientState<'a> {
                 json(compare::plan(&engine.config.snapshot(), &params)?)
             }
             MethodCall::RunTrial(params) => {
-                return self.respond_later(
-                    id,
-                    compare::run(engine.trials.clone(), engine.config.snapshot(), params),
-                );
+                let run = compare::run(engine.trials.clone(), engine.config.snapshot(), params);
+                return self.respond_later(id, run);
             }
             MethodCall::ListUsage(_) => json(usage::list(&engine.accounting.ledger).await?),
             MethodCall::GetUsageReport(query) => {
@@ -165,10 +161,7 @@ impl<'a> ClientState<'a> {
             MethodCall::ListJobs(params) => json(schedules::list(scheduler, params).await?),
             MethodCall::AddJob(params) => json(schedules::add(scheduler, params).await?),
             MethodCall::RunJob(job) => {
-                let jobs = scheduler.jobs.clone();
-                return self.respond_later(id, async move {
-                    Ok(RunInfo::from(jobs.run_now(&job.id).await?))
-                });
+                return self.respond_later(id, schedules::run_job(scheduler.clone(), job.id));
             }
             MethodCall::RemoveJob(job) => {
                 json(JobInfo::from(scheduler.jobs.remove(&job.id).await?))
@@ -178,10 +171,7 @@ impl<'a> ClientState<'a> {
                     .await?,
             ),
             MethodCall::RunHeartbeat(beat) => {
-                let heartbeats = scheduler.heartbeats.clone();
-                let run = async move {
-                    Ok(RunInfo::from(heartbeats.run_now(beat.agent.as_deref()).await?))
-                };
+                let run = schedules::run_heartbeat(scheduler.clone(), beat.agent);
                 return self.respond_later(id, run);
             }
             MethodCall::Scratch(params) => json(schedules::scratch(scheduler, params).await?),

@@ -114,3 +114,14 @@ impl From<ScheduleError> for GatewayError {
         }
     }
 }
+
+pub(super) async fn run_job(scheduler: Scheduler, id: String) -> Result<RunInfo, GatewayError> {
+    Ok(scheduler.jobs.run_now(&id).await?.into())
+}
+
+pub(super) async fn run_heartbeat(
+    scheduler: Scheduler,
+    agent: Option<String>,
+) -> Result<RunInfo, GatewayError> {
+    Ok(scheduler.heartbeats.run_now(agent.as_deref()).await?.into())
+}
