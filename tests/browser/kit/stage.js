@@ -67,7 +67,12 @@ export async function stage(t, { configure, profile, env } = {}) {
   await thinkd.start();
 
   const faults = [];
-  context.on("weberror", (fault) => faults.push(fault.error().stack));
+  context.on("weberror", (fault) => {
+    const { stack } = fault.error();
+    // Firefox reports a socket that fails or is cut as an error of the page.
+    if (!/^(Firefox can.t establish a connection|The connection to ws:)/.test(stack))
+      faults.push(stack);
+  });
   context.on(
     "request",
     (request) =>
