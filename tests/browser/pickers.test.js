@@ -131,7 +131,12 @@ test("only what the token allows can be changed", async (t) => {
   const { open } = await stage(t);
   const enabled = (tab) =>
     tab.page.locator("select:enabled").evaluateAll((all) => all.map((one) => one.ariaLabel));
-  assert.deepEqual(await enabled(await open("chat", TOKENS.write)), ["Thinking", "Model", "Fast", "Time limit"]);
+  assert.deepEqual(await enabled(await open("chat", TOKENS.write)), [
+    "Thinking",
+    "Model",
+    "Fast",
+    "Time limit",
+  ]);
   const reader = await open("chat", TOKENS.read);
   assert.deepEqual(await enabled(reader), []);
   assert.equal(await reader.box.isEditable(), false);
