@@ -47,6 +47,7 @@ value_name = { $value ->
 digit_groups = { $high }.{ $low }
 decimal = { $whole },{ $fraction }
 dollars = { $amount } { "$" }
+list_items = { $earlier }, { $last }
 minutes = { $count ->
     [one] 1 Minute
    *[other] { $count } Minuten

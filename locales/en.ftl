@@ -26,6 +26,8 @@ value_name = { $value }
 digit_groups = { $high },{ $low }
 decimal = { $whole }.{ $fraction }
 dollars = { "$" }{ $amount }
+# $earlier is all that comes before the last item of a list.
+list_items = { $earlier }, { $last }
 # $weekday is Mon, Tue and so on.
 weekday_and_time = { $weekday } { $time }
 minutes = { $count } minutes

@@ -52,6 +52,7 @@ value_name = { $value ->
 digit_groups = { $high },{ $low }
 decimal = { $whole }.{ $fraction }
 dollars = { $amount } 美元
+list_items = { $earlier }、{ $last }
 minutes = { $count } 分钟
 seconds = { $count } 秒
 weekday_and_time = { $time }（{ $weekday ->

@@ -6,7 +6,7 @@ use crate::{
     approvals::Approval,
     config::StoredDefault,
     engine::BackgroundMessage,
-    people::{Grant, GroupAccess, PairingRequest},
+    people::{Grant, GroupAccess, LanguagePreference, PairingRequest},
     scheduler::{HeartbeatState, Job},
     session::{DeliveryReport, Name, Recipient, TurnReport},
     store::{
@@ -36,6 +36,7 @@ fn is_row(table: TableId, content: &[u8]) -> bool {
         TableId::DeliveryReports => is::<DeliveryReport>(content),
         TableId::Heartbeats => is::<HeartbeatState>(content),
         TableId::Jobs => is::<Job>(content),
+        TableId::Languages => is::<LanguagePreference>(content),
         TableId::LastOwner => is::<Recipient>(content),
         TableId::Names => is::<Name>(content),
         TableId::Owners | TableId::PairedPeople => is::<Grant>(content),

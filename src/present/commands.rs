@@ -54,6 +54,16 @@ mod tests {
     use super::*;
 
     #[test]
+    fn every_command_has_a_description_of_its_own_in_every_language() {
+        for language in Language::all() {
+            let general = text::command_description("?").render(language);
+            for command in menu(language) {
+                assert_ne!(command.description, general.replace('?', command.name));
+            }
+        }
+    }
+
+    #[test]
     fn every_menu_description_fits_the_platforms_limit_in_every_language() {
         for command in Language::all().flat_map(menu) {
             assert!((1..=100).contains(&command.description.chars().count()), "{command:?}");

@@ -173,7 +173,7 @@ fn options(labels: &[String]) -> Text {
 }
 
 fn names(labels: &[String]) -> Text {
-    Text::join(labels.iter().map(text::value_name), ", ")
+    labels.iter().map(text::value_name).reduce(text::list_items).unwrap_or_else(text::model_none)
 }
 
 /// Refuses an argument of `/retry` that is no model, and that was refused as a level too.

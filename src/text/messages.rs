@@ -7,6 +7,7 @@ messages! {
     digit_groups(high, low);
     decimal(whole, fraction);
     dollars(amount);
+    list_items(earlier, last);
     weekday_and_time(weekday, time);
     minutes(count: number);
     seconds(count: number);

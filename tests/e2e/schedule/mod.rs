@@ -4,6 +4,7 @@ mod alerts;
 mod conversation;
 mod costs;
 mod jobs;
+mod languages;
 mod outages;
 mod reminders;
 mod timing;
