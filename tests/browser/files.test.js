@@ -1,9 +1,16 @@
 import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { test } from "node:test";
 
+import { unlessFirefox } from "./kit/browser.js";
+import { toolCall } from "./kit/model.js";
 import { serve } from "./kit/serve.js";
 import { TOKENS, stage } from "./kit/stage.js";
 import { becomes, matches, shows } from "./kit/until.js";
+
+const DOWNLOADS = unlessFirefox("report a download");
 
 const file = (name, mimeType, content) => ({ name, mimeType, buffer: Buffer.from(content) });
 const chips = (tab) => tab.page.locator(".attachments .clip");
@@ -26,6 +33,13 @@ const transfer = (tab, type, name) =>
     },
     { type, name },
   );
+
+async function saved(tab, name) {
+  const download = tab.page.waitForEvent("download");
+  await tab.button(`Save ${name}`).click();
+  assert.equal((await download).suggestedFilename(), name);
+  return readFile(await (await download).path());
+}
 
 test("picked, pasted and dropped files reach the model, and a removed one does not", async (t) => {
   const { open, model } = await stage(t);
@@ -87,6 +101,31 @@ test("a recording shows its transcript folded, and can be played", async (t) => 
   await tab.button("Play note.wav").click();
   await becomes(() => tab.page.locator("audio").evaluate((audio) => audio.duration), 1);
 });
+
+test(
+  "the bot's files are saved whole, and markup among them is never shown",
+  DOWNLOADS,
+  async (t) => {
+    const configure = (config) => (config.agents.defaults.workspace = "${HOME}/work");
+    const { open, model, thinkd } = await stage(t, { configure });
+    const files = {
+      "data.bin": randomBytes(2_000_000),
+      "a.svg": Buffer.from("<svg><script/></svg>"),
+    };
+    await mkdir(join(thinkd.folder, "work"), { recursive: true });
+    for (const [path, content] of Object.entries(files)) {
+      await writeFile(join(thinkd.folder, "work", path), content);
+      model.reply(toolCall("send_file", { path, caption: `<i>${path}` }));
+    }
+    const tab = await open();
+    await tab.send("send them");
+    await shows(tab.answers, "Done.");
+    await shows(tab.page.locator(".file > p:visible"), "<i>data.bin", "<i>a.svg");
+    for (const [name, content] of Object.entries(files))
+      assert.ok(content.equals(await saved(tab, name)), name);
+    assert.equal(await tab.page.locator(".file img").count(), 0);
+  },
+);
 
 test("files over the limits are refused by name, and the others stay", async (t) => {
   const tab = await (await stage(t)).open();

@@ -197,3 +197,12 @@ test("a turn that failed on Telegram shows on the page with its error", async (t
   await matches(tab.notices, /not now/);
   await shows(tab.questions, "from a phone");
 });
+
+test("/undo shortens the history in every tab", async (t) => {
+  const { tabs } = await answered(t);
+  await tabs[0].send("a mistake");
+  await shows(tabs[1].answers, "First.", "Done.");
+  await tabs[0].send("/undo");
+  await shows(said(tabs[0]), "a question", "First.", "/undo");
+  await shows(said(tabs[1]), "a question", "First.");
+});
