@@ -5,6 +5,8 @@
 #![allow(clippy::unwrap_used, reason = "a failed step ends the benchmark")]
 
 mod client;
+mod community;
+mod files;
 #[path = "../../tests/e2e/harness/mod.rs"]
 mod harness;
 mod load;
@@ -18,10 +20,16 @@ mod seed;
 
 use harness::{Fixture, Value, json};
 
-const DEFAULT_PARTS: [(&str, fn()); 3] =
-    [("messages", messages::run), ("scale", scale::run), ("streams", load::streams)];
-/// These need PostgreSQL, or a quarter of an hour.
-const OPTIONAL_PARTS: [(&str, fn()); 2] = [("stores", load::stores), ("soak", load::soak)];
+const DEFAULT_PARTS: [(&str, fn()); 5] = [
+    ("messages", messages::run),
+    ("files", files::run),
+    ("scale", scale::run),
+    ("community", community::run),
+    ("streams", load::streams),
+];
+/// These need PostgreSQL, the previous release, or a quarter of an hour.
+const OPTIONAL_PARTS: [(&str, fn()); 3] =
+    [("stores", load::stores), ("migration", scale::migration), ("soak", load::soak)];
 
 fn main() {
     // `cargo test --all-targets` starts this too, without the flag.

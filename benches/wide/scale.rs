@@ -1,6 +1,7 @@
 //! Measures how costs grow with the number of sessions, notes and jobs.
 
 use std::{
+    path::PathBuf,
     thread::sleep,
     time::{Duration, Instant},
 };
@@ -19,7 +20,7 @@ pub(crate) fn run() {
         "memory, MB",
         "a directive, ms",
         "a page of `sessions.list`, ms",
-        "a search that finds nothing, ms",
+        "a search for one name, ms",
         "`chat.history` of 2,000 messages, ms",
         "`thinkd status`, ms",
     ];
@@ -49,7 +50,7 @@ fn sessions(count: usize) -> [f64; 7] {
             client.ask(Surface::Telegram, rand::random_range(2..count as u64), "/t low", "low")
         }),
         median(21, || client.call("sessions.list", json!({}))),
-        median(3, || client.call("sessions.list", json!({"search": "nowhere"}))),
+        median(3, || client.call("sessions.list", json!({"search": "person nº 9999"}))),
         median(5, || client.call("chat.history", json!({"sessionKey": "long", "limit": 2000}))),
         median(21, || client::run(&client.fixture, &["status"], "telegram")),
     ]
@@ -88,4 +89,29 @@ fn jobs(count: usize) -> [f64; 3] {
         client.fixture.telegram.direct(OWNER).next()
     });
     [ms(idle), ms(fired) - 1000.0, memory(&client.daemon, "VmRSS")]
+}
+
+/// `THINKD_PREVIOUS_BIN` names the release that writes the store.
+pub(crate) fn migration() {
+    let previous = PathBuf::from(std::env::var_os("THINKD_PREVIOUS_BIN").unwrap());
+    heading(&["A store of 100 MB and of 1 GB", "Small", "Large", "Ratio"]);
+    scaling_rows(["the start that migrates, s", "the next start, s"], 100, |megabytes| {
+        let (fixture, mut seed) = (crate::fixture(json!({})), Seed::default());
+        let words = "Ten bytes ".repeat(200);
+        (0..megabytes as u64)
+            .for_each(|user| seed.session_of(&Surface::Telegram.session(user), 500, &words));
+        seed.import_with(&previous, &fixture);
+        let start = || {
+            let (started, mut daemon) = (Instant::now(), Daemon::spawn(fixture.thinkd(&["run"])));
+            fixture.telegram.direct(7).say("/t high");
+            while fixture.telegram.unconfirmed() > 0 && daemon.is_running() {
+                sleep(Duration::from_millis(10));
+            }
+            let took = started.elapsed().as_secs_f64();
+            fixture.telegram.direct(7).expect("high");
+            daemon.terminate();
+            took
+        };
+        [start(), start()]
+    });
 }

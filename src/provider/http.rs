@@ -45,13 +45,14 @@ pub(super) fn client(endpoint: &Endpoint) -> Result<ApiClient, CallError> {
 pub(super) async fn send(
     client: &ApiClient,
     request: &ModelRequest<'_>,
-    body: &serde_json::Value,
+    json: serde_json::Value,
     endpoint: &Endpoint,
     format: &dyn WireFormat,
 ) -> Result<impl Stream<Item = Result<Bytes, CallError>> + Send + use<>, CallError> {
     let (model, idle) = (&request.model, request.model.idle_timeout);
     let url = format.url(&endpoint.base, &model.wire.name);
-    let body = serde_json::to_vec(body)?;
+    let body = serde_json::to_vec(&json)?;
+    drop(json);
     let mut builder = with_credentials(client.http1().post(&url), endpoint, format.key_header())?;
     builder = signed(builder, endpoint, &url, &body)?.header("content-type", "application/json");
     let own = format.headers().iter().copied().chain(endpoint.is_oauth().then_some((BETA, OAUTH)));

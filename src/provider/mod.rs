@@ -93,12 +93,16 @@ impl Providers {
     ) -> Result<Completion, CallError> {
         let format = formats::of(endpoint.api);
         let client = self.client(endpoint)?;
-        let (mut body, mut builder) = (request.body(format), ReplyBuilder::new(sink));
+        let (mut builder, mut continuations) = (ReplyBuilder::new(sink), Vec::new());
         for _ in 0..MAX_REQUESTS_PER_REPLY {
-            let bytes = http::send(&client, request, &body, endpoint, format).await?;
-            builder.read(bytes, format).await?;
+            // The body is as large as the history, so it is not kept while the reply streams.
+            let mut body = request.body(format);
+            continuations.iter().for_each(|fields| json_patch::merge(&mut body, fields));
+            builder
+                .read(http::send(&client, request, body, endpoint, format).await?, format)
+                .await?;
             match builder.take_continuation() {
-                Some(fields) => json_patch::merge(&mut body, &fields),
+                Some(fields) => continuations.push(fields),
                 None => break,
             }
         }

@@ -116,7 +116,7 @@ impl Providers {
         let _permit = open_files::model_call().await;
         let exchange = async {
             let client = self.client(endpoint)?;
-            let bytes = http::send(&client, request, &body, endpoint, format).await?;
+            let bytes = http::send(&client, request, body, endpoint, format).await?;
             let bytes = bytes.inspect_ok(move |chunk| {
                 let mut copy = copy.lock();
                 if copy.len() < MAX_KEPT_BYTES {

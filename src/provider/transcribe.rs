@@ -91,6 +91,6 @@ async fn ask_gemini(
     }
     let ignore = |_: StreamDelta<'_>| {};
     let mut builder = ReplyBuilder::new(&ignore);
-    builder.read(http::send(client, &request, &body, endpoint, format).await?, format).await?;
+    builder.read(http::send(client, &request, body, endpoint, format).await?, format).await?;
     Ok(builder.finish(format, model))
 }

@@ -4,6 +4,38 @@ use rustix::process::Signal;
 
 use crate::harness::*;
 
+/// `link/update` records which functions this runs.
+#[test]
+fn an_ordinary_day_ends_with_a_clean_stop_and_the_next_one_goes_on_from_it() {
+    let mut fixture = Fixture::new(json!({}));
+    let limits = json!({"maxTokens": 32_000, "compat": {"supportsReasoningEffort": true}});
+    let mut model = json!({"id": "m1", "name": "One", "reasoning": true, "contextWindow": 200_000});
+    json_patch::merge(&mut model, &limits);
+    fixture.configure(json!({
+        "gateway": {"auth": {"mode": "token"}},
+        "messages": null,
+        "models": {"providers": {"fake": {"models": [model]}}},
+        "agents": {"defaults": {"model": {"primary": "fake/m1"}, "workspace": fixture.path("work")}},
+    }));
+    fixture.env.remove("THINKD_LOG");
+    let [guest, owner] = [7, OWNER].map(|user| fixture.telegram.direct(user));
+    for day in 0..3 {
+        let mut daemon = fixture.start();
+        daemon.get("/healthz");
+        for chat in [guest, owner] {
+            chat.ask(["/t high", "/reasoning stream", "/t low"][day]);
+            fixture.model.next(think("Hm.").pause(300).say("**Good** morning.").usage(9, 2, 3));
+            chat.say("hello");
+            chat.expect("morning");
+            assert_eq!(chat.ask("Thank you"), "ok");
+        }
+        // The second day ends with a kill, so that the third replays the journal.
+        assert!(day == 1 || daemon.terminate().success());
+    }
+    assert_eq!(fixture.model.efforts()[..8], ["high"; 8]);
+    assert!(fixture.model.last().text().matches("Thank you").count() >= 3);
+}
+
 #[test]
 fn a_saved_change_applies_without_disturbing_a_running_turn() {
     let (fixture, daemon) = start(json!({}));

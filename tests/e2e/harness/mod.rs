@@ -21,6 +21,7 @@ mod model;
 mod multipart;
 mod nginx;
 mod observable;
+mod pdf;
 mod platform_state;
 mod proxy;
 mod server;
@@ -37,6 +38,7 @@ pub(crate) use self::{
     model::{Gate, Model, Request, Script, WireFormat, refuse, say, think, tool},
     nginx::{Nginx, make_certificates},
     observable::{Observable, WAIT_TIMEOUT, eventually},
+    pdf::pdf,
     platform_state::{BotMessage, Call, CallKind, Failure},
     proxy::{Proxy, TlsFront},
     server::{Response, Server, block_on, http},

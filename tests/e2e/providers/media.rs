@@ -1,7 +1,6 @@
 //! PDFs, and the images in a tool's result.
 
 use super::*;
-use crate::chat::documents::pdf;
 
 /// How every PDF of these tests begins in base64.
 const PDF_START: &str = "JVBERi0xLjQK";

@@ -10,7 +10,6 @@ use axum::{
 use parking_lot::Mutex;
 
 use super::*;
-use crate::chat::documents::pdf;
 
 const ARTICLE: &str = "<title>Tides</title><script>var junk</script><nav>Menu</nav>\
     <main><h1>Tides</h1><p>Slack water is at noon. <a href='/moon'>Why?</a></p></main>";
