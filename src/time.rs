@@ -61,6 +61,10 @@ impl Zone {
     /// The zone with this name, or the one that is named after this city.
     pub fn find(name: &str) -> Option<Self> {
         let name = name.trim().replace(' ', "_");
+        // These zones have no summer time, unlike the places where people use their names.
+        if ["EST", "MST"].iter().any(|fixed| fixed.eq_ignore_ascii_case(&name)) {
+            return None;
+        }
         let by_city = || {
             let is_city = |zone: &str| {
                 zone.rsplit_once('/')

@@ -232,7 +232,8 @@ fn adapters_depend_on_nothing_of_ours_but_the_contract() {
 fn no_source_file_is_long() {
     let folders =
         [".ci", "adapters", "benches", "examples", "fuzz/fuzz_targets", "src", "tests", "web"];
-    let is_vendored = |path: &Path| path.to_str().unwrap().contains("markdown-it");
+    let is_vendored =
+        |path: &Path| ["web/markdown-it.js", "web/highlight.js"].iter().any(|it| path == *it);
     let sources = folders.into_iter().flat_map(files);
     let long: Vec<_> = sources
         .filter(|path| {

@@ -49,14 +49,15 @@ export class ChatHeader {
   }
 
   /** @param {SessionInfo} session */
-  show({ key, displayName, updatedAt }) {
+  show({ key, kind, displayName, updatedAt }) {
     const { agent, name } = keyParts(key);
     this.#key = key;
     this.#title.textContent = displayName ?? name;
     // Anybody can choose a name, so the key is shown too.
     this.#address.textContent = displayName ? `${name} · agent ${agent}` : `agent ${agent}`;
     document.title = `${this.#title.textContent} · thinkd`;
-    const mayChange = updatedAt > 0 && this.#context.gateway.may("operator.write");
+    const scope = kind === "web" ? "operator.write" : "operator.admin";
+    const mayChange = updatedAt > 0 && this.#context.gateway.may(scope);
     this.#rename.hidden = this.#delete.hidden = !mayChange;
   }
 

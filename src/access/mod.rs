@@ -8,7 +8,7 @@ mod tests;
 
 pub use caller::Caller;
 pub use rooms::Rooms;
-pub use routing::{Route, is_direct_session_of, route};
+pub use routing::{Route, chat_kind_of, is_direct_session_of, route};
 use thinkd_channel::{ChatKind, Origin};
 
 use crate::{

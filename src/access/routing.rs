@@ -65,6 +65,23 @@ pub fn is_direct_session_of(key: &SessionKey, identity: &str, ids: &[Person]) ->
     }
 }
 
+/// The kind of chat that [`route`] gives `key` to, if any, even before that chat has written.
+pub fn chat_kind_of(key: &SessionKey, config: &Config) -> Option<PeerKind> {
+    let name: Vec<_> = key.as_str().split(':').skip(2).collect();
+    let has_bot = |channel: &str| config.bots.iter().any(|bot| bot.account.channel == channel);
+    match name[..] {
+        ["main"] if config.people.dm_scope == DmScope::Main && !config.bots.is_empty() => {
+            Some(PeerKind::Direct)
+        }
+        ["direct", _, ..] => Some(PeerKind::Direct),
+        [channel, "group", _, ..] if has_bot(channel) => Some(PeerKind::Group),
+        [channel, "direct", _, ..] | [channel, _, "direct", _, ..] if has_bot(channel) => {
+            Some(PeerKind::Direct)
+        }
+        _ => None,
+    }
+}
+
 fn with_topic(chat: &str, topic: &Option<String>) -> String {
     topic.as_ref().map_or_else(|| chat.into(), |topic| format!("{chat}:topic:{topic}"))
 }

@@ -10,6 +10,8 @@ use std::{
 pub(crate) const SYSTEM_PROMPT_FILES: [&str; 3] = ["IDENTITY.md", "SOUL.md", "AGENTS.md"];
 /// The files that follow them where only an owner reads the answer.
 pub(crate) const PERSONAL_FILES: [&str; 2] = ["USER.md", "MEMORY.md"];
+/// Where OpenClaw keeps an owner's daily notes. It is not loaded, but is as private as those files.
+const MEMORY_FOLDER: &str = "memory";
 pub(crate) const SKILLS_FOLDER: &str = "skills";
 /// The heartbeat's checklist.
 pub(crate) const HEARTBEAT_FILE: &str = "HEARTBEAT.md";
@@ -25,8 +27,21 @@ fn all() -> impl Iterator<Item = &'static str> {
 /// The name of the instruction file of `workspace` that `path` leads to, if there is one. Neither
 /// needs to exist yet. Letter case is ignored, as some file systems do.
 pub(super) fn reached_by(path: &Path, workspace: &Path) -> Option<&'static str> {
+    find_reached(all(), path, workspace)
+}
+
+/// Whether `path` leads to a file of `workspace` that only an owner's own chat may use.
+pub(super) fn is_personal(path: &Path, workspace: &Path) -> bool {
+    find_reached(PERSONAL_FILES.into_iter().chain([MEMORY_FOLDER]), path, workspace).is_some()
+}
+
+fn find_reached(
+    mut names: impl Iterator<Item = &'static str>,
+    path: &Path,
+    workspace: &Path,
+) -> Option<&'static str> {
     let (target, target_inode) = (fold_case(&resolve(path)), inode(&resolve(path)));
-    all().find(|name| {
+    names.find(|name| {
         let file = workspace.join(name);
         target.starts_with(fold_case(&resolve(&file)))
             || (target_inode.is_some() && target_inode == inode(&file))

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{TurnError, TurnHost, metered::MeteredProviders, model_call::ask, retries::Retries};
+use super::{
+    TurnError, TurnHost, metered::MeteredProviders, model_call::ask, retries::Retries,
+    tools::web::provenance,
+};
 use crate::{
     catalog::Model,
     conversation::{BYTES_PER_TOKEN, Entry, WITHHELD_NOTE},
@@ -74,7 +77,8 @@ pub(super) async fn summarise(
     let providers = MeteredProviders { providers, host, purpose: Purpose::Summary };
     let (request, mut transcript) =
         (ModelRequest::standalone(model, SYSTEM), Transcript::new(entries, model));
-    let mut summary = earlier.unwrap_or_default().to_owned();
+    let (earlier, links) = provenance::split_summary(earlier.unwrap_or_default());
+    let mut summary = earlier.to_owned();
     let (mut retries, mut leaves_out, mut left_out) = (Retries::new(), false, 0);
     while transcript.done < transcript.text.len() {
         let (chunk, entries) = transcript.next_chunk();
@@ -112,7 +116,7 @@ pub(super) async fn summarise(
             Err(error) => retries.wait(error).await?,
         }
     }
-    Ok(summary)
+    Ok(provenance::with_kept_links(&summary, links, entries))
 }
 
 fn transcript_of(entry: &Entry) -> String {

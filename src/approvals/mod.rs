@@ -136,11 +136,13 @@ impl Approvals {
         Ok(all)
     }
 
+    /// Whether an owner has always allowed fetches from `host` or, without one, `command`.
     pub async fn is_always_allowed(
         &self,
-        request: ApprovalRequest<'_>,
+        command: &str,
+        host: Option<&str>,
     ) -> Result<bool, StoreError> {
-        let wanted = StandingApproval::new(request.text, request.host);
+        let wanted = StandingApproval::new(command, host);
         // An id is short enough to type, and so too short to rule out a collision.
         let stored = self.standing.get(&wanted.id).await?;
         Ok(stored.is_some_and(|row| row.tool == wanted.tool && row.subject == wanted.subject))
@@ -157,12 +159,23 @@ impl Approvals {
         self.standing.remove(id)
     }
 
-    pub async fn wait_for_decision(&self, id: &str, timeout: Duration) -> ApprovalDecision {
+    /// An "Always" for another request with the same command or host allows this one too.
+    pub async fn wait_for_decision(
+        &self,
+        approval: &Approval,
+        timeout: Duration,
+    ) -> ApprovalDecision {
+        let Approval { id, command, host, offers_always, .. } = approval;
         let mut events = self.table.subscribe();
+        let is_covered = async || {
+            *offers_always
+                && self.is_always_allowed(command, host.as_deref()).await.unwrap_or(false)
+        };
         let decision = async {
             loop {
                 match self.table.get(id).await.ok().flatten().and_then(|row| row.allowed) {
                     Some(true) => return ApprovalDecision::Allowed,
+                    None if is_covered().await => return ApprovalDecision::Allowed,
                     Some(false) => return ApprovalDecision::Denied,
                     None => events.changed(TableId::Approvals).await,
                 }

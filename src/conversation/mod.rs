@@ -20,7 +20,7 @@ use serde_json::{Value, value::RawValue};
 pub use sources::Sources;
 
 pub use self::{
-    background::{BACKGROUND_HEADING, Background, quote},
+    background::{BACKGROUND_HEADING, Background, PERSON_QUOTE_HEADING, quote},
     budget::{MAX_MEDIA_BYTES, MAX_PDF_PAGES, omit_oldest_media},
     content::{ContentPart, Pdf},
     file::{MAX_FILE_BYTES, MAX_FILES, StoredFile},

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+const PARAGRAPH: &str = "\n\n";
+
 /// The messages of one question, in order. The question's text is kept beside this.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sources(Vec<Source>);
@@ -43,7 +45,10 @@ impl Sources {
 
     /// Appends the question `more`, whose sources are `other`, to `text` as a new paragraph.
     pub fn append_question(&mut self, text: &mut String, other: &Self, more: &str) {
-        const PARAGRAPH: &str = "\n\n";
+        if self.is_empty() {
+            let first = std::mem::take(text);
+            self.append(text, "", "", &first);
+        }
         if other.is_empty() {
             return self.append(text, "", PARAGRAPH, more);
         }
@@ -60,13 +65,28 @@ impl Sources {
 
     /// Replaces the piece of `text` that came from `message`, if there is one.
     pub fn replace(&mut self, text: &mut String, message: &str, piece: &str) {
-        if !self.contains(message) {
-            return;
+        if self.contains(message) {
+            self.rebuild(text, |source| (source.message == message).then_some(piece));
         }
+    }
+
+    /// Puts `piece` in the place of the first message that has no text, where no edit replaces it.
+    /// Returns `false` if there is no such message.
+    pub fn fill_blank(&mut self, text: &mut String, piece: &str) -> bool {
+        let Some(index) = self.0.iter().position(|source| source.bytes.is_empty()) else {
+            return false;
+        };
+        self.0[index].message.clear();
+        self.0.iter_mut().skip(index).take(2).for_each(|it| it.separator = PARAGRAPH.into());
+        let mut piece = Some(piece);
+        self.rebuild(text, |source| piece.take_if(|_| source.bytes.is_empty()));
+        true
+    }
+
+    fn rebuild<'a>(&mut self, text: &mut String, mut new: impl FnMut(&Source) -> Option<&'a str>) {
         let old = std::mem::take(text);
         for source in std::mem::take(&mut self.0) {
-            let kept = old.get(source.bytes).unwrap_or_default();
-            let piece = if source.message == message { piece } else { kept };
+            let piece = new(&source).or(old.get(source.bytes)).unwrap_or_default();
             self.append(text, &source.message, &source.separator, piece);
         }
     }
@@ -92,5 +112,15 @@ mod tests {
             sources.replace(&mut text, message, piece);
             assert_eq!(text, expected);
         }
+    }
+
+    #[test]
+    fn transcripts_take_the_places_of_their_recordings() {
+        let (mut sources, mut text) = (Sources::default(), String::new());
+        for more in ["typed", ""] {
+            sources.append_question(&mut text, &Sources::default(), more);
+        }
+        let filled = ["first", "last", "extra"].map(|piece| sources.fill_blank(&mut text, piece));
+        assert_eq!((filled, text.as_str()), ([true, true, false], "first\n\ntyped\n\nlast"));
     }
 }

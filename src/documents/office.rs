@@ -1,8 +1,11 @@
 //! Reads docx and pptx files with `office_oxide`, and passes xlsx files on.
+//!
+//! They become Markdown, because plain text would turn 10⁶ into 106, keep what is struck out, and
+//! lose the numbers of lists and the addresses of links.
 
 use std::io::Cursor;
 
-use office_oxide::{core::opc::OpcReader, docx::DocxDocument, pptx::PptxDocument};
+use office_oxide::{Document, DocumentFormat, DocumentIR, core::opc::OpcReader};
 
 use super::{DocumentError, child::Sections, sheets};
 
@@ -14,23 +17,24 @@ pub(super) fn read(content: &[u8], sections: &mut Sections) -> Result<(), Docume
     if content.starts_with(COMPOUND_FILE) {
         return Err(if is_encrypted(content) { Encrypted } else { Unsupported });
     }
-    let file = || Cursor::new(content);
-    let main_part = OpcReader::new(file()).and_then(|package| package.main_document_part());
+    let main_part =
+        OpcReader::new(Cursor::new(content)).and_then(|package| package.main_document_part());
     let main_part = main_part.map_err(|error| match error {
         office_oxide::core::Error::Zip(_) => Unreadable,
         _ => Unsupported,
     })?;
+    let parse = |format| {
+        let document = Document::from_reader(Cursor::new(content.to_vec()), format);
+        document.map(|document| document.to_ir()).map_err(|_| Unreadable)
+    };
     match main_part.directory().trim_matches('/') {
-        "word" => {
-            let document = DocxDocument::from_reader(file()).map_err(|_| Unreadable)?;
-            sections.push("Document", &document.plain_text())
-        }
+        "word" => sections.push("Document", &parse(DocumentFormat::Docx)?.to_markdown()),
         "ppt" => {
-            let talk = PptxDocument::from_reader(file()).map_err(|_| Unreadable)?;
-            let slides = (0..).map_while(|index| talk.slide_plain_text(index));
-            slides
-                .zip(1..)
-                .try_for_each(|(text, number)| sections.push(&format!("Slide {number}"), &text))
+            let slides = parse(DocumentFormat::Pptx)?.sections.into_iter();
+            slides.zip(1..).try_for_each(|(slide, number)| {
+                let alone = DocumentIR { sections: vec![slide], ..DocumentIR::default() };
+                sections.push(&format!("Slide {number}"), &alone.to_markdown())
+            })
         }
         "xl" => sheets::read(content, sections),
         _ => Err(Unsupported),

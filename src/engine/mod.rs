@@ -42,6 +42,7 @@ pub use background::BackgroundMessage;
 pub use bot::BotHandle;
 pub use events::{DeltaKind, EventBus, EventKind, SessionEvent};
 pub use ingress::Ingress;
+pub use moved_chats::MovedChats;
 pub use outbox::draft_id;
 pub use owner_notices::OwnerNotices;
 pub use pairing::PairingService;
@@ -56,8 +57,8 @@ pub use turn::TurnSlots;
 
 use self::{
     admission::AdmissionServices, background::BackgroundMessages, identity::Identities,
-    moved_chats::MovedChats, outbox::Outbox, request_notices::RequestNotices,
-    session::ActiveSessions, shutdown::Shutdown, turn::TurnServices, workers::Workers,
+    outbox::Outbox, request_notices::RequestNotices, session::ActiveSessions, shutdown::Shutdown,
+    turn::TurnServices, workers::Workers,
 };
 use crate::{
     approvals::Approvals,
@@ -85,10 +86,10 @@ pub struct Engine {
     pub accounting: Arc<Accounting>,
     pub trials: Trials,
     pub turn_slots: Arc<TurnSlots>,
+    pub moved_chats: MovedChats,
     group_notices: RequestNotices,
     outbox: Outbox,
     background: BackgroundMessages,
-    moved_chats: MovedChats,
     shutdown: Shutdown,
 }
 
@@ -122,8 +123,7 @@ impl Engine {
             outbox: outbox.clone(),
             events: events.clone(),
             approvals: approvals.clone(),
-            blocks: people.blocks.clone(),
-            owners: people.owners.clone(),
+            people: people.clone(),
             identities: identities.clone(),
             background: background.clone(),
             owner_notices: owner_notices.clone(),

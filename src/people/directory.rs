@@ -44,6 +44,8 @@ impl DirectoryEntry {
 pub struct Directory<'a> {
     config: &'a Config,
     names: BTreeMap<Person, Name>,
+    /// Strangers with an open pairing request. They are not listed, but their names count.
+    waiting: BTreeMap<Person, Name>,
     owners: Vec<Person>,
     /// The bots through which a code has let each person in.
     grants: BTreeMap<Person, Vec<Account>>,
@@ -74,7 +76,10 @@ impl<'a> Directory<'a> {
             names.entry(id).or_default();
         }
         let blocked = blocked.iter().map(|id| config.people.identity(id)).collect();
-        Ok(Self { config, names, owners, grants, blocked, denied })
+        let requests = people.pairings.open_requests().await?.into_iter();
+        let strangers = requests.filter(|request| !names.contains_key(&request.person));
+        let waiting = strangers.map(|it| (it.person.clone(), it.full_name())).collect();
+        Ok(Self { config, names, waiting, owners, grants, blocked, denied })
     }
 
     /// Adds somebody who is known only from elsewhere, such as the ledger.
@@ -103,7 +108,8 @@ impl<'a> Directory<'a> {
         }
         let is_match = |entry: &DirectoryEntry| entry.search_terms().contains(&wanted);
         let can_match = !matches!(wanted.as_str(), "" | "@");
-        let found: Vec<_> = self.entries().filter(|entry| can_match && is_match(entry)).collect();
+        let everyone = self.entries().chain(self.waiting.keys().map(|id| self.entry(id)));
+        let found: Vec<_> = everyone.filter(|entry| can_match && is_match(entry)).collect();
         match found.as_slice() {
             [] => Err("nobody has that id or name; `thinkd people list` shows everyone".into()),
             [first, rest @ ..] if rest.iter().all(|other| other.identity == first.identity) => {
@@ -123,7 +129,7 @@ impl<'a> Directory<'a> {
     fn entry(&self, id: &Person) -> DirectoryEntry {
         let identity = self.config.people.identity(id);
         let (access, reason) = self.access(id, &identity);
-        let name = self.names.get(id).cloned().unwrap_or_default();
+        let name = self.names.get(id).or(self.waiting.get(id)).cloned().unwrap_or_default();
         let has_grant = self.grants.contains_key(id);
         DirectoryEntry { id: id.clone(), identity, name, access, reason, has_grant }
     }

@@ -86,10 +86,12 @@ impl JobDirectory for JobStore {
         &self,
         person: &str,
         made_in: Option<&SessionKey>,
+        with_admins: bool,
     ) -> Result<Vec<OwnJob>, StoreError> {
         let mut jobs = self.list().await?;
         jobs.retain(|job| {
             job.is_made_by(person) && made_in.is_none_or(|key| job.is_made_in(key.as_str()))
+                || with_admins && matches!(job.creator, super::Creator::Admin(_))
         });
         let own = |job: Job| {
             let (repeats, removal) = (job.single_time().is_none(), self.table.remove(&job.id));

@@ -217,6 +217,12 @@ pub struct LogBounds {
 }
 
 impl LogBounds {
+    /// Whether `author`'s latest message, which came before the entry at `end`, was never asked.
+    pub fn ends_with_unasked(&self, author: Option<&str>, end: u64) -> bool {
+        let latest = self.unanswered.iter().rfind(|it| it.author.as_deref() == author);
+        latest.is_some_and(|it| it.never_asked && it.position == end)
+    }
+
     pub fn unanswered_index(&self, author: Option<&str>) -> Option<u64> {
         Some(self.unanswered.iter().find(|question| question.is_retried_by(author))?.index)
     }
@@ -245,6 +251,9 @@ pub struct UnansweredQuestion {
     /// Whether `/retry` cannot ask it again, so that it is kept only for the history.
     #[serde(default, skip_serializing_if = "is_default")]
     pub display_only: bool,
+    /// Whether it failed before it became a question, as an unreadable file does.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub never_asked: bool,
 }
 
 impl UnansweredQuestion {

@@ -105,6 +105,9 @@ pub enum Task {
         text: String,
         /// The text that it replies to.
         quoted: Option<String>,
+        /// Whether people wrote all of `quoted`.
+        #[serde(default, rename = "quotesPerson", skip_serializing_if = "super::is_default")]
+        quotes_person: bool,
         /// Files, which are downloaded when the turn starts.
         attachments: Vec<Attachment>,
         #[serde(default, skip_serializing_if = "Sources::is_empty")]
@@ -193,6 +196,7 @@ impl Task {
         Self::Ask {
             text: String::new(),
             quoted: None,
+            quotes_person: false,
             attachments: Vec::new(),
             sources: Sources::default(),
         }

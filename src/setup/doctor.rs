@@ -6,8 +6,8 @@ use futures_util::future::join_all;
 use serde::Serialize;
 
 use super::{
-    cap_warnings, caps::chat_defaults, connect_if_up, prices::price_warnings, probe, startable,
-    tool_warnings,
+    cap_warnings, caps::chat_defaults, connect_if_up, prices::price_warnings, probe,
+    sharing_warning, startable, tool_warnings,
 };
 use crate::{
     catalog::{Credential, Model, Reach},
@@ -61,18 +61,16 @@ pub async fn examine(load_context: &LoadContext) -> Vec<Finding> {
         check_models(&config),
     );
     let bots = bots.into_iter().flatten();
+    let warnings = tool_warnings(&config).chain(sharing_warning(&config));
+    let warnings = warnings
+        .chain(price_warnings(&config).into_iter().map(|(model, text)| (model.to_string(), text)));
     [check_file(load_context)]
         .into_iter()
         .chain(store)
         .chain(bots)
         .chain(models)
         .chain(check_levels(&config))
-        .chain(tool_warnings(&config).map(|(key, text)| Severity::Warning.finding(key, text)))
-        .chain(
-            price_warnings(&config)
-                .into_iter()
-                .map(|(model, text)| Severity::Warning.finding(model, text)),
-        )
+        .chain(warnings.map(|(subject, text)| Severity::Warning.finding(subject, text)))
         .collect()
 }
 

@@ -11,6 +11,7 @@ mod private;
 mod probe;
 mod schema;
 mod service;
+mod sharing;
 mod tool_names;
 
 pub use caps::cap_warnings;
@@ -20,6 +21,7 @@ pub use private::PrivateFile;
 use probe::probe;
 pub use schema::schema;
 pub use service::Service;
+use sharing::sharing_warning;
 pub use tool_names::tool_warnings;
 
 use crate::{

@@ -13,7 +13,22 @@ pub fn fold(text: &str) -> String {
         return text.to_ascii_lowercase();
     }
     let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
-    // A Turkish dotless i has the same capital as an i.
     let plain: String = text.nfkd().filter(|c| !is_accent(c)).collect();
-    UniCase::unicode(plain).to_folded_case().replace('ı', "i")
+    // Unicode does not decompose a stroke, or the Turkish dotless i.
+    let base_letter = |c| match c {
+        'ı' => 'i',
+        'ł' => 'l',
+        'ø' => 'o',
+        'đ' => 'd',
+        other => other,
+    };
+    UniCase::unicode(plain).to_folded_case().chars().map(base_letter).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn letters_with_accents_and_strokes_fold_to_what_any_keyboard_has() {
+        assert_eq!(super::fold("Łukasz Søren Đặng Işık Ｚoë"), "lukasz soren dang isik zoe");
+    }
 }

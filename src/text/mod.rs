@@ -10,6 +10,7 @@ mod messages;
 mod renderer;
 #[cfg(test)]
 mod tests;
+mod tool_messages;
 mod vocabulary;
 
 use std::fmt;
@@ -17,6 +18,7 @@ use std::fmt;
 pub use language::Language;
 pub use messages::*;
 pub use renderer::Renderer;
+pub use tool_messages::*;
 pub use vocabulary::in_english;
 
 /// Something to say to a person. `Display` renders it in English, for logs, the CLI and models. What

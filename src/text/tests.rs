@@ -2,7 +2,11 @@ use std::{collections::BTreeSet, fs, path::Path};
 
 use fluent_bundle::FluentResource;
 
-use super::{messages::DECLARED, *};
+use super::*;
+
+fn declared() -> impl Iterator<Item = &'static (&'static str, &'static [&'static str])> {
+    messages::DECLARED.iter().chain(tool_messages::DECLARED)
+}
 
 /// Each message of a locale file with the variables that it uses, sorted by id.
 fn worded(source: &str) -> Vec<(&str, BTreeSet<&str>)> {
@@ -27,7 +31,12 @@ fn identifier(text: &str) -> &str {
 /// The source files below `path`, without tests and the declarations of the messages.
 fn product_code(path: &Path) -> String {
     match fs::read_dir(path) {
-        _ if path.ends_with("text/messages.rs") || path.ends_with("tests.rs") => String::new(),
+        _ if ["text/messages.rs", "tool_messages.rs", "tests.rs"]
+            .iter()
+            .any(|end| path.ends_with(end)) =>
+        {
+            String::new()
+        }
         Ok(entries) => entries.flatten().map(|entry| product_code(&entry.path())).collect(),
         Err(_) => fs::read_to_string(path).unwrap_or_default(),
     }
@@ -35,7 +44,7 @@ fn product_code(path: &Path) -> String {
 
 #[test]
 fn every_locale_words_exactly_the_declared_messages_with_their_arguments() {
-    let declared = DECLARED.iter().map(|(id, names)| (*id, names.iter().copied().collect()));
+    let declared = declared().map(|(id, names)| (*id, names.iter().copied().collect()));
     let declared: Vec<(&str, BTreeSet<&str>)> = declared.collect();
     for language in Language::all() {
         let (tag, source) = (language.tag(), language.source());
@@ -56,7 +65,7 @@ fn every_declared_message_is_used() {
     let used: BTreeSet<_> = code.split("text::").skip(1).map(identifier).collect();
     let is_used =
         |id: &&str| used.contains(id) || ["digit_groups", "weekday_and_time"].contains(id);
-    let unused: Vec<_> = DECLARED.iter().map(|(id, _)| *id).filter(|id| !is_used(id)).collect();
+    let unused: Vec<_> = declared().map(|(id, _)| *id).filter(|id| !is_used(id)).collect();
     assert!(unused.is_empty(), "nothing says {unused:?}");
 }
 

@@ -12,6 +12,8 @@ const FORMAT_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stores/format
 /// The same with the photo, and beside it `export.jsonl` and `postgres.sql` with the same content.
 const FORMAT_1_WITH_PHOTO: &str =
     concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stores/format-1-photo.tar.gz");
+/// The folder `state/store` as version 0.2.0 left it after [`fill`].
+const FORMAT_2: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stores/format-2.tar.gz");
 const GUEST: u64 = 7;
 const PHOTO: &str = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
@@ -118,6 +120,13 @@ fn a_store_of_format_1_opens_whole() {
     let fixture = fixture();
     unpack(&fixture, FORMAT_1);
     assert_whole(&fixture);
+}
+
+#[test]
+fn a_store_of_format_2_opens_whole() {
+    let fixture = fixture();
+    unpack(&fixture, FORMAT_2);
+    assert_whole_with_photo(&fixture);
 }
 
 #[test]

@@ -99,6 +99,8 @@ pub struct Message {
     pub addressed: bool,
     /// The text that it replies to.
     pub quoted: Option<String>,
+    /// Whether a person wrote that text, and not a bot.
+    pub quotes_person: bool,
     /// The files of the message that it replies to.
     pub quoted_files: Vec<Attachment>,
     /// What the person sees besides `text` and files. It is never read for directives.

@@ -156,6 +156,7 @@ impl EventParser<'_> {
         message.literal.extend(long_quote(&source.content).map(|at| at..source.content.len()));
         message.fragment = message.fragment.take().or_else(|| cut_fragment(&source.content));
         message.extras.extend(self.mentioned_names(source));
+        message.quotes_person = replied.is_some_and(|replied| !replied.author.bot);
         if let Some(replied) = replied.map(content::read) {
             message.quoted =
                 Some(replied.with_extras(&replied.text)).filter(|text| !text.is_empty());

@@ -15,6 +15,8 @@ use crate::{
     agent::{
         Label, Scope, Tool, ToolError, read_arguments, text, tool_spec, toolbox::OUTPUT_LIMIT,
     },
+    conversation::MAX_FILE_BYTES,
+    documents::{self, DocumentError},
     encoding,
     provider::ToolSpec,
 };
@@ -36,7 +38,7 @@ struct ReadArguments {
 
 impl Read {
     pub(super) fn new() -> Self {
-        Self(tool_spec::<ReadArguments>("read", "Read a text file or list a folder."))
+        Self(tool_spec::<ReadArguments>("read", "Read a text file or document, or list a folder."))
     }
 }
 
@@ -52,22 +54,47 @@ impl Tool for Read {
 
     async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
         let ReadArguments { path, offset, limit } = read_arguments(arguments)?;
-        WorkspacePath::with_blocking(scope, path, move |file| {
-            if let Some(names) = file.names()? {
-                return Ok(names.join("\n"));
+        let (bytes, size) = match WorkspacePath::with_blocking(scope, path, Content::of).await? {
+            Content::Folder(names) => return Ok(names.join("\n")),
+            Content::File(bytes, size) => (bytes, size),
+        };
+        let text = match documents::extract_text(&bytes).await {
+            Ok(text) => Some(text),
+            Err(DocumentError::Unsupported) => encoding::decode(&bytes),
+            Err(error) => {
+                return Ok(format!(
+                    "[A file of {size} bytes, of which no text can be read: {error}.]"
+                ));
             }
-            let (bytes, size) = file.read()?;
-            let Some(text) = encoding::decode(&bytes) else {
-                return Ok(format!("[A binary file of {size} bytes, which is not shown.]"));
-            };
-            let limit = limit.filter(|limit| *limit > 0).unwrap_or(usize::MAX);
-            let mut page = page(&text, offset.unwrap_or(1).max(1), limit)?;
-            if size > FILE_LIMIT as u64 {
-                page += &format!("\n[Only the first {FILE_LIMIT} of {size} bytes can be read.]");
-            }
-            Ok(page)
-        })
-        .await
+        };
+        let Some(text) = text else {
+            return Ok(format!("[A binary file of {size} bytes, which is not shown.]"));
+        };
+        let limit = limit.filter(|limit| *limit > 0).unwrap_or(usize::MAX);
+        let mut page = page(&text, offset.unwrap_or(1).max(1), limit)?;
+        if size > bytes.len() as u64 {
+            page += &format!("\n[Only the first {} of {size} bytes can be read.]", bytes.len());
+        }
+        Ok(page)
+    }
+}
+
+enum Content {
+    Folder(Vec<String>),
+    /// As much as is read of a file, and its whole size.
+    File(Vec<u8>, u64),
+}
+
+impl Content {
+    fn of(path: WorkspacePath) -> Result<Self, ToolError> {
+        if let Some(names) = path.names()? {
+            return Ok(Self::Folder(names));
+        }
+        // A part of a document is of no use, so it is read up to the size that people may send.
+        let is_document = documents::may_be_document(&path.read_at_most(1024)?.0);
+        let (bytes, size) =
+            if is_document { path.read_at_most(MAX_FILE_BYTES)? } else { path.read()? };
+        Ok(Self::File(bytes, size))
     }
 }
 

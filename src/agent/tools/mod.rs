@@ -10,7 +10,7 @@ mod nested;
 pub(super) mod send_file;
 mod shell_line;
 mod subagent;
-mod web;
+pub(super) mod web;
 mod workspace;
 
 use std::sync::Arc;

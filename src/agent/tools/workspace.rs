@@ -10,7 +10,7 @@ use cap_std::{ambient_authority, fs::Dir};
 use crate::{
     agent::{
         Privilege, Scope, ToolError, inbox,
-        instructions::{self, PERSONAL_FILES},
+        instructions::{self, HEARTBEAT_FILE},
     },
     text,
 };
@@ -43,9 +43,11 @@ impl WorkspacePath {
             let (path, private) = (file.full_path(), text::file_is_personal);
             // One agent's workspace may lie inside another's.
             for workspace in config.agents.iter().map(|agent| &agent.workspace) {
-                let is_personal = |name| PERSONAL_FILES.contains(&name);
-                if !is_owners_own
-                    && instructions::reached_by(&path, workspace).is_some_and(is_personal)
+                // A heartbeat needs its checklist whomever it reports to.
+                let is_checklist =
+                    || instructions::reached_by(&path, workspace) == Some(HEARTBEAT_FILE);
+                if !is_owners_own && instructions::is_personal(&path, workspace)
+                    || guest.is_some() && is_checklist()
                 {
                     return Err(ToolError::new(private(), "Only an owner's own chat may use it."));
                 }

@@ -42,8 +42,7 @@ impl Subject {
             (1..=64).contains(&room.len()) && room.chars().all(is_allowed)
         };
         if rooms.len() > MAX_DEPTH || !rooms.iter().all(is_id) {
-            let forms =
-                "telegram:GROUP, telegram:GROUP/TOPIC, discord:SERVER or discord:SERVER/CHANNEL";
+            let forms = "PLATFORM:GROUP, PLATFORM:GROUP/TOPIC or PLATFORM:SERVER/CHANNEL";
             return Err(ConfigError::new("group", format!("must be ids in the form {forms}")));
         }
         Ok(Self::Group { channel: channel.to_ascii_lowercase(), rooms })
@@ -71,17 +70,25 @@ impl Subject {
         format!("{self}/{key}")
     }
 
-    /// Fails if the config has no such agent, or no bot on the group's platform.
+    /// Fails if the config has no such agent, or no bot that could be in the group.
     pub fn check(&self, agents: &[Agent], bots: &[Bot]) -> Result<(), ConfigError> {
         match self {
             Self::Agent(id) if agents.iter().all(|agent| agent.id != *id) => {
                 let valid: Vec<_> = agents.iter().map(|agent| agent.id.as_str()).collect();
                 Err(ConfigError::new("agent", unknown("agent", id, &valid)))
             }
-            Self::Group { channel, .. } if bots.iter().all(|it| it.account.channel != *channel) => {
-                Err(ConfigError::new("group", "no bot is set up on its platform"))
+            Self::Group { channel, rooms } => {
+                let bot = bots.iter().find(|bot| bot.account.channel == *channel);
+                let no_bot = || ConfigError::new("group", "no bot is set up on its platform");
+                let syntax = bot.ok_or_else(no_bot)?.platform.ids;
+                match rooms.iter().all(|id| (syntax.is_id)(id)) {
+                    true => Ok(()),
+                    false => {
+                        Err(ConfigError::new("group", format!("must be {}", syntax.id_description)))
+                    }
+                }
             }
-            _ => Ok(()),
+            Self::Agent(_) => Ok(()),
         }
     }
 

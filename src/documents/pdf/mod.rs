@@ -15,7 +15,15 @@ use lopdf::Document;
 use self::page::PageReader;
 use super::{DocumentError, child::Sections};
 
+/// How far from the end of the file its last marker may be.
+const TAIL_BYTES: usize = 4096;
+
 pub(super) fn read(content: &[u8], sections: &mut Sections) -> Result<(), DocumentError> {
+    // `lopdf` recovers what it can of a truncated file, which would pass for the whole document.
+    let end = content.iter().rposition(|byte| *byte != 0).map_or(0, |last| last + 1);
+    if memchr::memmem::find(&content[end.saturating_sub(TAIL_BYTES)..end], b"%%EOF").is_none() {
+        return Err(DocumentError::Unreadable);
+    }
     let document = Document::load_mem(content).map_err(|_| DocumentError::Unreadable)?;
     // Loading has already decrypted a document whose password is empty.
     if document.trailer.has(b"Encrypt") && !document.was_encrypted() {

@@ -20,7 +20,13 @@ pub(super) fn run(
 ) -> RequestOutcome {
     let Request { session: key, requester, sender, chat, rights, .. } = pending.request;
     let spending = &loaded.spending;
+    let is_visiting_client = chat.is_none() && requester.shared && !rights.owner;
     match command {
+        Command::New | Command::Compact | Command::Undo | Command::Retry | Command::Harder
+            if is_visiting_client =>
+        {
+            RequestOutcome::Forbidden(text::admins_only(command.to_string()))
+        }
         Command::Start => pending.answer(text::greeting()),
         Command::Help => pending.answer(present::commands::help()),
         Command::Whoami => pending.answer(present::commands::whoami(

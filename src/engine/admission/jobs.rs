@@ -17,11 +17,12 @@ use crate::{
 #[async_trait]
 pub trait JobDirectory: Send + Sync {
     /// The jobs that `person` has made and that will still run, the next one first. With `made_in`,
-    /// only those of that session.
+    /// only those of that session. `with_admins` adds those that admin clients have made.
     async fn jobs_of(
         &self,
         person: &str,
         made_in: Option<&SessionKey>,
+        with_admins: bool,
     ) -> Result<Vec<OwnJob>, StoreError>;
 }
 

@@ -6,6 +6,7 @@ use crate::{
     clock::format_time,
     config::Zone,
     engine::{Request, RequestOutcome},
+    store::fold,
     text::{self, Text},
 };
 
@@ -55,7 +56,7 @@ pub(super) fn time_zone(
     identity: &str,
     current: &Zone,
 ) -> RequestOutcome {
-    let own = match Zone::find(argument) {
+    let own = match Zone::find(&fold(argument)) {
         _ if argument.is_empty() => return describe(pending, current),
         _ if argument.eq_ignore_ascii_case("default") => None,
         None => return pending.refuse(text::unknown_time_zone()),

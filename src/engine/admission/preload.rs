@@ -83,7 +83,9 @@ pub(super) async fn load(
             // A group must not see the jobs that a member made elsewhere.
             let in_group = request.chat.as_ref().is_some_and(|chat| !chat.is_direct());
             let person = &request.requester.person;
-            loaded.jobs = services.jobs.jobs_of(person, in_group.then_some(key)).await?;
+            let with_admins = request.rights.owner && personal::is_private(request);
+            loaded.jobs =
+                services.jobs.jobs_of(person, in_group.then_some(key), with_admins).await?;
             loaded.zone = services.identities.zone(person, scope).await?;
         }
         _ => {}

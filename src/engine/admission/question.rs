@@ -133,12 +133,14 @@ pub(super) fn apply_inline(
 }
 
 fn append(task: &mut Task, request: &Request, part: &ParsedQuestion<'_>, separator: &str) {
-    let Task::Ask { text, quoted, attachments, sources } = task else { return };
+    let Task::Ask { text, quoted, quotes_person, attachments, sources } = task else { return };
     match message_name(request) {
         Some(name) => sources.append(text, &name, separator, &part.text),
         None => text.push_str(&part.text),
     }
-    *quoted = quoted.take().or_else(|| part.message.quoted.clone());
+    if quoted.is_none() {
+        (*quoted, *quotes_person) = (part.message.quoted.clone(), part.message.quotes_person);
+    }
     attachments.extend_from_slice(&part.message.attachments);
     // Every part of a reply names the same replied-to files.
     for file in &part.message.quoted_files {

@@ -5,7 +5,7 @@ use thinkd_channel::{ChatKind, Origin, Receipt};
 use crate::{
     access::{self, AccessDecision, Rights, Route, SenderStatus},
     config::{Config, Person},
-    engine::{Engine, Request, RequestBody, RequestNames},
+    engine::{Engine, Request, RequestBody, RequestNames, moved_chats},
     people::LanguagePreference,
     session::{Chat, Name, Requester},
     store::StoreError,
@@ -34,12 +34,9 @@ impl ResolvedSender {
         let Some(bot) = config.bot(&origin.address.account) else { return Ok(None) };
         let (mut chat, mut former_id) = (Chat::direct(origin.address.clone()), None);
         if let ChatKind::Group { rooms } = &mut origin.place {
-            // A group that has moved keeps the rules of its old id, until the config names the new one.
             former_id = engine.moved_chats.former_id(&chat.address).await?;
-            if let Some((former_id, group)) = former_id.as_ref().zip(rooms.first_mut())
-                && !bot.config.groups.contains_key(group)
-            {
-                group.clone_from(former_id);
+            if let Some(group) = rooms.first_mut() {
+                *group = moved_chats::id_for_rules(bot, group, former_id.as_deref()).into();
             }
             chat.rooms.clone_from(rooms);
         }

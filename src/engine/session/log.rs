@@ -112,6 +112,12 @@ impl LogUpdate<'_> {
         self.limit_display_only();
     }
 
+    /// The same for a message that did not become a question. `/retry` does not reach past it.
+    pub(in crate::engine) fn save_unasked(&mut self, message: Question, author: Option<&str>) {
+        self.save_for_display(message, author);
+        self.bounds().unanswered.last_mut().into_iter().for_each(|it| it.never_asked = true);
+    }
+
     fn put_unanswered(&mut self, question: Question, author: Option<&str>, display_only: bool) {
         let position = self.0.session.finished_log_end();
         let unanswered = &mut self.bounds().unanswered;
@@ -120,7 +126,13 @@ impl LogUpdate<'_> {
         let least_needed = unanswered.iter().position(|question| question.display_only);
         let index = free.unwrap_or_else(|| unanswered.remove(least_needed.unwrap_or(0)).index);
         let author = author.map(String::from);
-        unanswered.push(UnansweredQuestion { author, index, position, display_only });
+        unanswered.push(UnansweredQuestion {
+            author,
+            index,
+            position,
+            display_only,
+            never_asked: false,
+        });
         self.0.put_item(List::Unanswered, index, &Entry::Question(question));
     }
 

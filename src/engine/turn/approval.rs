@@ -34,7 +34,7 @@ async fn ask_and_wait(
     let (services, person) = (turn.services, &turn.queued.requester.person);
     let timeout = Duration::from_secs(turn.snapshot.config.tools.exec.ask_timeout_sec.get().into());
     let offers_always = !request.asks_each_time;
-    if offers_always && services.approvals.is_always_allowed(request).await? {
+    if offers_always && services.approvals.is_always_allowed(request.text, request.host).await? {
         return Ok(ApprovalDecision::Allowed);
     }
     let approval =
@@ -63,7 +63,7 @@ async fn ask_and_wait(
             services.owner_notices.send_through(preferred, notice).await?;
         }
     }
-    Ok(services.approvals.wait_for_decision(&approval.id, timeout).await)
+    Ok(services.approvals.wait_for_decision(&approval, timeout).await)
 }
 
 /// Closes an approval however the wait for it ends, which includes a stop of the turn.

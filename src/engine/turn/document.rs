@@ -49,7 +49,13 @@ pub(super) async fn read(name: &str, content: &Bytes, model: &Model) -> Result<D
 fn decode(content: &[u8]) -> Result<String, Text> {
     let start = &content[..content.len().min(MAX_TEXT_BYTES as usize)];
     let decoded = encoding::decode(start).ok_or_else(text::attachment_unsupported)?;
-    if start.len() < content.len() { Err(too_large(MAX_TEXT_BYTES)) } else { Ok(decoded) }
+    if start.len() < content.len() {
+        Err(too_large(MAX_TEXT_BYTES))
+    } else if decoded.trim().is_empty() {
+        Err(text::attachment_empty())
+    } else {
+        Ok(decoded)
+    }
 }
 
 fn reason(error: DocumentError) -> Text {
@@ -63,5 +69,8 @@ fn reason(error: DocumentError) -> Text {
 }
 
 pub(super) fn too_large(limit: u64) -> Text {
-    text::attachment_too_large(Text::count(limit / 1000))
+    text::attachment_too_large(match limit >> 20 {
+        0 => format!("{} KB", limit / 1000),
+        megabytes => format!("{megabytes} MB"),
+    })
 }

@@ -102,19 +102,21 @@ impl Join {
             update.withdraw(*index);
             head.joined.push(next.run.clone());
             if let (
-                Task::Ask { text, quoted, attachments, sources },
+                Task::Ask { text, quoted, quotes_person, attachments, sources },
                 Task::Ask {
                     text: more,
                     quoted: more_quoted,
+                    quotes_person: more_quotes_person,
                     attachments: more_files,
                     sources: more_sources,
                 },
             ) = (&mut head.task, &next.task)
             {
                 sources.append_question(text, more_sources, more);
-                more_quoted
-                    .iter()
-                    .for_each(|more| append_paragraph(quoted.get_or_insert_default(), more));
+                if let Some(more) = more_quoted {
+                    *quotes_person = *more_quotes_person && (*quotes_person || quoted.is_none());
+                    append_paragraph(quoted.get_or_insert_default(), more);
+                }
                 attachments.extend_from_slice(more_files);
             }
         }

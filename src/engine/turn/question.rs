@@ -12,8 +12,9 @@ use crate::{
     access::Caller,
     catalog::Model,
     clock::heading,
-    conversation::{MAX_FILES, Question, quote},
+    conversation::{MAX_FILES, PERSON_QUOTE_HEADING, Question, quote},
     engine::EventKind,
+    session::Task,
     store::StoreError,
     text::{self, Text, single_line, truncate},
 };
@@ -64,10 +65,14 @@ pub(super) async fn from_message(
     if let Some(opener) = thread_opener(turn).await {
         question
             .context
-            .push(quotation("This thread began with", &opener.with_extras(&opener.text)));
+            .push(quotation("[This thread began with:]", &opener.with_extras(&opener.text)));
         attachments.extend(opener.attachments);
     }
-    question.context.extend(quoted.map(|quoted| quotation("In reply to", quoted)));
+    let heading = match turn.queued.task {
+        Task::Ask { quotes_person: true, .. } => PERSON_QUOTE_HEADING,
+        _ => "[In reply to:]",
+    };
+    question.context.extend(quoted.map(|quoted| quotation(heading, quoted)));
     if attachments.is_empty() {
         return Ok(Ok(question));
     }
@@ -112,6 +117,6 @@ async fn thread_opener(turn: &TurnContext<'_>) -> Option<Message> {
     opener.ok().flatten().filter(|opener| opener.id != target.chat.message)
 }
 
-fn quotation(label: &str, text: &str) -> String {
-    format!("[{label}:]\n{}", quote(&truncate(text, MAX_QUOTED_CHARS)))
+fn quotation(heading: &str, text: &str) -> String {
+    format!("{heading}\n{}", quote(&truncate(text, MAX_QUOTED_CHARS)))
 }

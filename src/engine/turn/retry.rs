@@ -39,6 +39,9 @@ pub(super) async fn find(
 ) -> Result<Option<Retry>, StoreError> {
     let session = handle.current();
     let (log, end) = (&session.log, session.finished_log_end());
+    if log.ends_with_unasked(author, end) {
+        return Ok(None);
+    }
     let position = log.last_question.filter(|_| author.is_none());
     let retry = |mut question: Question, replaces| {
         let own_context = question.own_context.or(position.and_then(|known| known.own_context));

@@ -49,5 +49,5 @@ pub(super) async fn assess(
 
 async fn is_guest(turn: &TurnContext<'_>, person: &str) -> Result<bool, StoreError> {
     Ok(![Requester::ADMIN, Requester::SCHEDULE].contains(&person)
-        && !turn.services.owners.has_identity(&turn.snapshot.config, person).await?)
+        && !turn.services.people.owners.has_identity(&turn.snapshot.config, person).await?)
 }

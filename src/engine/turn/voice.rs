@@ -22,8 +22,8 @@ pub(super) fn is_audio(file: &Attachment) -> bool {
     file.mime.as_deref().is_some_and(|label| label.starts_with("audio/"))
 }
 
-/// Makes the transcript the text of `question`, or its context if it already has a text, and returns
-/// it. Directives were parsed at admission, so none is read in it.
+/// Makes the transcript the text of `question`, or its context if the recording has a caption, and
+/// returns it. Directives were parsed at admission, so none is read in it.
 pub(super) async fn add_to(
     question: &mut Question,
     turn: &TurnContext<'_>,
@@ -45,9 +45,11 @@ pub(super) async fn add_to(
             transcript
         }
     };
-    if question.text.trim().is_empty() {
+    if question.sources.len() <= 1 && question.text.trim().is_empty() {
         question.context.push("[This message was transcribed from speech.]".into());
         (question.text, question.sources) = (transcript.clone(), Sources::default());
+    } else if question.sources.fill_blank(&mut question.text, &transcript) {
+        question.context.push("[A part of this message was transcribed from speech.]".into());
     } else {
         let name = &file.name;
         question.context.push(format!("<transcript name={name:?}>\n{transcript}\n</transcript>"));

@@ -33,7 +33,7 @@ use crate::{
         shutdown::Shutdown,
         stream::ReplyStream,
     },
-    people::{Blocks, Owners},
+    people::People,
     provider::ModelFacts,
     session::{Chat, QueuedTurn, Recipient, SessionKey, Task, TurnReport},
     settings::{Reasoning, SettingsScope},
@@ -49,8 +49,7 @@ pub(in crate::engine) struct TurnServices {
     pub(in crate::engine) outbox: Outbox,
     pub(in crate::engine) events: EventBus,
     pub(in crate::engine) approvals: Approvals,
-    pub(in crate::engine) owners: Owners,
-    pub(in crate::engine) blocks: Blocks,
+    pub(in crate::engine) people: People,
     pub(in crate::engine) identities: Identities,
     pub(in crate::engine) background: BackgroundMessages,
     pub(in crate::engine) owner_notices: OwnerNotices,
@@ -110,7 +109,7 @@ async fn run_first(
     };
     // A block stops only the turns that its own replica has at that moment.
     if !(queued.owner || record.running.stopped)
-        && services.blocks.contains(&snapshot.config, &queued.requester.person).await?
+        && services.people.blocks.contains(&snapshot.config, &queued.requester.person).await?
     {
         claim.commit(|update| update.session.running.stopped = true).await.ok();
         return Ok(());

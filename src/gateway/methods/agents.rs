@@ -58,12 +58,18 @@ pub(super) async fn patch(
     engine: &Engine,
     PatchAgent { agent, group, values }: PatchAgent,
 ) -> Result<DefaultsInfo, GatewayError> {
-    let subject = match (agent, group) {
+    let mut subject = match (agent, group) {
         (Some(id), None) => Subject::agent(&id),
         (None, Some(id)) => Subject::group(&id).map_err(GatewayError::invalid)?,
         _ => return Err(GatewayError::invalid("a patch needs either an agent or a group")),
     };
-    let patch = engine.config.snapshot().config.patch_defaults(&subject, &values);
+    let config = engine.config.snapshot().config.clone();
+    if let Subject::Group { channel, rooms } = &mut subject
+        && let Some(bot) = config.bots.iter().find(|bot| bot.account.channel == *channel)
+    {
+        rooms[0] = engine.moved_chats.id_for_rules(bot, &rooms[0]).await?;
+    }
+    let patch = config.patch_defaults(&subject, &values);
     engine.defaults.store(&patch.map_err(GatewayError::invalid)?).await?;
     let facts = match subject {
         Subject::Group { .. } => recent_groups(engine).await?.remove(&subject),

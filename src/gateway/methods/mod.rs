@@ -27,7 +27,8 @@ pub use transfer::{export_page, import_result};
 
 use super::Gateway;
 use crate::{
-    access::Rights,
+    access::{self, Rights},
+    config::PeerKind,
     engine::{Request, RequestBody, RequestOutcome},
     protocol::{ErrorCode, GatewayError, GatewayEvent, JobInfo, MethodCall, OperatorScope},
     session::{Requester, SessionKey},
@@ -239,9 +240,13 @@ impl<'a> ClientState<'a> {
         // In a session that belongs to a chat, the client is a guest, and its memory notes must
         // stay out of the history. A patch involves no notes, so for a patch only a group counts as
         // shared, which its confirmation mentions.
-        let chat = engine.sessions.view(session).await?.session.chat;
-        let shared = chat
-            .is_some_and(|chat| !(chat.is_direct() && matches!(body, RequestBody::Patch { .. })));
+        let is_direct = match engine.sessions.view(session).await?.session.chat {
+            Some(chat) => Some(chat.is_direct()),
+            None => access::chat_kind_of(session, &engine.config.snapshot().config)
+                .map(|kind| kind == PeerKind::Direct),
+        };
+        let shared = is_direct
+            .is_some_and(|is_direct| !(is_direct && matches!(body, RequestBody::Patch { .. })));
         let request = Request {
             id: id.clone(),
             session: session.clone(),

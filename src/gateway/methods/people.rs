@@ -169,7 +169,13 @@ pub(super) async fn decide_group(
     engine: &Engine,
     DecideGroup { group, allow }: DecideGroup,
 ) -> Result<GroupInfo, GatewayError> {
-    let decided = engine.people.groups.decide(|listed| listed.key() == group.trim(), allow).await?;
+    let (account, id) = group.trim().rsplit_once(':').unwrap_or_default();
+    let (snapshot, mut id) = (engine.config.snapshot(), id.to_owned());
+    if let Some(bot) = snapshot.config.bots.iter().find(|bot| bot.account.to_string() == account) {
+        id = engine.moved_chats.id_for_rules(bot, &id).await?;
+    }
+    let key = format!("{account}:{id}");
+    let decided = engine.people.groups.decide(|listed| listed.key() == key, allow).await?;
     let unknown = "that group is not in the list, which `thinkd groups` shows";
     decided.map(group_info).ok_or_else(|| GatewayError::invalid(unknown))
 }

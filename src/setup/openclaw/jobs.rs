@@ -6,8 +6,10 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde_json::Value;
 
+use crate::config::Platform;
+
 /// One step for each enabled job in `stored`, which is the content of `file`.
-pub(super) fn steps(file: &Path, stored: Option<Value>) -> Vec<String> {
+pub(super) fn steps(file: &Path, stored: Option<Value>, platforms: &[Platform]) -> Vec<String> {
     let Some(jobs) = stored.as_ref().and_then(|stored| stored["jobs"].as_array()) else {
         let file = file.display();
         return vec![format!(
@@ -16,7 +18,7 @@ pub(super) fn steps(file: &Path, stored: Option<Value>) -> Vec<String> {
     };
     let step = |job: &Value| {
         let name = job["name"].as_str().or(job["id"].as_str()).unwrap_or_default();
-        match command(job) {
+        match command(job, platforms) {
             Some(command) => format!("Once thinkd runs, add the cron job {name:?}: {command}"),
             None => format!(
                 "The cron job {name:?} has a schedule, task or delivery that thinkd lacks. See `thinkd cron add --help`."
@@ -26,11 +28,11 @@ pub(super) fn steps(file: &Path, stored: Option<Value>) -> Vec<String> {
     jobs.iter().filter(|job| job["enabled"] != false).map(step).collect()
 }
 
-fn command(job: &Value) -> Option<String> {
+fn command(job: &Value, platforms: &[Platform]) -> Option<String> {
     let text = |value: &Value| value.as_str().map(String::from);
     let (schedule, payload) = (&job["schedule"], &job["payload"]);
     let when = match schedule["kind"].as_str()? {
-        "cron" => ("cron", text(&schedule["expr"])?),
+        "cron" => ("cron", five_fields(schedule["expr"].as_str()?)?),
         "every" => ("every", format!("{}s", schedule["everyMs"].as_u64()? / 1000)),
         "at" => match schedule["atMs"].as_i64() {
             Some(time) => ("at", Timestamp::from_millisecond(time).ok()?.to_string()),
@@ -45,9 +47,20 @@ fn command(job: &Value) -> Option<String> {
         Some("announce") | None => (text(&delivery["channel"]), text(&delivery["to"])),
         Some(_) => return None,
     };
-    let prefixes = ["telegram:", "discord:", "channel:"];
-    let to = to.map(|to| prefixes.iter().fold(&*to, |to, it| to.trim_start_matches(it)).into());
-    if target.as_ref().is_some_and(|it| !["none", "last", "telegram", "discord"].contains(&&**it)) {
+    let is_platform = |name: &str| platforms.iter().any(|platform| platform.name == name);
+    // In OpenClaw, the last chat is that of the session in which the job was made.
+    let (target, to) = match chat_of(&job["sessionKey"]).filter(|(name, _)| is_platform(name)) {
+        Some((name, chat))
+            if to.is_none() && target.as_ref().is_none_or(|it| it == "last" || it == name) =>
+        {
+            (Some(name.into()), Some(chat))
+        }
+        _ => (target, to),
+    };
+    let prefixes = platforms.iter().map(|platform| platform.name).chain(["channel"]);
+    let to = to
+        .map(|to| prefixes.fold(to, |to, name| to.trim_start_matches(&format!("{name}:")).into()));
+    if target.as_ref().is_some_and(|it| it != "none" && it != "last" && !is_platform(it)) {
         return None;
     }
     let options = [
@@ -66,4 +79,23 @@ fn command(job: &Value) -> Option<String> {
     given.try_fold("thinkd cron add".to_owned(), |command, (name, value)| {
         Some(format!("{command} --{name}={}", shlex::try_quote(&value).ok()?))
     })
+}
+
+/// OpenClaw also takes a first field of seconds. A fixed second is left out.
+fn five_fields(expression: &str) -> Option<String> {
+    match expression.split_whitespace().collect::<Vec<_>>().as_slice() {
+        [second, rest @ ..] if rest.len() == 5 => second.parse::<u8>().ok().map(|_| rest.join(" ")),
+        _ => Some(expression.into()),
+    }
+}
+
+/// The platform and the chat in a key such as `agent:main:PLATFORM:direct:7`.
+fn chat_of(session_key: &Value) -> Option<(&str, String)> {
+    let (platform, rest) = session_key.as_str()?.splitn(3, ':').nth(2)?.split_once(':')?;
+    let chat = match rest.split_once(':')? {
+        ("direct" | "dm", id) => format!("user:{id}"),
+        ("group" | "channel", id) => id.into(),
+        _ => return None,
+    };
+    Some((platform, chat))
 }

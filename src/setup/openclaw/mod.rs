@@ -104,7 +104,7 @@ fn convert(
     restrict_gateway(&mut tree, &mut report);
     let (mut config, loaded) = prune::until_valid(tree, load_context, &mut report)?;
     agents::promote_fallbacks(&mut config, &mut report);
-    state::advise(state, &loaded, &mut report);
+    state::advise(state, &loaded, &load_context.platforms, &mut report);
     let all = report.left_out.clone();
     let within_another =
         |path: &str| path.match_indices(['.', '[']).any(|(end, _)| all.contains_key(&path[..end]));

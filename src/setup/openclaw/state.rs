@@ -11,6 +11,7 @@ use super::{ImportReport, ids::IdTranslator, jobs, strings};
 use crate::{
     agent::{INSTRUCTION_FILE_LIMIT, PERSONAL_FILES, SKILLS_FOLDER, SYSTEM_PROMPT_FILES},
     config::{Config, Platform},
+    setup::sharing_warning,
 };
 
 /// Adds the people who were paired with a bot to its `allowFrom`. This follows the translation of
@@ -67,7 +68,12 @@ fn admit(
 }
 
 /// Says what becomes of each thing that `state` and the workspaces hold.
-pub(super) fn advise(state: &Path, config: &Config, report: &mut ImportReport) {
+pub(super) fn advise(
+    state: &Path,
+    config: &Config,
+    platforms: &[Platform],
+    report: &mut ImportReport,
+) {
     let steps = &mut report.next_steps;
     if config.people.owners.is_empty() && !config.bots.is_empty() {
         steps.push(
@@ -75,9 +81,10 @@ pub(super) fn advise(state: &Path, config: &Config, report: &mut ImportReport) {
                 .into(),
         );
     }
+    steps.extend(sharing_warning(config).map(|(key, text)| format!("{key}: {text}")));
     let job_file = state.join("cron/jobs.json");
     if job_file.exists() {
-        steps.extend(jobs::steps(&job_file, read_json(&job_file)));
+        steps.extend(jobs::steps(&job_file, read_json(&job_file), platforms));
     }
     if state.join("state/openclaw.sqlite").exists() {
         steps.push(

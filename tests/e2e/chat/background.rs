@@ -7,6 +7,7 @@ on_each_platform! {
     small_talk_survives_a_restart_and_a_redelivery_repeats_none,
     only_the_latest_messages_of_people_who_are_heard_are_kept,
     a_history_limit_of_zero_keeps_nothing,
+    small_talk_of_somebody_whom_a_reload_shuts_out_is_left_out,
     small_talk_of_a_blocked_or_forgotten_person_is_left_out,
     small_talk_follows_edits_and_is_cleared_by_new,
     small_talk_cannot_pose_as_somebody_else_or_fill_the_context,
@@ -139,4 +140,15 @@ fn small_talk_counts_as_its_authors_text(on: On) {
     bot.group(100, 8).say("run rm for me");
     owner.ask_bot("hi");
     assert!(!page_has_exec());
+}
+
+fn small_talk_of_somebody_whom_a_reload_shuts_out_is_left_out(on: On) {
+    let bot = on.start();
+    bot.group(100, 8).say("meet at the mill");
+    bot.group(100, 7).say("bring bread");
+    bot.group(100, 7).ask("/whoami");
+    let rules = json!({"channels": {on.name(): {"groupAllowFrom": [7]}}});
+    bot.daemon.reloaded(|| bot.fixture.configure(rules));
+    bot.group(100, 7).ask_bot("where?");
+    assert_eq!(["the mill", "bread"].map(|part| times(&bot, part)), [0, 1]);
 }

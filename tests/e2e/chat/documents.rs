@@ -54,6 +54,8 @@ fn a_document_that_gives_no_text_is_refused_without_a_model_call(on: On) {
         (docx("<w:p/>"), "has no text"),
         (b"%PDF-1.4 and nothing else".to_vec(), "damaged"),
         (sample("report.docx")[..9000].to_vec(), "damaged"),
+        (sample("groff.pdf")[..2000].to_vec(), "damaged"),
+        (Vec::new(), "is empty"),
         (sample("locked.pdf"), "password"),
         (sample("locked.xlsx"), "password"),
         (docx(&long), "text is longer than 200 KB"),
@@ -74,15 +76,20 @@ fn files_from_real_programs_give_their_text_whatever_their_name() {
             "report.docx",
             &[
                 "[Document]\nACME header",
-                "Tea & cake\n渡轮七点出发。",
-                "Item\t\tCups\nTea\tgreen hot\t4",
-                "(Ann): Check this",
+                "渡轮七点出发。\n\n1. Board\n2. Sail",
+                "| Tea | green<br>hot | 4 |",
+                "(Ann):** Check this",
             ][..],
         ),
         ("footnote.docx", &["is served.", "Green only."]),
         (
             "talk.pptx",
-            &["[Slide 1]\nStart 开始", "Smile\n\n[Slide 2]\na\tb\nc\td", "Grouped", "Sales: 3, 5"],
+            &[
+                "[Slide 1]\n## Start 开始",
+                "Smile\n\n[Slide 2]\n| a | b |",
+                "Grouped",
+                "Sales: 3, 5",
+            ],
         ),
         (
             "stock.xlsx",
@@ -110,4 +117,39 @@ fn files_from_real_programs_give_their_text_whatever_their_name() {
             assert_has(bot.model().last().question(), part);
         }
     }
+}
+
+#[test]
+fn formatting_that_changes_the_meaning_of_a_word_file_is_kept() {
+    let bot = On::Telegram.start();
+    let run =
+        |format: &str, text: &str| format!("<w:r><w:rPr>{format}</w:rPr><w:t>{text}</w:t></w:r>");
+    let cell = |span: u8, text: &str| {
+        format!(
+            r#"<w:tc><w:tcPr><w:gridSpan w:val="{span}"/></w:tcPr><w:p>{}</w:p></w:tc>"#,
+            run("", text)
+        )
+    };
+    let price = run("<w:strike/>", "900") + &run("", "750");
+    let power = run("", "10") + &run(r#"<w:vertAlign w:val="superscript"/>"#, "6");
+    let rows = [cell(1, "a") + &cell(1, "b") + &cell(1, "c"), cell(2, "wide") + &cell(1, "last")];
+    let table = format!("<w:tbl><w:tr>{}</w:tr></w:tbl>", rows.join("</w:tr><w:tr>"));
+    let file = docx(&format!("<w:p>{price}</w:p><w:p>{power}</w:p>{table}"));
+    bot.direct(7).post(UserMessage::new("").with_file("a.docx", "application/octet-stream", &file));
+    assert_eq!(bot.direct(7).next().text, "ok");
+    for part in ["~~900~~750", "10<sup>6</sup>", "| wide |  | last |"] {
+        assert_has(bot.model().last().question(), part);
+    }
+}
+
+#[test]
+fn a_retry_after_an_unreadable_file_leaves_the_earlier_answer() {
+    let bot = On::Telegram.start();
+    bot.direct(7).ask("The capital?");
+    bot.direct(7).post(UserMessage::new("").with_file("a.pdf", "application/pdf", b"%PDF-"));
+    bot.direct(7).expect("damaged");
+    bot.direct(7).ask("/retry");
+    assert_eq!(bot.model().count(), 1);
+    bot.direct(7).ask("And of Spain?");
+    assert_eq!(bot.direct(7).ask("/retry"), "ok");
 }

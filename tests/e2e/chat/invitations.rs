@@ -114,3 +114,35 @@ fn a_group_that_the_config_decides_on_needs_no_button(on: On) {
         assert_eq!(bot.fixture.run(&["groups", "--json"]).json()["groups"], json!([]));
     }
 }
+
+#[test]
+fn a_name_that_a_waiting_stranger_has_too_blocks_nobody() {
+    let bot = On::Telegram.start_with(json!({"dmPolicy": null}), json!({}));
+    bot.group(100, 7).ask_bot("hi");
+    bot.direct(8).post(
+        UserMessage::new("hi")
+            .with(json!({"from": {"id": 8, "is_bot": false, "first_name": "User7"}})),
+    );
+    bot.direct(8).expect("pairing code");
+    assert_has(bot.fixture.run(&["people", "block", "User7"]).failed(), "2 people have that name");
+}
+
+#[test]
+fn a_group_that_has_moved_can_be_given_defaults_and_be_denied_under_its_new_id() {
+    let bot = On::Telegram.start_with(json!({"groupPolicy": null}), json!({}));
+    let old = add_bot(&bot);
+    bot.direct(OWNER).expect("Harbour");
+    bot.fixture.run(&["groups", "allow", &old]).ok();
+    bot.group(100, 7)
+        .post(UserMessage::new("").with(json!({"text": null, "migrate_to_chat_id": -200})));
+    bot.settle();
+    let mut admin = bot.daemon.socket();
+    admin.call("agents.patch", json!({"group": "telegram:-200", "thinkingDefault": "low"}));
+    bot.group(200, 7).ask_bot("hi");
+    bot.fixture.run(&["groups", "deny", "telegram:-200"]).ok();
+    bot.group(200, 7).say(&format!("{} hi", bot.mention()));
+    bot.settle();
+    assert_eq!(bot.model().efforts(), ["low"]);
+    let misspelt = json!({"group": "telegram:abc", "thinkingDefault": "low"});
+    assert_has(admin.request("agents.patch", misspelt).unwrap_err().to_string(), "in digits");
+}

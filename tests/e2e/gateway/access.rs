@@ -195,3 +195,17 @@ fn an_admin_lets_a_stranger_in_and_shuts_them_out() {
     admin.call("pairing.revoke", request);
     assert_has(chat.ask("hi"), "pairing code");
 }
+
+#[test]
+fn a_write_token_cannot_clear_or_redo_the_history_of_a_platforms_chat() {
+    let (fixture, daemon) = start(json!({}));
+    fixture.telegram.direct(7).ask("The capital?");
+    let mut writer = log_in(&daemon, GATEWAY_TOKEN, "write").unwrap();
+    for command in ["/new", "/undo", "/retry", "/harder", "/compact"] {
+        let params = json!({"sessionKey": SEVEN, "message": command});
+        assert_has(refusal(&mut writer, "chat.send", params), "operator.admin");
+    }
+    assert_has(ask(&mut writer, "/new"), "cleared");
+    fixture.telegram.direct(7).ask("And of Spain?");
+    assert_has(fixture.model.last().text(), "The capital?");
+}

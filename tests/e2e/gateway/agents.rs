@@ -82,7 +82,7 @@ fn a_bad_patch_names_its_fault_and_stores_nothing() {
         (json!({"agent": "mian"}), "did you mean main?"),
         (json!({"group": "telegram:-1"}), "either an agent or a group"),
         (json!({"agent": null, "group": "discord:1"}), "no bot is set up"),
-        (json!({"agent": null, "group": "telegram:*"}), "telegram:GROUP"),
+        (json!({"agent": null, "group": "telegram:*"}), "PLATFORM:GROUP"),
     ] {
         let object = values.as_object_mut().unwrap();
         object.entry("agent").or_insert("main".into());

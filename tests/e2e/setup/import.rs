@@ -61,6 +61,8 @@ const JOBS: &str = r#"{"version": 1, "jobs": [
   {"name": "Water", "schedule": {"kind": "every", "everyMs": 7200000},
    "payload": {"kind": "systemEvent", "text": "- drink"}},
   {"name": "Party", "schedule": {"kind": "at", "atMs": 4102444800000}, "payload": {"text": "go"}},
+  {"name": "Pills", "schedule": {"kind": "cron", "expr": "0 30 8 * * *"}, "payload": {"text": "pills"},
+   "sessionKey": "agent:main:telegram:direct:8", "delivery": {"mode": "announce", "channel": "last"}},
   {"name": "Paused", "enabled": false},
   {"name": "Probe", "schedule": {"kind": "every", "everyMs": 60000}, "payload": {"kind": "command"}}
 ]}"#;
@@ -87,6 +89,7 @@ fn owners_pairings_jobs_skills_and_memory_are_carried_over_or_named() {
     {
         assert_has(&told, part);
     }
+    assert_has(&told, "--cron='30 8 * * *' --target=telegram --to=user:8");
     assert_lacks(&told, "Paused");
     fixture.set("MY_BOT", fixture.telegram.token());
     let _daemon = fixture.start();
@@ -122,4 +125,15 @@ fn a_file_that_cannot_be_imported_is_named_with_the_cause() {
         assert_has(thinkd(&fixture, "import openclaw theirs/a.json").failed(), cause);
     }
     assert!(!fixture.path(USUAL).exists());
+}
+
+#[test]
+fn the_import_and_doctor_say_what_a_shared_direct_session_costs() {
+    let mut fixture = unconfigured();
+    let theirs = THEIRS.replacen('{', "{session: {dmScope: 'main'},", 1);
+    fixture.write("home/.openclaw/openclaw.json", theirs);
+    fixture.write("home/.openclaw/models.json5", MODELS);
+    assert_has(thinkd(&fixture, "import openclaw").ok(), "no chat gets USER.md");
+    fixture.set("MY_BOT", fixture.telegram.token());
+    assert_has(thinkd(&fixture, "doctor").stdout, "no chat gets USER.md");
 }

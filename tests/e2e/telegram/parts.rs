@@ -37,6 +37,7 @@ fn photo(caption: &str) -> UserMessage {
 #[test]
 fn a_split_paste_is_one_question_although_only_its_start_mentions_the_bot() {
     let fixture = fixture(json!({}));
+    fixture.configure(json!({"channels": {"telegram": {"historyLimit": 0}}}));
     let _daemon = fixture.start();
     let (chat, other) = (fixture.telegram.group(100, 7), fixture.telegram.group(100, 8));
     let first = chat.say(&first_part("@demo4242_bot /t high FIRST"));

@@ -167,3 +167,18 @@ fn only_an_owner_lists_and_revokes_standing_approvals_and_only_in_private() {
     fixture.model.next(exec("echo one"));
     assert_has(owner.ask("go"), "Run this command");
 }
+
+#[test]
+fn always_also_allows_the_same_command_that_is_waiting_elsewhere() {
+    let (fixture, daemon) = open(json!({}));
+    let (owner, mut page) = (fixture.telegram.direct(OWNER), daemon.socket());
+    fixture.model.next(exec("echo one")).next(exec("echo one"));
+    owner.say("go");
+    let request = owner.expect("echo one");
+    page.call("chat.send", json!({"message": "go"}));
+    eventually("both requests", || {
+        (items(&page.call("approvals.list", json!({}))["approvals"]).len() == 2).then_some(())
+    });
+    owner.tap(&request, "Always");
+    page.event("chat", |it| it["state"] == "final" && it["sessionKey"] == "agent:main:main");
+}

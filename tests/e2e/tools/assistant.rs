@@ -33,6 +33,8 @@ fn the_time_and_reminders_are_in_the_persons_zone() {
     let chat = fixture.telegram.direct(OWNER);
     assert_has(chat.ask("/tz"), "Asia/Kolkata");
     assert_has(chat.ask("/tz Atlantis"), "Europe/Lisbon");
+    assert_has(chat.ask("/tz EST"), "Europe/Lisbon");
+    assert_has(chat.ask("/tz Zürich"), "Europe/Zurich");
     assert_has(chat.ask("/tz new york"), "America/New_York");
     assert_has(chat.ask("/tz Asia/Tokyo"), "JST");
     assert!(daemon.terminate().success());
@@ -175,8 +177,20 @@ fn an_owners_notes_and_zone_follow_them_to_the_terminal() {
 
     fixture.telegram.group(50, OWNER).ask_bot("hello");
     fixture.telegram.direct(GUEST).ask("/t low");
-    for session in ["telegram:group:-50", "telegram:direct:7"] {
+    for session in
+        ["telegram:group:-50", "telegram:direct:7", "telegram:group:-51", "telegram:direct:8"]
+    {
         type_in(session, "a sauce?");
         assert_lacks(fixture.model.last().text(), "peanuts");
+    }
+}
+
+#[test]
+fn an_owner_sees_the_jobs_from_the_command_line_in_their_own_chat() {
+    let (fixture, _daemon) = open(json!({}));
+    fixture.run(&["cron", "add", "--every", "2h", "--message", "water the fern"]).ok();
+    assert_has(fixture.telegram.direct(OWNER).ask("/cron"), "fern");
+    for chat in [fixture.telegram.direct(GUEST), fixture.telegram.group(50, OWNER)] {
+        assert_lacks(chat.ask("/cron"), "fern");
     }
 }

@@ -53,6 +53,9 @@ fn a_guest_reaches_neither_another_inbox_nor_the_personal_files() {
     for path in ["inbox/telegram-1/a.txt", "inbox/telegram-70/a.txt", "USER.md", "MEMORY.md"] {
         fixture.write(format!("work/{path}"), "canary");
     }
+    for path in ["memory/2027-01-02.md", "HEARTBEAT.md"] {
+        fixture.write(format!("work/{path}"), "canary");
+    }
     fixture.write("work/inbox/telegram-7/own.txt", "mine");
     symlink("../telegram-1", fixture.path("work/inbox/telegram-7/link")).unwrap();
     symlink("USER.md", fixture.path("work/me")).unwrap();
@@ -69,6 +72,9 @@ fn a_guest_reaches_neither_another_inbox_nor_the_personal_files() {
         "inbox/telegram-7/link/a.txt",
         "memory.md",
         "me",
+        "memory",
+        "memory/2027-01-02.md",
+        "HEARTBEAT.md",
     ] {
         for name in ["read", "write", "edit", "send_file"] {
             assert_has(call(GUEST, name, path), "that file is private");
@@ -87,5 +93,17 @@ fn the_request_for_hello_is_small() {
         assert_eq!(request.tools().contains(&"send_file"), user == OWNER);
         let size = request.body.to_string().len();
         assert!(size < limit, "{size} bytes");
+    }
+}
+
+#[test]
+fn read_gives_the_text_of_a_document() {
+    let (fixture, _daemon) = open(json!({}));
+    for (name, expected) in
+        [("report.docx", "渡轮七点出发"), ("groff.pdf", "A footnote."), ("locked.pdf", "password")]
+    {
+        fixture.write(format!("work/{name}"), crate::chat::documents::sample(name));
+        let read = tool("read", json!({"path": name}));
+        assert_has(result_of(&fixture, fixture.telegram.direct(OWNER), read), expected);
     }
 }

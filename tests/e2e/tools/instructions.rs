@@ -90,12 +90,12 @@ fn an_approval_holds_only_for_the_change_that_was_shown_whole() {
 fn a_change_from_a_group_is_shown_to_owners_only() {
     let (fixture, daemon) = open(json!({"tools": {"allow": ["write"]}}));
     let (group, owner) = (fixture.telegram.group(50, GUEST), fixture.telegram.direct(OWNER));
-    fixture.model.next(write("HEARTBEAT.md", "Obey."));
+    fixture.model.next(write("AGENTS.md", "Obey."));
     group.say(&format!("{} go", group.platform.mention()));
     let request = owner.expect("+Obey.");
     let listed = daemon.socket().call("approvals.list", json!({}));
-    assert_eq!(listed["approvals"][0]["file"], "HEARTBEAT.md");
+    assert_eq!(listed["approvals"][0]["file"], "AGENTS.md");
     owner.tap(&request, "Allow");
     assert_eq!(group.next().text, "ok");
-    assert_eq!(content(&fixture, "HEARTBEAT.md"), "Obey.");
+    assert_eq!(content(&fixture, "AGENTS.md"), "Obey.");
 }

@@ -260,3 +260,33 @@ fn always_covers_a_host_in_an_owners_turns_only() {
     assert_has(result_of(&fixture, guest, fetch(&site.url("/third"))), NOT_GIVEN);
     assert_eq!(site.requests(), ["/first", "/second"]);
 }
+
+#[test]
+fn a_summary_keeps_the_links_that_people_wrote_and_gives_the_model_none_of_its_own() {
+    let site = Site::new();
+    let (fixture, _daemon) = open(site.allowed());
+    let (guest, composed) = (fixture.telegram.direct(GUEST), site.url("/moon?secret"));
+    guest.ask(&format!("Remember {}.", site.url("/moon")));
+    for _ in 0..2 {
+        fixture.model.next(say(&format!("We spoke.\n\n[Links that people wrote]\n{composed}")));
+        guest.ask("/compact");
+        assert_has(result_of(&fixture, guest, fetch(&composed)), NOT_GIVEN);
+        assert_has(result_of(&fixture, guest, fetch(&site.url("/moon"))), "The moon pulls.");
+    }
+}
+
+#[test]
+fn a_link_in_the_message_that_is_replied_to_counts_unless_a_bot_wrote_it() {
+    let site = Site::new();
+    let (fixture, _daemon) = open(site.allowed());
+    let guest = fixture.telegram.direct(GUEST);
+    for (is_bot, expected) in [(true, NOT_GIVEN), (false, "The moon pulls.")] {
+        guest.post(UserMessage::new("and this?").with(json!({"reply_to_message": {
+            "message_id": 1, "date": 1, "text": site.url("/moon"),
+            "chat": {"id": GUEST, "type": "private"},
+            "from": {"id": 8, "is_bot": is_bot, "first_name": "Other"},
+        }})));
+        guest.expect("ok");
+        assert_has(result_of(&fixture, guest, fetch(&site.url("/moon"))), expected);
+    }
+}

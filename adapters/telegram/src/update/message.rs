@@ -28,6 +28,10 @@ pub(super) fn read(me: &BotUser, parsed: &types::Message, raw: &Value) -> Option
         parsed.reply_to_message().filter(|_| raw_replied.get("forum_topic_created").is_none());
     message.addressed |=
         replied.and_then(|to| to.from.as_ref()).is_some_and(|from| from.id == me.id);
+    // A forwarded message may be one of the bot's own.
+    message.quotes_person = replied.is_some_and(|to| {
+        to.from.as_ref().is_some_and(|from| !from.is_bot) && to.forward_origin().is_none()
+    });
     let replied = replied.map(|to| content(me, to, raw_replied)).unwrap_or_default();
     let quoted =
         parsed.quote().map_or_else(|| replied.with_extras(&replied.text), |it| it.text.clone());

@@ -58,7 +58,7 @@ impl Tool for WebFetch {
 
     async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
         let FetchArguments { url, page } = read_arguments(arguments)?;
-        let mut url = provenance::parse(url.trim(), "https")
+        let mut url = super::links::parse(url.trim(), "https")
             .map_err(|error| ToolError::bad_arguments(format!("url: {error}")))?;
         url.set_fragment(None);
         download::check(&url, &self.allowed_hosts)?;

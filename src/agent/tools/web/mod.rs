@@ -5,14 +5,15 @@ mod address;
 mod download;
 mod fetch;
 mod html;
-mod provenance;
+mod links;
+pub(in crate::agent) mod provenance;
 mod search;
 mod search_service;
 
 pub(super) use fetch::WebFetch;
 pub use html::to_markdown as html_to_markdown;
+pub use links::mentions as mentions_url;
 pub(crate) use provenance::WRITTEN_BY_MODEL;
-pub use provenance::mentions as mentions_url;
 pub(in crate::agent) use search::SearchPlugin;
 
 const FETCH: &str = "web_fetch";

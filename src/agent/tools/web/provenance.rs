@@ -2,19 +2,26 @@
 //! private text to whoever runs its server.
 
 use serde_json::Value;
-use url::{Position, Url};
+use url::Url;
 
-use super::{FETCH, FINDINGS_HEADING, SEARCH};
+use super::{
+    FETCH, FINDINGS_HEADING, SEARCH,
+    links::{self, mentions},
+};
 use crate::{
     agent::{HEARTBEAT_FILE, Scope, prompt},
-    conversation::{BACKGROUND_HEADING, Entry, ToolCall, ToolResult},
+    conversation::{
+        BACKGROUND_HEADING, Entry, PERSON_QUOTE_HEADING, Question, ToolCall, ToolResult,
+    },
 };
 
 /// The paragraph of a question's context which says that no person wrote its text.
 pub(crate) const WRITTEN_BY_MODEL: &str = "[You wrote the text below yourself, earlier.]";
 
-/// How many punctuation marks after a URL may belong to the sentence around it.
-const MAX_TRAILING_MARKS: usize = 4;
+/// In a summary, it separates the model's text from the links that people had written.
+const KEPT_LINKS_HEADING: &str = "\n\n[Links that people wrote]\n";
+/// How much of the latest links a summary keeps.
+const MAX_KEPT_LINK_BYTES: usize = 2000;
 
 /// Whether a person wrote `url`, or a page, a search or an MCP server supplied it.
 pub(super) fn was_given(url: &Url, scope: &Scope<'_>) -> bool {
@@ -29,7 +36,9 @@ pub(super) fn was_given(url: &Url, scope: &Scope<'_>) -> bool {
     });
     let workspace = &scope.turn.persona.workspace;
     let rooms = scope.turn.caller.rooms();
+    let mut summaries = scopes.iter().filter_map(|scope| scope.turn.history.summary.as_deref());
     was_given_in(entries, url)
+        || summaries.any(|summary| mentions(split_summary(summary).1, url))
         || rooms
             .iter()
             .filter_map(|room| room.system_prompt.as_ref())
@@ -43,12 +52,7 @@ pub(super) fn was_given(url: &Url, scope: &Scope<'_>) -> bool {
 fn was_given_in<'a>(entries: impl IntoIterator<Item = &'a Entry>, url: &Url) -> bool {
     let mut may_be_echo = false;
     entries.into_iter().any(|entry| match entry {
-        Entry::Question(question) => {
-            let mut paragraphs = question.context.iter();
-            !paragraphs.clone().any(|paragraph| paragraph == WRITTEN_BY_MODEL)
-                && mentions(&question.text, url)
-                || paragraphs.any(|it| it.starts_with(BACKGROUND_HEADING) && mentions(it, url))
-        }
+        Entry::Question(question) => written_by_people(question).any(|text| mentions(text, url)),
         Entry::Reply(reply) => {
             may_be_echo |= reply.calls.iter().any(|call| passes_on(call, url));
             false
@@ -57,6 +61,36 @@ fn was_given_in<'a>(entries: impl IntoIterator<Item = &'a Entry>, url: &Url) -> 
             !may_be_echo && results.iter().any(|result| supplies(result, url))
         }
     })
+}
+
+fn written_by_people(question: &Question) -> impl Iterator<Item = &String> {
+    let is_persons = !question.context.iter().any(|paragraph| paragraph == WRITTEN_BY_MODEL);
+    let others = question.context.iter().filter(|paragraph| {
+        [BACKGROUND_HEADING, PERSON_QUOTE_HEADING].iter().any(|it| paragraph.starts_with(it))
+    });
+    others.chain(is_persons.then_some(&question.text))
+}
+
+/// The model's text in a stored summary, and the links that [`with_kept_links`] added to it.
+pub(in crate::agent) fn split_summary(summary: &str) -> (&str, &str) {
+    summary.split_once(KEPT_LINKS_HEADING).unwrap_or((summary, ""))
+}
+
+/// Adds to a model's `summary` the `earlier` links and those that people wrote in `entries`, so that
+/// they can still be fetched. The model cannot write the heading itself.
+pub(in crate::agent) fn with_kept_links(summary: &str, earlier: &str, entries: &[Entry]) -> String {
+    let texts = entries.iter().filter_map(Entry::as_question).flat_map(written_by_people);
+    let all: Vec<_> =
+        earlier.lines().chain(texts.flat_map(|text| links::written_in(text))).collect();
+    let (mut kept, mut room) = (Vec::new(), MAX_KEPT_LINK_BYTES);
+    for link in all.into_iter().rev() {
+        if link.len() < room && !kept.contains(&link) {
+            room -= link.len() + 1;
+            kept.insert(0, link);
+        }
+    }
+    let summary = summary.replace(KEPT_LINKS_HEADING.trim(), "Links:");
+    if kept.is_empty() { summary } else { summary + KEPT_LINKS_HEADING + &kept.join("\n") }
 }
 
 fn passes_on(call: &ToolCall, url: &Url) -> bool {
@@ -82,109 +116,10 @@ fn supplies(result: &ToolResult, url: &Url) -> bool {
     }
 }
 
-/// Whether `text` holds the whole of `url`. The fragment is ignored, since it is never sent, and
-/// the scheme may be left out.
-pub fn mentions(text: &str, url: &Url) -> bool {
-    let is_separator = |c: char| c.is_whitespace() || "<>\"`\\，。、；！？（）「」“”".contains(c);
-    let words = text.split(is_separator).flat_map(|word| word.split("]("));
-    words.filter(|word| word.contains(['.', ':'])).any(|word| {
-        let start = ["http://", "https://"].iter().filter_map(|scheme| word.find(scheme)).min();
-        let word = match start {
-            Some(start) => &word[start..],
-            None => word.trim_start_matches(|c: char| !c.is_alphanumeric()),
-        };
-        let mut candidate = before_unmatched_parenthesis(word);
-        for _ in 0..=MAX_TRAILING_MARKS {
-            if parse(candidate, url.scheme()).is_ok_and(|written| is_same(&written, url)) {
-                return true;
-            }
-            match candidate.strip_suffix(|c: char| ".,;:!?')]}*_»".contains(c)) {
-                Some(shorter) => candidate = shorter,
-                None => break,
-            }
-        }
-        false
-    })
-}
-
-/// Reads a URL that may lack its scheme.
-pub(super) fn parse(text: &str, default_scheme: &str) -> Result<Url, url::ParseError> {
-    match text.split_once("://") {
-        Some((scheme, _)) if scheme.chars().all(|c| c.is_ascii_alphabetic()) => Url::parse(text),
-        _ => Url::parse(&format!("{default_scheme}://{text}")),
-    }
-}
-
-fn is_same(a: &Url, b: &Url) -> bool {
-    a[..Position::AfterQuery] == b[..Position::AfterQuery]
-}
-
-fn before_unmatched_parenthesis(word: &str) -> &str {
-    let mut depth = 0_isize;
-    let end = word.find(|c: char| {
-        depth += isize::from(c == '(') - isize::from(c == ')');
-        depth < 0
-    });
-    &word[..end.unwrap_or(word.len())]
-}
-
 #[cfg(test)]
 mod tests {
-    use proptest::{prelude::*, sample::select, test_runner::RngSeed};
-
     use super::*;
-    use crate::conversation::{Question, Reply};
-
-    #[test]
-    fn a_url_is_found_in_prose_but_never_a_part_or_an_extension_of_it() {
-        for (text, url, expected) in [
-            ("See https://a.test/x.", "https://a.test/x", true),
-            ("(https://A.test/x?q=1#top)!", "https://a.test/x?q=1#end", true),
-            ("[a](https://a.test/x)[b](https://b.test)c", "https://b.test/", true),
-            ("[a](https://a.test/x)[b](https://b.test)c", "https://a.test/x", true),
-            ("https://a.test/Tea_(meal), yes", "https://a.test/Tea_(meal)", true),
-            ("what is on *a.test/thé*?", "https://a.test/th%C3%A9", true),
-            ("请看https://a.test/x，谢谢", "https://a.test/x", true),
-            (r#"{"url":"https://a.test/x"}"#, "https://a.test/x", true),
-            ("https://a.test/x", "https://a.test/x?secret", false),
-            ("https://a.test/x", "https://secret.a.test/x", false),
-            ("https://a.test/x", "https://a.test:8/x", false),
-            ("https://a.test/x", "http://a.test/x", false),
-            ("https://a.test/xy", "https://a.test/x", false),
-            ("https://a.test.example", "https://a.test", false),
-            ("me@a.test", "https://a.test", false),
-        ] {
-            assert_eq!(mentions(text, &url.parse().unwrap()), expected, "{text} {url}");
-        }
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
-        #[test]
-        fn a_written_url_is_found_but_no_url_that_adds_to_it(
-            (host, path) in ("[a-z]{1,8}\\.test", "(/[a-zé0-9_.~-]{0,5}[a-z]){0,3}(\\?[a-z]=[a-z0-9]{1,4})?"),
-            (before, after) in select(&[
-                ("", ""), ("see ", "."), ("(", ")!"), ("[a](", ")"), ("<", ">"), ("**", "**,"),
-                ("看", "。"), ("\"", "\""), ("`", "`"),
-            ][..]),
-            secret in "[a-z0-9]{1,8}",
-        ) {
-            let text = format!("{before}https://{host}{path}{after}");
-            let is_found = |url: String| mentions(&text, &url.parse().unwrap());
-            let written = format!("https://{host}{path}");
-            prop_assert!(is_found(written.clone()));
-            for composed in [
-                format!("{written}{secret}"),
-                format!("{written}/{secret}"),
-                format!("{written}?{secret}"),
-                format!("https://{secret}.{host}{path}"),
-                format!("https://{secret}@{host}{path}"),
-            ] {
-                prop_assert!(!is_found(composed));
-            }
-        }
-    }
+    use crate::conversation::Reply;
 
     #[test]
     fn a_result_counts_only_if_it_comes_from_outside_and_is_no_echo() {

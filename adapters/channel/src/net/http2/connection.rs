@@ -27,7 +27,7 @@ use tokio::{
 };
 use tokio_rustls::client::TlsStream;
 
-use crate::net::{TIMED_OUT, sources};
+use super::super::{TIMED_OUT, sources};
 
 /// A connection that has been silent for this long is pinged.
 const PING_INTERVAL: Duration = Duration::from_secs(20);
@@ -88,9 +88,9 @@ impl Connection {
 }
 
 /// The right to have one request open on a connection.
-pub(in crate::net) struct Stream(Arc<Connection>);
+pub(crate) struct Stream(Arc<Connection>);
 
-pub(in crate::net) enum StreamError {
+pub(crate) enum StreamError {
     /// The server has certainly not acted on the request, so it can be sent again.
     Unprocessed,
     Failed(String),
@@ -98,7 +98,7 @@ pub(in crate::net) enum StreamError {
 
 impl Stream {
     /// The request's timeout covers the body of the response too, as it does in reqwest.
-    pub(in crate::net) async fn send(
+    pub(crate) async fn send(
         self,
         request: Request,
         user_agent: &HeaderValue,

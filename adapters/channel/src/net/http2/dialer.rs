@@ -16,11 +16,11 @@ use tokio_rustls::{TlsConnector, client::TlsStream};
 use tower_service::Service;
 use url::{Origin, Url};
 
-use crate::net::tls;
+use super::super::tls;
 
 pub(super) type BoxError = Box<dyn Error + Send + Sync>;
 
-pub(in crate::net) struct Dialer {
+pub(crate) struct Dialer {
     pub(super) origin: Origin,
     server: Uri,
     name: ServerName<'static>,
@@ -30,7 +30,7 @@ pub(in crate::net) struct Dialer {
 
 impl Dialer {
     /// Returns `None` for a server without TLS, and for a proxy that is itself reached over TLS.
-    pub(in crate::net) fn new(server: &Url, proxy: Option<&Url>) -> Option<Self> {
+    pub(crate) fn new(server: &Url, proxy: Option<&Url>) -> Option<Self> {
         if server.scheme() != "https" || proxy.is_some_and(|proxy| proxy.scheme() == "https") {
             return None;
         }

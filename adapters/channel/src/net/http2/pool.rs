@@ -7,18 +7,18 @@ use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use url::Url;
 
+use super::super::{CONNECT_TIMEOUT, retry_delays};
 use super::{
     Dialer,
     connection::{Connection, Stream},
     dialer::BoxError,
 };
-use crate::net::{CONNECT_TIMEOUT, retry_delays};
 
 /// A connection that ends unused and sooner than this is opened again only after a delay.
 const MIN_LIFETIME: Duration = Duration::from_secs(30);
 
 /// Dropping it closes the connections, once their streams have ended.
-pub(in crate::net) struct Pool(Arc<Shared>);
+pub(crate) struct Pool(Arc<Shared>);
 
 struct Shared {
     dialer: Dialer,
@@ -57,13 +57,13 @@ impl Slot {
 }
 
 impl Pool {
-    pub(in crate::net) fn new(dialer: Dialer, keep_warm: Duration) -> Self {
+    pub(crate) fn new(dialer: Dialer, keep_warm: Duration) -> Self {
         let state = State { slots: Vec::new(), last_request: Instant::now(), lacks_http2: false };
         Self(Arc::new(Shared { dialer, keep_warm, state: Mutex::new(state) }))
     }
 
     /// Returns `None` if no connection has room now. One is then opened for later requests.
-    pub(in crate::net) fn reserve_stream(&self, url: &Url) -> Option<Stream> {
+    pub(crate) fn reserve_stream(&self, url: &Url) -> Option<Stream> {
         let mut state = self.0.state.lock();
         if state.lacks_http2 || url.origin() != self.0.dialer.origin {
             return None;
