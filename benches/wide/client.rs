@@ -70,7 +70,7 @@ impl Client {
             timed(|| {
                 for (name, kind, content) in files {
                     chat.post(
-                        UserMessage::new("").with_file(name, kind, content).with(album.clone()),
+                        UserMessage::new("Look").with_file(name, kind, content).with(album.clone()),
                     );
                 }
                 chat.expect("ok")

@@ -26,10 +26,12 @@ pub(crate) fn run() {
         took
     };
     heading(&["Files", "Telegram", "Discord", "Gateway", "CLI"]);
-    for pages in [50, 500] {
-        let files = [("report.pdf", "application/pdf", report(pages))];
-        let times = Surface::ALL.map(|surface| median(3, || sample(surface, &files, "Page 1,")));
-        row(&format!("a PDF of {pages} pages"), times);
+    for (pages, lines, part) in
+        [(50, 40, "Page 50,"), (500, 6, "Page 500,"), (500, 40, "not be read")]
+    {
+        let files = [("report.pdf", "application/pdf", report(pages, lines))];
+        let times = Surface::ALL.map(|surface| median(3, || sample(surface, &files, part)));
+        row(&format!("a PDF of {pages} pages with {lines} lines each"), times);
     }
     for count in [1, 10] {
         let files: Vec<_> = (0..count).map(|seed| ("a.jpg", "image/jpeg", photo(seed))).collect();
@@ -42,11 +44,10 @@ pub(crate) fn run() {
     row("the daemon's peak memory, MB", [memory(&client.daemon, "VmHWM")]);
 }
 
-/// A PDF with 40 lines on each page.
-fn report(pages: usize) -> Vec<u8> {
+fn report(pages: usize, lines: usize) -> Vec<u8> {
     let page = |page| {
         let line = |line| format!("(Page {page}, line {line}: sales rose in the third quarter.) '");
-        format!("BT /F 10 Tf 14 TL 50 750 Td {} ET", (1..=40).map(line).collect::<String>())
+        format!("BT /F 10 Tf 14 TL 50 750 Td {} ET", (1..=lines).map(line).collect::<String>())
     };
     let pages: Vec<_> = (1..=pages).map(page).collect();
     pdf(&pages.iter().map(String::as_str).collect::<Vec<_>>())

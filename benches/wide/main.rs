@@ -54,7 +54,10 @@ fn main() {
 /// A fixture with the default log level and a model whose context window fits any history.
 fn fixture(patch: Value) -> Fixture {
     let model = json!({"id": "m1", "reasoning": true, "contextWindow": 10_000_000});
-    let mut fixture = Fixture::new(json!({"models": {"providers": {"fake": {"models": [model]}}}}));
+    let mut fixture = Fixture::new(json!({
+        "models": {"providers": {"fake": {"models": [model]}}},
+        "agents": {"defaults": {"compaction": {"maxContextTokens": 10_000_000}}},
+    }));
     fixture.configure(patch);
     fixture.env.remove("THINKD_LOG");
     fixture
