@@ -8,6 +8,7 @@ pub mod config;
 mod endpoint;
 mod learned;
 pub mod listing;
+mod locality;
 pub mod markers;
 mod model;
 mod neighbours;

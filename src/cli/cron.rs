@@ -55,7 +55,7 @@ struct AddArgs {
     message: String,
     #[command(flatten)]
     when: ScheduleArgs,
-    /// The time zone of --at or --cron, such as Europe/Lisbon [default: the daemon's]
+    /// The time zone of --at or --cron, such as Europe/Lisbon [default: the agent's userTimezone]
     #[arg(long, value_name = "ZONE", conflicts_with = "every")]
     tz: Option<String>,
     /// The job's name [default: the start of its message]

@@ -39,7 +39,7 @@ pub struct NewJob {
     pub every: Option<Interval>,
     /// As this five-field expression says.
     pub cron: Option<String>,
-    /// The zone of `at` or `cron`. Defaults to the machine's.
+    /// The zone of `at` or `cron`. Defaults to the agent's `userTimezone`.
     pub tz: Option<Zone>,
     /// Defaults to the agent's model.
     pub model: Option<String>,
@@ -116,8 +116,8 @@ impl NewJob {
         if message.is_empty() || message.len() > MAX_MESSAGE_BYTES {
             return Err(format!("message: must have 1 to {MAX_MESSAGE_BYTES} bytes"));
         }
-        let (zone, min_interval) =
-            (self.tz.unwrap_or_default(), if scope.owner { 1000 } else { 60_000 });
+        let zone = self.tz.unwrap_or_else(|| scope.agent.user_timezone.clone());
+        let min_interval = if scope.owner { 1000 } else { 60_000 };
         let schedule = match (self.at, self.every, self.cron) {
             (Some(when), None, None) => Schedule::at(&when, &zone, now)?,
             (None, Some(every), None) if every.ms() >= min_interval => {

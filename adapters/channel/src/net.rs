@@ -17,7 +17,7 @@ pub use self::{
     api_client::{ApiClient, ApiClientOptions},
     proxy::{Proxy, proxy_variables},
     socket::{WebSocket, websocket},
-    tls::trusted_roots,
+    tls::{Trust, tls_config},
 };
 use crate::SendError;
 
@@ -35,13 +35,13 @@ pub fn client(user_agent: &str, proxy: Option<&Proxy>) -> Result<Client, String>
 }
 
 /// Prepares a client that connects through `proxy`, or else as the proxy variables say, and accepts
-/// the [`trusted_roots`]. It follows no redirect, since requests carry tokens.
+/// the authorities of [`Trust::System`]. It follows no redirect, since requests carry tokens.
 pub fn client_builder(user_agent: &str, proxy: Option<&Proxy>) -> Result<ClientBuilder, String> {
     let routes = Routes::new(proxy)?;
     Ok(Client::builder()
         .proxy(reqwest::Proxy::custom(move |url| routes.proxy_for(url).cloned()))
         .use_preconfigured_tls(
-            tls::config().map_err(|error| format!("cannot set up TLS: {error}"))?,
+            tls_config(Trust::System).map_err(|error| format!("cannot set up TLS: {error}"))?,
         )
         .user_agent(user_agent)
         .redirect(Policy::none())

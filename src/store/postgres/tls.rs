@@ -1,15 +1,9 @@
 //! Implements `sslmode` and `sslrootcert` as libpq does. tokio-postgres does not verify
 //! certificates.
 
-use std::sync::Arc;
-
-use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
-use rustls::crypto::{self, WebPkiSupportedAlgorithms};
-use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
-use rustls::server::ParsedCertificate;
-use rustls::{ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
+use rustls::RootCertStore;
+use rustls::pki_types::{CertificateDer, pem::PemObject};
+use thinkd_channel::net::{Trust, tls_config};
 use tokio_postgres::config::SslMode;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
@@ -54,27 +48,17 @@ impl TlsOptions {
                 ));
             }
         };
-        let roots = match file {
-            Some(file) => Some(read_roots(file)?),
-            None => (system || name.starts_with("verify"))
-                .then(|| thinkd_channel::net::trusted_roots().clone()),
+        let trust = match file {
+            Some(file) => {
+                Trust::Roots { roots: read_roots(file)?, check_name: name == "verify-full" }
+            }
+            // Anyone can get a certificate from a public authority, so even `verify-ca` checks the
+            // host name.
+            None if system || name.starts_with("verify") => Trust::System,
+            None => Trust::Anyone,
         };
-        #[expect(deprecated, reason = "ring is the one provider of the whole daemon")]
-        let provider = crypto::ring::default_provider();
-        // Anyone can get a certificate from a public authority, so with public roots the host name
-        // must be checked too.
-        let check_name = name == "verify-full" || file.is_none();
-        let verifier = CertificateVerifier {
-            roots,
-            check_name,
-            algorithms: provider.signature_verification_algorithms,
-        };
-        let mut config = ClientConfig::builder_with_provider(Arc::new(provider))
-            .with_safe_default_protocol_versions()
-            .map_err(|error| StoreError::Invalid(format!("TLS cannot be set up: {error}")))?
-            .dangerous()
-            .with_custom_certificate_verifier(Arc::new(verifier))
-            .with_no_client_auth();
+        let mut config = tls_config(trust)
+            .map_err(|error| StoreError::Invalid(format!("TLS cannot be set up: {error}")))?;
         config.alpn_protocols = vec![b"postgresql".to_vec()];
         Ok((mode, MakeRustlsConnect::new(config)))
     }
@@ -91,57 +75,4 @@ fn read_roots(file: &str) -> Result<RootCertStore, StoreError> {
         return Err(unusable("it holds no certificate".into()));
     }
     Ok(roots)
-}
-
-/// Checks as much of the server's certificate as the mode asks for.
-#[derive(Debug)]
-struct CertificateVerifier {
-    /// Without roots, the connection is encrypted but the server is not authenticated.
-    roots: Option<RootCertStore>,
-    /// Whether the certificate must also name the host.
-    check_name: bool,
-    algorithms: WebPkiSupportedAlgorithms,
-}
-
-impl ServerCertVerifier for CertificateVerifier {
-    fn verify_server_cert(
-        &self,
-        certificate: &CertificateDer<'_>,
-        chain: &[CertificateDer<'_>],
-        host: &ServerName<'_>,
-        _ocsp: &[u8],
-        now: UnixTime,
-    ) -> Result<ServerCertVerified, rustls::Error> {
-        if let Some(roots) = &self.roots {
-            let parsed = ParsedCertificate::try_from(certificate)?;
-            let algorithms = self.algorithms.all;
-            verify_server_cert_signed_by_trust_anchor(&parsed, roots, chain, now, algorithms)?;
-            if self.check_name {
-                verify_server_name(&parsed, host)?;
-            }
-        }
-        Ok(ServerCertVerified::assertion())
-    }
-
-    fn verify_tls12_signature(
-        &self,
-        message: &[u8],
-        certificate: &CertificateDer<'_>,
-        signature: &DigitallySignedStruct,
-    ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        crypto::verify_tls12_signature(message, certificate, signature, &self.algorithms)
-    }
-
-    fn verify_tls13_signature(
-        &self,
-        message: &[u8],
-        certificate: &CertificateDer<'_>,
-        signature: &DigitallySignedStruct,
-    ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        crypto::verify_tls13_signature(message, certificate, signature, &self.algorithms)
-    }
-
-    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.algorithms.supported_schemes()
-    }
 }

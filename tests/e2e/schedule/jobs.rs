@@ -25,6 +25,13 @@ fn a_job_fires_at_its_local_time_with_its_own_model_and_level() {
 }
 
 #[test]
+fn a_job_without_a_zone_uses_the_agents() {
+    let bot = ClockedDaemon::new(json!({"agents": {"defaults": {"userTimezone": "Asia/Tokyo"}}}));
+    bot.call("cron.add", json!({"message": "Water the fern", "cron": "0 18 * * *"}));
+    assert_eq!(bot.jobs()[0]["next"], at("2027-06-07T09:00Z").as_millisecond());
+}
+
+#[test]
 fn a_run_that_fell_in_downtime_is_late_or_recorded_as_missed() {
     let mut bot = with_job(json!({"cron": "0 6 * * *", "tz": "UTC"}));
     for (back, runs) in

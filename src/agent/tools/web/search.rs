@@ -6,19 +6,16 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
-use url::{Host, Url};
+use url::Url;
 
-use super::{
-    FINDINGS_HEADING, SEARCH, address::is_public, download::MAX_URL_BYTES, html::link_target,
-    search_service,
-};
+use super::{FINDINGS_HEADING, SEARCH, download::MAX_URL_BYTES, html::link_target, search_service};
 use crate::{
     agent::{
         Label, Plugin, Scope, Tool, ToolError, Turn, compaction::estimated_input, read_arguments,
         tool_spec, tools::label_argument,
     },
     catalog::Model,
-    config::{models::Api, web::SearchService},
+    config::web::SearchService,
     conversation::{Entry, Question},
     level::Level,
     provider::{Findings, ModelRequest, SearchSource, SearchTool, StreamDelta, ToolSpec},
@@ -62,7 +59,7 @@ impl Plugin for SearchPlugin {
 
 /// A local model's queries go elsewhere only if the config file says so.
 fn backend(turn: &Turn) -> Option<Backend<'_>> {
-    let (service, stays_local) = (turn.caller.config.search.as_ref(), is_local(&turn.model));
+    let (service, stays_local) = (turn.caller.config.search.as_ref(), turn.model.may_be_local());
     if let Some(service) = service.filter(|service| service.is_in_file || !stays_local) {
         return Some(Backend::Service(service));
     }
@@ -70,23 +67,6 @@ fn backend(turn: &Turn) -> Option<Backend<'_>> {
     let others = others.iter().filter(|model| model.profile.fits(turn.ceiling));
     let mut models = std::iter::once(&turn.model).chain(others);
     models.find_map(|model| Some(Backend::Model(model, SearchTool::of(model)?)))
-}
-
-/// Whether `model` runs on this machine or its network, as far as its URL shows.
-fn is_local(model: &Model) -> bool {
-    let Some(endpoint) = &model.endpoint else { return false };
-    let Ok(url) = Url::parse(&endpoint.base) else { return true };
-    match url.host() {
-        Some(Host::Ipv4(address)) => !is_public(address.into()),
-        Some(Host::Ipv6(address)) => !is_public(address.into()),
-        Some(Host::Domain(name)) => {
-            let endings = [".localhost", ".local", ".lan", ".internal", ".home.arpa", ".ts.net"];
-            endpoint.api == Api::Ollama
-                || !name.contains('.')
-                || endings.iter().any(|ending| name.ends_with(ending))
-        }
-        None => true,
-    }
 }
 
 #[async_trait]

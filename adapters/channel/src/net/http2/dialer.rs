@@ -16,7 +16,7 @@ use tokio_rustls::{TlsConnector, client::TlsStream};
 use tower_service::Service;
 use url::{Origin, Url};
 
-use super::super::tls;
+use super::super::{Trust, tls_config};
 
 pub(super) type BoxError = Box<dyn Error + Send + Sync>;
 
@@ -40,7 +40,7 @@ impl Dialer {
             Some(url) => Some(Matcher::builder().all(url.as_str()).build_lossy().intercept(&uri)?),
             None => None,
         };
-        let mut config = tls::config().ok()?;
+        let mut config = tls_config(Trust::System).ok()?;
         config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
         Some(Self {
             origin: server.origin(),
