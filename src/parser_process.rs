@@ -1,4 +1,4 @@
-//! Runs a parser of other people's files in a child process of this program.
+//! Runs a parser of images or documents in a child process of this program.
 //!
 //! A release build aborts on a panic, so in the daemon one bug in a parser would let a stranger's
 //! file stop every chat. The child also has a memory limit of its own, and gives all of its memory

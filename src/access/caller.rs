@@ -5,7 +5,7 @@ use std::{fmt, sync::Arc};
 use super::Rooms;
 use crate::{
     config::{Config, RoomConfig},
-    session::{Recipient, Requester},
+    session::{Chat, Recipient, Requester},
 };
 
 /// What a tool needs in order to act for a turn's requester later, as the cron tool does.
@@ -31,10 +31,14 @@ impl fmt::Debug for Caller {
 }
 
 impl Caller {
+    /// The chat that reads the answer, if it is on a platform.
+    pub fn chat(&self) -> Option<&Chat> {
+        self.recipient.as_ref()?.chat.as_ref()
+    }
+
     /// The config's tables for the chat that the answer goes to, outermost first.
     pub fn rooms(&self) -> Vec<&RoomConfig> {
-        let chat = self.recipient.as_ref().and_then(|recipient| recipient.chat.as_ref());
-        let rooms = chat.and_then(|chat| {
+        let rooms = self.chat().and_then(|chat| {
             Some(Rooms::new(&self.config.bot(&chat.address.account)?.config, &chat.rooms))
         });
         rooms.map(|rooms| rooms.tables).unwrap_or_default()

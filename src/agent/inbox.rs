@@ -1,4 +1,5 @@
-//! The workspace's folder for the files that people send: `inbox/<person>/`.
+//! The workspace's folder for the files that people send: `inbox/<person>/`, with a folder in it for
+//! each group in which they sent some.
 
 use std::{
     fmt::Write as _,
@@ -7,24 +8,38 @@ use std::{
 };
 
 use bytes::Bytes;
-use cap_std::{ambient_authority, fs::Dir};
+use cap_std::{
+    ambient_authority,
+    fs::{Dir, DirEntry},
+};
 
 use super::instructions::{fold_case, resolve};
-use crate::conversation::{AttachmentId, StoredFile};
+use crate::{
+    access::Caller,
+    conversation::{AttachmentId, StoredFile},
+    session::Chat,
+};
 
 const FOLDER: &str = "inbox";
 /// With a checksum and an extension, a name stays below the 255 bytes that file systems allow.
 const MAX_STEM_BYTES: usize = 120;
 const MAX_EXTENSION_BYTES: usize = 16;
+/// The most that the files of someone who is not an owner may take.
+const MAX_GUEST_BYTES: u64 = 200 << 20;
+/// A smaller file counts as this large, which limits a guest to 1,000 files.
+const MIN_COUNTED_BYTES: u64 = MAX_GUEST_BYTES / 1000;
 
-/// The folder of `person`'s files. It may not exist.
-pub fn folder(workspace: &Path, person: &str) -> PathBuf {
-    workspace.join(FOLDER).join(folder_name(person))
+/// Where the files go that `person` sends in `chat`, relative to the workspace.
+pub fn folder(person: &str, chat: Option<&Chat>) -> PathBuf {
+    let own = Path::new(FOLDER).join(folder_name(person));
+    let Some(Chat { address, .. }) = chat.filter(|chat| !chat.is_direct()) else { return own };
+    let id = address.chat.trim_start_matches('-');
+    own.join(folder_name(&format!("{}:group:{id}", address.account.channel)))
 }
 
 /// Removes the folder of `person`'s files, if there is one. It follows no link out of the workspace.
 pub async fn remove(workspace: &Path, person: &str) -> io::Result<()> {
-    let (workspace, relative) = (workspace.to_owned(), folder(Path::new(""), person));
+    let (workspace, relative) = (workspace.to_owned(), folder(person, None));
     let remove =
         move || Dir::open_ambient_dir(workspace, ambient_authority())?.remove_dir_all(relative);
     match tokio::task::spawn_blocking(remove).await.map_err(io::Error::other)? {
@@ -33,11 +48,11 @@ pub async fn remove(workspace: &Path, person: &str) -> io::Result<()> {
     }
 }
 
-/// Whether `path` leads into the inbox of `workspace`, but not into the folder of `person`.
-pub(super) fn is_closed_to(person: &str, path: &Path, workspace: &Path) -> bool {
+/// Whether `path` leads into the inbox of `workspace`, but not into `open`, which [`folder`] gave.
+pub(super) fn is_closed(path: &Path, workspace: &Path, open: &Path) -> bool {
     let (target, inbox) = (resolve(path), resolve(&workspace.join(FOLDER)));
     fold_case(&target).starts_with(fold_case(&inbox))
-        && !target.starts_with(inbox.join(folder_name(person)))
+        && !target.starts_with(inbox.join(open.strip_prefix(FOLDER).unwrap_or(open)))
 }
 
 /// No two people get the same name, even where letter case is ignored.
@@ -53,24 +68,45 @@ fn folder_name(person: &str) -> String {
     name
 }
 
-/// Saves a file for `person`, and returns its path in the workspace. It replaces no file, and makes
+/// Saves the `caller`'s file, and returns its path in the workspace. It replaces no file, and makes
 /// no second copy of one that is already there under that name.
 pub async fn save(
     workspace: &Path,
-    person: &str,
+    caller: &Caller,
     file: &StoredFile,
     content: Bytes,
 ) -> io::Result<String> {
-    let (workspace, file) = (workspace.to_owned(), file.clone());
-    let relative = format!("{FOLDER}/{}", folder_name(person));
+    let (workspace, file, person) = (workspace.to_owned(), file.clone(), &caller.requester.person);
+    let relative = folder(person, caller.chat());
+    let limited = (!caller.owner).then(|| folder(person, None));
     let saved = tokio::task::spawn_blocking(move || {
         std::fs::create_dir_all(&workspace)?;
         let workspace = Dir::open_ambient_dir(workspace, ambient_authority())?;
         workspace.create_dir_all(&relative)?;
+        if let Some(limited) = limited
+            && counted_bytes(&workspace.open_dir(limited)?)? + file.size > MAX_GUEST_BYTES
+        {
+            return Err(io::Error::other(
+                "this person's inbox is full, and an owner must clear it",
+            ));
+        }
         let name = write_once(&workspace.open_dir(&relative)?, &file, &content)?;
-        Ok(format!("{relative}/{name}"))
+        Ok(relative.join(name).display().to_string())
     });
     saved.await.map_err(io::Error::other)?
+}
+
+/// The size of the files in `folder` and in the folders of its groups.
+fn counted_bytes(folder: &Dir) -> io::Result<u64> {
+    let size = |entry: &DirEntry| entry.metadata().map_or(0, |it| it.len()).max(MIN_COUNTED_BYTES);
+    let mut bytes = 0;
+    for entry in folder.entries()?.flatten() {
+        bytes += match entry.file_type()?.is_dir() {
+            true => entry.open_dir()?.entries()?.flatten().map(|it| size(&it)).sum(),
+            false => size(&entry),
+        };
+    }
+    Ok(bytes)
 }
 
 fn write_once(folder: &Dir, file: &StoredFile, content: &[u8]) -> io::Result<String> {

@@ -28,7 +28,7 @@ pub struct Turn {
     pub identity: String,
     /// The same person, for a tool that stores work on their behalf.
     pub caller: Arc<Caller>,
-    /// Whether only that person reads the answer.
+    /// Whether their notes may be used: only they read the answer, and no other guest has written here.
     pub private: bool,
     /// Which tools they get.
     pub privilege: Privilege,
@@ -66,10 +66,9 @@ pub struct Turn {
 impl Turn {
     /// Whether an owner asks, and nobody else reads the answer.
     pub(super) fn is_owners_own(&self) -> bool {
-        let chat = self.caller.recipient.as_ref().and_then(|recipient| recipient.chat.as_ref());
         self.private
             && self.privilege == Privilege::Owner
-            && chat.is_none_or(|chat| chat.is_direct())
+            && self.caller.chat().is_none_or(|chat| chat.is_direct())
     }
 
     /// How the model uses reasoning tags at this level, by the catalog and by its earlier replies.
@@ -94,7 +93,8 @@ pub struct Persona {
 /// Which tools the requester is trusted with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Privilege {
-    /// An owner's direct chat, a heartbeat or an admin client: every tool.
+    /// Every tool. An owner's direct chat, a heartbeat and an admin client have it, unless the turn
+    /// reads a guest's text.
     Owner,
     /// Anyone else: `memory`, `subagent`, the web tools and what `tools.allow` grants.
     Guest,

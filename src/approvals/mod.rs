@@ -50,6 +50,8 @@ impl Approval {
     }
 }
 
+const READ_RETRY_DELAY: Duration = Duration::from_secs(1);
+
 /// The stored approvals. They are in the store so that any replica can take the decision.
 #[derive(Clone)]
 pub struct Approvals {
@@ -173,7 +175,11 @@ impl Approvals {
         };
         let decision = async {
             loop {
-                match self.table.get(id).await.ok().flatten().and_then(|row| row.allowed) {
+                let Ok(row) = self.table.get(id).await else {
+                    tokio::time::sleep(READ_RETRY_DELAY).await;
+                    continue;
+                };
+                match row.and_then(|row| row.allowed) {
                     Some(true) => return ApprovalDecision::Allowed,
                     None if is_covered().await => return ApprovalDecision::Allowed,
                     Some(false) => return ApprovalDecision::Denied,

@@ -261,6 +261,15 @@ impl PeopleConfig {
         linked.map(|(person, _)| person.clone()).chain(Person::parse(identity)).collect()
     }
 
+    /// Every name under which something of `identity` may be stored. What was stored before their ids
+    /// were linked is under those ids.
+    pub fn aliases_of(&self, identity: &str) -> Vec<String> {
+        let mut aliases: Vec<_> = self.ids_of(identity).iter().map(Person::to_string).collect();
+        aliases.push(identity.into());
+        aliases.dedup();
+        aliases
+    }
+
     /// Whether `commands.allowFrom` lets `id` on `channel` change a shared session.
     pub fn may_change_shared(&self, channel: &str, id: Option<&str>) -> bool {
         let Some(lists) = &self.shared_session_editors else { return false };

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     access,
-    config::Person,
+    config::PeopleConfig,
     session::{Session, SessionKey},
     store::{MAX_PAGE, SessionQuery, StoreError},
 };
@@ -28,15 +28,16 @@ impl Removal {
         Ok(())
     }
 
-    /// Deletes the direct sessions of `identity`, who has the `ids`, and the sessions `also`. In
-    /// shared sessions, it removes all of theirs that is not in the history. Returns the number of
-    /// direct sessions, once no turn of theirs is running.
+    /// Deletes the direct sessions of `identity`, and the sessions `also`. In shared sessions, it
+    /// removes all of theirs that is not in the history. Returns the number of direct sessions,
+    /// once no turn of theirs is running.
     pub async fn erase(
         &self,
+        people: &PeopleConfig,
         identity: &str,
-        ids: &[Person],
         also: &[SessionKey],
     ) -> Result<usize, StoreError> {
+        let (ids, aliases) = (&people.ids_of(identity), people.aliases_of(identity));
         let (mut own, mut shared) = (Vec::new(), Vec::new());
         let peers = ids.iter().flat_map(|id| [id.id.clone(), id.to_string()]);
         for peer in peers.chain([identity.into()]) {
@@ -48,7 +49,8 @@ impl Removal {
         }
         // Under `dmScope: main`, direct chats share the session `main`.
         for search in [":group:", ":main"] {
-            shared.extend(self.keys(search, |session| session.knows_member(identity)).await?);
+            let knows_them = |session: &Session| aliases.iter().any(|it| session.knows_member(it));
+            shared.extend(self.keys(search, knows_them).await?);
         }
         for key in own.iter().chain(also) {
             self.change(key, |update| {
@@ -58,9 +60,14 @@ impl Removal {
             .await?;
         }
         for key in &shared {
-            self.change(key, |update| update.cancel_turns_of(identity)).await?;
+            self.change(key, |update| {
+                aliases.iter().flat_map(|it| update.cancel_turns_of(it)).collect()
+            })
+            .await?;
         }
-        let has_ended = |session: &Session| !session.deleted && !session.is_answering(identity);
+        let has_ended = |session: &Session| {
+            !session.deleted && !aliases.iter().any(|it| session.is_answering(it))
+        };
         // A session that an earlier attempt deleted is not listed, but may still be at work.
         let mut active = self.sessions.0.keys();
         active.retain(|key| access::is_direct_session_of(key, identity, ids));
@@ -72,12 +79,12 @@ impl Removal {
         }
         for key in &shared {
             self.change(key, |update| {
-                update.forget_member(identity);
+                aliases.iter().for_each(|alias| update.forget_member(alias));
                 Vec::new()
             })
             .await?;
         }
-        self.background.remove_where(|message| message.person == identity).await?;
+        self.background.remove_where(|message| aliases.contains(&message.person)).await?;
         Ok(own.len())
     }
 

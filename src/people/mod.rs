@@ -23,8 +23,9 @@ use thinkd_channel::{Account, ChatKind, Origin};
 pub use zones::TimeZones;
 
 use crate::{
-    access::SenderStatus,
+    access::{self, AccessDecision, SenderStatus},
     config::{Config, Person},
+    session::Chat,
     store::{StoreError, table::Tables},
 };
 
@@ -115,6 +116,26 @@ impl People {
             changes.push(self.zones.set(&key, None));
         }
         self.tables.commit(changes).await.map(drop)
+    }
+
+    /// Whether `identity` may write in `chat`, under any of their ids.
+    pub async fn may_write_in(
+        &self,
+        config: &Config,
+        chat: &Chat,
+        identity: &str,
+    ) -> Result<bool, StoreError> {
+        let Some(bot) = config.bot(&chat.address.account) else { return Ok(false) };
+        for id in
+            config.people.ids_of(identity).iter().filter(|id| id.channel == bot.account.channel)
+        {
+            let origin = chat.origin(Some(&id.id));
+            let status = self.status(config, &origin).await?;
+            if matches!(access::admit(bot, &origin, status), AccessDecision::Admitted { .. }) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Everyone who was let in by a code, owners first.

@@ -49,6 +49,9 @@ impl Owners {
 
     /// Whether `identity`, which is `telegram:123` or the name of a linked identity, is an owner's.
     pub async fn has_identity(&self, config: &Config, identity: &str) -> Result<bool, StoreError> {
+        // An id may have been stored before it was linked.
+        let linked = Person::parse(identity).map(|id| config.people.identity(&id));
+        let identity = linked.as_deref().unwrap_or(identity);
         Ok(self.all(config).await?.iter().any(|owner| config.people.identity(owner) == identity))
     }
 

@@ -81,7 +81,7 @@ impl Heartbeats {
             if recipient.is_some() && !session.queue.is_empty() {
                 return Ok(Some(now + BUSY_DELAY_MS));
             }
-            let last_activity = session.updated_at.max(state.enabled_at);
+            let last_activity = session.updated_at.max(state.created_at);
             if heartbeat.pause_after_idle.is_some_and(|idle| last_activity + idle.ms() < now) {
                 target = Err(text::skipped_idle());
             }
@@ -182,14 +182,14 @@ impl Heartbeats {
             (_, Some(alert)) => {
                 let reasoning = report.reasoning.clone().filter(|_| heartbeat.include_reasoning);
                 let (reason, text) = (ALERT_REASON.into(), alert.clone());
-                send(ScheduledMessage::Answer { reason, text, reasoning }).await?
+                send(ScheduledMessage::Answer { reason, text, reasoning, untrusted: false }).await?
             }
         };
         let record_end = |state: &mut HeartbeatState| {
             state.failures = if status == RunStatus::Failed { state.failures + 1 } else { 0 };
             state.last = Some(RunRecord::from_report(run_id, status, &report));
             if let Some(alert) = alert.as_ref().filter(|_| status == RunStatus::Waiting) {
-                state.record_alert(alert, now);
+                state.record_alert(run_id, alert, now);
             }
         };
         self.update(agent, &[remove_report], record_end).await.map(drop)
@@ -203,13 +203,7 @@ impl Heartbeats {
         report: &DeliveryReport,
         remove_report: ValueChange,
     ) -> Result<(), StoreError> {
-        let record = |state: &mut HeartbeatState| {
-            state
-                .last
-                .iter_mut()
-                .filter(|run| run.id == run_id)
-                .for_each(|run| run.record_delivery(report));
-        };
+        let record = |state: &mut HeartbeatState| state.record_delivery(run_id, report);
         self.update(agent, &[remove_report], record).await.map(drop)
     }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{RunRecord, run::CLOCK_TOLERANCE_MS};
-use crate::{clock::timestamp, config::heartbeat::Heartbeat};
+use crate::{clock::timestamp, config::heartbeat::Heartbeat, session::DeliveryReport};
 
 const DAY_MS: u64 = 86_400_000;
 /// After this many failures in a row, the heartbeat slows down and its recipient is told.
@@ -14,9 +14,10 @@ const MAX_ALERTS: usize = 1000;
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct HeartbeatState {
+    /// When the heartbeat was first switched on.
     #[serde(rename = "since")]
-    pub(super) enabled_at: u64,
-    /// When it was last due, whether it then ran or was skipped. At first this is `enabled_at`.
+    pub(super) created_at: u64,
+    /// When it was last due, whether it then ran or was skipped. At first this is `created_at`.
     #[serde(rename = "ticked")]
     pub(super) last_tick: u64,
     /// How many runs in a row have failed.
@@ -24,11 +25,14 @@ pub(crate) struct HeartbeatState {
     pub(super) last: Option<RunRecord>,
     /// The checksum and the time of each alert of the last day.
     alerts: Vec<(u32, u64)>,
+    /// The run that sent the last of `alerts`, until it is known whether that arrived.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unconfirmed_run: Option<String>,
 }
 
 impl HeartbeatState {
     pub(super) fn new(now: u64) -> Self {
-        Self { enabled_at: now, last_tick: now, ..Self::default() }
+        Self { created_at: now, last_tick: now, ..Self::default() }
     }
 
     /// Whether it was last changed while the clock ran ahead.
@@ -38,7 +42,7 @@ impl HeartbeatState {
 
     /// Counts the next interval from `now`, and forgets the alerts of a time that has not come.
     pub(super) fn set_back(&mut self, now: u64) {
-        (self.enabled_at, self.last_tick) = (self.enabled_at.min(now), self.last_tick.min(now));
+        (self.created_at, self.last_tick) = (self.created_at.min(now), self.last_tick.min(now));
         self.alerts.retain(|(_, at)| *at <= now);
     }
 
@@ -51,7 +55,7 @@ impl HeartbeatState {
         // heartbeat might never run.
         let hours = heartbeat.active_hours.as_ref();
         let opening = hours.and_then(|hours| hours.closed_until(timestamp(self.last_tick)));
-        match opening.filter(|_| self.last_tick != self.enabled_at && doublings == 0) {
+        match opening.filter(|_| self.last_tick != self.created_at && doublings == 0) {
             Some(time) => {
                 regular.min(time.as_millisecond().unsigned_abs().max(self.last_tick + 1000))
             }
@@ -72,9 +76,22 @@ impl HeartbeatState {
         self.alerts.iter().any(|(sent, at)| *sent == checksum && at + DAY_MS > now)
     }
 
-    pub(super) fn record_alert(&mut self, alert: &str, now: u64) {
+    pub(super) fn record_alert(&mut self, run_id: &str, alert: &str, now: u64) {
+        self.unconfirmed_run = Some(run_id.into());
         self.alerts.retain(|(_, at)| at + DAY_MS > now);
         self.alerts.push((crc32fast::hash(alert.as_bytes()), now));
         self.alerts.drain(..self.alerts.len().saturating_sub(MAX_ALERTS));
+    }
+
+    /// An alert that did not arrive does not hold back its repeat.
+    pub(super) fn record_delivery(&mut self, run_id: &str, report: &DeliveryReport) {
+        self.last
+            .iter_mut()
+            .filter(|run| run.id == run_id)
+            .for_each(|run| run.record_delivery(report));
+        let was_last_alert = self.unconfirmed_run.take_if(|run| run == run_id).is_some();
+        if was_last_alert && matches!(report, DeliveryReport::Refused(_)) {
+            self.alerts.pop();
+        }
     }
 }

@@ -169,8 +169,14 @@ impl Job {
         (self.next.unwrap_or(u64::MAX), &self.id)
     }
 
-    pub(super) fn is_made_by(&self, person: &str) -> bool {
-        matches!(&self.creator, Creator::Turn { requester, .. } if requester.person == person)
+    /// Whether the person with these `aliases` has made it.
+    pub fn is_made_by(&self, aliases: &[String]) -> bool {
+        matches!(&self.creator, Creator::Turn { requester, .. } if aliases.contains(&requester.person))
+    }
+
+    /// Whether an owner or an admin made it in a turn that could read a guest's text.
+    pub(super) fn is_untrusted(&self) -> bool {
+        matches!(self.creator, Creator::Turn { authority, all_tools: false, .. } if authority != Authority::Guest)
     }
 
     pub(super) fn is_made_in(&self, session: &str) -> bool {

@@ -84,13 +84,13 @@ pub fn job_directory(tables: &Tables) -> Box<dyn JobDirectory> {
 impl JobDirectory for JobStore {
     async fn jobs_of(
         &self,
-        person: &str,
+        aliases: &[String],
         made_in: Option<&SessionKey>,
         with_admins: bool,
     ) -> Result<Vec<OwnJob>, StoreError> {
         let mut jobs = self.list().await?;
         jobs.retain(|job| {
-            job.is_made_by(person) && made_in.is_none_or(|key| job.is_made_in(key.as_str()))
+            job.is_made_by(aliases) && made_in.is_none_or(|key| job.is_made_in(key.as_str()))
                 || with_admins && matches!(job.creator, super::Creator::Admin(_))
         });
         let own = |job: Job| {

@@ -141,7 +141,8 @@ impl Jobs {
             {
                 return skipped(text::skipped_no_access());
             }
-            Creator::Turn { requester, recipient, authority, all_tools } => {
+            Creator::Turn { mut requester, recipient, authority, all_tools } => {
+                requester.shared |= job.is_untrusted();
                 let owner = match authority {
                     Authority::Admin => true,
                     Authority::Owner => {
@@ -229,7 +230,9 @@ impl Jobs {
             Ok(Some(answer)) => {
                 let zone = recipient::zone(&self.engine, &job.agent, recipient).await?;
                 let text = with_due_time(&job, answer, &zone, language);
-                send(ScheduledMessage::Answer { reason, text, reasoning: None }, series).await?
+                let (reasoning, untrusted) = (None, job.is_untrusted());
+                send(ScheduledMessage::Answer { reason, text, reasoning, untrusted }, series)
+                    .await?
             }
         };
         let run = RunRecord::from_report(run_id, status, &report);

@@ -1,9 +1,9 @@
 //! Finds the session and the chat that a heartbeat's or a job's target stands for at the moment.
 
-use thinkd_channel::{Account, Address, ChatKind, Origin, Sender};
+use thinkd_channel::{Account, Address};
 
 use crate::{
-    access::{self, AccessDecision},
+    access,
     config::{Config, Target, Zone},
     engine::{ConfigSnapshot, Engine},
     session::{Chat, Recipient, Requester, Session, SessionKey},
@@ -80,7 +80,7 @@ async fn first_owner(
 }
 
 fn in_chat(config: &Config, chat: Chat, sender_id: Option<&str>) -> Recipient {
-    let route = access::route(config, &origin(&chat, sender_id), None);
+    let route = access::route(config, &chat.origin(sender_id), None);
     let requester = Requester {
         person: route.person,
         name: REQUESTER_NAME.into(),
@@ -95,15 +95,6 @@ fn on_the_web(agent: &str, name: &str) -> Recipient {
 }
 
 /// The origin that a message from `sender_id` in `chat` would have.
-fn origin(chat: &Chat, sender_id: Option<&str>) -> Origin {
-    let place = match chat.is_direct() {
-        true => ChatKind::Direct,
-        false => ChatKind::Group { rooms: chat.rooms.clone() },
-    };
-    let sender = Sender { id: sender_id.map(String::from), ..Sender::default() };
-    Origin { address: chat.address.clone(), place, title: None, sender }
-}
-
 /// Whose notes and budget a scheduled turn for `recipient` uses.
 pub(super) fn requester_for(recipient: Option<&Recipient>) -> Requester {
     match recipient {
@@ -163,20 +154,7 @@ pub(super) fn has_bot(snapshot: &ConfigSnapshot, recipient: &Recipient) -> bool 
 
 /// Whether the recipient may still write in their chat, under any of their linked ids.
 pub(super) async fn has_access(engine: &Engine, recipient: &Recipient) -> Result<bool, StoreError> {
-    let (config, person) = (engine.config.snapshot().config.clone(), &recipient.requester.person);
     let Some(chat) = &recipient.chat else { return Ok(true) };
-    let account = &chat.address.account;
-    let Some(bot) = config.bot(account) else { return Ok(false) };
-    let linked = config.people.links.iter();
-    let linked = linked.filter(|(who, name)| *name == person && who.channel == account.channel);
-    let own_id = person.strip_prefix(&format!("{}:", account.channel));
-    let ids: Vec<_> = linked.map(|(who, _)| who.id.as_str()).chain(own_id).collect();
-    for id in ids {
-        let origin = origin(chat, Some(id));
-        let status = engine.people.status(&config, &origin).await?;
-        if let AccessDecision::Admitted { .. } = access::admit(bot, &origin, status) {
-            return Ok(true);
-        }
-    }
-    Ok(false)
+    let config = engine.config.snapshot().config.clone();
+    engine.people.may_write_in(&config, chat, &recipient.requester.person).await
 }

@@ -169,7 +169,8 @@ impl Tool for CronTool {
 
     async fn run(&self, arguments: &Value, scope: &Scope<'_>) -> Result<String, ToolError> {
         let (turn, mut jobs) = (scope.turn, self.jobs.list().await?);
-        jobs.retain(|job| job.is_made_by(&turn.person));
+        let aliases = turn.caller.config.people.aliases_of(&turn.person);
+        jobs.retain(|job| job.is_made_by(&aliases));
         // A group must not see the jobs that a member made elsewhere.
         let mut visible =
             jobs.iter().filter(|job| turn.private || job.is_made_in(&turn.conversation));

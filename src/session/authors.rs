@@ -3,10 +3,8 @@
 use super::{Requester, Session};
 use crate::conversation::{Background, Entry};
 
-/// How many authors a session names. It also has [`UNKNOWN`] if there are more.
+/// How many authors a session names. It also has [`Requester::UNKNOWN`] if there are more.
 const MAX_AUTHORS: usize = 8;
-/// Stands for authors who are not named. It is nobody's identity, so it counts as a guest.
-const UNKNOWN: &str = "*";
 
 impl Session {
     /// Everyone who has put text in the log, its summary or the unanswered questions. A history that
@@ -19,7 +17,7 @@ impl Session {
         if !log.authors.is_empty() || !has_text {
             return log.authors.clone();
         }
-        vec![if requester.shared { UNKNOWN.into() } else { requester.person.clone() }]
+        vec![if requester.shared { Requester::UNKNOWN.into() } else { requester.person.clone() }]
     }
 
     /// Call it before `requester`'s text is added.
@@ -37,7 +35,7 @@ impl Session {
 
     fn name_author(&mut self, person: &str) {
         let authors = &mut self.log.authors;
-        let new = if authors.len() < MAX_AUTHORS { person } else { UNKNOWN };
+        let new = if authors.len() < MAX_AUTHORS { person } else { Requester::UNKNOWN };
         if !authors.iter().any(|known| known == person || known == new) {
             authors.push(new.into());
         }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use thinkd_channel::{Address, Attachment, MessageId};
+use thinkd_channel::{Address, Attachment, ChatKind, MessageId, Origin, Sender};
 
 use super::{PART_WAIT_MS, ScheduledMessage, ScheduledTurn};
 use crate::{
@@ -155,6 +155,8 @@ impl Requester {
     pub const ADMIN: &str = "gateway:admin";
     /// The person of a heartbeat or job whose recipient is the web page or nobody.
     pub const SCHEDULE: &str = "schedule";
+    /// Stands for authors who are not named. It is nobody's identity, so it counts as a guest.
+    pub const UNKNOWN: &str = "*";
 }
 
 /// The chat that a request came from.
@@ -177,6 +179,16 @@ impl Chat {
     /// Whether it is a chat between one person and the bot.
     pub fn is_direct(&self) -> bool {
         self.rooms.is_empty()
+    }
+
+    /// The origin that a message in it from `sender_id` would have.
+    pub fn origin(&self, sender_id: Option<&str>) -> Origin {
+        let place = match self.is_direct() {
+            true => ChatKind::Direct,
+            false => ChatKind::Group { rooms: self.rooms.clone() },
+        };
+        let sender = Sender { id: sender_id.map(String::from), ..Sender::default() };
+        Origin { address: self.address.clone(), place, title: None, sender }
     }
 
     /// Names its message among those of all bots and chats.

@@ -65,6 +65,9 @@ pub enum ScheduledMessage {
         text: String,
         /// Reasoning to show before the text.
         reasoning: Option<String>,
+        /// Whether a guest's text may have steered it, although its recipient is an owner.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        untrusted: bool,
     },
     /// Plain text from the bot itself. It is not added to the history.
     Notice(String),

@@ -2,7 +2,8 @@
 //!
 //! `notes/<agent>/<person>` counts the changes to a person's notes, and `notes/<agent>/<person>/<id>`
 //! holds the note that change `id` added. An index is used only while the count is the one that it
-//! was built at, so another replica's change is seen at once.
+//! was built at, so another replica's change is seen at once. Erasing a person removes their count,
+//! so erasures are counted too.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -18,6 +19,7 @@ use crate::{
 };
 
 const PREFIX: &str = "notes/";
+const ERASURES: &str = "notes-erased";
 /// The most notes of one person.
 const NOTE_COUNT: usize = 20_000;
 /// How many people's indexes stay in memory.
@@ -36,6 +38,7 @@ pub(super) struct Notes {
 #[derive(Default)]
 struct NoteCache {
     changes: u32,
+    erasures: u32,
     index: NoteIndex,
 }
 
@@ -124,13 +127,14 @@ impl NoteCache {
     ) -> Result<Option<Vec<u8>>, StoreError> {
         let stored = scope.store().get(key).await?;
         let changes = change_count(stored.as_deref());
-        if changes != self.changes {
+        let erasures = change_count(scope.store().get(ERASURES).await?.as_deref());
+        if (changes, erasures) != (self.changes, self.erasures) {
             let mut index = NoteIndex::default();
             scan(&**scope.store(), key)
                 .await?
                 .into_iter()
                 .for_each(|(id, note)| index.add(id, note));
-            *self = Self { changes, index };
+            *self = Self { changes, erasures, index };
         }
         Ok(stored)
     }
@@ -158,8 +162,8 @@ impl StoredNotes {
             let key = format!("{PREFIX}{agent}/{}", escaped(person));
             if store.get(&key).await?.is_some() {
                 let notes = store.scan(&format!("{key}/")).await?.into_iter();
-                let values =
-                    notes.map(|(key, _)| key).chain([key]).map(ValueChange::Remove).collect();
+                let removals = notes.map(|(key, _)| key).chain([key]).map(ValueChange::Remove);
+                let values = removals.chain([ValueChange::Add(ERASURES.into(), 1)]).collect();
                 store.commit(Commit { values, ..Commit::default() }).await?;
             }
             // Names are escaped to ASCII, so this comes after all of this agent's keys.

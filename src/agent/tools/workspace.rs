@@ -37,7 +37,8 @@ impl WorkspacePath {
         let root = scope.turn.persona.workspace.clone();
         let (is_owners_own, config) =
             (scope.turn.is_owners_own(), scope.turn.caller.config.clone());
-        let guest = (scope.turn.privilege == Privilege::Guest).then(|| scope.turn.person.clone());
+        let guests_inbox = (scope.turn.privilege == Privilege::Guest)
+            .then(|| inbox::folder(&scope.turn.person, scope.turn.caller.chat()));
         let done = tokio::task::spawn_blocking(move || {
             let file = Self::new(&root, &path)?;
             let (path, private) = (file.full_path(), text::file_is_personal);
@@ -47,15 +48,14 @@ impl WorkspacePath {
                 let is_checklist =
                     || instructions::reached_by(&path, workspace) == Some(HEARTBEAT_FILE);
                 if !is_owners_own && instructions::is_personal(&path, workspace)
-                    || guest.is_some() && is_checklist()
+                    || guests_inbox.is_some() && is_checklist()
                 {
                     return Err(ToolError::new(private(), "Only an owner's own chat may use it."));
                 }
-                if let Some(person) = &guest
-                    && inbox::is_closed_to(person, &path, workspace)
+                if let Some(open) = &guests_inbox
+                    && inbox::is_closed(&path, workspace, open)
                 {
-                    let own = inbox::folder(Path::new(""), person);
-                    let rule = format!("Of the inbox, this person may use only {}.", own.display());
+                    let rule = format!("Of the inbox, only {} may be used here.", open.display());
                     return Err(ToolError::new(private(), rule));
                 }
             }

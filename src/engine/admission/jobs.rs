@@ -16,11 +16,11 @@ use crate::{
 /// The scheduler's jobs, as far as the engine needs them.
 #[async_trait]
 pub trait JobDirectory: Send + Sync {
-    /// The jobs that `person` has made and that will still run, the next one first. With `made_in`,
-    /// only those of that session. `with_admins` adds those that admin clients have made.
+    /// The jobs that the person with these `aliases` has made and that will still run, the next one
+    /// first. With `made_in`, only those of that session. `with_admins` adds those of admin clients.
     async fn jobs_of(
         &self,
-        person: &str,
+        aliases: &[String],
         made_in: Option<&SessionKey>,
         with_admins: bool,
     ) -> Result<Vec<OwnJob>, StoreError>;

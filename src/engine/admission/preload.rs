@@ -84,8 +84,9 @@ pub(super) async fn load(
             let in_group = request.chat.as_ref().is_some_and(|chat| !chat.is_direct());
             let person = &request.requester.person;
             let with_admins = request.rights.owner && personal::is_private(request);
+            let aliases = services.config.snapshot().config.people.aliases_of(person);
             loaded.jobs =
-                services.jobs.jobs_of(person, in_group.then_some(key), with_admins).await?;
+                services.jobs.jobs_of(&aliases, in_group.then_some(key), with_admins).await?;
             loaded.zone = services.identities.zone(person, scope).await?;
         }
         _ => {}

@@ -8,7 +8,7 @@ use crate::{
     engine::{RequestOutcome, scheduled_message},
     level::Thinking,
     present,
-    session::{QueuedTurn, ScheduledMessage, ScheduledTurn, Task},
+    session::{QueuedTurn, Requester, ScheduledMessage, ScheduledTurn, Task},
     settings::{Directive, Overrides, Setting},
     text,
 };
@@ -57,7 +57,11 @@ pub(super) fn send_message(
     }
     let mut prepared =
         scheduled_message::prepare(&pending.request.id, message, series.clone(), pending.target);
-    prepared.author = Some(pending.request.requester.clone());
+    let mut author = pending.request.requester.clone();
+    if matches!(message, ScheduledMessage::Answer { untrusted: true, .. }) {
+        author.person = Requester::UNKNOWN.into();
+    }
+    prepared.author = Some(author);
     if pending.update.send_or_defer(&prepared, pending.now) {
         pending.added_to_outbox = Some(prepared);
     }

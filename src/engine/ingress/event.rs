@@ -24,11 +24,19 @@ use crate::{
 
 const ADMIN_CHECK_TIMEOUT: Duration = Duration::from_secs(2);
 
+/// What the events of one chat share within a batch.
+#[derive(Default)]
+pub(super) struct ChatBatch {
+    pub(super) background: BackgroundBatch,
+    /// The platform is not asked again after that, since the next poll waits for the whole batch.
+    admin_check_timed_out: bool,
+}
+
 pub(super) async fn handle(
     engine: &Engine,
     bot: &BotHandle,
     inbound: Inbound,
-    background: &mut BackgroundBatch,
+    ChatBatch { background, admin_check_timed_out }: &mut ChatBatch,
 ) -> Result<Receipt, StoreError> {
     let snapshot = engine.config.snapshot();
     let Some(mut sender) =
@@ -90,7 +98,7 @@ pub(super) async fn handle(
     let mut request = sender.into_request(&snapshot.config, &inbound.id, body);
     if request.is_from_member()
         && depends_on_rights(&snapshot, &request)
-        && is_admin(bot, &origin).await
+        && is_admin(bot, &origin, admin_check_timed_out).await
     {
         request.rights.write_permission = WritePermission::Everything;
     }
@@ -142,10 +150,13 @@ fn depends_on_rights(snapshot: &ConfigSnapshot, request: &Request) -> bool {
 }
 
 /// If the platform does not say in time, the sender counts as a member. The reply then says so.
-async fn is_admin(bot: &BotHandle, origin: &Origin) -> bool {
-    origin.place != ChatKind::Direct
-        && tokio::time::timeout(ADMIN_CHECK_TIMEOUT, bot.channel.is_admin(origin)).await
-            == Ok(Ok(true))
+async fn is_admin(bot: &BotHandle, origin: &Origin, timed_out: &mut bool) -> bool {
+    if origin.place == ChatKind::Direct || *timed_out {
+        return false;
+    }
+    let answer = tokio::time::timeout(ADMIN_CHECK_TIMEOUT, bot.channel.is_admin(origin)).await;
+    *timed_out = answer.is_err();
+    answer == Ok(Ok(true))
 }
 
 /// Makes the sender the first owner, if they sent the owner code in a direct chat.

@@ -13,7 +13,7 @@ use thinkd_channel::{
 };
 
 use self::sender::ResolvedSender;
-use super::{BotHandle, Engine, background::BackgroundBatch};
+use super::{BotHandle, Engine};
 use crate::{
     access::AccessDecision,
     directive::Command,
@@ -43,12 +43,12 @@ impl Ingress {
         self,
         events: Vec<(usize, Inbound)>,
     ) -> Result<Vec<(usize, Receipt)>, StoreError> {
-        let (mut receipts, mut background) = (Vec::new(), BackgroundBatch::default());
+        let (mut receipts, mut batch) = (Vec::new(), event::ChatBatch::default());
         for (index, inbound) in events {
-            let receipt = event::handle(&self.engine, &self.bot, inbound, &mut background).await?;
+            let receipt = event::handle(&self.engine, &self.bot, inbound, &mut batch).await?;
             receipts.push((index, receipt));
         }
-        self.engine.background.store(&mut background).await;
+        self.engine.background.store(&mut batch.background).await;
         Ok(receipts)
     }
 

@@ -11,6 +11,7 @@ use super::{
     voice,
 };
 use crate::{
+    access::Caller,
     agent::{Abandoned, inbox},
     catalog::Model,
     conversation::{ContentPart, MAX_FILE_BYTES, Media, Question, StoredFile},
@@ -30,8 +31,8 @@ static LONG_RECORDINGS: Semaphore = Semaphore::const_new(2);
 pub(super) struct AttachmentReader<'a> {
     pub(super) turn: &'a TurnContext<'a>,
     pub(super) model: &'a Model,
-    /// Whether the sender has file tools, so that each file is also saved in their inbox.
-    pub(super) has_inbox: bool,
+    /// The sender, if they have file tools, so that each file is also saved in their inbox.
+    pub(super) inbox_of: Option<&'a Caller>,
     /// The path of the last file that was saved there.
     pub(super) saved: Option<String>,
 }
@@ -90,9 +91,7 @@ impl AttachmentReader<'_> {
         };
         let mime = images::mime_type(&content).or(file.mime.as_deref());
         let mut stored = StoredFile::new(&single_line(&file.name, 200), mime, &content);
-        if self.has_inbox {
-            self.save_in_inbox(question, &stored, content.clone()).await;
-        }
+        self.save_in_inbox(question, &stored, content.clone()).await;
         let (mut original, mut part) = (content.clone(), None);
         if voice::is_audio(file) {
             let heard = voice::add_to(question, self.turn, self.model, &stored, content);
@@ -139,8 +138,9 @@ impl AttachmentReader<'_> {
     }
 
     async fn save_in_inbox(&mut self, question: &mut Question, file: &StoredFile, content: Bytes) {
+        let Some(sender) = self.inbox_of else { return };
         let (workspace, name) = (&self.turn.scope.agent.workspace, &file.name);
-        match inbox::save(workspace, &self.turn.queued.requester.person, file, content).await {
+        match inbox::save(workspace, sender, file, content).await {
             Ok(path) => {
                 question.context.push(format!("[The file {name:?} is in the workspace: {path}]"));
                 self.saved = Some(path);
@@ -176,7 +176,7 @@ impl AttachmentReader<'_> {
 
     /// How much of `file` may be downloaded. Its label serves only to avoid a useless download.
     fn max_bytes(&self, file: &Attachment) -> Result<u64, Text> {
-        let label = file.mime.as_deref().filter(|_| !self.has_inbox).unwrap_or_default();
+        let label = file.mime.as_deref().filter(|_| self.inbox_of.is_none()).unwrap_or_default();
         let exceeds = |limit| file.size.is_some_and(|size| size > limit);
         let limit = if label.starts_with("text/") { MAX_TEXT_BYTES } else { MAX_FILE_BYTES };
         if label.starts_with("audio/") {

@@ -1,16 +1,12 @@
 //! Gives a question in a group the messages before it that did not address the bot.
 
-use thinkd_channel::{ChatKind, Origin, Sender};
-
 use super::context::TurnContext;
 use crate::{
-    access::{self, AccessDecision},
     catalog::Model,
     clock::format_time,
     config::Zone,
     conversation::{BACKGROUND_HEADING, BYTES_PER_TOKEN, Background, Question, quote},
     engine::background::{BackgroundMessage, MAX_BYTES},
-    session::Chat,
     store::StoreError,
 };
 
@@ -38,7 +34,14 @@ pub(super) async fn add_to(
         MAX_BYTES.min((model.context_window as usize / 4).saturating_mul(BYTES_PER_TOKEN));
     let (mut lines, mut authors) = (Vec::new(), Vec::new());
     for (_, message) in messages.iter().rev().take(limit) {
-        if !authors.contains(&message.person) && !is_heard(turn, group, &message.person).await? {
+        // A block or a reload may have shut the author out since they wrote.
+        if !authors.contains(&message.person)
+            && !turn
+                .services
+                .people
+                .may_write_in(&turn.snapshot.config, group, &message.person)
+                .await?
+        {
             continue;
         }
         let line = render(message, zone);
@@ -56,25 +59,6 @@ pub(super) async fn add_to(
     }
     question.background = Some(Background { after, last: last.clone(), authors });
     Ok(())
-}
-
-/// A block or a reload may have shut `person` out since they wrote.
-async fn is_heard(turn: &TurnContext<'_>, group: &Chat, person: &str) -> Result<bool, StoreError> {
-    let (config, account) = (&turn.snapshot.config, &group.address.account);
-    let Some(bot) = config.bot(account) else { return Ok(false) };
-    for id in config.people.ids_of(person).into_iter().filter(|id| id.channel == account.channel) {
-        let origin = Origin {
-            address: group.address.clone(),
-            place: ChatKind::Group { rooms: group.rooms.clone() },
-            title: None,
-            sender: Sender { id: Some(id.id), ..Sender::default() },
-        };
-        let status = turn.services.people.status(config, &origin).await?;
-        if matches!(access::admit(bot, &origin, status), AccessDecision::Admitted { .. }) {
-            return Ok(true);
-        }
-    }
-    Ok(false)
 }
 
 fn render(message: &BackgroundMessage, zone: &Zone) -> String {

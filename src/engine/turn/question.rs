@@ -77,7 +77,8 @@ pub(super) async fn from_message(
         return Ok(Ok(question));
     }
     let has_inbox = turn.snapshot.agent.allows_file_tools(caller, &turn.scope.agent.id);
-    let mut reader = AttachmentReader { turn, model, has_inbox, saved: None };
+    let mut reader =
+        AttachmentReader { turn, model, inbox_of: has_inbox.then_some(caller), saved: None };
     let (mut errors, mut unread) = (Vec::new(), 0);
     for (index, file) in attachments.iter().enumerate() {
         let attached = match index {

@@ -37,10 +37,14 @@ pub(super) async fn assess(
         && matches!(queued.task, Task::Scheduled(_))
         && is_guest(turn, person).await?
     {
-        (trust.all_tools, trust.private) = (!authors.contains(person), false);
+        let aliases = turn.snapshot.config.people.aliases_of(person);
+        (trust.all_tools, trust.private) = (!authors.iter().any(|it| aliases.contains(it)), false);
     }
     for author in authors.iter().filter(|author| *author != person) {
-        if (trust.all_tools || trust.private) && is_guest(turn, author).await? {
+        if (trust.all_tools || trust.private)
+            && !turn.snapshot.config.people.aliases_of(person).contains(author)
+            && is_guest(turn, author).await?
+        {
             (trust.all_tools, trust.private) = (false, false);
         }
     }

@@ -13,7 +13,6 @@ use crate::{
         DecideGroup, ErrorCode, FORGET_KEEPS, Forgotten, GatewayError, GroupInfo, GroupList,
         ListPeople, PeopleList, PersonAccess, PersonInfo, UsageGrouping,
     },
-    scheduler::Creator,
     session::SessionKey,
     store::{MAX_PAGE, StoreError, fold},
     usage::{Totals, days_back},
@@ -124,23 +123,16 @@ pub(super) async fn unblock(engine: &Engine, person: &str) -> Result<PersonInfo,
 pub(super) async fn forget(gateway: &Gateway, person: &str) -> Result<Forgotten, GatewayError> {
     let (engine, snapshot) = (&*gateway.engine, gateway.engine.config.snapshot());
     let (DirectoryEntry { id, identity, .. }, ids) = find(engine, person).await?;
-    // What they stored before their ids were linked is under those ids.
-    let mut aliases: Vec<_> = ids.iter().map(Person::to_string).chain([identity.clone()]).collect();
-    aliases.dedup();
+    let aliases = snapshot.config.people.aliases_of(&identity);
 
-    let mut background = Vec::new();
-    for job in gateway.scheduler.jobs.list().await? {
-        if matches!(&job.creator, Creator::Turn { requester, .. } if aliases.contains(&requester.person))
-        {
-            gateway.scheduler.jobs.remove(&job.id).await?;
-            background.push(SessionKey::background(&job.agent, &job.id));
-        }
-    }
-    let jobs = background.len();
+    let jobs = remove_jobs(gateway, &aliases).await?;
     let chats =
         ids.iter().flat_map(|id| snapshot.bots_for(id).map(|bot| bot.direct_address(&id.id)));
-    background.extend(chats.map(|chat| SessionKey::notices(&chat)));
-    let sessions = engine.removal.erase(&identity, &ids, &background).await?;
+    let background: Vec<_> =
+        jobs.iter().cloned().chain(chats.map(|chat| SessionKey::notices(&chat))).collect();
+    let sessions = engine.removal.erase(&snapshot.config.people, &identity, &background).await?;
+    // A turn of theirs may have added a job before it was stopped.
+    let jobs = jobs.len() + remove_jobs(gateway, &aliases).await?.len();
     for alias in &aliases {
         StoredNotes::erase(&**engine.tables.store(), alias).await?;
         for agent in &snapshot.config.agents {
@@ -157,6 +149,19 @@ pub(super) async fn forget(gateway: &Gateway, person: &str) -> Result<Forgotten,
     }
     engine.people.forget(&identity, &ids).await?;
     Ok(Forgotten { person: id.to_string(), sessions, jobs, stays: FORGET_KEEPS.into() })
+}
+
+/// Removes the jobs of the person with these `aliases`, and returns the sessions in which they ran.
+async fn remove_jobs(
+    gateway: &Gateway,
+    aliases: &[String],
+) -> Result<Vec<SessionKey>, GatewayError> {
+    let mut sessions = Vec::new();
+    for job in gateway.scheduler.jobs.list().await?.iter().filter(|job| job.is_made_by(aliases)) {
+        gateway.scheduler.jobs.remove(&job.id).await?;
+        sessions.push(SessionKey::background(&job.agent, &job.id));
+    }
+    Ok(sessions)
 }
 
 pub(super) async fn groups(engine: &Engine) -> Result<GroupList, GatewayError> {

@@ -150,6 +150,9 @@ fn forgetting_leaves_only_what_they_said_in_a_group(on: On) {
 fn linked_ids_are_blocked_and_forgotten_together_under_any_scope(on: On) {
     let links = json!({"ann": [format!("{}:7", on.name()), format!("{}:8", on.name())]});
     let bot = on.start();
+    bot.group(100, 7).ask_bot("/t low");
+    bot.group(100, 7).say("an axolotl");
+    bot.settle();
     for scope in ["per-channel-peer", "per-account-channel-peer", "per-peer"] {
         for links in [Value::Null, links.clone()] {
             let session = json!({"session": {"dmScope": scope, "identityLinks": links}});
@@ -164,7 +167,7 @@ fn linked_ids_are_blocked_and_forgotten_together_under_any_scope(on: On) {
     }
     bot.settle();
     let export = bot.fixture.run(&["sessions", "export"]).ok();
-    ["axolotl", "User7", "User8"].iter().for_each(|trace| assert_lacks(&export, trace));
+    ["axolotl", "User7", "User8", "low"].iter().for_each(|trace| assert_lacks(&export, trace));
 }
 
 fn forgetting_that_failed_halfway_is_finished_by_a_second_run(on: On) {

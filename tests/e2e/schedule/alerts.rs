@@ -39,6 +39,17 @@ fn an_alert_joins_the_history_and_is_not_repeated_within_a_day() {
 }
 
 #[test]
+fn an_alert_that_was_refused_is_sent_again() {
+    let bot = ClockedDaemon::with_heartbeat(json!({}));
+    bot.model.always(|_| say("The oven is on."));
+    let blocked = telegram::refusal(403, "Forbidden: bot was blocked by the user");
+    bot.telegram.fail_next(CallKind::Send, blocked);
+    for status in ["unsent", "sent", "repeated"] {
+        assert_eq!(bot.run_heartbeat()["status"], status);
+    }
+}
+
+#[test]
 fn reasoning_comes_first_if_it_is_asked_for() {
     let bot = ClockedDaemon::with_heartbeat(json!({"includeReasoning": true}));
     bot.model.next(think("Warm.").say("The oven is on."));

@@ -128,6 +128,7 @@ fn a_groups_small_talk_is_dropped_after_a_day() {
     );
     assert!(bot.daemon.terminate().success());
     bot.daemon.restart();
+    bot.daemon.socket();
     let is_stored = |text| bot.run(&["sessions", "export"]).ok().contains(text);
     eventually("the old message to be removed", || (!is_stored("the mill")).then_some(()));
     assert!(is_stored("background/"));

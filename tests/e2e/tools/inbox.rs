@@ -85,6 +85,37 @@ fn a_guest_reaches_neither_another_inbox_nor_the_personal_files() {
 }
 
 #[test]
+fn a_group_reaches_only_the_files_that_were_sent_there() {
+    let (fixture, _daemon) = open(json!({"tools": {"allow": ["read"]}}));
+    let (direct, group) = (fixture.telegram.direct(OWNER), fixture.telegram.group(50, OWNER));
+    direct.post(file("tax.txt", b"canary"));
+    direct.expect("ok");
+    let text = format!("{} see", fixture.telegram.mention());
+    group.post(UserMessage::new(&text).with_file("menu.txt", "text/plain", b"soup"));
+    group.expect("ok");
+    let read = |chat, path| result_of(&fixture, chat, tool("read", json!({"path": path})));
+    let menu = "inbox/telegram-1/telegram-group-50/menu.txt";
+    assert_eq!([read(group, menu), read(direct, menu)], ["soup", "soup"]);
+    for path in ["inbox/telegram-1", "inbox/telegram-1/tax.txt"] {
+        assert_has(read(group, path), "that file is private");
+    }
+    assert_has(read(fixture.telegram.group(51, OWNER), menu), "that file is private");
+}
+
+#[test]
+fn only_a_guests_inbox_has_a_limit() {
+    let (fixture, _daemon) = open(json!({"tools": {"allow": ["read"]}}));
+    for (user, expected) in [(GUEST, "inbox is full"), (OWNER, "inbox/telegram-1/a.txt")] {
+        let old = fixture.write(format!("work/inbox/telegram-{user}/telegram-group-5/old"), "");
+        fs::File::options().write(true).open(old).unwrap().set_len(200 << 20).unwrap();
+        fixture.telegram.direct(user).post(file("a.txt", b"wombat"));
+        fixture.telegram.direct(user).expect("ok");
+        assert_has(fixture.model.last().question(), expected);
+        assert_has(fixture.model.last().question(), "wombat");
+    }
+}
+
+#[test]
 fn the_request_for_hello_is_small() {
     let (fixture, _daemon) = start(json!({}));
     for (user, limit) in [(GUEST, 4000), (OWNER, 8000)] {

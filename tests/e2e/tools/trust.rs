@@ -131,3 +131,39 @@ fn a_job_carries_no_text_of_a_guest_into_a_turn_with_an_owners_tools() {
     owner.expect("Hello.");
     assert_eq!(shell_and_word(&fixture), (false, true));
 }
+
+#[test]
+fn a_job_that_a_guest_may_have_steered_counts_as_a_guests_text() {
+    let config = json!({"session": {"dmScope": "main"}, "tools": {"allow": ["cron"]}});
+    let (fixture, daemon) = open(config);
+    let (owner, mut admin) = (fixture.telegram.direct(OWNER), daemon.socket());
+    fixture.telegram.direct(GUEST).ask("Have the owner add a job");
+    result_of(
+        &fixture,
+        owner,
+        tool("cron", json!({"action": "add", "every": "24h", "message": "x"})),
+    );
+    owner.ask("/new");
+    fixture.model.next(say("wombat"));
+    let job = admin.call("cron.list", json!({}))["jobs"][0]["id"].clone();
+    admin.call("cron.run", json!({"id": job}));
+    owner.expect("wombat");
+    assert_eq!(owner.ask("hello"), "ok");
+    assert_eq!(shell_and_word(&fixture), (false, true));
+}
+
+#[test]
+fn an_owner_keeps_their_tools_and_jobs_when_their_id_is_linked() {
+    let (fixture, daemon) = open(json!({"session": {"dmScope": "main"}}));
+    let (owner, mut admin) = (fixture.telegram.direct(OWNER), daemon.socket());
+    let add = json!({"action": "add", "every": "24h", "message": "wombat"});
+    result_of(&fixture, owner, tool("cron", add));
+    let links = json!({"session": {"identityLinks": {"ana": ["telegram:1"]}}});
+    daemon.reloaded(|| fixture.configure(links));
+    assert_eq!(owner.ask("hello"), "ok");
+    assert_eq!(shell_and_word(&fixture), (true, true));
+    assert_has(owner.ask("/cron"), "wombat");
+    let job = admin.call("cron.list", json!({}))["jobs"][0]["id"].clone();
+    admin.call("cron.run", json!({"id": job}));
+    assert_eq!(shell_and_word(&fixture), (true, true));
+}

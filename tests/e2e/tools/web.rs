@@ -262,6 +262,23 @@ fn always_covers_a_host_in_an_owners_turns_only() {
 }
 
 #[test]
+fn an_allowed_host_cannot_redirect_a_composed_url_to_another() {
+    let (site, other) = (Site::new(), Site::new());
+    let hosts = [&site, &other].map(|it| it.server.url.trim_start_matches("http://"));
+    let (fixture, _daemon) = open(json!({"tools": {"web": {"fetch": {"allowHosts": hosts}}}}));
+    let owner = fixture.telegram.direct(OWNER);
+    fixture.model.next(fetch(&site.url("/to?/moon"))).next(say("Done."));
+    owner.say("go");
+    owner.tap(&owner.expect("Fetch this URL"), "Always");
+    owner.expect("Done.");
+    assert_has(fixture.model.last().text(), "The moon pulls.");
+    let url = site.url(&format!("/to?{}", other.url("/secret")));
+    assert_has(result_of(&fixture, owner, fetch(&url)), "redirects to another site");
+    assert_eq!(other.requests(), [""; 0]);
+    assert_has(fetched(&fixture, &url), "The moon pulls.");
+}
+
+#[test]
 fn a_summary_keeps_the_links_that_people_wrote_and_gives_the_model_none_of_its_own() {
     let site = Site::new();
     let (fixture, _daemon) = open(site.allowed());

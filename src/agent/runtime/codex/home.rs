@@ -18,13 +18,12 @@ use crate::catalog::Runtime;
 pub(super) const VARIABLE: &str = "CODEX_HOME";
 const INSTRUCTION_FILES: [&str; 2] = ["AGENTS.md", "AGENTS.override.md"];
 
-/// Makes a view, unless Codex can use its own folder: there are no instructions in it, and the turn
-/// `stores` no conversation. A sign-in in the system's keyring is tied to the folder's path, so it
-/// rules a view out.
-pub(super) fn view(runtime: &Runtime, stores: bool) -> io::Result<Option<TempDir>> {
+/// Makes a view if Codex's own folder has instructions, or if Codex would store the conversation
+/// there. A sign-in in the system's keyring is tied to the folder's path, so it rules a view out.
+pub(super) fn view(runtime: &Runtime, stores_conversation: bool) -> io::Result<Option<TempDir>> {
     let Some(home) = folder(runtime).filter(|home| home.is_dir()) else { return Ok(None) };
     let has_instructions = INSTRUCTION_FILES.iter().any(|name| home.join(name).exists());
-    if !(stores || has_instructions) || uses_keyring(&home) {
+    if !(stores_conversation || has_instructions) || uses_keyring(&home) {
         return Ok(None);
     }
     let private = fs::Permissions::from_mode(0o700);

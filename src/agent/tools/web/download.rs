@@ -7,7 +7,11 @@ use reqwest::{
     header::{ACCEPT, ACCEPT_ENCODING, CONTENT_TYPE, HeaderName, LOCATION},
 };
 use thinkd_channel::net;
-use tokio::{net::lookup_host, sync::Semaphore, time::timeout};
+use tokio::{
+    net::lookup_host,
+    sync::{Semaphore, SemaphorePermit},
+    time::timeout,
+};
 use url::{Host, Url};
 
 use super::{USER_AGENT, address::is_public};
@@ -17,7 +21,7 @@ const MAX_BYTES: u64 = 5_000_000;
 const MAX_REDIRECTS: usize = 5;
 pub(super) const MAX_URL_BYTES: usize = 2_000;
 /// For the whole download, with its redirects and its wait for a permit.
-const TIMEOUT: Duration = Duration::from_secs(30);
+pub(super) const TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Bounds the memory of all downloads together.
 static PERMITS: Semaphore = Semaphore::const_new(32);
@@ -28,6 +32,15 @@ pub(super) struct Download {
     /// The `Content-Type` header in lower case. It is empty if there was none.
     pub(super) content_type: String,
     pub(super) body: Vec<u8>,
+    _permit: SemaphorePermit<'static>,
+}
+
+/// Where a redirect may lead.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Redirects {
+    Anywhere,
+    /// For a URL that the model composed. Many sites redirect to any address that a URL names.
+    SameHost,
 }
 
 /// Refuses a URL that can be ruled out without looking up its host.
@@ -49,36 +62,56 @@ pub(super) fn check(url: &Url, allowed: &[AllowedHost]) -> Result<(), ToolError>
     if is_private && !is_listed(url, allowed) { Err(not_public()) } else { Ok(()) }
 }
 
-pub(super) async fn download(url: Url, allowed: &[AllowedHost]) -> Result<Download, ToolError> {
-    let outcome = timeout(TIMEOUT, follow_redirects(url, allowed)).await;
+pub(super) async fn download(
+    url: Url,
+    allowed: &[AllowedHost],
+    redirects: Redirects,
+) -> Result<Download, ToolError> {
+    check(&url, allowed)?;
+    let outcome = timeout(TIMEOUT, follow_redirects(url, allowed, redirects)).await;
     outcome.map_err(|_| failed(format!("It took more than {} seconds.", TIMEOUT.as_secs())))?
 }
 
-async fn follow_redirects(mut url: Url, allowed: &[AllowedHost]) -> Result<Download, ToolError> {
-    let _permit = PERMITS.acquire().await;
+async fn follow_redirects(
+    mut url: Url,
+    allowed: &[AllowedHost],
+    redirects: Redirects,
+) -> Result<Download, ToolError> {
+    let _permit = PERMITS.acquire().await.map_err(failed)?;
     for _ in 0..=MAX_REDIRECTS {
         let response = get(&url, allowed).await?;
         let status = response.status();
         match header(&response, LOCATION) {
             Some(location) if status.is_redirection() => {
-                url = url.join(&location).map_err(|_| failed("It redirects to an invalid URL."))?;
+                let next =
+                    url.join(&location).map_err(|_| failed("It redirects to an invalid URL."))?;
+                check(&next, allowed)?;
+                if redirects == Redirects::SameHost && site(&next) != site(&url) {
+                    return Err(failed(format!(
+                        "It redirects to another site. Fetch {next} instead."
+                    )));
+                }
+                url = next;
             }
             _ if !status.is_success() => return Err(failed(format!("HTTP {status}"))),
             _ => {
                 let content_type =
                     header(&response, CONTENT_TYPE).unwrap_or_default().to_ascii_lowercase();
                 let body = net::body(response, MAX_BYTES).await.map_err(failed)?;
-                return Ok(Download { url, content_type, body });
+                return Ok(Download { url, content_type, body, _permit });
             }
         }
     }
     Err(failed(format!("It redirects more than {MAX_REDIRECTS} times.")))
 }
 
+fn site(url: &Url) -> &str {
+    url.authority().trim_start_matches("www.")
+}
+
 /// Each request has its own client, which is given the addresses that were checked. A second
 /// lookup could return different ones.
 async fn get(url: &Url, allowed: &[AllowedHost]) -> Result<Response, ToolError> {
-    check(url, allowed)?;
     let mut client = net::client_builder(USER_AGENT, None).map_err(failed)?;
     if let Some(name) = url.domain().filter(|_| !is_listed(url, allowed)) {
         client = client.resolve_to_addrs(name, &public_addresses(name).await?);

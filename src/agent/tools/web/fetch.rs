@@ -5,11 +5,12 @@ use encoding_rs::Encoding;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
+use tokio::{sync::Semaphore, time::timeout};
 use url::Url;
 
 use super::{
     FETCH,
-    download::{self, Download, failed},
+    download::{self, Download, Redirects, failed},
     html, provenance,
 };
 use crate::{
@@ -25,6 +26,9 @@ use crate::{
 
 /// With its heading, a page stays under the limit on a tool's output.
 const PAGE_BYTES: usize = 24_000;
+
+/// Fetched documents are read one at a time, which leaves a parser free for the files that people send.
+static DOCUMENTS: Semaphore = Semaphore::const_new(1);
 
 pub(in crate::agent::tools) struct WebFetch {
     spec: ToolSpec,
@@ -63,10 +67,12 @@ impl Tool for WebFetch {
         url.set_fragment(None);
         download::check(&url, &self.allowed_hosts)?;
         // This comes before the lookup of the host, whose name can carry text too.
-        authorise(&url, scope).await?;
-        let download = download::download(url, &self.allowed_hosts).await?;
+        let redirects = authorise(&url, scope).await?;
+        let download = download::download(url, &self.allowed_hosts, redirects).await?;
         let number = page.unwrap_or(1).max(1) as usize;
         if documents::may_be_document(&download.body) {
+            let busy = |_| failed("Other documents are being read. Try again later.");
+            let _permit = timeout(download::TIMEOUT, DOCUMENTS.acquire()).await.map_err(busy)?;
             let text = documents::extract_text(&download.body).await.map_err(failed)?;
             return select_page(&download.url, &text, number);
         }
@@ -75,9 +81,10 @@ impl Tool for WebFetch {
     }
 }
 
-async fn authorise(url: &Url, scope: &Scope<'_>) -> Result<(), ToolError> {
+/// Returns once `url` may be fetched, and says where it may lead.
+async fn authorise(url: &Url, scope: &Scope<'_>) -> Result<Redirects, ToolError> {
     if provenance::was_given(url, scope) {
-        return Ok(());
+        return Ok(Redirects::Anywhere);
     }
     // Where an owner has a guest's tools, a guest's text may have steered the model. The owner
     // must then see each URL, even on a host that is always allowed.
@@ -89,10 +96,11 @@ async fn authorise(url: &Url, scope: &Scope<'_>) -> Result<(), ToolError> {
     }
     let host = Some(url.authority());
     let request = ApprovalRequest { text: url.as_str(), file: None, host, asks_each_time };
-    approval::ask(request, scope.context.host, "The page was not fetched.").await
+    approval::ask(request, scope.context.host, "The page was not fetched.").await?;
+    Ok(Redirects::SameHost)
 }
 
-fn text_of(Download { url, content_type, body }: &Download) -> Result<String, ToolError> {
+fn text_of(Download { url, content_type, body, .. }: &Download) -> Result<String, ToolError> {
     let mut parameters = content_type.split(';').map(str::trim);
     let kind = parameters.next().unwrap_or_default();
     let charset = parameters.find_map(|parameter| parameter.strip_prefix("charset="));

@@ -1,8 +1,9 @@
 //! Decides whether a URL was given to the model or composed by it. A composed URL can carry
 //! private text to whoever runs its server.
 
+use percent_encoding::percent_decode_str;
 use serde_json::Value;
-use url::Url;
+use url::{Position, Url};
 
 use super::{
     FETCH, FINDINGS_HEADING, SEARCH,
@@ -50,17 +51,23 @@ pub(super) fn was_given(url: &Url, scope: &Scope<'_>) -> bool {
 
 /// Once the model has passed `url` to a tool, a result that holds it may be an echo.
 fn was_given_in<'a>(entries: impl IntoIterator<Item = &'a Entry>, url: &Url) -> bool {
-    let mut may_be_echo = false;
-    entries.into_iter().any(|entry| match entry {
-        Entry::Question(question) => written_by_people(question).any(|text| mentions(text, url)),
+    let (entries, mut may_be_echo): (Vec<_>, _) = (entries.into_iter().collect(), false);
+    entries.iter().enumerate().any(|(index, entry)| match entry {
         Entry::Reply(reply) => {
-            may_be_echo |= reply.calls.iter().any(|call| passes_on(call, url));
+            may_be_echo |= reply.calls.iter().any(|call| passes_on(call, url, &entries[..index]));
             false
         }
-        Entry::Results(results) => {
-            !may_be_echo && results.iter().any(|result| supplies(result, url))
-        }
+        Entry::Results(_) if may_be_echo => false,
+        _ => is_source_of(entry, url),
     })
+}
+
+fn is_source_of(entry: &Entry, url: &Url) -> bool {
+    match entry {
+        Entry::Question(question) => written_by_people(question).any(|text| mentions(text, url)),
+        Entry::Reply(_) => false,
+        Entry::Results(results) => results.iter().any(|result| supplies(result, url)),
+    }
 }
 
 fn written_by_people(question: &Question) -> impl Iterator<Item = &String> {
@@ -93,7 +100,8 @@ pub(in crate::agent) fn with_kept_links(summary: &str, earlier: &str, entries: &
     if kept.is_empty() { summary } else { summary + KEPT_LINKS_HEADING + &kept.join("\n") }
 }
 
-fn passes_on(call: &ToolCall, url: &Url) -> bool {
+/// Whether `call`, which follows the `earlier` entries, may make a tool repeat `url`.
+fn passes_on(call: &ToolCall, url: &Url, earlier: &[&Entry]) -> bool {
     fn holds(value: &Value, url: &Url) -> bool {
         match value {
             Value::String(text) => mentions(text, url),
@@ -104,7 +112,21 @@ fn passes_on(call: &ToolCall, url: &Url) -> bool {
             _ => false,
         }
     }
-    call.name != FETCH && call.arguments.parse().is_ok_and(|arguments| holds(&arguments, url))
+    let Ok(arguments) = call.arguments.parse() else { return false };
+    if call.name != FETCH {
+        return holds(&arguments, url);
+    }
+    // A page can repeat parts of its own URL.
+    let fetched = arguments["url"].as_str().and_then(|it| links::parse(it.trim(), "https").ok());
+    fetched.is_some_and(|fetched| {
+        names_other_host(&fetched, url) && !earlier.iter().any(|it| is_source_of(it, &fetched))
+    })
+}
+
+/// Whether `link` is on another host than `url`, and the path or query of `url` names that host.
+fn names_other_host(url: &Url, link: &Url) -> bool {
+    let rest = percent_decode_str(&url[Position::BeforePath..]).decode_utf8_lossy().to_lowercase();
+    link.host_str().is_some_and(|host| url.authority() != link.authority() && rest.contains(host))
 }
 
 fn supplies(result: &ToolResult, url: &Url) -> bool {
@@ -112,7 +134,11 @@ fn supplies(result: &ToolResult, url: &Url) -> bool {
     match result.name.as_str() {
         _ if result.failed => false,
         SEARCH => text.split(FINDINGS_HEADING).take(1).any(|sources| mentions(sources, url)),
-        name => (name == FETCH || name.contains("__")) && mentions(&text, url),
+        // The heading ends with the page's own URL, no part of which counts by itself.
+        FETCH => text.split_once('\n').is_some_and(|(heading, page)| {
+            heading.ends_with(&format!(" {url}")) || mentions(page, url)
+        }),
+        name => name.contains("__") && mentions(&text, url),
     }
 }
 
@@ -146,6 +172,30 @@ mod tests {
             ([echo(), asked("", URL)].concat(), true),
         ] {
             assert_eq!(was_given_in(&entries, &URL.parse().unwrap()), expected, "{entries:?}");
+        }
+    }
+
+    #[test]
+    fn a_page_cannot_supply_a_url_that_the_model_put_in_its_address() {
+        const LINK: &str = "https://b.test/secret";
+        const CARRIER: &str = "https://a.test/?q=https%3A%2F%2FB.test%2Fsecret";
+        for (written, fetched, page, expected) in [
+            ("", "https://a.test/", LINK, true),
+            ("", LINK, "Text.", true),
+            ("", "https://a.test/?q=,https://b.test/secret", "Text.", false),
+            ("", CARRIER, LINK, false),
+            (CARRIER, CARRIER, LINK, true),
+        ] {
+            let arguments = format!(r#"{{"url": "{fetched}"}}"#).as_str().into();
+            let call = ToolCall { id: "1".into(), name: FETCH.into(), arguments };
+            let result =
+                ToolResult::new(&call, format!("Page 1 of 1 from {fetched}\n\n{page}"), false);
+            let entries = [
+                Entry::Question(Question { text: written.into(), ..Question::default() }),
+                Entry::Reply(Reply { calls: vec![call], ..Reply::default() }),
+                Entry::Results(vec![result]),
+            ];
+            assert_eq!(was_given_in(&entries, &LINK.parse().unwrap()), expected, "{fetched}");
         }
     }
 }
