@@ -340,7 +340,7 @@ agent_defaults_changed =
     Die Standardwerte des Agenten { $agent } wurden geändert.
     { $lines }
 default_not_used_here = Dieser Chat behält seinen eigenen Wert. { $line }.
-default_usage = Schreib Direktiven hinter /default, etwa „/default /t niedrig“. Mit „/default /t Standard“ gilt wieder der Wert aus der Konfigurationsdatei.
+default_usage = Schreib Direktiven hinter /default, etwa „/default /t niedrig“, ohne Frage und ohne Frist. Mit „/default /t Standard“ gilt wieder der Wert aus der Konfigurationsdatei.
 setting_has_no_default = Für „{ $title }“ lässt sich kein Standard festlegen.
 source_member = deine eigene Einstellung in diesem Chat
 source_session = für diese Sitzung eingestellt
@@ -393,6 +393,7 @@ status_request_fields = An den Anbieter gesendet: { $fields ->
    *[other] { $fields }
     }
 status_context = Kontext: { $used } von { $window } Tokens ({ $percent } %)
+status_context_unknown = Kontext: Platz für { $window } Tokens; die nächste Antwort zeigt, wie viele belegt sind
 status_replying = Eine Antwort läuft; in der Warteschlange: { $waiting }
 status_fallback = Die letzte Antwort kam vom Ersatzmodell { $model }, dort gilt die Stufe { $level }.
 status_latest_pick = Zuletzt gewählt: { $level }

@@ -309,7 +309,7 @@ agent_defaults_changed =
     The defaults of the agent { $agent } have been changed.
     { $lines }
 default_not_used_here = This chat keeps its own value. { $line }.
-default_usage = Write directives after /default, as in "/default /t low". To go back to the config file's value, send "/default /t default".
+default_usage = Write directives after /default, as in "/default /t low", with no question or expiry. To go back to the config file's value, send "/default /t default".
 setting_has_no_default = { $title } has no default that can be set.
 source_member = your own setting in this chat
 source_session = set for this session
@@ -359,6 +359,7 @@ status_speed = { $mode ->
     }
 status_request_fields = Sent to the provider: { $fields }
 status_context = Context: { $used } of { $window } tokens ({ $percent }%)
+status_context_unknown = Context: room for { $window } tokens; the next reply shows how many are used
 status_replying = Replying now, with { $waiting } waiting
 status_fallback = The latest reply came from the fallback { $model }, where the level is { $level }.
 status_latest_pick = Latest pick: { $level }

@@ -332,7 +332,7 @@ agent_defaults_changed =
     智能体 { $agent } 的默认值已更改。
     { $lines }
 default_not_used_here = 本聊天仍使用自己的设置。{ $line }。
-default_usage = 请在 /default 后面写上指令，例如“/default /t 低”。要恢复为配置文件中的值，请发送“/default /t 默认”。
+default_usage = 请在 /default 后面写上指令，例如“/default /t 低”，不要附带问题或期限。要恢复为配置文件中的值，请发送“/default /t 默认”。
 setting_has_no_default = “{ $title }”没有可设置的默认值。
 source_member = 你在本聊天中的个人设置
 source_session = 本会话的设置
@@ -385,6 +385,7 @@ status_request_fields = 发送给服务商的参数：{ $fields ->
    *[other] { $fields }
     }
 status_context = 上下文：{ $used } / { $window } 个 token（{ $percent }%）
+status_context_unknown = 上下文：可容纳 { $window } 个 token；下一条回复后可知已用多少
 status_replying = 正在回复，另有 { $waiting } 条在排队
 status_fallback = 最近一条回复来自备用模型 { $model }，其等级为“{ $level }”。
 status_latest_pick = 最近选用：{ $level }

@@ -273,6 +273,7 @@ export type DefaultInfo = {
   value: unknown;
   source: string;
   runsAs?: string;
+  warning?: string;
   choices?: Array<ChoiceInfo>;
 };
 

@@ -17,7 +17,6 @@ use super::instructions::{fold_case, resolve};
 use crate::{
     access::Caller,
     conversation::{AttachmentId, StoredFile},
-    session::Chat,
 };
 
 const FOLDER: &str = "inbox";
@@ -29,17 +28,22 @@ const MAX_GUEST_BYTES: u64 = 200 << 20;
 /// A smaller file counts as this large, which limits a guest to 1,000 files.
 const MIN_COUNTED_BYTES: u64 = MAX_GUEST_BYTES / 1000;
 
-/// Where the files go that `person` sends in `chat`, relative to the workspace.
-pub fn folder(person: &str, chat: Option<&Chat>) -> PathBuf {
-    let own = Path::new(FOLDER).join(folder_name(person));
-    let Some(Chat { address, .. }) = chat.filter(|chat| !chat.is_direct()) else { return own };
-    let id = address.chat.trim_start_matches('-');
-    own.join(folder_name(&format!("{}:group:{id}", address.account.channel)))
+/// Where the files go that `caller` sends in the turn's chat, relative to the workspace.
+pub(super) fn folder(caller: &Caller) -> PathBuf {
+    let own = folder_of_person(&caller.requester.person);
+    let Some(group) = caller.chat().filter(|chat| !chat.is_direct()) else { return own };
+    let (channel, id) =
+        (&group.address.account.channel, group.address.chat.trim_start_matches('-'));
+    own.join(folder_name(&format!("{channel}:group:{id}")))
+}
+
+fn folder_of_person(person: &str) -> PathBuf {
+    Path::new(FOLDER).join(folder_name(person))
 }
 
 /// Removes the folder of `person`'s files, if there is one. It follows no link out of the workspace.
 pub async fn remove(workspace: &Path, person: &str) -> io::Result<()> {
-    let (workspace, relative) = (workspace.to_owned(), folder(person, None));
+    let (workspace, relative) = (workspace.to_owned(), folder_of_person(person));
     let remove =
         move || Dir::open_ambient_dir(workspace, ambient_authority())?.remove_dir_all(relative);
     match tokio::task::spawn_blocking(remove).await.map_err(io::Error::other)? {
@@ -77,8 +81,8 @@ pub async fn save(
     content: Bytes,
 ) -> io::Result<String> {
     let (workspace, file, person) = (workspace.to_owned(), file.clone(), &caller.requester.person);
-    let relative = folder(person, caller.chat());
-    let limited = (!caller.owner).then(|| folder(person, None));
+    let relative = folder(caller);
+    let limited = (!caller.owner).then(|| folder_of_person(person));
     let saved = tokio::task::spawn_blocking(move || {
         std::fs::create_dir_all(&workspace)?;
         let workspace = Dir::open_ambient_dir(workspace, ambient_authority())?;

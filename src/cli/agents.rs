@@ -51,7 +51,10 @@ pub(super) async fn run(
     let changed = connect(load_context).await?.call(patch).await?;
     format.print(&changed, |changed| {
         let mut named = changed.values.iter().filter(|(key, _)| is_named(key));
-        named.try_for_each(|(key, it)| say(format_args!("{key}: {} ({})", value(it), source(it))))
+        named.try_for_each(|(key, it)| {
+            say(format_args!("{key}: {} ({})", value(it), source(it)))?;
+            it.warning.iter().try_for_each(say)
+        })
     })
 }
 

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     config::LoadContext,
+    config::Zone,
     protocol::{AddJob, JobInfo, JobPage, ListJobs, RemoveJob, RunJob},
     session::Name,
     setup::connect,
@@ -55,7 +56,7 @@ struct AddArgs {
     message: String,
     #[command(flatten)]
     when: ScheduleArgs,
-    /// The time zone of --at or --cron, such as Europe/Lisbon [default: the agent's userTimezone]
+    /// The time zone of --at or --cron, such as Europe/Lisbon or Tokyo [default: the agent's userTimezone]
     #[arg(long, value_name = "ZONE", conflicts_with = "every")]
     tz: Option<String>,
     /// The job's name [default: the start of its message]
@@ -127,6 +128,7 @@ impl AddArgs {
         let Self { message, when, tz, name, model, thinking, agent, target, to, account } = self;
         let (message, ScheduleArgs { at, every, cron }) = (text_or_input(message)?, when);
         let account_id = account;
+        let tz = tz.map(|name| Zone::find(&name).map_or(name, String::from));
         Ok(AddJob {
             message,
             name,

@@ -118,11 +118,13 @@ impl Interview<'_> {
         let url_variable = vendor.and_then(|vendor| vendor.url_variable.as_ref());
         let has_url = url_variable.is_some_and(|name| environment.contains_key(name));
         if vendor.is_none_or(Vendor::needs_url) && !has_url {
-            initial.base_url = self.value(
-                initial.base_url,
-                "Its address, such as http://127.0.0.1:8080/v1",
-                None,
-            )?;
+            let question = "Its address, such as http://127.0.0.1:8080/v1";
+            let is_wrong = |url: &String| !url.contains("://") && !url.contains("${");
+            initial.base_url = self.value(initial.base_url, question, None)?;
+            while self.prompt.is_some() && initial.base_url.as_ref().is_some_and(is_wrong) {
+                remark("The address must start with http:// or https://.");
+                initial.base_url = self.value(None, question, None)?;
+            }
         }
         if initial.takes_key() {
             let variables = vendor.iter().flat_map(|vendor| &vendor.keys).map(String::as_str);

@@ -92,6 +92,9 @@ pub(super) async fn run(
                 say(format_args!(
                     "{name} is forgotten. Sessions deleted: {sessions}. Jobs removed: {jobs}."
                 ))?;
+                if who.name.is_empty() && sessions + jobs == 0 {
+                    say("thinkd had no name, session or job for that id, so check it for a typo.")?;
+                }
                 say(&done.stays)
             })
         }

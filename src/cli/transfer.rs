@@ -181,7 +181,8 @@ pub(super) async fn import(
         (Box::new(opened), total)
     };
     let access = StoreAccess::open(load_context).await?;
-    let imported = access.run(async |it| it.import(reader, progress::bytes(total)).await).await?;
+    let imported = access.run(async |it| it.import(reader, progress::bytes(total)).await).await;
+    let imported = imported.context("the import stopped, and keeps anything that it had added")?;
     format.print(&imported, |ImportResult { added, differing, differing_keys }| {
         say(format_args!("Added {}.", amount(added)))?;
         if *differing > 0 {

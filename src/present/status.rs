@@ -39,7 +39,11 @@ pub fn status(
         lines.push(text::status_request_fields(model.on_the_wire(level(session, now), fast)));
         let (used, window) = (session.last_turn.context_tokens, model.context_window.max(1));
         let percent = used.saturating_mul(100) / window;
-        lines.push(text::status_context(Text::count(used), Text::count(window), percent));
+        // Only a reply tells the size, and `/undo` or a summary makes it out of date.
+        lines.push(match used == 0 && session.finished_log_end() > 0 {
+            true => text::status_context_unknown(Text::count(window)),
+            false => text::status_context(Text::count(used), Text::count(window), percent),
+        });
     }
     lines.extend(balances.iter().map(super::costs::balance));
     if !session.queue.is_empty() {

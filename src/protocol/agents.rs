@@ -46,6 +46,9 @@ pub struct DefaultInfo {
     /// The level that people who are not owners get, if the model or a cap makes it another.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub runs_as: Option<String>,
+    /// Why the value may be a typing error.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
     /// The values to offer in a menu, apart from models.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub choices: Vec<ChoiceInfo>,

@@ -24,6 +24,7 @@ const MAX_MESSAGE_BYTES: usize = 8000;
 const MAX_RUNS: usize = 5;
 /// How long a job that will not run again stays in the list.
 const RETENTION_MS: u64 = 7 * 86_400_000;
+const SAME_TIME_MS: u64 = 10 * 60_000;
 
 /// A request for a job. It has exactly one of `at`, `every` and `cron`.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -181,6 +182,16 @@ impl Job {
 
     pub(super) fn is_made_in(&self, session: &str) -> bool {
         matches!(&self.creator, Creator::Turn { recipient: Some(to), .. } if to.session.as_str() == session)
+    }
+
+    pub(super) fn does_the_same_as(&self, other: &Self) -> bool {
+        (&self.schedule, &self.message, &self.overrides, &self.agent)
+            == (&other.schedule, &other.message, &other.overrides, &other.agent)
+    }
+
+    /// Whether both are next due at about the same time.
+    pub(super) fn is_due_with(&self, other: &Self) -> bool {
+        self.next.zip(other.next).is_some_and(|(a, b)| a.abs_diff(b) <= SAME_TIME_MS)
     }
 
     /// The id of the run that is due at `time`.

@@ -2,11 +2,10 @@
 
 use async_trait::async_trait;
 
-use super::{Creator, Job, NewJob, ScheduleError};
+use super::{Job, ScheduleError};
 use crate::{
     engine::{JobDirectory, OwnJob},
     session::SessionKey,
-    settings::SettingsScope,
     store::{
         StoreError, ValueChange,
         table::{Table, TableId, Tables},
@@ -39,16 +38,8 @@ impl JobStore {
         job.ok_or_else(|| ScheduleError::Invalid(format!("there is no job with the id {id}")))
     }
 
-    /// Validates and stores a job. `scope` has its creator's rights and cap.
-    pub(super) async fn add(
-        &self,
-        new: NewJob,
-        creator: Creator,
-        scope: SettingsScope<'_>,
-    ) -> Result<Job, ScheduleError> {
-        let job = new.validate(scope, creator).map_err(ScheduleError::Invalid)?;
-        self.table.commit([self.table.put(&job.id, &job)]).await?;
-        Ok(job)
+    pub(super) async fn add(&self, job: &Job) -> Result<(), StoreError> {
+        self.table.commit([self.table.put(&job.id, job)]).await.map(drop)
     }
 
     /// A job that cannot be read is removed too, though the result is that there is none.

@@ -55,7 +55,9 @@ impl Jobs {
         let target = Target::new(target, to, account, &config.bots)
             .map_err(|(key, problem)| ScheduleError::Invalid(format!("{key}: {problem}")))?;
         let scope = SettingsScope::new(&config, agent, true);
-        self.store.add(new, Creator::Admin(target), scope).await
+        let job = new.validate(scope, Creator::Admin(target)).map_err(ScheduleError::Invalid)?;
+        self.store.add(&job).await?;
+        Ok(job)
     }
 
     /// Removes a job. If it is running, its answer is not sent.

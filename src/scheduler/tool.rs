@@ -103,17 +103,17 @@ impl CronTool {
         }
     }
 
-    /// Adds a job for the turn's requester, who already has `unfinished` ones.
+    /// Adds a job for the turn's requester, who already has the `unfinished` ones.
     async fn add(
         &self,
         mut new: NewJob,
         turn: &Turn,
-        unfinished: usize,
+        unfinished: &[Job],
     ) -> Result<String, ToolError> {
         let Caller { config, requester, owner, all_tools, recipient, scheduled } =
             (*turn.caller).clone();
         let limit = if owner { MAX_JOBS_PER_OWNER } else { MAX_JOBS_PER_GUEST };
-        if unfinished >= limit {
+        if unfinished.len() >= limit {
             let advice = format!("At most {limit} may wait; remove one first.");
             return Err(ToolError::new(text::too_many_jobs(), advice));
         }
@@ -134,11 +134,24 @@ impl CronTool {
         let mut scope = SettingsScope::new(&config, agent, owner);
         scope.chat.max = turn.ceiling;
         scope.chat_model = turn.caller.rooms().iter().rev().find_map(|room| room.model.as_deref());
-        let job = self.jobs.add(new, creator, scope).await?;
+        let job = new.validate(scope, creator).map_err(ScheduleError::Invalid)?;
+        // After `/retry`, the model does not know of the jobs that its discarded answer added.
+        let here = || unfinished.iter().filter(|other| other.is_made_in(&turn.conversation));
+        if let Some(same) = here().find(|other| other.does_the_same_as(&job)) {
+            return Ok(format!("That job exists already: {}", describe(same, &zone, turn)));
+        }
+        self.jobs.add(&job).await?;
+        let similar = here().find(|other| other.is_due_with(&job)).map(|other| {
+            let other = describe(other, &zone, turn);
+            format!("\nRemove this earlier job if it is for the same thing: {other}")
+        });
+        let similar = similar.unwrap_or_default();
         let zone_name =
             zone.rules().iana_name().map(|name| format!(", {name}")).unwrap_or_default();
         let added = describe(&job, &zone, turn);
-        Ok(format!("Added {added}\nWhen you confirm it, name that time with its zone{zone_name}."))
+        Ok(format!(
+            "Added {added}\nWhen you confirm it, name that time with its zone{zone_name}.{similar}"
+        ))
     }
 }
 
@@ -177,8 +190,8 @@ impl Tool for CronTool {
         let arguments = CronArguments::read(arguments)?;
         match arguments.action {
             CronAction::Add => {
-                let unfinished = jobs.iter().filter(|job| job.next.is_some()).count();
-                self.add(arguments.into_job(), turn, unfinished).await
+                jobs.retain(|job| job.next.is_some());
+                self.add(arguments.into_job(), turn, &jobs).await
             }
             CronAction::List => {
                 let agent = super::find_agent(&turn.caller.config, Some(&turn.persona.id))?;

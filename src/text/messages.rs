@@ -202,6 +202,7 @@ messages! {
     status_speed(mode, source);
     status_request_fields(fields);
     status_context(used, window, percent: number);
+    status_context_unknown(window);
     status_replying(waiting: number);
     status_fallback(model, level: keyword);
     status_latest_pick(level: keyword);

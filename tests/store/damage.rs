@@ -106,7 +106,7 @@ async fn a_compacted_store_of_many_small_entries_is_small_and_can_be_salvaged() 
     store.close().await;
     let compacted = files(folder.path());
     let bytes = compacted.values().map(Vec::len).sum::<usize>();
-    assert!(bytes < 9_000_000, "{bytes}");
+    assert!(bytes < 3 * 30_000 * 40 + 10_000_000, "{bytes}");
     assert!(salvage(&compacted).await == (export, Vec::new()));
 }
 

@@ -66,6 +66,9 @@ pub fn cause(error: &reqwest::Error) -> String {
     match sources(error).last() {
         _ if error.is_timeout() => TIMED_OUT.to_owned(),
         Some(root) if is_proxy_error => format!("the proxy failed: {root}"),
+        Some(root) if root.to_string().ends_with("UnknownIssuer") => {
+            format!("{root}; to trust a private authority, name its certificate in SSL_CERT_FILE")
+        }
         Some(root) => root.to_string(),
         None => error.status().map_or("the request failed".to_owned(), |s| format!("HTTP {s}")),
     }

@@ -11,6 +11,8 @@ use crate::{error::ApiError, forwarder::Forwarder};
 
 /// How much longer than its long-poll timeout a request may take before it is abandoned.
 const TIMEOUT_MARGIN: Duration = Duration::from_secs(5);
+/// After an outage, the bot hears nothing until its next attempt.
+const MAX_OUTAGE_DELAY: Duration = Duration::from_secs(5);
 /// Prevents a busy loop against a server that does not hold polls open.
 const MIN_EMPTY_POLL_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -54,7 +56,11 @@ pub(crate) async fn run(forwarder: &Forwarder<'_>, seconds: u32) -> Result<Infal
         // A short poll would succeed even while the other poller is still there.
         timeout = if error == ApiError::PollingConflict { seconds } else { 0 };
         host.report(BotHealth::Stalled(error.to_string()));
-        sleep(delays.next().unwrap_or_default().max(SendError::from(error).retry_after())).await;
+        let mut delay = delays.next().unwrap_or_default();
+        if matches!(error, ApiError::Other(_)) {
+            delay = delay.min(MAX_OUTAGE_DELAY);
+        }
+        sleep(delay.max(SendError::from(error).retry_after())).await;
     }
 }
 

@@ -37,8 +37,8 @@ impl WorkspacePath {
         let root = scope.turn.persona.workspace.clone();
         let (is_owners_own, config) =
             (scope.turn.is_owners_own(), scope.turn.caller.config.clone());
-        let guests_inbox = (scope.turn.privilege == Privilege::Guest)
-            .then(|| inbox::folder(&scope.turn.person, scope.turn.caller.chat()));
+        let guests_inbox =
+            (scope.turn.privilege == Privilege::Guest).then(|| inbox::folder(&scope.turn.caller));
         let done = tokio::task::spawn_blocking(move || {
             let file = Self::new(&root, &path)?;
             let (path, private) = (file.full_path(), text::file_is_personal);

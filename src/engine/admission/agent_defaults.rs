@@ -73,5 +73,8 @@ fn confirmation(pending: &PendingRequest<'_>, config: &Config, changed: &[Settin
         matches!(here.get(setting).source, Source::Member | Source::Session | Source::Chat)
     });
     let hidden = hidden.map(|&setting| text::default_not_used_here(present::line(setting, &here)));
-    text::agent_defaults_changed(&agent.id, Text::lines(lines.chain(hidden)))
+    // A default is always offered, so only the earlier config can show a typing error.
+    let unlisted = present::unlisted_model(&defaults, &pending.scope.config.models)
+        .filter(|_| changed.contains(&Setting::Model));
+    text::agent_defaults_changed(&agent.id, Text::lines(lines.chain(unlisted).chain(hidden)))
 }

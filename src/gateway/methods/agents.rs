@@ -10,6 +10,7 @@ use crate::{
     config::{Agent, Config, DefaultKey, HEARTBEAT_EVERY, Subject},
     engine::Engine,
     level::{Level, Thinking},
+    present::directives::unlisted_model,
     protocol::{
         AgentList, ChoiceInfo, DefaultInfo, DefaultsInfo, GatewayError, IgnoredDefault, PatchAgent,
     },
@@ -47,8 +48,10 @@ pub(super) async fn list(engine: &Engine) -> Result<AgentList, GatewayError> {
         problem: why.to_string(),
     });
     Ok(AgentList {
-        agents: agents.map(|agent| describe(config, &agent, GroupFacts::default())).collect(),
-        groups: groups.map(|(group, facts)| describe(config, &group, facts)).collect(),
+        agents: agents
+            .map(|agent| describe(config, &agent, GroupFacts::default(), config))
+            .collect(),
+        groups: groups.map(|(group, facts)| describe(config, &group, facts, config)).collect(),
         models: choices(scope, Setting::Model, &scope.resolve(&Overrides::default())),
         ignored: ignored.collect(),
     })
@@ -75,7 +78,7 @@ pub(super) async fn patch(
         Subject::Group { .. } => recent_groups(engine).await?.remove(&subject),
         Subject::Agent(_) => None,
     };
-    Ok(describe(&engine.config.snapshot().config, &subject, facts.unwrap_or_default()))
+    Ok(describe(&engine.config.snapshot().config, &subject, facts.unwrap_or_default(), &config))
 }
 
 /// Each group or server with a recent session, and the topic or channel of that session.
@@ -98,7 +101,13 @@ async fn recent_groups(engine: &Engine) -> Result<BTreeMap<Subject, GroupFacts>,
     Ok(groups)
 }
 
-fn describe(config: &Config, subject: &Subject, facts: GroupFacts) -> DefaultsInfo {
+/// A default model is always offered, so only the `earlier` config can show a typing error.
+fn describe(
+    config: &Config,
+    subject: &Subject,
+    facts: GroupFacts,
+    earlier: &Config,
+) -> DefaultsInfo {
     let agent = match subject {
         Subject::Agent(id) => Some(id),
         Subject::Group { .. } => facts.agent.as_ref(),
@@ -114,6 +123,9 @@ fn describe(config: &Config, subject: &Subject, facts: GroupFacts) -> DefaultsIn
     let now = scope.resolve(&Overrides::default());
     let values = subject.keys().into_iter().map(|key| {
         let mut info = default_info(scope, &now, subject, &key);
+        if key.setting == Some(Setting::Model) {
+            info.warning = unlisted_model(&now, &earlier.models).map(|text| text.to_string());
+        }
         if config.stored.in_force(subject, &key.name).is_some() {
             info.source = "stored".into();
         }
@@ -132,6 +144,7 @@ fn default_info(
         value,
         source: source_name(source).into(),
         runs_as: None,
+        warning: None,
         choices,
     };
     match key.setting {

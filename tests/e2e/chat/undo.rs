@@ -23,6 +23,7 @@ fn undo_removes_one_exchange_at_a_time_with_its_tool_calls(on: On) {
     assert_has(&confirmation, "tools");
     bot.redeliver();
     assert_has(chat.ask("/undo"), "birch");
+    assert_has(chat.ask("/status"), "the next reply shows how many are used");
     chat.ask("/retry");
     assert_eq!(
         (bot.model().last().last_line(), bot.model().last().messages().len()),

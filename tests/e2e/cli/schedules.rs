@@ -28,7 +28,7 @@ fn a_heartbeat_reads_the_scratch_text_and_last_reports_its_result_and_cost() {
 #[test]
 fn a_job_is_added_listed_run_and_removed() {
     let (fixture, _daemon) = up(json!({}));
-    let add = "cron add -m 'Any news?' --cron '15 7 * * 1' --tz Europe/Lisbon -t low --name News \
+    let add = "cron add -m 'Any news?' --cron '15 7 * * 1' --tz lisbon -t low --name News \
                --target telegram --to -1000000000050 --json";
     let job = thinkd(&fixture, add).json();
     let id = job["id"].as_str().unwrap();

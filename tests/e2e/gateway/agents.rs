@@ -206,3 +206,14 @@ fn a_stored_default_reaches_the_other_replicas() {
         (default_of(&second, "thinkingDefault") == json!(["high", "stored"])).then_some(())
     });
 }
+
+#[test]
+fn a_default_model_that_may_be_mistyped_gets_a_warning() {
+    let fixture = Fixture::new(json!({}));
+    let _daemon = fixture.start();
+    for (first, second, warns) in [("widde", "wdie", true), ("wide", "plain", false)] {
+        let in_chat = fixture.telegram.direct(OWNER).ask(&format!("/default /model fake/{first}"));
+        let printed = fixture.run(&["agents", "set", "main", &format!("model=fake/{second}")]).ok();
+        assert_eq!([in_chat, printed].map(|it| it.contains("check its spelling")), [warns; 2]);
+    }
+}

@@ -34,6 +34,25 @@ fn a_reminder_survives_a_restart_and_comes_to_the_chat_that_asked() {
 }
 
 #[test]
+fn a_retry_does_not_double_a_reminder_unnoticed() {
+    let bot = ClockedDaemon::new(json!({}));
+    let retry = |arguments| {
+        bot.model.next(tool("cron", arguments)).next(say("Again."));
+        bot.owner().say("/retry");
+        bot.owner().expect("Again.");
+        bot.model.last().question()
+    };
+    assert_lacks(cron(&bot, bot.owner(), reminder()), "earlier job");
+    assert_has(retry(reminder()), "exists already");
+    let id = bot.jobs()[0]["id"].clone();
+    let mut reworded = reminder();
+    reworded["message"] = "The fern needs water".into();
+    let result = retry(reworded);
+    assert_has(result.split_once("earlier job").unwrap().1, id.as_str().unwrap());
+    assert_eq!(bot.jobs().len(), 2);
+}
+
+#[test]
 fn a_guests_job_has_a_guests_rights_and_is_theirs_alone() {
     let bot = ClockedDaemon::new(json!({"tools": {"allow": ["cron"]}}));
     let (guest, other) = (bot.telegram.direct(7), bot.telegram.direct(8));

@@ -91,3 +91,13 @@ fn after_a_failed_check_an_empty_key_leads_back_to_the_provider() {
     init.answer("API key [", "");
     init.expect("Provider [");
 }
+
+#[test]
+fn an_address_without_its_scheme_is_asked_for_again() {
+    let fixture = unconfigured();
+    let mut init = InteractiveProcess::at_terminal(&fixture, &["init", "--model", "mine/m1"]);
+    init.answer("Its address", "127.0.0.1:1/v1");
+    init.expect("must start with http://");
+    init.answer("Its address", &format!("{}/v1", fixture.model.url()));
+    init.expect("API key");
+}
