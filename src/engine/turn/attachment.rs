@@ -182,8 +182,9 @@ impl AttachmentReader<'_> {
         if label.starts_with("audio/") {
             voice::speech_models(self.turn, self.model)?;
         }
-        // A TypeScript file is often labelled as a video.
-        if label == "application/zip" || label.starts_with("video/") && exceeds(MAX_TEXT_BYTES) {
+        // An Office file may be labelled as an archive, and a TypeScript file as a video.
+        let is_archive = label == "application/zip" && file.name.to_lowercase().ends_with(".zip");
+        if is_archive || label.starts_with("video/") && exceeds(MAX_TEXT_BYTES) {
             Err(text::attachment_unsupported())
         } else if label.starts_with("image/") && !self.model.sees_images && exceeds(MAX_TEXT_BYTES)
         {

@@ -68,6 +68,18 @@ fn a_document_that_gives_no_text_is_refused_without_a_model_call(on: On) {
 }
 
 #[test]
+fn a_document_that_exhausts_its_readers_memory_leaves_the_daemon_running() {
+    let bot = On::Telegram.start();
+    let post = |name| {
+        bot.direct(7).post(UserMessage::new("").with_file(name, "application/zip", &sample(name)));
+        bot.direct(7).next().text
+    };
+    assert_has(post("huge-cell.xlsx"), "damaged");
+    assert_eq!(post("stock.xlsx"), "ok");
+    assert_eq!(bot.model().count(), 1);
+}
+
+#[test]
 fn files_from_real_programs_give_their_text_whatever_their_name() {
     let bot = On::Telegram.start();
     let sparse = format!("a\n{}z", "\t".repeat(16_383));
