@@ -1,6 +1,9 @@
 //! The actions of the simulation. Each waits for its outcome, and records it.
 
-use std::collections::HashMap;
+use std::{
+    collections::HashMap,
+    time::{Duration, Instant},
+};
 
 use rand::{Rng, rngs::StdRng, seq::IndexedRandom};
 
@@ -10,6 +13,9 @@ use super::{
     ledger::ExpectedLedger,
 };
 use crate::harness::*;
+
+/// A group is told of at most one failure in this time.
+const NOTICE_INTERVAL: Duration = Duration::from_secs(600);
 
 /// What goes wrong while a question is answered.
 #[derive(Clone, Copy, Debug)]
@@ -49,7 +55,8 @@ pub(super) struct Driver<'a> {
     /// A part of each message that each chat should show, in order.
     outcomes: HashMap<Seat, Vec<String>>,
     counter: u64,
-    group_knows_of_failure: bool,
+    /// When the group was last seen to be told of a failure.
+    last_group_notice: Option<Instant>,
 }
 
 impl<'a> Driver<'a> {
@@ -63,7 +70,7 @@ impl<'a> Driver<'a> {
             ledger: ExpectedLedger::default(),
             outcomes,
             counter: 0,
-            group_knows_of_failure: false,
+            last_group_notice: None,
         }
     }
 
@@ -100,8 +107,15 @@ impl<'a> Driver<'a> {
     }
 
     pub(super) fn act(&mut self, seat: Seat, random: &mut StdRng) {
-        let mishap =
+        let mut mishap =
             if random.random_bool(0.4) { Mishap::None } else { *MISHAPS.choose(random).unwrap() };
+        // Near the end of the interval, a notice and a reaction would both be right.
+        let is_near_end =
+            |notice: Instant| notice.elapsed().abs_diff(NOTICE_INTERVAL) < WAIT_TIMEOUT;
+        if matches!(mishap, Mishap::ModelRefuses) && self.last_group_notice.is_some_and(is_near_end)
+        {
+            mishap = Mishap::None;
+        }
         let action = random.random_range(0..20);
         eprintln!("{seat:?}: action {action}, {mishap:?}");
         match action {
@@ -211,10 +225,14 @@ impl<'a> Driver<'a> {
         match mishap {
             Mishap::ModelRefuses => {
                 let is_group = matches!(seat, Seat::Group { .. });
-                if is_group && std::mem::replace(&mut self.group_knows_of_failure, true) {
+                let is_recent = |notice: Instant| notice.elapsed() < NOTICE_INTERVAL;
+                if is_group && self.last_group_notice.is_some_and(is_recent) {
                     self.bot(seat).reaction(message);
-                } else {
-                    self.expect(seat, "no can do");
+                    return false;
+                }
+                self.expect(seat, "no can do");
+                if is_group {
+                    self.last_group_notice = Some(Instant::now());
                 }
                 return false;
             }
