@@ -145,6 +145,9 @@ fn is_closed_pipe(cause: &(dyn std::error::Error + 'static)) -> bool {
 
 fn run(cli: Cli, plugins: Vec<Arc<dyn Plugin>>) -> anyhow::Result<()> {
     let command = cli.command.unwrap_or(CliCommand::Run);
+    if matches!(command, CliCommand::Run) {
+        daemon::allocator::tune();
+    }
     let mut builder = match command {
         // The chat's prompt blocks this thread, and incoming messages need another.
         CliCommand::Run | CliCommand::Chat(_) => tokio::runtime::Builder::new_multi_thread(),

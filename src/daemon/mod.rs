@@ -1,5 +1,6 @@
 //! Wires the store, the engine, the adapters and the gateway together, and keeps them running.
 
+pub(crate) mod allocator;
 mod bots;
 mod learner;
 pub mod platforms;

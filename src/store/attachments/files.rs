@@ -80,6 +80,10 @@ impl AttachmentStore for AttachmentFiles {
     }
 
     async fn retain(&self, session: &str, keep: &[AttachmentId]) -> Result<(), StoreError> {
+        // Most sessions have no attachment, and a `stat` is far cheaper than a thread.
+        if self.folder(session).try_exists().is_ok_and(|exists| !exists) {
+            return Ok(());
+        }
         let mut keep = keep.to_vec();
         keep.sort_unstable();
         self.in_folder(session, move |folder| retain(folder, &keep)).await
@@ -134,5 +138,19 @@ fn if_exists<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         result => result.map(Some),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+
+    use super::*;
+
+    #[test]
+    fn clearing_a_session_without_attachments_needs_no_thread() {
+        let folder = tempfile::tempdir().unwrap();
+        let files = AttachmentFiles::in_store(folder.path());
+        assert_eq!(files.retain("session", &[]).now_or_never(), Some(Ok(())));
     }
 }
