@@ -4,10 +4,10 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use sled::Tree;
-
 use super::journal::Writes;
 use super::layout::{self, SessionEntry, TreeKey};
+use super::summary::Tally;
+use super::view::TreeView;
 use super::{chunks, search};
 use crate::store::{Commit, CommitOutcome, List, SessionChange, ValueChange, fold};
 
@@ -15,7 +15,7 @@ use crate::store::{Commit, CommitOutcome, List, SessionChange, ValueChange, fold
 type Changes = BTreeMap<TreeKey, Option<Vec<u8>>>;
 
 pub(super) struct CommitBatch<'a> {
-    tree: &'a Tree,
+    tree: TreeView<'a>,
     /// The changes of the commits that were accepted.
     accepted: Changes,
     /// The changes of the commit that is being evaluated.
@@ -26,11 +26,13 @@ pub(super) struct CommitBatch<'a> {
 
 pub(super) struct BatchWrites {
     pub(super) writes: Writes,
+    /// The tally of the tree with these writes.
+    pub(super) tally: Tally,
     pub(super) clears_conversation: bool,
 }
 
 impl<'a> CommitBatch<'a> {
-    pub(super) fn new(tree: &'a Tree) -> Self {
+    pub(super) fn new(tree: TreeView<'a>) -> Self {
         Self {
             tree,
             accepted: Changes::new(),
@@ -49,13 +51,13 @@ impl<'a> CommitBatch<'a> {
         outcome
     }
 
-    /// Returns the writes that store the accepted commits.
-    pub(super) fn finish(self) -> sled::Result<BatchWrites> {
+    /// Returns the writes that store the accepted commits. `tally` is that of the tree before them.
+    pub(super) fn finish(self, mut tally: Tally) -> sled::Result<BatchWrites> {
         let mut writes = Writes::new();
         for (key, content) in self.accepted {
-            chunks::write(self.tree, &mut writes, key, content.as_deref())?;
+            chunks::write(self.tree, &mut writes, &mut tally, key, content.as_deref())?;
         }
-        Ok(BatchWrites { writes, clears_conversation: self.clears_conversation })
+        Ok(BatchWrites { writes, tally, clears_conversation: self.clears_conversation })
     }
 
     /// Whether `session` already has unfinished work.
@@ -194,8 +196,8 @@ impl<'a> CommitBatch<'a> {
         let (keys, changes_before) = (layout::items(session, list, range), self.tentative.len());
         self.tentative
             .extend(self.accepted.range(keys.clone()).map(|(key, _)| (key.clone(), None)));
-        for key in self.tree.range(keys).keys() {
-            self.set(key?.to_vec(), None);
+        for result in self.tree.range(keys) {
+            self.set(result?.0.to_vec(), None);
         }
         self.clears_conversation |=
             matches!(list, List::Log | List::Unanswered) && self.tentative.len() > changes_before;

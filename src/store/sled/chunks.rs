@@ -6,52 +6,60 @@
 
 use std::ops::Range;
 
-use sled::{IVec, Tree};
+use sled::IVec;
 
 use super::journal::Writes;
 use super::layout::{self, TreeKey};
+use super::summary::Tally;
+use super::view::TreeView;
 
 const CHUNK_BYTES: usize = 4096;
 
-pub(super) fn get(tree: &Tree, key: &[u8]) -> sled::Result<Option<Vec<u8>>> {
+pub(super) fn get(tree: TreeView<'_>, key: &[u8]) -> sled::Result<Option<Vec<u8>>> {
     tree.get(key)?.map(|entry| join(tree, key, &entry)).transpose()
 }
 
 pub(super) fn range(
-    tree: &Tree,
+    tree: TreeView<'_>,
     keys: Range<TreeKey>,
 ) -> impl Iterator<Item = sled::Result<(IVec, Vec<u8>)>> {
-    tree.range(keys).map(|result| {
+    tree.range(keys).map(move |result| {
         let (key, entry) = result?;
         let content = join(tree, &key, &entry)?;
         Ok((key, content))
     })
 }
 
-/// Appends the writes that replace or remove the content at `key`.
+/// Appends the writes that replace or remove the content at `key`, and accounts for them in `tally`.
 pub(super) fn write(
-    tree: &Tree,
+    tree: TreeView<'_>,
     writes: &mut Writes,
+    tally: &mut Tally,
     key: TreeKey,
     content: Option<&[u8]>,
 ) -> sled::Result<()> {
-    let before = tree
-        .get(&key)?
-        .map_or(Ok(0), |entry| split(&entry).map(|(extra_chunks, _)| extra_chunks))?;
+    let mut replace = |key: TreeKey, old: Option<IVec>, new: Option<Vec<u8>>| {
+        tally.replace(&key, old.as_deref(), new.as_deref());
+        writes.push((key, new));
+    };
+    let old = tree.get(&key)?;
+    let before = old.as_deref().map(split).transpose()?.map_or(0, |(extra_chunks, _)| extra_chunks);
     let mut chunks = content.unwrap_or_default().chunks(CHUNK_BYTES);
     let (first, extra_chunks) = (chunks.next().unwrap_or_default(), chunks.len() as u32);
-    let numbers = 0..extra_chunks.max(before);
-    writes
-        .extend(numbers.map(|number| (layout::chunk(&key, number), chunks.next().map(Vec::from))));
-    writes.push((key, content.map(|_| [&extra_chunks.to_be_bytes(), first].concat())));
+    for number in 0..extra_chunks.max(before) {
+        let key = layout::chunk(&key, number);
+        let old = tree.get(&key)?;
+        replace(key, old, chunks.next().map(Vec::from));
+    }
+    replace(key, old, content.map(|_| [&extra_chunks.to_be_bytes(), first].concat()));
     Ok(())
 }
 
-fn join(tree: &Tree, key: &[u8], entry: &[u8]) -> sled::Result<Vec<u8>> {
+fn join(tree: TreeView<'_>, key: &[u8], entry: &[u8]) -> sled::Result<Vec<u8>> {
     let (extra_chunks, first) = split(entry)?;
     let mut content = first.to_vec();
     for number in 0..extra_chunks {
-        let chunk = tree.get(layout::chunk(key, number))?.ok_or_else(layout::malformed)?;
+        let chunk = tree.get(&layout::chunk(key, number))?.ok_or_else(layout::malformed)?;
         content.extend_from_slice(&chunk);
     }
     Ok(content)

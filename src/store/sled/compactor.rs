@@ -122,12 +122,12 @@ impl Compactor {
     /// unknown which of the two is current on disk, so the store must be opened again.
     pub(super) fn step(&mut self, tree: &mut OpenTree) -> sled::Result<()> {
         let Some(RunningRebuild { rebuild, .. }) = &mut self.running else { return Ok(()) };
-        let finished = rebuild.step(&tree.database.db).and_then(|is_done| {
-            match is_done.then(|| rebuild.summary()).transpose()? {
+        let finished = self.shared.view(&tree.database.db, |source| rebuild.step(source)).and_then(
+            |is_done| match is_done.then(|| rebuild.summary()).transpose()? {
                 Some(new) if new.tally != tree.journal.summary().tally => Err(tree::incomplete()),
                 summary => Ok(summary),
-            }
-        });
+            },
+        );
         match finished {
             Ok(Some(summary)) => return self.replace(tree, summary),
             Ok(None) => {}

@@ -10,6 +10,7 @@ use sled::{Db, IVec};
 
 use super::error::{damaged, is_locked};
 use super::journal::Writes;
+use super::view::{TreeView, WriteBuffer};
 
 const CACHE_BYTES: u64 = 2 << 20;
 pub(super) const SEGMENT_BYTES: usize = 512 << 10;
@@ -59,6 +60,15 @@ impl Database {
 
     pub(super) fn apply(&mut self, writes: &Writes) -> sled::Result<()> {
         writes.iter().try_for_each(|(key, entry)| self.write(key, entry.as_deref()).map(drop))
+    }
+
+    pub(super) fn apply_buffer(&mut self, buffer: &WriteBuffer) -> sled::Result<()> {
+        buffer.iter().try_for_each(|(key, entry)| self.write(key, entry).map(drop))
+    }
+
+    /// The entries that sled has. While the store is open, newer ones may be in its write buffer.
+    pub(super) fn view(&self) -> TreeView<'_> {
+        TreeView::unbuffered(&self.db)
     }
 
     pub(super) fn sync(&self) -> sled::Result<()> {

@@ -49,7 +49,7 @@ fn build(folder: &StoreFolder) -> sled::Result<OpenTree> {
             continue;
         }
         space::check_room(&folder.path, 0)?;
-        let mut content = chunks::get(&source.db, &key)?;
+        let mut content = chunks::get(source.view(), &key)?;
         if let Some(session) = layout::log_owner(&key)
             && let Some(converted) = content.as_deref().and_then(extract_inline_images)
         {
@@ -60,12 +60,10 @@ fn build(folder: &StoreFolder) -> sled::Result<OpenTree> {
             content = Some(converted.entry);
         }
         let mut writes = Writes::new();
-        chunks::write(&target.db, &mut writes, key.to_vec(), content.as_deref())?;
-        writes.iter().for_each(|(key, entry)| tally.replace(key, None, entry.as_deref()));
+        chunks::write(target.view(), &mut writes, &mut tally, key.to_vec(), content.as_deref())?;
         target.apply(&writes)?;
     }
-    let index = search::rebuild(&target.db)?;
-    index.iter().for_each(|(key, entry)| tally.replace(key, None, entry.as_deref()));
+    let index = search::rebuild(target.view(), &mut tally)?;
     target.apply(&index)?;
     target.sync()?;
     target.close()?;

@@ -3,17 +3,17 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use sled::Db;
-
 use super::batch::BatchWrites;
 use super::compactor::{CompactionReply, Compactor};
 use super::folder::StoreFolder;
 use super::shared::SharedDb;
 use super::space;
+use super::summary::TreeSummary;
 use super::tree::OpenTree;
 use crate::{clock, store::StoreError};
 
-/// How often the disk's space, the log's size and a failed store are looked at.
+/// How often the write buffer is flushed, and the disk's space, the log's size and a failed store
+/// are looked at.
 const CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
 /// How long closing waits for a compaction. The next start begins an unfinished one again.
@@ -34,28 +34,25 @@ impl TreeKeeper {
         Self { shared, tree: Ok(tree), compactor, next_check: Instant::now(), folder }
     }
 
-    pub(super) fn db(&self) -> Result<&Db, StoreError> {
-        self.tree.as_ref().map(|tree| &tree.database.db).map_err(Clone::clone)
+    pub(super) fn tree(&self) -> Result<&OpenTree, StoreError> {
+        self.tree.as_ref().map_err(Clone::clone)
     }
 
     /// Returns once `batch` is on disk and visible to readers.
     pub(super) fn write(&mut self, batch: sled::Result<BatchWrites>) -> Result<(), StoreError> {
         let tree = self.tree.as_mut().map_err(|error| error.clone())?;
-        let written = batch.and_then(|BatchWrites { writes, clears_conversation }| {
+        let written = batch.and_then(|BatchWrites { writes, tally, clears_conversation }| {
             if writes.is_empty() {
                 return Ok(());
             }
-            let mut summary = tree.journal.summary();
-            for (key, entry) in &writes {
-                summary.tally.replace(key, tree.database.db.get(key)?.as_deref(), entry.as_deref());
-            }
+            let mut summary = TreeSummary { tally, ..tree.journal.summary() };
             let cleared_at = clears_conversation.then(clock::now_ms);
             summary.cleared_at = summary.cleared_at.or(cleared_at);
             let started = Instant::now();
             tree.journal.append(summary, &writes)?;
             self.shared.record_sync(started.elapsed());
-            self.shared.change(|| tree.database.apply(&writes))?;
             self.compactor.follow(&writes, cleared_at);
+            self.shared.buffer(writes);
             Ok(())
         });
         written.map_err(|error| self.fail(&error))
@@ -94,6 +91,9 @@ impl TreeKeeper {
         };
         // sled writes in the background too, and refuses all work once such a write has failed.
         tree.database.db.context.global_error()?;
+        if is_check_due || tree.journal.is_full() {
+            self.shared.flush(|buffer| tree.database.apply_buffer(buffer))?;
+        }
         if tree.journal.is_full() {
             tree.start_generation()?;
         }
@@ -120,7 +120,7 @@ impl TreeKeeper {
 
     fn reopen(&mut self) {
         self.tree = OpenTree::open(&self.folder).map_err(|error| self.shared.store_error(&error));
-        self.shared.publish(self.db().cloned());
+        self.shared.publish(self.tree().map(|tree| tree.database.db.clone()));
         match &self.tree {
             Ok(_) => tracing::info!("the store works again"),
             Err(error @ StoreError::Corrupt(_)) => tracing::error!("{error}"),
@@ -145,6 +145,11 @@ impl TreeKeeper {
             }
         }
         space::release_reserve(&self.folder.path);
+        if let Ok(tree) = &mut self.tree
+            && let Err(error) = self.shared.flush(|buffer| tree.database.apply_buffer(buffer))
+        {
+            self.fail(&error);
+        }
         // A tree with known damage gets no seal, so the next start verifies all of it.
         if let (Ok(tree), None) = (self.take_tree(StoreError::closed()), self.shared.damage())
             && let Err(error) = tree.close()

@@ -3,7 +3,7 @@
 //! | Concern | Modules |
 //! |---|---|
 //! | Commits, which one thread writes in batches | `writer`, `batch`, `keeper`, `journal`, `sectors` |
-//! | Reads | `shared`, `reader` |
+//! | Reads | `shared`, `view`, `reader` |
 //! | What is stored where | `folder`, `database`, `layout`, `chunks` |
 //! | Opening only what is complete | `open`, `tree`, `trial`, `summary`, `format_1` |
 //! | Erasure and disk space | `compactor`, `rebuild`, `space` |
@@ -32,6 +32,7 @@ mod space;
 mod summary;
 mod tree;
 mod trial;
+mod view;
 mod writer;
 
 use std::ops::Range;
@@ -48,6 +49,7 @@ use self::folder::StoreFolder;
 use self::keeper::TreeKeeper;
 use self::shared::SharedDb;
 use self::tree::OpenTree;
+use self::view::TreeView;
 use self::writer::{CommitWriter, WriterCommand};
 use super::attachments::AttachmentFiles;
 use super::{
@@ -113,7 +115,7 @@ impl SledStore {
     /// `original` is the store's folder with the attachments, which a copy shares.
     fn start(folder: StoreFolder, tree: OpenTree, original: &Path) -> sled::Result<Self> {
         let (event_sender, events) = mpsc::unbounded_channel();
-        for abandoned in reader::unfinished(&tree.database.db)? {
+        for abandoned in reader::unfinished(tree.database.view())? {
             let _ = event_sender.send(abandoned);
         }
         let shared = Arc::new(SharedDb::new(folder.path.clone(), tree.database.db.clone()));
@@ -151,7 +153,7 @@ impl Store for SledStore {
         }
         let short = range.end - range.start <= MAX_INLINE_ITEMS;
         let keys = layout::items(session, list, range);
-        let read = move |tree: &sled::Tree| chunks::range(tree, keys).map(|e| Ok(e?.1)).collect();
+        let read = move |tree: TreeView<'_>| chunks::range(tree, keys).map(|e| Ok(e?.1)).collect();
         if short { self.shared.read(read).await } else { self.shared.read_blocking(read).await }
     }
 
@@ -165,7 +167,7 @@ impl Store for SledStore {
 
     async fn seen(&self, id: &str) -> Result<bool, StoreError> {
         let key = layout::seen(id);
-        self.shared.read(move |tree| tree.contains_key(&key)).await
+        self.shared.read(move |tree| Ok(tree.get(&key)?.is_some())).await
     }
 
     async fn list(&self, query: &SessionQuery) -> Result<SessionPage, StoreError> {

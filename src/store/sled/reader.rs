@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use memchr::memmem;
-use sled::Tree;
 
 use super::layout::{self, SessionEntry, TreeKey};
+use super::view::TreeView;
 use super::{chunks, search};
 use crate::store::cursor::PageCursor;
 use crate::store::limits::LOG_PART_BYTES;
@@ -20,14 +20,14 @@ const SEARCH_STEP: usize = 2048;
 /// listing, which is in order, until the page is full.
 const MAX_SORTED_MATCHES: usize = 2000;
 
-pub(super) fn record(tree: &Tree, key: &[u8]) -> sled::Result<Option<Record>> {
+pub(super) fn record(tree: TreeView<'_>, key: &[u8]) -> sled::Result<Option<Record>> {
     let entry = chunks::get(tree, key)?.map(|bytes| SessionEntry::decode(&bytes)).transpose()?;
     Ok(entry.map(|entry| Record { version: entry.version, bytes: entry.record }))
 }
 
 /// The entries in `keys`, each with its name, which is its key without the first byte.
 pub(super) fn entries_by_name(
-    tree: &Tree,
+    tree: TreeView<'_>,
     keys: Range<TreeKey>,
 ) -> impl Iterator<Item = sled::Result<(String, Vec<u8>)>> {
     chunks::range(tree, keys).map(|result| {
@@ -36,7 +36,7 @@ pub(super) fn entries_by_name(
     })
 }
 
-pub(super) fn unfinished(tree: &Tree) -> sled::Result<Vec<StoreEvent>> {
+pub(super) fn unfinished(tree: TreeView<'_>) -> sled::Result<Vec<StoreEvent>> {
     let events = entries_by_name(tree, layout::with_prefix(layout::unfinished(""))).map(|result| {
         let (session, holder) = result?;
         Ok(StoreEvent::Abandoned { session, holder: layout::text(&holder)? })
@@ -46,7 +46,7 @@ pub(super) fn unfinished(tree: &Tree) -> sled::Result<Vec<StoreEvent>> {
 
 /// The first session in `keys`, with the part of its log that starts at `log_from`.
 pub(super) fn session_part(
-    tree: &Tree,
+    tree: TreeView<'_>,
     keys: Range<TreeKey>,
     log_from: u64,
 ) -> sled::Result<Option<SessionPart>> {
@@ -74,7 +74,7 @@ pub(super) fn session_part(
     Ok(Some(SessionPart { session, is_last }))
 }
 
-pub(super) fn seen_after(tree: &Tree, after: u64) -> sled::Result<Vec<(u64, String)>> {
+pub(super) fn seen_after(tree: TreeView<'_>, after: u64) -> sled::Result<Vec<(u64, String)>> {
     let latest = layout::count(chunks::get(tree, layout::SEEN)?)?;
     let first = after.max(latest.saturating_sub(SEEN_IDS)).saturating_add(1);
     // A salvaged tree may lack some.
@@ -114,7 +114,7 @@ impl PageBuilder {
         self.rest.is_none()
     }
 
-    pub(super) fn advance(mut self, tree: &Tree) -> sled::Result<Self> {
+    pub(super) fn advance(mut self, tree: TreeView<'_>) -> sled::Result<Self> {
         self.page.total = layout::count(chunks::get(tree, layout::LISTED)?)?;
         let Some(rest) = self.rest.take().filter(|_| self.size > 0) else { return Ok(self) };
         if std::mem::take(&mut self.tries_index)
@@ -142,7 +142,7 @@ impl PageBuilder {
     /// Fills the page with those of the sessions `matches` whose place in the listing is in `rest`.
     fn add_matches(
         &mut self,
-        tree: &Tree,
+        tree: TreeView<'_>,
         matches: Vec<String>,
         rest: &Range<TreeKey>,
     ) -> sled::Result<()> {
@@ -162,7 +162,7 @@ impl PageBuilder {
     }
 
     /// Adds a session to the page, and returns whether there is room for another.
-    fn add(&mut self, tree: &Tree, session: PageCursor) -> sled::Result<bool> {
+    fn add(&mut self, tree: TreeView<'_>, session: PageCursor) -> sled::Result<bool> {
         let record = record(tree, &layout::session(&session.key))?.ok_or_else(layout::malformed)?;
         let is_full = self.page.sessions.len() + 1 == self.size;
         self.page.cursor = is_full.then(|| session.to_string());

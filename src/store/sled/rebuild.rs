@@ -9,14 +9,13 @@
 
 use std::ops::Bound;
 
-use sled::Tree;
-
 use super::database::Database;
 use super::folder::StoreFolder;
 use super::journal::Writes;
 use super::layout::{LAST_WRITE, TreeKey};
 use super::space;
 use super::summary::{Tally, TreeSummary};
+use super::view::TreeView;
 
 /// How many entries one step copies. Commits wait for at most one step.
 const STEP_ENTRIES: usize = 128;
@@ -51,7 +50,7 @@ impl Rebuild {
     }
 
     /// Copies the next entries. Returns whether all have been copied.
-    pub(super) fn step(&mut self, source: &Tree) -> sled::Result<bool> {
+    pub(super) fn step(&mut self, source: TreeView<'_>) -> sled::Result<bool> {
         space::check_room(self.target.folder.parent().unwrap_or(&self.target.folder), 0)?;
         self.steps += 1;
         if self.steps % CYCLE_STEPS >= CYCLE_STEPS - CLEANING_STEPS {

@@ -5,14 +5,13 @@ use std::fs::File;
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
-use sled::Tree;
-
 use super::database::Database;
 use super::folder::{FORMAT, StoreFolder};
 use super::journal::{JournalContent, Writes};
 use super::layout::{self, EntryGroup, SessionEntry};
 use super::summary::{Tally, TreeSummary};
 use super::tree::OpenTree;
+use super::view::TreeView;
 use super::{chunks, format_1, log_reader, pages, search};
 
 /// Returns a tree in `scratch`, and a sentence for each loss. It only reads `source`.
@@ -38,9 +37,9 @@ pub(super) fn salvage(
         database.apply(&journal.writes)?;
         losses = compare(&journal, &Tally::of(&database.db)?);
     }
-    let (removals, names) = inspect(&database.db)?;
+    let (removals, names) = inspect(database.view())?;
     database.apply(&removals)?;
-    database.apply(&search::rebuild(&database.db)?)?;
+    database.apply(&search::rebuild(database.view(), &mut Tally::default())?)?;
     losses.extend(names);
     Ok((OpenTree::adopt_copy(database)?, losses))
 }
@@ -74,12 +73,12 @@ fn compare(journal: &JournalContent, found: &Tally) -> Vec<String> {
 
 /// Compares the entries with each other. Returns the removal of those that lack a chunk, and a
 /// sentence for each session or value that is affected.
-fn inspect(tree: &Tree) -> sled::Result<(Writes, BTreeSet<String>)> {
+fn inspect(tree: TreeView<'_>) -> sled::Result<(Writes, BTreeSet<String>)> {
     let (mut removals, mut losses) = (Writes::new(), BTreeSet::new());
     let session =
         |key: &str| SessionEntry::decode(&chunks::get(tree, &layout::session(key)).ok()??).ok();
-    for key in tree.iter().keys() {
-        let key = key?;
+    for result in tree.range(..) {
+        let (key, _) = result?;
         if !layout::is_chunk(&key) && chunks::get(tree, &key).is_err() && !key.starts_with(b"#") {
             losses.extend(layout::value_name(&key).map(|it| format!("The value {it} is lost.")));
             removals.push((key.to_vec(), None));

@@ -8,11 +8,12 @@
 use std::collections::BTreeMap;
 
 use memchr::{memchr, memmem::Finder, memrchr};
-use sled::Tree;
 
 use super::chunks;
 use super::journal::Writes;
 use super::layout::{self, TreeKey};
+use super::summary::Tally;
+use super::view::TreeView;
 use crate::store::fold;
 use crate::store::search::SEPARATOR;
 
@@ -51,7 +52,11 @@ fn key_of(line: &[u8]) -> &[u8] {
 
 /// The keys of the sessions that match `folded`, which is not empty. Returns `None` as soon as there
 /// are more than `limit`.
-pub(super) fn find(tree: &Tree, folded: &str, limit: usize) -> sled::Result<Option<Vec<String>>> {
+pub(super) fn find(
+    tree: TreeView<'_>,
+    folded: &str,
+    limit: usize,
+) -> sled::Result<Option<Vec<String>>> {
     let (finder, mut keys) = (Finder::new(folded), Vec::new());
     for result in chunks::range(tree, layout::search_buckets()) {
         let (_, bucket) = result?;
@@ -70,10 +75,10 @@ pub(super) fn find(tree: &Tree, folded: &str, limit: usize) -> sled::Result<Opti
 }
 
 /// The writes that build the index anew, for a tree that was migrated or salvaged.
-pub(super) fn rebuild(tree: &Tree) -> sled::Result<Writes> {
+pub(super) fn rebuild(tree: TreeView<'_>, tally: &mut Tally) -> sled::Result<Writes> {
     let mut buckets = BTreeMap::<TreeKey, Option<Vec<u8>>>::new();
-    for key in tree.range(layout::search_buckets()).keys() {
-        buckets.insert(key?.to_vec(), None);
+    for result in tree.range(layout::search_buckets()) {
+        buckets.insert(result?.0.to_vec(), None);
     }
     for result in chunks::range(tree, layout::listing()) {
         let (key, names) = result?;
@@ -83,7 +88,7 @@ pub(super) fn rebuild(tree: &Tree) -> sled::Result<Writes> {
     }
     let mut writes = Writes::new();
     for (key, bucket) in buckets {
-        chunks::write(tree, &mut writes, key, bucket.as_deref())?;
+        chunks::write(tree, &mut writes, tally, key, bucket.as_deref())?;
     }
     Ok(writes)
 }

@@ -18,6 +18,8 @@ const RESERVE_BYTES: u64 = 3 << 20;
 /// What must be left by anything other than a commit, such as a copy of the tree.
 const MIN_FREE_FOR_FILES: u64 = MIN_FREE_FOR_TURNS + RESERVE_BYTES;
 const SMALL_COMMIT_BYTES: u64 = 64 << 10;
+/// Data takes up to this many times its size in sled's log, which rewrites a page as it fills.
+const LOG_FACTOR: u64 = 4;
 
 const RESERVE_FILE: &str = "reserve";
 
@@ -28,8 +30,10 @@ pub(super) struct BatchSpace<'a> {
 }
 
 impl<'a> BatchSpace<'a> {
-    pub(super) fn measure(folder: &'a Path) -> io::Result<Self> {
-        Ok(Self { folder, free: fs2::available_space(folder)? })
+    /// `buffered_bytes` of earlier commits are in the journal, but not yet in sled's log.
+    pub(super) fn measure(folder: &'a Path, buffered_bytes: u64) -> io::Result<Self> {
+        let free = fs2::available_space(folder)?.saturating_sub(LOG_FACTOR * buffered_bytes);
+        Ok(Self { folder, free })
     }
 
     /// Fails if `commit` does not fit, even with the reserve.
@@ -37,8 +41,8 @@ impl<'a> BatchSpace<'a> {
         let bytes = commit.bytes() as u64;
         let mut items = commit.session.iter().flat_map(|change| &change.put);
         let is_turn = bytes > SMALL_COMMIT_BYTES || items.any(|item| item.0 == List::Queue);
-        // The journal stores the data once, and sled rewrites a page several times as it fills.
-        let used = 5 * bytes;
+        // The journal stores the data once more.
+        let used = (LOG_FACTOR + 1) * bytes;
         let needed = used + if is_turn { MIN_FREE_FOR_TURNS } else { MIN_FREE_BYTES };
         if self.free < needed {
             let reserved = reserved_bytes(self.folder);
@@ -58,7 +62,7 @@ pub(super) fn check_room(folder: &Path, bytes: u64) -> io::Result<()> {
 
 /// Fails if there is too little space for sled to open a database, even with the reserve.
 pub(super) fn make_room_to_open(folder: &Path) -> io::Result<()> {
-    BatchSpace::measure(folder)?.claim(&Commit::default())
+    BatchSpace::measure(folder, 0)?.claim(&Commit::default())
 }
 
 /// Takes the reserve if it is not held and there is room for it.

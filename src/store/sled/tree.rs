@@ -12,6 +12,7 @@ use super::error::damaged;
 use super::folder::StoreFolder;
 use super::journal::{Journal, JournalContent};
 use super::summary::{Tally, TreeSummary};
+use super::view::WriteBuffer;
 use super::{layout, log_reader, space, trial};
 
 pub(super) struct OpenTree {
@@ -61,7 +62,7 @@ impl OpenTree {
         Ok(Self { database, journal })
     }
 
-    /// Syncs the tree, so that the journal can be reused.
+    /// Syncs the tree, which must have all of the journal's writes, so that the journal can be reused.
     pub(super) fn start_generation(&mut self) -> sled::Result<()> {
         self.database.sync()?;
         Ok(self.journal.start_generation(None)?)
@@ -103,7 +104,9 @@ fn check_seal(path: &Path, seal: u32) -> sled::Result<()> {
 }
 
 fn replay(database: &mut Database, journal: &JournalContent) -> sled::Result<()> {
-    database.apply(&journal.writes)?;
+    let mut latest = WriteBuffer::default();
+    latest.extend(journal.writes.clone());
+    database.apply_buffer(&latest)?;
     match Tally::of(&database.db)? == journal.intact_summary()?.tally {
         true => Ok(()),
         false => Err(incomplete()),

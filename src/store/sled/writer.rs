@@ -75,18 +75,20 @@ impl CommitWriter {
 
     fn write(&mut self, commits: Vec<(Commit, ResultSender)>) {
         let shared = self.shared.clone();
-        let space =
-            BatchSpace::measure(&shared.folder).map_err(|it| shared.store_error(&it.into()));
-        let (db, mut space) = match self.keeper.db().and_then(|db| Ok((db, space?))) {
+        let space = BatchSpace::measure(&shared.folder, shared.buffered_bytes())
+            .map_err(|it| shared.store_error(&it.into()));
+        let (tree, mut space) = match self.keeper.tree().and_then(|tree| Ok((tree, space?))) {
             Ok(ready) => ready,
             Err(error) => {
                 return commits.into_iter().for_each(|(_, it)| drop(it.send(Err(error.clone()))));
             }
         };
-        let mut batch = CommitBatch::new(db);
-        let prepare = |command| self.prepare(&mut batch, &mut space, command);
-        let pending: Vec<_> = commits.into_iter().map(prepare).collect();
-        let writes = batch.finish();
+        let (pending, writes) = shared.view(&tree.database.db, |view| {
+            let mut batch = CommitBatch::new(view);
+            let prepare = |command| self.prepare(&mut batch, &mut space, command);
+            let pending: Vec<_> = commits.into_iter().map(prepare).collect();
+            (pending, batch.finish(tree.journal.summary().tally))
+        });
         let stored = self.keeper.write(writes);
         #[cfg(debug_assertions)]
         if pending.iter().any(|commit| commit.crash_after) {
