@@ -87,6 +87,9 @@ pub async fn save(
         std::fs::create_dir_all(&workspace)?;
         let workspace = Dir::open_ambient_dir(workspace, ambient_authority())?;
         workspace.create_dir_all(&relative)?;
+        // Files are saved at the same time, and may have one name or pass the limit together.
+        static SAVING: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
+        let _saving = SAVING.lock();
         if let Some(limited) = limited
             && counted_bytes(&workspace.open_dir(limited)?)? + file.size > MAX_GUEST_BYTES
         {
@@ -115,9 +118,6 @@ fn counted_bytes(folder: &Dir) -> io::Result<u64> {
 
 fn write_once(folder: &Dir, file: &StoredFile, content: &[u8]) -> io::Result<String> {
     let ((stem, extension), id) = (safe_name(file), file.id.to_string());
-    // Two turns of one person may save files of the same name at once.
-    static SAVING: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
-    let _saving = SAVING.lock();
     for suffix in [String::new(), format!("-{id:.8}"), format!("-{id}")] {
         let name = format!("{stem}{suffix}{extension}");
         match folder.symlink_metadata(&name) {

@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use thinkd_channel::{Attachment, SendError, net::retry_delays};
-use tokio::sync::Semaphore;
+use tokio::sync::{Mutex, Semaphore};
 
 use super::{
     context::TurnContext,
@@ -33,8 +33,31 @@ pub(super) struct AttachmentReader<'a> {
     pub(super) model: &'a Model,
     /// The sender, if they have file tools, so that each file is also saved in their inbox.
     pub(super) inbox_of: Option<&'a Caller>,
-    /// The path of the last file that was saved there.
+    /// Held while a recording is read, so that the transcripts are shown in order.
+    pub(super) recording: Mutex<()>,
+}
+
+/// What one file adds to a question. A file that cannot be read may still have been saved.
+#[derive(Default)]
+pub(super) struct FileContent {
+    /// Its path in the workspace.
     pub(super) saved: Option<String>,
+    context: Vec<String>,
+    /// The name of a recording, and its transcript.
+    speech: Option<(String, String)>,
+    stored: Option<StoredFile>,
+    part: Option<ContentPart>,
+}
+
+impl FileContent {
+    pub(super) fn add_to(self, question: &mut Question) {
+        question.context.extend(self.context);
+        if let Some((name, transcript)) = self.speech {
+            voice::add_to(question, &name, &transcript);
+        }
+        question.files.extend(self.stored);
+        question.parts.extend(self.part);
+    }
 }
 
 pub(super) enum ReadError {
@@ -62,22 +85,21 @@ impl From<Abandoned> for ReadError {
 }
 
 impl AttachmentReader<'_> {
-    pub(super) async fn add_to(
-        &mut self,
-        question: &mut Question,
-        file: &Attachment,
-    ) -> Result<(), ReadError> {
-        let upload = StoredFile::from_attachment(file);
-        let added = self.read(question, file, upload.as_ref()).await;
-        if added.is_err() {
-            question.files.extend(upload);
+    /// The files of one message can be read at the same time.
+    pub(super) async fn read(&self, file: &Attachment) -> (FileContent, Result<(), ReadError>) {
+        let _in_order =
+            if voice::is_audio(file) { Some(self.recording.lock().await) } else { None };
+        let (mut read, upload) = (FileContent::default(), StoredFile::from_attachment(file));
+        let result = self.read_into(&mut read, file, upload.as_ref()).await;
+        if result.is_err() {
+            read.stored = upload;
         }
-        added
+        (read, result)
     }
 
-    async fn read(
-        &mut self,
-        question: &mut Question,
+    async fn read_into(
+        &self,
+        read: &mut FileContent,
         file: &Attachment,
         upload: Option<&StoredFile>,
     ) -> Result<(), ReadError> {
@@ -91,11 +113,12 @@ impl AttachmentReader<'_> {
         };
         let mime = images::mime_type(&content).or(file.mime.as_deref());
         let mut stored = StoredFile::new(&single_line(&file.name, 200), mime, &content);
-        self.save_in_inbox(question, &stored, content.clone()).await;
+        self.save_in_inbox(read, &stored, content.clone()).await;
         let (mut original, mut part) = (content.clone(), None);
         if voice::is_audio(file) {
-            let heard = voice::add_to(question, self.turn, self.model, &stored, content);
-            stored.transcript = Some(Box::pin(heard).await?);
+            let heard = voice::transcript(self.turn, self.model, &stored, content);
+            let transcript = stored.transcript.insert(Box::pin(heard).await?);
+            read.speech = Some((stored.name.clone(), transcript.clone()));
         } else if images::mime_type(&content).is_some() {
             let image = self.prepare_image(content).await?;
             let prepared = image.bytes().cloned().unwrap_or_default();
@@ -109,21 +132,21 @@ impl AttachmentReader<'_> {
             part = Some(ContentPart::Image(image));
         } else {
             match document::read(&stored.name, &content, self.model).await? {
-                Document::Text(paragraph) => question.context.push(paragraph),
+                Document::Text(paragraph) => read.context.push(paragraph),
                 Document::Pdf(pdf) => part = Some(ContentPart::Pdf(pdf)),
             }
         }
         let kept = if upload.is_some() { Ok(()) } else { self.store(original).await };
         match kept {
-            Ok(()) => question.files.push(stored),
+            Ok(()) => read.stored = Some(stored),
             // The model needs no stored copy of what it gets as text.
             Err(ReadError::Unreadable(_)) if part.is_none() => {}
             Err(error) => return Err(error),
         }
         if let Some(ContentPart::Pdf(pdf)) = &part {
-            question.context.push(format!("[Attached PDF: {:?}]", pdf.name));
+            read.context.push(format!("[Attached PDF: {:?}]", pdf.name));
         }
-        question.parts.extend(part);
+        read.part = part;
         Ok(())
     }
 
@@ -137,17 +160,17 @@ impl AttachmentReader<'_> {
         })
     }
 
-    async fn save_in_inbox(&mut self, question: &mut Question, file: &StoredFile, content: Bytes) {
+    async fn save_in_inbox(&self, read: &mut FileContent, file: &StoredFile, content: Bytes) {
         let Some(sender) = self.inbox_of else { return };
         let (workspace, name) = (&self.turn.scope.agent.workspace, &file.name);
         match inbox::save(workspace, sender, file, content).await {
             Ok(path) => {
-                question.context.push(format!("[The file {name:?} is in the workspace: {path}]"));
-                self.saved = Some(path);
+                read.context.push(format!("[The file {name:?} is in the workspace: {path}]"));
+                read.saved = Some(path);
             }
             Err(error) => {
                 tracing::warn!("a file was not saved in the inbox: {error}");
-                question.context.push(format!("[The file {name:?} could not be saved: {error}]"));
+                read.context.push(format!("[The file {name:?} could not be saved: {error}]"));
             }
         }
     }

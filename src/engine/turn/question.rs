@@ -1,9 +1,11 @@
 //! Turns a message into the question that a model gets, with its files and its context.
 
+use futures_util::future::join_all;
 use thinkd_channel::{Attachment, Message};
+use tokio::sync::Mutex;
 
 use super::{
-    attachment::{AttachmentReader, ReadError},
+    attachment::{AttachmentReader, FileContent, ReadError},
     background,
     context::TurnContext,
     runner::Interruption,
@@ -77,16 +79,18 @@ pub(super) async fn from_message(
         return Ok(Ok(question));
     }
     let has_inbox = turn.snapshot.agent.allows_file_tools(caller, &turn.scope.agent.id);
-    let mut reader =
-        AttachmentReader { turn, model, inbox_of: has_inbox.then_some(caller), saved: None };
+    let inbox_of = has_inbox.then_some(caller);
+    let reader = AttachmentReader { turn, model, inbox_of, recording: Mutex::default() };
+    let reads = attachments.iter().take(MAX_FILES).map(|file| reader.read(file));
+    let mut reads = join_all(reads).await.into_iter();
     let (mut errors, mut unread) = (Vec::new(), 0);
-    for (index, file) in attachments.iter().enumerate() {
-        let attached = match index {
-            ..MAX_FILES => Box::pin(reader.add_to(&mut question, file)).await,
-            _ => Err(text::too_many_attachments(MAX_FILES as u64).into()),
-        };
-        let saved = reader.saved.take();
-        match attached {
+    for file in &attachments {
+        let (mut content, result) = reads.next().unwrap_or_else(|| {
+            (FileContent::default(), Err(text::too_many_attachments(MAX_FILES as u64).into()))
+        });
+        let saved = content.saved.take();
+        content.add_to(&mut question);
+        match result {
             Ok(()) => {}
             Err(ReadError::Interrupted(interruption)) => return Err(interruption),
             Err(ReadError::Unreadable(reason)) => {

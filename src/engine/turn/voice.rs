@@ -22,39 +22,38 @@ pub(super) fn is_audio(file: &Attachment) -> bool {
     file.mime.as_deref().is_some_and(|label| label.starts_with("audio/"))
 }
 
-/// Makes the transcript the text of `question`, or its context if the recording has a caption, and
-/// returns it. Directives were parsed at admission, so none is read in it.
-pub(super) async fn add_to(
-    question: &mut Question,
+/// Transcribes a recording and shows the result, unless an earlier attempt at this turn has done so.
+pub(super) async fn transcript(
     turn: &TurnContext<'_>,
     model: &Model,
     file: &StoredFile,
     content: Bytes,
 ) -> Result<String, ReadError> {
     let record = turn.session.current();
-    let transcript = match record.running.transcripts.iter().find(|(id, _)| *id == file.id) {
-        Some((_, known)) => known.clone(),
-        None => {
-            let transcript = transcribe(turn, model, content).await?;
-            let title = text::transcript_title().render(turn.queued.language);
-            let shown = Content::Aside { title, body: truncate(&transcript, MAX_SHOWN_CHARS) };
-            let remember = |update: &mut SessionUpdate| {
-                update.session.running.transcripts.push((file.id, transcript.clone()));
-            };
-            turn.output.send(&shown, remember).await?;
-            transcript
-        }
+    if let Some((_, known)) = record.running.transcripts.iter().find(|(id, _)| *id == file.id) {
+        return Ok(known.clone());
+    }
+    let transcript = transcribe(turn, model, content).await?;
+    let title = text::transcript_title().render(turn.queued.language);
+    let shown = Content::Aside { title, body: truncate(&transcript, MAX_SHOWN_CHARS) };
+    let remember = |update: &mut SessionUpdate| {
+        update.session.running.transcripts.push((file.id, transcript.clone()));
     };
+    turn.output.send(&shown, remember).await?;
+    Ok(transcript)
+}
+
+/// Makes the transcript the text of `question`, or its context if the recording has a caption.
+/// Directives were parsed at admission, so none is read in it.
+pub(super) fn add_to(question: &mut Question, name: &str, transcript: &str) {
     if question.sources.len() <= 1 && question.text.trim().is_empty() {
         question.context.push("[This message was transcribed from speech.]".into());
-        (question.text, question.sources) = (transcript.clone(), Sources::default());
-    } else if question.sources.fill_blank(&mut question.text, &transcript) {
+        (question.text, question.sources) = (transcript.into(), Sources::default());
+    } else if question.sources.fill_blank(&mut question.text, transcript) {
         question.context.push("[A part of this message was transcribed from speech.]".into());
     } else {
-        let name = &file.name;
         question.context.push(format!("<transcript name={name:?}>\n{transcript}\n</transcript>"));
     }
-    Ok(transcript)
 }
 
 /// The models to try in turn, or why there is none.

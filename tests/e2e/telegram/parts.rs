@@ -100,6 +100,30 @@ fn an_album_whose_last_caption_mentions_the_bot_is_read_whole() {
 }
 
 #[test]
+fn the_files_of_an_album_do_not_wait_for_each_other_and_keep_their_order() {
+    let fixture = fixture(json!({}));
+    let chat = fixture.telegram.group(100, 7);
+    for (caption, text) in [("@demo4242_bot LAST", "assam"), ("", "oolong"), ("", "sencha")] {
+        let file = UserMessage::new(caption).with_file("a.txt", "text/plain", text.as_bytes());
+        chat.post(file.with(json!({"media_group_id": "5"})));
+    }
+    // The first file that is asked for is refused until the two others have been asked for.
+    let mut asked = Vec::new();
+    fixture.telegram.inject(Box::new(move |call| {
+        let id = (call.method == "getfile").then(|| call.body["file_id"].clone())?;
+        if !asked.contains(&id) {
+            asked.push(id.clone());
+        }
+        (id == asked[0] && asked.len() < 3).then(|| telegram::refusal(502, "Bad Gateway"))
+    }));
+    let _daemon = fixture.start();
+    assert_eq!(chat.next().text, "ok");
+    let request = fixture.model.last();
+    let places = ["assam", "oolong", "sencha"].map(|it| request.question().find(it).unwrap());
+    assert!(places.is_sorted());
+}
+
+#[test]
 fn forwards_join_and_restart_the_comment_before_them() {
     let fixture = fixture(json!({}));
     let _daemon = fixture.start();
