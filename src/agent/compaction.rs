@@ -42,7 +42,7 @@ fn reply_tokens(reply: &Reply) -> u64 {
 /// Estimates the size of a request's prompt in tokens.
 pub(super) fn estimated_input(request: &ModelRequest<'_>) -> u64 {
     let size = |tool: &ToolSpec| tool.description.len() + tool.parameters.to_string().len();
-    estimate_tokens(request.system.len() + request.tools.iter().map(size).sum::<usize>())
+    estimate_tokens(request.system.len() + request.tools.iter().copied().map(size).sum::<usize>())
         + estimated_tokens(request.entries.iter().copied())
 }
 

@@ -32,7 +32,7 @@ pub(super) async fn call(
     runtime_process: &mut RuntimeProcess,
     turn: &mut Turn,
     system: &str,
-    tools: &[ToolSpec],
+    tools: &[&ToolSpec],
     host: &dyn TurnHost,
 ) -> Result<ModelStep, TurnError> {
     let (asked, mut first_error) = (turn.level, None::<Text>);
@@ -62,7 +62,7 @@ async fn call_with_retries(
     runtime_process: &mut RuntimeProcess,
     turn: &mut Turn,
     system: &str,
-    tools: &[ToolSpec],
+    tools: &[&ToolSpec],
     host: &dyn TurnHost,
 ) -> Result<ModelStep, TurnError> {
     compaction::compact_if_needed(providers, turn, system, host).await?;

@@ -1,6 +1,6 @@
 //! Changes a request that a provider has rejected into the nearest one that it may accept.
 
-use std::{borrow::Cow, sync::Arc};
+use std::sync::Arc;
 
 use super::TurnHost;
 use crate::{
@@ -71,11 +71,8 @@ impl Rejections {
     }
 
     /// `tools`, without those that the provider has rejected.
-    pub(super) fn accepted_tools<'a>(&self, tools: &'a [ToolSpec]) -> Cow<'a, [ToolSpec]> {
-        if self.tools.is_empty() {
-            return tools.into();
-        }
-        tools.iter().filter(|tool| !self.tools.contains(&tool.name)).cloned().collect()
+    pub(super) fn accepted_tools<'a>(&self, tools: &[&'a ToolSpec]) -> Vec<&'a ToolSpec> {
+        tools.iter().filter(|tool| !self.tools.contains(&tool.name)).copied().collect()
     }
 
     /// Has `host` remember the rejections, now that a request without them has succeeded.

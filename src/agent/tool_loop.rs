@@ -34,11 +34,11 @@ pub(super) async fn run(context: LoopContext<'_>, turn: &mut Turn) -> Result<Ans
         system = format!("{system}\n\n# Instructions for this chat\n\n{prompt}").into();
     }
     let mut rounds = turn.steps.iter().filter(|step| matches!(step, Entry::Results(_))).count();
+    let specs = toolbox.specs();
     let (mut runtime_process, mut fell_back) = (RuntimeProcess::default(), None);
     loop {
         let ModelStep { mut reply, cut, fell_back: cause, unpaired_closing_tag } =
-            call(&agent.providers, &mut runtime_process, turn, &system, &toolbox.specs, host)
-                .await?;
+            call(&agent.providers, &mut runtime_process, turn, &system, &specs, host).await?;
         fell_back = fell_back.or(cause);
         reply.level = Some(turn.level);
         if rounds >= agent.max_steps && !reply.calls.is_empty() {

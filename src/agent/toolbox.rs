@@ -25,8 +25,6 @@ const CALL_LIMIT: usize = 32;
 /// The tools that the requester may use.
 pub(super) struct Toolbox {
     tools: Vec<Arc<dyn Tool>>,
-    /// Their specs, in the same order.
-    pub(super) specs: Vec<ToolSpec>,
 }
 
 impl Toolbox {
@@ -35,16 +33,19 @@ impl Toolbox {
         let agent = scope.context.agent;
         let offers = join_all(agent.plugins.iter().map(|plugin| plugin.tools(scope))).await;
         let policy = scope.context.policy;
-        let mut toolbox = Self { tools: Vec::new(), specs: Vec::new() };
+        let mut toolbox = Self { tools: Vec::new() };
         for tool in offers.into_iter().flatten() {
             let spec = tool.spec();
             if policy.allows(scope.turn.privilege, &spec.name) && toolbox.find(&spec.name).is_none()
             {
-                toolbox.specs.push(spec.clone());
                 toolbox.tools.push(tool);
             }
         }
         toolbox
+    }
+
+    pub(super) fn specs(&self) -> Vec<&ToolSpec> {
+        self.tools.iter().map(|tool| tool.spec()).collect()
     }
 
     /// The tool called `name`.

@@ -154,7 +154,7 @@ pub struct ModelRequest<'a> {
     pub system: &'a str,
     /// The conversation, ending with a question or with tool results.
     pub entries: Vec<&'a Entry>,
-    pub tools: &'a [ToolSpec],
+    pub tools: &'a [&'a ToolSpec],
     /// The same for every call of one conversation, for providers that cache by key.
     pub cache_key: &'a str,
     /// Overrides the configured limit on output tokens.

@@ -210,7 +210,12 @@ fn named_tool(report: &ErrorReport, request: &ModelRequest<'_>) -> Option<Reject
         report.has(&["schema", "parameters"])
             && names.any(|name| name.eq_ignore_ascii_case(&tool.name))
     };
-    let tool = request.tools.iter().find(is_named).or_else(|| request.tools.get(position?))?;
+    let tool = request
+        .tools
+        .iter()
+        .copied()
+        .find(is_named)
+        .or_else(|| request.tools.get(position?).copied())?;
     tool.name.contains("__").then(|| RejectionCause::Tool(tool.name.clone()))
 }
 

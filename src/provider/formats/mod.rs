@@ -10,7 +10,7 @@ pub(crate) mod parts;
 pub(crate) mod responses;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 pub(super) use self::ollama::root as ollama_root;
 use super::{
@@ -96,7 +96,7 @@ impl ModelRequest<'_> {
 
     fn tools(&self, encode: impl Fn(&ToolSpec) -> Value) -> Option<Value> {
         (self.model.calls_tools && !self.tools.is_empty())
-            .then(|| self.tools.iter().map(encode).collect())
+            .then(|| self.tools.iter().copied().map(encode).collect())
     }
 
     /// The blocks of `reply`, if this very model wrote them.
@@ -108,7 +108,9 @@ impl ModelRequest<'_> {
 /// An object of the `fields` that are not null. Unlike `json!`, it moves its values.
 fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
     let set = fields.into_iter().filter(|(_, value)| !value.is_null());
-    Value::Object(set.map(|(key, value)| (key.into(), value)).collect())
+    let mut object = Map::with_capacity(N);
+    object.extend(set.map(|(key, value)| (key.into(), value)));
+    object.into()
 }
 
 /// JSON text as an object, which is all that most formats take as arguments.
@@ -132,7 +134,12 @@ fn safe_id(id: &str) -> String {
 
 fn function(tool: &ToolSpec) -> Value {
     let ToolSpec { name, description, parameters } = tool;
-    json!({ "type": "function", "function": { "name": name, "description": description, "parameters": parameters } })
+    let function = object([
+        ("name", name.as_str().into()),
+        ("description", description.as_str().into()),
+        ("parameters", parameters.clone()),
+    ]);
+    object([("type", "function".into()), ("function", function)])
 }
 
 /// A call's arguments as JSON text, since some servers refuse a history in which they are not.

@@ -22,7 +22,7 @@ fn sent((author, stream): (&str, &str), reader: &Arc<Model>, has_tools: bool) ->
         });
     }
     let parameters = json!({ "type": "object" });
-    let tools = [ToolSpec { name: "read".into(), description: "Reads.".into(), parameters }];
+    let tools = [&ToolSpec { name: "read".into(), description: "Reads.".into(), parameters }];
     let (entries, tools) = (entries.iter().collect(), &tools[..usize::from(has_tools)]);
     body(&ModelRequest { entries, tools, ..request(reader, Level::High) })
 }

@@ -112,7 +112,7 @@ fn sampling_is_left_out_where_the_model_would_refuse_it() {
 
 #[test]
 fn a_forced_tool_choice_becomes_auto_only_while_moonshot_would_refuse_it() {
-    let tools = &[ToolSpec { name: "a".into(), description: "b".into(), parameters: json!({}) }];
+    let tools = &[&ToolSpec { name: "a".into(), description: "b".into(), parameters: json!({}) }];
     for (name, level, asked, expected) in [
         ("moonshot/kimi-k2.6", Level::Low, "required", "auto"),
         ("moonshot/kimi-k2.6", Level::Low, "none", "none"),

@@ -58,7 +58,7 @@ impl Claude {
         child.send(&json!({ "type": "user", "message": message, "client_composed": true }));
         let claude = Self {
             author: request.model.wire.author.clone(),
-            tools: request.tools.iter().map(tool).collect(),
+            tools: request.tools.iter().copied().map(tool).collect(),
             transcript,
             blocks: Vec::new(),
             usage: Usage::default(),

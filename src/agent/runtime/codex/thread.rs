@@ -45,8 +45,8 @@ impl ThreadParams {
     pub(super) fn new(request: &ModelRequest<'_>, patch: &Value) -> Self {
         let is_subagent = |spec: &ToolSpec| spec.name == "subagent";
         let delegates = delegates_natively(&request.model, request.level)
-            && request.tools.iter().any(is_subagent);
-        let ours = request.tools.iter().filter(|spec| !(delegates && is_subagent(spec)));
+            && request.tools.iter().copied().any(is_subagent);
+        let ours = request.tools.iter().copied().filter(|spec| !(delegates && is_subagent(spec)));
         let tools: Vec<_> = ours.map(tool).collect();
         let namespace = (!tools.is_empty()).then(
             || json!({ "type": "namespace", "name": NAMESPACE, "description": "", "tools": tools }),
