@@ -4,7 +4,7 @@
 //! characters, and Mistral exactly nine letters or digits. Other models write ids such as
 //! `functions.read:0`, and start again from 0 in each turn.
 
-use std::{borrow::Cow, collections::HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use super::ModelRequest;
 use crate::conversation::{Entry, Reply};
@@ -41,7 +41,7 @@ impl ModelRequest<'_> {
             _ => &[],
         });
         let mut used: HashSet<_> = own_calls.map(|call| call.id.clone()).collect();
-        let mut entries: Vec<_> = self.entries.iter().copied().map(Cow::Borrowed).collect();
+        let mut changed = BTreeMap::new();
         for (index, entry) in self.entries.iter().enumerate() {
             let Entry::Reply(reply) = entry else { continue };
             for (number, call) in reply.calls.iter().enumerate().filter(|_| !is_own(reply)) {
@@ -52,12 +52,17 @@ impl ModelRequest<'_> {
                 while !used.insert(format!("c{sum:08x}")) {
                     sum = sum.wrapping_add(1);
                 }
-                for entry in entries.iter_mut().skip(index).take(2) {
-                    set_id(entry.to_mut(), number, format!("c{sum:08x}"));
+                for (index, &entry) in self.entries.iter().enumerate().skip(index).take(2) {
+                    let entry = changed.entry(index).or_insert_with(|| entry.clone());
+                    set_id(entry, number, format!("c{sum:08x}"));
                 }
             }
         }
-        read(&ModelRequest { entries: entries.iter().map(AsRef::as_ref).collect(), ..self.clone() })
+        let mut request = self.clone();
+        for (index, entry) in &changed {
+            request.entries[*index] = entry;
+        }
+        read(&request)
     }
 }
 
