@@ -38,8 +38,13 @@ pub fn client(user_agent: &str, proxy: Option<&Proxy>) -> Result<Client, String>
 /// the authorities of [`Trust::System`]. It follows no redirect, since requests carry tokens.
 pub fn client_builder(user_agent: &str, proxy: Option<&Proxy>) -> Result<ClientBuilder, String> {
     let routes = Routes::new(proxy)?;
-    Ok(Client::builder()
-        .proxy(reqwest::Proxy::custom(move |url| routes.proxy_for(url).cloned()))
+    // With a custom proxy, reqwest parses each request's URL twice more.
+    let builder = match routes.is_direct() {
+        true => Client::builder().no_proxy(),
+        false => Client::builder()
+            .proxy(reqwest::Proxy::custom(move |url| routes.proxy_for(url).cloned())),
+    };
+    Ok(builder
         .use_preconfigured_tls(
             tls_config(Trust::System).map_err(|error| format!("cannot set up TLS: {error}"))?,
         )

@@ -82,6 +82,11 @@ impl Routes {
         })
     }
 
+    /// Whether every destination is reached without a proxy.
+    pub(super) fn is_direct(&self) -> bool {
+        matches!(self, Self::Variables { http: None, https: None, .. })
+    }
+
     /// The proxy for an `http` or `https` destination.
     pub(super) fn proxy_for(&self, destination: &Url) -> Option<&Url> {
         let (http, https, no_proxy) = match self {
