@@ -49,7 +49,6 @@ impl Journal {
         let file = File::create(&temporary)?;
         file.write_all_at(&sectors::encode(0, 0, &[]).repeat(FILE_BYTES / SECTOR_BYTES), 0)?;
         let journal = Self::start(file, summary)?;
-        File::open(folder.join("conf"))?.sync_all()?;
         fs::rename(temporary, folder.join(JOURNAL_FILE))?;
         folder.ancestors().take(2).try_for_each(|folder| File::open(folder)?.sync_all())?;
         Ok(journal)

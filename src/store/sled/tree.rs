@@ -4,7 +4,7 @@
 //! which is compared first. Without a seal, sled opens a copy, and every entry of that is read and
 //! compared with the journal's tally.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use super::database::{self, Database};
@@ -24,6 +24,9 @@ impl OpenTree {
     /// Makes `database` the current tree.
     pub(super) fn adopt(database: Database, summary: TreeSummary) -> sled::Result<Self> {
         database.sync()?;
+        for file in database::files(&database.folder)? {
+            File::open(file)?.sync_all()?;
+        }
         Ok(Self { journal: Journal::create(&database.folder, summary)?, database })
     }
 

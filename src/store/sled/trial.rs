@@ -28,6 +28,7 @@ pub(super) fn open(
 }
 
 /// Opens a copy of the database in `source` as a new tree, which is removed if `verify` fails.
+/// Its files are synced only if it becomes the current tree.
 pub(super) fn open_copy(
     folder: &StoreFolder,
     source: &Path,
@@ -36,8 +37,7 @@ pub(super) fn open_copy(
     let files = database::files(source)?;
     let copy = folder.new_tree()?;
     let copied = files.iter().try_for_each(|file| {
-        let target = copy.join(file.file_name().unwrap_or_default());
-        fs::copy(file, &target).and_then(|_| File::open(target)?.sync_all())
+        fs::copy(file, copy.join(file.file_name().unwrap_or_default())).map(drop)
     });
     let opened = copied.map_err(Into::into).and_then(|()| open_and_verify(&copy, verify));
     opened.inspect_err(|_| drop(fs::remove_dir_all(&copy)))
