@@ -18,9 +18,6 @@ use crate::{clock, store::StoreError};
 /// How long the text of a cleared conversation may stay in the files of a running daemon.
 const ERASE_AFTER_MS: u64 = 12 * 60 * 60 * 1000;
 
-/// The log may have this many bytes beyond 2.5 times the content. A new one has about twice the content.
-const SLACK_BYTES: u64 = 5 << 20;
-
 /// While commits keep coming, the pause after a rebuild is this many times as long as the rebuild.
 const PAUSE_FACTOR: u32 = 5;
 /// The store counts as idle after this long without a commit.
@@ -99,12 +96,13 @@ impl Compactor {
         let must_erase = cleared_at
             .is_some_and(|time| self.erase_now || clock::now_ms().abs_diff(time) >= ERASE_AFTER_MS);
         let log_bytes = tree.database.log_bytes().unwrap_or_default();
-        let limit = tally.content_bytes * 5 / 2 + SLACK_BYTES;
+        let is_idle = self.last_commit.elapsed() >= IDLE_AFTER;
+        let limit = max_log_bytes(tally.content_bytes, is_idle || self.erase_now);
         // A rebuild helps only if the log has grown since the last one, or the content has shrunk.
         let would_help = log_bytes > built_log_bytes / 8 * 9
             || tally.content_bytes < built_content_bytes / 8 * 7;
         let now = Instant::now();
-        let is_throttled = now < self.throttled_until && self.last_commit.elapsed() < IDLE_AFTER;
+        let is_throttled = now < self.throttled_until && !is_idle;
         now >= self.paused_until && !is_throttled && (must_erase || log_bytes > limit && would_help)
     }
 
@@ -182,5 +180,27 @@ impl Compactor {
         }
         self.requests.drain(..).for_each(|reply| drop(reply.send(Err(error.clone()))));
         let _ = self.removal.take().map(JoinHandle::join);
+    }
+}
+
+/// The size of log past which the tree is rebuilt. A new log has about twice the content. A rebuild
+/// takes time and memory, so a busy store puts it off for as long as the promised size allows.
+fn max_log_bytes(content_bytes: u64, is_idle: bool) -> u64 {
+    if is_idle { content_bytes * 5 / 2 + (5 << 20) } else { content_bytes * 3 + (6 << 20) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_busy_store_waits_longer_but_stays_within_three_times_its_content_and_10_mb() {
+        let reserve_and_journal = (3 << 20) + (256 << 10);
+        for content in [0, 2_000_000, 1 << 30] {
+            assert!(max_log_bytes(content, true) < max_log_bytes(content, false));
+            assert!(
+                max_log_bytes(content, false) + reserve_and_journal <= 3 * content + 10_000_000
+            );
+        }
     }
 }
