@@ -1,11 +1,8 @@
 //! Attachments: the bytes of photos and other media, which a session's entries refer to by id.
 
-mod files;
-
 use async_trait::async_trait;
 use bytes::Bytes;
 
-pub(super) use self::files::AttachmentFiles;
 use super::StoreError;
 use crate::conversation::AttachmentId;
 

@@ -199,12 +199,7 @@ fn a_damaged_store_stops_the_start_and_is_left_as_it_is() {
 #[ignore = "needs a mount namespace"]
 fn on_a_full_disk_commands_work_from_the_reserve_and_the_rest_resumes_once_there_is_room() {
     let fixture = Fixture::new(json!({}));
-    fs::create_dir_all(fixture.path("state/store")).unwrap();
-    let script = "mount -t tmpfs -o size=16m small state/store && exec \"$0\" \"$1\"";
-    let mut command =
-        fixture.command("unshare", &["--map-root-user", "--mount", "sh", "-c", script]);
-    command.arg(binary()).arg("run");
-    let daemon = Daemon::spawn(command);
+    let daemon = on_a_small_disk(&fixture, "16m");
     let (chat, gate) = (fixture.telegram.direct(7), Gate::new());
     chat.ask("/t low");
     fixture.model.next(think("Hm.").hold(&Gate::new()));
@@ -234,6 +229,28 @@ fn on_a_full_disk_commands_work_from_the_reserve_and_the_rest_resumes_once_there
     let mut replies = [chat.next().text, chat.next().text];
     replies.sort();
     assert_eq!(replies, ["Paris.", "Thinking level set to high."]);
+}
+
+#[test]
+#[ignore = "needs a mount namespace"]
+fn a_photo_is_kept_on_a_disk_that_is_nearly_full_but_counts_as_healthy() {
+    let fixture = Fixture::new(json!({"agents": {"defaults": {"model": "fake/wide"}}}));
+    let daemon = on_a_small_disk(&fixture, "8m");
+    let chat = fixture.telegram.direct(7);
+    chat.post(UserMessage::new("My cat").with_file("cat.jpg", "image/jpeg", b"\xff\xd8\xffcat"));
+    assert_eq!(chat.next().text, "ok");
+    assert_has(fixture.model.last().question(), "data:image/jpeg");
+    assert_eq!(daemon.get("/healthz").status, 200);
+}
+
+/// Starts a daemon whose store is on a file system of `size`.
+fn on_a_small_disk(fixture: &Fixture, size: &str) -> Daemon {
+    fs::create_dir_all(fixture.path("state/store")).unwrap();
+    let script = format!("mount -t tmpfs -o size={size} small state/store && exec \"$0\" \"$1\"");
+    let mut command =
+        fixture.command("unshare", &["--map-root-user", "--mount", "sh", "-c", &script]);
+    command.arg(binary()).arg("run");
+    Daemon::spawn(command)
 }
 
 #[test]

@@ -11,6 +11,7 @@ use std::path::Path;
 use bytes::Buf;
 use sled::Tree;
 
+use super::attachments::AttachmentFiles;
 use super::database::{self, Database};
 use super::error::damaged;
 use super::folder::{FORMAT, StoreFolder};
@@ -19,7 +20,6 @@ use super::summary::{Tally, TreeSummary};
 use super::tree::{self, OpenTree};
 use super::{chunks, layout, log_reader, search, space, trial};
 use crate::conversation::extract_inline_images;
-use crate::store::attachments::AttachmentFiles;
 
 /// The key of the random number that is part of the checksum of each current journal record.
 pub(super) const GENERATION: &[u8] = b"#round";

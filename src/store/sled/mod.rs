@@ -4,11 +4,12 @@
 //! |---|---|
 //! | Commits, which one thread writes in batches | `writer`, `batch`, `keeper`, `journal`, `sectors` |
 //! | Reads | `shared`, `view`, `reader` |
-//! | What is stored where | `folder`, `database`, `layout`, `chunks` |
+//! | What is stored where | `folder`, `database`, `layout`, `chunks`, `attachments` |
 //! | Opening only what is complete | `open`, `tree`, `trial`, `summary`, `format_1` |
 //! | Erasure and disk space | `compactor`, `rebuild`, `space` |
 //! | Reading a damaged store | `salvage`, `pages`, `log_reader` |
 
+mod attachments;
 mod batch;
 mod chunks;
 mod compactor;
@@ -44,6 +45,7 @@ use async_trait::async_trait;
 use tokio::sync::{Mutex, Semaphore, mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
+use self::attachments::AttachmentFiles;
 use self::error::store_error;
 use self::folder::StoreFolder;
 use self::keeper::TreeKeeper;
@@ -51,7 +53,6 @@ use self::shared::SharedDb;
 use self::tree::OpenTree;
 use self::view::TreeView;
 use self::writer::{CommitWriter, WriterCommand};
-use super::attachments::AttachmentFiles;
 use super::{
     AttachmentStore, Commit, CommitOutcome, Leadership, List, Record, SessionPage, SessionPart,
     SessionQuery, Store, StoreError, StoreEvent,

@@ -11,30 +11,28 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use tempfile::NamedTempFile;
 
-use super::{AttachmentStore, verified};
+use super::space;
 use crate::conversation::AttachmentId;
-use crate::store::StoreError;
+use crate::store::attachments::verified;
+use crate::store::{AttachmentStore, StoreError};
 
-/// Attachments leave this much of the disk free, so that messages and commands can still be stored.
-const RESERVED_BYTES: u64 = 8 << 20;
-
-pub(in crate::store) struct AttachmentFiles {
+pub(super) struct AttachmentFiles {
     root: PathBuf,
 }
 
 impl AttachmentFiles {
     /// The attachments of the store in `folder`. Nothing is created until the first one is put.
-    pub(in crate::store) fn in_store(folder: &Path) -> Self {
+    pub(super) fn in_store(folder: &Path) -> Self {
         Self { root: folder.join("attachments") }
     }
 
     /// [`AttachmentStore::put`] for a migration, which runs before anything else.
-    pub(in crate::store) fn put_blocking(&self, session: &str, content: &[u8]) -> io::Result<()> {
+    pub(super) fn put_blocking(&self, session: &str, content: &[u8]) -> io::Result<()> {
         write(&self.folder(session), content).map(drop)
     }
 
     /// Removes what an interrupted migration has stored.
-    pub(in crate::store) fn remove_all(&self) -> io::Result<()> {
+    pub(super) fn remove_all(&self) -> io::Result<()> {
         if_exists(fs::remove_dir_all(&self.root)).map(drop)
     }
 
@@ -92,9 +90,8 @@ impl AttachmentStore for AttachmentFiles {
 
 fn write(folder: &Path, content: &[u8]) -> io::Result<AttachmentId> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-    if fs2::available_space(folder)? < RESERVED_BYTES + content.len() as u64 {
-        return Err(io::Error::new(ErrorKind::StorageFull, "the disk is full; free some space"));
-    }
+    let store_folder = folder.ancestors().nth(2).unwrap_or(folder);
+    space::check_room(store_folder, content.len() as u64)?;
     let id = AttachmentId::of(content);
     let mut file = NamedTempFile::new_in(folder)?;
     file.write_all(content)?;
