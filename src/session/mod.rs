@@ -281,6 +281,9 @@ pub struct RunningTurn {
     pub preview: Option<MessageId>,
     /// How many processes have died or shut down while it ran.
     pub takeovers: u32,
+    /// Whether the question is ready, if it [needed preparation](QueuedTurn::needs_preparation).
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_prepared: bool,
     /// How often it has been changed since it became the first. Each change starts it again.
     #[serde(skip_serializing_if = "is_default")]
     pub revision: u64,

@@ -65,6 +65,12 @@ impl QueuedTurn {
         )
     }
 
+    /// Whether it waits for further parts or reads files before it can call a model.
+    pub fn needs_preparation(&self) -> bool {
+        self.not_before.is_some()
+            || matches!(&self.task, Task::Ask { attachments, .. } if !attachments.is_empty())
+    }
+
     /// The text of its question, if it answers a message.
     pub fn text(&self) -> Option<&str> {
         match &self.task {

@@ -109,8 +109,13 @@ impl<'a> TurnRunner<'a> {
         }
         if record.running.takeovers > 0 && !self.context.is_restart {
             services.approvals.close_all_of(&session.key).await?;
-            // After a saved reply, the process was running that reply's tools.
-            if !matches!(self.steps.last(), Some(Entry::Reply(_))) {
+            let was_calling = match self.steps.last() {
+                None => record.running.is_prepared || !queued.needs_preparation(),
+                // The process was running that reply's tools.
+                Some(Entry::Reply(_)) => false,
+                Some(_) => true,
+            };
+            if was_calling {
                 self.context.meter.note_lost_call();
             }
         }
@@ -169,6 +174,9 @@ impl<'a> TurnRunner<'a> {
             && let Some(outcome) = self.begin(&model).await?
         {
             return Ok(outcome);
+        }
+        if context.queued.needs_preparation() && !context.session.current().running.is_prepared {
+            context.output.commit(|update| update.session.running.is_prepared = true).await?;
         }
         asked.cancel();
         close_interrupted_calls(&mut self.steps);

@@ -45,6 +45,30 @@ fn a_call_that_a_kill_cut_off_is_estimated_when_it_is_repeated() {
     assert!(calls(&daemon)[1]["used"]["estimatedTokens"].as_u64() > Some(1000));
 }
 
+#[test]
+fn a_kill_costs_a_call_only_once_the_questions_files_have_been_read() {
+    let ((fixture, mut daemon), gate) = (priced(0.0, json!({})), Gate::new());
+    let chat = fixture.telegram.direct(7);
+    fixture.telegram.inject(Box::new(|call| (call.method == "getfile").then_some(Failure::Hang)));
+    let post = || chat.post(UserMessage::new("Read it").with_file("a.txt", "text/plain", b"a"));
+    post();
+    fixture.telegram.confirmed();
+    daemon.kill();
+    fixture.telegram.clear_failures();
+    daemon.restart();
+    assert_eq!(chat.next().text, "ok");
+    assert_eq!(kinds(&daemon), ["answer medium completed"]);
+
+    fixture.model.next(think("Hm.").hold(&gate));
+    post();
+    gate.reached();
+    daemon.restart();
+    fixture.model.request(2);
+    chat.expect("ok");
+    let statuses = ["completed", "interrupted", "completed"];
+    assert_eq!(kinds(&daemon), statuses.map(|status| format!("answer medium {status}")));
+}
+
 /// A reply with this `usage` object of Chat Completions.
 fn reporting(usage: Value) -> Script {
     let text = json!({"choices": [{"delta": {"content": "Hi."}, "finish_reason": "stop"}]});
