@@ -50,6 +50,10 @@ pub(super) struct FileContent {
 }
 
 impl FileContent {
+    pub(super) fn is_image(&self) -> bool {
+        matches!(self.part, Some(ContentPart::Image(_)))
+    }
+
     pub(super) fn add_to(self, question: &mut Question) {
         question.context.extend(self.context);
         if let Some((name, transcript)) = self.speech {

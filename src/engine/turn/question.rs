@@ -84,17 +84,21 @@ pub(super) async fn from_message(
     let reads = attachments.iter().take(MAX_FILES).map(|file| reader.read(file));
     let mut reads = join_all(reads).await.into_iter();
     let (mut errors, mut unread) = (Vec::new(), 0);
-    for file in &attachments {
+    for index in 0..attachments.len() {
+        let name = distinct_name(&attachments, index);
         let (mut content, result) = reads.next().unwrap_or_else(|| {
             (FileContent::default(), Err(text::too_many_attachments(MAX_FILES as u64).into()))
         });
         let saved = content.saved.take();
+        // A request has its images after its text, so this is what gives each a name and a place.
+        let label = (attachments.len() > 1 && content.is_image())
+            .then(|| format!("[Attached image: {name:?}]"));
         content.add_to(&mut question);
+        question.context.extend(label);
         match result {
             Ok(()) => {}
             Err(ReadError::Interrupted(interruption)) => return Err(interruption),
             Err(ReadError::Unreadable(reason)) => {
-                let name = single_line(&file.name, 80);
                 question.context.push(format!("[An attachment could not be read: {name}]"));
                 errors.push(text::cannot_read(name, reason));
                 errors.extend(saved.map(text::attachment_saved));
@@ -110,6 +114,15 @@ pub(super) async fn from_message(
         turn.output.announce(Text::lines(errors)).await?;
     }
     Ok(Ok(question))
+}
+
+/// The name of a file, with its number if another has the same name, as an album's photos do.
+fn distinct_name(files: &[Attachment], index: usize) -> String {
+    let name = single_line(&files[index].name, 80);
+    match files.iter().filter(|other| other.name == files[index].name).count() {
+        1 => name,
+        _ => format!("{name}, {}/{}", index + 1, files.len()),
+    }
 }
 
 /// The message that started the chat's thread, if this is the first question in the conversation and

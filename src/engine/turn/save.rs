@@ -30,7 +30,9 @@ pub(super) fn ended_turn(
     };
     match (outcome, replaced, &mut *steps) {
         (TurnOutcome::Completed(_), _, []) => {}
-        (TurnOutcome::Failed(..), _, []) if matches!(queued.task, Task::Ask { .. }) => {
+        (TurnOutcome::Failed(..) | TurnOutcome::Stopped, _, [])
+            if matches!(queued.task, Task::Ask { .. }) =>
+        {
             log.save_unasked(for_display(queued.text(), shown), author);
         }
         (_, _, []) => log.save_for_display(for_display(queued.text(), shown), author),

@@ -124,6 +124,33 @@ fn the_files_of_an_album_do_not_wait_for_each_other_and_keep_their_order() {
 }
 
 #[test]
+fn the_chat_and_the_model_learn_which_photo_of_an_album_is_missing() {
+    let fixture = fixture(json!({}));
+    let chat = fixture.telegram.group(100, 7);
+    chat.post(photo("@demo4242_bot LAST"));
+    chat.post(photo("").with_file("a.jpg", "image/jpeg", b"\0\x01"));
+    chat.post(photo(""));
+    let _daemon = fixture.start();
+    assert_has(chat.next().text, "I cannot read that (photo, 2/3)");
+    assert_eq!(chat.next().text, "ok");
+    let request = fixture.model.last();
+    let places = ["photo, 1/3", "not be read: photo, 2/3", "photo, 3/3"];
+    assert!(places.map(|it| request.question().find(it).unwrap()).is_sorted());
+}
+
+#[test]
+fn retry_does_not_go_back_past_a_question_that_was_stopped_while_its_file_was_fetched() {
+    let fixture = fixture(json!({}));
+    let _daemon = fixture.start();
+    let chat = fixture.telegram.direct(7);
+    chat.ask("An old question LAST");
+    fixture.telegram.inject(Box::new(|call| (call.method == "getfile").then_some(Failure::Hang)));
+    chat.post(UserMessage::new("New").with_file("a.txt", "text/plain", b"a"));
+    assert_has(chat.ask("/stop"), "Stopped");
+    assert_eq!(chat.ask("/retry"), "There is no question to answer again.");
+}
+
+#[test]
 fn forwards_join_and_restart_the_comment_before_them() {
     let fixture = fixture(json!({}));
     let _daemon = fixture.start();
