@@ -68,13 +68,13 @@ impl Spenders {
         matches!(self, Self::Agent | Self::Public)
     }
 
-    /// Whether a call of `other` counts toward such a limit of `payer`.
-    pub fn include(self, payer: &Payer, other: &Payer) -> bool {
+    /// Whose calls such a limit of `payer` counts. An empty name stands for all.
+    pub fn agent_and_person(self, payer: &Payer) -> (&str, &str) {
         match self {
-            Self::Person => other.person == payer.person,
-            Self::PersonOnAgent => other.person == payer.person && other.agent == payer.agent,
-            Self::Agent => other.agent == payer.agent,
-            Self::Public => other.public,
+            Self::Person => ("", &payer.person),
+            Self::PersonOnAgent => (&payer.agent, &payer.person),
+            Self::Agent => (&payer.agent, ""),
+            Self::Public => ("", ""),
         }
     }
 }

@@ -6,7 +6,6 @@ use std::sync::{
 };
 
 use parking_lot::Mutex;
-use tokio::time::Instant;
 
 use super::{
     Accounting, Call, CallStatus, Group, Purpose, RunningCall, Totals,
@@ -88,7 +87,7 @@ impl TurnAccount {
     /// Lets a call start without a look at the budgets. It still counts against them.
     pub fn start_unchecked(self: &Arc<Self>, start: CallStart) -> RunningCall {
         let pending = self.pending(&start, start.prompt());
-        self.accounting.pending.add(&pending);
+        pending.set_stage(Stage::Unstored);
         RunningCall::new(self.clone(), start, pending)
     }
 
@@ -103,12 +102,13 @@ impl TurnAccount {
 
     pub(super) fn record_past(&self, start: &CallStart, status: CallStatus, usage: Usage) {
         let (pending, estimated) = (self.pending(start, usage), status != CallStatus::Completed);
-        self.accounting.pending.add(&pending);
+        pending.set_stage(Stage::Unstored);
         self.record(Call { estimated, ..self.entry(start, status, usage) }, pending);
     }
 
     fn pending(&self, start: &CallStart, usage: Usage) -> Arc<PendingCall> {
-        PendingCall::new(&self.identity.payer, usage.total(), start.model.cost(usage, start.fast))
+        let cost = start.model.cost(usage, start.fast);
+        self.accounting.pending.propose(&self.identity.payer, usage.total(), cost)
     }
 
     pub(super) fn entry(&self, start: &CallStart, status: CallStatus, usage: Usage) -> Call {
@@ -178,7 +178,7 @@ impl CallsInCommit<'_> {
 
     /// Records that the commit has succeeded. Returns whether it stored any new call.
     pub fn confirm(self) -> bool {
-        self.set_stage(Stage::Stored(Instant::now()));
+        self.set_stage(Stage::Stored);
         let mut ended = self.account.ended.lock();
         ended[..self.count].iter_mut().filter_map(|call| call.pending.take()).count() > 0
     }
@@ -186,7 +186,7 @@ impl CallsInCommit<'_> {
     fn set_stage(&self, stage: Stage) {
         let ended = self.account.ended.lock();
         let pending = ended[..self.count].iter().filter_map(|call| call.pending.as_ref());
-        pending.for_each(|call| call.state.lock().stage = stage);
+        pending.for_each(|call| call.set_stage(stage));
     }
 }
 
