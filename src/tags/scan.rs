@@ -129,13 +129,18 @@ fn special_tokens() -> impl Iterator<Item = (TagKind, usize, &'static str)> {
     })
 }
 
-/// A stray backtick in reasoning makes its closing tag look like code. If no other tag ends the
-/// block, this returns the index of that tag, and the text after it must be parsed again.
+/// A stray backtick in reasoning makes its closing tag look like code. If no other tag of its family
+/// ends the block, this returns the index of that tag, and the text after it must be parsed again.
 fn closing_tag_hidden_by_backtick(tags: &[Tag]) -> Option<usize> {
-    let ends = |tag: &Tag| !tag.in_code && tag.kind.ends_reasoning();
-    let opens = |tag: &Tag| !tag.in_code && !tag.in_sentence && tag.kind == TagKind::Open;
-    let after = tags.iter().rposition(ends).map_or(0, |end| end + 1);
-    let open = (after..tags.len()).find(|at| opens(&tags[*at]))?;
+    let mut open: Option<usize> = None;
+    for (at, tag) in tags.iter().enumerate().filter(|(_, tag)| !tag.in_code) {
+        open = match open {
+            Some(open) if tag.family == tags[open].family && tag.kind.ends_reasoning() => None,
+            None if !tag.in_sentence && tag.kind == TagKind::Open => Some(at),
+            unchanged => unchanged,
+        };
+    }
+    let open = open?;
     let closes = |tag: &Tag| {
         matches!(tag.kind, TagKind::Close | TagKind::End) && tag.family == tags[open].family
     };

@@ -156,7 +156,7 @@ proptest! {
 
     #[test]
     fn backticks_in_a_block_never_cost_the_answer(
-        secret in "[0-9 \n`~]{0,12}",
+        secret in "([0-9 \n`~]|\n~~~|\\[/THINK\\]){0,12}",
         answer in "(a|`b`| |\n```\nc\n```\n){0,4}z",
         wrapped: bool,
     ) {
